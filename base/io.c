@@ -62,16 +62,32 @@ int read_link_at(int at, const char *path, char *target, size_t size)
     return 0;
 }
 
-int list_folder_at(int at, const char *path, struct strv *names)
+DIR *open_folder_at(int at, const char *path)
 {
     auto_close int fd = openat(at, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    auto_closedir DIR *dir = fd < 0 ? NULL : fdopendir(fd);
+    DIR *folder = fd < 0 ? NULL : fdopendir(fd);
 
-    if (!dir)
+    if (folder)
+        take_fd(&fd);
+    return folder;
+}
+
+const char *next_name(DIR *folder)
+{
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        if (!equal(entry->d_name, ".") && !equal(entry->d_name, ".."))
+            return entry->d_name;
+    return NULL;
+}
+
+int list_folder_at(int at, const char *path, struct strv *names)
+{
+    auto_closedir DIR *folder = open_folder_at(at, path);
+
+    if (!folder)
         return last_error();
-    take_fd(&fd);
-    for (const struct dirent *entry; (entry = readdir(dir));)
-        if (!equal(entry->d_name, ".") && !equal(entry->d_name, "..") && strv_add(names, entry->d_name) < 0)
+    for (const char *name; (name = next_name(folder));)
+        if (strv_add(names, name) < 0)
             return -ENOMEM;
     return 0;
 }

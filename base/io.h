@@ -23,6 +23,12 @@ int read_file_at(int at, const char *path, size_t limit, struct buf *out);
 /* Reads a symbolic link into a terminated string. */
 int read_link_at(int at, const char *path, char *target, size_t size);
 
+/* Opens a folder to be listed. NULL, with errno set, on failure. */
+DIR *open_folder_at(int at, const char *path);
+
+/* The next name in it other than the dots, or NULL. */
+const char *next_name(DIR *folder);
+
 /* Appends the names in a folder, without the dots. */
 int list_folder_at(int at, const char *path, struct strv *names);
 

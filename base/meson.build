@@ -6,6 +6,7 @@ base_lib = static_library(
   'error.c',
   'escape.c',
   'io.c',
+  'number_map.c',
   'path.c',
   'strv.c',
   system == 'linux' ? 'shared_lock.c' : [darwin_libc, 'darwin/shared_lock.c'],

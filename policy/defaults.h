@@ -4,6 +4,9 @@
 #include "policy/rules.h"
 #include "policy/world.h"
 
+/* In a row: undo does not cover the place. */
+#define STORE .subject = SUBJECT_STORE
+
 /* A place at its usual path and wherever a variable moves it. */
 struct default_place {
     const char *why;
@@ -13,6 +16,7 @@ struct default_place {
     const char *guarded;  /* space-separated parts that stay read-only */
     enum subject subject;
     const char *separators; /* for a variable that holds several paths */
+    const char *exceptions; /* see struct rule */
 };
 
 /* The rows that differ by system. Each build has them all, so that any system can explain another's policy. */

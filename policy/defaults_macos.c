@@ -5,12 +5,12 @@ static const struct default_place places[] = {
     { "temporary files", "/tmp", .subject = SUBJECT_SHARED_TEMPORARY },
     { "temporary files", "/var/tmp", .subject = SUBJECT_SHARED_TEMPORARY },
     { "temporary files", "/var/folders", .subject = SUBJECT_SHARED_TEMPORARY },
-    { "caches", "Library/Caches" },
+    { "caches", "Library/Caches", STORE },
     { "Python's tools and environments", "Library/Python" },
-    { "Python's tools and environments", "Library/Application Support/virtualenv" },
-    { "Python's tools and environments", "Library/Application Support/pipx" },
-    { "Node.js's tools and packages", "Library/pnpm" },
-    { "Xcode's build products", "Library/Developer/Xcode/DerivedData" },
+    { "Python's tools and environments", "Library/Application Support/virtualenv", STORE },
+    { "Python's tools and environments", "Library/Application Support/pipx", STORE },
+    { "Node.js's tools and packages", "Library/pnpm", STORE },
+    { "Xcode's build products", "Library/Developer/Xcode/DerivedData", STORE },
     { 0 },
 };
 

@@ -5,6 +5,7 @@ policy_lib = static_library(
   'allowlist.c',
   'anchor.c',
   'build.c',
+  'coverage.c',
   'defaults.c',
   'defaults_linux.c',
   'defaults_macos.c',

@@ -34,6 +34,7 @@ enum subject {
     SUBJECT_TEMPORARY,
     SUBJECT_SHARED_TEMPORARY, /* the folder itself belongs to the system; only its contents are writable */
     SUBJECT_GIT,              /* lifted by --git */
+    SUBJECT_STORE,            /* a cache, a toolchain or a dependency store, which undo does not cover */
 };
 
 struct rule {
@@ -44,6 +45,8 @@ struct rule {
     char *pattern;   /* absolute, with no symbolic link before its first wildcard */
     char *path;      /* the same without quoting, for people */
     size_t fixed;    /* how many bytes of `path` come before any wildcard */
+    /* Space-separated names in it: those that undo covers in a store, or the stores in any other place. Or NULL. */
+    const char *exceptions;
 };
 
 /* Rules are only ever appended, so threads judge without a lock while one thread at a time adds. */

@@ -76,6 +76,7 @@ static int (*const servers[CALL_KINDS])(struct job *job) = {
     [CALL_RENAME] = serve_rename,
     [CALL_BIND] = serve_bind,
     [CALL_TRUNCATE] = serve_metadata,
+    [CALL_CUT] = serve_cut,
     [CALL_CHMOD] = serve_metadata,
     [CALL_CHOWN] = serve_metadata,
     [CALL_UTIME] = serve_metadata,

@@ -162,14 +162,6 @@ int serve_unlink(struct job *job)
     return job_end(job, &change, r);
 }
 
-static bool on_same_mount(int a, int b)
-{
-    struct statx first, second;
-
-    return statx(a, "", AT_EMPTY_PATH, STATX_MNT_ID, &first) < 0 ||
-           statx(b, "", AT_EMPTY_PATH, STATX_MNT_ID, &second) < 0 || first.stx_mnt_id == second.stx_mnt_id;
-}
-
 /* The errors that follow from the names alone, in the kernel's order. */
 static int check_rename(unsigned flags, const struct place *from, const struct place *to)
 {

@@ -142,6 +142,32 @@ int serve_metadata(struct job *job)
         return -EPERM;
     if (!comes_with_writing(job, operation, &place) && !job_may(job, change.op, &place, operation->need))
         return job_refused_unless(natural_error(job, operation, &place));
+    if (truncates) {
+        change.spared = request->values[0];
+        change.writing = change.spared < (uint64_t)place.st.st_size ? WRITING_OVER : WRITING_AT_END;
+    }
     r = job_begin(job, &change);
     return r < 0 ? r : job_end(job, &change, operation->make(job, &place));
+}
+
+/*
+ * The descriptor was judged when it was opened for writing, and the kernel checks that it was. So this grants nothing:
+ * it only gives the supervisor a last chance to keep the contents.
+ */
+int serve_cut(struct job *job)
+{
+    auto_place(place);
+    struct change change = { CHANGE_WRITE, "truncate", &place, .spared = job->request.values[0] };
+    int r = resolve_existing(job, &job->request.at, true, &place);
+    bool loses_contents = r == 0 && S_ISREG(place.st.st_mode) && change.spared < (uint64_t)place.st.st_size;
+
+    if (loses_contents && place.placement == PLACE_KNOWN &&
+        policy_allows(job->broker->policy, place.path, NEED_CONTENT)) {
+        r = job_begin(job, &change);
+        if (r < 0)
+            return r;
+        job_end(job, &change, 0);
+    }
+    job->reply.kind = REPLY_CONTINUE;
+    return 0;
 }

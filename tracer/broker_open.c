@@ -168,12 +168,23 @@ static bool protected_from_creation(const struct place *place)
            (*buf_text(&setting) >= '2' && (folder.st_mode & S_IWGRP));
 }
 
+/* `touch` opens a file for writing only to set its times, and is told from the likes of `shred` by O_NONBLOCK. */
+static enum writing writing_of(unsigned flags)
+{
+    if (flags & O_TRUNC)
+        return WRITING_OVER;
+    if (flags & O_APPEND)
+        return WRITING_AT_END;
+    return (flags & O_ACCMODE) == O_WRONLY && !(flags & O_NONBLOCK) ? WRITING_OVER : WRITING_ANYWHERE;
+}
+
 static int open_existing(struct job *job, struct place *place)
 {
     unsigned flags = job->request.flags;
     bool regular = S_ISREG(place->st.st_mode);
     bool writes = (flags & O_ACCMODE) || ((flags & O_TRUNC) && (regular || S_ISDIR(place->st.st_mode)));
-    struct change change = { CHANGE_WRITE, flags & O_ACCMODE ? "write" : "truncate", place };
+    struct change change = { CHANGE_WRITE, flags & O_ACCMODE ? "write" : "truncate", place,
+                             .writing = writing_of(flags), .opens = true };
     int r;
 
     if ((flags & O_CREAT) && (flags & O_EXCL))
@@ -204,7 +215,7 @@ static int open_existing(struct job *job, struct place *place)
 
 static int create(struct job *job, struct place *place)
 {
-    struct change change = { CHANGE_MAKE, "create", place };
+    struct change change = { CHANGE_MAKE, "create", place, .opens = true };
     int flags = (int)job->request.flags, mode, r;
 
     if (!job_may(job, change.op, place, NEED_MAKE_FILE))

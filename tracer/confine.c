@@ -35,6 +35,7 @@ static int install(const struct broker *broker, const struct backend *backend)
     const uint32_t actions[GROUPS] = {
         [GROUP_TRAPPED] = trap,
         [GROUP_READ] = broker->hooks.read || broker->policy->hides ? trap : allow,
+        [GROUP_CUT] = broker->hooks.watches_cuts ? trap : allow,
         [GROUP_NETWORK] = broker->policy->network == NETWORK_ALL ? allow : trap,
         [GROUP_IDENTITY] = broker->identity.can_change ? trap : allow,
         [GROUP_DUMPABLE] = identity_reads_anyone(&broker->identity) ? allow : SECCOMP_RET_ERRNO,

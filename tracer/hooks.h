@@ -41,11 +41,21 @@ enum change_kind {
     CHANGE_SWAP,
 };
 
+/* What a CHANGE_WRITE does to the contents that are there. */
+enum writing {
+    WRITING_OVER,     /* it discards them, or is for nothing but overwriting them */
+    WRITING_ANYWHERE, /* it may or may not change them, as a database does */
+    WRITING_AT_END,
+};
+
 struct change {
     enum change_kind kind;
     const char *op;
     struct place *at, *to;
     struct place *linked; /* the file to which `at` becomes a hard link */
+    enum writing writing;
+    uint64_t spared; /* for WRITING_OVER, how many bytes at the start stay */
+    bool opens;      /* the result is a descriptor of the file */
 };
 
 /* The file that a change leaves with no name, or NULL. */
@@ -75,4 +85,6 @@ struct hooks {
     /* Judges an address. To refuse it, sets `reason` and `option`; `decide` is then told. */
     enum verdict (*connect)(void *context, struct caller *caller, const struct connection *connection,
                             struct denial *denial);
+    /* Whether `before_change` is also told when an open file is about to be cut short. */
+    bool watches_cuts;
 };

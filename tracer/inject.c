@@ -82,7 +82,7 @@ static int send_from_within(const struct injection *injection, const struct msgh
 
 static int send_descriptor(struct injection *injection)
 {
-    auto_close int sender = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0), fd = take_fd(&injection->fd);
+    auto_close int sender = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     struct scratch scratch;
     struct cmsghdr *header;
     int r = sender < 0 ? last_error() : transfer(injection, &scratch, false);
@@ -94,8 +94,8 @@ static int send_descriptor(struct injection *injection)
     scratch.message = (struct msghdr){ &scratch.address, sizeof(scratch.address), .msg_control = scratch.control,
                                        .msg_controllen = sizeof(scratch.control) };
     header = (struct cmsghdr *)scratch.control;
-    *header = (struct cmsghdr){ CMSG_LEN(sizeof(fd)), SOL_SOCKET, SCM_RIGHTS };
-    memcpy(CMSG_DATA(header), &fd, sizeof(fd));
+    *header = (struct cmsghdr){ CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS };
+    memcpy(CMSG_DATA(header), &injection->fd, sizeof(int));
     r = or_errno(sendmsg(sender, &scratch.message, MSG_DONTWAIT | MSG_NOSIGNAL));
     return r == -ECONNREFUSED ? send_from_within(injection, &scratch.message) : r;
 }

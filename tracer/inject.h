@@ -28,7 +28,7 @@ struct scratch {
 struct injection {
     pid_t tid;
     const struct user_regs_struct *saved;
-    int fd; /* ours, until it is sent */
+    int fd; /* ours until the tracee has it, so that /proc always shows somebody holding the file */
     bool close_on_exec;
     struct stat file;
     int step, nr; /* the call that is under way */

@@ -60,5 +60,6 @@ int serve_send_to(struct job *job);
 int serve_send_message(struct job *job);
 int serve_send_messages(struct job *job);
 int serve_metadata(struct job *job);
+int serve_cut(struct job *job);
 int serve_exec(struct job *job);
 int serve_access(struct job *job);

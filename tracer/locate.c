@@ -169,3 +169,11 @@ bool place_refresh(struct place *place)
     place->folder = folder;
     return true;
 }
+
+bool on_same_mount(int a, int b)
+{
+    struct statx first, second;
+
+    return statx(a, "", AT_EMPTY_PATH, STATX_MNT_ID, &first) < 0 ||
+           statx(b, "", AT_EMPTY_PATH, STATX_MNT_ID, &second) < 0 || first.stx_mnt_id == second.stx_mnt_id;
+}

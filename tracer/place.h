@@ -51,6 +51,9 @@ void place_free(struct place *place);
  */
 bool place_refresh(struct place *place);
 
+/* False if a rename between these two folders is sure to fail with EXDEV. */
+bool on_same_mount(int a, int b);
+
 /* The buffers are large, so they are left as they are. */
 #define auto_place(variable)                                    \
     __attribute__((cleanup(place_free))) struct place variable; \

@@ -1,6 +1,7 @@
 #include "tracer/syscall_table.h"
 
 #include <linux/btrfs.h>
+#include <linux/falloc.h>
 #include <linux/fs.h>
 #include <linux/fsverity.h>
 #include <linux/msdos_fs.h>
@@ -17,6 +18,8 @@
 #define IOCTL(request, kind) SYS_ioctl, "ioctl:" #request, kind, .when = { { ARG(1), request } }
 #define PRCTL(option, kind) SYS_prctl, "prctl:" #option, kind, .when = { { ARG(0), option } }
 #define ANSWER(code) .group = GROUP_ANSWERED, .error = (code)
+
+#define FALLOCATE_DISCARDING (FALLOC_FL_PUNCH_HOLE | FALLOC_FL_COLLAPSE_RANGE | FALLOC_FL_ZERO_RANGE)
 
 #define MOUNTS "mounts would change what paths mean"
 #define UNCHECKED "it changes files in a way that cannot be checked"
@@ -63,6 +66,11 @@ static const struct syscall_row rows[] = {
     { IOCTL(FS_IOC_SETVERSION, CALL_SET_FLAGS), .fd = ARG(0), .value = ARG(1), .count = sizeof(int) },
     { IOCTL(EXT4_SETVERSION, CALL_SET_FLAGS), .fd = ARG(0), .value = ARG(1), .count = sizeof(int) },
     { IOCTL(FAT_IOCTL_SET_ATTRIBUTES, CALL_SET_FLAGS), .fd = ARG(0), .value = ARG(1), .count = sizeof(int) },
+
+    /* The value is the offset from which on the contents are lost. */
+    { CALL(ftruncate), CALL_CUT, .fd = ARG(0), .value = ARG(1), .group = GROUP_CUT },
+    { CALL(fallocate), CALL_CUT, .fd = ARG(0), .value = ARG(2), .when = { { ARG(1), .any = FALLOCATE_DISCARDING } },
+      .group = GROUP_CUT },
 
     /* A message queue is no file, but the floor takes it for one. */
     { CALL(mq_open), CALL_OPEN_QUEUE, .path = ARG(0), .flags = ARG(1), .value = ARG(2),

@@ -27,6 +27,7 @@ enum call_kind {
     CALL_RENAME,
     CALL_BIND,
     CALL_TRUNCATE,
+    CALL_CUT,
     CALL_CHMOD,
     CALL_CHOWN,
     CALL_UTIME,
@@ -58,6 +59,7 @@ enum group {
     GROUP_TRAPPED,
     GROUP_ANSWERED, /* the filter itself fails the call with the row's `error` */
     GROUP_READ,     /* the opens that a row's condition lets pass, for runs that watch reads */
+    GROUP_CUT,      /* trapped where somebody wants to keep what an open file is about to lose */
     GROUP_IDENTITY, /* trapped where the command has the privilege to become someone else */
     GROUP_DUMPABLE, /* succeeds with no effect, unless the supervisor can read any process */
     GROUP_NETWORK,  /* trapped where the network is limited */

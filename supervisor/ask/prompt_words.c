@@ -5,7 +5,8 @@
 static const char *const rows[][3] = {
     { "title.risk", "a high-risk command is about to start", "即将执行高风险命令" },
     { "title.write", "a command wants to change something read-only", "命令想要修改只读内容" },
-    { "title.bulk-delete", "a command is deleting many of the project's files", "命令正在大量删除项目文件" },
+    { "title.bulk-delete", "a command is deleting many files", "命令正在大量删除文件" },
+    { "title.cannot-undo", "a command is about to destroy what undo cannot keep", "命令即将破坏无法撤销的内容" },
     { "title.retry", "the command failed; run it again?", "命令执行失败，是否重试？" },
     { "title.outside", "run this command outside the sandbox?", "是否在沙箱外运行此命令？" },
 
@@ -53,7 +54,8 @@ static const char *const rows[][3] = {
     { "reason.publish", NULL, "它会对外发布，且难以撤回" },
     { "reason.user", NULL, "它符合你在 risk.ask 中设置的规则" },
     { "reason.write", NULL, "该路径在沙箱中是只读的" },
-    { "reason.bulk-delete", NULL, "已删除 200 个本次运行之前就存在的项目文件" },
+    { "reason.bulk-delete", NULL, "已删除 200 个本次运行之前就存在的文件" },
+    { "reason.cannot-undo", NULL, "无法保留该文件的旧内容（文件过大或空间不足），此更改无法撤销" },
     { "reason.retry", NULL, "命令在沙箱中以非零状态结束" },
     { "reason.outside", NULL, "在沙箱外，它可以修改你能修改的任何内容" },
 

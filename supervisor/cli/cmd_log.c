@@ -95,6 +95,8 @@ static int prune(const struct request *request, struct error *error)
         return fail_with_cause(error, r, "cannot remove all old runs from stile's state folder");
     print_line("runs removed: %zu (%.1f MiB); left: %zu", pruned.removed, (double)pruned.removed_bytes / (1 << 20),
                pruned.left);
+    if (pruned.shed_bytes)
+        print_line("kept files removed from those: %.1f MiB", (double)pruned.shed_bytes / (1 << 20));
     return 0;
 }
 
@@ -136,8 +138,8 @@ int cmd_log(const struct arguments *arguments, struct error *error)
     rest += action->name != NULL;
     r = check_call(action, arguments, rest, error);
     if (r == 0)
-        r = setup_load(&setup, arguments, error);
+        r = action->main == prune ? setup_load(&setup, arguments, error) : setup_for_history(&setup, arguments, error);
     if (r == 0 && action->takes_run)
-        r = request.folder = folder = store_find_run(&setup, *rest, NULL, request.id, error);
+        r = request.folder = folder = store_find_run(&setup, *rest, request.id, error);
     return r < 0 ? r : action->main(&request, error);
 }

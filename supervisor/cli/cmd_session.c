@@ -9,6 +9,7 @@
 #include "supervisor/cli/commands.h"
 #include "supervisor/modes/apply.h"
 #include "supervisor/modes/folders.h"
+#include "supervisor/run/run.h"
 #include "supervisor/setup/describe.h"
 #include "supervisor/undo/compare.h"
 
@@ -52,7 +53,8 @@ static int list(const struct setup *setup, bool as_json, struct error *error)
     return 0;
 }
 
-static void print_contents(const struct session *session, const struct change_of_path *change, const char *shown)
+static void print_contents(const char *diff_program, const struct session *session, const struct change_of_path *change,
+                           const char *shown)
 {
     auto_free char *old_label = format_text("a/%s", shown + (*shown == '/'));
     auto_free char *new_label = format_text("b/%s", shown + (*shown == '/'));
@@ -69,15 +71,18 @@ static void print_contents(const struct session *session, const struct change_of
     if (S_ISLNK(change->after) && read_link_at(session->folder, change->upper, target, sizeof(target)) == 0)
         print_line("  a link to %s", target);
     if (r == 0 && (before >= 0 || after >= 0) && old_label && new_label)
-        r = print_difference(before, old_label, after, new_label);
+        r = print_difference(diff_program, before, old_label, after, new_label);
     if (r < 0)
         print_line("  its contents cannot be shown: %s", strerror(-r));
 }
 
-static void print_changes(const struct setup *setup, const struct session *session, const struct changes *changes,
-                          const struct arguments *arguments)
+static int print_changes(const struct setup *setup, const struct session *session, const struct changes *changes,
+                         const struct arguments *arguments, struct error *error)
 {
-    for (size_t i = 0; i < changes->count; i++) {
+    auto_free char *diff_program = NULL;
+    int r = argument(arguments, "stat") || argument(arguments, "json") ? 0 : find_diff_program(&diff_program, error);
+
+    for (size_t i = 0; r == 0 && i < changes->count; i++) {
         const struct change_of_path *change = &changes->items[i];
         const char *kind = !change->after ? "deleted" : change->before ? "modified" : "added";
         const char *shown = shown_path(setup, change->path);
@@ -90,9 +95,10 @@ static void print_changes(const struct setup *setup, const struct session *sessi
         }
         print_line("%-8s %s%s%s", kind, shown, S_ISDIR(change->after ? change->after : change->before) ? "/" : "",
                    change->conflicts ? " (changed on the host too)" : "");
-        if (!argument(arguments, "stat"))
-            print_contents(session, change, shown);
+        if (diff_program)
+            print_contents(diff_program, session, change, shown);
     }
+    return r;
 }
 
 /* The last name is not followed, since a link may be what the session has changed. */
@@ -137,11 +143,32 @@ static int load_for(struct setup *setup, const struct session *session, struct e
     return r;
 }
 
+/* An apply cannot be undone, and a bare `stile undo` must not take an earlier run for the latest change. */
+static void leave_record(struct setup *setup, char *name, int status)
+{
+    auto_run run = { 0 };
+    struct error error;
+
+    if (run_init(&run, setup, &error) < 0)
+        return;
+    run.argv = (char *[]){ "stile", "session", "apply", name, NULL };
+    run.status = status < 0 ? STATUS_FAILURE : status;
+    run.outcome = OUTCOME_EXITED;
+    if (run_start_log(&run, &setup->policy.projects, NULL) == 0 && store_mark(run.folder, UNRECORDED_MARK) == 0)
+        run_end_log(&run);
+}
+
 static int apply(struct session *session, const struct changes *changes, const struct arguments *arguments,
                  struct error *error)
 {
     auto_setup setup = { 0 };
     auto_strv named = { 0 };
+    bool has_begun = false;
+    struct application application = { .session = session,
+                                       .policy = &setup.policy,
+                                       .named = &named,
+                                       .has_begun = &has_begun,
+                                       .force = argument(arguments, "force") };
     int r = load_for(&setup, session, error);
 
     for (char **operand = arguments->operands + 2; r == 0 && *operand; operand++)
@@ -149,8 +176,10 @@ static int apply(struct session *session, const struct changes *changes, const s
             return fail_with_cause(error, r, "cannot resolve %s", *operand);
     if (r < 0)
         return r;
-    return apply_changes(&(struct application){ session, &setup.policy, &named, argument(arguments, "force") }, changes,
-                         error);
+    r = apply_changes(&application, changes, error);
+    if (has_begun)
+        leave_record(&setup, arguments->operands[1], r);
+    return r;
 }
 
 static int act(const struct setup *setup, const char *action, const struct arguments *arguments, struct error *error)
@@ -171,8 +200,7 @@ static int act(const struct setup *setup, const char *action, const struct argum
         r = changes_find(&changes, &session, error);
     if (r < 0 || equal(action, "apply"))
         return r < 0 ? r : apply(&session, &changes, arguments, error);
-    print_changes(setup, &session, &changes, arguments);
-    return 0;
+    return print_changes(setup, &session, &changes, arguments, error);
 }
 
 int cmd_session(const struct arguments *arguments, struct error *error)

@@ -43,14 +43,16 @@ const struct command commands[] = {
       "log [RUN] [--json] [--follow] [--event NAME] [--path PATH]\nlog list [--all] [--json]\n"
       "log verify [RUN] [--hash HEX]\nlog prune",
       "log\nlog --event deny\nlog --follow --path src\nlog verify 3fa9c1", OPTIONS_LOG | OPTIONS_JSON, cmd_log },
-    { "diff", "show what a run changed in the project", "diff [OPTIONS] [RUN]", "diff\ndiff --stat 3fa9c1",
+    { "diff", "show what a run changed", "diff [OPTIONS] [RUN]", "diff\ndiff --stat 3fa9c1",
       OPTIONS_PROJECT | OPTIONS_DIFF, cmd_diff },
-    { "undo", "take back what a run changed in the project", "undo [OPTIONS] [RUN]", "undo\nundo --force 3fa9c1",
-      OPTIONS_PROJECT | OPTIONS_UNDO, cmd_undo },
+    { "undo", "take back the latest change that still stands, or what one run changed", "undo [OPTIONS] [RUN]",
+      "undo\nundo --dry-run\nundo --force 3fa9c1", OPTIONS_PROJECT | OPTIONS_FORCE | OPTIONS_UNDO, cmd_undo },
+    { "redo", "reverse the latest undo", "redo [OPTIONS]", "redo", OPTIONS_PROJECT | OPTIONS_FORCE | OPTIONS_UNDO,
+      cmd_redo },
     { "session", "list, compare, apply or remove the sessions of the isolated modes",
       "session list [--json]\nsession diff NAME [--stat] [--json]\nsession apply NAME [PATH...] [--force]\n"
       "session remove NAME",
-      "session diff fix-login\nsession apply fix-login src", OPTIONS_JSON | OPTIONS_DIFF | OPTIONS_UNDO, cmd_session },
+      "session diff fix-login\nsession apply fix-login src", OPTIONS_JSON | OPTIONS_DIFF | OPTIONS_FORCE, cmd_session },
     { "read-only", NULL, "read-only -- PROGRAM [ARG...]", "", OPTIONS_PROGRAM, cmd_read_only },
     { 0 },
 };

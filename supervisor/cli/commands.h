@@ -38,6 +38,7 @@ int cmd_answer(const struct arguments *arguments, struct error *error);
 int cmd_log(const struct arguments *arguments, struct error *error);
 int cmd_diff(const struct arguments *arguments, struct error *error);
 int cmd_undo(const struct arguments *arguments, struct error *error);
+int cmd_redo(const struct arguments *arguments, struct error *error);
 int cmd_session(const struct arguments *arguments, struct error *error);
 int cmd_explain(const struct arguments *arguments, struct error *error);
 int cmd_doctor(const struct arguments *arguments, struct error *error);

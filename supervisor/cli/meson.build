@@ -10,4 +10,4 @@ supervisor_sources += files(
   'help.c',
   'options.c',
 )
-linux_sources += files('cmd_diff.c', 'cmd_session.c', 'cmd_undo.c')
+linux_sources += files('cmd_diff.c', 'cmd_session.c', 'cmd_undo.c', 'undo_words.c')

@@ -19,6 +19,7 @@ enum {
     OPTIONS_DIFF = 1 << 11,
     OPTIONS_UNDO = 1 << 12,
     OPTIONS_DOCTOR = 1 << 13,
+    OPTIONS_FORCE = 1 << 14,
     OPTIONS_EVERY = ~0,
 };
 

@@ -53,6 +53,17 @@ char *own_program(void)
     return proc_pidpath(getpid(), path, sizeof(path)) > 0 ? strdup(path) : NULL;
 }
 
+struct folder_identity folder_identity(const char *path)
+{
+    struct folder_identity identity = { "" };
+    struct stat st;
+
+    if (stat(path, &st) == 0 && st.st_birthtimespec.tv_sec > 0)
+        snprintf(identity.text, sizeof(identity.text), "%llx-%lx.%lx", (unsigned long long)st.st_ino,
+                 st.st_birthtimespec.tv_sec, st.st_birthtimespec.tv_nsec);
+    return identity;
+}
+
 /* Only an open holds a file here, so a FIFO waits for its reader at the start, as a shell's redirection does. */
 int stream_hold(const char *path, int flags)
 {

@@ -1,6 +1,7 @@
 /* Watches deletions for what no list of commands can catch: the bulk-delete question, and deferred risk questions. */
 #include "base/path.h"
 #include "base/text.h"
+#include "policy/coverage.h"
 #include "supervisor/guard/guard.h"
 #include "supervisor/setup/describe.h"
 #include "tracer/process.h"
@@ -9,7 +10,7 @@
 #define TEXT(number) TEXT_OF(number)
 #define TEXT_OF(number) #number
 
-static const char bulk_reason[] = "it has deleted " TEXT(BULK_LIMIT) " files that were in the project before this run";
+static const char bulk_reason[] = "it has deleted " TEXT(BULK_LIMIT) " files that were there before this run";
 
 static int refusal(const struct caller *caller)
 {
@@ -20,6 +21,7 @@ static int refusal(const struct caller *caller)
 static int check_standing(struct guard *guard, struct caller *caller, const struct place *place)
 {
     static const char *const kinds[] = { "git", "removal" };
+    const struct setup *setup = guard->run->setup;
     struct lineage lineage;
 
     if (!guard->approvals.count)
@@ -32,7 +34,8 @@ static int check_standing(struct guard *guard, struct caller *caller, const stru
 
         if (found.standing == STANDING_APPROVED)
             return 1;
-        if (!deferred || is_temporary(guard->run->setup, place->path) || ignored_by_git(&guard->ignored, place->path))
+        if (!deferred || is_temporary(&setup->policy, &setup->world, place->path) ||
+            ignored_by_git(&guard->ignored, place->path))
             continue;
         if (found.standing == STANDING_SKIPPED || !guard_approve(guard, caller, found.process, found.kind, question))
             return refusal(caller);
@@ -60,28 +63,38 @@ static void stop_bulk(struct guard *guard, const char *path, const char *excuse)
 {
     guard->deletions.state = BULK_STOPPED;
     guard->run->board->declined = true;
-    say("stopped deleting at %s, past " TEXT(BULK_LIMIT) " of the project's files: %s; to allow it, run again with "
-                                                         "--risky run",
+    say("stopped deleting at %s, past " TEXT(BULK_LIMIT) " files: %s; to allow it, run again with --risky run",
         shown_path(guard->run->setup, path), excuse);
+}
+
+/* From here on, a deletion of which no copy can be kept is refused, as always, and pruning spares the run for a day. */
+static bool promise_undo(struct guard *guard)
+{
+    return recorder_works(&guard->recorder) && store_mark(guard->run->folder, PROMISE_MARK) == 0;
 }
 
 static void ask_about_bulk(struct guard *guard, struct caller *caller, const char *path)
 {
-    auto_json *question = question_about(caller, "bulk-delete", "stop continue", bulk_reason);
+    const struct settings *settings = &guard->run->setup->settings;
+    auto_json *question = NULL;
     struct answer answer;
 
+    if (settings->risky == RISKY_SKIP) {
+        stop_bulk(guard, path, "such deletions are set to be skipped");
+        return;
+    }
+    question = question_about(caller, "bulk-delete", "stop continue", bulk_reason);
     json_object_set_new(question, "path", json_bytes(path));
     answer = guard_ask(guard, caller, question);
     if (caller->interruption)
         return;
     /* A container deletes only in its own copy. */
-    if (equal(answer.choice, "continue") ||
-        (answer.ending == ENDING_NOBODY && guard->run->setup->settings.mode == MODE_CONTAINER)) {
+    if (equal(answer.choice, "continue") || (answer.ending == ENDING_NOBODY && settings->mode == MODE_CONTAINER)) {
         guard->deletions.state = BULK_ALLOWED;
-    } else if (answer.ending == ENDING_NOBODY && journal_keeps_all(&guard->journal)) {
-        guard->deletions.state = BULK_WHILE_KEPT;
-        say("more than " TEXT(BULK_LIMIT) " of the project's files are being deleted, with nobody to ask; going on, as "
-                                          "`stile undo` can bring them back");
+    } else if (answer.ending == ENDING_NOBODY && promise_undo(guard)) {
+        guard->deletions.state = BULK_ALLOWED;
+        say("more than " TEXT(BULK_LIMIT) " files are being deleted, with nobody to ask; going on, as `stile undo` can "
+                                          "bring them back for at least a day");
     } else {
         stop_bulk(guard, path, answer_excuse(&answer));
     }
@@ -98,14 +111,14 @@ static bool is_git(const struct caller *caller)
 
 static bool counts(const struct guard *guard, const struct place *place)
 {
-    return !S_ISDIR(place->st.st_mode) && policy_project_of(&guard->run->setup->policy, place->path);
+    return !S_ISDIR(place->st.st_mode) && recorder_covers(&guard->recorder, place);
 }
 
 static int check_bulk(struct guard *guard, struct caller *caller, const struct place *place)
 {
     enum bulk state = guard->deletions.state;
 
-    if (state >= BULK_WHILE_KEPT || !counts(guard, place))
+    if (state == BULK_ALLOWED || !counts(guard, place))
         return 0;
     if (is_git(caller))
         return 1;
@@ -113,15 +126,7 @@ static int check_bulk(struct guard *guard, struct caller *caller, const struct p
         return 0;
     if (state == BULK_COUNTING)
         ask_about_bulk(guard, caller, place->path);
-    return guard->deletions.state >= BULK_WHILE_KEPT ? 0 : refusal(caller);
-}
-
-int guard_deletion_kept(struct guard *guard, struct caller *caller, const struct place *place)
-{
-    if (guard->deletions.state != BULK_WHILE_KEPT || journal_keeps_all(&guard->journal) || !counts(guard, place))
-        return 0;
-    stop_bulk(guard, place->path, "undo cannot keep them all, and there was nobody to ask");
-    return refusal(caller);
+    return guard->deletions.state == BULK_ALLOWED ? 0 : refusal(caller);
 }
 
 int guard_deletion(struct guard *guard, struct caller *caller, const struct place *place)

@@ -9,6 +9,8 @@
 /* The programs that are many, by the name under which they are called. */
 #define MULTI_CALL "busybox toybox coreutils"
 
+#define SHREDDERS "shred srm wipe"
+
 static int judge_as(const struct settings *settings, const char *name, char *const *argv, struct risk *risk)
 {
     size_t count = 0;
@@ -157,6 +159,8 @@ enum verdict guard_exec(void *context, struct caller *caller, const struct execu
     if (!risk.kind)
         note_if_set_to_run(guard, caller, execution);
     note_set_id(guard, caller, execution->program);
+    if (among(path_name(execution->path), SHREDDERS))
+        guard->run->board->shredded = true;
     if (caller->interruption)
         return VERDICT_DENY;
     log_add(&guard->run->log, "exec",

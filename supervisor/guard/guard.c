@@ -50,19 +50,18 @@ static int before_change(void *context, struct caller *caller, const struct chan
         return -EPERM;
     if (r < 0 || !run_is_audited(guard->run))
         return r < 0 ? r : guard->run->board->log.failure;
-    journal_before(&guard->journal, change);
-    if (change->kind == CHANGE_REMOVE && (r = guard_deletion_kept(guard, caller, change->at)) < 0)
-        journal_done(&guard->journal, change, r);
-    return r;
+    return guard_keep_for_undo(guard, caller, change);
 }
 
 static void done(void *context, struct caller *caller, const struct change *change, int result)
 {
     struct guard *guard = context;
+    struct stat room;
+    const struct stat *made = stat_made(change, result, &room);
 
     if (result >= 0)
-        made_note(&guard->made, change, result);
-    journal_done(&guard->journal, change, result);
+        made_note(&guard->made, change, made);
+    recorder_done(&guard->recorder, change, result, made);
     if (result >= 0 && guard->run->setup->settings.audit >= AUDIT_WRITES)
         log_add(&guard->run->log, "write",
                 json_pack("{si ss so so*}", "pid", caller_pid(caller), "op", change->op, "path",
@@ -80,13 +79,27 @@ struct hooks guard_init(struct guard *guard, struct run *run)
 {
     const struct settings *settings = &run->setup->settings;
 
-    *guard = (struct guard){ run, .approvals.lock = PTHREAD_MUTEX_INITIALIZER, .lock = PTHREAD_MUTEX_INITIALIZER,
-                             .writes.turn = PTHREAD_MUTEX_INITIALIZER, .deletions.turn = PTHREAD_MUTEX_INITIALIZER };
+    *guard = (struct guard){ .run = run,
+                             .approvals.lock = PTHREAD_MUTEX_INITIALIZER,
+                             .lock = PTHREAD_MUTEX_INITIALIZER,
+                             .writes.turn = PTHREAD_MUTEX_INITIALIZER,
+                             .deletions.turn = PTHREAD_MUTEX_INITIALIZER,
+                             .losses.turn = PTHREAD_MUTEX_INITIALIZER };
     made_init(&guard->made);
     ignored_init(&guard->ignored, &run->setup->policy);
     guard->ignored.off = run->setup->helpers_off;
-    journal_init(&guard->journal, &run->setup->policy.projects, settings, settings->undo ? run->folder : -1,
-                 &run->board->journal, &guard->made);
-    return (struct hooks){ guard,         guard_decide, guard_exec,   settings->audit == AUDIT_ALL ? note_read : NULL,
-                           before_change, done,         guard_connect };
+    recorder_init(&guard->recorder, run->setup, &guard->made, run->store_failure ? run->store_failure : run->folder,
+                  &run->setup->policy.projects, &run->board->journal);
+    /* stile's own trials and helpers have no folder, and miss none. */
+    guard->recorder.off |= run->folder < 0 && !run->store_failure;
+    if (recorder_works(&guard->recorder))
+        notes_start_timer(&guard->recorder.notes);
+    return (struct hooks){ .context = guard,
+                           .decide = guard_decide,
+                           .exec = guard_exec,
+                           .read = settings->audit == AUDIT_ALL ? note_read : NULL,
+                           .before_change = before_change,
+                           .done = done,
+                           .connect = guard_connect,
+                           .watches_cuts = !guard->recorder.off };
 }

@@ -5,14 +5,15 @@
 #include "supervisor/guard/stack.h"
 #include "supervisor/guard/stakes.h"
 #include "supervisor/run/run.h"
+#include "supervisor/undo/recorder.h"
 #include "tracer/hooks.h"
 
-enum bulk { BULK_COUNTING, BULK_STOPPED, BULK_WHILE_KEPT, BULK_ALLOWED };
+enum bulk { BULK_COUNTING, BULK_STOPPED, BULK_ALLOWED };
 
 struct guard {
     struct run *run;
     struct made made;
-    struct journal journal;
+    struct recorder recorder;
     struct stack_budget stacks;
     atomic_size_t logged_denials;
     struct ignored ignored;
@@ -34,6 +35,13 @@ struct guard {
         size_t count;
         _Atomic pid_t covered; /* the latest thread that was found to be part of an approved removal */
     } deletions;
+
+    struct {
+        pthread_mutex_t turn;
+        atomic_bool allowed;        /* for the rest of the run */
+        bool stopped;               /* likewise */
+        struct number_map approved; /* the inodes of single files */
+    } losses;
 };
 
 /* The hooks borrow `guard`. */
@@ -61,8 +69,8 @@ enum verdict guard_exec(void *guard, struct caller *caller, const struct executi
 /* 0 if the deletion may go on. */
 int guard_deletion(struct guard *guard, struct caller *caller, const struct place *place);
 
-/* The same, once the journal has had its turn: a bulk deletion that nobody approved ends when undo cannot keep up. */
-int guard_deletion_kept(struct guard *guard, struct caller *caller, const struct place *place);
+/* Has the change recorded, or asks if what it destroys cannot be kept. After a 0, recorder_done() must follow. */
+int guard_keep_for_undo(struct guard *guard, struct caller *caller, const struct change *change);
 
 enum verdict guard_connect(void *guard, struct caller *caller, const struct connection *connection,
                            struct denial *denial);

@@ -185,3 +185,10 @@ bool ignored_rest(struct ignored *ignored)
     pthread_mutex_unlock(&ignored->lock);
     return any;
 }
+
+void ignored_free(struct ignored *ignored)
+{
+    ignored_rest(ignored);
+    buf_free(&ignored->folder);
+    buf_free(&ignored->top);
+}

@@ -29,6 +29,9 @@ struct ignored {
 
 void ignored_init(struct ignored *ignored, const struct policy *policy);
 
+/* Ends the git processes, and frees all. */
+void ignored_free(struct ignored *ignored);
+
 /* False too wherever git cannot tell. */
 bool ignored_by_git(struct ignored *ignored, const char *path);
 

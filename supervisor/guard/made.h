@@ -1,6 +1,7 @@
 /* Knows which files a run has made, in bounded memory. Safe from many threads. */
 #pragma once
 
+#include "base/number_map.h"
 #include "tracer/hooks.h"
 
 #include <pthread.h>
@@ -11,8 +12,7 @@
 
 struct made {
     pthread_mutex_t lock;
-    uint64_t *slots; /* open addressing; 0 is empty */
-    size_t count, capacity;
+    struct number_map inodes;
     atomic_bool overflowed;
     struct timespec since;
 };
@@ -20,13 +20,11 @@ struct made {
 void made_init(struct made *made);
 void made_free(struct made *made);
 
-/* Follows a change that has succeeded with `result`. */
-void made_note(struct made *made, const struct change *change, int result);
+/* Follows a change that has succeeded. `st` is what stat_made() gave. */
+void made_note(struct made *made, const struct change *change, const struct stat *st);
 
-void made_add(struct made *made, const struct stat *st);
-
-/* For a file that is gone, as the next one may get its inode. */
-void made_forget(struct made *made, const struct stat *st);
+/* For a CHANGE_MAKE that has succeeded with `result`: `room`, filled in for the new file. Else NULL. */
+const struct stat *stat_made(const struct change *change, int result, struct stat *room);
 
 /* Whether the run is known to have made the file. */
 bool made_has(struct made *made, const struct stat *st);

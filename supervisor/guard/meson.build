@@ -8,6 +8,7 @@ linux_sources += files(
   'guard.c',
   'ignored.c',
   'lineage.c',
+  'losses.c',
   'made.c',
   'stack.c',
 )

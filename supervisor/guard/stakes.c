@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "policy/allowlist.h"
 #include "policy/anchor.h"
+#include "policy/coverage.h"
 #include "supervisor/ask/question.h"
 
 #define MAX_SHOWN_TARGETS 20
@@ -25,18 +26,6 @@ static char *resolve_target(const struct stakes *stakes, const char *target)
         resolve_links(&stakes->setup->world, stakes->cwd, whole ? target : parent, NULL, &folder) < 0)
         return NULL;
     return whole ? take_pointer(&folder) : path_join(folder, name);
-}
-
-bool is_temporary(const struct setup *setup, const char *path)
-{
-    struct ruling ruling = policy_judge(&setup->policy, path, NEED_MOVE_TREE);
-    const char *home = setup->world.home;
-
-    if (ruling.verdict != VERDICT_ALLOW || path_within(home, path) || policy_project_of(&setup->policy, path))
-        return false;
-    if (path_within(path, home) && !path_within(ruling.rule->path, home))
-        return false;
-    return ruling.rule->subject == SUBJECT_TEMPORARY || ruling.rule->subject == SUBJECT_SHARED_TEMPORARY;
 }
 
 /* A new folder may hold old files that were moved into it, and an old one nothing but ignored files. */
@@ -68,12 +57,15 @@ static bool is_expendable(const struct stakes *stakes, const char *path)
 
 bool stakes_are_nil(const struct stakes *stakes, const struct risk *risk)
 {
+    const struct setup *setup = stakes->setup;
+
     if (risk->effect == TARGETS_NONE)
         return false;
     for (size_t i = 0; i < risk->targets.count; i++) {
         auto_free char *path = *risk->targets.items[i] ? resolve_target(stakes, risk->targets.items[i]) : NULL;
 
-        if (*risk->targets.items[i] && (!path || (!is_temporary(stakes->setup, path) && !is_expendable(stakes, path))))
+        if (*risk->targets.items[i] &&
+            (!path || (!is_temporary(&setup->policy, &setup->world, path) && !is_expendable(stakes, path))))
             return false;
     }
     return true;

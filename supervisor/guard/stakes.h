@@ -17,8 +17,5 @@ struct stakes {
 /* Whether each target is absent, temporary, made by this run or ignored by git, so that no question is due. */
 bool stakes_are_nil(const struct stakes *stakes, const struct risk *risk);
 
-/* Whether `path` lies in a temporary folder, and neither in nor around a project or the home folder. */
-bool is_temporary(const struct setup *setup, const char *path);
-
 /* The `risk` question for a command, with its resolved targets and how much they hold. */
 json_t *risk_question(const struct stakes *stakes, const struct risk *risk, char *const *argv);

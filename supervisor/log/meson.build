@@ -2,6 +2,7 @@ supervisor_sources += files(
   'list.c',
   'outline.c',
   'prune.c',
+  'pruned_runs.c',
   'reader.c',
   'store.c',
   'verify.c',

@@ -1,24 +1,19 @@
 #include "supervisor/log/prune.h"
 
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <signal.h>
 #include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <time.h>
 
 #include "base/io.h"
 #include "base/path.h"
 #include "policy/expand.h"
-#include "supervisor/log/store.h"
+#include "supervisor/log/pruned_runs.h"
 
 #define STAMP_FILE "pruned"
-#define RUN_NAME "[0-9]*-[0-9]*-[0-9a-f]*"
 #define INTERVAL_SECONDS 600
 #define STARTING_SECONDS 60
-#define GRACE_SECONDS 3600
-#define DAY_SECONDS 86400.0
 #define MEBIBYTE 1048576.0
 #define LARGE_SHARE 20
 #define LOWEST_PRIORITY 19
@@ -26,112 +21,178 @@
 /* Adds up what a tree takes on disk, and removes it if asked. Goes on after a failure, and returns the first. */
 static int walk(int at, const char *name, bool removing, uint64_t *bytes)
 {
-    auto_close int folder = -1;
-    auto_strv names = { 0 };
+    auto_closedir DIR *folder = NULL;
     struct stat st;
     int r = 0;
 
     if (fstatat(at, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
         return errno == ENOENT ? 0 : last_error();
-    *bytes += (uint64_t)st.st_blocks * S_BLKSIZE;
+    *bytes += room_taken(&st);
     if (S_ISDIR(st.st_mode)) {
         if (removing && (st.st_mode & S_IRWXU) != S_IRWXU)
             fchmodat(at, name, S_IRWXU, AT_SYMLINK_NOFOLLOW);
-        folder = openat(at, name, O_SEARCH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-        r = folder < 0 ? last_error() : list_folder_at(folder, ".", &names);
-        /* Backwards, so that the undo record goes before the files that it speaks of. */
-        strv_sort(&names);
+        folder = open_folder_at(at, name);
+        r = folder ? 0 : last_error();
     }
-    for (size_t i = names.count; i-- > 0;) {
-        int below = walk(folder, names.items[i], removing, bytes);
+    for (const char *inner; folder && (inner = next_name(folder));) {
+        int below = walk(dirfd(folder), inner, removing, bytes);
 
         r = r < 0 ? r : below;
     }
     return r < 0 || !removing ? r : or_errno(unlinkat(at, name, S_ISDIR(st.st_mode) ? AT_REMOVEDIR : 0));
 }
 
-/* Whether the entry is a run that has ended, and has to go. */
-static bool is_spent(int runs, const char *name, bool fits, double max_age)
+static double age_of(time_t moment)
 {
-    auto_close int folder = openat(runs, name, O_SEARCH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    struct stat st;
-    bool begun = fstatat(folder, LOG_FILE, &st, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(st.st_mode) && st.st_size;
-    double age;
-
-    if (!begun && fstat(folder, &st) < 0)
-        return false;
-    age = difftime(time(NULL), st.st_mtime);
-    if (fits && age < max_age)
-        return false;
-    /* A run locks its log a moment after it has made the folder. */
-    return begun ? !store_run_is_live(folder) : age > STARTING_SECONDS;
+    return difftime(time(NULL), moment);
 }
 
-static int list_runs(int runs, struct strv *names)
+/* A promise holds for a day from when it was made, or from the run's end. */
+static bool is_promised(int folder, time_t ended)
 {
-    int r = list_folder_at(runs, ".", names);
-    size_t count = names->count;
+    struct stat mark;
 
-    names->count = 0;
-    for (size_t i = 0; i < count; i++) {
-        char *name = take_pointer(&names->items[i]);
+    return fstatat(folder, PROMISE_MARK, &mark, 0) == 0 &&
+           (age_of(mark.st_mtime) < DAY_SECONDS || age_of(ended) < DAY_SECONDS);
+}
 
-        if (strlen(name) == RUN_ID_SIZE - 1 && fnmatch(RUN_NAME, name, 0) == 0)
-            names->items[names->count++] = name;
-        else
-            free(name);
-    }
-    strv_sort(names);
+static struct stored_run look_at(int runs, const char *id)
+{
+    auto_close int folder = openat(runs, id, O_SEARCH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    struct stored_run run = { .id = id, .is_exempt = true };
+    struct stat st;
+    bool begun = fstatat(folder, LOG_FILE, &st, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(st.st_mode) && st.st_size;
+
+    if (!begun && fstat(folder, &st) < 0)
+        return run;
+    run.ended = st.st_mtime;
+    /* A run locks its log a moment after it has made the folder. */
+    run.is_exempt = begun ? store_run_is_live(folder) : age_of(run.ended) <= STARTING_SECONDS;
+    run.is_exempt |= is_promised(folder, run.ended);
+    /* What has to stay must not push all other runs out. */
+    if (!run.is_exempt)
+        walk(runs, id, false, &run.bytes);
+    return run;
+}
+
+static int by_end(const void *a, const void *b)
+{
+    const struct stored_run *first = a, *second = b;
+
+    if (first->ended != second->ended)
+        return first->ended < second->ended ? -1 : 1;
+    return strcmp(first->id, second->id);
+}
+
+void pruning_discount(struct pruning *pruning, struct stored_run *run, uint64_t bytes)
+{
+    bytes = bytes < run->bytes ? bytes : run->bytes;
+    run->bytes -= bytes;
+    pruning->total -= bytes;
+}
+
+static int remove_run(struct pruning *pruning, struct stored_run *run)
+{
+    auto_close int folder = -1;
+    int r;
+
+    if (run->is_exempt || run->must_stay || run->is_newest || run->was_removed)
+        return 0;
+    folder = openat(pruning->runs, run->id, O_SEARCH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    pruned_runs_add(&pruning->setup->world, folder, run->id);
+    /* Should this be cut short, an undo knows why files are missing. */
+    if (store_run_has(folder, KEPT_FOLDER))
+        store_mark(folder, PRUNED_MARK);
+    walk(folder, KEPT_FOLDER, true, &pruning->result->removed_bytes);
+    r = walk(pruning->runs, run->id, true, &pruning->result->removed_bytes);
+    run->was_removed = true;
+    pruning->result->removed += r == 0;
+    pruning_discount(pruning, run, run->bytes);
     return r;
 }
 
-/*
- * Returns how many of the oldest runs do not fit. The latest run that is too large by itself is likely a deletion that
- * somebody will want back, so for a while it is `spared`, and pushes no other out.
- */
-static size_t count_excess(int runs, const struct strv *names, double limit, const char **spared)
+static bool is_too_old(const struct pruning *pruning, const struct stored_run *run)
 {
-    uint64_t total = 0;
+    return age_of(run->ended) >= pruning->setup->settings.keep_days * DAY_SECONDS;
+}
 
-    for (size_t count = names->count; count > 0; count--) {
-        const char *name = names->items[count - 1];
-        uint64_t size = 0;
+static bool is_too_large(const struct pruning *pruning, const struct stored_run *run)
+{
+    return run->bytes > pruning->limit;
+}
 
-        walk(runs, name, false, &size);
-        if ((double)size > limit && !*spared && !is_spent(runs, name, true, GRACE_SECONDS))
-            *spared = name;
-        else
-            total += size;
-        if ((double)total > limit)
-            return count;
+static bool does_not_fit(const struct pruning *pruning, const struct stored_run *run)
+{
+    return run->bytes && pruning->total > pruning->limit;
+}
+
+/* Oldest first. Goes on after a failure, and returns the first, or `earlier`. */
+static int remove_runs(struct pruning *pruning, bool (*is_spent)(const struct pruning *, const struct stored_run *),
+                       int earlier)
+{
+    for (size_t i = 0; i < pruning->count; i++) {
+        int r = is_spent(pruning, &pruning->items[i]) ? remove_run(pruning, &pruning->items[i]) : 0;
+
+        earlier = earlier < 0 ? earlier : r;
     }
-    return 0;
+    return earlier;
+}
+
+/* The latest run that is too large by itself is likely a deletion that somebody will want back. */
+static void spare_oversized_run(struct pruning *pruning)
+{
+    bool has_spared = false;
+
+    for (size_t i = pruning->count; i-- > 0;) {
+        struct stored_run *run = &pruning->items[i];
+
+        if (!is_too_large(pruning, run) || (!run->is_newest && (has_spared || age_of(run->ended) >= DAY_SECONDS)))
+            continue;
+        run->is_exempt = has_spared = true;
+        pruning_discount(pruning, run, run->bytes);
+    }
+}
+
+static int prune_listed(struct pruning *pruning)
+{
+    int r = remove_runs(pruning, is_too_old, 0);
+
+    if (pruning->total > pruning->limit)
+        shed_kept_files(pruning, SHED_BUILD_OUTPUT);
+    spare_oversized_run(pruning);
+    if (pruning->total > pruning->limit)
+        shed_kept_files(pruning, SHED_LARGE_CONTENTS);
+    r = remove_runs(pruning, is_too_large, r);
+    return remove_runs(pruning, does_not_fit, r);
 }
 
 int prune_runs(const struct setup *setup, struct pruned *pruned)
 {
     auto_close int runs = store_open(&setup->world);
+    auto_free struct stored_run *items = NULL;
     auto_strv names = { 0 };
-    const char *spared = NULL;
-    size_t excess;
+    double limit = setup->settings.keep_megabytes * MEBIBYTE;
+    struct pruning pruning = { .setup = setup, .runs = runs, .result = pruned };
     int r = runs < 0 ? runs : or_errno(flock(runs, LOCK_EX));
 
     if (r == 0)
-        r = list_runs(runs, &names);
+        r = store_list_runs(runs, &names);
     if (r < 0)
         return r == -ENOENT ? 0 : r;
-    excess = count_excess(runs, &names, setup->settings.keep_megabytes * MEBIBYTE, &spared);
-    for (size_t i = 0; i + 1 < names.count; i++) {
-        bool fits = i >= excess || (spared && names.items[i] == spared);
-        int failure;
-
-        if (!is_spent(runs, names.items[i], fits, setup->settings.keep_days * DAY_SECONDS))
-            continue;
-        failure = walk(runs, names.items[i], true, &pruned->removed_bytes);
-        pruned->removed += failure == 0;
-        r = r < 0 ? r : failure;
+    pruning.items = items = calloc(names.count + 1, sizeof(*items));
+    if (!items)
+        return -ENOMEM;
+    pruning.limit = limit < (double)INT64_MAX ? (uint64_t)limit : INT64_MAX;
+    for (; pruning.count < names.count; pruning.count++) {
+        items[pruning.count] = look_at(runs, names.items[pruning.count]);
+        items[pruning.count].is_newest = pruning.count + 1 == names.count;
+        pruning.total += items[pruning.count].bytes;
     }
+    qsort(items, pruning.count, sizeof(*items), by_end);
+    r = prune_listed(&pruning);
     pruned->left = names.count - pruned->removed;
+    if (pruned->removed)
+        pruned_runs_trim(&setup->world);
     return r;
 }
 

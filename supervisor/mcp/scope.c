@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "policy/project.h"
 #include "supervisor/setup/host.h"
-#include "supervisor/undo/past.h"
+#include "supervisor/undo/steps.h"
 
 static int add_option(struct arguments *arguments, struct given given)
 {
@@ -111,7 +111,7 @@ static int refuse_stranger(const char *id, struct error *error)
 
 int scope_find_run(const struct setup *setup, const char *name, char id[RUN_ID_SIZE], struct error *error)
 {
-    auto_close int folder = store_find_run(setup, name, NULL, id, error);
+    auto_close int folder = store_find_run(setup, name, id, error);
 
     return folder < 0 ? folder : store_run_is_ours(folder, setup) ? 0 : refuse_stranger(id, error);
 }
@@ -136,11 +136,14 @@ int scope_find_changes(const struct setup *setup, const char *name, enum need ne
                        struct error *error)
 {
     auto_past_run(past);
-    int r = past_run_open(&past, setup, name, error);
+    struct step_request request = { .setup = setup, .kind = need == NEED_READ ? STEP_SHOW : STEP_UNDO, .name = name };
+    int r = find_step(&request, &past, error);
 
-    for (size_t i = 0; r == 0 && i < past.story.projects.count; i++)
-        if (!strv_contains(&setup->policy.projects, past.story.projects.items[i]))
+    for (size_t i = 0; r == 0 && i < past.projects.count; i++)
+        if (!strv_contains(&setup->policy.projects, past.projects.items[i]))
             r = refuse_stranger(past.id, error);
+    if (r == 0 && !past.projects.count)
+        r = refuse_stranger(past.id, error);
     for (size_t i = 0; r == 0 && i < past.story.count; i++)
         if (node_is_changed(past.story.nodes[i]))
             r = check_node(setup, past.story.nodes[i], need, error);

@@ -10,8 +10,7 @@
 /* Below the 128 KiB that Linux allows one argument. */
 #define MAX_TEXT 120000
 #define MAX_PARAMETERS 3
-#define CHANGING_RUN \
-    "The run's name, from the result of `run`. Default: the project's latest run that changed something."
+#define RUN_NAME "The run's name, from the result of `run`. Default: the project's latest "
 
 struct request {
     const struct scope *scope;
@@ -143,22 +142,22 @@ static const struct tool tools[] = {
       " It lists the programs that it started, and what it was refused.",
       .reads_only = true,
       .order = order_log,
-      { { "run", "string", "The run's name, from the result of `run`. Default: the project's latest run." },
-        { "event", "string", "Only records of one kind: " EVENT_NAMES "." } } },
+      { { "run", "string", RUN_NAME "run." }, { "event", "string", "Only records of one kind: " EVENT_NAMES "." } } },
     { "diff",
       "Show a run's changes",
-      "Shows what a run changed in the project, untracked and ignored files included.",
+      "Shows what a run changed, untracked and ignored files included.",
       .reads_only = true,
       .needs_undo = true,
       .order = order_diff,
-      { { "run", "string", CHANGING_RUN }, { "stat", "boolean", "List the files without their contents." } } },
+      { { "run", "string", RUN_NAME "run that changed something." },
+        { "stat", "boolean", "List the files without their contents." } } },
     { "undo",
       "Undo a run",
-      "Takes back what a run changed in the project. It refuses if those files have changed since; only the user can "
-      "force it. An undo is a run too, so a second undo without a name takes it back.",
+      "Takes back what a run changed. It refuses if those files have changed since; only the user can force it. A "
+      "second undo without a name goes further back. An undo is a run too: to reverse it, undo the run that it names.",
       .needs_undo = true,
       .order = order_undo,
-      { { "run", "string", CHANGING_RUN } } },
+      { { "run", "string", RUN_NAME "change that still stands." } } },
 };
 
 static bool is_offered(const struct tool *tool)

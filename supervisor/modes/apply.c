@@ -181,6 +181,7 @@ int apply_changes(const struct application *application, const struct changes *c
 
         if (!is_chosen(application, change, &left_out))
             continue;
+        *application->has_begun = true;
         r = apply_one(application->session, root, change);
         if (r == 0)
             session_note_applied(application->session, change->path, !change->after);

@@ -8,6 +8,7 @@ struct application {
     struct session *session;     /* locked and loaded */
     const struct policy *policy; /* of local mode in the session's projects, which says what is protected */
     const struct strv *named;    /* absolute paths; all changes if there are none */
+    bool *has_begun;             /* is set once a change is tried */
     bool force;                  /* also where the host has changed */
 };
 

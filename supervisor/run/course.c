@@ -3,7 +3,6 @@
 #include <sys/wait.h>
 
 #include "base/text.h"
-#include "policy/anchor.h"
 #include "supervisor/ask/prompt.h"
 #include "supervisor/cli/commands.h"
 #include "supervisor/guard/stakes.h"
@@ -138,13 +137,8 @@ static char *path_with_writable_last(const struct setup *setup)
     auto_free char *listed = strdup(path ? path : "");
     auto_buf safe = { 0 }, writable = { 0 };
 
-    for (char *rest = listed, *folder; (folder = strsep(&rest, ":"));) {
-        auto_free char *real = NULL;
-        bool open = *folder != '/' || resolve_links(&setup->world, "/", folder, NULL, &real) < 0 ||
-                    policy_allows(&setup->policy, real, NEED_CONTENT);
-
-        buf_printf(open ? &writable : &safe, "%s:", folder);
-    }
+    for (char *rest = listed, *folder; (folder = strsep(&rest, ":"));)
+        buf_printf(sandbox_can_write(setup, folder) ? &writable : &safe, "%s:", folder);
     if (!safe.length || !writable.length)
         return NULL;
     buf_add(&safe, writable.data, writable.length - 1);
@@ -184,7 +178,7 @@ int run_course(struct run *run, struct plan *plan, bool outside, struct error *e
         return r;
     run->argv = plan->argv.items;
     run->program = plan->program ? plan->program : plan->argv.items[0];
-    r = run_record(run, &run->setup->policy.projects, NULL, error);
+    r = run_record(run, error);
     if (r == 0)
         r = mode_begin(run, error);
     if (r == 0 && run->outcome == OUTCOME_ERROR)

@@ -9,6 +9,7 @@
 #include "supervisor/run/relay.h"
 #include "supervisor/run/supervise.h"
 #include "supervisor/run/tree.h"
+#include "supervisor/undo/seal.h"
 
 #define VFORK_PATIENCE_MS 200
 
@@ -76,7 +77,8 @@ static int conclude(struct run *run, const struct message *message, struct error
     return 0;
 }
 
-int run_command(struct run *run, struct error *error)
+/* `ret_lingers` says that background jobs keep the supervisor. */
+static int run_supervisor(struct run *run, bool *ret_lingers, struct error *error)
 {
     auto_close int link = -1, far_end = -1;
     auto_free pid_t *owned = NULL;
@@ -114,9 +116,26 @@ int run_command(struct run *run, struct error *error)
         return r < 0 ? fail_with_cause(error, r, "cannot watch for signals")
                      : fail(error, -EIO, "the supervisor was killed, so the command was ended too");
     }
+    *ret_lingers = message.flag;
     /* Where nothing reaps orphans, as in many containers, each run would leave a zombie. */
-    run->lingers |= message.flag;
     if (!message.flag)
         waitpid(supervisor, NULL, 0);
     return conclude(run, &message, error);
+}
+
+/* Whoever sees the run's last supervisor go seals the journal. */
+int run_command(struct run *run, struct error *error)
+{
+    struct journal_shared *journal = &run->board->journal;
+    bool lingers = false;
+    int r;
+
+    journal->supervisors++;
+    r = run_supervisor(run, &lingers, error);
+    run->lingers |= lingers;
+    if (!lingers) {
+        journal->supervisors--;
+        journal_seal(run->folder, journal);
+    }
+    return r;
 }

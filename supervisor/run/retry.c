@@ -98,9 +98,6 @@ bool offer_retry(struct run *run, const struct plan *plan, off_t input)
         lseek(STDIN_FILENO, input, SEEK_SET);
     if (input_is_lost())
         say("running it again; input that was already read cannot be replayed");
-    /* What a retry outside changes is not kept, and shows as changed since. */
-    if (run->outside && !run->lingers)
-        run_seal_journal(run);
     run_again(run);
     return true;
 }

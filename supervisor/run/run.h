@@ -26,6 +26,7 @@ struct board {
     _Atomic uint64_t unlogged_denials;
     struct asker_shared asking;
     atomic_bool declined; /* the user has stopped a bulk deletion, or denied a write */
+    atomic_bool shredded; /* it has started a program that is to destroy files for good */
     struct tally denials;
     struct tally skipped; /* `path` is the command as a shell line, and `grant` its argv in JSON */
 };
@@ -41,6 +42,7 @@ struct run {
     struct session session; /* of an isolated mode */
     int bell[2];            /* see ring_front() */
     int folder;             /* in the state folder; -1 for a run that leaves no record */
+    int store_failure;      /* why it has none, if it should */
     bool is_first;          /* no other run is stored */
     struct log log;
     struct log_end log_end; /* as of the command's end */
@@ -83,16 +85,19 @@ const char *outcome_name(enum outcome outcome);
 /* Dies of the signal that killed the command, if one did; else returns the status to exit with. */
 int run_pass_on(const struct run *run);
 
-/* Starts the log, for a run whose argv is set. Fails if it cannot, and the audit level needs one. */
-int run_record(struct run *run, const struct strv *projects, const char *undoes, struct error *error);
+/* Makes the run's folder and starts its log, with the members of `more`, if given, in the first record. */
+int run_start_log(struct run *run, const struct strv *projects, json_t *more);
+
+/* The same for a command, whose argv is set. Fails only if the audit level needs a log. */
+int run_record(struct run *run, struct error *error);
 
 /* False once a log that must be complete has broken off. */
 bool run_is_audited(const struct run *run);
 
-/* For when no process of the run is left. */
-void run_seal_journal(struct run *run);
+/* Ends the log, and says what it or the journal has lost. */
+void run_end_log(struct run *run);
 
-/* Ends the log and the journal, and says what either has lost. */
+/* The same for a command, after which a pruning may be due. */
 void run_finish(struct run *run);
 
 /* Every question of a run goes through here. See asker_ask(). */

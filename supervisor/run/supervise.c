@@ -14,6 +14,7 @@
 #include "supervisor/modes/isolate.h"
 #include "supervisor/run/link.h"
 #include "supervisor/run/tree.h"
+#include "supervisor/undo/seal.h"
 #include "tracer/sandbox.h"
 
 #define GRACE_SECONDS 1
@@ -49,12 +50,22 @@ static void part_from_front(struct supervisor *supervisor, struct message last_w
     continue_front(supervisor);
 }
 
-static void __attribute__((noreturn)) quit(const struct supervisor *supervisor)
+static void take_notes(struct supervisor *supervisor, enum note_moment moment)
 {
+    if (supervisor->guard.run)
+        notes_take(&supervisor->guard.recorder.notes, moment);
+}
+
+static void __attribute__((noreturn)) quit(struct supervisor *supervisor)
+{
+    struct run *run = supervisor->run;
+
     if (supervisor->lingered) {
-        run_seal_journal(supervisor->run);
-        if (supervisor->run->board->log.sealed)
-            log_seal(&supervisor->run->log);
+        take_notes(supervisor, NOTE_AT_END);
+        run->board->journal.supervisors--;
+        journal_seal(run->folder, &run->board->journal);
+        if (run->board->log.sealed)
+            log_seal(&run->log);
     }
     _exit(0);
 }
@@ -62,6 +73,7 @@ static void __attribute__((noreturn)) quit(const struct supervisor *supervisor)
 static void __attribute__((noreturn)) leave(struct supervisor *supervisor, struct message last_word)
 {
     tree_kill(NULL);
+    take_notes(supervisor, NOTE_AT_END);
     part_from_front(supervisor, last_word);
     quit(supervisor);
 }
@@ -123,6 +135,7 @@ static void reap(struct supervisor *supervisor)
         end.flag = supervisor->lingered = left;
         if (left)
             release_streams();
+        take_notes(supervisor, left ? NOTE_AT_RETURN : NOTE_AT_END);
         part_from_front(supervisor, end);
     }
     if (!left)
@@ -221,6 +234,7 @@ void supervise(struct run *run, int link)
     struct supervisor supervisor = { run, .sandbox.service.wake = -1, .link = link, .front = getppid(),
                                      .group = getpgrp() };
     const struct service *service = &supervisor.sandbox.service;
+    struct notes *notes = &supervisor.guard.recorder.notes;
     int64_t deadline = deadline_in(run->setup->settings.timeout);
 
     if (*run->board->failure.text || start(&supervisor) < 0)
@@ -229,7 +243,9 @@ void supervise(struct run *run, int link)
     for (;;) {
         struct pollfd events[] = { { supervisor.signals, POLLIN },
                                    { supervisor.link, POLLIN },
-                                   { service->wake, POLLIN } };
+                                   { service->wake, POLLIN },
+                                   { notes->timer, POLLIN },
+                                   { notes->watcher, POLLIN } };
 
         poll(events, COUNT(events), ms_until(deadline));
         if (events[0].revents)
@@ -238,6 +254,8 @@ void supervise(struct run *run, int link)
             take_message(&supervisor);
         if (events[2].revents)
             service->attend(service->state);
+        if (events[3].revents || events[4].revents)
+            notes_attend(notes);
         if (ms_until(deadline) != 0)
             continue;
         if (supervisor.timed_out)

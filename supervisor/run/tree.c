@@ -56,7 +56,7 @@ static void signal_all(int signal, const struct pids *spared, struct pids *child
 
 void tree_descendants(struct pids *found)
 {
-    sweep(0, NULL, found, NULL);
+    sweep(0, found, found, NULL);
 }
 
 void tree_children(struct pids *ret)

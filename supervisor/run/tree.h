@@ -20,7 +20,7 @@ static inline int pids_add(struct pids *pids, pid_t pid)
     return r;
 }
 
-/* Appends this process's descendants. */
+/* Appends those of this process's descendants that are not among `found` yet. */
 void tree_descendants(struct pids *found);
 
 /* This process's children, such as those that a shell had before it ran `exec stile`. */

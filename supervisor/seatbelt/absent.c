@@ -5,10 +5,11 @@
 #include "supervisor/ask/readers.h"
 #include "supervisor/cli/commands.h"
 #include "supervisor/guard/stakes.h"
+#include "supervisor/log/prune.h"
 #include "supervisor/modes/mode.h"
 #include "supervisor/platform/platform.h"
-#include "supervisor/undo/journal.h"
-#include "supervisor/undo/past.h"
+#include "supervisor/undo/keep.h"
+#include "supervisor/undo/steps.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters) */
@@ -23,12 +24,17 @@ int cmd_undo(const struct arguments *arguments, struct error *error)
     return platform_refuse("stile undo", error);
 }
 
+int cmd_redo(const struct arguments *arguments, struct error *error)
+{
+    return platform_refuse("stile redo", error);
+}
+
 int cmd_session(const struct arguments *arguments, struct error *error)
 {
     return platform_refuse("stile session", error);
 }
 
-int past_run_open(struct past_run *past, const struct setup *setup, const char *name, struct error *error)
+int find_step(const struct step_request *request, struct past_run *past, struct error *error)
 {
     return platform_refuse("the record of what a run changed", error);
 }
@@ -52,7 +58,12 @@ bool path_now(const struct node *node, struct buf *out)
     return false;
 }
 
-void journal_seal(int run, struct journal_shared *shared)
+const char *keep_failure_text(int failure)
+{
+    return strerror(-failure);
+}
+
+void shed_kept_files(struct pruning *pruning, enum shedding kind)
 {
 }
 

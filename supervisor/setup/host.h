@@ -18,6 +18,13 @@ char *own_program(void);
 /* The user's home folder by the system's own list, in static memory, or NULL. */
 const char *listed_home(void);
 
+/* What a folder is known by after it has been renamed: its inode and its time of birth. Empty without the latter. */
+struct folder_identity {
+    char text[48];
+};
+
+struct folder_identity folder_identity(const char *path);
+
 /* The `read_link` of a world. */
 int host_read_link(const char *path, char *target, size_t size);
 

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <pwd.h>
+#include <sys/stat.h>
 
 #include "base/io.h"
 #include "supervisor/setup/host.h"
@@ -30,6 +31,18 @@ char *own_program(void)
     char path[PATH_MAX];
 
     return host_read_link("/proc/self/exe", path, sizeof(path)) < 0 ? NULL : strdup(path);
+}
+
+struct folder_identity folder_identity(const char *path)
+{
+    struct folder_identity identity = { "" };
+    struct statx st;
+
+    if (statx(AT_FDCWD, path, 0, STATX_INO | STATX_BTIME, &st) == 0 && (st.stx_mask & STATX_BTIME) &&
+        st.stx_btime.tv_sec)
+        snprintf(identity.text, sizeof(identity.text), "%llx-%llx.%x", st.stx_ino, st.stx_btime.tv_sec,
+                 st.stx_btime.tv_nsec);
+    return identity;
 }
 
 int stream_hold(const char *path, int flags)

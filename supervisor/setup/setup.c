@@ -6,6 +6,7 @@
 #include "base/io.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "policy/anchor.h"
 #include "policy/build.h"
 #include "policy/expand.h"
 #include "policy/project.h"
@@ -130,17 +131,28 @@ int setup_closed(struct setup *setup, const struct arguments *arguments, struct 
     return r < 0 ? r : apply_options(setup, arguments, error);
 }
 
+static int start_in_projects(struct setup *setup, const struct arguments *arguments, struct error *error)
+{
+    auto_strv named = { 0 };
+    int r = start_empty(setup, error);
+
+    if (r == 0)
+        r = collect(arguments, "project", &named, error);
+    return r < 0 ? r : find_projects(&setup->world, &named, &setup->policy.projects, error);
+}
+
+int setup_for_history(struct setup *setup, const struct arguments *arguments, struct error *error)
+{
+    return start_in_projects(setup, arguments, error);
+}
+
 int setup_load(struct setup *setup, const struct arguments *arguments, struct error *error)
 {
-    auto_strv named = { 0 }, own_files = { 0 };
-    int r = start_empty(setup, error);
+    auto_strv own_files = { 0 };
+    int r = start_in_projects(setup, arguments, error);
 
     if (argument(arguments, "seatbelt"))
         setup->world.system = SYSTEM_MACOS;
-    if (r == 0)
-        r = collect(arguments, "project", &named, error);
-    if (r == 0)
-        r = find_projects(&setup->world, &named, &setup->policy.projects, error);
     if (r == 0)
         r = collect(arguments, "policy", &own_files, error);
     if (r == 0)
@@ -149,6 +161,14 @@ int setup_load(struct setup *setup, const struct arguments *arguments, struct er
         (strv_adopt(&own_files, own_program()) < 0 || (platform.helper_paths && platform.helper_paths(&own_files) < 0)))
         r = fail(error, -ENOENT, "cannot find stile's own program; the sandbox needs /proc");
     return r < 0 ? r : policy_build(&setup->policy, &setup->world, &setup->settings, &own_files, error);
+}
+
+bool sandbox_can_write(const struct setup *setup, const char *path)
+{
+    auto_free char *real = NULL;
+
+    return *path != '/' || resolve_links(&setup->world, "/", path, NULL, &real) < 0 ||
+           policy_allows(&setup->policy, real, NEED_CONTENT);
 }
 
 void setup_free(struct setup *setup)

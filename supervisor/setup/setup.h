@@ -18,7 +18,13 @@ struct setup {
 /* The user's file, then each --policy, then the options, then what each project's own file tightens. */
 int setup_load(struct setup *setup, const struct arguments *arguments, struct error *error);
 
+/* Only the projects. No settings are read, as a mistake in them must not stand in the way of a recovery. */
+int setup_for_history(struct setup *setup, const struct arguments *arguments, struct error *error);
+
 /* No settings but the options, no questions, and nothing writable. */
 int setup_closed(struct setup *setup, const struct arguments *arguments, struct error *error);
+
+/* Whether a sandboxed command could change what a path leads to. True for a relative one. */
+bool sandbox_can_write(const struct setup *setup, const char *path);
 
 void setup_free(struct setup *setup);

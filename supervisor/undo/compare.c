@@ -5,9 +5,40 @@
 #include <sys/wait.h>
 
 #include "base/escape.h"
+#include "base/path.h"
+#include "supervisor/setup/setup.h"
 
-/* Not from PATH, which may lead through folders that the sandbox can write. */
-#define DIFF "/usr/bin/diff"
+#define SYSTEM_FOLDERS "/usr/bin:/bin"
+
+/* With a NULL `setup`, all of the folders are trusted. */
+static char *search(const char *folders, const struct setup *setup)
+{
+    auto_free char *listed = strdup(folders ? folders : "");
+
+    for (char *rest = listed, *folder; (folder = strsep(&rest, ":"));) {
+        auto_free char *path = path_join(folder, "diff");
+
+        if (path && access(path, X_OK) == 0 &&
+            (!setup || (!sandbox_can_write(setup, folder) && !sandbox_can_write(setup, path))))
+            return take_pointer(&path);
+    }
+    return NULL;
+}
+
+int find_diff_program(char **ret, struct error *error)
+{
+    auto_setup setup = { 0 };
+    char *found = search(SYSTEM_FOLDERS, NULL);
+
+    if (!found && setup_load(&setup, &(struct arguments){ 0 }, error) == 0)
+        found = search(getenv("PATH"), &setup);
+    if (!found)
+        return fail(
+            error, -ENOENT,
+            "found no diff program in a folder that is read-only in the sandbox; install diffutils, or use --stat");
+    *ret = found;
+    return 0;
+}
 
 static void print_escaped(FILE *stream)
 {
@@ -34,7 +65,7 @@ static char *label(int fd, const char *name, struct buf *out)
     return (char *)buf_text(out);
 }
 
-int print_difference(int old, const char *old_label, int new, const char *new_label)
+int print_difference(const char *program, int old, const char *old_label, int new, const char *new_label)
 {
     auto_buf first = { 0 }, second = { 0 };
     char paths[2][32] = { "/dev/null", "/dev/null" };
@@ -53,7 +84,7 @@ int print_difference(int old, const char *old_label, int new, const char *new_la
             snprintf(paths[i], sizeof(paths[i]), "/dev/fd/%d", fd);
     posix_spawn_file_actions_adddup2(&files, channel[1], STDOUT_FILENO);
     posix_spawn_file_actions_addclose(&files, channel[0]);
-    r = -posix_spawn(&child, DIFF, &files, NULL, argv, (char *[]){ "LC_ALL=C", NULL });
+    r = -posix_spawn(&child, program, &files, NULL, argv, (char *[]){ "LC_ALL=C", NULL });
     posix_spawn_file_actions_destroy(&files);
     close(channel[1]);
     output = fdopen(channel[0], "r");

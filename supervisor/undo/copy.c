@@ -61,7 +61,14 @@ int apply_state(int fd, const struct file_state *state)
 
     if (!S_ISLNK(state->mode) && chmod(PIN_PATH(fd), mode) < 0)
         return last_error();
-    return or_errno(utimensat(AT_FDCWD, PIN_PATH(fd), (struct timespec[]){ { 0, UTIME_OMIT }, state->modified }, 0));
+    return apply_time(fd, state);
+}
+
+int apply_time(int fd, const struct file_state *state)
+{
+    const struct timespec times[] = { { 0, UTIME_OMIT }, { state->seconds, state->nanoseconds } };
+
+    return or_errno(utimensat(AT_FDCWD, PIN_PATH(fd), times, 0));
 }
 
 bool equal_contents(int a, int b)

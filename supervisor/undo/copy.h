@@ -12,5 +12,8 @@ void copy_attributes(int from, int to);
 /* Gives an open or pinned file the owner, as far as it may, and the mode and the time of `state`. */
 int apply_state(int fd, const struct file_state *state);
 
+/* The time alone. */
+int apply_time(int fd, const struct file_state *state);
+
 /* Whether two open files hold the same bytes. False if either cannot be read. */
 bool equal_contents(int a, int b);

@@ -7,15 +7,17 @@
 #include "base/text.h"
 #include "supervisor/undo/copy.h"
 
+#define MAX_BACKLOG_BYTES (256 * 1024)
+
 static int find_place(const struct editor *editor, const char *path, struct place *place)
 {
     int folder = reach_folder(editor->reach, path);
 
     if (folder < 0)
         return folder;
-    if (!copy_text(place->name, sizeof(place->name), path_name(path)) ||
-        !copy_text(place->path, sizeof(place->path), path))
+    if (!copy_text(place->name, sizeof(place->name), path_name(path)))
         return -ENAMETOOLONG;
+    place->abridged = !copy_text(place->path, sizeof(place->path), path);
     place->placement = PLACE_KNOWN;
     place->folder = fcntl(folder, F_DUPFD_CLOEXEC, 0);
     place->fd = openat(folder, place->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
@@ -23,66 +25,66 @@ static int find_place(const struct editor *editor, const char *path, struct plac
     return place->folder < 0 || (!place->exists && errno != ENOENT) ? last_error() : 0;
 }
 
+/* A file that cannot be kept may be the only copy of something, so it is not destroyed. */
+static int begin(const struct editor *editor, const struct change *change)
+{
+    struct recorder *recorder = editor->recorder;
+
+    /* An undo is done with each file at once, so it need not remember them. */
+    if (notes_backlog(&recorder->notes) > MAX_BACKLOG_BYTES)
+        notes_take(&recorder->notes, NOTE_AT_END);
+    return recorder_before(recorder, change, false) < 0 ? EDIT_UNKEPT : 0;
+}
+
 static int finish(const struct editor *editor, const struct change *change, int result)
 {
-    if (result >= 0)
-        made_note(editor->journal->made, change, result);
-    journal_done(editor->journal, change, result);
+    struct stat st;
+
+    recorder_done(editor->recorder, change, result, stat_made(change, result, &st));
     return result;
 }
 
-/* A file that cannot be kept may be the only copy of something, so it is not destroyed. */
-static int begin_loss(const struct editor *editor, const struct change *change)
-{
-    struct journal_shared *shared = editor->journal->shared;
-    uint64_t lost = shared->totals.lost;
-
-    journal_before(editor->journal, change);
-    if (!S_ISREG(change->at->st.st_mode) || (shared->totals.lost == lost && !shared->failure))
-        return 0;
-    shared->totals.lost = lost;
-    made_forget(&editor->journal->copied, &change->at->st);
-    return finish(editor, change, EDIT_UNKEPT);
-}
-
-static int empty_folder(const struct editor *editor, struct place *place)
-{
-    struct file_state state;
-    auto_strv names = { 0 };
-    int r = file_state_at(place->fd, "", &state, NULL);
-
-    state.mode |= S_IRWXU;
-    if (r == 0 && state.mode != place->st.st_mode)
-        r = edit_set_state(editor, place->path, &state);
-    if (r == 0)
-        r = list_folder_at(place->fd, ".", &names);
-    for (size_t i = 0; r == 0 && i < names.count; i++) {
-        auto_free char *inner = path_join(place->path, names.items[i]);
-
-        r = inner ? edit_remove(editor, inner) : -ENOMEM;
-    }
-    reach_forget(editor->reach);
-    return r;
-}
-
-int edit_remove(const struct editor *editor, const char *path)
+int edit_remove(struct editor *editor, const char *path)
 {
     auto_place(place);
     struct change change = { CHANGE_REMOVE, "delete", &place };
+    struct file_state state;
     int r = find_place(editor, path, &place);
 
     if (r < 0 || !place.exists)
         return r == -ENOENT || r == -ENOTDIR ? 0 : r;
-    if (S_ISDIR(place.st.st_mode) && (r = empty_folder(editor, &place)) < 0)
-        return r;
-    r = begin_loss(editor, &change);
+    if (file_state_at(place.fd, "", &state, NULL) == 0 && (editor->writer = writer_of(editor->writers, &state).pid))
+        return EDIT_IN_USE;
+    r = begin(editor, &change);
     if (r < 0)
         return r;
     return finish(editor, &change,
                   or_errno(unlinkat(place.folder, place.name, S_ISDIR(place.st.st_mode) ? AT_REMOVEDIR : 0)));
 }
 
-int edit_move(const struct editor *editor, const char *from, const char *to)
+int edit_remove_tree(struct editor *editor, const char *path)
+{
+    auto_strv names = { 0 };
+    struct file_state state;
+    int r = 0;
+
+    if (reach_state(editor->reach, path, &state, NULL) < 0 || !S_ISDIR(state.mode))
+        return edit_remove(editor, path);
+    if ((state.mode & S_IRWXU) != S_IRWXU) {
+        state.mode |= S_IRWXU;
+        r = edit_set_state(editor, path, &state);
+    }
+    if (r == 0)
+        r = list_folder_at(reach_folder(editor->reach, path), path_name(path), &names);
+    for (size_t i = 0; r == 0 && i < names.count; i++) {
+        auto_free char *inner = path_join(path, names.items[i]);
+
+        r = inner ? edit_remove_tree(editor, inner) : -ENOMEM;
+    }
+    return r < 0 ? r : edit_remove(editor, path);
+}
+
+int edit_move(struct editor *editor, const char *from, const char *to)
 {
     auto_place(source);
     auto_place(place);
@@ -94,19 +96,29 @@ int edit_move(const struct editor *editor, const char *from, const char *to)
     if (r < 0 || place.exists)
         return r < 0 ? r : -EEXIST;
     reach_forget(editor->reach);
-    journal_before(editor->journal, &change);
+    r = begin(editor, &change);
+    if (r < 0)
+        return r;
     return finish(editor, &change, or_errno(renameat(source.folder, source.name, place.folder, place.name)));
 }
 
-int edit_make(const struct editor *editor, const char *path, const struct file_state *state, const char *target)
+static int begin_making(struct editor *editor, const char *path, const struct change *change)
+{
+    int r = find_place(editor, path, change->at);
+
+    if (r < 0 || change->at->exists)
+        return r < 0 ? r : -EEXIST;
+    return begin(editor, change);
+}
+
+int edit_make(struct editor *editor, const char *path, const struct file_state *state, const char *target)
 {
     auto_place(place);
     struct change change = { CHANGE_MAKE, "mknod", &place };
-    int r = find_place(editor, path, &place);
+    int r = begin_making(editor, path, &change);
 
     if (r < 0)
         return r;
-    journal_before(editor->journal, &change);
     if (S_ISDIR(state->mode))
         r = mkdirat(place.folder, place.name, S_IRWXU);
     else if (S_ISLNK(state->mode))
@@ -117,54 +129,80 @@ int edit_make(const struct editor *editor, const char *path, const struct file_s
     return r < 0 || S_ISDIR(state->mode) ? r : edit_set_state(editor, path, state);
 }
 
-static int fill(int to, const struct file_state *state, int folder, const char *name)
-{
-    auto_close int from = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-    int r = from < 0 ? last_error() : or_errno(ftruncate(to, 0));
-
-    if (r == 0)
-        r = copy_contents(from, to);
-    if (r == 0)
-        copy_attributes(from, to);
-    return r < 0 ? r : apply_state(to, state);
-}
-
-int edit_make_file(const struct editor *editor, const char *path, const struct file_state *state, int folder,
-                   const char *name, bool share)
+int edit_link(struct editor *editor, const char *path, const struct source *source)
 {
     auto_place(place);
     struct change change = { CHANGE_MAKE, "link", &place };
-    auto_close int fd = -1;
-    int r = find_place(editor, path, &place);
+    int r = begin_making(editor, path, &change);
 
     if (r < 0)
         return r;
-    journal_before(editor->journal, &change);
-    if (share && linkat(folder, name, place.folder, place.name, 0) == 0)
-        return finish(editor, &change, 0);
-    fd = or_errno(openat(place.folder, place.name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-    return finish(editor, &change, fd) < 0 ? fd : fill(fd, state, folder, name);
+    return finish(editor, &change, or_errno(linkat(source->folder, source->name, place.folder, place.name, 0)));
 }
 
-int edit_overwrite(const struct editor *editor, const char *path, const struct file_state *state, int folder,
-                   const char *name)
+static int open_source(const struct source *source)
+{
+    return or_errno(openat(source->folder, source->name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
+}
+
+static int fill(int to, int from, const struct file_state *state, const struct source *source)
+{
+    int r = source ? or_errno(ftruncate(to, 0)) : 0;
+
+    if (r == 0 && source)
+        r = copy_contents(from, to);
+    if (r == 0 && (!source || source->is_longer))
+        r = or_errno(ftruncate(to, (off_t)state->size));
+    if (r < 0)
+        return r;
+    copy_attributes(from, to);
+    r = apply_state(to, state);
+    /* A run can write to another user's file, but cannot have changed its mode. */
+    return r == -EPERM ? 0 : r;
+}
+
+int edit_copy(struct editor *editor, const char *path, const struct file_state *state, const struct source *source)
 {
     auto_place(place);
-    struct change change = { CHANGE_WRITE, "write", &place };
-    auto_close int fd = -1;
-    int r = find_place(editor, path, &place);
+    struct change change = { CHANGE_MAKE, "create", &place, .opens = true };
+    auto_close int from = open_source(source), fd = -1;
+    int r = from < 0 ? from : begin_making(editor, path, &change);
+
+    if (r < 0)
+        return r;
+    fd = or_errno(openat(place.folder, place.name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+    return finish(editor, &change, fd) < 0 ? fd : fill(fd, from, state, source);
+}
+
+static int open_despite_mode(const struct place *place)
+{
+    int fd = or_errno(open(PIN_PATH(place->fd), O_WRONLY | O_CLOEXEC));
+
+    if (fd != -EACCES || chmod(PIN_PATH(place->fd), S_IRUSR | S_IWUSR) < 0)
+        return fd;
+    fd = or_errno(open(PIN_PATH(place->fd), O_WRONLY | O_CLOEXEC));
+    chmod(PIN_PATH(place->fd), place->st.st_mode & 07777);
+    return fd;
+}
+
+int edit_overwrite(struct editor *editor, const char *path, const struct file_state *state, const struct source *source)
+{
+    auto_place(place);
+    struct change change = { CHANGE_WRITE, "write", &place, .writing = WRITING_OVER };
+    auto_close int from = source ? open_source(source) : -1, fd = -1;
+    int r = source && from < 0 ? from : find_place(editor, path, &place);
 
     if (r < 0 || !place.exists || !S_ISREG(place.st.st_mode))
         return r < 0 ? r : -ENOENT;
-    r = begin_loss(editor, &change);
+    fd = open_despite_mode(&place);
+    r = fd < 0 ? fd : begin(editor, &change);
     if (r < 0)
         return r;
-    chmod(PIN_PATH(place.fd), S_IRUSR | S_IWUSR);
-    fd = or_errno(open(PIN_PATH(place.fd), O_WRONLY | O_CLOEXEC));
-    return finish(editor, &change, fd) < 0 ? fd : fill(fd, state, folder, name);
+    finish(editor, &change, 0);
+    return fill(fd, from, state, source);
 }
 
-int edit_set_state(const struct editor *editor, const char *path, const struct file_state *state)
+int edit_set_state(struct editor *editor, const char *path, const struct file_state *state)
 {
     auto_place(place);
     struct change change = { CHANGE_META, "chmod", &place };
@@ -172,6 +210,6 @@ int edit_set_state(const struct editor *editor, const char *path, const struct f
 
     if (r < 0 || !place.exists || (place.st.st_mode & S_IFMT) != (state->mode & S_IFMT))
         return r < 0 ? r : -ENOENT;
-    journal_before(editor->journal, &change);
-    return finish(editor, &change, apply_state(place.fd, state));
+    r = begin(editor, &change);
+    return r < 0 ? r : finish(editor, &change, apply_state(place.fd, state));
 }

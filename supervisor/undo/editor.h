@@ -1,33 +1,48 @@
-/* Changes a project by path, following no link, and through a journal, so that the changes can be undone in turn. */
+/* Changes files by path, following no link, and through a journal, so that the changes can be undone in turn. */
 #pragma once
 
-#include "supervisor/undo/journal.h"
-#include "supervisor/undo/reach.h"
+#include "supervisor/undo/recorder.h"
+#include "supervisor/undo/writers.h"
 
-/* The failure of an edit that would have destroyed a file of which no copy could be kept. */
+/* An edit fails with these rather than destroy a file of which no copy could be kept, or take one from its writer. */
 #define EDIT_UNKEPT (-ECANCELED)
+#define EDIT_IN_USE (-EUSERS)
 
 struct editor {
-    struct journal *journal;
+    struct recorder *recorder;
     struct reach *reach;
+    const struct number_map *writers;
+    pid_t writer; /* of the latest EDIT_IN_USE */
 };
 
-/* Removes what is at `path` with all that is in it. Nothing there is no error. */
-int edit_remove(const struct editor *editor, const char *path);
+/* Where contents come from. */
+struct source {
+    int folder;
+    const char *name;
+    bool is_longer; /* than the state says, and only its start is wanted */
+};
+
+/* Removes what is at `path`, a folder only if it is empty. Nothing there is no error. */
+int edit_remove(struct editor *editor, const char *path);
+
+/* The same, with all that is in it. */
+int edit_remove_tree(struct editor *editor, const char *path);
 
 /* `to` must be free. */
-int edit_move(const struct editor *editor, const char *from, const char *to);
+int edit_move(struct editor *editor, const char *from, const char *to);
 
 /* Makes a private folder, a FIFO or a symbolic link to `target`, as `state` says. */
-int edit_make(const struct editor *editor, const char *path, const struct file_state *state, const char *target);
+int edit_make(struct editor *editor, const char *path, const struct file_state *state, const char *target);
 
-/* Makes a regular file from `name` in `folder`. With `share` it is a link to that file where it can be. */
-int edit_make_file(const struct editor *editor, const char *path, const struct file_state *state, int folder,
-                   const char *name, bool share);
+/* Gives the source a name at `path`. */
+int edit_link(struct editor *editor, const char *path, const struct source *source);
 
-/* Writes those contents into the file that is there, for one with other names that must see them too. */
-int edit_overwrite(const struct editor *editor, const char *path, const struct file_state *state, int folder,
-                   const char *name);
+/* Makes a regular file as a copy of the source. */
+int edit_copy(struct editor *editor, const char *path, const struct file_state *state, const struct source *source);
+
+/* Writes the source into the file that is there. Without a source, cuts that to the size of `state`. */
+int edit_overwrite(struct editor *editor, const char *path, const struct file_state *state,
+                   const struct source *source);
 
 /* Gives what is at `path` the owner, the mode and the time of `state`, if it is of that type. */
-int edit_set_state(const struct editor *editor, const char *path, const struct file_state *state);
+int edit_set_state(struct editor *editor, const char *path, const struct file_state *state);

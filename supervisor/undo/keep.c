@@ -5,74 +5,107 @@
 #include "supervisor/undo/copy.h"
 #include "tracer/place.h"
 
-#define MIB 1048576.0
+/* Where a version of a file is kept, or is to be. */
+struct slot {
+    struct kept_name name;
+    int result;
+    bool has_link, has_copy;
+};
 
-int keep_failed(struct keep_totals *totals, int failure)
+static struct slot look_at(const struct keeper *keeper, const struct file_state *state, bool later,
+                           struct file_state *ret_kept)
 {
-    int none = 0;
+    struct slot slot = { .name = kept_name(state, later, contents_fingerprint(state)),
+                         .result = later ? KEPT_AS_LATER_COPY : 0 };
 
-    totals->lost++;
-    atomic_compare_exchange_strong(&totals->first_failure, &none, failure);
-    return failure;
+    if (file_state_at(keeper->folder, slot.name.text, ret_kept, NULL) == 0) {
+        slot.has_link = same_file(ret_kept, state);
+        slot.has_copy = !slot.has_link;
+    }
+    return slot;
 }
 
-static bool is_copied(const struct keeper *keeper, const struct file_state *state)
+/* A copy of another version is never replaced, as it may be the only one. */
+static struct slot find_slot(const struct keeper *keeper, const struct file_state *state)
 {
     struct file_state kept;
+    struct slot slot = look_at(keeper, state, false, &kept);
 
-    return file_state_at(keeper->folder, kept_name(state).text, &kept, NULL) == 0 &&
-           (kept.inode != state->inode || kept.birth != state->birth);
+    if (slot.has_copy && contents_fingerprint(&kept) != contents_fingerprint(state))
+        return look_at(keeper, state, true, &kept);
+    return slot;
 }
 
-static int copy(const struct keeper *keeper, int from, const char *draft, const struct file_state *state)
+static int copy(const struct keeper *keeper, int pinned, const char *draft, const struct file_state *state)
 {
-    auto_close int to = openat(keeper->folder, draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    int r = to < 0 ? last_error() : copy_contents(from, to);
+    auto_close int from = or_errno(open(PIN_PATH(pinned), O_RDONLY | O_CLOEXEC)), to = -1;
+    int r;
 
+    if (from < 0)
+        return from;
+    to = openat(keeper->folder, draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    r = to < 0 ? last_error() : copy_contents(from, to);
     if (r < 0)
         return r;
     copy_attributes(from, to);
-    /* Its size and time are how an undo knows that it is what the journal describes. */
-    return or_errno(futimens(to, (struct timespec[]){ { 0, UTIME_OMIT }, state->modified }));
+    /* Its size and time say which version it is. */
+    return apply_time(to, state);
 }
 
 int keep_by_copy(const struct keeper *keeper, int pinned, const struct file_state *state)
 {
-    auto_close int from = -1;
+    struct slot slot = find_slot(keeper, state);
     char draft[32];
     int r;
 
-    if (is_copied(keeper, state))
-        return 0;
-    if ((double)state->size > keeper->settings->keep_file_megabytes * MIB)
-        return keep_failed(keeper->totals, -EFBIG);
-    if ((double)(keeper->totals->copied + state->size) > keeper->settings->keep_megabytes * MIB)
-        return keep_failed(keeper->totals, -EDQUOT);
+    if (slot.has_copy)
+        return slot.result;
+    if ((double)state->size > keeper->max_file_bytes)
+        return KEEP_TOO_LARGE;
+    if ((double)(keeper->totals->copied + state->size) > keeper->max_copied_bytes)
+        return KEEP_TOO_MUCH;
     snprintf(draft, sizeof(draft), "draft-%d", gettid());
-    from = open(PIN_PATH(pinned), O_RDONLY | O_CLOEXEC);
-    r = from < 0 ? last_error() : copy(keeper, from, draft, state);
+    r = copy(keeper, pinned, draft, state);
     /* Another thread may have finished its copy meanwhile, and let the file be written. */
-    if (r < 0 || is_copied(keeper, state)) {
+    slot = find_slot(keeper, state);
+    if (r == 0 && !slot.has_copy)
+        r = or_errno(renameat(keeper->folder, draft, keeper->folder, slot.name.text));
+    if (r < 0 || slot.has_copy) {
         unlinkat(keeper->folder, draft, 0);
-        return r < 0 ? keep_failed(keeper->totals, r) : 0;
+        return slot.has_copy ? slot.result : r;
     }
     keeper->totals->bytes += state->size;
     keeper->totals->copied += state->size;
-    return renameat(keeper->folder, draft, keeper->folder, kept_name(state).text) < 0
-               ? keep_failed(keeper->totals, last_error())
-               : 0;
+    return slot.result;
 }
 
 int keep_by_link(const struct keeper *keeper, int folder, const char *name, const struct file_state *state)
 {
-    auto_close int pinned = -1;
+    struct slot slot = { .name = kept_name(state, false, 0) };
+    int r = or_errno(linkat(folder, name, keeper->folder, slot.name.text, 0));
 
-    if (linkat(folder, name, keeper->folder, kept_name(state).text, 0) == 0) {
-        keeper->totals->bytes += state->size;
-        return 0;
+    if (r == -EEXIST) {
+        slot = find_slot(keeper, state);
+        if (slot.has_link || slot.has_copy)
+            return slot.result;
+        r = or_errno(linkat(folder, name, keeper->folder, slot.name.text, 0));
     }
-    if (errno == EEXIST)
-        return 0;
-    pinned = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-    return pinned < 0 ? keep_failed(keeper->totals, last_error()) : keep_by_copy(keeper, pinned, state);
+    if (r < 0)
+        return r;
+    keeper->totals->bytes += state->size;
+    return slot.result;
+}
+
+const char *keep_failure_text(int failure)
+{
+    switch (failure) {
+    case KEEP_TOO_LARGE:
+        return "it is larger than history.maxFileMiB";
+    case KEEP_TOO_MUCH:
+        return "this run's copies would pass history.maxMiB";
+    case -EFBIG:
+        return "it is larger than `ulimit -f` allows";
+    default:
+        return strerror(-failure);
+    }
 }

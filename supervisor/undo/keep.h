@@ -3,26 +3,29 @@
 
 #include <stdatomic.h>
 
-#include "policy/settings.h"
 #include "supervisor/undo/record.h"
+
+/* Besides 0 and -errno, keeping a file may end in one of these. */
+#define KEPT_AS_LATER_COPY 1   /* see kept_name() */
+#define KEEP_TOO_LARGE (-6000) /* past history.maxFileMiB */
+#define KEEP_TOO_MUCH (-6001)  /* the run's copies would pass history.maxMiB */
 
 /* In memory that the front sees too. */
 struct keep_totals {
-    _Atomic uint64_t bytes, copied, lost;
-    atomic_int first_failure; /* -EFBIG for a file past the size limit, -EDQUOT for copies past the total */
+    _Atomic uint64_t bytes, copied;
 };
 
 struct keeper {
     int folder; /* KEPT_FOLDER */
-    const struct settings *settings;
+    double max_file_bytes, max_copied_bytes;
     struct keep_totals *totals;
 };
 
-/* For a file whose name is about to go: by a link where that is possible, else by a copy. */
+/* For a file whose name is about to go: by a link, which takes no time and no room. */
 int keep_by_link(const struct keeper *keeper, int folder, const char *name, const struct file_state *state);
 
 /* For a pinned file that lives on. A link that was made to it earlier gives way to the copy. */
 int keep_by_copy(const struct keeper *keeper, int pinned, const struct file_state *state);
 
-/* Counts a file that could not be kept, and returns `failure`. */
-int keep_failed(struct keep_totals *totals, int failure);
+/* Why a file could not be kept, as a clause. */
+const char *keep_failure_text(int failure);

@@ -4,120 +4,209 @@
 
 #include "base/io.h"
 #include "base/path.h"
-
-static bool changed_something(int folder)
-{
-    auto_story story = { 0 };
-    struct error error;
-    int r = story_load(&story, folder, &error);
-
-    for (size_t i = 0; r == 0 && i < story.count; i++)
-        if (node_is_changed(story.nodes[i]))
-            return true;
-    /* Passing over a journal that is broken would undo the wrong run. */
-    return story.incomplete || story.missed.count || (r < 0 && r != -ENOENT);
-}
-
-int past_run_open(struct past_run *past, const struct setup *setup, const char *name, struct error *error)
-{
-    struct error cause;
-    int r = past->folder = store_find_run(setup, name, changed_something, past->id, error);
-
-    if (r < 0)
-        return r;
-    r = story_load(&past->story, past->folder, &cause);
-    if (r == -ENOENT)
-        return fail(error, r, "run %s changed nothing in its project, or ran without undo", past->id);
-    if (r < 0)
-        return fail(error, r, "run %s: %.500s", past->id, cause.text);
-    past->kept = openat(past->folder, KEPT_FOLDER, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    past->reach.projects = &past->story.projects;
-    return 0;
-}
+#include "base/text.h"
+#include "supervisor/undo/repository.h"
+#include "supervisor/undo/review.h"
 
 void past_run_free(struct past_run *past)
 {
     close_fd(&past->folder);
+    close_fd(&past->journal);
     close_fd(&past->kept);
-    reach_free(&past->reach);
+    json_decref(past->start);
+    journal_outline_free(&past->outline);
     story_free(&past->story);
+    reach_free(&past->reach);
+    strv_free(&past->projects);
+    *past = (struct past_run){ .folder = -1, .journal = -1, .kept = -1, .reach.folder = -1 };
 }
 
-bool needs_contents(const struct node *node)
+/* The link leads to "RUN", or to "RUN:LENGTH". */
+static void read_undone_link(struct past_run *past)
 {
-    if (!node->was.folder || !S_ISREG(node->before.mode))
-        return false;
-    return node_is_gone(node) || (node->written && (node->rewritten || !same_contents(&node->before, &node->after)));
+    char target[RUN_ID_SIZE + 24], *colon;
+
+    if (read_link_at(past->folder, UNDONE_LINK, target, sizeof(target)) < 0)
+        return;
+    colon = strchr(target, ':');
+    if (colon) {
+        *colon = '\0';
+        past->undone_up_to = strtoll(colon + 1, NULL, 10);
+    }
+    copy_text(past->undone_by, sizeof(past->undone_by), target);
 }
 
-bool has_contents(const struct past_run *past, const struct node *node)
+int past_run_mark_undone(const struct past_run *past, const char *by)
+{
+    char target[RUN_ID_SIZE + 24];
+
+    snprintf(target, sizeof(target), past->is_live ? "%s:%lld" : "%s", by, (long long)past->outline.length);
+    unlinkat(past->folder, UNDONE_LINK, 0);
+    return or_errno(symlinkat(target, past->folder, UNDONE_LINK));
+}
+
+int past_run_open(struct past_run *past, const struct world *world, const char *id)
+{
+    char name[RUN_ID_SIZE];
+
+    copy_text(name, sizeof(name), id);
+    past_run_free(past);
+    copy_text(past->id, sizeof(past->id), name);
+    past->folder = store_open_run(world, name);
+    if (past->folder < 0)
+        return take_fd(&past->folder);
+    past->start = store_read_start(past->folder);
+    read_undone_link(past);
+    return 0;
+}
+
+static const char *new_place_of(const struct journal_project *project, const struct setup *setup, bool adopt)
+{
+    const struct strv *ours = &setup->policy.projects;
+
+    for (size_t i = 0; i < ours->count; i++)
+        if (folder_belonging(project->path, project->identity, ours->items[i]) == BELONGS_HERE)
+            return ours->items[i];
+    if (setup->world.kind(project->path) >= FILE_FOLDER)
+        return project->path;
+    return adopt && ours->count == 1 ? ours->items[0] : NULL;
+}
+
+static int find_projects_again(struct past_run *past, const struct setup *setup, bool adopt)
+{
+    for (size_t i = 0; i < past->outline.project_count; i++) {
+        struct journal_project *project = &past->outline.projects[i];
+        const char *now = new_place_of(project, setup, adopt && past->outline.project_count == 1);
+
+        if (!now)
+            past->lost_project = now = project->path;
+        if (!equal(now, project->path) && !(project->now = strdup(now)))
+            return -ENOMEM;
+        if (strv_add(&past->projects, now) < 0)
+            return -ENOMEM;
+    }
+    return 0;
+}
+
+static int read_story(struct past_run *past, off_t from)
+{
+    const struct journal_outline *outline = &past->outline;
+    struct review review = { .story = &past->story, .kept = past->kept };
+    int r = journal_read_span(past->journal, from, outline->length, outline, &past->story);
+
+    if (!past->is_live)
+        review.last_sign_of_life = &outline->modified;
+    if (r == 0)
+        r = story_finish(&past->story);
+    if (r == 0 && !*past->undone_by)
+        r = review_story(&review);
+    if (r == 0)
+        spare_repositories(&past->story, &past->reach, past->kept);
+    return r;
+}
+
+/* What its background jobs changed after it was undone still stands. */
+static int read_what_stands(struct past_run *past)
+{
+    char undone_by[RUN_ID_SIZE];
+    int r;
+
+    if (!past->undone_up_to || past->undone_up_to >= past->outline.length)
+        return read_story(past, past->outline.start);
+    copy_text(undone_by, sizeof(undone_by), past->undone_by);
+    *past->undone_by = '\0';
+    r = read_story(past, past->undone_up_to);
+    if (r < 0 || past_run_has_changes(past))
+        return r;
+    copy_text(past->undone_by, sizeof(past->undone_by), undone_by);
+    story_free(&past->story);
+    return read_story(past, past->outline.start);
+}
+
+static int read_outline(struct past_run *past, struct error *error)
+{
+    struct journal_outline *outline = &past->outline;
+    struct error cause;
+    int r;
+
+    if (past->journal < 0 && past->journal != -ENOENT)
+        return fail_with_cause(error, past->journal, "cannot read the undo journal of run %s", past->id);
+    if (past->journal < 0) {
+        outline->is_cut = past->kept >= 0;
+        return 0;
+    }
+    r = journal_read_outline(past->journal, outline, &cause);
+    if (r < 0)
+        return fail(error, r, "run %s: %.500s", past->id, cause.text);
+    if (*outline->undone_by && !*past->undone_by)
+        copy_text(past->undone_by, sizeof(past->undone_by), outline->undone_by);
+    /* Version 1 does not note its length, but is ended before its log is sealed. */
+    if (outline->version == 1 && !outline->ended && store_run_has(past->folder, SEAL_FILE))
+        outline->is_cut = true;
+    outline->is_cut &= !past->is_live && !outline->broke_off;
+    return 0;
+}
+
+int past_run_read(struct past_run *past, const struct setup *setup, bool adopt, struct error *error)
+{
+    int r;
+
+    past->is_live = store_run_is_live(past->folder);
+    past->kept = openat(past->folder, KEPT_FOLDER, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    past->journal = or_errno(openat(past->folder, JOURNAL_FILE, O_RDONLY | O_CLOEXEC));
+    r = read_outline(past, error);
+    if (r < 0 || past->journal < 0)
+        return r;
+    r = find_projects_again(past, setup, adopt);
+    if (r == 0) {
+        journal_drop_unmade_change(past->journal, &past->outline);
+        r = read_what_stands(past);
+    }
+    if (r == -EBADMSG)
+        return fail(error, r, "run %s: its undo journal is damaged", past->id);
+    return r < 0 ? fail_with_cause(error, r, "cannot read the undo journal of run %s", past->id) : 0;
+}
+
+bool past_run_has_changes(const struct past_run *past)
+{
+    const struct story *story = &past->story;
+
+    for (size_t i = 0; i < story->count; i++)
+        if (node_is_changed(story->nodes[i]))
+            return true;
+    for (size_t i = 0; i < story->intrusion_count; i++)
+        if (*story->intrusions[i].kept.text)
+            return true;
+    return past->outline.broke_off || past->outline.is_cut || story->missed.count;
+}
+
+bool has_kept_contents(const struct past_run *past, const struct node *node)
+{
+    if (node_has_only_grown(node) || (node->is_in && kept_contents_were_written(past, node)))
+        return false;
+    return store_run_has(past->kept, node_kept_name(node).text);
+}
+
+bool kept_contents_were_written(const struct past_run *past, const struct node *node)
 {
     struct file_state kept;
 
-    if (file_state_at(past->kept, kept_name(&node->kept).text, &kept, NULL) < 0)
-        return false;
-    /* A copy cannot have changed. A link can, through another name of the same file. */
-    return kept.inode != node->kept.inode || kept.birth != node->kept.birth || same_contents(&kept, &node->kept);
+    /* A copy that was made in time cannot have changed, though its disk may have rounded its time. */
+    return file_state_at(past->kept, node_kept_name(node).text, &kept, NULL) == 0 &&
+           (node->unkept || kept.inode == node->original->state.inode) &&
+           contents_fingerprint(&kept) != node->original->kept_fingerprint;
 }
 
-/* What is put into a folder that the run made would go with it. */
-static int find_strangers(struct past_run *past, const struct node *node, const char *path, struct strv *paths)
+const char *why_not_kept(const struct past_run *past)
 {
-    auto_strv names = { 0 };
-    int r = 0;
-
-    list_folder_at(reach_folder(&past->reach, path), path_name(path), &names);
-    for (size_t i = 0; r == 0 && i < names.count; i++)
-        if (!story_find(&past->story, node, names.items[i]))
-            r = strv_adopt(paths, path_join(path, names.items[i]));
-    return r;
+    return store_run_has(past->folder, PRUNED_MARK) ? "its old contents were pruned" : "it could not be kept";
 }
 
-static int check_present(struct past_run *past, const struct node *node, struct strv *paths)
+const char *path_in_project(const struct past_run *past, const char *path)
 {
-    const struct file_state *after = &node->after;
-    struct file_state state;
-    auto_buf path = { 0 };
-    int r;
+    const char *rest = past->projects.count == 1 ? path_below(path, past->projects.items[0]) : NULL;
 
-    if (!path_now(node, &path))
-        return buf_status(&path);
-    r = reach_state(&past->reach, path.data, &state);
-    if (r < 0)
-        return r == -EACCES || (r == -ENOENT && node_is_made(node)) || !after->mode ? 0 : strv_add(paths, path.data);
-    if (after->mode && (state.mode != after->mode || (!S_ISDIR(state.mode) && !same_contents(&state, after))))
-        return strv_add(paths, path.data);
-    return node_is_made(node) && S_ISDIR(state.mode) ? find_strangers(past, node, path.data, paths) : 0;
-}
-
-/* The place to which something is to return must be free, or hold what the run put there. */
-static int check_return(struct past_run *past, const struct node *node, struct strv *paths)
-{
-    struct file_state state;
-    auto_buf path = { 0 };
-    int r;
-
-    if (!path_now(node->was.folder, &path) || story_find(&past->story, node->was.folder, node->was.name))
-        return buf_status(&path);
-    buf_printf(&path, "/%.*s", (int)strcspn(node->was.name, "/"), node->was.name);
-    r = reach_folder(&past->reach, buf_text(&path));
-    if (r == -EACCES || (r >= 0 && reach_state(&past->reach, buf_text(&path), &state) < 0))
-        return 0;
-    return strv_add(paths, buf_text(&path));
-}
-
-int find_conflicts(struct past_run *past, struct strv *paths)
-{
-    int r = 0;
-
-    for (size_t i = 0; r == 0 && i < past->story.count; i++) {
-        const struct node *node = past->story.nodes[i];
-
-        if (node_is_changed(node))
-            r = check_present(past, node, paths);
-        if (r == 0 && (node_is_gone(node) || node_is_moved(node)))
-            r = check_return(past, node, paths);
-    }
-    strv_sort(paths);
-    return r;
+    if (!rest)
+        return path;
+    return *rest ? rest : ".";
 }

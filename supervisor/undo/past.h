@@ -1,29 +1,53 @@
-/* A finished run, opened to be shown or undone. */
+/* A stored run, opened to be shown or undone. */
 #pragma once
 
-#include "supervisor/log/store.h"
 #include "supervisor/undo/reach.h"
-#include "supervisor/undo/story.h"
+#include "supervisor/undo/reader.h"
 
 struct past_run {
     char id[RUN_ID_SIZE];
-    int folder, kept;
+    int folder, journal, kept; /* the last two are -1 for a run that kept nothing */
+    json_t *start;             /* of its log; NULL if that is damaged */
+    char undone_by[RUN_ID_SIZE];
+    off_t undone_up_to; /* for one that was undone while it had processes: how long its journal was; else 0 */
+
+    /* From past_run_read(). */
+    struct journal_outline outline;
     struct story story;
     struct reach reach;
+    struct strv projects;     /* where they are now */
+    const char *lost_project; /* one that is no longer at its path, and was not found elsewhere */
+    bool is_live;
 };
 
 #define auto_past_run(name) \
-    CLEANUP(past_run_free) struct past_run name = { .folder = -1, .kept = -1, .reach.folder = -1 }
+    CLEANUP(past_run_free) struct past_run name = { .folder = -1, .journal = -1, .kept = -1, .reach.folder = -1 }
 
-/* With a NULL `name`, this project's latest run that changed something. */
-int past_run_open(struct past_run *past, const struct setup *setup, const char *name, struct error *error);
+/* Opens a run by its whole name, and reads only what is quick to read. A run that was open in `past` is closed. */
+int past_run_open(struct past_run *past, const struct world *world, const char *id);
+
+/*
+ * Reads its journal, if it has one. A project that has been renamed is found if it is one of the setup's; with
+ * `adopt`, the setup's project stands for one that is gone.
+ */
+int past_run_read(struct past_run *past, const struct setup *setup, bool adopt, struct error *error);
+
 void past_run_free(struct past_run *past);
 
-/* Whether restoring the node takes contents that the run had to keep. */
-bool needs_contents(const struct node *node);
+/* Whether it changed anything, or may have, as far as its journal goes. */
+bool past_run_has_changes(const struct past_run *past);
 
-/* Whether those contents are there, and still what the journal says. */
-bool has_contents(const struct past_run *past, const struct node *node);
+/* Notes that the run `by` has undone it. */
+int past_run_mark_undone(const struct past_run *past, const char *by);
 
-/* Appends each path that an undo would overwrite or remove although it has changed since the run. */
-int find_conflicts(struct past_run *past, struct strv *paths);
+/* Whether the contents that an undo needs for the node are in the store. */
+bool has_kept_contents(const struct past_run *past, const struct node *node);
+
+/* Whether those are no longer what was kept. A deleted file can be written through a descriptor or another name. */
+bool kept_contents_were_written(const struct past_run *past, const struct node *node);
+
+/* Why they are missing, as a clause. */
+const char *why_not_kept(const struct past_run *past);
+
+/* A path from the run's project if it has only one and the path is in it. */
+const char *path_in_project(const struct past_run *past, const char *path);

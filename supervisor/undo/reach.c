@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "base/io.h"
 #include "base/path.h"
 
 void reach_forget(struct reach *reach)
@@ -16,20 +17,12 @@ void reach_free(struct reach *reach)
     buf_free(&reach->path);
 }
 
-static bool is_ours(const struct reach *reach, const char *path)
-{
-    for (size_t i = 0; i < reach->projects->count; i++)
-        if (path_within(path, reach->projects->items[i]))
-            return true;
-    return false;
-}
-
 int reach_folder(struct reach *reach, const char *path)
 {
     size_t length = (size_t)(path_name(path) - path);
 
-    if (!is_ours(reach, path))
-        return -EXDEV;
+    if (*path != '/')
+        return -EINVAL;
     if (reach->folder < 0 || reach->path.length > length || memcmp(reach->path.data, path, reach->path.length) != 0) {
         reach_forget(reach);
         buf_add_char(&reach->path, '/');
@@ -50,19 +43,60 @@ int reach_folder(struct reach *reach, const char *path)
     return reach->folder < 0 ? last_error() : reach->folder;
 }
 
-int reach_state(struct reach *reach, const char *path, struct file_state *ret)
+int reach_state(struct reach *reach, const char *path, struct file_state *ret, struct file_details *ret_details)
 {
     int folder = reach_folder(reach, path);
 
-    return folder < 0 ? folder : file_state_at(folder, path_name(path), ret, NULL);
+    return folder < 0 ? folder : file_state_at(folder, path_name(path), ret, ret_details);
 }
 
 int reach_file(struct reach *reach, const char *path)
 {
     struct file_state state;
-    int r = reach_state(reach, path, &state);
+    int r = reach_state(reach, path, &state, NULL);
 
     if (r < 0 || !S_ISREG(state.mode))
         return r < 0 ? r : -EINVAL;
     return or_errno(openat(reach->folder, path_name(path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+}
+
+/* Appends the name that the folder `inner` has in `outer`. */
+static int add_name_in(int outer, int inner, struct strv *names)
+{
+    auto_strv candidates = { 0 };
+    struct stat wanted, st;
+    int r = fstat(inner, &wanted) < 0 ? last_error() : list_folder_at(outer, ".", &candidates);
+
+    for (size_t i = 0; r == 0 && i < candidates.count; i++)
+        if (fstatat(outer, candidates.items[i], &st, AT_SYMLINK_NOFOLLOW) == 0 && inode_key(&st) == inode_key(&wanted))
+            return strv_add(names, candidates.items[i]);
+    return r < 0 ? r : -ENOENT;
+}
+
+/* The kernel names nothing past PATH_MAX, so the names below the deepest folder that it does name are looked up. */
+const char *whole_path(const struct place *place, struct buf *room)
+{
+    auto_close int at = -1;
+    auto_strv names = { 0 };
+    char top[PATH_MAX];
+    int r;
+
+    if (!place->abridged)
+        return place->path;
+    if (place->folder < 0 || strv_add(&names, place->name) < 0)
+        return NULL;
+    at = fcntl(place->folder, F_DUPFD_CLOEXEC, 0);
+    while ((r = read_link_at(AT_FDCWD, PIN_PATH(at), top, sizeof(top))) == -ENAMETOOLONG) {
+        auto_close int inner = take_fd(&at);
+
+        at = openat(inner, "..", O_PATH | O_CLOEXEC);
+        if (add_name_in(at, inner, &names) < 0)
+            return NULL;
+    }
+    if (r < 0)
+        return NULL;
+    buf_add_text(room, top);
+    for (size_t i = names.count; i-- > 0;)
+        buf_printf(room, "/%s", names.items[i]);
+    return room->failed || room->length > MAX_PATH_LENGTH ? NULL : room->data;
 }

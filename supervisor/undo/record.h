@@ -3,9 +3,10 @@
  *
  *     TYPE MORE MODE UID GID SIZE SECONDS NANOSECONDS INODE BIRTH   as in "D. 100644 1000 1000 12 1700000000 5 42 7"
  *     PATH
- *     OTHER                                                         a link's target, or a second path
+ *     OTHER                                                         a link's target, a second path, or a word below
  *
  * MORE is '+' if the next record belongs to the same system call, else '.'. MODE is octal, and 0 for no state.
+ * Version 1 has the same fields, and lacks the records that are marked (2).
  */
 #pragma once
 
@@ -14,35 +15,58 @@
 
 #include "base/buf.h"
 
-#define JOURNAL_FILE "undo"
 #define JOURNAL_MAGIC "stile undo "
-#define JOURNAL_HEADER JOURNAL_MAGIC "1\n"
-#define KEPT_FOLDER "kept"
+#define JOURNAL_VERSION 2
+#define JOURNAL_HEADER JOURNAL_MAGIC "2\n"
 
 /* A journal that could not be continued is marked by its mode, which takes no room on a full disk. */
 #define JOURNAL_INCOMPLETE_MODE 0400
 
 enum record_type {
-    RECORD_PROJECT = 'P',
+    RECORD_LENGTH = 'N',  /* (2) the first: PATH is a length that the journal has reached, by which a cut shows */
+    RECORD_PROJECT = 'P', /* in version 2, OTHER is the folder's identity */
     RECORD_MADE = 'M',
-    RECORD_KEPT = 'K',    /* the state before its mode, owner or time changed */
-    RECORD_WRITTEN = 'W', /* the state before it was opened for writing */
+    RECORD_STORE = 'C',    /* (2) a dependency store was made, whose contents are not recorded */
+    RECORD_TOUCHED = 'K',  /* the state before a change for which no contents need keeping */
+    RECORD_WRITTEN = 'W',  /* the state before it was opened for writing */
+    RECORD_APPENDED = 'G', /* (2) the same for appending; the old contents are the start of the new */
     RECORD_DELETED = 'D',
     RECORD_MOVED = 'R',
+    RECORD_MOVED_IN = 'I', /* (2) from a place that undo does not cover */
     RECORD_SWAPPED = 'S',
-    RECORD_AFTER = 'A',  /* the state in which the run left it; OTHER is set if new contents hide behind the old time */
-    RECORD_MISSED = 'L', /* a loss that no other record can describe */
-    RECORD_END = 'Z',
-    RECORD_UNDONE = 'U', /* PATH is the run that undid this one */
+    RECORD_FOREIGN = 'F', /* (2) something other than the run has changed it */
+    RECORD_AFTER = 'A',   /* the state in which the run left it, until a later record names it */
+    RECORD_MISSED = 'L',  /* a loss that no other record can describe */
+    RECORD_END = 'Z',     /* the run had no process left, and each written file was compared with its copy */
+    RECORD_UNDONE = 'U',  /* only in version 1: PATH is the run that undid this one */
 };
+
+/* For a regular file in RECORD_WRITTEN or RECORD_DELETED: another version of it was kept already. */
+#define OTHER_LATER_COPY "later"
+
+/* In RECORD_WRITTEN: no copy could be made. */
+#define OTHER_UNKEPT "unkept"
+
+/* In RECORD_AFTER. */
+#define OTHER_REWRITTEN "rewritten" /* new contents hide behind the old size and time */
+#define OTHER_SAME "same"           /* the contents, or the entries of a git index, are the old ones */
+#define OTHER_INDEX "index:"        /* a git index; its git_index_fingerprint() follows, in hexadecimal */
 
 struct file_state {
     mode_t mode;
     uid_t uid;
     gid_t gid;
+    uint32_t nanoseconds;
+    int64_t seconds; /* of its last modification */
     uint64_t size;
-    struct timespec modified;
     uint64_t inode, birth; /* together they name its contents in KEPT_FOLDER */
+};
+
+/* What else is known of a file on the disk. */
+struct file_details {
+    nlink_t links;
+    uint64_t key; /* as inode_key() gives it */
+    struct timespec changed;
 };
 
 struct record {
@@ -54,17 +78,37 @@ struct record {
 
 void record_add(struct buf *out, const struct record *record);
 
-/* Reads the record at `bytes`, which it points into. Returns its length, 0 if it is cut short, or -EBADMSG. */
+/* The length of the record at `bytes`, or 0 if it is cut short. */
+size_t record_length(const char *bytes, size_t length);
+
+/* Reads that record, which it points into. Returns its length, 0 if it is cut short, or -EBADMSG. */
 ssize_t record_parse(const char *bytes, size_t length, struct record *ret);
 
-/* Of a name in a folder or, with an empty name, of the descriptor itself. Follows no link. */
-int file_state_at(int folder, const char *name, struct file_state *ret, nlink_t *ret_links);
+/* Of a name in a folder or, with an empty name, of the descriptor itself. Follows no link. The details are optional. */
+int file_state_at(int folder, const char *name, struct file_state *ret, struct file_details *ret_details);
 
-/* Whether the contents look the same. */
-bool same_contents(const struct file_state *a, const struct file_state *b);
+static inline uint64_t inode_key(const struct stat *st)
+{
+    return (uint64_t)st->st_dev << 40 ^ st->st_ino;
+}
+
+static inline bool same_file(const struct file_state *a, const struct file_state *b)
+{
+    return a->inode == b->inode && a->birth == b->birth;
+}
+
+/* A hash of size and modification time. Where two are equal, the contents count as unchanged. */
+uint32_t contents_fingerprint(const struct file_state *state);
+
+/* The same from a `struct stat`. */
+uint32_t stat_fingerprint(const struct stat *st);
 
 struct kept_name {
     char text[48];
 };
 
-struct kept_name kept_name(const struct file_state *state);
+/* The name of a file's contents in KEPT_FOLDER. That of a `later` copy ends in its fingerprint. */
+struct kept_name kept_name(const struct file_state *state, bool later, uint32_t fingerprint);
+
+/* For sets of such names. */
+uint64_t kept_name_key(const char *name);

@@ -6,80 +6,77 @@
 
 #include <fcntl.h>
 
+#include "base/io.h"
 #include "base/path.h"
 
-struct step {
-    struct node *node;
-    char *now, *before;       /* its paths, or NULL */
-    char *parked;             /* where a moved node waits between the passes */
-    struct file_state opened; /* of a folder whose mode had to be widened for the work */
+/* The result of a step for which there is nothing to restore from. */
+#define NOT_KEPT 1
+
+/* What is known of a file that may have several names, by its kept name. */
+enum { HAS_DELETED_NAME = 1, WAS_OVERWRITTEN = 2 };
+
+/* A folder whose mode had to be widened for the work. */
+struct opened {
+    const struct node *node;
+    struct file_state state;
 };
 
 struct restorer {
+    const struct restore_request *request;
     struct past_run *past;
     struct editor editor;
     struct restoration *result;
-    struct step *steps;
-    size_t count;
+    struct number_map written_files;
+    struct opened *opened;
+    size_t opened_count;
+    struct buf path;
 };
 
 void restoration_free(struct restoration *result)
 {
-    strv_free(&result->unkept);
-    strv_free(&result->failures);
+    remarks_free(&result->unkept);
+    remarks_free(&result->failures);
+    remarks_free(&result->written);
 }
 
-static int check(struct restorer *restorer, const char *path, int r)
+/* The node's path as the run left it or, with `before`, as it was; valid until the next call. NULL if it has none. */
+static const char *path_of(struct restorer *restorer, const struct node *node, bool before)
 {
-    const char *cause = r == EDIT_UNKEPT ? "what is there now could not be kept, so it stays" : strerror(abs(r));
+    buf_cut(&restorer->path, 0);
+    return (before ? path_before : path_now)(node, &restorer->path) ? restorer->path.data : NULL;
+}
 
-    if (r < 0)
-        strv_adopt(&restorer->result->failures, format_text("%s: %s", path, cause));
+static int check(struct restorer *restorer, struct node *node, const char *path, int r)
+{
+    auto_buf detail = { 0 };
+
+    node->failed |= r != 0;
+    if (r >= 0)
+        return r;
+    if (r == EDIT_UNKEPT)
+        buf_add_text(&detail, "what is there now could not be kept, so it stays");
+    else if (r == EDIT_IN_USE)
+        buf_printf(&detail, "%s has it open for writing", process_label(restorer->editor.writer).text);
+    else
+        buf_add_text(&detail, strerror(-r));
+    if (node_needs_contents(node) && has_kept_contents(restorer->past, node))
+        buf_printf(&detail, "; its old contents are in %s/%s", restorer->request->kept_path, node_kept_name(node).text);
+    remarks_add(&restorer->result->failures, path, buf_take(&detail));
     return r;
 }
 
-static int by_path_now(const void *a, const void *b)
+static void open_folder(struct restorer *restorer, const struct node *node)
 {
-    const struct step *first = a, *second = b;
-
-    return strcmp(first->now ? first->now : "", second->now ? second->now : "");
-}
-
-static int by_path_before(const void *a, const void *b)
-{
-    const struct step *first = a, *second = b;
-
-    return strcmp(first->before ? first->before : "", second->before ? second->before : "");
-}
-
-static int plan_steps(struct restorer *restorer)
-{
-    const struct story *story = &restorer->past->story;
-
-    restorer->steps = calloc(story->count + 1, sizeof(*restorer->steps));
-    for (; restorer->steps && restorer->count < story->count; restorer->count++) {
-        struct step *step = &restorer->steps[restorer->count];
-        auto_buf now = { 0 }, before = { 0 };
-
-        step->node = story->nodes[restorer->count];
-        step->now = path_now(step->node, &now) ? buf_take(&now) : NULL;
-        step->before = path_before(step->node, &before) ? buf_take(&before) : NULL;
-        if (now.failed || before.failed)
-            return -ENOMEM;
-    }
-    return restorer->steps ? 0 : -ENOMEM;
-}
-
-static void open_folder(struct restorer *restorer, struct step *step)
-{
+    const char *path = !node->after_mode || S_ISDIR(node->after_mode) ? path_of(restorer, node, false) : NULL;
     struct file_state state;
 
-    if (!step->now || reach_state(restorer->editor.reach, step->now, &state) < 0 || !S_ISDIR(state.mode) ||
-        (state.mode & S_IRWXU) == S_IRWXU)
+    if (!path || reach_state(restorer->editor.reach, path, &state, NULL) < 0 || !S_ISDIR(state.mode) ||
+        (state.mode & S_IRWXU) == S_IRWXU ||
+        array_grow(&restorer->opened, restorer->opened_count, sizeof(struct opened)))
         return;
-    step->opened = state;
+    restorer->opened[restorer->opened_count++] = (struct opened){ node, state };
     state.mode |= S_IRWXU;
-    edit_set_state(&restorer->editor, step->now, &state);
+    edit_set_state(&restorer->editor, path, &state);
 }
 
 /* An old node itself or, if it is gone, what of its kind the run made in its place. */
@@ -87,163 +84,322 @@ static struct node *successor(const struct story *story, struct node *node)
 {
     struct node *folder, *found;
 
-    if (!node_is_gone(node))
+    if (node->is_root || node->is_in)
         return node;
-    folder = successor(story, node->was.folder);
-    found = folder ? story_find(story, folder, node->was.name) : NULL;
-    if (!found || !(node_is_made(found) || node->spared))
+    folder = successor(story, node->was_in);
+    found = folder ? story_find(story, folder, node->first_name) : NULL;
+    if (!found || found->was_in)
         return NULL;
-    /* The journal of a killed run does not say what it made. */
-    return !found->after.mode || (found->after.mode & S_IFMT) == (node->before.mode & S_IFMT) ? found : NULL;
+    return (found->after_mode & S_IFMT) == (node_old_mode(node) & S_IFMT) ? found : NULL;
 }
 
-/* Better the run's version of a file than none. The folders that lead to it stay with it. */
-static void spare_replacements(struct restorer *restorer)
+static bool is_in_use(const struct restorer *restorer, const char *path)
 {
-    for (size_t i = 0; i < restorer->count; i++) {
-        struct node *node = restorer->steps[i].node, *replacement;
+    struct file_state state;
 
-        if (!needs_contents(node) || has_contents(restorer->past, node))
+    return path && reach_state(restorer->editor.reach, path, &state, NULL) == 0 &&
+           writer_of(restorer->editor.writers, &state).pid;
+}
+
+/* Better the run's version of a file than none. One that is in use stays too, and gets the old contents. */
+static void spare_replacement(struct restorer *restorer, struct node *node)
+{
+    struct node *replacement = successor(&restorer->past->story, node);
+
+    if (replacement &&
+        (!has_kept_contents(restorer->past, node) || is_in_use(restorer, path_of(restorer, replacement, false))))
+        node_let_stay(replacement);
+}
+
+static void plan(struct restorer *restorer)
+{
+    const struct story *story = &restorer->past->story;
+
+    for (size_t i = 0; i < story->count; i++)
+        if (story->nodes[i]->is_in && node_needs_contents(story->nodes[i]))
+            number_map_add(&restorer->written_files, kept_name_key(node_kept_name(story->nodes[i]).text));
+    for (size_t i = 0; i < story->count; i++) {
+        struct node *node = story->nodes[i];
+        uint64_t *known;
+
+        if (node->is_in || !node_needs_contents(node))
             continue;
-        for (; node_is_gone(node) && (replacement = successor(&restorer->past->story, node)); node = node->was.folder) {
-            replacement->was = replacement->now;
-            node->spared = true;
-        }
+        spare_replacement(restorer, node);
+        known = number_map_find(&restorer->written_files, kept_name_key(node_kept_name(node).text));
+        if (known)
+            *known |= HAS_DELETED_NAME;
     }
 }
 
-/* It waits in the nearest folder that stays where it is, which is sure to be on its file system. */
-static char *parking_place(const struct restorer *restorer, const struct step *step)
+/* A moved node waits between the passes in the nearest folder that stays where it is, which is on its file system. */
+static char *parking_place(const struct node *node)
 {
-    const struct node *steady = step->node->now.folder;
+    const struct node *steady = node->is_in;
     auto_buf path = { 0 };
 
-    for (const struct node *above = steady; above && !above->is_root; above = above->now.folder)
+    for (const struct node *above = steady; above && !above->is_root; above = above->is_in)
         if (node_is_made(above) || node_is_moved(above))
-            steady = above->now.folder;
+            steady = above->is_in;
     path_now(steady, &path);
-    buf_printf(&path, "/.stile-undo-%d-%zu", getpid(), (size_t)(step - restorer->steps));
+    buf_printf(&path, "/.stile-undo-%d-%zx", getpid(), (size_t)(uintptr_t)node);
     return buf_take(&path);
 }
 
-static void take_out(struct restorer *restorer, struct step *step)
+static int remove_in_the_way(struct restorer *restorer, const char *path)
 {
-    if (!step->now)
-        return;
-    if (node_is_made(step->node)) {
-        restorer->result->removed += check(restorer, step->now, edit_remove(&restorer->editor, step->now)) == 0;
-    } else if (node_is_moved(step->node)) {
-        step->parked = parking_place(restorer, step);
-        if (check(restorer, step->now, step->parked ? edit_move(&restorer->editor, step->now, step->parked) : -ENOMEM) <
-            0)
-            free(take_pointer(&step->parked));
-    }
+    return restorer->request->force ? edit_remove_tree(&restorer->editor, path) : edit_remove(&restorer->editor, path);
 }
 
-/* Makes sure that `path` is free and that there is a folder to hold it. */
-static int clear(struct restorer *restorer, const char *path)
+static void take_out(struct restorer *restorer, struct node *node)
 {
-    struct file_state folder = { S_IFDIR | 0755, geteuid(), getegid(), .modified.tv_nsec = UTIME_OMIT };
+    const char *path = node_is_made(node) || node_is_moved(node) ? path_of(restorer, node, false) : NULL;
+    auto_free char *parking = NULL;
+
+    if (!path)
+        return;
+    if (node_is_made(node)) {
+        restorer->result->removed += check(restorer, node, path, remove_in_the_way(restorer, path)) == 0;
+        return;
+    }
+    parking = parking_place(node);
+    node->parked = check(restorer, node, path, parking ? edit_move(&restorer->editor, path, parking) : -ENOMEM) == 0;
+}
+
+/* Makes sure that there is a folder to hold `path` and, with --force, that the name is free. */
+static int clear(struct restorer *restorer, const char *path, mode_t folder_mode)
+{
+    struct file_state folder = { S_IFDIR | folder_mode, geteuid(), getegid(), .nanoseconds = UTIME_OMIT };
     int r = reach_folder(restorer->editor.reach, path);
     auto_free char *parent = NULL;
 
+    if (r >= 0)
+        return restorer->request->force ? edit_remove_tree(&restorer->editor, path) : 0;
     if (r != -ENOENT && r != -ENOTDIR)
-        return r < 0 ? r : edit_remove(&restorer->editor, path);
+        return r;
     parent = path_parent(path);
-    r = parent ? clear(restorer, parent) : -ENOMEM;
+    r = parent ? clear(restorer, parent, folder_mode) : -ENOMEM;
     if (r == 0)
         r = edit_make(&restorer->editor, parent, &folder, NULL);
     return r < 0 ? r : edit_set_state(&restorer->editor, parent, &folder);
 }
 
-static int restore_file(struct restorer *restorer, struct step *step)
+static int clear_for(struct restorer *restorer, const struct node *node, const char *path)
 {
-    const struct node *node = step->node;
-    const struct editor *editor = &restorer->editor;
-    struct kept_name name = kept_name(&node->kept);
-    struct file_state state;
-    nlink_t links = 0;
-    int r = reach_folder(editor->reach, step->before);
-
-    /* The very file is still there, and has other names that were changed with it. */
-    if (r >= 0 && file_state_at(r, path_name(step->before), &state, &links) == 0 && links > 1 &&
-        state.inode == node->before.inode && state.birth == node->before.birth)
-        return edit_overwrite(editor, step->before, &node->before, restorer->past->kept, name.text);
-    r = clear(restorer, step->before);
-    if (r == 0)
-        r = file_state_at(restorer->past->kept, name.text, &state, &links);
-    if (r < 0)
-        return r;
-    /* A kept link whose mode has changed is shared with a file elsewhere, which must stay as it is. */
-    if (links > 1 && state.mode != node->before.mode)
-        return edit_make_file(editor, step->before, &node->before, restorer->past->kept, name.text, false);
-    r = edit_make_file(editor, step->before, &node->before, restorer->past->kept, name.text, true);
-    return r < 0 || links > 1 ? r : edit_set_state(editor, step->before, &node->before);
+    return clear(restorer, path, node->moved_in ? 0700 : 0755);
 }
 
-/* Returns 1 for what there is nothing to restore from. */
-static int put_back(struct restorer *restorer, struct step *step)
+/* The name is free. The kept file itself comes back where it can, so that whoever has it open has the right one. */
+static int bring_back(struct restorer *restorer, const struct node *node, const char *path, struct source *source)
 {
-    const struct node *node = step->node;
-    int r = 0;
+    struct file_state state = node->original->state, kept;
+    struct file_details details;
+    int r = file_state_at(source->folder, source->name, &kept, &details);
+    bool was_written = kept_contents_were_written(restorer->past, node);
 
-    if (step->parked &&
-        ((r = clear(restorer, step->before)) < 0 || (r = edit_move(&restorer->editor, step->parked, step->before)) < 0))
+    if (r < 0)
         return r;
-    if (needs_contents(node) && !has_contents(restorer->past, node))
-        return strv_add(&restorer->result->unkept, step->before) < 0 ? -ENOMEM : 1;
-    if (needs_contents(node))
-        return restore_file(restorer, step);
-    if (node_is_gone(node) && !node->before.mode)
-        return 1;
-    if (node_is_gone(node) && !node->spared)
-        return (r = clear(restorer, step->before)) < 0
-                   ? r
-                   : edit_make(&restorer->editor, step->before, &node->before, node->target);
-    if (node_is_altered(node) && !S_ISDIR(node->before.mode))
-        return edit_set_state(&restorer->editor, step->before, &node->before);
+    if (was_written) {
+        state.seconds = kept.seconds;
+        state.nanoseconds = kept.nanoseconds;
+        source->is_longer = false;
+    }
+    /* A kept link whose mode has changed is shared with a file elsewhere, which must stay as it is. */
+    if (source->is_longer || (details.links > 1 && kept.mode != state.mode) ||
+        edit_link(&restorer->editor, path, source) < 0)
+        r = edit_copy(&restorer->editor, path, &state, source);
+    else if (details.links == 1 && !(was_written && kept.mode == state.mode))
+        r = edit_set_state(&restorer->editor, path, &state);
+    if (r == 0 && was_written) {
+        remarks_add(&restorer->result->written, path, NULL);
+        restorer->result->is_inexact |= node->written;
+    }
+    return r;
+}
+
+static bool is_kept_file(const struct restorer *restorer, const struct node *node, const struct file_state *state)
+{
+    struct file_state kept;
+
+    return file_state_at(restorer->past->kept, node_kept_name(node).text, &kept, NULL) == 0 && same_file(&kept, state);
+}
+
+/* What was written in place is restored in place, where its other names and its readers see it. */
+static int restore_file(struct restorer *restorer, const struct node *node, const char *path)
+{
+    const struct file_state *old = &node->original->state;
+    struct kept_name name = node_kept_name(node);
+    struct source source = { .folder = restorer->past->kept, .name = name.text, .is_longer = node->appended };
+    uint64_t none = 0, *known = number_map_find(&restorer->written_files, kept_name_key(name.text));
+    struct file_details details;
+    struct file_state state;
+    bool is_there = reach_state(restorer->editor.reach, path, &state, &details) == 0 && S_ISREG(state.mode);
+    bool is_same = is_there && node->is_in && state.inode == old->inode, in_use = is_there && is_in_use(restorer, path);
+    int r;
+
+    known = known ? known : &none;
+    if (is_same && (*known & WAS_OVERWRITTEN))
+        return 0;
+    if (in_use || (is_same && (details.links > 1 || !(*known & HAS_DELETED_NAME)))) {
+        /* The kept file must not be emptied as its own target. */
+        r = is_kept_file(restorer, node, &state) ? 0 : edit_overwrite(&restorer->editor, path, old, &source);
+        *known |= r == 0 ? WAS_OVERWRITTEN : 0;
+        if (r != -ETXTBSY && r != -EACCES)
+            return r;
+    }
+    r = clear_for(restorer, node, path);
+    if (r == 0 && node->is_in)
+        r = edit_remove(&restorer->editor, path);
+    return r < 0 ? r : bring_back(restorer, node, path, &source);
+}
+
+/* With --force it may be another file by now, whose start says nothing of the old contents. */
+static int cut_off_appended(struct restorer *restorer, const struct node *node, const char *path)
+{
+    const struct file_state *old = &node->original->state;
+    struct file_state state;
+
+    if (reach_state(restorer->editor.reach, path, &state, NULL) < 0 || state.size < old->size ||
+        (!node_was_left_as(node, &state) && state.inode != old->inode))
+        return NOT_KEPT;
+    return edit_overwrite(&restorer->editor, path, old, NULL);
+}
+
+static int make_again(struct restorer *restorer, const struct node *node, const char *path)
+{
+    const struct original *original = node->original;
+    struct file_state state;
+    int r;
+
+    if (S_ISDIR(original->state.mode) && reach_state(restorer->editor.reach, path, &state, NULL) == 0 &&
+        S_ISDIR(state.mode))
+        return 0;
+    r = clear_for(restorer, node, path);
+    return r < 0 ? r : edit_make(&restorer->editor, path, &original->state, original->target);
+}
+
+static int move_back(struct restorer *restorer, const struct node *node, const char *path)
+{
+    auto_free char *parking = parking_place(node);
+    int r = parking ? clear_for(restorer, node, path) : -ENOMEM;
+
+    if (r == 0)
+        r = edit_move(&restorer->editor, parking, path);
+    if (r < 0 && parking)
+        remarks_add(&restorer->result->failures, path, format_text("it waits at %s", parking));
+    return r;
+}
+
+static int put_back(struct restorer *restorer, const struct node *node, const char *path)
+{
+    int r = node->parked ? move_back(restorer, node, path) : 0;
+
+    if (r < 0 || !node->original)
+        return r;
+    if (node_needs_contents(node) && node_has_only_grown(node))
+        return cut_off_appended(restorer, node, path);
+    if (node_needs_contents(node))
+        return has_kept_contents(restorer->past, node) ? restore_file(restorer, node, path) : NOT_KEPT;
+    if (node_is_gone(node))
+        return make_again(restorer, node, path);
+    if (node_is_altered(node) && !S_ISDIR(node_old_mode(node)))
+        return edit_set_state(&restorer->editor, path, &node->original->state);
     return 0;
 }
 
-static void close_folder(struct restorer *restorer, const struct step *step)
+static void restore_node(struct restorer *restorer, struct node *node)
 {
-    const struct node *node = step->node;
-    const struct file_state *state = node_is_gone(node) || node_is_altered(node) ? &node->before : &step->opened;
+    const char *path = node_is_changed(node) && !node->failed ? path_of(restorer, node, true) : NULL;
+    int r;
 
-    if (step->before && S_ISDIR(state->mode))
-        check(restorer, step->before, edit_set_state(&restorer->editor, step->before, state));
+    if (!path)
+        return;
+    r = check(restorer, node, path, put_back(restorer, node, path));
+    if (r == NOT_KEPT)
+        remarks_add(&restorer->result->unkept, path, NULL);
+    node->restored = r == 0;
+    restorer->result->restored += r == 0;
 }
 
-static void run_passes(struct restorer *restorer)
+static void close_folder(struct restorer *restorer, struct node *node, const struct file_state *state)
 {
-    struct step *steps = restorer->steps;
+    const char *path = path_of(restorer, node, true);
 
-    spare_replacements(restorer);
-    qsort(steps, restorer->count, sizeof(*steps), by_path_now);
-    for (size_t i = 0; i < restorer->count; i++)
-        open_folder(restorer, &steps[i]);
-    for (size_t i = restorer->count; i-- > 0;)
-        take_out(restorer, &steps[i]);
-    qsort(steps, restorer->count, sizeof(*steps), by_path_before);
-    for (size_t i = 0; i < restorer->count; i++)
-        if (steps[i].before && node_is_changed(steps[i].node) && (steps[i].parked || !node_is_moved(steps[i].node)))
-            restorer->result->restored += check(restorer, steps[i].before, put_back(restorer, &steps[i])) == 0;
-    for (size_t i = restorer->count; i-- > 0;)
-        close_folder(restorer, &steps[i]);
+    if (path && !node->failed)
+        check(restorer, node, path, edit_set_state(&restorer->editor, path, state));
 }
 
-void restore(struct past_run *past, struct journal *journal, struct restoration *result)
+static void close_folders(struct restorer *restorer)
 {
-    struct restorer restorer = { past, { journal, &past->reach }, result };
+    const struct story *story = &restorer->past->story;
+    auto_number_map opened = { 0 };
 
-    if (check(&restorer, past->id, plan_steps(&restorer)) == 0)
-        run_passes(&restorer);
-    for (size_t i = 0; i < past->story.missed.count; i++)
-        check(&restorer, past->id, strv_add(&result->unkept, past->story.missed.items[i]));
-    for (size_t i = 0; i < restorer.count; i++) {
-        free(restorer.steps[i].now);
-        free(restorer.steps[i].before);
-        free(restorer.steps[i].parked);
+    for (size_t i = 0; i < restorer->opened_count; i++) {
+        uint64_t *place = number_map_add(&opened, (uintptr_t)restorer->opened[i].node);
+
+        if (place)
+            *place = i;
     }
-    free(restorer.steps);
+    for (size_t i = story->count; i-- > 0;) {
+        struct node *node = story->nodes[i];
+        const uint64_t *place = number_map_find(&opened, (uintptr_t)node);
+
+        if (S_ISDIR(node_old_mode(node)) && (node_is_gone(node) || node_is_altered(node)))
+            close_folder(restorer, node, &node->original->state);
+        else if (place)
+            close_folder(restorer, node, &restorer->opened[*place].state);
+    }
+}
+
+void undo_restore(const struct restore_request *request, struct restoration *result)
+{
+    struct past_run *past = request->past;
+    struct story *story = &past->story;
+    struct restorer restorer = {
+        .request = request,
+        .past = past,
+        .editor = { .recorder = request->recorder, .reach = &past->reach, .writers = request->writers },
+        .result = result,
+    };
+
+    plan(&restorer);
+    nodes_sort_by_depth(story->nodes, story->count, false);
+    for (size_t i = 0; i < story->count; i++)
+        open_folder(&restorer, story->nodes[i]);
+    for (size_t i = story->count; i-- > 0;)
+        take_out(&restorer, story->nodes[i]);
+    reach_forget(&past->reach);
+    nodes_sort_by_depth(story->nodes, story->count, true);
+    for (size_t i = 0; i < story->count; i++)
+        restore_node(&restorer, story->nodes[i]);
+    close_folders(&restorer);
+    for (size_t i = 0; i < story->missed.count; i++)
+        remarks_add(&result->unkept, story->missed.items[i], NULL);
+    if (restorer.path.failed)
+        remarks_add(&result->failures, past->id, strdup(strerror(ENOMEM)));
+    number_map_free(&restorer.written_files);
+    free(restorer.opened);
+    buf_free(&restorer.path);
+}
+
+bool drop_restored_contents(const struct past_run *past)
+{
+    const struct story *story = &past->story;
+    auto_number_map wanted = { 0 };
+    auto_closedir DIR *left = NULL;
+    bool has_room = true;
+
+    for (size_t i = 0; i < story->count; i++)
+        if (node_needs_contents(story->nodes[i]) && !story->nodes[i]->restored)
+            has_room &= number_map_add(&wanted, kept_name_key(node_kept_name(story->nodes[i]).text)) != NULL;
+    for (size_t i = 0; i < story->intrusion_count; i++)
+        has_room &= number_map_add(&wanted, kept_name_key(story->intrusions[i].kept.text)) != NULL;
+    for (size_t i = 0; has_room && i < story->count; i++) {
+        const struct node *node = story->nodes[i];
+
+        if (node->restored && S_ISREG(node_old_mode(node)) &&
+            !number_map_find(&wanted, kept_name_key(node_kept_name(node).text)))
+            unlinkat(past->kept, node_kept_name(node).text, 0);
+    }
+    left = open_folder_at(past->kept, ".");
+    return left && next_name(left);
 }

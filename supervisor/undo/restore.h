@@ -1,16 +1,32 @@
-/* Puts a project back as it was before a run. */
+/* Puts files back as they were before a run. */
 #pragma once
 
 #include "supervisor/undo/editor.h"
 #include "supervisor/undo/past.h"
+#include "supervisor/undo/remarks.h"
 
 struct restoration {
     size_t restored, removed;
-    struct strv unkept;   /* paths whose old contents the run could not keep */
-    struct strv failures; /* each a path and the cause */
+    struct remarks unkept;   /* their old contents are not in the store */
+    struct remarks failures; /* the detail gives the cause, and where the old contents are */
+    struct remarks written;  /* put back with what was written to them since they were deleted */
+    bool is_inexact;         /* one of those had been changed by the run, with no copy */
 };
+
+#define auto_restoration CLEANUP(restoration_free) struct restoration
 
 void restoration_free(struct restoration *result);
 
-/* Overwrites whatever is in the way, so look for conflicts first. Goes on after a failure. */
-void restore(struct past_run *past, struct journal *journal, struct restoration *result);
+struct restore_request {
+    struct past_run *past;
+    struct recorder *recorder;
+    const struct number_map *writers;
+    const char *kept_path; /* for messages */
+    bool force;            /* what is in the way goes too */
+};
+
+/* Overwrites the run's files whatever they hold, so look for conflicts first. Goes on after a failure. */
+void undo_restore(const struct restore_request *request, struct restoration *result);
+
+/* Removes from the store what is back in its place, and only that. Returns whether anything is left there. */
+bool drop_restored_contents(const struct past_run *past);

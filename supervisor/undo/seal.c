@@ -1,69 +1,128 @@
-/* Ends a journal with the state in which the run leaves each file that it touched. */
+#include "supervisor/undo/seal.h"
+
 #include <fcntl.h>
 
-#include "base/shared_lock.h"
-#include "supervisor/undo/copy.h"
-#include "supervisor/undo/journal.h"
+#include "base/io.h"
+#include "base/number_map.h"
+#include "supervisor/undo/formats.h"
 #include "supervisor/undo/reach.h"
-#include "supervisor/undo/story.h"
+#include "supervisor/undo/reader.h"
+#include "supervisor/undo/review.h"
 
-/* `cp -p` and `touch -r` can put the old size and time on new contents. Merely opening a file does not change it. */
-static bool hides_new_contents(int run, struct reach *reach, const struct node *node, const char *path,
-                               const struct file_state *state)
+/* Only what has not been found to be unchanged. A file that is not as it was noted could not be compared. */
+static bool may_be_needed(const struct node *node)
 {
-    auto_free char *kept = NULL;
-    auto_close int old = -1, new = -1;
-
-    if (!node->written || !node->was.folder || !same_contents(&node->before, state))
-        return false;
-    kept = format_text(KEPT_FOLDER "/%s", kept_name(&node->kept).text);
-    old = kept ? openat(run, kept, O_RDONLY | O_CLOEXEC) : -1;
-    new = reach_file(reach, path);
-    return old >= 0 && !equal_contents(old, new);
+    return S_ISREG(node_old_mode(node)) && !node->stays && (node->written || !node->is_in);
 }
 
-static void add_states(int run, const struct story *story, struct buf *out)
+static int list_needed(const struct story *story, struct number_map *needed)
 {
-    CLEANUP(reach_free) struct reach reach = { &story->projects, .folder = -1 };
-    auto_buf path = { 0 };
+    for (size_t i = 0; i < story->count; i++)
+        if (may_be_needed(story->nodes[i]) &&
+            !number_map_add(needed, kept_name_key(node_kept_name(story->nodes[i]).text)))
+            return -ENOMEM;
+    for (size_t i = 0; i < story->intrusion_count; i++)
+        if (!number_map_add(needed, kept_name_key(story->intrusions[i].kept.text)))
+            return -ENOMEM;
+    return 0;
+}
 
-    for (size_t i = 0; i < story->count; i++) {
-        const struct node *node = story->nodes[i];
-        struct record record = { RECORD_AFTER, true };
+static void drop_unneeded(struct journal *journal, const struct number_map *needed)
+{
+    struct keep_totals *totals = &journal->shared->totals;
+    auto_closedir DIR *folder = open_folder_at(journal->kept, ".");
 
-        buf_cut(&path, 0);
-        if (!node->touched || !path_now(node, &path) || reach_state(&reach, path.data, &record.state) < 0)
+    for (const char *name; folder && (name = next_name(folder));) {
+        struct stat st;
+
+        if (number_map_find(needed, kept_name_key(name)) ||
+            fstatat(journal->kept, name, &st, AT_SYMLINK_NOFOLLOW) < 0 || unlinkat(journal->kept, name, 0) < 0)
             continue;
-        record.path = path.data;
-        record.other = hides_new_contents(run, &reach, node, path.data, &record.state) ? "rewritten" : NULL;
-        record_add(out, &record);
+        totals->bytes -= (uint64_t)st.st_size < totals->bytes ? (uint64_t)st.st_size : totals->bytes;
     }
-    record_add(out, &(struct record){ RECORD_END, .path = "" });
 }
 
-static void seal(int run, struct journal_shared *shared)
+/* Adding to a file loses nothing, and a warning for each statement on a large database would be no help. */
+static bool is_unasked_loss(const struct journal *journal, struct reach *reach, const struct node *node)
 {
-    auto_close int fd = openat(run, JOURNAL_FILE, O_WRONLY | O_CLOEXEC);
-    auto_story story = { 0 };
-    auto_buf records = { 0 };
-    struct error error;
+    auto_buf path = { 0 };
+    auto_close int fd = -1;
+    struct stat st;
 
-    if (fd < 0 || story_load(&story, run, &error) < 0 || story.sealed)
-        return;
-    add_states(run, &story, &records);
-    shared->size = (off_t)story.length;
-    /* A seal that is cut short counts as none. */
-    if (!records.failed && pwrite(fd, records.data, records.length, shared->size) == (ssize_t)records.length)
-        shared->size += (off_t)records.length;
-    if (ftruncate(fd, shared->size) < 0)
-        shared->failure = last_error();
+    if (!node->is_in || !node->written || !node_needs_contents(node) ||
+        faccessat(journal->kept, node_kept_name(node).text, F_OK, 0) == 0 || !path_now(node, &path))
+        return false;
+    fd = reach_file(reach, path.data);
+    return fstat(fd, &st) == 0 && (uint64_t)st.st_size <= node->original->state.size && !sqlite_database_size(fd);
+}
+
+static void count_unasked_losses(struct journal *journal, const struct story *story)
+{
+    auto_reach(reach);
+    uint64_t count = 0;
+
+    for (size_t i = 0; journal->shared->unasked_failure && i < story->count; i++)
+        count += is_unasked_loss(journal, &reach, story->nodes[i]);
+    journal->shared->unasked_losses = count;
+}
+
+static int review_and_drop(struct journal *journal)
+{
+    auto_number_map needed = { 0 };
+    auto_story story = { 0 };
+    int r = journal_read_span(journal->fd, sizeof(JOURNAL_HEADER) - 1, journal->shared->size, NULL, &story);
+
+    if (r == 0)
+        r = story_finish(&story);
+    if (r == 0)
+        r = review_story(&(struct review){ .story = &story, .kept = journal->kept, .journal = journal });
+    if (r < 0)
+        return r;
+    count_unasked_losses(journal, &story);
+    /* A copy may go only once the journal says that it is not needed. */
+    if (!journal_commit_notes(journal))
+        return -ENOSPC;
+    if (list_needed(&story, &needed) == 0)
+        drop_unneeded(journal, &needed);
+    return 0;
+}
+
+/* A supervisor that was killed may have written a change down and made it, without counting it. */
+static int adopt_last_change(struct journal *journal)
+{
+    auto_journal_outline outline = { 0 };
+    struct error error;
+    struct stat st;
+
+    if (fstat(journal->fd, &st) < 0)
+        return last_error();
+    if (st.st_size == journal->shared->size)
+        return 0;
+    if (journal_read_outline(journal->fd, &outline, &error) < 0)
+        return -EBADMSG;
+    journal_drop_unmade_change(journal->fd, &outline);
+    if (outline.length > journal->shared->size)
+        journal->shared->size = outline.length;
+    journal->shared->needs_review = true;
+    return or_errno(ftruncate(journal->fd, journal->shared->size));
 }
 
 void journal_seal(int run, struct journal_shared *shared)
 {
-    if (run < 0 || !shared->size)
+    CLEANUP(journal_free) struct journal journal;
+    int r;
+
+    journal_init(&journal, run, NULL, shared);
+    if (run < 0 || !shared->size || shared->supervisors || journal_lock(&journal) < 0)
         return;
-    shared_lock(&shared->lock);
-    seal(run, shared);
-    pthread_mutex_unlock(&shared->lock);
+    /* A retry may have begun meanwhile. */
+    r = shared->supervisors ? -EBUSY : adopt_last_change(&journal);
+    if (r == 0 && (shared->needs_review || shared->unnoted))
+        r = review_and_drop(&journal);
+    if (r == 0) {
+        journal_add(&journal, RECORD_END, NULL, "", NULL);
+        journal_commit_notes(&journal);
+    }
+    journal_roll_back(&journal);
+    journal_unlock(&journal);
 }

@@ -1,91 +1,218 @@
 #include "supervisor/undo/story.h"
 
-#include <fcntl.h>
 #include <stddef.h>
 
-#include "base/io.h"
+#include "base/number_map.h"
 #include "base/text.h"
-#include "supervisor/undo/reach.h"
 
-#define MAX_JOURNAL ((size_t)4 << 30)
+#define FIRST_TABLE_SIZE 64
 
-static struct node **bucket(const struct story *story, const struct node *folder, const char *name, size_t length)
-{
-    uint64_t hash = (uintptr_t)folder;
+/* A name in a folder. It points into a path, so it ends at a slash as well. */
+struct spot {
+    struct node *folder;
+    const char *name;
+};
 
-    for (size_t i = 0; i < length; i++)
-        hash = (hash ^ (unsigned char)name[i]) * 0x100000001B3ULL;
-    return &story->table[(hash ^ hash >> 32) % story->table_size];
-}
-
-/* Names point into paths, so one ends at a slash as well. */
 static size_t name_length(const char *name)
 {
-    return strcspn(name, "/");
+    return (size_t)(strchrnul(name, '/') - name);
 }
 
-static bool same_name(const char *a, const char *b)
+static bool is_named(const char *name, struct spot spot)
 {
-    return name_length(a) == name_length(b) && memcmp(a, b, name_length(a)) == 0;
+    size_t length = name_length(spot.name);
+
+    return strncmp(name, spot.name, length) == 0 && !name[length];
+}
+
+static size_t bucket(struct spot spot, size_t table_size)
+{
+    return hash_bytes((uintptr_t)spot.folder, spot.name, name_length(spot.name)) & (table_size - 1);
+}
+
+static struct node **present_chain(const struct story *story, const struct node *node)
+{
+    return &story->present[bucket((struct spot){ node->is_in, node->name }, story->table_size)];
+}
+
+static struct node **departed_chain(const struct story *story, const struct node *node)
+{
+    return &story->departed[bucket((struct spot){ node->was_in, node->first_name }, story->departed_size)];
 }
 
 struct node *story_find(const struct story *story, const struct node *folder, const char *name)
 {
-    struct node *node = *bucket(story, folder, name, name_length(name));
+    struct spot spot = { (struct node *)folder, name };
+    struct node *node = story->table_size ? story->present[bucket(spot, story->table_size)] : NULL;
 
-    while (node && (node->now.folder != folder || !same_name(node->now.name, name)))
-        node = node->next_alike;
+    while (node && (node->is_in != folder || !is_named(node->name, spot)))
+        node = node->next_present;
     return node;
 }
 
-static void take_away(struct story *story, struct node *node)
+struct node *story_find_departed(const struct story *story, const struct node *folder, const char *name)
 {
-    struct node **link = bucket(story, node->now.folder, node->now.name, name_length(node->now.name));
+    struct spot spot = { (struct node *)folder, name };
+    struct node *node = story->departed_size ? story->departed[bucket(spot, story->departed_size)] : NULL;
 
-    while (*link != node)
-        link = &(*link)->next_alike;
-    *link = node->next_alike;
-    node->now = (struct spot){ 0 };
+    while (node && (node->was_in != folder || !is_named(node->first_name, spot)))
+        node = node->next_departed;
+    return node;
 }
 
-static void put(struct story *story, struct node *node, struct spot spot)
+static void link_present(const struct story *story, struct node *node)
 {
-    struct node **first = bucket(story, spot.folder, spot.name, name_length(spot.name));
-    struct node *occupant = story_find(story, spot.folder, spot.name);
+    struct node **chain = present_chain(story, node);
 
-    if (occupant)
-        take_away(story, occupant);
-    node->now = spot;
-    node->next_alike = *first;
-    *first = node;
+    node->next_present = *chain;
+    *chain = node;
 }
 
-static struct node *new_node(struct story *story, struct spot spot, bool old)
+static void link_departed(const struct story *story, struct node *node)
 {
-    struct node *node = array_grow(&story->nodes, story->count, sizeof(void *)) < 0 ? NULL : calloc(1, sizeof(*node));
+    struct node **chain = departed_chain(story, node);
+
+    node->next_departed = *chain;
+    *chain = node;
+}
+
+/* Doubles one of the two tables once it holds two nodes a bucket. */
+static int make_room(struct story *story, bool departed)
+{
+    struct node ***table = departed ? &story->departed : &story->present;
+    size_t *size = departed ? &story->departed_size : &story->table_size;
+    size_t old_size = *size, new_size = old_size ? 2 * old_size : FIRST_TABLE_SIZE;
+    struct node **old = *table, **grown;
+
+    if ((departed ? story->departed_count : story->count) < 2 * old_size)
+        return 0;
+    grown = calloc(new_size, sizeof(void *));
+    if (!grown)
+        return -ENOMEM;
+    *table = grown;
+    *size = new_size;
+    for (size_t i = 0; i < old_size; i++) {
+        for (struct node *node = old[i], *next; node; node = next) {
+            next = departed ? node->next_departed : node->next_present;
+            (departed ? link_departed : link_present)(story, node);
+        }
+    }
+    free(old);
+    return 0;
+}
+
+static void forget_name(struct node *node)
+{
+    if (node->name != node->first_name)
+        free((char *)node->name);
+    node->name = node->first_name;
+}
+
+static void node_free(struct node *node)
+{
+    forget_name(node);
+    free(node->original);
+    free(node);
+}
+
+static int take_away(struct story *story, struct node *node)
+{
+    struct node **link;
+
+    if (node->was_in && !story_find_departed(story, node->was_in, node->first_name)) {
+        if (make_room(story, true) < 0)
+            return -ENOMEM;
+        link_departed(story, node);
+        story->departed_count++;
+    }
+    for (link = present_chain(story, node); *link != node;)
+        link = &(*link)->next_present;
+    *link = node->next_present;
+    node->is_in->children--;
+    node->is_in = NULL;
+    forget_name(node);
+    return 0;
+}
+
+/* An old node is still in the table of the departed. A new one goes, unless a node in it points to it. */
+static int delete_node(struct story *story, struct node *node)
+{
+    int r = take_away(story, node);
+
+    if (r < 0 || node->was_in)
+        return r;
+    story->count--;
+    if (!node->children) {
+        node_free(node);
+        return 0;
+    }
+    node->next_present = story->orphans;
+    story->orphans = node;
+    return 0;
+}
+
+/* The spot is free. */
+static void put(struct story *story, struct node *node, struct node *folder)
+{
+    node->is_in = folder;
+    folder->children++;
+    link_present(story, node);
+}
+
+static struct node *new_node(struct story *story, struct spot spot)
+{
+    size_t length = name_length(spot.name);
+    struct node *node = make_room(story, false) < 0 ? NULL : calloc(1, sizeof(*node) + length + 1);
 
     if (!node)
         return NULL;
-    story->nodes[story->count++] = node;
-    /* Nothing in a folder that the run made was there before it. */
-    if (old && (spot.folder->is_root || spot.folder->was.folder))
-        node->was = spot;
-    put(story, node, spot);
+    memcpy(node->first_name, spot.name, length);
+    node->name = node->first_name;
+    story->count++;
+    put(story, node, spot.folder);
     return node;
 }
 
+int story_add_intrusion(struct story *story, const char *path, const struct node *node, const struct kept_name *kept)
+{
+    struct intrusion *last = story->intrusion_count ? &story->intrusions[story->intrusion_count - 1] : NULL;
+
+    if (!last || *last->kept.text || !equal(last->path, path)) {
+        auto_free char *copy = strdup(path);
+
+        if (!copy || array_grow(&story->intrusions, story->intrusion_count, sizeof(*last)) < 0)
+            return -ENOMEM;
+        last = &story->intrusions[story->intrusion_count++];
+        *last = (struct intrusion){ .path = take_pointer(&copy), .index_fingerprint = node->index_fingerprint };
+    }
+    if (kept)
+        last->kept = *kept;
+    return 0;
+}
+
+/* A node for what a record finds at the spot. In a folder or at a name that the run emptied, others must have put it.
+ */
 static struct node *node_at(struct story *story, struct spot spot)
 {
     struct node *node = story_find(story, spot.folder, spot.name);
+    bool is_old;
 
-    return node ? node : new_node(story, spot, true);
+    if (node)
+        return node;
+    is_old = (spot.folder->is_root || spot.folder->was_in) && !story_find_departed(story, spot.folder, spot.name);
+    node = new_node(story, spot);
+    if (node && is_old)
+        node->was_in = spot.folder;
+    else if (node)
+        node->foreign = true;
+    return node;
 }
 
 static int find_spot(struct story *story, const char *path, struct spot *ret)
 {
-    struct spot spot = { &story->root, path };
+    struct spot spot = { story->root, path };
 
-    for (;; spot.name += name_length(spot.name)) {
+    for (;;) {
         size_t length;
 
         if (*spot.name++ != '/')
@@ -98,6 +225,7 @@ static int find_spot(struct story *story, const char *path, struct spot *ret)
         spot.folder = node_at(story, spot);
         if (!spot.folder)
             return -ENOMEM;
+        spot.name += length;
     }
     *ret = spot;
     return 0;
@@ -106,191 +234,255 @@ static int find_spot(struct story *story, const char *path, struct spot *ret)
 static bool holds(const struct node *outer, const struct node *inner)
 {
     while (inner && inner != outer)
-        inner = inner->now.folder;
+        inner = inner->is_in;
     return inner;
 }
 
-static int move(struct story *story, struct node *node, const struct record *record)
+/* For a node that has been taken away. */
+static int put_at(struct story *story, struct node *node, struct spot spot)
 {
-    struct spot from = node->now, to;
-    struct node *other = NULL;
+    char *name = is_named(node->first_name, spot) ? node->first_name : strndup(spot.name, name_length(spot.name));
+
+    if (name)
+        node->name = name;
+    put(story, node, spot.folder);
+    return name ? 0 : -ENOMEM;
+}
+
+static int move(struct story *story, struct node *node, struct spot from, const struct record *record)
+{
+    bool swaps = record->type == RECORD_SWAPPED;
+    struct node *other;
+    struct spot to;
     int r = find_spot(story, record->other, &to);
 
     if (r < 0)
         return r;
-    if (record->type == RECORD_SWAPPED && !(other = node_at(story, to)))
+    other = swaps ? node_at(story, to) : story_find(story, to.folder, to.name);
+    if (swaps && !other)
         return -ENOMEM;
     if (holds(node, to.folder) || (other && holds(other, node)))
         return -EBADMSG;
-    take_away(story, node);
-    put(story, node, to);
-    if (other) {
-        other->touched = true;
-        put(story, other, from);
-    }
+    if (other)
+        r = swaps ? take_away(story, other) : delete_node(story, other);
+    if (r == 0)
+        r = take_away(story, node);
+    if (r == 0)
+        r = put_at(story, node, to);
+    if (r < 0 || !swaps)
+        return r;
+    other->touched = true;
+    other->after_mode = 0;
+    return put_at(story, other, from);
+}
+
+static bool is_move(const struct record *record)
+{
+    return record->type == RECORD_MOVED || record->type == RECORD_MOVED_IN || record->type == RECORD_SWAPPED;
+}
+
+static int note_original(struct node *node, const struct record *record)
+{
+    const char *target = S_ISLNK(record->state.mode) ? record->other : "";
+
+    if (node->original || !node->was_in || !record->state.mode || is_move(record))
+        return 0;
+    node->original = calloc(1, sizeof(*node->original) + strlen(target) + 1);
+    if (!node->original)
+        return -ENOMEM;
+    node->original->state = record->state;
+    memcpy(node->original->target, target, strlen(target));
     return 0;
 }
 
-static int apply_to_file(struct story *story, const struct record *record)
+static bool keeps_contents(const struct record *record)
+{
+    return (record->type == RECORD_WRITTEN || record->type == RECORD_DELETED) && S_ISREG(record->state.mode);
+}
+
+/* A record has the state in which the run found the file. It should be the one in which the run had left it. */
+static int check_continuity(struct story *story, struct node *node, const struct record *record)
+{
+    struct kept_name kept;
+
+    if (record->type == RECORD_FOREIGN ||
+        (node->after_mode && record->state.mode && !node_was_left_as(node, &record->state)))
+        node->foreign = true;
+    if (!node->foreign)
+        return 0;
+    if (!keeps_contents(record))
+        return story_add_intrusion(story, record->path, node, NULL);
+    node->foreign = false;
+    kept = kept_name(&record->state, equal(record->other, OTHER_LATER_COPY), contents_fingerprint(&record->state));
+    return story_add_intrusion(story, record->path, node, &kept);
+}
+
+static int change_node(struct story *story, struct node *node, struct spot spot, const struct record *record)
+{
+    int r = check_continuity(story, node, record);
+
+    if (r == 0)
+        r = note_original(node, record);
+    if (r < 0)
+        return r;
+    node->after_mode = 0;
+    if (node->original && !node->written && keeps_contents(record)) {
+        node->original->kept_fingerprint = contents_fingerprint(&record->state);
+        node->later_copy = equal(record->other, OTHER_LATER_COPY);
+        node->unkept = equal(record->other, OTHER_UNKEPT);
+    }
+    node->appended |= record->type == RECORD_APPENDED && !node->written;
+    node->written |= record->type == RECORD_WRITTEN;
+    node->moved_in |= record->type == RECORD_MOVED_IN;
+    if (record->type == RECORD_DELETED)
+        return delete_node(story, node);
+    return is_move(record) ? move(story, node, spot, record) : 0;
+}
+
+static int make_node(struct story *story, struct spot spot, const struct record *record)
+{
+    struct node *node = story_find(story, spot.folder, spot.name);
+
+    /* The name was free, so somebody else has removed what the story has there. */
+    if (node && delete_node(story, node) < 0)
+        return -ENOMEM;
+    node = new_node(story, spot);
+    if (!node)
+        return -ENOMEM;
+    node->touched = record->type == RECORD_MADE;
+    node->stays = record->type == RECORD_STORE;
+    return 0;
+}
+
+/* A new git index with the old entries: the story is then as if neither had been touched. */
+static int forget_replacement(struct story *story, struct node *node)
+{
+    struct node *folder = node->is_in, *old = story_find_departed(story, folder, node->name);
+
+    if (!old || old->is_in)
+        return 0;
+    if (delete_node(story, node) < 0)
+        return -ENOMEM;
+    free(take_pointer(&old->original));
+    old->touched = old->written = false;
+    put(story, old, folder);
+    return 0;
+}
+
+int story_add(struct story *story, const struct record *record)
 {
     struct node *node;
     struct spot spot;
-    int r = find_spot(story, record->path, &spot);
+    int r;
 
+    if (record->type == RECORD_LENGTH || record->type == RECORD_PROJECT || record->type == RECORD_UNDONE)
+        return 0;
+    story->sealed = record->type == RECORD_END;
+    if (record->type == RECORD_END)
+        return 0;
+    if (record->type == RECORD_MISSED)
+        return strv_add(&story->missed, record->path);
+    if (!story->root && !(story->root = calloc(1, sizeof(*story->root) + 1)))
+        return -ENOMEM;
+    story->root->is_root = true;
+    r = find_spot(story, record->path, &spot);
     if (r < 0)
         return r;
-    node = record->type == RECORD_MADE ? new_node(story, spot, false) : node_at(story, spot);
+    if (record->type == RECORD_MADE || record->type == RECORD_STORE)
+        return make_node(story, spot, record);
+    node = node_at(story, spot);
     if (!node)
         return -ENOMEM;
     node->touched = true;
-    node->after = record->type == RECORD_AFTER ? record->state : (struct file_state){ 0 };
-    node->rewritten = record->type == RECORD_AFTER && *record->other;
-    if (record->type == RECORD_MOVED || record->type == RECORD_SWAPPED)
-        return move(story, node, record);
-    if (record->type != RECORD_AFTER && !node->before.mode) {
-        node->before = record->state;
-        node->target = record->other;
-    }
-    /* The contents were kept by the time they had then, which the run may have set before. */
-    if (!node->written && (record->type == RECORD_WRITTEN || record->type == RECORD_DELETED))
-        node->kept = record->state;
-    node->written |= record->type == RECORD_WRITTEN;
-    if (record->type == RECORD_DELETED)
-        take_away(story, node);
+    if (record->type != RECORD_AFTER)
+        return change_node(story, node, spot, record);
+    if (!node->was_in && equal(record->other, OTHER_SAME))
+        return forget_replacement(story, node);
+    story_note(story, node, &record->state, record->other);
     return 0;
 }
 
-static int apply(struct story *story, const struct record *record)
+void story_note(const struct story *story, struct node *node, const struct file_state *state, const char *other)
 {
-    story->sealed = record->type == RECORD_END || (story->sealed && record->type == RECORD_UNDONE);
-    if (record->type == RECORD_UNDONE)
-        story->undone_by = record->path;
-    if (record->type == RECORD_PROJECT)
-        return strv_add(&story->projects, record->path);
-    if (record->type == RECORD_MISSED)
-        return strv_add(&story->missed, record->path);
-    return record->type == RECORD_END || record->type == RECORD_UNDONE ? 0 : apply_to_file(story, record);
-}
+    const struct file_state *old = node->original ? &node->original->state : NULL;
+    const char *index = after_prefix(other, OTHER_INDEX);
+    struct node *replaced;
 
-/* A run that was killed may not have made the change of its last records: then what they remove is still there. */
-static bool is_still_there(const struct story *story, const struct record *record)
-{
-    CLEANUP(reach_free) struct reach reach = { &story->projects, .folder = -1 };
-    struct file_state state;
+    node->after_mode = (uint16_t)state->mode;
+    node->after_fingerprint = contents_fingerprint(state);
+    if (index || !*other)
+        node->index_fingerprint = index ? (uint32_t)strtoul(index, NULL, 16) : 0;
+    if (old) {
+        bool differs = !S_ISDIR(old->mode) && contents_fingerprint(old) != node->after_fingerprint;
 
-    return strchr("DRS", (int)record->type) && reach_state(&reach, record->path, &state) == 0 &&
-           state.inode == record->state.inode && state.birth == record->state.birth;
-}
-
-/* Returns the length of the records of one change, or 0 if they are not all there or did not come true. */
-static ssize_t measure_change(const struct story *story, size_t start)
-{
-    struct record record = { .more = true }, telling = { RECORD_END };
-    size_t at = start;
-
-    while (record.more) {
-        ssize_t length = record_parse(story->bytes.data + at, story->bytes.length - at, &record);
-
-        if (length <= 0)
-            return length;
-        at += (size_t)length;
-        if (record.type != RECORD_MADE)
-            telling = record;
+        node->written &= !equal(other, OTHER_SAME);
+        node->contents_changed = differs || equal(other, OTHER_REWRITTEN);
+        node->state_changed = old->mode != state->mode || old->uid != state->uid || old->gid != state->gid;
+    } else if (equal(other, OTHER_SAME) && (replaced = story_find_departed(story, node->is_in, node->name))) {
+        node->stays = replaced->stays = true;
     }
-    return at == story->bytes.length && is_still_there(story, &telling) ? 0 : (ssize_t)(at - start);
 }
 
-int story_tell(struct story *story, struct error *error)
+static void for_each_node(const struct story *story, void (*visit)(struct node *node, void *context), void *context)
 {
-    const char *text = buf_text(&story->bytes);
-    ssize_t r = 0;
-
-    if (story->bytes.length < strlen(JOURNAL_HEADER))
-        return fail(error, -ENOENT, "its undo journal is empty");
-    if (!after_prefix(text, JOURNAL_HEADER))
-        return fail(error, -EBADMSG,
-                    after_prefix(text, JOURNAL_MAGIC) ? "its undo journal is from a newer stile"
-                                                      : "its undo journal is damaged");
-    story->root.is_root = true;
-    story->table_size = story->bytes.length / 32 + 61;
-    story->table = calloc(story->table_size, sizeof(void *));
-    story->length = strlen(JOURNAL_HEADER);
-    while (story->table && r >= 0 && (r = measure_change(story, story->length)) > 0) {
-        for (size_t end = story->length + (size_t)r; r >= 0 && story->length < end;) {
-            struct record record = { 0 };
-
-            story->length += (size_t)record_parse(text + story->length, end - story->length, &record);
-            r = apply(story, &record);
+    /* A moved node is in both tables, and `visit` may free it. */
+    for (size_t i = 0; i < story->departed_size; i++) {
+        for (struct node *node = story->departed[i], *next; node; node = next) {
+            next = node->next_departed;
+            if (!node->is_in)
+                visit(node, context);
         }
     }
-    if (r == -EBADMSG)
-        return fail(error, -EBADMSG, "its undo journal is damaged near byte %zu", story->length);
-    return r < 0 || !story->table ? fail_with_cause(error, -ENOMEM, "cannot read its undo journal") : 0;
+    for (size_t i = 0; i < story->table_size; i++) {
+        for (struct node *node = story->present[i], *next; node; node = next) {
+            next = node->next_present;
+            visit(node, context);
+        }
+    }
 }
 
-int story_load(struct story *story, int run, struct error *error)
+static void list_node(struct node *node, void *context)
 {
-    int r = read_file_at(run, JOURNAL_FILE, MAX_JOURNAL, &story->bytes);
-    struct stat st;
+    struct story *story = context;
 
-    if (r < 0)
-        return fail_with_cause(error, r, "cannot read its undo journal");
-    story->incomplete = fstatat(run, JOURNAL_FILE, &st, 0) == 0 && (st.st_mode & 0777) == JOURNAL_INCOMPLETE_MODE;
-    r = story_tell(story, error);
-    return r == -ENOENT && story->incomplete ? fail(error, -ENOSPC, "its undo journal could not be written") : r;
+    story->nodes[story->count++] = node;
+    if (node->stays)
+        node_let_stay(node);
+}
+
+int story_finish(struct story *story)
+{
+    story->nodes = calloc(story->count + 1, sizeof(void *));
+    if (!story->nodes)
+        return -ENOMEM;
+    story->count = 0;
+    for_each_node(story, list_node, story);
+    qsort(story->nodes, story->count, sizeof(void *), nodes_by_folder);
+    return 0;
+}
+
+static void free_visited(struct node *node, void *context)
+{
+    (void)context;
+    node_free(node);
 }
 
 void story_free(struct story *story)
 {
-    for (size_t i = 0; i < story->count; i++)
-        free(story->nodes[i]);
+    for_each_node(story, free_visited, NULL);
+    while (story->orphans) {
+        struct node *node = story->orphans;
+
+        story->orphans = node->next_present;
+        node_free(node);
+    }
+    for (size_t i = 0; i < story->intrusion_count; i++)
+        free(story->intrusions[i].path);
+    free(story->intrusions);
+    free(story->root);
     free(story->nodes);
-    free(story->table);
-    strv_free(&story->projects);
+    free(story->present);
+    free(story->departed);
     strv_free(&story->missed);
-    buf_free(&story->bytes);
-}
-
-static bool add_path(const struct node *node, size_t field, struct buf *out)
-{
-    const struct spot *spot = (const struct spot *)((const char *)node + field);
-
-    if (!spot->folder)
-        return node->is_root;
-    if (!add_path(spot->folder, field, out))
-        return false;
-    buf_add_char(out, '/');
-    buf_add(out, spot->name, name_length(spot->name));
-    return !out->failed;
-}
-
-bool path_now(const struct node *node, struct buf *out)
-{
-    return add_path(node, offsetof(struct node, now), out);
-}
-
-bool path_before(const struct node *node, struct buf *out)
-{
-    return add_path(node, offsetof(struct node, was), out);
-}
-
-bool node_is_moved(const struct node *node)
-{
-    return node->was.folder && node->now.folder &&
-           (node->was.folder != node->now.folder || !same_name(node->was.name, node->now.name));
-}
-
-bool node_is_altered(const struct node *node)
-{
-    const struct file_state *before = &node->before, *after = &node->after;
-
-    if (!node->was.folder || !node->now.folder || !before->mode)
-        return false;
-    return before->mode != after->mode || before->uid != after->uid || before->gid != after->gid ||
-           (!S_ISDIR(before->mode) && (!same_contents(before, after) || node->rewritten));
-}
-
-bool node_is_changed(const struct node *node)
-{
-    return node_is_made(node) || node_is_gone(node) || node_is_moved(node) || node_is_altered(node);
+    *story = (struct story){ 0 };
 }

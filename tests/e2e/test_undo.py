@@ -60,8 +60,8 @@ def test_random_changes_are_undone_and_redone(home, seed):
     after = tree(home.project)
     assert after != before
     home.stile("diff").ok()
-    for expected in (before, after, before):
-        home.stile("undo").ok()
+    for command, expected in (("undo", before), ("redo", after), ("undo", before)):
+        home.stile(command).ok()
         assert tree(home.project) == expected
 
 

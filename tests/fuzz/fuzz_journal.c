@@ -28,23 +28,32 @@ static void check_rewriting(const char *bytes, size_t length)
     require(first.length == second.length && memcmp(first.data, second.data, first.length) == 0);
 }
 
+static int tell(struct story *story, const char *bytes, size_t length)
+{
+    struct record record;
+    ssize_t used;
+
+    for (size_t at = 0; (used = record_parse(bytes + at, length - at, &record)) > 0; at += (size_t)used) {
+        int r = story_add(story, &record);
+
+        if (r < 0)
+            return r;
+    }
+    return story_finish(story);
+}
+
 void fuzz_one(const char *bytes, size_t length)
 {
     auto_story story = { 0 };
-    struct error error = { "" };
+    int r = tell(&story, bytes, length);
 
     check_rewriting(bytes, length);
-    buf_add_text(&story.bytes, JOURNAL_HEADER);
-    buf_add(&story.bytes, bytes, length);
-    if (story_tell(&story, &error) < 0) {
-        require(strstr(error.text, "damaged"));
-        return;
-    }
-    require(story.length <= story.bytes.length);
-    for (size_t i = 0; i < story.count; i++) {
+    require(r == 0 || r == -EBADMSG);
+    for (size_t i = 0; r == 0 && i < story.count; i++) {
         const struct node *node = story.nodes[i];
 
-        require(!node->now.folder || story_find(&story, node->now.folder, node->now.name) == node);
+        require(!node->is_in || story_find(&story, node->is_in, node->name) == node);
+        require(node->is_in || story_find_departed(&story, node->was_in, node->first_name) == node);
         require(node_is_made(node) + node_is_gone(node) + node_is_moved(node) <= node_is_changed(node));
         check_path(node, path_now);
         check_path(node, path_before);

@@ -1,0 +1,102 @@
+/* Pauses a change that would destroy what undo cannot keep. */
+#include "base/text.h"
+#include "policy/coverage.h"
+#include "supervisor/guard/guard.h"
+#include "supervisor/setup/describe.h"
+
+static bool is_build_output(struct guard *guard, const char *path)
+{
+    const struct setup *setup = guard->run->setup;
+    const char *project = policy_project_of(&setup->policy, path);
+
+    return project && looks_like_build_output(&setup->world, project, path) && ignored_by_git(&guard->ignored, path);
+}
+
+static const char *verb_for(const struct change *change)
+{
+    if (change->kind == CHANGE_REMOVE)
+        return "delete";
+    if (change->kind == CHANGE_WRITE)
+        return "overwrite";
+    return change_victim(change) == change->to ? "replace" : "move away";
+}
+
+static struct answer ask_about_loss(struct guard *guard, struct caller *caller, const struct change *change, int cause)
+{
+    const struct place *victim = change_victim(change);
+    auto_free char *reason = format_text("it wants to %s %s, and undo cannot keep it: %s", verb_for(change),
+                                         shown_path(guard->run->setup, victim->path), keep_failure_text(cause));
+    auto_json *question = question_about(caller, "cannot-undo", "stop once this-run", reason);
+
+    json_object_set_new(question, "op", json_string(change->op));
+    json_object_set_new(question, "path", json_bytes(victim->path));
+    if (S_ISREG(victim->st.st_mode))
+        json_object_set_new(question, "targets",
+                            json_pack("[{so si sI}]", "path", json_bytes(victim->path), "files", 1, "bytes",
+                                      (json_int_t)victim->st.st_size));
+    if (guard->run->setup->settings.risky == RISKY_SKIP)
+        return question_safe_answer(question, ENDING_NOBODY);
+    return guard_ask(guard, caller, question);
+}
+
+static const char *remedy_for(int cause)
+{
+    if (cause == KEEP_TOO_LARGE)
+        return "to allow it, have the user answer in `stile watch`, raise history.maxFileMiB, or use --no-undo";
+    if (cause == KEEP_TOO_MUCH)
+        return "to allow it, have the user answer in `stile watch`, raise history.maxMiB, or use --no-undo";
+    return "to allow it, have the user answer in `stile watch`, or use --no-undo";
+}
+
+static void note_refusal(struct guard *guard, struct caller *caller, const struct change *change, int cause)
+{
+    auto_free char *reason = format_text("undo could not bring it back: %s", keep_failure_text(cause));
+    struct denial denial = { .op = change->op,
+                             .path = change_victim(change)->path,
+                             .reason = reason ? reason : "",
+                             .remedy = remedy_for(cause),
+                             .is_final = true };
+
+    /* Outside, a retry would do just what was not approved. */
+    guard->run->board->declined = true;
+    guard_decide(guard, caller, &denial);
+}
+
+/* With the turn. A call that has waited for its answer is made anew, and so comes here a second time. */
+static bool may_lose(struct guard *guard, struct caller *caller, const struct change *change, int cause)
+{
+    const struct place *victim = change_victim(change);
+    struct answer answer;
+
+    if (guard->losses.allowed || number_map_find(&guard->losses.approved, inode_key(&victim->st)) ||
+        is_build_output(guard, victim->path))
+        return true;
+    if (guard->losses.stopped)
+        return false;
+    answer = ask_about_loss(guard, caller, change, cause);
+    if (caller->interruption)
+        return false;
+    guard->losses.allowed = equal(answer.choice, "this-run");
+    guard->losses.stopped = equal(answer.choice, "stop");
+    return guard->losses.allowed ||
+           (!guard->losses.stopped && number_map_add(&guard->losses.approved, inode_key(&victim->st)));
+}
+
+int guard_keep_for_undo(struct guard *guard, struct caller *caller, const struct change *change)
+{
+    int cause = recorder_before(&guard->recorder, change, guard->losses.allowed);
+    bool approved;
+
+    if (cause == 0)
+        return 0;
+    if (!guard_await_turn(&guard->losses.turn, caller))
+        return caller->interruption ? caller->interruption : -EPERM;
+    approved = may_lose(guard, caller, change, cause);
+    pthread_mutex_unlock(&guard->losses.turn);
+    if (approved)
+        return recorder_before(&guard->recorder, change, true);
+    if (caller->interruption)
+        return caller->interruption;
+    note_refusal(guard, caller, change, cause);
+    return -EPERM;
+}

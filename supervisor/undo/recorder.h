@@ -1,0 +1,53 @@
+/* Turns each change into records of the journal, and first keeps what the change would destroy. Safe from many threads.
+ */
+#pragma once
+
+#include "supervisor/guard/made.h"
+#include "supervisor/setup/setup.h"
+#include "supervisor/undo/notes.h"
+
+struct recorder {
+    const struct setup *setup; /* NULL for that of an undo, which covers every place and has no size limit */
+    struct made *made;         /* NULL likewise */
+    bool off;                  /* by --no-undo */
+    atomic_bool marked;        /* the run is marked as one that made a change without a record */
+    struct journal journal;
+    struct known_files known;
+    struct notes notes;
+
+    /* The change that holds the journal's lock. */
+    _Atomic(const struct change *) pending;
+    struct known_file outcome; /* what will be known of its file once it is made */
+};
+
+/* `run` is the run's folder, or -errno. Nothing is written until the first change. */
+void recorder_init(struct recorder *recorder, const struct setup *setup, struct made *made, int run,
+                   const struct strv *projects, struct journal_shared *shared);
+void recorder_free(struct recorder *recorder);
+
+/* Whether the place is one that undo is for, be it switched on or not. */
+bool recorder_covers(const struct recorder *recorder, const struct place *place);
+
+/* Whether a change would be recorded now. */
+bool recorder_works(const struct recorder *recorder);
+
+/*
+ * Call before each change. Unless it `may_lose` them, it fails, with a result of keep.h and nothing recorded, for a
+ * change that would destroy contents that cannot be kept. After a success, recorder_done() must follow.
+ */
+int recorder_before(struct recorder *recorder, const struct change *change, bool may_lose);
+
+/* `made` is the new file of a CHANGE_MAKE that has succeeded, or NULL. */
+void recorder_done(struct recorder *recorder, const struct change *change, int result, const struct stat *made);
+
+/* The file or folder whose contents a change puts at stake. */
+const struct place *change_victim(const struct change *change);
+
+/* The rest is between recorder.c and its two parts. Each takes the lock, and keeps it if it succeeds. */
+
+struct keeper recorder_keeper(struct recorder *recorder);
+int record_in_place(struct recorder *recorder, const struct change *change, bool may_lose);
+int record_names(struct recorder *recorder, const struct change *change, bool may_lose);
+
+/* For a change that has no record because the journal has broken off, or for its path. Returns as recorder_before(). */
+int record_nothing(const struct recorder *recorder, const struct change *change, bool may_lose, int cause);

@@ -65,7 +65,12 @@ static inline const struct place *change_loses(const struct change *change)
                                 : change->kind == CHANGE_MOVE ? change->to
                                                               : NULL;
 
-    return place && place->exists && (S_ISDIR(place->st.st_mode) || place->st.st_nlink == 1) ? place : NULL;
+    if (!place || !place->exists)
+        return NULL;
+    /* A rename onto the same name does nothing. */
+    if (place != change->at && place->st.st_ino == change->at->st.st_ino && place->st.st_dev == change->at->st.st_dev)
+        return NULL;
+    return S_ISDIR(place->st.st_mode) || place->st.st_nlink == 1 ? place : NULL;
 }
 
 struct hooks {

@@ -66,17 +66,22 @@ static uint32_t hash_index(const unsigned char *bytes, size_t length, size_t nam
     return at == end ? (uint32_t)hash | 1 : 0;
 }
 
+uint32_t git_index_fingerprint_of(const char *bytes, size_t length)
+{
+    uint32_t found = hash_index((const unsigned char *)bytes, length, SHA1_SIZE);
+
+    return found ? found : hash_index((const unsigned char *)bytes, length, SHA256_SIZE);
+}
+
 uint32_t git_index_fingerprint(int fd)
 {
     auto_buf index = { 0 };
     char magic[4];
-    uint32_t found;
 
     if (pread(fd, magic, sizeof(magic), 0) != sizeof(magic) || memcmp(magic, "DIRC", sizeof(magic)) != 0 ||
         lseek(fd, 0, SEEK_SET) < 0 || read_all(fd, MAX_INDEX_SIZE, &index) < 0)
         return 0;
-    found = hash_index((unsigned char *)index.data, index.length, SHA1_SIZE);
-    return found ? found : hash_index((unsigned char *)index.data, index.length, SHA256_SIZE);
+    return git_index_fingerprint_of(index.data, index.length);
 }
 
 uint64_t sqlite_database_size(int fd)

@@ -96,6 +96,22 @@ int keep_by_link(const struct keeper *keeper, int folder, const char *name, cons
     return slot.result;
 }
 
+int keep_despite_copy(const struct keeper *keeper, int folder, const char *name, const struct file_state *state)
+{
+    struct slot slot = find_slot(keeper, state);
+    auto_close int copied = -1, file = -1;
+    char draft[32];
+
+    if (!slot.has_copy)
+        return keep_by_link(keeper, folder, name, state);
+    copied = openat(keeper->folder, slot.name.text, O_RDONLY | O_CLOEXEC);
+    file = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    snprintf(draft, sizeof(draft), "draft-%d", gettid());
+    if (equal_contents(copied, file) && linkat(folder, name, keeper->folder, draft, 0) == 0)
+        renameat(keeper->folder, draft, keeper->folder, slot.name.text);
+    return slot.result;
+}
+
 const char *keep_failure_text(int failure)
 {
     switch (failure) {

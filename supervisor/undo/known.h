@@ -12,6 +12,8 @@ struct known_file {
     uint32_t round : 20;  /* of notes, in which it was last touched */
     uint32_t opens : 4;   /* for writing, since the last note; MANY_OPENS for that or more */
     bool kept : 1;        /* its old contents need no keeping: they are kept, or it has none */
+    bool copied : 1;      /* they are kept by a copy */
+    bool described : 1;   /* a record has its old state, which that of a move does not count as */
     bool later_copy : 1;
     bool appended : 1;
     bool unkept : 1;   /* it was opened for writing with no copy */

@@ -132,8 +132,12 @@ static void hold(struct round *round, const char *path, const struct file_state 
     if (earlier && earlier->watch >= 0 && earlier->watch == held.watch) {
         bool by_another = earlier->closes && earlier->closes >= file->opens && file->opens < MANY_OPENS;
 
-        if (by_another && earlier->fingerprint != held.fingerprint)
+        if (by_another && earlier->fingerprint != held.fingerprint) {
             journal_add(round->notes->journal, RECORD_FOREIGN, NULL, path, NULL);
+            *file = (struct known_file){ .opens = file->opens, .described = true };
+        } else {
+            held.fingerprint = earlier->fingerprint;
+        }
         if (file->opens < MANY_OPENS)
             file->opens = earlier->closes < file->opens ? file->opens - earlier->closes : 1;
         earlier->watch = -1;

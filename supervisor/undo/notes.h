@@ -26,7 +26,7 @@ struct span {
 /* A file that the run had open at the last note. */
 struct held_file {
     char *path;
-    uint32_t fingerprint;
+    uint32_t fingerprint; /* when the watch began */
     int watch;       /* by inotify, once the command has returned; else -1 */
     unsigned closes; /* by a writer, since then */
 };

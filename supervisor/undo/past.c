@@ -88,6 +88,15 @@ static int find_projects_again(struct past_run *past, const struct setup *setup,
     return 0;
 }
 
+static bool is_false_suspicion(const struct intrusion *intrusion, const void *context)
+{
+    const struct past_run *past = context;
+    struct file_state kept;
+
+    return intrusion->is_suspected && (file_state_at(past->kept, intrusion->kept.text, &kept, NULL) < 0 ||
+                                       contents_fingerprint(&kept) == intrusion->fingerprint);
+}
+
 static int read_story(struct past_run *past, off_t from)
 {
     const struct journal_outline *outline = &past->outline;
@@ -100,9 +109,11 @@ static int read_story(struct past_run *past, off_t from)
         r = story_finish(&past->story);
     if (r == 0 && !*past->undone_by)
         r = review_story(&review);
-    if (r == 0)
-        spare_repositories(&past->story, &past->reach, past->kept);
-    return r;
+    if (r < 0)
+        return r;
+    story_drop_intrusions(&past->story, is_false_suspicion, past);
+    spare_repositories(past);
+    return 0;
 }
 
 /* What its background jobs changed after it was undone still stands. */

@@ -49,7 +49,7 @@ static enum record_type choose_record(struct recorder *recorder, const struct ch
         return RECORD_TOUCHED;
     shared->needs_review |= copied;
     if (copied && keeping >= 0) {
-        file->kept = true;
+        file->kept = file->copied = true;
         file->later_copy = keeping == KEPT_AS_LATER_COPY;
         return RECORD_WRITTEN;
     }
@@ -100,6 +100,12 @@ static int copy_and_relock(struct recorder *recorder, const struct place *place,
     return journal_lock(&recorder->journal);
 }
 
+/* Whether the journal has all that it needs until the file's next note. */
+static bool is_on_record(const struct recorder *recorder, struct known_file file)
+{
+    return known_is_unnoted(&recorder->known, file) && (file.described || file.kept);
+}
+
 /* With the lock held, which a failure lets go of. */
 static int record_locked(struct recorder *recorder, const struct change *change, bool may_lose)
 {
@@ -110,7 +116,7 @@ static int record_locked(struct recorder *recorder, const struct change *change,
     enum record_type type;
     int keeping = 0, r = 0;
 
-    if (copies || !known_is_unnoted(&recorder->known, file) || !(file.kept || change->kind == CHANGE_META))
+    if (!is_on_record(recorder, file) || (change->kind == CHANGE_WRITE && !file.kept))
         file_state_at(place->fd, "", &state, NULL);
     if (copies && (r = copy_and_relock(recorder, place, &state, &keeping)) < 0)
         return record_nothing(recorder, change, may_lose, r);
@@ -125,7 +131,7 @@ static int record_locked(struct recorder *recorder, const struct change *change,
     /* The loss of its old contents has been accepted. */
     if (keeping < 0 && may_lose && destroys_old_contents(recorder, change))
         recorder->outcome.kept = true;
-    if (type != RECORD_TOUCHED || !known_is_unnoted(&recorder->known, file))
+    if (type != RECORD_TOUCHED || !is_on_record(recorder, file))
         r = add_record(recorder, place, type, &state);
     if (r == 0) {
         recorder->pending = change;

@@ -66,6 +66,12 @@ static void add_deletion(struct naming *naming, int folder, const char *name, co
             other = OTHER_LATER_COPY;
         recorder->journal.shared->needs_review |= equal(name, "index");
     }
+    if (file.copied && !lives_on) {
+        struct keeper keeper = recorder_keeper(recorder);
+
+        if (keep_despite_copy(&keeper, folder, name, &state) == KEPT_AS_LATER_COPY)
+            other = OTHER_LATER_COPY;
+    }
     if (S_ISLNK(state.mode) && read_link_at(folder, name, target, sizeof(target)) == 0)
         other = target;
     /* Should it come back, it is known not to be a stranger from a temporary folder. */
@@ -139,7 +145,7 @@ static void add_arrival(struct naming *naming, struct end from, struct end to, c
 static void add_move(struct naming *naming, struct end from, struct end to, bool swap)
 {
     struct recorder *recorder = naming->recorder;
-    struct file_state state, replaced;
+    struct file_state state, replaced = { 0 };
     bool replaces;
 
     if (file_state_at(from.place->folder, from.place->name, &state, NULL) < 0)
@@ -156,6 +162,9 @@ static void add_move(struct naming *naming, struct end from, struct end to, bool
         add_arrival(naming, outer, inner, from.covered ? &replaced : &state);
         return;
     }
+    /* A swap's own record has the state of only one of the two. */
+    if (swap && S_ISREG(replaced.mode))
+        journal_add(&recorder->journal, RECORD_TOUCHED, &replaced, to.path, NULL);
     if (replaces && to.covered && !swap)
         add_removal(naming, to);
     if (naming->loss)

@@ -140,6 +140,7 @@ static void learn_of_writing(struct recorder *recorder, const struct change *cha
     struct known_file file = recorder->outcome;
     struct stat st;
 
+    file.described = true;
     if (change->opens && file.opens < MANY_OPENS)
         file.opens++;
     known_touch(&recorder->known, inode_key(&change->at->st), file);

@@ -100,32 +100,28 @@ static bool lies_among_objects(const struct story *story, const char *path)
     return node && node->object_store;
 }
 
-static bool is_harmless(const struct story *story, const struct intrusion *intrusion, int kept)
+static bool is_housekeeping(const struct intrusion *intrusion, const void *context)
 {
-    auto_close int fd = intrusion->index_fingerprint ? openat(kept, intrusion->kept.text, O_RDONLY | O_CLOEXEC) : -1;
+    const struct past_run *past = context;
+    auto_close int fd =
+        intrusion->index_fingerprint ? openat(past->kept, intrusion->kept.text, O_RDONLY | O_CLOEXEC) : -1;
 
     return (fd >= 0 && git_index_fingerprint(fd) == intrusion->index_fingerprint) ||
-           lies_among_objects(story, intrusion->path);
+           lies_among_objects(&past->story, intrusion->path);
 }
 
-void spare_repositories(struct story *story, struct reach *reach, int kept)
+void spare_repositories(struct past_run *past)
 {
-    size_t count = 0;
+    struct story *story = &past->story;
     bool has_objects = false;
 
     for (size_t i = 0; i < story->count; i++) {
-        story->nodes[i]->object_store = is_object_store(reach, story->nodes[i]);
+        story->nodes[i]->object_store = is_object_store(&past->reach, story->nodes[i]);
         has_objects |= story->nodes[i]->object_store;
     }
     if (has_objects)
-        spare_objects(story, reach);
-    for (size_t i = 0; i < story->intrusion_count; i++) {
-        if (is_harmless(story, &story->intrusions[i], kept))
-            free(story->intrusions[i].path);
-        else
-            story->intrusions[count++] = story->intrusions[i];
-    }
-    story->intrusion_count = count;
+        spare_objects(story, &past->reach);
+    story_drop_intrusions(story, is_housekeeping, past);
 }
 
 bool is_refreshed_index(struct reach *reach, const struct node *node, const char *path)

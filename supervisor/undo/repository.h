@@ -1,14 +1,13 @@
 /* What an undo must leave alone for a git repository to stay whole. */
 #pragma once
 
-#include "supervisor/undo/reach.h"
-#include "supervisor/undo/story.h"
+#include "supervisor/undo/past.h"
 
 /*
  * Lets the objects stay that a run added to a repository, as later branches may need them. Objects that it removed
  * still come back. Also drops the intrusions that only refreshed an index or looked after the objects.
  */
-void spare_repositories(struct story *story, struct reach *reach, int kept);
+void spare_repositories(struct past_run *past);
 
 /* Whether the file at `path` is a git index with the entries that the run left in the node. */
 bool is_refreshed_index(struct reach *reach, const struct node *node, const char *path);

@@ -177,7 +177,7 @@ int story_add_intrusion(struct story *story, const char *path, const struct node
 {
     struct intrusion *last = story->intrusion_count ? &story->intrusions[story->intrusion_count - 1] : NULL;
 
-    if (!last || *last->kept.text || !equal(last->path, path)) {
+    if (!last || *last->kept.text || (kept && !node->foreign) || !equal(last->path, path)) {
         auto_free char *copy = strdup(path);
 
         if (!copy || array_grow(&story->intrusions, story->intrusion_count, sizeof(*last)) < 0)
@@ -188,6 +188,20 @@ int story_add_intrusion(struct story *story, const char *path, const struct node
     if (kept)
         last->kept = *kept;
     return 0;
+}
+
+void story_drop_intrusions(struct story *story, bool (*is_harmless)(const struct intrusion *, const void *context),
+                           const void *context)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < story->intrusion_count; i++) {
+        if (is_harmless(&story->intrusions[i], context))
+            free(story->intrusions[i].path);
+        else
+            story->intrusions[count++] = story->intrusions[i];
+    }
+    story->intrusion_count = count;
 }
 
 /* A node for what a record finds at the spot. In a folder or at a name that the run emptied, others must have put it.
@@ -303,18 +317,27 @@ static bool keeps_contents(const struct record *record)
 /* A record has the state in which the run found the file. It should be the one in which the run had left it. */
 static int check_continuity(struct story *story, struct node *node, const struct record *record)
 {
+    uint32_t fingerprint = contents_fingerprint(&record->state);
+    bool is_later = keeps_contents(record) && equal(record->other, OTHER_LATER_COPY), is_foreign;
     struct kept_name kept;
+    int r;
 
     if (record->type == RECORD_FOREIGN ||
         (node->after_mode && record->state.mode && !node_was_left_as(node, &record->state)))
         node->foreign = true;
-    if (!node->foreign)
+    is_foreign = node->foreign;
+    if (!is_foreign && !(is_later && node->written && record->type == RECORD_DELETED))
         return 0;
     if (!keeps_contents(record))
         return story_add_intrusion(story, record->path, node, NULL);
+    kept = kept_name(&record->state, is_later, fingerprint);
+    r = story_add_intrusion(story, record->path, node, &kept);
     node->foreign = false;
-    kept = kept_name(&record->state, equal(record->other, OTHER_LATER_COPY), contents_fingerprint(&record->state));
-    return story_add_intrusion(story, record->path, node, &kept);
+    if (r == 0 && !is_foreign) {
+        story->intrusions[story->intrusion_count - 1].is_suspected = true;
+        story->intrusions[story->intrusion_count - 1].fingerprint = fingerprint;
+    }
+    return r;
 }
 
 static int change_node(struct story *story, struct node *node, struct spot spot, const struct record *record)

@@ -12,6 +12,9 @@ struct intrusion {
     char *path;
     struct kept_name kept; /* that version, if the run went on to destroy it; else empty */
     uint32_t index_fingerprint;
+    /* For a file that the run wrote and then deleted, it is one only if `kept` no longer has this fingerprint. */
+    bool is_suspected;
+    uint32_t fingerprint;
 };
 
 struct story {
@@ -41,6 +44,10 @@ void story_free(struct story *story);
 void story_note(const struct story *story, struct node *node, const struct file_state *state, const char *other);
 
 int story_add_intrusion(struct story *story, const char *path, const struct node *node, const struct kept_name *kept);
+
+/* Drops the intrusions for which `is_harmless` holds. */
+void story_drop_intrusions(struct story *story, bool (*is_harmless)(const struct intrusion *, const void *context),
+                           const void *context);
 
 /* The node that is at a name now, or NULL. */
 struct node *story_find(const struct story *story, const struct node *folder, const char *name);

@@ -168,14 +168,15 @@ static bool protected_from_creation(const struct place *place)
            (*buf_text(&setting) >= '2' && (folder.st_mode & S_IWGRP));
 }
 
-/* `touch` opens a file for writing only to set its times, and is told from the likes of `shred` by O_NONBLOCK. */
 static enum writing writing_of(unsigned flags)
 {
     if (flags & O_TRUNC)
         return WRITING_OVER;
     if (flags & O_APPEND)
         return WRITING_AT_END;
-    return (flags & O_ACCMODE) == O_WRONLY && !(flags & O_NONBLOCK) ? WRITING_OVER : WRITING_ANYWHERE;
+    if ((flags & O_ACCMODE) != O_WRONLY)
+        return WRITING_ANYWHERE;
+    return flags & O_NONBLOCK ? WRITING_UNLIKELY : WRITING_OVER;
 }
 
 static int open_existing(struct job *job, struct place *place)

@@ -27,8 +27,8 @@ static void print_contents(struct printer *printer, const struct difference *ite
     auto_close int old = -1, new = -1;
     int r;
 
-    if (had && item->old->appended) {
-        print_line("  it had %llu bytes, and was appended to", (unsigned long long)item->old->original->state.size);
+    if (had && node_has_only_grown(item->old)) {
+        print_line("  its first %llu bytes are the old contents", (unsigned long long)item->old->original->state.size);
         return;
     }
     if (had && !has_kept_contents(past, item->old)) {
@@ -37,6 +37,9 @@ static void print_contents(struct printer *printer, const struct difference *ite
     }
     if ((!had && !(has && (item->old != item->new || !item->before))) || !old_label || !new_label)
         return;
+    if (had && item->old->appended)
+        print_line("  only the first %llu bytes of the old side were there before the run",
+                   (unsigned long long)item->old->original->state.size);
     if (had && kept_contents_were_written(past, item->old))
         print_line("  it has been written to since it was deleted");
     old = had ? openat(past->kept, node_kept_name(item->old).text, O_RDONLY | O_CLOEXEC) : -1;

@@ -1,5 +1,6 @@
 #include "supervisor/undo/notes.h"
 
+#include <poll.h>
 #include <sys/inotify.h>
 #include <sys/timerfd.h>
 
@@ -14,6 +15,8 @@
 #define RUNNING_SHARE 50
 #define RETURNED_SHARE 10
 
+#define MAX_HANDOVER_WAITS 50
+
 struct round {
     struct notes *notes;
     enum note_moment moment;
@@ -21,6 +24,7 @@ struct round {
     struct number_map earlier; /* from the hash of a path to its place in `notes->held`, plus one */
     struct held_files held;
     struct reach reach;
+    int waits;       /* for the broker to close a descriptor */
     bool look_again; /* no event will say that some held file has been closed */
 };
 
@@ -153,6 +157,49 @@ static void hold(struct round *round, const char *path, const struct file_state 
         free(held.path);
 }
 
+static int64_t processor_microseconds(void)
+{
+    struct timespec used;
+
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return used.tv_sec * 1000000 + used.tv_nsec / 1000;
+}
+
+static void find_writers(struct round *round)
+{
+    struct notes *notes = round->notes;
+    int64_t start = processor_microseconds(), share = notes->returned ? RETURNED_SHARE : RUNNING_SHARE;
+
+    number_map_free(&round->writers);
+    writers_find_own(&round->writers);
+    notes->rest_until = now_ms() + (processor_microseconds() - start) * share / 1000;
+}
+
+/*
+ * The broker closes its copy of a descriptor a moment after the caller has got it. When the command returns, that must
+ * not put a note off, as the user's next edit may follow at once.
+ */
+static bool is_held(struct round *round, const struct file_state *state)
+{
+    struct writer writer = writer_of(&round->writers, state);
+
+    while (round->moment == NOTE_AT_RETURN && writer.pid == getpid() && writer.descriptors == 1 &&
+           round->waits++ < MAX_HANDOVER_WAITS) {
+        poll(NULL, 0, 1);
+        find_writers(round);
+        writer = writer_of(&round->writers, state);
+    }
+    return writer.pid;
+}
+
+/* For a file that the run no longer has open. */
+static bool was_closed_by_another(const struct round *round, const char *path, struct known_file file)
+{
+    const struct held_file *earlier = held_earlier(round, path);
+
+    return earlier && file.opens && file.opens < MANY_OPENS && earlier->closes > file.opens;
+}
+
 static void note_file(struct round *round, const char *path)
 {
     struct notes *notes = round->notes;
@@ -166,7 +213,7 @@ static void note_file(struct round *round, const char *path)
         return;
     file = known_get(notes->known, details.key);
     is_own = known_is_unnoted(notes->known, file);
-    if (is_own && writer_of(&round->writers, &state).pid) {
+    if (is_own && is_held(round, &state)) {
         hold(round, path, &state, &file);
         file.deferred = false;
         known_carry_over(notes->known, details.key, file);
@@ -178,7 +225,12 @@ static void note_file(struct round *round, const char *path)
         known_set(notes->known, details.key, file);
         return;
     }
+    /* It may have been written and closed during a wait. */
+    if (round->waits && reach_state(&round->reach, path, &state, NULL) < 0)
+        return;
     word = note_word_for(&round->reach, path, &state);
+    if (is_own && was_closed_by_another(round, path, file))
+        is_own = false;
     if (!is_own && S_ISREG(state.mode) && !*word.text)
         journal_add(notes->journal, RECORD_FOREIGN, NULL, path, NULL);
     journal_add(notes->journal, RECORD_AFTER, &state, path, word.text);
@@ -211,15 +263,6 @@ static int read_unnoted(struct round *round, struct story *story)
     for (size_t i = 0; r == 0 && !whole && i < notes->span_count; i++)
         r = journal_read_span(journal->fd, notes->spans[i].from, notes->spans[i].to, NULL, story);
     return r < 0 ? r : story_finish(story);
-}
-
-static void find_writers(struct round *round)
-{
-    struct notes *notes = round->notes;
-    int64_t start = now_ms(), share = notes->returned ? RETURNED_SHARE : RUNNING_SHARE;
-
-    writers_find_own(&round->writers);
-    notes->rest_until = now_ms() + (now_ms() - start) * share;
 }
 
 static void note_all(struct round *round)

@@ -44,6 +44,9 @@ enum record_type {
 /* For a regular file in RECORD_WRITTEN or RECORD_DELETED: another version of it was kept already. */
 #define OTHER_LATER_COPY "later"
 
+/* There and in RECORD_TOUCHED: the run has never touched this very file, whatever it did at this path. */
+#define OTHER_UNKNOWN "unknown"
+
 /* In RECORD_WRITTEN: no copy could be made. */
 #define OTHER_UNKEPT "unkept"
 

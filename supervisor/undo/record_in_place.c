@@ -7,27 +7,38 @@
 /* Up to this size a file is copied before it is appended to, which lets `stile diff` show the lines. */
 #define SMALL_FILE_BYTES (1024 * 1024)
 
-static bool wants_copy(const struct change *change, struct known_file file)
+/* A cut that takes off only what the run has added, as when a database rolls back. */
+static bool spares_old_contents(const struct recorder *recorder, const struct change *change)
 {
-    uint64_t size = (uint64_t)change->at->st.st_size;
+    const uint64_t *old_size = number_map_find(&recorder->known.old_sizes, inode_key(&change->at->st));
 
-    if (change->kind != CHANGE_WRITE || !S_ISREG(change->at->st.st_mode) || file.kept)
-        return false;
-    if (change->writing != WRITING_AT_END)
-        return change->writing == WRITING_OVER || !file.unkept;
-    return !file.appended && !file.unkept && size <= SMALL_FILE_BYTES;
+    return change->writing == WRITING_OVER && old_size && change->spared >= *old_size;
 }
 
-/* A database that rolls back cuts off what it has added, and one that is compacted cuts off free pages. */
-static bool destroys_old_contents(const struct recorder *recorder, const struct change *change)
+static bool wants_copy(const struct recorder *recorder, const struct change *change, struct known_file file)
 {
-    const struct place *place = change->at;
-    const uint64_t *old_size = number_map_find(&recorder->known.old_sizes, inode_key(&place->st));
+    if (change->kind != CHANGE_WRITE || !S_ISREG(change->at->st.st_mode) || file.kept)
+        return false;
+    switch (change->writing) {
+    case WRITING_OVER:
+        return !(file.appended || file.unkept) || !spares_old_contents(recorder, change);
+    case WRITING_ANYWHERE:
+        return !file.unkept;
+    case WRITING_UNLIKELY:
+        return !file.unkept && !file.appended;
+    default:
+        return !file.unkept && !file.appended && change->at->st.st_size <= SMALL_FILE_BYTES;
+    }
+}
+
+/* A database that is compacted cuts off only free pages. */
+static bool destroys_old_contents(const struct change *change)
+{
     uint64_t database_size;
 
-    if (change->writing != WRITING_OVER || !place->st.st_size || (old_size && change->spared >= *old_size))
+    if (change->writing != WRITING_OVER || !change->at->st.st_size)
         return false;
-    database_size = change->spared ? sqlite_database_size(place->fd) : 0;
+    database_size = change->spared ? sqlite_database_size(change->at->fd) : 0;
     return !database_size || change->spared < database_size;
 }
 
@@ -54,9 +65,9 @@ static enum record_type choose_record(struct recorder *recorder, const struct ch
         return RECORD_WRITTEN;
     }
     note_old_size(recorder, &change->at->st, *file);
-    if (file->unkept || (file->appended && change->writing == WRITING_AT_END))
+    if (file->unkept || (file->appended && !copied))
         return RECORD_TOUCHED;
-    if (change->writing == WRITING_AT_END) {
+    if (change->writing == WRITING_AT_END || change->writing == WRITING_UNLIKELY) {
         file->appended = true;
         return RECORD_APPENDED;
     }
@@ -79,6 +90,8 @@ static int add_record(struct recorder *recorder, struct place *place, enum recor
         other = OTHER_UNKEPT;
     else if (type == RECORD_WRITTEN && recorder->outcome.later_copy)
         other = OTHER_LATER_COPY;
+    else if (recorder_has_not_seen(recorder, &place->st))
+        other = OTHER_UNKNOWN;
     else if (S_ISLNK(state->mode) && read_link_at(place->fd, "", target, sizeof(target)) == 0)
         other = target;
     path = whole_path(place, &room);
@@ -111,7 +124,7 @@ static int record_locked(struct recorder *recorder, const struct change *change,
 {
     struct place *place = change->at;
     struct known_file file = known_recall(&recorder->known, &place->st);
-    bool copies = wants_copy(change, file);
+    bool copies = wants_copy(recorder, change, file);
     struct file_state state = { 0 };
     enum record_type type;
     int keeping = 0, r = 0;
@@ -122,14 +135,14 @@ static int record_locked(struct recorder *recorder, const struct change *change,
         return record_nothing(recorder, change, may_lose, r);
     if (copies)
         file = known_recall(&recorder->known, &place->st);
-    if (keeping < 0 && !file.kept && !may_lose && destroys_old_contents(recorder, change)) {
+    if (keeping < 0 && !file.kept && !may_lose && destroys_old_contents(change)) {
         journal_unlock(&recorder->journal);
         return keeping;
     }
     recorder->outcome = file;
     type = choose_record(recorder, change, copies, keeping);
     /* The loss of its old contents has been accepted. */
-    if (keeping < 0 && may_lose && destroys_old_contents(recorder, change))
+    if (keeping < 0 && may_lose && destroys_old_contents(change))
         recorder->outcome.kept = true;
     if (type != RECORD_TOUCHED || !is_on_record(recorder, file))
         r = add_record(recorder, place, type, &state);

@@ -53,7 +53,7 @@ static void add_deletion(struct naming *naming, int folder, const char *name, co
     struct known_file file = known_recall(&recorder->known, st);
     struct file_state state;
     char target[PATH_MAX];
-    const char *other = NULL;
+    const char *other = recorder_has_not_seen(recorder, st) ? OTHER_UNKNOWN : NULL;
 
     if (file_state_at(folder, name, &state, NULL) < 0)
         return;

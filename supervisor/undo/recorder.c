@@ -44,6 +44,13 @@ bool recorder_works(const struct recorder *recorder)
     return !recorder->off && recorder->journal.run >= 0 && !recorder->journal.shared->failure;
 }
 
+bool recorder_has_not_seen(const struct recorder *recorder, const struct stat *st)
+{
+    /* With a second supervisor, the file may be the other's. */
+    return S_ISREG(st->st_mode) && recorder->journal.shared->supervisors == 1 &&
+           !known_has(&recorder->known, inode_key(st));
+}
+
 struct keeper recorder_keeper(struct recorder *recorder)
 {
     const struct settings *settings = recorder->setup ? &recorder->setup->settings : NULL;

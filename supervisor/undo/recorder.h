@@ -43,9 +43,14 @@ void recorder_done(struct recorder *recorder, const struct change *change, int r
 /* The file or folder whose contents a change puts at stake. */
 const struct place *change_victim(const struct change *change);
 
-/* The rest is between recorder.c and its two parts. Each takes the lock, and keeps it if it succeeds. */
+/* The rest is between recorder.c and its two parts. */
+
+/* Whether a record for this file gets OTHER_UNKNOWN. With the lock. */
+bool recorder_has_not_seen(const struct recorder *recorder, const struct stat *st);
 
 struct keeper recorder_keeper(struct recorder *recorder);
+
+/* Each takes the lock, and keeps it for recorder_done() if there is a record to commit. */
 int record_in_place(struct recorder *recorder, const struct change *change, bool may_lose);
 int record_names(struct recorder *recorder, const struct change *change, bool may_lose);
 

@@ -211,7 +211,7 @@ static int bring_back(struct restorer *restorer, const struct node *node, const 
         r = edit_set_state(&restorer->editor, path, &state);
     if (r == 0 && was_written) {
         remarks_add(&restorer->result->written, path, NULL);
-        restorer->result->is_inexact |= node->written;
+        restorer->result->is_inexact |= node->unkept;
     }
     return r;
 }
@@ -261,6 +261,8 @@ static int cut_off_appended(struct restorer *restorer, const struct node *node, 
     if (reach_state(restorer->editor.reach, path, &state, NULL) < 0 || state.size < old->size ||
         (!node_was_left_as(node, &state) && state.inode != old->inode))
         return NOT_KEPT;
+    if (state.size == old->size)
+        return edit_set_state(&restorer->editor, path, old);
     return edit_overwrite(&restorer->editor, path, old, NULL);
 }
 

@@ -315,6 +315,15 @@ static bool keeps_contents(const struct record *record)
 }
 
 /* A record has the state in which the run found the file. It should be the one in which the run had left it. */
+static bool shows_foreign_change(const struct node *node, const struct record *record)
+{
+    if (record->type == RECORD_FOREIGN)
+        return true;
+    if (node->after_mode && record->state.mode)
+        return !node_was_left_as(node, &record->state);
+    return node->touched && S_ISREG(record->state.mode) && !is_move(record) && equal(record->other, OTHER_UNKNOWN);
+}
+
 static int check_continuity(struct story *story, struct node *node, const struct record *record)
 {
     uint32_t fingerprint = contents_fingerprint(&record->state);
@@ -322,9 +331,7 @@ static int check_continuity(struct story *story, struct node *node, const struct
     struct kept_name kept;
     int r;
 
-    if (record->type == RECORD_FOREIGN ||
-        (node->after_mode && record->state.mode && !node_was_left_as(node, &record->state)))
-        node->foreign = true;
+    node->foreign |= shows_foreign_change(node, record);
     is_foreign = node->foreign;
     if (!is_foreign && !(is_later && node->written && record->type == RECORD_DELETED))
         return 0;
@@ -348,6 +355,7 @@ static int change_node(struct story *story, struct node *node, struct spot spot,
         r = note_original(node, record);
     if (r < 0)
         return r;
+    node->touched = true;
     node->after_mode = 0;
     if (node->original && !node->written && keeps_contents(record)) {
         node->original->kept_fingerprint = contents_fingerprint(&record->state);
@@ -416,9 +424,9 @@ int story_add(struct story *story, const struct record *record)
     node = node_at(story, spot);
     if (!node)
         return -ENOMEM;
-    node->touched = true;
     if (record->type != RECORD_AFTER)
         return change_node(story, node, spot, record);
+    node->touched = true;
     if (!node->was_in && equal(record->other, OTHER_SAME))
         return forget_replacement(story, node);
     story_note(story, node, &record->state, record->other);

@@ -16,6 +16,7 @@ KEYS = {
     "risk": {"skip": "s", "run": "r", "allowlist": "a"},
     "write": {"deny": "d", "once": "o", "this-run": "t", "always": "a"},
     "bulk-delete": {"stop": "s", "continue": "c"},
+    "cannot-undo": {"stop": "s", "once": "o", "this-run": "t"},
     "retry": {"no": "n", "grant": "g", "outside": "o"},
     "outside": {"skip": "s", "outside": "o"},
 }

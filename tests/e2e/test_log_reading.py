@@ -192,20 +192,28 @@ def test_pruning_by_age_spares_the_newest_the_live_and_what_links_lead_to(home):
     assert stored(home)[1:] == [name(1), name(2), name(3)] and home.guarded() == before
 
 
-@pytest.mark.parametrize("limit, left", [(1, [2, 3]), (0.1, [3])])
-def test_pruning_by_size_takes_the_oldest(home, limit, left):
+@pytest.mark.parametrize("limit, left", [(1, [2, 3]), (0.5, [3])])
+def test_logs_that_do_not_fit_go_oldest_first(home, limit, left):
     home.write(home.settings, {"history": {"maxMiB": limit}})
     for number, kilobytes in enumerate([1, 400, 400, 400]):
-        store(home, number=number, kilobytes=kilobytes)
+        store(home, [{**EXIT, "padding": "x" * 1024 * kilobytes}], number)
     home.stile("log", "prune").ok()
     assert stored(home) == [name(number) for number in left]
 
 
-@pytest.mark.parametrize("age, left", [(3000, [0, 1, 2]), (4000, [2])])
-def test_a_run_that_is_too_large_by_itself_stays_for_an_hour(home, age, left):
+def test_runs_are_as_old_as_their_last_record(home):
+    home.write(home.settings, {"history": {"maxMiB": 1}})
+    for number, age in enumerate([10, 1000, 100]):
+        store(home, [{**EXIT, "padding": "x" * 400_000}], number, age=age)
+    home.stile("log", "prune").ok()
+    assert stored(home) == [name(0), name(2)]
+
+
+@pytest.mark.parametrize("age, left", [(DAY - 100, [0, 1, 2]), (DAY + 100, [0, 2])])
+def test_a_run_that_is_too_large_by_itself_stays_for_a_day_and_takes_no_other_along(home, age, left):
     home.write(home.settings, {"history": {"maxMiB": 1}})
     for number, kilobytes in enumerate([1, 2000, 1]):
-        store(home, number=number, kilobytes=kilobytes, age=age)
+        store(home, [{**EXIT, "padding": "x" * 1024 * kilobytes}], number, age=age)
     home.stile("log", "prune").ok()
     assert stored(home) == [name(number) for number in left]
 

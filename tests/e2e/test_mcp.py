@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import re
 import select
 import signal
 
@@ -290,8 +291,10 @@ def test_log_diff_and_undo(home, connect):
     assert ".git/new" in client.text("log", event="deny")
     assert "+more" in client.text("diff") and "+more" not in client.text("diff", run=run, stat=True)
     assert "there is no run --force" in client.text("undo", fails=True, run="--force")
-    client.text("undo")
-    assert home.read(SOURCE) == before
+    undo = re.search(r"by run (\S+);", client.text("undo"))[1]
+    assert home.read(SOURCE) == before and "nothing to undo" in client.text("undo", fails=True)
+    client.text("undo", run=undo)
+    assert home.read(SOURCE) == before + "more\n"
     home.write(SOURCE, "the user's\n")
     assert "changed since" in client.text("undo", fails=True)
     assert home.read(SOURCE) == "the user's\n"

@@ -120,6 +120,9 @@ NETWORK = ("connect", "socket", "sendto", "sendmsg", "sendmmsg")
 LOCKS = {"flock": "fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)",
          "fcntl:F_OFD_SETLK": "fcntl.fcntl(fd, fcntl.F_OFD_SETLK, struct.pack('h30x', kind))"}
 
+# Each discards the start of a file that is open for appending, for which no copy has been made.
+CUTS = {"ftruncate": (0,), "fallocate": (3, 0, 4096)}
+
 # Calls after which a later one may have other rights. Most succeed only for root.
 CAPABILITY_HEADER = struct.pack("2I", 0x20080522, 0)
 IDENTITY = {
@@ -147,7 +150,7 @@ def call_of(row):
 def test_every_row_has_a_case():
     cases = {"brokered": [*BROKERED, "mq_open"], "refused": REFUSED, "answered": ANSWERED,
              "conditional": CONDITIONAL, "network": NETWORK,
-             "watched": {**ACCESS, **EXEC, **IDENTITY, **LOCKS}}
+             "watched": {**ACCESS, **EXEC, **IDENTITY, **LOCKS, **CUTS}}
     assert len(ROWS) > 50
     assert [row for row, group in ROWS.items() if row not in cases[group]] == []
 
@@ -273,6 +276,22 @@ def test_a_lock_ends_when_the_caller_closes_its_file(home, row):
                 {LOCKS[row]}
                 os.close(fd)
         print("never held")"""))
+
+
+@rows_of(CUTS)
+def test_a_cut_has_the_kernels_result_and_can_be_undone(home, row):
+    contents = "x" * 2_000_000
+    calls = [call for path in ("large", "$RO/file") for call in (
+        ("openat", CWD, home.expand(path), os.O_WRONLY | os.O_APPEND if path == "large" else os.O_RDONLY),
+        (row, result_of(0 if path == "large" else 2), *CUTS[row]))]
+    command = rawcall(*calls, (row, -1, *CUTS[row]))
+    results = []
+    for attempt in (home.bare, home.run):
+        home.write("large", contents)
+        results.append((outcomes(attempt(command)), home.read("large")))
+    assert results[0] == results[1] and results[0][1] != contents
+    home.stile("undo").ok()
+    assert home.read("large") == contents
 
 
 def test_a_message_queue_can_be_made_and_written(home):

@@ -1,31 +1,12 @@
-"""stile undo and stile diff."""
+"""What stile undo brings back, and what stile diff shows."""
 
-import fcntl
 import os
 import random
-import stat
-import subprocess
 
 import pytest
 
-from harness import give_to_user, python, snapshot
-
-SEEDS = range(int(os.environ.get("STILE_TEST_SEED", 0)), int(os.environ.get("STILE_TEST_ROUNDS", 6)))
-
-
-def tree(top):
-    """What an undo promises to bring back."""
-    found = {}
-    for folder, folders, files in os.walk(top):
-        for path in [os.path.join(folder, name) for name in folders + files]:
-            st = os.lstat(path)
-            found[path] = [st.st_mode, st.st_uid]
-            if stat.S_ISLNK(st.st_mode):
-                found[path].append(os.readlink(path))
-            elif stat.S_ISREG(st.st_mode):
-                with open(path, "rb") as file:
-                    found[path] += [file.read(), st.st_mtime_ns]
-    return found
+from harness import python, snapshot
+from undoing import ORIGINAL, SEEDS, SOURCE, refused, runs, tree
 
 
 def churn(home, *arguments):
@@ -35,21 +16,6 @@ def churn(home, *arguments):
 def many_files(home, count):
     for number in range(count):
         home.write(f"big/{number % 50}/{number}", str(number))
-
-
-def runs(home):
-    return sorted(home.expand("~/.local/state/stile/runs").iterdir())
-
-
-@pytest.fixture
-def small_disk(home):
-    """The state folder, on a file system of its own that holds 256 kB."""
-    state = home.mkdir("~/.local/state")
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=256k", "none", state], capture_output=True).returncode:
-        pytest.skip("needs the right to mount a tmpfs")
-    give_to_user(state)
-    yield state
-    subprocess.run(["umount", "--lazy", state], check=True)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -83,6 +49,19 @@ def test_a_large_removal_comes_back_whole(home):
     home.stile("undo").ok()
     assert tree(home.project) == before
     assert home.expand("big/0/0").stat().st_nlink == 1
+
+
+def test_deletions_outside_the_project_count_toward_a_bulk_deletion(home):
+    home.prepare("for d in ~/.local/share/notes ~/.cache/notes; do mkdir -p $d; (cd $d; seq 250 | xargs touch); done")
+    home.run("rm ~/.cache/notes/*", "--no-undo").ok()
+    assert "stopped deleting" in home.run("rm ~/.local/share/notes/*", "--no-undo").err
+    assert len(os.listdir(home.expand("~/.local/share/notes"))) == 50
+
+
+def test_risky_skip_stops_a_bulk_deletion(home):
+    many_files(home, 250)
+    assert "set to be skipped" in home.run("rm big/*/*", "--risky", "skip").err
+    assert sum(len(files) for _, _, files in os.walk(home.expand("big"))) == 50
 
 
 def test_with_nobody_to_ask_a_bulk_deletion_goes_on_only_with_undo(home):
@@ -121,6 +100,7 @@ def test_runs_are_undone_one_after_the_other(home):
     ("mkdir new", "echo mine > new/mine", "new/mine"),
     ("rm src/main.c", "echo mine > src/main.c", "src/main.c"),
     ("mv src lib", "mkdir src; echo mine > src/mine", "src"),
+    ("rm src/main.c; rmdir src", "mkdir src; echo mine > src/main.c", "src/main.c"),
     ("rm src/main.c", 'rmdir src; ln -s "$RO" src', "src/main.c"),
 ])
 def test_later_changes_stop_an_undo_unless_it_is_forced(home, run, since, named):
@@ -133,7 +113,7 @@ def test_later_changes_stop_an_undo_unless_it_is_forced(home, run, since, named)
     assert tree(home.project) == mine
     home.stile("undo", "--force").ok()
     assert tree(home.project) == before and snapshot(home.documents) == outside
-    home.stile("undo").ok()
+    home.stile("redo").ok()
     assert tree(home.project) == mine
 
 
@@ -154,120 +134,88 @@ def test_hard_links_and_closed_folders_come_back(home):
     assert home.expand("a").samefile(home.expand("b")) and home.expand("c").samefile(home.expand("d"))
 
 
-def test_a_file_past_the_size_limit_is_listed_and_left(home):
-    home.write(home.settings, {"history": {"maxFileMiB": 0.01}})
-    for name in ("written", "deleted"):
-        home.write(name, "x" * 20000)
-    result = home.run("echo short > written; rm deleted; echo 1 > src/main.c")
-    assert result.status == 0 and "could not keep 1 " in result.err and "maxFileMiB" in result.err
-    assert "could not be kept" in home.stile("diff").ok()
-    undone = home.stile("undo")
-    assert undone.status == 1 and "could not be kept: written\n" in undone.err
-    assert (home.read("written"), home.read("deleted")) == ("short\n", "x" * 20000)
-    assert "int main" in home.read("src/main.c")
-
-
-def test_a_file_that_was_not_kept_stays_in_a_folder_that_came_back(home):
-    home.write(home.settings, {"history": {"maxFileMiB": 0.01}})
-    for name in ("data/in/large", "data/in/larger"):
-        home.write(name, "x" * 20000)
-    home.write("data/in/small", "old")
-    before = tree(home.project)
-    home.run('mv data "$T"; echo new | tee "$T"/data/in/{small,added}; mv "$T/data" .').ok()
-    after = tree(home.project)
-    undone = home.stile("undo")
-    assert undone.status == 1 and "could not be kept: data/in/large\n" in undone.err and "undid part of" in undone.out
-    assert tree(home.project) == before
-    home.stile("undo").ok()
-    assert tree(home.project) == after
-
-
-@pytest.mark.user
-def test_a_folder_that_left_unread_is_named(home):
-    home.run('chmod 300 src; mv src "$T"').ok()
-    assert "not kept src\n" in home.stile("diff").ok()
-    undone = home.stile("undo")
-    assert undone.status == 1 and "could not be kept: src\n" in undone.err
-
-
-def test_a_loss_at_a_very_long_path_is_not_passed_over(home):
-    descend = "import os\nfor _ in range(20): os.makedirs('d' * 250, exist_ok=True); os.chdir('d' * 250)\n"
-    home.bare(python(descend + "open('file', 'w')")).ok()
-    home.run("touch earlier").ok()
-    home.run(python(descend + "os.unlink('file')")).ok()
-    assert home.stile("undo").status == 1 and home.exists("earlier")
-    assert "not kept ddd" in home.stile("diff").ok()
-
-
-def test_an_undo_that_achieves_nothing_says_so(home):
-    home.write(home.settings, {"history": {"maxFileMiB": 0.01}})
-    home.write("large", "x" * 20000)
-    home.run("echo short > large").ok()
-    for _ in range(2):
-        undone = home.stile("undo")
-        assert undone.status == 1 and undone.out.startswith("nothing of run")
-
-
-@pytest.mark.parametrize("run, since", [
-    ("mv large renamed; cp renamed only; rm renamed", "true"),
-    ("echo 1 > only", "rm only; mv large only"),
-    ("echo 1 >> only", "cat large > only"),
-])
-def test_an_undo_destroys_nothing_that_it_cannot_keep(home, small_disk, run, since):
-    home.write("large", "x" * 400000)
-    if ">>" in run:
-        home.prepare("echo 0 > only; ln only twin")
-    home.run(run).ok()
-    home.prepare(since)
-    undone = home.stile("undo", "--force")
-    assert undone.status == 1 and "only: what is there now could not be kept" in undone.err
-    assert home.read("only") == "x" * 400000
-
-
-def test_nothing_is_undone_if_the_state_folder_cannot_be_written(home, small_disk):
-    home.run("echo 1 > new").ok()
-    subprocess.run(["mount", "-o", "remount,ro", small_disk], check=True)
-    undone = home.stile("undo")
-    assert undone.status == 125 and "nothing was undone" in undone.err and home.exists("new")
-
-
-def test_a_run_is_not_undone_twice_at_once(home):
-    home.run("touch new").ok()
-    with open(runs(home)[-1] / "undo") as journal:
-        fcntl.flock(journal, fcntl.LOCK_EX)
-        assert "being undone" in home.stile("undo").err and home.exists("new")
-
-
-def test_a_state_folder_on_another_file_system_gets_copies(home, small_disk):
-    before = tree(home.project)
+def test_a_folder_that_is_there_again_takes_the_old_files(home):
     home.run("rm src/main.c; rmdir src").ok()
+    home.write("src/mine")
     home.stile("undo").ok()
-    assert tree(home.project) == before
+    assert home.read(SOURCE) == ORIGINAL and home.exists("src/mine")
 
 
-def test_on_a_full_disk_the_run_goes_on_and_says_what_is_lost(home, small_disk):
-    home.write("large", "x" * 400000)
-    result = home.run("rm large src/main.c")
-    assert result.status == 0 and "could not keep 1 " in result.err and "No space left" in result.err
-    undone = home.stile("undo")
-    assert undone.status == 1 and "could not be kept: large\n" in undone.err and home.exists("src/main.c")
+def test_a_written_file_is_restored_in_place(home):
+    inode = home.expand(SOURCE).stat().st_ino
+    home.run(f"echo new > {SOURCE}; chmod 400 {SOURCE}").ok()
+    home.stile("undo").ok()
+    assert (home.read(SOURCE), home.expand(SOURCE).stat().st_ino) == (ORIGINAL, inode)
 
 
-def test_a_journal_that_broke_off_is_undone_only_by_force(home, small_disk):
-    job = home.start("touch first; echo ready; read; for i in $(seq 100); do : > $(printf %0200d $i); done")
-    job.read_line()
-    subprocess.run(["dd", "if=/dev/zero", f"of={small_disk}/filler", "bs=4k"], capture_output=True, check=False)
-    assert "cannot be undone whole" in job.finish(b"\n").err
-    (small_disk / "filler").unlink()
-    assert "broke off" in home.stile("undo").err and home.exists("first")
-    home.stile("undo", "--force").ok()
-    assert not home.exists("first")
+def test_a_program_that_is_running_is_replaced(home):
+    home.prepare("cp /bin/true tool")
+    home.run("cp /bin/cat tool").ok()
+    running = home.spawn(["./tool"])
+    running.send_line("started")
+    running.read_line()
+    home.stile("undo").ok()
+    running.finish().ok()
+    home.prepare("cmp tool /bin/true")
+
+
+@pytest.mark.parametrize("name, depth", [("d" * 250, 20), ("dir", 1500)])
+def test_paths_past_the_kernels_limit_are_covered(home, name, depth):
+    descend = f"for _ in range({depth}): os.path.isdir('{name}') or os.mkdir('{name}'); os.chdir('{name}')\n"
+    read = python(descend + "print(open('file').read())")
+    home.run(python(descend + "open('file', 'w').write('first')")).ok()
+    home.run(python(descend + "open('file', 'w').write('second')")).ok()
+    home.run(python(descend + "os.unlink('file')")).ok()
+    for expected in ("second\n", "first\n"):
+        home.stile("undo").ok()
+        assert home.bare(read).ok() == expected
+    home.stile("undo").ok()
+    assert not home.exists(name)
+
+
+@pytest.mark.parametrize("place", ["~/.local/share/app", "~/.local/bin", "~/.local/lib/app", "~/.cargo/bin", "~/go/bin",
+                                   "$RO/granted"])
+def test_every_writable_place_is_covered(home, place):
+    for name in ("deleted", "written", "moved"):
+        home.write(f"{place}/{name}", name)
+    before = tree(home.expand(place)), tree(home.project)
+    home.run(f'cd {place}; rm deleted; echo 1 > written; mv moved "$P"; touch new', "--write", home.documents).ok()
+    assert f"deleted  {home.expand(place)}/deleted\n" in home.stile("diff", "--stat").ok()
+    home.stile("undo").ok()
+    assert (tree(home.expand(place)), tree(home.project)) == before
+
+
+@pytest.mark.parametrize("place", ["$T", "~/.cache/app", "~/.npm", "~/.cargo/registry", "~/go/pkg/mod",
+                                   "~/.local/share/pnpm/store", "~/.local/lib/python3.11/site-packages"])
+def test_temporary_folders_caches_and_stores_are_not(home, place):
+    home.write(f"{place}/file")
+    home.run(f"cd {place}; rm file; touch new").ok()
+    assert sorted(os.listdir(runs(home)[-1])) == ["log.jsonl", "seal"]
+
+
+def test_a_folder_that_holds_a_new_store_stays(home):
+    home.run("mkdir -p ~/.local/lib/py/site-packages/p; touch ~/.local/lib/py/{other,site-packages/p/file}").ok()
+    home.stile("undo").ok()
+    assert home.exists("~/.local/lib/py/site-packages/p/file") and not home.exists("~/.local/lib/py/other")
+
+
+def test_what_was_moved_in_from_a_temporary_folder_goes_back(home):
+    home.write("$T/upload/data.csv", "the only copy")
+    home.run(f'mv "$T/upload/data.csv" {SOURCE}; rmdir "$T/upload"; echo more >> {SOURCE}').ok()
+    home.stile("undo").ok()
+    assert (home.read("$T/upload/data.csv"), home.read(SOURCE)) == ("the only copy", ORIGINAL)
+
+
+def test_what_the_run_made_in_a_temporary_folder_does_not(home):
+    home.run(f'echo new > "$T/draft"; mv "$T/draft" {SOURCE}').ok()
+    home.stile("undo").ok()
+    assert home.read(SOURCE) == ORIGINAL and not home.exists("$T/draft")
 
 
 def test_a_run_with_live_jobs_is_not_undone(home):
     job = home.start("touch new; echo ready; read")
     job.read_line()
-    assert "still has processes" in home.stile("undo").err and home.exists("new")
+    assert "still has processes" in refused(home.stile("undo")) and home.exists("new")
     job.finish(b"\n").ok()
 
 
@@ -281,7 +229,7 @@ def test_what_a_background_job_does_is_undone_too(home):
 
 def test_undo_is_refused_inside_a_run(home):
     home.run("touch new").ok()
-    assert home.run("stile undo").status == 125 and home.exists("new")
+    assert home.run("stile undo").status == home.run("stile redo").status == 125 and home.exists("new")
 
 
 def test_diff_shows_each_kind_of_change_as_text(home):
@@ -304,6 +252,19 @@ def test_diff_passes_over_a_file_that_is_back_at_its_path(home):
 def test_a_journal_of_a_later_format_is_named(home):
     home.run("touch new").ok()
     journal = runs(home)[-1] / "undo"
-    journal.write_bytes(journal.read_bytes().replace(b"stile undo 1", b"stile undo 2"))
+    journal.write_bytes(journal.read_bytes().replace(b"stile undo 2", b"stile undo 3"))
     result = home.stile("undo")
     assert result.status == 125 and "newer stile" in result.err and home.exists("new")
+
+
+def test_diff_takes_no_program_that_a_run_could_have_planted(home):
+    home.run("echo new > src/main.c; mkdir -p ~/.local/bin; cp /bin/false ~/.local/bin/diff").ok()
+    home.mkdir("~/tools")
+    home.env["PATH"] = f"{home.path}/.local/bin:{home.env['PATH']}:{home.path}/tools"
+    assert "+new" in home.stile("diff").ok()
+    if home.bare("unshare --user --map-root-user --mount true").status:
+        pytest.skip("needs user namespaces")
+    without = "unshare --user --map-root-user --mount sh -c 'mount --bind /dev/null /usr/bin/diff; stile diff'"
+    assert "found no diff program" in home.bare(without).err
+    home.prepare("cp /usr/bin/diff ~/tools")
+    assert "+new" in home.bare(without).ok()

@@ -1,0 +1,236 @@
+"""Undo beside other writers: the user, servers, background jobs and retries."""
+
+import os
+import signal
+import time
+
+import pytest
+
+from asking import control_fixture  # noqa: F401
+from harness import python
+from processes import end_descendants, happens
+from undoing import ORIGINAL, SOURCE, Puppet, await_notes, await_watch, kept_files, refused, runs
+
+EDITS = {"append": "echo mine >> {0}", "overwrite": "echo mine > {0}", "save": "echo mine > ~/draft; mv ~/draft {0}"}
+each_edit = pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
+
+SERVER = """
+    import sqlite3
+    db = sqlite3.connect("dev.db", isolation_level=None)
+    db.execute("pragma journal_mode = memory")
+    db.execute("create table t (n)")
+    while (print(db.execute("select count(*) from t").fetchone()[0], flush=True), sys.stdin.readline())[1]:
+        db.execute("insert into t values (1)")
+"""
+COUNT = python("import sqlite3; print(sqlite3.connect('dev.db').execute('select count(*) from t').fetchone()[0])")
+
+
+def start_server(home):
+    """It adds a row for each line that it is sent."""
+    server = home.spawn("exec " + python(SERVER))
+    assert server.read_line() == "0"
+    return server
+
+
+def add_row(server):
+    server.send_line()
+    return int(server.read_line())
+
+
+def check_edit_survives(home, path):
+    assert path in refused(home.stile("undo")) and "mine" in home.read(path)
+
+
+@pytest.mark.parametrize("run", ["rm dev.db", f"{COUNT}; rm dev.db", "cp dev.db new; mv new dev.db"])
+def test_a_database_that_was_deleted_under_its_server_comes_back_whole(home, run):
+    server = start_server(home)
+    add_row(server)
+    home.run(run).ok()
+    add_row(server)
+    result = home.stile("undo")
+    assert result.status == 0 and "put back with what was written to it since: dev.db" in result.err
+    assert add_row(server) == 3 and home.bare(COUNT).ok() == "3\n"
+    server.finish().ok()
+
+
+def test_what_was_written_to_a_file_that_the_run_changed_and_deleted_is_kept(home):
+    writer = Puppet(home).start_outside()
+    writer.do(f"exec 7>> {SOURCE}")
+    home.run(f"echo run >> {SOURCE}; rm {SOURCE}").ok()
+    assert f"open for writing: {SOURCE}: process {writer.job.pid} (bash)" in refused(home.stile("undo"))
+    writer.do("echo mine >&7")
+    writer.end()
+    assert "that version is in" in refused(home.stile("undo"))
+    place = home.stile("undo", "--force").err.split("that version is in ")[1].strip()
+    assert (home.read(SOURCE), home.read(place)) == (ORIGINAL, ORIGINAL + "run\nmine\n")
+
+
+@pytest.mark.parametrize("run", [python("import sqlite3; d = sqlite3.connect('dev.db'); d.execute('delete from t'); "
+                                        "d.commit()"), "cp /dev/null dev.db"])
+def test_a_database_in_use_is_refused_and_never_split(home, run):
+    server = start_server(home)
+    add_row(server)
+    inode = home.expand("dev.db").stat().st_ino
+    home.run(run).ok()
+    assert f"open for writing: dev.db: process {server.pid} (python3)" in refused(home.stile("undo"))
+    home.stile("undo", "--force").ok()
+    assert home.expand("dev.db").stat().st_ino == inode and home.bare(COUNT).ok() == "1\n"
+    server.finish().ok()
+
+
+@pytest.mark.parametrize("hold", ["exec 7>> {0}", "exec 7<> {0}"])
+def test_a_new_file_in_use_is_not_removed_even_by_force(home, hold):
+    home.run(f"echo run > new; sed -i s/0/1/ {SOURCE}").ok()
+    writer = Puppet(home).start_outside()
+    writer.do(f"{hold.format('new')}; exec 8>> {SOURCE}")
+    assert "open for writing: new" in refused(home.stile("undo"))
+    result = home.stile("undo", "--force")
+    assert result.status == 1 and f"process {writer.job.pid} (bash) has it open" in result.err and home.exists("new")
+    writer.do("echo mine >&8")
+    writer.end()
+    assert home.read(SOURCE) == ORIGINAL + "mine\n"
+
+
+def test_a_mapping_counts_as_use_and_reading_does_not(home):
+    home.run(f"echo run > {SOURCE}").ok()
+    reader = home.spawn(python(f"""
+        import ctypes
+        file = open("{SOURCE}")
+        print(flush=True); input()
+        fd = os.open("{SOURCE}", os.O_RDWR)
+        ctypes.CDLL(None).mmap(0, 4, 3, 1, fd, 0); os.close(fd)
+        print(flush=True); input()"""))
+    reader.read_line()
+    home.stile("undo").ok()
+    reader.send_line()
+    reader.read_line()
+    assert "open for writing" in refused(home.stile("redo"))
+    reader.finish(b"\n").ok()
+
+
+@each_edit
+@pytest.mark.parametrize("first", [f"echo run > {SOURCE}", f"echo run > {SOURCE}; ln {SOURCE} twin; sleep 0.3"])
+def test_an_edit_while_a_background_job_lives(home, edit, first):
+    job = Puppet(home).start_in_background(first)
+    home.prepare(edit.format(SOURCE))
+    job.end()
+    check_edit_survives(home, SOURCE)
+
+
+@each_edit
+@pytest.mark.parametrize("start", [Puppet.start_in_background, Puppet.start_in_foreground])
+@pytest.mark.parametrize("path", [SOURCE, "new"])
+def test_an_edit_of_what_a_run_wrote_a_while_ago(home, edit, start, path):
+    job = start(Puppet(home))
+    job.do(f"echo run > {path}")
+    await_notes(job.run)
+    home.prepare(edit.format(path))
+    job.end()
+    check_edit_survives(home, path)
+
+
+@each_edit
+def test_an_edit_of_a_file_that_a_background_job_has_open(home, edit):
+    job = Puppet(home).start_in_background("echo first > log; exec 7>> log")
+    await_watch(job.supervisor, home.expand("log"))
+    home.prepare(edit.format("log"))
+    # A file that has lost its name is noticed only when the job closes it.
+    assert "mv" in edit or happens(lambda: b"\0F. " in (job.run / "undo").read_bytes())
+    job.do("echo run >&7")
+    job.end()
+    check_edit_survives(home, "log")
+
+
+@each_edit
+@pytest.mark.parametrize("again", ["echo again > {0}", "rm {0}", "chmod 600 {0}; rm {0}", "mv {0} moved; : > moved"])
+@pytest.mark.parametrize("path", [SOURCE, "new"])
+def test_an_edit_that_the_job_then_destroys_is_kept(home, edit, again, path):
+    job = Puppet(home).start_in_background(f"echo run > {path}")
+    home.prepare(edit.format(path))
+    job.do(again.format(path))
+    job.end()
+    assert "changed by something other than the run" in refused(home.stile("undo"))
+    result = home.stile("undo", "--force")
+    assert "mine" in home.read(result.err.split("that version is in ")[1].strip())
+    assert home.read(SOURCE) == ORIGINAL and not home.exists("new")
+
+
+@pytest.mark.parametrize("first, path", [("mkdir made", "made/file"), (f"rm {SOURCE}", SOURCE)])
+def test_a_new_file_of_the_users_that_the_job_deletes_is_kept(home, first, path):
+    job = Puppet(home).start_in_background(first)
+    home.write(path, "mine")
+    job.do(f"rm {path}")
+    job.end()
+    assert home.read(refused(home.stile("undo")).split("that version is in ")[1].splitlines()[0]) == "mine"
+
+
+@pytest.mark.parametrize("start", [Puppet.start_in_background, Puppet.start_in_foreground])
+def test_a_runs_own_later_writes_are_no_conflict(home, start):
+    job = start(Puppet(home))
+    job.do(f"exec 7> log 8>> {SOURCE}; mkdir d; echo 1 > d/f; echo 1 > closed")
+    for line in ("echo 1 >&7; echo 1 >&8; echo 2 >> log; mv d e", "echo 2 > closed; mv log moved",
+                 "echo 3 >&7; exec 8>&-; echo 3 >> e/f; (echo 3 >&7 &)"):
+        await_notes(job.run)
+        job.do(line)
+    job.end()
+    home.stile("undo").ok()
+    assert sorted(os.listdir(home.project)) == [".git", ".vscode", "src"] and home.read(SOURCE) == ORIGINAL
+    assert not kept_files(job.run)
+
+
+def test_nor_is_a_write_through_another_name(home):
+    job = Puppet(home).start_in_foreground()
+    job.do(f"ln {SOURCE} twin; touch noted")
+    await_notes(job.run)
+    job.do("echo run >> twin")
+    job.end()
+    home.stile("undo").ok()
+    assert home.read(SOURCE) == ORIGINAL and not home.exists("twin")
+
+
+RETRIED = f'echo run >> {SOURCE}; echo run >> new; touch "$RO/file"'
+
+
+@pytest.mark.parametrize("choice", ["grant", "outside", "no"])
+def test_an_edit_while_a_retry_is_offered(home, control, choice):
+    control.start(RETRIED)
+    control.expect("retry")
+    home.prepare("echo mine >> new")
+    control.choose(choice)
+    run = control.finish().report["run"]
+    assert ": new" in refused(home.stile("undo", run)) and "mine" in home.read("new")
+
+
+def test_a_retry_is_undone_with_the_first_try(home, control):
+    control.start(RETRIED)
+    control.answer("retry", "grant")
+    control.finish().ok()
+    home.stile("undo").ok()
+    assert home.read(SOURCE) == ORIGINAL and not home.exists("new")
+
+
+@pytest.mark.parametrize("job_ends_first", [True, False])
+def test_an_edit_after_a_retry_with_a_background_job(home, control, job_ends_first):
+    job = Puppet(home)
+    control.start(f'if [ ! -e flag ]; then : > flag; echo $PPID; ({job.loop}) &> /dev/null & touch "$RO/file"; '
+                  f"else read; echo run > {SOURCE}; fi")
+    job.supervisor, = control.job.read_numbers()
+    control.answer("retry", "grant")
+    if job_ends_first:
+        job.end()
+    control.finish(b"\n").ok()
+    home.write(SOURCE, "mine")
+    if not job_ends_first:
+        job.end()
+    check_edit_survives(home, SOURCE)
+
+
+def test_an_edit_after_both_stile_processes_were_killed(home):
+    job = home.start(f"exec 7> {SOURCE}; echo run >&7; echo $PPID; read")
+    supervisor, = job.read_numbers()
+    for pid, number in [(job.pid, signal.SIGSTOP), (supervisor, signal.SIGKILL), (job.pid, signal.SIGKILL)]:
+        os.kill(pid, number)
+    end_descendants(wait=False)
+    os.utime(runs(home)[-1] / "undo", (time.time() - 10,) * 2)
+    home.write(SOURCE, "mine")
+    check_edit_survives(home, SOURCE)

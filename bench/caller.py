@@ -1,32 +1,48 @@
-"""Runs in the sandbox: makes brokered calls, and saves its parent's status at each count given as an argument."""
+"""caller.py WORK COUNT: runs in the sandbox, and does one kind of work on that many files."""
 
-import json
 import os
 import sys
 from pathlib import Path
 
+FILES_IN_A_FOLDER = 1000
 
-def make_four_calls(number: int) -> None:
-    """Each name is new, so that whatever the supervisor keeps by path has to grow."""
+
+def path_of(number: int) -> Path:
+    return Path(f"folder-{number // FILES_IN_A_FOLDER}/file-{number}.txt")
+
+
+def make_and_remove(number: int) -> None:
+    """Four calls. Each name is new, so that whatever stile keeps by path has to grow."""
     os.close(os.open(f"{number}.new", os.O_WRONLY | os.O_CREAT))
     os.chmod(f"{number}.new", 0o600)
     os.rename(f"{number}.new", f"{number}.old")
     os.unlink(f"{number}.old")
 
 
-def parent_status() -> dict[str, str]:
-    lines = Path(f"/proc/{os.getppid()}/status").read_text().splitlines()
-    return {key: value.strip() for key, _, value in (line.partition(":") for line in lines)}
+def save(number: int) -> None:
+    """As an editor does."""
+    Path("draft").write_text(str(number))
+    os.rename("draft", "saved")
+
+
+def create(number: int) -> None:
+    if number % FILES_IN_A_FOLDER == 0:
+        path_of(number).parent.mkdir()
+    path_of(number).touch()
+
+
+def write(number: int) -> None:
+    path_of(number).write_text("new")
+
+
+def delete(number: int) -> None:
+    path_of(number).unlink()
 
 
 def main() -> None:
-    counts = [0, *map(int, sys.argv[1:])]
-    statuses = []
-    for start, end in zip(counts, counts[1:]):
-        for number in range(start, end, 4):
-            make_four_calls(number)
-        statuses.append(parent_status())
-    Path("statuses.json").write_text(json.dumps(statuses))
+    work = {each.__name__: each for each in (make_and_remove, save, create, write, delete)}[sys.argv[1]]
+    for number in range(int(sys.argv[2])):
+        work(number)
 
 
 if __name__ == "__main__":

@@ -1,21 +1,60 @@
-"""Measures the supervisor's peak memory as the calls of one run add up."""
+"""Measures the peak memory of all of stile's processes together, for large runs and for their undo."""
 
-import json
+import os
+import subprocess
 import sys
+import time
 from pathlib import Path
 
-from .home import throwaway_home
-from .measure import CommandFailed, time_command
+from .home import Home, throwaway_home
+from .measure import CommandFailed
 
-CALLS = (10_000, 1_000_000)
+FILES = 500_000
+SAMPLE_SECONDS = 0.005
+
+# One after the other in one project: what the table calls it, and the work of caller.py or a command of stile's.
+STEPS: list[tuple[str, list[str]]] = [
+    ("10,000 calls that leave nothing", ["make_and_remove", "2500"]),
+    ("1,000,000 calls that leave nothing", ["make_and_remove", "250000"]),
+    ("200,000 saves of one file", ["save", "200000"]),
+    (f"{FILES:,} new files", ["create", str(FILES)]),
+    ("`stile diff --stat` of that", ["diff", "--stat"]),
+    (f"{FILES:,} files written", ["write", str(FILES)]),
+    (f"{FILES:,} files deleted", ["delete", str(FILES)]),
+    ("`stile undo` of that", ["undo"]),
+]
 
 
-def peak_memory(stile: Path, parent: Path) -> dict[int, int]:
-    """Returns the peak resident KiB by number of calls."""
+def peaks_in(home: Home, stile: Path) -> list[int]:
+    """The peak resident KiB so far of each stile process with this home, detached ones too."""
+    peaks = []
+    for process in filter(str.isdigit, os.listdir("/proc")):
+        try:
+            if os.readlink(f"/proc/{process}/exe") != str(stile):
+                continue
+            if f"HOME={home.path}\0".encode() in Path(f"/proc/{process}/environ").read_bytes():
+                peaks.append(int(Path(f"/proc/{process}/status").read_text().split("VmHWM:")[1].split()[0]))
+        except (OSError, IndexError):
+            continue
+    return peaks
+
+
+def watch(argv: list[str], home: Home, stile: Path) -> int:
+    """The highest sum of those peaks, until the command and the pruning that it may start have ended."""
+    highest = 0
+    with subprocess.Popen(argv, cwd=home.project, env=home.env, stdin=subprocess.DEVNULL,
+                          stdout=subprocess.DEVNULL) as process:
+        while (process.poll() is None) | bool(peaks := peaks_in(home, stile)):
+            highest = max(highest, sum(peaks))
+            time.sleep(SAMPLE_SECONDS)
+    if process.returncode != 0:
+        raise CommandFailed(f"{' '.join(argv)} ended with {process.returncode}")
+    return highest
+
+
+def peak_memory(stile: Path, parent: Path) -> dict[str, int]:
+    """Returns the peak resident KiB by step."""
+    run = [str(stile), "run", "--risky", "run", "--", sys.executable, str(Path(__file__).with_name("caller.py"))]
     with throwaway_home(parent) as home:
-        caller = Path(__file__).with_name("caller.py")
-        time_command([str(stile), "run", "--", sys.executable, str(caller), *map(str, CALLS)], home)
-        statuses = json.loads((home.project / "statuses.json").read_text())
-    if any(status["Name"] != stile.name for status in statuses):
-        raise CommandFailed("the command's parent is not stile's supervisor")
-    return {calls: int(status["VmHWM"].split()[0]) for calls, status in zip(CALLS, statuses)}
+        return {name: watch([*(run if words[-1].isdigit() else [str(stile)]), *words], home, stile)
+                for name, words in STEPS}

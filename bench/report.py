@@ -54,9 +54,9 @@ def problems(results: Results) -> str:
 def as_markdown(results: Results) -> str:
     legend = ("Medians as multiples of the bare command's, with (the 95% interval) from five rounds up, and "
               "[the rounds] where a launcher ran fewer.")
-    memory = [[f"{calls:,}", f"{kib * 1024 / 1e6:.1f} MB"] for calls, kib in results.memory.items()]
+    memory = [[work, f"{kib * 1024 / 1e6:.1f} MB"] for work, kib in results.memory.items()]
     parts = (results.machine, main_table(results.rows), legend if results.rows else "", variant_table(results.rows),
-             table(["Brokered calls", "Supervisor's peak memory"], memory), problems(results))
+             table(["Work", "Peak memory of all stile processes"], memory), problems(results))
     return "\n\n".join(part for part in parts if part)
 
 
@@ -74,5 +74,5 @@ def as_json(results: Results) -> str:
         "leftOut": results.left_out,
         "workloads": {row.workload: {series.launcher.name: series_object(row, series) for series in row.series}
                       for row in results.rows},
-        "memory": [{"calls": calls, "peakKiB": kib} for calls, kib in results.memory.items()],
+        "memory": [{"work": work, "peakKiB": kib} for work, kib in results.memory.items()],
     }, indent=1) + "\n"

@@ -48,5 +48,5 @@ class Results:
     # The reason, by launcher.
     left_out: dict[str, str] = field(default_factory=dict)
     rows: list[Row] = field(default_factory=list)
-    # The supervisor's peak resident KiB, by number of calls.
-    memory: dict[int, int] = field(default_factory=dict)
+    # The peak resident KiB of all of stile's processes together, by kind of work.
+    memory: dict[str, int] = field(default_factory=dict)

@@ -71,6 +71,6 @@ foreach section : ['1', '5']
 endforeach
 
 docs = data / 'doc/stile'
-install_data('../README.md', '../SECURITY.md', '../CONTRIBUTING.md', '../LICENSE', install_dir: docs)
+install_data('../README.md', '../CHANGELOG.md', '../SECURITY.md', '../CONTRIBUTING.md', '../LICENSE', install_dir: docs)
 install_subdir('../docs', install_dir: docs)
 install_subdir('../contrib', install_dir: docs)

@@ -47,8 +47,7 @@ static void say_intrusions(const struct undoing *undoing, bool only_kept)
 
         if (*intrusion->kept.text && store_run_has(past->kept, intrusion->kept.text))
             remarks_add(&remarks, intrusion->path,
-                        format_text("that version is in %s/%s", undoing->kept_path,
-                                    intrusion->kept.text));
+                        format_text("that version is in %s/%s", undoing->kept_path, intrusion->kept.text));
         else if (!only_kept)
             remarks_add(&remarks, intrusion->path, NULL);
     }

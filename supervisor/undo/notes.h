@@ -27,8 +27,8 @@ struct span {
 struct held_file {
     char *path;
     uint32_t fingerprint; /* when the watch began */
-    int watch;       /* by inotify, once the command has returned; else -1 */
-    unsigned closes; /* by a writer, since then */
+    int watch;            /* by inotify, once the command has returned; else -1 */
+    unsigned closes;      /* by a writer, since then */
 };
 
 struct held_files {

@@ -17,6 +17,7 @@ from undoing import MIB, RUNS, SEEDS, Puppet, await_notes, await_watch, limit, r
 STEPS = 60
 PLACES = ["a", "b", "c", "d/a", "d/b", "~/.local/share/app/a"]
 TOKEN = re.compile(rb"<mine \d+>")
+LINKS = "stat -Lc %h /proc/$$/fd/7"
 
 # What a command does to its one or two paths.
 DEEDS = ["echo run > {0}", "echo run >> {0}", "rm {0}", "mv {0} {1}", "sed -i 1d {0}", "truncate -s 3 {0}", ": <> {0}",
@@ -62,7 +63,8 @@ class Day:
 
     def as_user(self, line):
         self.story.append(f"user: {line}")
-        self.user.do(line)
+        # What goes to a file that the user has deleted is the user's own loss.
+        self.user.do(f'before=$({LINKS}); {line}; [ "$({LINKS})" = 0 -a "$before" != 0 ] && exec 7>&-')
         self.owed = self.findable()
 
     def edit(self):

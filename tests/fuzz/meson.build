@@ -13,6 +13,7 @@ fuzz = declare_dependency(link_with: [fuzz_lib, supervisor_lib, fake_world], dep
 fuzz_rounds = {
   'argv': 2000,
   'git_config': 100,
+  'git_index': 20000,
   'journal': 20000,
   'line': 5000,
   'log': 50,

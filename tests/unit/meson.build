@@ -10,6 +10,7 @@ foreach name : [
   'allowlist',
   'anchor',
   'base',
+  'coverage',
   'defaults',
   'escape',
   'git_config',

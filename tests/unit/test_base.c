@@ -2,6 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "base/error.h"
+#include "base/number_map.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "tests/unit/fake_world.h"
@@ -97,13 +98,42 @@ TEST(a_long_message_keeps_its_cause)
     assert_true(ends_with(error.text, ": No such file or directory"));
 }
 
+TEST(a_map_finds_what_is_left_after_growing_and_removing)
+{
+    auto_number_map map = { 0 };
+
+    for (uint64_t key = 0; key < 5000; key++)
+        *number_map_add(&map, key << 20) = key + 1;
+    for (uint64_t key = 0; key < 5000; key += 3)
+        number_map_remove(&map, key << 20);
+    assert_int_equal(map.count, 3333);
+    for (uint64_t key = 0; key < 5000; key++) {
+        const uint64_t *value = number_map_find(&map, key << 20);
+
+        assert_int_equal(value ? *value : 0, key % 3 ? key + 1 : 0);
+    }
+    assert_int_equal(*number_map_add(&map, 0), 0);
+}
+
+/* Names in the store are made with it. */
+TEST(the_hash_stays_as_it_is)
+{
+    assert_int_equal(hash_bytes(0, "stile", 5), 0xf176794d674b513fULL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_buffer_grows_and_stays_terminated), cmocka_unit_test(a_failed_buffer_gives_nothing),
-        cmocka_unit_test(a_list_is_terminated_like_argv),      cmocka_unit_test(among_matches_whole_words),
-        cmocka_unit_test(a_copy_that_does_not_fit_says_so),    cmocka_unit_test(a_folder_holds_only_whole_names),
-        cmocka_unit_test(paths_are_joined_and_split),          cmocka_unit_test(a_long_message_keeps_its_cause),
+        cmocka_unit_test(a_buffer_grows_and_stays_terminated),
+        cmocka_unit_test(a_failed_buffer_gives_nothing),
+        cmocka_unit_test(a_list_is_terminated_like_argv),
+        cmocka_unit_test(among_matches_whole_words),
+        cmocka_unit_test(a_copy_that_does_not_fit_says_so),
+        cmocka_unit_test(a_folder_holds_only_whole_names),
+        cmocka_unit_test(paths_are_joined_and_split),
+        cmocka_unit_test(a_long_message_keeps_its_cause),
+        cmocka_unit_test(a_map_finds_what_is_left_after_growing_and_removing),
+        cmocka_unit_test(the_hash_stays_as_it_is),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

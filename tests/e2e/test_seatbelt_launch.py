@@ -151,7 +151,7 @@ def test_what_it_lacks_is_refused_by_name(new_mac):
                    "--backend ptrace"):
         result = new_mac.run("touch ran", *option.split())
         assert result.status == 125 and option.split()[0] in result.err and "not available on macOS" in result.err
-    for command in ("diff", "undo", "session"):
+    for command in ("diff", "undo", "redo", "session"):
         result = new_mac.stile(command)
         assert result.status == 125 and f"stile {command} is not available on macOS" in result.err
     assert not new_mac.exists("ran") and not new_mac.exists("$T/calls")

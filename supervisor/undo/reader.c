@@ -103,7 +103,7 @@ static int outline_records(struct cursor *cursor, struct journal_outline *outlin
     ssize_t length;
 
     while ((length = cursor_next(cursor)) > 0) {
-        struct record record = { .type = (enum record_type)cursor->bytes[0] };
+        struct record record = { .type = (enum record_type)cursor->bytes[0], .path = "", .other = "" };
 
         if (strchr("NPU", (int)record.type) && record_parse(cursor->bytes, (size_t)length, &record) < 0)
             return -EBADMSG;

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "supervisor/undo/reach.h"
 #include "supervisor/undo/recorder.h"
+#include "supervisor/undo/writers.h"
 
 /* Each level takes a descriptor, and room on a small stack. */
 #define MAX_TREE_DEPTH 400
@@ -31,17 +32,17 @@ static void lose(struct naming *naming, int cause)
 
 /* One that lives on elsewhere may be changed there, so a link to it is only the second best. */
 static int keep_contents(struct recorder *recorder, int folder, const char *name, const struct file_state *state,
-                         bool lives_on)
+                         bool prefers_copy)
 {
     struct keeper keeper = recorder_keeper(recorder);
     auto_close int pinned = -1;
-    int linked = lives_on ? -1 : keep_by_link(&keeper, folder, name, state), copied;
+    int linked = prefers_copy ? -1 : keep_by_link(&keeper, folder, name, state), copied;
 
     if (linked >= 0)
         return linked;
     pinned = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
     copied = pinned < 0 ? last_error() : keep_by_copy(&keeper, pinned, state);
-    if (copied < 0 && lives_on)
+    if (copied < 0 && prefers_copy)
         linked = keep_by_link(&keeper, folder, name, state);
     return linked >= 0 ? linked : copied;
 }
@@ -51,6 +52,8 @@ static void add_deletion(struct naming *naming, int folder, const char *name, co
 {
     struct recorder *recorder = naming->recorder;
     struct known_file file = known_recall(&recorder->known, st);
+    /* Whoever has it open will go on writing to it wherever it goes, and only a link keeps that. */
+    bool prefers_copy = lives_on && S_ISREG(st->st_mode) && !has_writer(folder, name);
     struct file_state state;
     char target[PATH_MAX];
     const char *other = recorder_has_not_seen(recorder, st) ? OTHER_UNKNOWN : NULL;
@@ -58,7 +61,7 @@ static void add_deletion(struct naming *naming, int folder, const char *name, co
     if (file_state_at(folder, name, &state, NULL) < 0)
         return;
     if (S_ISREG(state.mode) && !file.kept) {
-        int keeping = keep_contents(recorder, folder, name, &state, lives_on);
+        int keeping = keep_contents(recorder, folder, name, &state, prefers_copy);
 
         if (keeping < 0 && state.size)
             lose(naming, keeping);
@@ -66,7 +69,7 @@ static void add_deletion(struct naming *naming, int folder, const char *name, co
             other = OTHER_LATER_COPY;
         recorder->journal.shared->needs_review |= equal(name, "index");
     }
-    if (file.copied && !lives_on) {
+    if (file.copied && !prefers_copy) {
         struct keeper keeper = recorder_keeper(recorder);
 
         if (keep_despite_copy(&keeper, folder, name, &state) == KEPT_AS_LATER_COPY)

@@ -17,6 +17,9 @@ void writers_find_all(struct number_map *writers);
 
 struct writer writer_of(const struct number_map *writers, const struct file_state *state);
 
+/* Whether any process at all has this one file open for writing. It is quick, and on NFS may be true for every file. */
+bool has_writer(int folder, const char *name);
+
 /* A process as a message names it: "process 4711 (python3)". */
 struct process_label {
     char text[64];

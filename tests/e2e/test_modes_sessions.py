@@ -210,3 +210,11 @@ def test_remove_takes_any_tree_and_follows_no_link(home):
     home.stile("session", "remove", "s").ok()
     assert not list(home.expand(SESSIONS).iterdir()) and home.guarded() == before
     assert home.stile("session", "diff", "s").status == 125
+
+
+def test_a_bare_undo_does_not_pass_over_an_apply(home):
+    home.run("touch earlier").ok()
+    work(home, "touch applied")
+    apply(home).ok()
+    result = home.stile("undo")
+    assert result.status == 1 and "stile session apply s" in result.err and home.exists("earlier")

@@ -70,7 +70,8 @@ def test_a_repository_that_the_run_made_goes_whole_unless_it_has_new_commits(hom
 
 
 @pytest.mark.parametrize("setup", [
-    "true", "git update-index --index-version 4", "touch later; git add -N later", "git config core.untrackedCache true",
+    "true", "git update-index --index-version 4", "touch later; git add -N later",
+    "git config core.untrackedCache true",
     "rm -rf .git; git init -q --object-format=sha256; git add src; git commit -qm first"])
 def test_a_refreshed_index_is_no_step_and_takes_no_room(home, setup):
     home.prepare(setup)

@@ -78,8 +78,9 @@ def test_an_undo_that_achieves_nothing_says_so(home, control, big):
 
 
 @pytest.mark.parametrize("command", [
-    "rm big", f"mv {SOURCE} big", "sed -i 1d big", 'mv big "$T"', "echo more >> big", "truncate -s +1M big", "touch big",
-    "echo more >> big; rm big", python("f = open('big', 'a'); size = f.tell(); f.write('more'); f.truncate(size + 1)")])
+    "rm big", f"mv {SOURCE} big", "sed -i 1d big", 'mv big "$T"', "echo more >> big", "truncate -s +1M big",
+    "touch big", "echo more >> big; rm big",
+    python("f = open('big', 'a'); size = f.tell(); f.write('more'); f.truncate(size + 1)")])
 def test_what_needs_no_copy_is_silent_and_undone(home, control, big, command):
     control.start(command)
     result = control.finish()
@@ -229,7 +230,8 @@ def test_nothing_is_undone_if_the_state_folder_cannot_be_written(home, small_dis
 
 
 def test_once_the_journal_has_broken_off_nothing_old_is_destroyed(home, small_disk):
-    job = home.start(f"touch first; echo ready; read; for i in $(seq 100); do : > $(printf %0200d $i); done; rm {SOURCE}")
+    fill = "for i in $(seq 100); do : > $(printf %0200d $i); done"
+    job = home.start(f"touch first; echo ready; read; {fill}; rm {SOURCE}")
     job.read_line()
     subprocess.run(["dd", "if=/dev/zero", f"of={small_disk}/filler", "bs=4k"], capture_output=True, check=False)
     assert "cannot be undone whole" in job.finish(b"\n").err and home.read(SOURCE) == ORIGINAL

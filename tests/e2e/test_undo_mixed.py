@@ -64,7 +64,7 @@ class Day:
     def as_user(self, line):
         self.story.append(f"user: {line}")
         # What goes to a file that the user has deleted is the user's own loss.
-        self.user.do(f'before=$({LINKS}); {line}; [ "$({LINKS})" = 0 -a "$before" != 0 ] && exec 7>&-')
+        self.user.do(f'before=$({LINKS}); {line}; [ "$({LINKS})" -lt "$before" ] && exec 7>&-')
         self.owed = self.findable()
 
     def edit(self):

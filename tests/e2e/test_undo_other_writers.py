@@ -41,7 +41,8 @@ def check_edit_survives(home, path):
     assert path in refused(home.stile("undo")) and "mine" in home.read(path)
 
 
-@pytest.mark.parametrize("run", ["rm dev.db", f"{COUNT}; rm dev.db", "cp dev.db new; mv new dev.db"])
+@pytest.mark.parametrize("run", ["rm dev.db", f"{COUNT}; rm dev.db", "cp dev.db new; mv new dev.db",
+                                 'mv dev.db "$T"'])
 def test_a_database_that_was_deleted_under_its_server_comes_back_whole(home, run):
     server = start_server(home)
     add_row(server)

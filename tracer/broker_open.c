@@ -173,7 +173,7 @@ static enum writing writing_of(unsigned flags)
     if (flags & O_TRUNC)
         return WRITING_OVER;
     if (flags & O_APPEND)
-        return WRITING_AT_END;
+        return (flags & O_ACCMODE) == O_WRONLY ? WRITING_AT_END : WRITING_UNLIKELY;
     if ((flags & O_ACCMODE) != O_WRONLY)
         return WRITING_ANYWHERE;
     return flags & O_NONBLOCK ? WRITING_UNLIKELY : WRITING_OVER;

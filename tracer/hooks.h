@@ -45,7 +45,7 @@ enum change_kind {
 enum writing {
     WRITING_OVER,     /* it discards them, or is for nothing but overwriting them */
     WRITING_ANYWHERE, /* it may or may not change them, as a database does */
-    WRITING_UNLIKELY, /* it is opened as `touch` and `truncate` do, to set its time or its size */
+    WRITING_UNLIKELY, /* it could change them, but is opened to read and append, or as `touch` does */
     WRITING_AT_END,
 };
 

@@ -3,12 +3,13 @@
 #include "supervisor/setup/describe.h"
 #include "supervisor/undo/listing.h"
 
+/* Of the removed files, and of the others. */
 #define MAX_LISTED 20
 
 struct file_list {
     const struct undoing *undoing;
     bool is_preview;
-    size_t count, unkept;
+    size_t removed, restored, unlisted, unkept;
 };
 
 void undoing_free(struct undoing *undoing)
@@ -82,13 +83,15 @@ static void list_file(const struct difference *difference, void *context)
     const struct node *old = difference->old;
     const char *verb = verbs[list->is_preview][difference->kind];
     const char *path = shown(undoing, difference->before ? difference->before : difference->now);
+    size_t *count = difference->kind == ADDED ? &list->removed : &list->restored;
 
-    if (list->is_preview && node_needs_contents(old) && !node_has_only_grown(old) &&
-        !has_kept_contents(undoing->past, old)) {
+    if (old->failed)
+        return;
+    if (list->is_preview && node_needs_contents(old) && !can_restore_contents(undoing->past, old)) {
         say("would not be restored, as %s: %s", why_not_kept(undoing->past), path);
         list->unkept++;
-    } else if (old->failed || (++list->count > MAX_LISTED && !list->is_preview)) {
-        return;
+    } else if (++*count > MAX_LISTED && !list->is_preview) {
+        list->unlisted++;
     } else if (difference->kind == MOVED) {
         print_line("  %-8s %s -> %s", verb, shown(undoing, difference->now), path);
     } else {
@@ -128,6 +131,7 @@ bool say_outcome(const struct undoing *undoing, const struct restoration *result
     const struct step_origin *origin = &undoing->origin;
     auto_free char *unkept = format_text("not restored, as %s", why_not_kept(undoing->past));
     struct file_list list = { .undoing = undoing };
+    char earlier[RUN_ID_SIZE];
     bool is_whole;
 
     say_remarks(undoing, "put back with what was written to it since", &result->written);
@@ -138,18 +142,19 @@ bool say_outcome(const struct undoing *undoing, const struct restoration *result
     if (!is_whole && !result->restored && !result->removed) {
         print_line("nothing of run %s could be %s: %s", origin->id, origin->is_undo ? "redone" : "undone",
                    buf_text(&origin->command));
-        print_line("to go further back, name a run from `stile log list`");
+        if (!origin->is_undo && find_earlier_step(undoing->setup, undoing->past->id, earlier))
+            print_line("to go further back: stile undo %s", earlier);
         return false;
     }
     print_line("%s %srun %s: %s", origin->is_undo ? "redid" : "undid", is_whole ? "" : "part of ", origin->id,
                buf_text(&origin->command));
     list_differences(&undoing->past->story, list_file, &list);
-    if (list.count > MAX_LISTED)
-        print_line("  and %zu more", list.count - MAX_LISTED);
+    if (list.unlisted)
+        print_line("  and %zu more", list.unlisted);
     if (run)
-        print_line("%zu restored, %zu removed, by run %s; `stile %s` reverses this", result->restored, result->removed,
-                   run, origin->is_undo ? "undo" : "redo");
+        print_line("%zu restored, %zu removed, by run %s; `stile %s` reverses this", list.restored, list.removed, run,
+                   origin->is_undo ? "undo" : "redo");
     else
-        print_line("%zu restored, %zu removed", result->restored, result->removed);
+        print_line("%zu restored, %zu removed", list.restored, list.removed);
     return is_whole;
 }

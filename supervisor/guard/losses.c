@@ -1,15 +1,32 @@
 /* Pauses a change that would destroy what undo cannot keep. */
+#include <elf.h>
+#include <fcntl.h>
+
 #include "base/text.h"
 #include "policy/coverage.h"
 #include "supervisor/guard/guard.h"
 #include "supervisor/setup/describe.h"
 
-static bool is_build_output(struct guard *guard, const char *path)
+#define OR_APPROVE "; the user can also approve it, at a terminal or in `stile watch`"
+
+static bool is_program(const struct place *place)
+{
+    auto_close int fd = openat(place->folder, place->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    char magic[SELFMAG];
+
+    return pread(fd, magic, sizeof(magic), 0) == sizeof(magic) && memcmp(magic, ELFMAG, sizeof(magic)) == 0;
+}
+
+/* A file does not become build output by being moved to where that lies. */
+static bool is_build_output(struct guard *guard, const struct place *place)
 {
     const struct setup *setup = guard->run->setup;
-    const char *project = policy_project_of(&setup->policy, path);
+    const char *project = policy_project_of(&setup->policy, place->path);
 
-    return project && looks_like_build_output(&setup->world, project, path) && ignored_by_git(&guard->ignored, path);
+    if (!project || recorder_has_moved(&guard->recorder, &place->st))
+        return false;
+    return (looks_like_build_output(&setup->world, project, place->path) || is_program(place)) &&
+           ignored_by_git(&guard->ignored, place->path);
 }
 
 static const char *verb_for(const struct change *change)
@@ -42,10 +59,10 @@ static struct answer ask_about_loss(struct guard *guard, struct caller *caller, 
 static const char *remedy_for(int cause)
 {
     if (cause == KEEP_TOO_LARGE)
-        return "to allow it, have the user answer in `stile watch`, raise history.maxFileMiB, or use --no-undo";
+        return "to allow it, raise history.maxFileMiB or use --no-undo" OR_APPROVE;
     if (cause == KEEP_TOO_MUCH)
-        return "to allow it, have the user answer in `stile watch`, raise history.maxMiB, or use --no-undo";
-    return "to allow it, have the user answer in `stile watch`, or use --no-undo";
+        return "to allow it, raise history.maxMiB or use --no-undo" OR_APPROVE;
+    return "to allow it, use --no-undo" OR_APPROVE;
 }
 
 static void note_refusal(struct guard *guard, struct caller *caller, const struct change *change, int cause)
@@ -69,7 +86,7 @@ static bool may_lose(struct guard *guard, struct caller *caller, const struct ch
     struct answer answer;
 
     if (guard->losses.allowed || number_map_find(&guard->losses.approved, inode_key(&victim->st)) ||
-        is_build_output(guard, victim->path))
+        is_build_output(guard, victim))
         return true;
     if (guard->losses.stopped)
         return false;

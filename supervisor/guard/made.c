@@ -36,11 +36,6 @@ bool made_likely(struct made *made, int folder, const char *name, const struct s
            (born.stx_btime.tv_sec == made->since.tv_sec && born.stx_btime.tv_nsec > made->since.tv_nsec);
 }
 
-void made_free(struct made *made)
-{
-    number_map_free(&made->inodes);
-}
-
 const struct stat *stat_made(const struct change *change, int result, struct stat *room)
 {
     const struct place *place = change->at;

@@ -18,7 +18,6 @@ struct made {
 };
 
 void made_init(struct made *made);
-void made_free(struct made *made);
 
 /* Follows a change that has succeeded. `st` is what stat_made() gave. */
 void made_note(struct made *made, const struct change *change, const struct stat *st);

@@ -14,8 +14,6 @@
 #define STAMP_FILE "pruned"
 #define INTERVAL_SECONDS 600
 #define STARTING_SECONDS 60
-#define MEBIBYTE 1048576.0
-#define LARGE_SHARE 20
 #define LOWEST_PRIORITY 19
 
 /* Adds up what a tree takes on disk, and removes it if asked. Goes on after a failure, and returns the first. */

@@ -9,6 +9,9 @@
 
 #define DAY_SECONDS 86400.0
 
+/* What takes more than one such part of the limit is large. */
+#define LARGE_SHARE 20
+
 /*
  * For the end of a run that has stored `bytes`: starts a detached pruning if one is due. `first` says that this is the
  * only run. Costs one stat() otherwise.

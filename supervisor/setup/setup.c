@@ -131,7 +131,7 @@ int setup_closed(struct setup *setup, const struct arguments *arguments, struct 
     return r < 0 ? r : apply_options(setup, arguments, error);
 }
 
-static int start_in_projects(struct setup *setup, const struct arguments *arguments, struct error *error)
+int setup_for_history(struct setup *setup, const struct arguments *arguments, struct error *error)
 {
     auto_strv named = { 0 };
     int r = start_empty(setup, error);
@@ -141,15 +141,10 @@ static int start_in_projects(struct setup *setup, const struct arguments *argume
     return r < 0 ? r : find_projects(&setup->world, &named, &setup->policy.projects, error);
 }
 
-int setup_for_history(struct setup *setup, const struct arguments *arguments, struct error *error)
-{
-    return start_in_projects(setup, arguments, error);
-}
-
 int setup_load(struct setup *setup, const struct arguments *arguments, struct error *error)
 {
     auto_strv own_files = { 0 };
-    int r = start_in_projects(setup, arguments, error);
+    int r = setup_for_history(setup, arguments, error);
 
     if (argument(arguments, "seatbelt"))
         setup->world.system = SYSTEM_MACOS;

@@ -2,6 +2,7 @@
 
 #include "base/io.h"
 #include "base/path.h"
+#include "supervisor/undo/databases.h"
 #include "supervisor/undo/repository.h"
 
 struct check {
@@ -68,6 +69,14 @@ static void pass_over_if_restored(struct past_run *past, struct node *node, stru
     node_let_stay(occupant);
 }
 
+static void pass_over_if_removed(struct past_run *past, struct node *node, struct buf *path)
+{
+    struct file_state state;
+
+    if (path_now(node, path) && reach_state(&past->reach, path->data, &state, NULL) == -ENOENT)
+        node->stays = true;
+}
+
 void pass_over_restored(struct past_run *past)
 {
     auto_buf path = { 0 };
@@ -78,6 +87,8 @@ void pass_over_restored(struct past_run *past)
         buf_cut(&path, 0);
         if (node->original && !S_ISDIR(node_old_mode(node)) && node_is_changed(node) && !node_is_moved(node))
             pass_over_if_restored(past, node, &path);
+        else if (node_is_made(node))
+            pass_over_if_removed(past, node, &path);
     }
 }
 
@@ -97,7 +108,8 @@ static void find_strangers(struct check *check, const struct node *node)
 
     for (const char *name; folder && (name = next_name(folder));) {
         const struct node *inner = story_find(&check->past->story, node, name);
-        auto_free char *stranger = inner && !inner->foreign ? NULL : path_join(path, name);
+        auto_free char *stranger =
+            (inner && !inner->foreign) || is_bookkeeping_name(name) ? NULL : path_join(path, name);
 
         if (stranger)
             remarks_add(&check->found->changed, stranger, NULL);
@@ -110,8 +122,12 @@ static void check_present(struct check *check, const struct node *node)
     const char *path;
     int r;
 
-    if (!path_now(node, &check->path))
+    /* It is in a folder that the run removed, so somebody else must have taken it away. */
+    if (!path_now(node, &check->path)) {
+        if (node->is_in && path_before(node, &check->path))
+            remarks_add(&check->found->changed, check->path.data, NULL);
         return;
+    }
     path = check->path.data;
     r = reach_state(&check->past->reach, path, &state, NULL);
     if (r == -EACCES || (r == -ENOENT && node_is_made(node)) || (r < 0 && !node->after_mode))
@@ -156,6 +172,31 @@ static void check_deleted_use(struct check *check, const struct node *node)
         check_use(check, old);
 }
 
+static void check_as_database(struct check *check, const struct node *node)
+{
+    auto_database_check database = { 0 };
+
+    check_database(check->past, check->writers, node, &database);
+    for (size_t i = 0; i < database.newer.count; i++)
+        remarks_add(&check->found->changed, database.newer.items[i], NULL);
+    if (database.writer && (node->is_in ? path_now : path_before)(node, &check->path))
+        remarks_add(&check->found->in_use, check->path.data, strdup(process_label(database.writer).text));
+}
+
+static void check_node(struct check *check, const struct node *node)
+{
+    buf_cut(&check->path, 0);
+    check_present(check, node);
+    buf_cut(&check->path, 0);
+    if (node_is_gone(node) || node_is_moved(node))
+        check_return(check, node);
+    buf_cut(&check->path, 0);
+    if (node_is_gone(node) && node_needs_contents(node) && writer_of(check->writers, &node->original->state).pid)
+        check_deleted_use(check, node);
+    buf_cut(&check->path, 0);
+    check_as_database(check, node);
+}
+
 int find_conflicts(struct past_run *past, const struct number_map *writers, struct conflicts *conflicts)
 {
     struct check check = { .past = past, .writers = writers, .found = conflicts };
@@ -164,15 +205,9 @@ int find_conflicts(struct past_run *past, const struct number_map *writers, stru
     for (size_t i = 0; i < past->story.count; i++) {
         const struct node *node = past->story.nodes[i];
 
-        buf_cut(&check.path, 0);
-        if (node_is_changed(node))
-            check_present(&check, node);
-        buf_cut(&check.path, 0);
-        if (node_is_gone(node) || node_is_moved(node))
-            check_return(&check, node);
-        buf_cut(&check.path, 0);
-        if (node_is_gone(node) && node_needs_contents(node) && writer_of(writers, &node->original->state).pid)
-            check_deleted_use(&check, node);
+        if (node_is_changed(node) && !node_is_bookkeeping(node))
+            check_node(&check, node);
+        find_later_uses_of_ref(past, node, &conflicts->changed);
     }
     r = buf_status(&check.path);
     buf_free(&check.path);

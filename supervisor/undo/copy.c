@@ -7,7 +7,11 @@
 #include <sys/sendfile.h>
 #include <sys/xattr.h>
 
+#include "base/number_map.h"
 #include "tracer/place.h"
+
+#define SAMPLES 16
+#define SAMPLE_SIZE 4096
 
 static int copy_range(int from, int to, off_t start, off_t end)
 {
@@ -83,4 +87,20 @@ bool equal_contents(int a, int b)
         if (count < (ssize_t)sizeof(first))
             return true;
     }
+}
+
+uint32_t sample_contents(int fd, uint64_t length)
+{
+    auto_close int file = open(PIN_PATH(fd), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    char block[SAMPLE_SIZE];
+    size_t size = length < sizeof(block) ? (size_t)length : sizeof(block);
+    uint64_t hash = 0;
+
+    for (uint64_t i = 0; i < SAMPLES; i++) {
+        uint64_t at = i + 1 == SAMPLES ? length - size : (length - size) / (SAMPLES - 1) * i;
+        ssize_t count = pread(file, block, size, (off_t)at);
+
+        hash = hash_bytes(hash, block, count < 0 ? 0 : (size_t)count);
+    }
+    return (uint32_t)hash;
 }

@@ -15,5 +15,11 @@ int apply_state(int fd, const struct file_state *state);
 /* The time alone. */
 int apply_time(int fd, const struct file_state *state);
 
+/*
+ * A hash of some blocks from all over the first `length` bytes of a file, which may be pinned. It shows whether those
+ * were rewritten, at a cost that does not grow with them, and can miss a small change.
+ */
+uint32_t sample_contents(int fd, uint64_t length);
+
 /* Whether two open files hold the same bytes. False if either cannot be read. */
 bool equal_contents(int a, int b);

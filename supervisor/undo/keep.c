@@ -36,6 +36,14 @@ static struct slot find_slot(const struct keeper *keeper, const struct file_stat
     return slot;
 }
 
+static struct kept_name draft_name(void)
+{
+    struct kept_name name;
+
+    snprintf(name.text, sizeof(name.text), "draft-%d", gettid());
+    return name;
+}
+
 static int copy(const struct keeper *keeper, int pinned, const char *draft, const struct file_state *state)
 {
     auto_close int from = or_errno(open(PIN_PATH(pinned), O_RDONLY | O_CLOEXEC)), to = -1;
@@ -55,7 +63,7 @@ static int copy(const struct keeper *keeper, int pinned, const char *draft, cons
 int keep_by_copy(const struct keeper *keeper, int pinned, const struct file_state *state)
 {
     struct slot slot = find_slot(keeper, state);
-    char draft[32];
+    struct kept_name draft = draft_name();
     int r;
 
     if (slot.has_copy)
@@ -64,14 +72,13 @@ int keep_by_copy(const struct keeper *keeper, int pinned, const struct file_stat
         return KEEP_TOO_LARGE;
     if ((double)(keeper->totals->copied + state->size) > keeper->max_copied_bytes)
         return KEEP_TOO_MUCH;
-    snprintf(draft, sizeof(draft), "draft-%d", gettid());
-    r = copy(keeper, pinned, draft, state);
+    r = copy(keeper, pinned, draft.text, state);
     /* Another thread may have finished its copy meanwhile, and let the file be written. */
     slot = find_slot(keeper, state);
     if (r == 0 && !slot.has_copy)
-        r = or_errno(renameat(keeper->folder, draft, keeper->folder, slot.name.text));
+        r = or_errno(renameat(keeper->folder, draft.text, keeper->folder, slot.name.text));
     if (r < 0 || slot.has_copy) {
-        unlinkat(keeper->folder, draft, 0);
+        unlinkat(keeper->folder, draft.text, 0);
         return slot.has_copy ? slot.result : r;
     }
     keeper->totals->bytes += state->size;
@@ -96,19 +103,23 @@ int keep_by_link(const struct keeper *keeper, int folder, const char *name, cons
     return slot.result;
 }
 
-int keep_despite_copy(const struct keeper *keeper, int folder, const char *name, const struct file_state *state)
+bool keep_has_equal_copy(const struct keeper *keeper, int folder, const char *name, const struct file_state *state)
 {
     struct slot slot = find_slot(keeper, state);
-    auto_close int copied = -1, file = -1;
-    char draft[32];
+    auto_close int copied = openat(keeper->folder, slot.name.text, O_RDONLY | O_CLOEXEC);
+    auto_close int file = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
 
-    if (!slot.has_copy)
-        return keep_by_link(keeper, folder, name, state);
-    copied = openat(keeper->folder, slot.name.text, O_RDONLY | O_CLOEXEC);
-    file = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    snprintf(draft, sizeof(draft), "draft-%d", gettid());
-    if (equal_contents(copied, file) && linkat(folder, name, keeper->folder, draft, 0) == 0)
-        renameat(keeper->folder, draft, keeper->folder, slot.name.text);
+    return slot.has_copy && equal_contents(copied, file);
+}
+
+int keep_link_instead(const struct keeper *keeper, int folder, const char *name, const struct file_state *state)
+{
+    struct kept_name draft = draft_name();
+    struct slot slot = find_slot(keeper, state);
+
+    if (linkat(folder, name, keeper->folder, draft.text, 0) < 0 ||
+        renameat(keeper->folder, draft.text, keeper->folder, slot.name.text) < 0)
+        return last_error();
     return slot.result;
 }
 

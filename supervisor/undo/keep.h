@@ -27,11 +27,11 @@ int keep_by_link(const struct keeper *keeper, int folder, const char *name, cons
 /* For a pinned file that lives on. A link that was made to it earlier gives way to the copy. */
 int keep_by_copy(const struct keeper *keeper, int pinned, const struct file_state *state);
 
-/*
- * For a file of which there is a copy, and whose name is about to go. Somebody may still have it open and write to it,
- * so it gets a link too: in place of the copy if the two are the same.
- */
-int keep_despite_copy(const struct keeper *keeper, int folder, const char *name, const struct file_state *state);
+/* For a file of which there is a copy: whether that holds the same bytes as the file does now. */
+bool keep_has_equal_copy(const struct keeper *keeper, int folder, const char *name, const struct file_state *state);
+
+/* Puts a link to the file in place of that copy. */
+int keep_link_instead(const struct keeper *keeper, int folder, const char *name, const struct file_state *state);
 
 /* Why a file could not be kept, as a clause. */
 const char *keep_failure_text(int failure);

@@ -50,7 +50,8 @@ void known_forget(struct known_files *known, uint64_t key)
 
 bool known_is_unnoted(const struct known_files *known, struct known_file file)
 {
-    return file.deferred || file.round == round_number(known, 0) || file.round == round_number(known, 1);
+    return (file.deferred && !file.fingerprint) || file.round == round_number(known, 0) ||
+           file.round == round_number(known, 1);
 }
 
 struct known_file known_recall(const struct known_files *known, const struct stat *st)

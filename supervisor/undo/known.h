@@ -8,7 +8,7 @@
 
 /* It fits a value of the map. */
 struct known_file {
-    uint32_t fingerprint; /* at the last note */
+    uint32_t fingerprint; /* at the last note; 0 if the run has changed it where no note is taken */
     uint32_t round : 20;  /* of notes, in which it was last touched */
     uint32_t opens : 4;   /* for writing, since the last note; MANY_OPENS for that or more */
     bool kept : 1;        /* its old contents need no keeping: they are kept, or it has none */
@@ -17,7 +17,8 @@ struct known_file {
     bool later_copy : 1;
     bool appended : 1;
     bool unkept : 1;   /* it was opened for writing with no copy */
-    bool deferred : 1; /* it has several names, so it is noted only when the command returns */
+    bool deferred : 1; /* it has several names, so the journal has its note only when the command returns */
+    bool moved : 1;
 };
 
 struct known_files {

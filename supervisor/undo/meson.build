@@ -2,6 +2,7 @@ linux_sources += files(
   'compare.c',
   'conflicts.c',
   'copy.c',
+  'databases.c',
   'editor.c',
   'formats.c',
   'journal.c',

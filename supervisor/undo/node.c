@@ -7,14 +7,14 @@ static bool counts_as_it_is(const struct node *node, bool before)
     return !before || (node->stays && node->is_in);
 }
 
-static const struct node *folder_of(const struct node *node, bool before)
+static const struct node *folder_on_side(const struct node *node, bool before)
 {
     return counts_as_it_is(node, before) ? node->is_in : node->was_in;
 }
 
 static bool add_path(const struct node *node, bool before, struct buf *out)
 {
-    const struct node *folder = folder_of(node, before);
+    const struct node *folder = folder_on_side(node, before);
 
     if (!folder)
         return node->is_root;
@@ -60,6 +60,20 @@ void node_let_stay(struct node *node)
         node->stays = true;
 }
 
+bool is_bookkeeping_name(const char *name)
+{
+    return among(name, "__pycache__ .pytest_cache .mypy_cache .ruff_cache FETCH_HEAD");
+}
+
+bool node_is_bookkeeping(const struct node *node)
+{
+    /* A file that has been moved there, or away from there, is not. */
+    for (; node && !node->is_root && !node_is_moved(node); node = node_folder(node))
+        if (is_bookkeeping_name(node->name))
+            return true;
+    return false;
+}
+
 bool node_needs_contents(const struct node *node)
 {
     if (!S_ISREG(node_old_mode(node)))
@@ -84,8 +98,7 @@ bool node_was_left_as(const struct node *node, const struct file_state *state)
 int nodes_by_folder(const void *a, const void *b)
 {
     const struct node *first = *(struct node *const *)a, *second = *(struct node *const *)b;
-    uintptr_t one = (uintptr_t)(first->is_in ? first->is_in : first->was_in);
-    uintptr_t other = (uintptr_t)(second->is_in ? second->is_in : second->was_in);
+    uintptr_t one = (uintptr_t)node_folder(first), other = (uintptr_t)node_folder(second);
 
     return one == other ? strcmp(first->name, second->name) : (one > other) - (one < other);
 }
@@ -101,7 +114,7 @@ void nodes_sort_by_depth(struct node **nodes, size_t count, bool before)
 {
     for (size_t i = 0; i < count; i++) {
         nodes[i]->depth = 0;
-        for (const struct node *above = folder_of(nodes[i], before); above; above = folder_of(above, before))
+        for (const struct node *above = folder_on_side(nodes[i], before); above; above = folder_on_side(above, before))
             nodes[i]->depth++;
     }
     qsort(nodes, count, sizeof(void *), by_depth);

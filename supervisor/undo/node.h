@@ -7,7 +7,7 @@
 struct original {
     struct file_state state;
     uint32_t kept_fingerprint; /* when its contents were kept; the run may have set its time before */
-    char target[];             /* of a symbolic link */
+    char target[];             /* of a symbolic link; for a file that is `appended`, that record's OTHER */
 };
 
 struct node {
@@ -31,11 +31,13 @@ struct node {
     bool unkept : 1;           /* no copy was made in time, so what was kept later may be a later version */
     bool contents_changed : 1; /* these two are known once its state is noted */
     bool state_changed : 1;
+    bool was_left_empty : 1;
     bool foreign : 1;      /* it holds somebody else's change, which is not kept yet */
     bool moved_in : 1;     /* from a place that undo does not cover */
     bool object_store : 1; /* a repository's objects are in it */
     bool stays : 1;        /* an undo leaves it as it is: there if it is there, gone if it is gone */
-    bool parked : 1;       /* these three are the undo's own */
+    bool parked : 1;       /* these four are the undo's own */
+    bool holds_changes : 1;
     bool failed : 1;
     bool restored : 1;
     char first_name[]; /* in `was_in` */
@@ -44,6 +46,12 @@ struct node {
 /* Append a node's path as the run left it, or as an undo will. False if it has none. */
 bool path_now(const struct node *node, struct buf *out);
 bool path_before(const struct node *node, struct buf *out);
+
+/* The folder that it is in or, if it is gone, was in. */
+static inline struct node *node_folder(const struct node *node)
+{
+    return node->is_in ? node->is_in : node->was_in;
+}
 
 /* These say what an undo has to do, so none holds for a node that stays. */
 static inline bool node_is_made(const struct node *node)
@@ -66,6 +74,10 @@ bool node_is_changed(const struct node *node);
 
 /* Has an undo leave a node that the run made, and the folders that the run made to hold it. */
 void node_let_stay(struct node *node);
+
+/* Whether it is, or lies in, something that tools write as they go and make again, such as Python's bytecode. */
+bool node_is_bookkeeping(const struct node *node);
+bool is_bookkeeping_name(const char *name);
 
 /* Its type and permissions before the run, or 0. */
 static inline mode_t node_old_mode(const struct node *node)

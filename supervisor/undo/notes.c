@@ -16,6 +16,7 @@
 #define RETURNED_SHARE 10
 
 #define MAX_HANDOVER_WAITS 50
+#define ROUNDS_UNTIL_WATCH 4
 
 struct round {
     struct notes *notes;
@@ -115,12 +116,20 @@ static struct held_file *held_earlier(const struct round *round, const char *pat
     return place ? &round->notes->held.items[*place - 1] : NULL;
 }
 
-/* Closing an inotify descriptor takes the kernel milliseconds, so none is made while somebody waits for the run. */
-static int watch(struct notes *notes, const char *path)
+/*
+ * Closing an inotify descriptor takes the kernel some 10 ms. So while somebody waits for the run, a file is watched
+ * only once it has been open for a while, or if it is a database.
+ */
+static int watch(struct round *round, const char *path, unsigned rounds)
 {
-    if (notes->returned && notes->watcher < 0)
+    struct notes *notes = round->notes;
+    auto_close int fd = notes->returned || rounds >= ROUNDS_UNTIL_WATCH ? -1 : reach_file(&round->reach, path);
+
+    if (fd >= 0 && !sqlite_database_size(fd))
+        return -1;
+    if (notes->watcher < 0)
         notes->watcher = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
-    return notes->returned ? inotify_add_watch(notes->watcher, path, IN_CLOSE_WRITE | IN_DONT_FOLLOW) : -1;
+    return inotify_add_watch(notes->watcher, path, IN_CLOSE_WRITE | IN_DONT_FOLLOW);
 }
 
 /*
@@ -129,10 +138,11 @@ static int watch(struct notes *notes, const char *path)
  */
 static void hold(struct round *round, const char *path, const struct file_state *state, struct known_file *file)
 {
-    struct held_file held = { .fingerprint = contents_fingerprint(state), .watch = watch(round->notes, path) };
     struct held_file *earlier = held_earlier(round, path);
+    struct held_file held = { .fingerprint = contents_fingerprint(state), .rounds = earlier ? earlier->rounds + 1 : 0 };
     uint32_t descriptors = writer_of(&round->writers, state).descriptors;
 
+    held.watch = watch(round, path, held.rounds);
     if (earlier && earlier->watch >= 0 && earlier->watch == held.watch) {
         bool by_another = earlier->closes && earlier->closes >= file->opens && file->opens < MANY_OPENS;
 
@@ -212,7 +222,8 @@ static void note_file(struct round *round, const char *path)
     if (reach_state(&round->reach, path, &state, &details) < 0)
         return;
     file = known_get(notes->known, details.key);
-    is_own = known_is_unnoted(notes->known, file);
+    is_own =
+        known_is_unnoted(notes->known, file) || (file.deferred && file.fingerprint == contents_fingerprint(&state));
     if (is_own && is_held(round, &state)) {
         hold(round, path, &state, &file);
         file.deferred = false;
@@ -221,7 +232,9 @@ static void note_file(struct round *round, const char *path)
     }
     /* A change through another name would leave the note for this one out of date. */
     if (is_own && !notes->returned && round->moment == NOTE_MEANWHILE && !S_ISDIR(state.mode) && details.links > 1) {
-        file.deferred = notes->has_deferred = notes->journal->shared->needs_review = true;
+        if (!file.deferred || file.fingerprint)
+            file.fingerprint = contents_fingerprint(&state);
+        file.deferred = notes->has_deferred = true;
         known_set(notes->known, details.key, file);
         return;
     }
@@ -247,7 +260,7 @@ static int read_unnoted(struct round *round, struct story *story)
 {
     struct notes *notes = round->notes;
     const struct journal *journal = notes->journal;
-    bool whole = notes->has_deferred && round->moment == NOTE_AT_RETURN;
+    bool whole = notes->has_deferred && round->moment != NOTE_MEANWHILE;
     int r = whole ? journal_read_span(journal->fd, sizeof(JOURNAL_HEADER) - 1, journal->shared->size, NULL, story) : 0;
 
     for (size_t i = 0; r == 0 && i < notes->held.count; i++) {
@@ -296,18 +309,30 @@ static void take_locked(struct notes *notes, enum note_moment moment)
     note_all(&round);
     journal_commit_notes(notes->journal);
     known_next_round(notes->known);
+    notes->has_deferred &= moment == NOTE_MEANWHILE;
     notes->span_count = 0;
     free_held(notes, &notes->held);
     notes->held = round.held;
     if (round.look_again)
         schedule(notes);
-    if (notes->owing && !notes->held.count) {
+    if (notes->owing && !notes->held.count && !notes->has_deferred) {
         notes->owing = false;
         notes->journal->shared->unnoted--;
     }
     number_map_free(&round.writers);
     number_map_free(&round.earlier);
     reach_free(&round.reach);
+}
+
+static void count_closes(struct notes *notes)
+{
+    struct inotify_event event;
+
+    /* An event of a watched file has no name after it. */
+    while (notes->watcher >= 0 && read(notes->watcher, &event, sizeof(event)) == sizeof(event)) {
+        for (size_t i = 0; (event.mask & IN_CLOSE_WRITE) && i < notes->held.count; i++)
+            notes->held.items[i].closes += notes->held.items[i].watch == event.wd;
+    }
 }
 
 void notes_take(struct notes *notes, enum note_moment moment)
@@ -320,21 +345,11 @@ void notes_take(struct notes *notes, enum note_moment moment)
     }
     if (!is_locked)
         return;
+    count_closes(notes);
     take_locked(notes, moment);
     if (moment == NOTE_AT_END)
         known_free(notes->known);
     journal_unlock(notes->journal);
-}
-
-static void count_closes(struct notes *notes)
-{
-    struct inotify_event event;
-
-    /* An event of a watched file has no name after it. */
-    while (read(notes->watcher, &event, sizeof(event)) == sizeof(event)) {
-        for (size_t i = 0; (event.mask & IN_CLOSE_WRITE) && i < notes->held.count; i++)
-            notes->held.items[i].closes += notes->held.items[i].watch == event.wd;
-    }
 }
 
 void notes_attend(struct notes *notes)

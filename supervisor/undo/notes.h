@@ -27,8 +27,9 @@ struct span {
 struct held_file {
     char *path;
     uint32_t fingerprint; /* when the watch began */
-    int watch;            /* by inotify, once the command has returned; else -1 */
-    unsigned closes;      /* by a writer, since then */
+    int watch;            /* by inotify; or -1 */
+    unsigned closes;      /* by a writer, since the last note */
+    unsigned rounds;      /* of notes, through which it has been open */
 };
 
 struct held_files {

@@ -5,6 +5,9 @@
 #include "base/io.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "supervisor/undo/conflicts.h"
+#include "supervisor/undo/copy.h"
+#include "supervisor/undo/databases.h"
 #include "supervisor/undo/repository.h"
 #include "supervisor/undo/review.h"
 
@@ -97,11 +100,11 @@ static bool is_false_suspicion(const struct intrusion *intrusion, const void *co
                                        contents_fingerprint(&kept) == intrusion->fingerprint);
 }
 
-static int read_story(struct past_run *past, off_t from)
+static int read_story(struct past_run *past)
 {
     const struct journal_outline *outline = &past->outline;
     struct review review = { .story = &past->story, .kept = past->kept };
-    int r = journal_read_span(past->journal, from, outline->length, outline, &past->story);
+    int r = journal_read_span(past->journal, outline->start, outline->length, outline, &past->story);
 
     if (!past->is_live)
         review.last_sign_of_life = &outline->modified;
@@ -113,6 +116,7 @@ static int read_story(struct past_run *past, off_t from)
         return r;
     story_drop_intrusions(&past->story, is_false_suspicion, past);
     spare_repositories(past);
+    spare_database_scratch(past);
     return 0;
 }
 
@@ -122,22 +126,22 @@ static int read_what_stands(struct past_run *past)
     char undone_by[RUN_ID_SIZE];
     int r;
 
-    if (!past->undone_up_to || past->undone_up_to >= past->outline.length)
-        return read_story(past, past->outline.start);
+    if (!past->undone_up_to || past->outline.length <= past->undone_up_to + END_RECORD_SIZE)
+        return read_story(past);
     copy_text(undone_by, sizeof(undone_by), past->undone_by);
     *past->undone_by = '\0';
-    r = read_story(past, past->undone_up_to);
-    if (r < 0 || past_run_has_changes(past))
-        return r;
-    copy_text(past->undone_by, sizeof(past->undone_by), undone_by);
-    story_free(&past->story);
-    return read_story(past, past->outline.start);
+    r = read_story(past);
+    pass_over_restored(past);
+    if (!past_run_has_changes(past))
+        copy_text(past->undone_by, sizeof(past->undone_by), undone_by);
+    return r;
 }
 
 static int read_outline(struct past_run *past, struct error *error)
 {
     struct journal_outline *outline = &past->outline;
     struct error cause;
+    struct stat folder;
     int r;
 
     if (past->journal < 0 && past->journal != -ENOENT)
@@ -151,6 +155,9 @@ static int read_outline(struct past_run *past, struct error *error)
         return fail(error, r, "run %s: %.500s", past->id, cause.text);
     if (*outline->undone_by && !*past->undone_by)
         copy_text(past->undone_by, sizeof(past->undone_by), outline->undone_by);
+    /* `chmod -R a-w` gives every journal that mode. */
+    if (fstat(past->folder, &folder) == 0 && !(folder.st_mode & S_IWUSR))
+        outline->broke_off = false;
     /* Version 1 does not note its length, but is ended before its log is sealed. */
     if (outline->version == 1 && !outline->ended && store_run_has(past->folder, SEAL_FILE))
         outline->is_cut = true;
@@ -178,17 +185,50 @@ int past_run_read(struct past_run *past, const struct setup *setup, bool adopt, 
     return r < 0 ? fail_with_cause(error, r, "cannot read the undo journal of run %s", past->id) : 0;
 }
 
-bool past_run_has_changes(const struct past_run *past)
+static bool has_changes(const struct past_run *past, bool counts_bookkeeping)
 {
     const struct story *story = &past->story;
 
     for (size_t i = 0; i < story->count; i++)
-        if (node_is_changed(story->nodes[i]))
+        if (node_is_changed(story->nodes[i]) && (counts_bookkeeping || !node_is_bookkeeping(story->nodes[i])))
             return true;
     for (size_t i = 0; i < story->intrusion_count; i++)
         if (*story->intrusions[i].kept.text)
             return true;
     return past->outline.broke_off || past->outline.is_cut || story->missed.count;
+}
+
+bool past_run_has_changes(const struct past_run *past)
+{
+    return has_changes(past, true);
+}
+
+bool past_run_is_a_step(const struct past_run *past)
+{
+    return has_changes(past, false);
+}
+
+bool is_newer_than_run(const struct past_run *past, const struct file_state *state)
+{
+    const struct timespec *end = &past->outline.modified;
+
+    return state->seconds > end->tv_sec || (state->seconds == end->tv_sec && state->nanoseconds > end->tv_nsec);
+}
+
+bool starts_as_before(const struct node *node, int fd)
+{
+    return fd >= 0 && sample_contents(fd, node->original->state.size) == strtoul(node->original->target, NULL, 16);
+}
+
+bool can_restore_contents(struct past_run *past, const struct node *node)
+{
+    auto_buf path = { 0 };
+    auto_close int fd = -1;
+
+    if (!node_has_only_grown(node))
+        return has_kept_contents(past, node);
+    fd = path_now(node, &path) ? reach_file(&past->reach, path.data) : -1;
+    return starts_as_before(node, fd);
 }
 
 bool has_kept_contents(const struct past_run *past, const struct node *node)

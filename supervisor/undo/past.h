@@ -37,13 +37,25 @@ void past_run_free(struct past_run *past);
 /* Whether it changed anything, or may have, as far as its journal goes. */
 bool past_run_has_changes(const struct past_run *past);
 
+/* The same, leaving out bookkeeping, which is not what anybody means by the latest change. */
+bool past_run_is_a_step(const struct past_run *past);
+
+bool is_newer_than_run(const struct past_run *past, const struct file_state *state);
+
 /* Notes that the run `by` has undone it. */
 int past_run_mark_undone(const struct past_run *past, const char *by);
 
 /* Whether the contents that an undo needs for the node are in the store. */
 bool has_kept_contents(const struct past_run *past, const struct node *node);
 
-/* Whether those are no longer what was kept. A deleted file can be written through a descriptor or another name. */
+/* Whether they are there or, for a file that was appended to, are still its start. */
+bool can_restore_contents(struct past_run *past, const struct node *node);
+
+/* For a node that is `appended`: whether this file starts with its old contents. */
+bool starts_as_before(const struct node *node, int fd);
+
+/* Whether the kept contents are no longer what was kept. A deleted file can be written through a descriptor or another
+ * name. */
 bool kept_contents_were_written(const struct past_run *past, const struct node *node);
 
 /* Why they are missing, as a clause. */

@@ -29,7 +29,7 @@ enum record_type {
     RECORD_STORE = 'C',    /* (2) a dependency store was made, whose contents are not recorded */
     RECORD_TOUCHED = 'K',  /* the state before a change for which no contents need keeping */
     RECORD_WRITTEN = 'W',  /* the state before it was opened for writing */
-    RECORD_APPENDED = 'G', /* (2) the same for appending; the old contents are the start of the new */
+    RECORD_APPENDED = 'G', /* (2) the same with no copy, for appending; OTHER is its sample_contents() */
     RECORD_DELETED = 'D',
     RECORD_MOVED = 'R',
     RECORD_MOVED_IN = 'I', /* (2) from a place that undo does not cover */
@@ -40,6 +40,8 @@ enum record_type {
     RECORD_END = 'Z',     /* the run had no process left, and each written file was compared with its copy */
     RECORD_UNDONE = 'U',  /* only in version 1: PATH is the run that undid this one */
 };
+
+#define END_RECORD_SIZE ((off_t)sizeof("Z. 0\0\0"))
 
 /* For a regular file in RECORD_WRITTEN or RECORD_DELETED: another version of it was kept already. */
 #define OTHER_LATER_COPY "later"

@@ -1,5 +1,6 @@
 /* Records a change to the contents or the metadata of a file that keeps its name. */
 #include "base/io.h"
+#include "supervisor/undo/copy.h"
 #include "supervisor/undo/formats.h"
 #include "supervisor/undo/reach.h"
 #include "supervisor/undo/recorder.h"
@@ -86,19 +87,25 @@ static int add_record(struct recorder *recorder, struct place *place, enum recor
 
     if (!place_refresh(place) || !recorder_covers(recorder, place))
         return 0;
-    if (type == RECORD_WRITTEN && recorder->outcome.unkept)
-        other = OTHER_UNKEPT;
-    else if (type == RECORD_WRITTEN && recorder->outcome.later_copy)
-        other = OTHER_LATER_COPY;
-    else if (recorder_has_not_seen(recorder, &place->st))
-        other = OTHER_UNKNOWN;
-    else if (S_ISLNK(state->mode) && read_link_at(place->fd, "", target, sizeof(target)) == 0)
+    if (type == RECORD_APPENDED) {
+        snprintf(target, sizeof(target), "%x", sample_contents(place->fd, state->size));
         other = target;
+    } else if (type == RECORD_WRITTEN && recorder->outcome.unkept) {
+        other = OTHER_UNKEPT;
+    } else if (type == RECORD_WRITTEN && recorder->outcome.later_copy) {
+        other = OTHER_LATER_COPY;
+    } else if (recorder_has_not_seen(recorder, &place->st)) {
+        other = OTHER_UNKNOWN;
+    } else if (S_ISLNK(state->mode) && read_link_at(place->fd, "", target, sizeof(target)) == 0) {
+        other = target;
+    }
     path = whole_path(place, &room);
-    if (path)
+    if (path) {
+        recorder_check_unnoted(recorder, &place->st, path);
         journal_add(&recorder->journal, type, state, path, other);
-    else
+    } else {
         journal_add(&recorder->journal, RECORD_MISSED, NULL, place->path, NULL);
+    }
     return journal_write(&recorder->journal);
 }
 

@@ -30,7 +30,7 @@ static void lose(struct naming *naming, int cause)
         naming->loss = cause;
 }
 
-/* One that lives on elsewhere may be changed there, so a link to it is only the second best. */
+/* A file that lives on elsewhere may be changed there, so a copy is better, unless somebody is writing to it. */
 static int keep_contents(struct recorder *recorder, int folder, const char *name, const struct file_state *state,
                          bool prefers_copy)
 {
@@ -47,39 +47,60 @@ static int keep_contents(struct recorder *recorder, int folder, const char *name
     return linked >= 0 ? linked : copied;
 }
 
+static bool is_open_elsewhere(int folder, const char *name, const struct file_state *state)
+{
+    auto_number_map own = { 0 };
+
+    if (!has_writer(folder, name))
+        return false;
+    writers_find_own(&own);
+    return !writer_of(&own, state).pid;
+}
+
+/*
+ * The file has a copy, but a process outside the run will go on writing to the file itself. So that gets a link too:
+ * in place of the copy if the two are the same, and the run has no other name by which to change it.
+ */
+static int link_for_writer(struct recorder *recorder, int folder, const char *name, const struct stat *st,
+                           const struct file_state *state)
+{
+    struct keeper keeper = recorder_keeper(recorder);
+
+    if (st->st_nlink > 1 || !keep_has_equal_copy(&keeper, folder, name, state))
+        return keep_by_link(&keeper, folder, name, state);
+    /* Should the removal fail, the next write needs a copy again. */
+    known_touch(&recorder->known, inode_key(st), (struct known_file){ .described = true });
+    return keep_link_instead(&keeper, folder, name, state);
+}
+
 static void add_deletion(struct naming *naming, int folder, const char *name, const char *path, const struct stat *st,
                          bool lives_on)
 {
     struct recorder *recorder = naming->recorder;
     struct known_file file = known_recall(&recorder->known, st);
-    /* Whoever has it open will go on writing to it wherever it goes, and only a link keeps that. */
-    bool prefers_copy = lives_on && S_ISREG(st->st_mode) && !has_writer(folder, name);
+    const char *other = recorder_has_not_seen(recorder, st) ? OTHER_UNKNOWN : NULL;
     struct file_state state;
     char target[PATH_MAX];
-    const char *other = recorder_has_not_seen(recorder, st) ? OTHER_UNKNOWN : NULL;
+    int keeping = 0;
 
     if (file_state_at(folder, name, &state, NULL) < 0)
         return;
+    recorder_check_unnoted(recorder, st, path);
+    /* Should it be written there, or come back, it is known not to be a stranger from a temporary folder. */
+    if (lives_on && !known_has(&recorder->known, inode_key(st)))
+        known_set(&recorder->known, inode_key(st), file);
     if (S_ISREG(state.mode) && !file.kept) {
-        int keeping = keep_contents(recorder, folder, name, &state, prefers_copy);
-
+        keeping = keep_contents(recorder, folder, name, &state, lives_on && !has_writer(folder, name));
         if (keeping < 0 && state.size)
             lose(naming, keeping);
-        if (keeping == KEPT_AS_LATER_COPY)
-            other = OTHER_LATER_COPY;
         recorder->journal.shared->needs_review |= equal(name, "index");
+    } else if (file.copied && is_open_elsewhere(folder, name, &state)) {
+        keeping = link_for_writer(recorder, folder, name, st, &state);
     }
-    if (file.copied && !prefers_copy) {
-        struct keeper keeper = recorder_keeper(recorder);
-
-        if (keep_despite_copy(&keeper, folder, name, &state) == KEPT_AS_LATER_COPY)
-            other = OTHER_LATER_COPY;
-    }
+    if (keeping == KEPT_AS_LATER_COPY)
+        other = OTHER_LATER_COPY;
     if (S_ISLNK(state.mode) && read_link_at(folder, name, target, sizeof(target)) == 0)
         other = target;
-    /* Should it come back, it is known not to be a stranger from a temporary folder. */
-    if (lives_on)
-        known_set(&recorder->known, inode_key(st), file);
     journal_add(&recorder->journal, RECORD_DELETED, &state, path, other);
 }
 

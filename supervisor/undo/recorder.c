@@ -7,8 +7,6 @@
 #include "policy/coverage.h"
 #include "supervisor/log/store.h"
 
-#define MEBIBYTE 1048576.0
-
 void recorder_init(struct recorder *recorder, const struct setup *setup, struct made *made, int run,
                    const struct strv *projects, struct journal_shared *shared)
 {
@@ -49,6 +47,41 @@ bool recorder_has_not_seen(const struct recorder *recorder, const struct stat *s
     /* With a second supervisor, the file may be the other's. */
     return S_ISREG(st->st_mode) && recorder->journal.shared->supervisors == 1 &&
            !known_has(&recorder->known, inode_key(st));
+}
+
+void recorder_check_unnoted(struct recorder *recorder, const struct stat *st, const char *path)
+{
+    if (known_get(&recorder->known, inode_key(st)).deferred && !known_recall(&recorder->known, st).deferred)
+        journal_add(&recorder->journal, RECORD_FOREIGN, NULL, path, NULL);
+}
+
+/* False if the journal cannot say. */
+static bool look_up(struct recorder *recorder, const struct stat *st, struct known_file *ret)
+{
+    bool found;
+
+    if (recorder->journal.fd < 0 || journal_lock(&recorder->journal) < 0)
+        return false;
+    found = known_has(&recorder->known, inode_key(st));
+    *ret = known_get(&recorder->known, inode_key(st));
+    journal_unlock(&recorder->journal);
+    return found;
+}
+
+bool recorder_has_moved(struct recorder *recorder, const struct stat *st)
+{
+    struct known_file file;
+
+    return look_up(recorder, st, &file) && file.moved;
+}
+
+/* In a temporary folder, it may be another name of a covered file, or a file that is kept only by a link. */
+static bool reaches_covered_file(struct recorder *recorder, const struct change *change)
+{
+    const struct stat *st = &change->at->st;
+    struct known_file file;
+
+    return !S_ISDIR(st->st_mode) && st->st_nlink > 1 && look_up(recorder, st, &file);
 }
 
 struct keeper recorder_keeper(struct recorder *recorder)
@@ -125,11 +158,11 @@ int recorder_before(struct recorder *recorder, const struct change *change, bool
     if (recorder_covers(recorder, change->linked))
         record_link_source(recorder, change->linked);
     covered = recorder_covers(recorder, change->at) || recorder_covers(recorder, change->to);
-    if (!covered)
-        return makes_store(recorder, change) ? record_store(recorder, change) : 0;
     if (change->kind == CHANGE_WRITE || change->kind == CHANGE_META)
-        return record_in_place(recorder, change, may_lose);
-    return record_names(recorder, change, may_lose);
+        return covered || reaches_covered_file(recorder, change) ? record_in_place(recorder, change, may_lose) : 0;
+    if (covered)
+        return record_names(recorder, change, may_lose);
+    return makes_store(recorder, change) ? record_store(recorder, change) : 0;
 }
 
 static void learn_of_making(struct known_files *known, const struct change *change, const struct stat *made)
@@ -147,7 +180,13 @@ static void learn_of_writing(struct recorder *recorder, const struct change *cha
     struct known_file file = recorder->outcome;
     struct stat st;
 
-    file.described = true;
+    /* No record says which of its other names has changed, so none of them can be noted before the end. */
+    if (change->at->st.st_nlink > 1 && !recorder_covers(recorder, change->at)) {
+        file.deferred = recorder->notes.has_deferred = true;
+        file.fingerprint = 0;
+    } else {
+        file.described = true;
+    }
     if (change->opens && file.opens < MANY_OPENS)
         file.opens++;
     known_touch(&recorder->known, inode_key(&change->at->st), file);
@@ -158,10 +197,14 @@ static void learn_of_writing(struct recorder *recorder, const struct change *cha
 
 static void learn_of_moving(struct known_files *known, const struct place *destination)
 {
+    struct known_file file;
     struct stat st;
 
-    if (fstatat(destination->folder, destination->name, &st, AT_SYMLINK_NOFOLLOW) == 0)
-        known_touch(known, inode_key(&st), known_recall(known, &st));
+    if (fstatat(destination->folder, destination->name, &st, AT_SYMLINK_NOFOLLOW) < 0)
+        return;
+    file = known_recall(known, &st);
+    file.moved = true;
+    known_touch(known, inode_key(&st), file);
 }
 
 static void learn_outcome(struct recorder *recorder, const struct change *change, const struct stat *made)

@@ -40,6 +40,9 @@ int recorder_before(struct recorder *recorder, const struct change *change, bool
 /* `made` is the new file of a CHANGE_MAKE that has succeeded, or NULL. */
 void recorder_done(struct recorder *recorder, const struct change *change, int result, const struct stat *made);
 
+/* Whether the run has moved this file. */
+bool recorder_has_moved(struct recorder *recorder, const struct stat *st);
+
 /* The file or folder whose contents a change puts at stake. */
 const struct place *change_victim(const struct change *change);
 
@@ -47,6 +50,9 @@ const struct place *change_victim(const struct change *change);
 
 /* Whether a record for this file gets OTHER_UNKNOWN. With the lock. */
 bool recorder_has_not_seen(const struct recorder *recorder, const struct stat *st);
+
+/* With the lock, before a record for a file: adds RECORD_FOREIGN if no note in the journal would show the need. */
+void recorder_check_unnoted(struct recorder *recorder, const struct stat *st, const char *path);
 
 struct keeper recorder_keeper(struct recorder *recorder);
 

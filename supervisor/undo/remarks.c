@@ -6,9 +6,14 @@ void remarks_add(struct remarks *remarks, const char *path, char *detail)
 {
     char *copy;
 
-    for (size_t i = 0; !detail && i < remarks->kept; i++)
-        if (equal(remarks->items[i].path, path))
+    for (size_t i = 0; i < remarks->kept; i++) {
+        const struct remark *remark = &remarks->items[i];
+
+        if (equal(remark->path, path) && (!detail || (remark->detail && equal(remark->detail, detail)))) {
+            free(detail);
             return;
+        }
+    }
     remarks->count++;
     copy = remarks->kept < MAX_REMARKS ? strdup(path) : NULL;
     if (copy)

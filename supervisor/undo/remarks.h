@@ -15,6 +15,6 @@ struct remarks {
     size_t kept, count;
 };
 
-/* Takes over `detail`. A path that the list has already is passed over, unless it comes with a detail. */
+/* Takes over `detail`. A path that the list has already is passed over, unless it comes with a new detail. */
 void remarks_add(struct remarks *remarks, const char *path, char *detail);
 void remarks_free(struct remarks *remarks);

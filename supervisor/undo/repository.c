@@ -2,9 +2,12 @@
 
 #include <fcntl.h>
 
+#include "base/io.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "supervisor/undo/formats.h"
+
+#define MAX_PACKED_REFS_SIZE (256 << 20)
 
 /* `shallow` lists the commits whose parents are missing, so it goes with the objects. */
 static bool is_object_store_name(const char *name)
@@ -12,40 +15,35 @@ static bool is_object_store_name(const char *name)
     return among(name, "objects lfs shallow") || after_prefix(name, "sharedindex.");
 }
 
-static bool holds(struct reach *reach, const char *folder, const char *name)
+/* Whether the folder has this name in it, and not only because the run has put it there. */
+static bool has_of_old(struct past_run *past, const struct node *folder, const char *name)
 {
-    auto_free char *path = path_join(folder, name);
+    const struct node *node = story_find(&past->story, folder, name);
     struct file_state state;
+    auto_buf path = { 0 };
 
-    return path && reach_state(reach, path, &state, NULL) == 0;
-}
-
-static bool is_git_directory(struct reach *reach, const char *folder)
-{
-    if (!holds(reach, folder, "HEAD"))
+    if (node && (node->was_in != folder || !equal(node->first_name, name)) &&
+        !story_find_departed(&past->story, folder, name))
         return false;
-    return holds(reach, folder, "commondir") || (holds(reach, folder, "objects") && holds(reach, folder, "refs"));
-}
-
-static const struct node *folder_of(const struct node *node)
-{
-    return node->is_in ? node->is_in : node->was_in;
+    if (!path_now(folder, &path))
+        return false;
+    buf_printf(&path, "/%s", name);
+    return reach_state(&past->reach, buf_text(&path), &state, NULL) == 0;
 }
 
 /* A repository that the run made goes as a whole, and one that it removed comes back as a whole. */
-static bool is_object_store(struct reach *reach, const struct node *node)
+static bool is_old_git_directory(struct past_run *past, const struct node *folder)
 {
-    const struct node *folder = folder_of(node);
-    auto_buf path = { 0 };
-
-    return is_object_store_name(node->name) && folder->was_in && path_now(folder, &path) &&
-           is_git_directory(reach, path.data);
+    if (!folder->was_in || !has_of_old(past, folder, "HEAD"))
+        return false;
+    return has_of_old(past, folder, "commondir") ||
+           (has_of_old(past, folder, "objects") && has_of_old(past, folder, "refs"));
 }
 
 static bool is_among_objects(const struct node *node)
 {
     while (node && !node->object_store)
-        node = folder_of(node);
+        node = node_folder(node);
     return node;
 }
 
@@ -116,8 +114,10 @@ void spare_repositories(struct past_run *past)
     bool has_objects = false;
 
     for (size_t i = 0; i < story->count; i++) {
-        story->nodes[i]->object_store = is_object_store(&past->reach, story->nodes[i]);
-        has_objects |= story->nodes[i]->object_store;
+        struct node *node = story->nodes[i];
+
+        node->object_store = is_object_store_name(node->name) && is_old_git_directory(past, node_folder(node));
+        has_objects |= node->object_store;
     }
     if (has_objects)
         spare_objects(story, &past->reach);
@@ -129,4 +129,48 @@ bool is_refreshed_index(struct reach *reach, const struct node *node, const char
     auto_close int fd = node->index_fingerprint ? reach_file(reach, path) : -1;
 
     return fd >= 0 && git_index_fingerprint(fd) == node->index_fingerprint;
+}
+
+/* Adds the file if it has been written since the run, and has a line that ends in the ref's name. */
+static void check_file_for_ref(struct past_run *past, const char *folder, const char *name, const char *ref,
+                               struct remarks *changed)
+{
+    auto_free char *path = path_join(folder, name), *ending = format_text(" %s\n", ref);
+    auto_close int fd = -1;
+    auto_buf text = { 0 };
+    struct file_state state;
+
+    if (!path || !ending || reach_state(&past->reach, path, &state, NULL) < 0 || !is_newer_than_run(past, &state))
+        return;
+    fd = reach_file(&past->reach, path);
+    if (fd >= 0 && read_all(fd, MAX_PACKED_REFS_SIZE, &text) == 0 && strstr(buf_text(&text), ending))
+        remarks_add(changed, path, NULL);
+}
+
+void find_later_uses_of_ref(struct past_run *past, const struct node *node, struct remarks *changed)
+{
+    const struct node *refs = node->is_in;
+    auto_buf folder = { 0 }, path = { 0 };
+    auto_strv work_trees = { 0 };
+    auto_free char *list = NULL;
+    const char *ref;
+
+    if (node->was_in || !S_ISREG(node->after_mode) || story_find_departed(&past->story, node->is_in, node->name))
+        return;
+    while (refs && !refs->is_root && !(equal(refs->name, "refs") && is_old_git_directory(past, node_folder(refs))))
+        refs = refs->is_in;
+    if (!refs || refs->is_root || !path_now(refs->is_in, &folder) || !path_now(node, &path))
+        return;
+    ref = path_below(path.data, folder.data);
+    check_file_for_ref(past, folder.data, "packed-refs", ref, changed);
+    check_file_for_ref(past, folder.data, "HEAD", ref, changed);
+    list = path_join(folder.data, "worktrees");
+    if (list)
+        list_folder_at(reach_folder(&past->reach, list), "worktrees", &work_trees);
+    for (size_t i = 0; i < work_trees.count; i++) {
+        auto_free char *head = format_text("%s/HEAD", work_trees.items[i]);
+
+        if (head)
+            check_file_for_ref(past, list, head, ref, changed);
+    }
 }

@@ -8,6 +8,7 @@
 
 #include "base/io.h"
 #include "base/path.h"
+#include "supervisor/undo/databases.h"
 
 /* The result of a step for which there is nothing to restore from. */
 #define NOT_KEPT 1
@@ -65,18 +66,21 @@ static int check(struct restorer *restorer, struct node *node, const char *path,
     return r;
 }
 
+/* Only where the run itself has worked. */
 static void open_folder(struct restorer *restorer, const struct node *node)
 {
-    const char *path = !node->after_mode || S_ISDIR(node->after_mode) ? path_of(restorer, node, false) : NULL;
-    struct file_state state;
+    bool may_be_folder = !node->after_mode || S_ISDIR(node->after_mode);
+    const char *path = may_be_folder && (node->touched || node->holds_changes) ? path_of(restorer, node, false) : NULL;
+    struct file_state state, widened;
 
     if (!path || reach_state(restorer->editor.reach, path, &state, NULL) < 0 || !S_ISDIR(state.mode) ||
-        (state.mode & S_IRWXU) == S_IRWXU ||
-        array_grow(&restorer->opened, restorer->opened_count, sizeof(struct opened)))
+        (state.mode & S_IRWXU) == S_IRWXU)
         return;
-    restorer->opened[restorer->opened_count++] = (struct opened){ node, state };
-    state.mode |= S_IRWXU;
-    edit_set_state(&restorer->editor, path, &state);
+    widened = state;
+    widened.mode |= S_IRWXU;
+    if (array_grow(&restorer->opened, restorer->opened_count, sizeof(struct opened)) == 0 &&
+        edit_set_state(&restorer->editor, path, &widened) == 0)
+        restorer->opened[restorer->opened_count++] = (struct opened){ node, state };
 }
 
 /* An old node itself or, if it is gone, what of its kind the run made in its place. */
@@ -111,13 +115,45 @@ static void spare_replacement(struct restorer *restorer, struct node *node)
         node_let_stay(replacement);
 }
 
+/* With --force, the logs that were written since go with the version of the database that they belong to. */
+static void hold_back_database(struct restorer *restorer, struct node *node)
+{
+    auto_database_check database = { 0 };
+    const char *path;
+
+    check_database(restorer->past, restorer->editor.writers, node, &database);
+    path =
+        database.writer || database.is_partial || database.newer.count ? path_of(restorer, node, !node->is_in) : NULL;
+    if (!path || (node_needs_contents(node) && !can_restore_contents(restorer->past, node)))
+        return;
+    restorer->editor.writer = database.writer;
+    if (database.writer) {
+        check(restorer, node, path, EDIT_IN_USE);
+    } else if (database.is_partial || !database.is_main) {
+        node->failed = true;
+        remarks_add(&restorer->result->unkept, path, strdup("the rest of its database stays as it is"));
+    }
+    for (size_t i = 0; !node->failed && i < database.newer.count; i++)
+        check(restorer, node, path, edit_remove(&restorer->editor, database.newer.items[i]));
+}
+
 static void plan(struct restorer *restorer)
 {
     const struct story *story = &restorer->past->story;
 
-    for (size_t i = 0; i < story->count; i++)
-        if (story->nodes[i]->is_in && node_needs_contents(story->nodes[i]))
-            number_map_add(&restorer->written_files, kept_name_key(node_kept_name(story->nodes[i]).text));
+    for (size_t i = 0; i < story->count; i++) {
+        struct node *node = story->nodes[i];
+
+        if (!node_is_changed(node))
+            continue;
+        if (node->is_in)
+            node->is_in->holds_changes = true;
+        if (node->was_in)
+            node->was_in->holds_changes = true;
+        if (node->is_in && node_needs_contents(node))
+            number_map_add(&restorer->written_files, kept_name_key(node_kept_name(node).text));
+        hold_back_database(restorer, node);
+    }
     for (size_t i = 0; i < story->count; i++) {
         struct node *node = story->nodes[i];
         uint64_t *known;
@@ -145,9 +181,31 @@ static char *parking_place(const struct node *node)
     return buf_take(&path);
 }
 
-static int remove_in_the_way(struct restorer *restorer, const char *path)
+/* What tools have left in a folder goes with it, and is kept like the rest. */
+static int remove_bookkeeping(struct restorer *restorer, const char *folder)
 {
-    return restorer->request->force ? edit_remove_tree(&restorer->editor, path) : edit_remove(&restorer->editor, path);
+    auto_strv names = { 0 };
+    int r = list_folder_at(reach_folder(restorer->editor.reach, folder), path_name(folder), &names);
+
+    for (size_t i = 0; r == 0 && i < names.count; i++) {
+        auto_free char *inner = is_bookkeeping_name(names.items[i]) ? path_join(folder, names.items[i]) : NULL;
+
+        if (inner)
+            r = edit_remove_tree(&restorer->editor, inner);
+    }
+    return r;
+}
+
+static int remove_made(struct restorer *restorer, const struct node *node, const char *path)
+{
+    int r;
+
+    if (restorer->request->force || node_is_bookkeeping(node))
+        return edit_remove_tree(&restorer->editor, path);
+    r = edit_remove(&restorer->editor, path);
+    if (r == -ENOTEMPTY && remove_bookkeeping(restorer, path) == 0)
+        return edit_remove(&restorer->editor, path);
+    return r;
 }
 
 static void take_out(struct restorer *restorer, struct node *node)
@@ -155,10 +213,10 @@ static void take_out(struct restorer *restorer, struct node *node)
     const char *path = node_is_made(node) || node_is_moved(node) ? path_of(restorer, node, false) : NULL;
     auto_free char *parking = NULL;
 
-    if (!path)
+    if (!path || node->failed)
         return;
     if (node_is_made(node)) {
-        restorer->result->removed += check(restorer, node, path, remove_in_the_way(restorer, path)) == 0;
+        restorer->result->removed += check(restorer, node, path, remove_made(restorer, node, path)) == 0;
         return;
     }
     parking = parking_place(node);
@@ -185,7 +243,9 @@ static int clear(struct restorer *restorer, const char *path, mode_t folder_mode
 
 static int clear_for(struct restorer *restorer, const struct node *node, const char *path)
 {
-    return clear(restorer, path, node->moved_in ? 0700 : 0755);
+    int r = clear(restorer, path, node->moved_in ? 0700 : 0755);
+
+    return r == 0 && node_is_bookkeeping(node) ? edit_remove_tree(&restorer->editor, path) : r;
 }
 
 /* The name is free. The kept file itself comes back where it can, so that whoever has it open has the right one. */
@@ -195,6 +255,8 @@ static int bring_back(struct restorer *restorer, const struct node *node, const 
     struct file_details details;
     int r = file_state_at(source->folder, source->name, &kept, &details);
     bool was_written = kept_contents_were_written(restorer->past, node);
+    /* A run that goes on counts on its copy, and would write through a link to it. */
+    bool needs_own_copy = restorer->past->is_live && r == 0 && !same_file(&kept, &state);
 
     if (r < 0)
         return r;
@@ -204,14 +266,14 @@ static int bring_back(struct restorer *restorer, const struct node *node, const 
         source->is_longer = false;
     }
     /* A kept link whose mode has changed is shared with a file elsewhere, which must stay as it is. */
-    if (source->is_longer || (details.links > 1 && kept.mode != state.mode) ||
+    if (source->is_longer || needs_own_copy || (details.links > 1 && kept.mode != state.mode) ||
         edit_link(&restorer->editor, path, source) < 0)
         r = edit_copy(&restorer->editor, path, &state, source);
     else if (details.links == 1 && !(was_written && kept.mode == state.mode))
         r = edit_set_state(&restorer->editor, path, &state);
     if (r == 0 && was_written) {
         remarks_add(&restorer->result->written, path, NULL);
-        restorer->result->is_inexact |= node->unkept;
+        restorer->result->is_inexact |= node->unkept || kept.size < state.size;
     }
     return r;
 }
@@ -252,18 +314,28 @@ static int restore_file(struct restorer *restorer, const struct node *node, cons
     return r < 0 ? r : bring_back(restorer, node, path, &source);
 }
 
-/* With --force it may be another file by now, whose start says nothing of the old contents. */
 static int cut_off_appended(struct restorer *restorer, const struct node *node, const char *path)
 {
     const struct file_state *old = &node->original->state;
-    struct file_state state;
+    auto_close int fd = reach_file(restorer->editor.reach, path);
+    struct stat st;
 
-    if (reach_state(restorer->editor.reach, path, &state, NULL) < 0 || state.size < old->size ||
-        (!node_was_left_as(node, &state) && state.inode != old->inode))
+    if (!starts_as_before(node, fd) || fstat(fd, &st) < 0)
         return NOT_KEPT;
-    if (state.size == old->size)
+    if ((uint64_t)st.st_size == old->size)
         return edit_set_state(&restorer->editor, path, old);
     return edit_overwrite(&restorer->editor, path, old, NULL);
+}
+
+/* What was kept of a file that the run had appended to should start with its old contents. */
+static void check_kept_start(struct restorer *restorer, const struct node *node, const char *path)
+{
+    auto_close int fd = openat(restorer->past->kept, node_kept_name(node).text, O_RDONLY | O_CLOEXEC);
+
+    if (starts_as_before(node, fd))
+        return;
+    remarks_add(&restorer->result->written, path, NULL);
+    restorer->result->is_inexact = true;
 }
 
 static int make_again(struct restorer *restorer, const struct node *node, const char *path)
@@ -293,14 +365,20 @@ static int move_back(struct restorer *restorer, const struct node *node, const c
 
 static int put_back(struct restorer *restorer, const struct node *node, const char *path)
 {
-    int r = node->parked ? move_back(restorer, node, path) : 0;
+    int r = 0;
 
+    if (node_is_moved(node))
+        r = node->parked ? move_back(restorer, node, path) : -ENOENT;
     if (r < 0 || !node->original)
         return r;
     if (node_needs_contents(node) && node_has_only_grown(node))
         return cut_off_appended(restorer, node, path);
+    if (node_needs_contents(node) && !has_kept_contents(restorer->past, node))
+        return NOT_KEPT;
+    if (node_needs_contents(node) && node->appended)
+        check_kept_start(restorer, node, path);
     if (node_needs_contents(node))
-        return has_kept_contents(restorer->past, node) ? restore_file(restorer, node, path) : NOT_KEPT;
+        return restore_file(restorer, node, path);
     if (node_is_gone(node))
         return make_again(restorer, node, path);
     if (node_is_altered(node) && !S_ISDIR(node_old_mode(node)))
@@ -395,7 +473,8 @@ bool drop_restored_contents(const struct past_run *past)
             has_room &= number_map_add(&wanted, kept_name_key(node_kept_name(story->nodes[i]).text)) != NULL;
     for (size_t i = 0; i < story->intrusion_count; i++)
         has_room &= number_map_add(&wanted, kept_name_key(story->intrusions[i].kept.text)) != NULL;
-    for (size_t i = 0; has_room && i < story->count; i++) {
+    /* A run that goes on may change a file again, and will not copy it twice. */
+    for (size_t i = 0; has_room && !past->is_live && i < story->count; i++) {
         const struct node *node = story->nodes[i];
 
         if (node->restored && S_ISREG(node_old_mode(node)) &&

@@ -10,7 +10,7 @@ struct restoration {
     struct remarks unkept;   /* their old contents are not in the store */
     struct remarks failures; /* the detail gives the cause, and where the old contents are */
     struct remarks written;  /* put back with what was written to them since they were deleted */
-    bool is_inexact;         /* one of those had been changed by the run, with no copy */
+    bool is_inexact;         /* one of those has lost some of its old contents */
 };
 
 #define auto_restoration CLEANUP(restoration_free) struct restoration

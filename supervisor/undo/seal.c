@@ -53,7 +53,9 @@ static bool is_unasked_loss(const struct journal *journal, struct reach *reach, 
         faccessat(journal->kept, node_kept_name(node).text, F_OK, 0) == 0 || !path_now(node, &path))
         return false;
     fd = reach_file(reach, path.data);
-    return fstat(fd, &st) == 0 && (uint64_t)st.st_size <= node->original->state.size && !sqlite_database_size(fd);
+    if (fstat(fd, &st) < 0 || (uint64_t)st.st_size > node->original->state.size)
+        return false;
+    return (uint64_t)st.st_size < node->original->state.size || !sqlite_database_size(fd);
 }
 
 static void count_unasked_losses(struct journal *journal, const struct story *story)

@@ -10,7 +10,6 @@
 #include "supervisor/undo/reader.h"
 
 #define LARGE_BYTES (1024 * 1024)
-#define LARGE_SHARE 20
 
 enum worth {
     WORTH_ORDINARY, /* also a file that the journal does not explain */
@@ -26,7 +25,8 @@ struct lot {
     struct kept_name name; /* empty for the small ones */
     enum worth worth;
     uint64_t bytes;
-    bool is_superseded; /* a later run has kept a later version of the file */
+    bool is_superseded; /* other runs have kept both an earlier and a later version of the file */
+    bool has_later_version;
     bool is_recent;
 };
 
@@ -36,7 +36,7 @@ struct shedder {
     uint64_t large;
     struct lot *lots;
     size_t count;
-    struct number_map seen; /* the names of large files in later runs */
+    struct number_map seen; /* from the name of a large file to the place of its earliest lot so far, plus one */
 };
 
 static bool is_recent(const struct stored_run *run)
@@ -53,8 +53,8 @@ static enum worth worth_of(const struct shedder *shedder, const struct stored_ru
 
     if (is_ignored && looks_like_build_output(&shedder->pruning->setup->world, project, path.data))
         return WORTH_BUILD_OUTPUT;
-    /* It was on the disk yesterday, so keeping it until tomorrow takes no new room. */
-    if (!node->is_in && is_recent(run) && (double)node->original->state.seconds < (double)run->ended - DAY_SECONDS)
+    /* It is the user's own rather than some run's, and all such files together fitted the disk yesterday. */
+    if (is_recent(run) && (double)node->original->state.seconds < (double)run->ended - DAY_SECONDS)
         return WORTH_SPARED;
     return is_ignored ? WORTH_IGNORED : WORTH_ORDINARY;
 }
@@ -122,19 +122,22 @@ static void for_each_kept(struct shedder *shedder, struct stored_run *run, void 
     }
 }
 
-static void offer(struct shedder *shedder, const struct lot *lot)
+static bool offer(struct shedder *shedder, const struct lot *lot)
 {
     bool is_wanted = shedder->kind == SHED_BUILD_OUTPUT
                          ? lot->worth == WORTH_BUILD_OUTPUT && lot->bytes
                          : lot->worth < WORTH_BUILD_OUTPUT && lot->bytes >= shedder->large && !lot->run->is_newest;
 
-    if (is_wanted && array_grow(&shedder->lots, shedder->count, sizeof(*lot)) == 0)
-        shedder->lots[shedder->count++] = *lot;
+    if (!is_wanted || array_grow(&shedder->lots, shedder->count, sizeof(*lot)) < 0)
+        return false;
+    shedder->lots[shedder->count++] = *lot;
+    return true;
 }
 
 static void sort_into_lots(struct shedder *shedder, const struct lot *file, int kept, const char *name, void *context)
 {
     struct lot *small = context, lot = *file;
+    uint64_t *earliest;
 
     (void)kept;
     if (!*lot.name.text || lot.worth == WORTH_SPARED) {
@@ -143,9 +146,12 @@ static void sort_into_lots(struct shedder *shedder, const struct lot *file, int 
         small[lot.worth] = lot;
         return;
     }
-    lot.is_superseded = number_map_find(&shedder->seen, kept_name_key(name));
-    number_map_add(&shedder->seen, kept_name_key(name));
-    offer(shedder, &lot);
+    earliest = number_map_add(&shedder->seen, kept_name_key(name));
+    if (earliest && *earliest)
+        shedder->lots[*earliest - 1].is_superseded = shedder->lots[*earliest - 1].has_later_version;
+    lot.has_later_version = earliest && *earliest;
+    if (offer(shedder, &lot) && earliest)
+        *earliest = shedder->count;
 }
 
 static void survey(struct shedder *shedder, struct stored_run *run)

@@ -158,11 +158,38 @@ static int consider(const struct step_request *request, struct past_run *past, s
         return r;
     if (request->kind == STEP_UNDO)
         note_obstacle(obstacle, past->id, why_unrecorded(past));
-    if (!past_run_has_changes(past))
+    if (request->kind == STEP_UNDO ? !past_run_is_a_step(past) : !past_run_has_changes(past))
         return 0;
     if (!shows && belonging == BELONGS_TO_PREDECESSOR)
         note_obstacle(obstacle, past->id, "was made in another folder that had this path");
     return 1;
+}
+
+/* Returns as consider() does, for the runs that are older than `before`, if that is given. */
+static int search(const struct step_request *request, const char *before, struct past_run *past,
+                  struct obstacle *obstacle, struct error *error)
+{
+    const struct world *world = &request->setup->world;
+    auto_close int runs = store_open(world);
+    auto_strv names = { 0 };
+    int r = runs < 0 ? runs : store_list_runs(runs, &names), found = 0;
+
+    if (r < 0 && r != -ENOENT)
+        return fail_with_cause(error, r, "cannot read the runs in stile's state folder");
+    for (size_t i = names.count; !found && i-- > 0;)
+        if ((!before || strcmp(names.items[i], before) < 0) && past_run_open(past, world, names.items[i]) == 0)
+            found = consider(request, past, obstacle, error);
+    return found;
+}
+
+bool find_earlier_step(const struct setup *setup, const char *id, char ret[RUN_ID_SIZE])
+{
+    struct obstacle obstacle = { 0 };
+    auto_past_run(past);
+    struct error error;
+
+    return search(&(struct step_request){ .setup = setup, .kind = STEP_UNDO }, id, &past, &obstacle, &error) > 0 &&
+           copy_text(ret, RUN_ID_SIZE, past.id);
 }
 
 static int find_latest(const struct step_request *request, struct past_run *past, struct error *error)
@@ -171,17 +198,10 @@ static int find_latest(const struct step_request *request, struct past_run *past
                                             [STEP_REDO] = "there is nothing to redo in this project",
                                             [STEP_SHOW] = "no stored run has changed this project" };
     const struct world *world = &request->setup->world;
-    auto_close int runs = store_open(world);
-    auto_strv names = { 0 };
     struct obstacle obstacle = { 0 };
     char pruned[RUN_ID_SIZE];
-    int r = runs < 0 ? runs : store_list_runs(runs, &names), found = 0;
+    int found = search(request, NULL, past, &obstacle, error);
 
-    if (r < 0 && r != -ENOENT)
-        return fail_with_cause(error, r, "cannot read the runs in stile's state folder");
-    for (size_t i = names.count; !found && i-- > 0;)
-        if (past_run_open(past, world, names.items[i]) == 0)
-            found = consider(request, past, &obstacle, error);
     if (found < 0)
         return found;
     if (request->kind == STEP_UNDO && pruned_runs_find(request->setup, NULL, pruned) &&

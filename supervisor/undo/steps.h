@@ -25,6 +25,9 @@ struct step_request {
 /* Opens and reads that run. For one that was undone and redone, that is the redo. */
 int find_step(const struct step_request *request, struct past_run *past, struct error *error);
 
+/* The latest run before `id` that a bare undo would take. False if there is none. */
+bool find_earlier_step(const struct setup *setup, const char *id, char ret[RUN_ID_SIZE]);
+
 /* The command behind a run, which for an undo or a redo is the one that it took back or brought back. */
 struct step_origin {
     char id[RUN_ID_SIZE];

@@ -159,10 +159,17 @@ static void put(struct story *story, struct node *node, struct node *folder)
     link_present(story, node);
 }
 
+static size_t node_size(size_t name_length)
+{
+    size_t size = offsetof(struct node, first_name) + name_length + 1;
+
+    return size < sizeof(struct node) ? sizeof(struct node) : size;
+}
+
 static struct node *new_node(struct story *story, struct spot spot)
 {
     size_t length = name_length(spot.name);
-    struct node *node = make_room(story, false) < 0 ? NULL : calloc(1, sizeof(*node) + length + 1);
+    struct node *node = make_room(story, false) < 0 ? NULL : calloc(1, node_size(length));
 
     if (!node)
         return NULL;
@@ -297,15 +304,19 @@ static bool is_move(const struct record *record)
 
 static int note_original(struct node *node, const struct record *record)
 {
-    const char *target = S_ISLNK(record->state.mode) ? record->other : "";
+    bool has_sample = record->type == RECORD_APPENDED && !node->appended;
+    const char *target = S_ISLNK(record->state.mode) || has_sample ? record->other : "";
+    struct original *original;
 
-    if (node->original || !node->was_in || !record->state.mode || is_move(record))
+    if ((node->original && !has_sample) || !node->was_in || !record->state.mode || is_move(record))
         return 0;
-    node->original = calloc(1, sizeof(*node->original) + strlen(target) + 1);
-    if (!node->original)
+    original = calloc(1, sizeof(*original) + strlen(target) + 1);
+    if (!original)
         return -ENOMEM;
-    node->original->state = record->state;
-    memcpy(node->original->target, target, strlen(target));
+    *original = node->original ? *node->original : (struct original){ .state = record->state };
+    memcpy(original->target, target, strlen(target) + 1);
+    free(node->original);
+    node->original = original;
     return 0;
 }
 
@@ -413,7 +424,7 @@ int story_add(struct story *story, const struct record *record)
         return 0;
     if (record->type == RECORD_MISSED)
         return strv_add(&story->missed, record->path);
-    if (!story->root && !(story->root = calloc(1, sizeof(*story->root) + 1)))
+    if (!story->root && !(story->root = calloc(1, node_size(0))))
         return -ENOMEM;
     story->root->is_root = true;
     r = find_spot(story, record->path, &spot);
@@ -440,6 +451,7 @@ void story_note(const struct story *story, struct node *node, const struct file_
     struct node *replaced;
 
     node->after_mode = (uint16_t)state->mode;
+    node->was_left_empty = !state->size;
     node->after_fingerprint = contents_fingerprint(state);
     if (index || !*other)
         node->index_fingerprint = index ? (uint32_t)strtoul(index, NULL, 16) : 0;

@@ -17,13 +17,16 @@ static bool is_program(const struct place *place)
     return pread(fd, magic, sizeof(magic), 0) == sizeof(magic) && memcmp(magic, ELFMAG, sizeof(magic)) == 0;
 }
 
-/* A file does not become build output by being moved to where that lies. */
-static bool is_build_output(struct guard *guard, const struct place *place)
+/* A file does not become build output by being moved or linked to where that lies. */
+static bool destroys_only_build_output(struct guard *guard, const struct change *change)
 {
     const struct setup *setup = guard->run->setup;
+    const struct place *place = change_victim(change);
     const char *project = policy_project_of(&setup->policy, place->path);
 
     if (!project || recorder_has_moved(&guard->recorder, &place->st))
+        return false;
+    if (change->kind == CHANGE_WRITE && place->st.st_nlink > 1)
         return false;
     return (looks_like_build_output(&setup->world, project, place->path) || is_program(place)) &&
            ignored_by_git(&guard->ignored, place->path);
@@ -86,7 +89,7 @@ static bool may_lose(struct guard *guard, struct caller *caller, const struct ch
     struct answer answer;
 
     if (guard->losses.allowed || number_map_find(&guard->losses.approved, inode_key(&victim->st)) ||
-        is_build_output(guard, victim))
+        destroys_only_build_output(guard, change))
         return true;
     if (guard->losses.stopped)
         return false;

@@ -12,6 +12,7 @@
 #include "supervisor/undo/seal.h"
 
 #define VFORK_PATIENCE_MS 200
+#define PARTING_PATIENCE_MS 200
 
 /* Returns whether the supervisor has died. */
 static bool look_after(pid_t supervisor)
@@ -120,6 +121,9 @@ static int run_supervisor(struct run *run, bool *ret_lingers, struct error *erro
     /* Where nothing reaps orphans, as in many containers, each run would leave a zombie. */
     if (!message.flag)
         waitpid(supervisor, NULL, 0);
+    /* A SIGCONT comes before the link is closed. Any later, it could cancel a debugger's or a leak checker's stop. */
+    else
+        poll(&(struct pollfd){ .fd = link, .events = POLLIN }, 1, PARTING_PATIENCE_MS);
     return conclude(run, &message, error);
 }
 

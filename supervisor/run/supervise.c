@@ -46,8 +46,8 @@ static void part_from_front(struct supervisor *supervisor, struct message last_w
         return;
     asker_detach(&supervisor->run->asker);
     send_message(supervisor->link, last_word);
-    close_fd(&supervisor->link);
     continue_front(supervisor);
+    close_fd(&supervisor->link);
 }
 
 static void take_notes(struct supervisor *supervisor, enum note_moment moment)

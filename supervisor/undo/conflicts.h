@@ -14,8 +14,7 @@ struct conflicts {
 
 void conflicts_free(struct conflicts *conflicts);
 
-/* Lets stay what is as it was before the run again, or is gone already, as after an undo that did not get to its end.
- */
+/* Lets stay what is back as it was, or is gone already, as after an undo that did not get to its end. */
 void pass_over_restored(struct past_run *past);
 
 int find_conflicts(struct past_run *past, const struct number_map *writers, struct conflicts *conflicts);

@@ -21,10 +21,12 @@ linux_sources += files(
   'remarks.c',
   'repository.c',
   'restore.c',
+  'restore_contents.c',
   'review.c',
   'seal.c',
   'shed.c',
   'steps.c',
   'story.c',
+  'story_tree.c',
   'writers.c',
 )

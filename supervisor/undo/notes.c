@@ -187,14 +187,13 @@ static void find_writers(struct round *round)
 
 /*
  * The broker closes its copy of a descriptor a moment after the caller has got it. When the command returns, that must
- * not put a note off, as the user's next edit may follow at once.
+ * neither put a note off nor count as an opening, as the user's next edit may follow at once.
  */
 static bool is_held(struct round *round, const struct file_state *state)
 {
     struct writer writer = writer_of(&round->writers, state);
 
-    while (round->moment == NOTE_AT_RETURN && writer.pid == getpid() && writer.descriptors == 1 &&
-           round->waits++ < MAX_HANDOVER_WAITS) {
+    while (round->moment == NOTE_AT_RETURN && writer.pid == getpid() && round->waits++ < MAX_HANDOVER_WAITS) {
         poll(NULL, 0, 1);
         find_writers(round);
         writer = writer_of(&round->writers, state);

@@ -54,8 +54,7 @@ bool can_restore_contents(struct past_run *past, const struct node *node);
 /* For a node that is `appended`: whether this file starts with its old contents. */
 bool starts_as_before(const struct node *node, int fd);
 
-/* Whether the kept contents are no longer what was kept. A deleted file can be written through a descriptor or another
- * name. */
+/* Whether a deleted file has been written since it was kept, through a descriptor or another name. */
 bool kept_contents_were_written(const struct past_run *past, const struct node *node);
 
 /* Why they are missing, as a clause. */

@@ -1,5 +1,4 @@
-/* Turns each change into records of the journal, and first keeps what the change would destroy. Safe from many threads.
- */
+/* Turns each change into records of the journal, and first keeps what the change would destroy. Thread-safe. */
 #pragma once
 
 #include "supervisor/guard/made.h"

@@ -36,7 +36,7 @@ struct shedder {
     uint64_t large;
     struct lot *lots;
     size_t count;
-    struct number_map seen; /* from the name of a large file to the place of its earliest lot so far, plus one */
+    struct number_map seen; /* from a large file's name to its earliest lot so far: the place plus one, or 0 for none */
 };
 
 static bool is_recent(const struct stored_run *run)
@@ -146,10 +146,10 @@ static void sort_into_lots(struct shedder *shedder, const struct lot *file, int 
         small[lot.worth] = lot;
         return;
     }
+    lot.has_later_version = number_map_find(&shedder->seen, kept_name_key(name));
     earliest = number_map_add(&shedder->seen, kept_name_key(name));
     if (earliest && *earliest)
         shedder->lots[*earliest - 1].is_superseded = shedder->lots[*earliest - 1].has_later_version;
-    lot.has_later_version = earliest && *earliest;
     if (offer(shedder, &lot) && earliest)
         *earliest = shedder->count;
 }

@@ -104,8 +104,7 @@ void writers_find_all(struct number_map *writers)
     }
 }
 
-/* The kernel gives no lease for reading on such a file. The caller has SIGIO blocked, as all of a run's processes do.
- */
+/* The kernel gives no read lease on such a file. The caller has SIGIO blocked, as all of a run's processes do. */
 bool has_writer(int folder, const char *name)
 {
     auto_close int fd = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from harness import python, snapshot
-from undoing import ORIGINAL, SEEDS, SOURCE, refused, runs, tree
+from undoing import ORIGINAL, SEEDS, SOURCE, Puppet, refused, runs, tree
 
 
 def churn(home, *arguments):
@@ -268,3 +268,23 @@ def test_diff_takes_no_program_that_a_run_could_have_planted(home):
     assert "found no diff program" in home.bare(without).err
     home.prepare("cp /usr/bin/diff ~/tools")
     assert "+new" in home.bare(without).ok()
+
+
+@pytest.mark.parametrize("command", ["ln {0} twin; rm {0}; echo run > twin",
+                                     ": <> {0}; chmod a-w src; rm -f {0}; chmod u+w src; echo run > {0}"])
+def test_a_kept_file_is_not_written_through_a_name_that_is_left(home, command):
+    writer = Puppet(home).start_outside()
+    writer.do(f"exec 7>> {SOURCE}")
+    home.run(command.format(SOURCE)).ok()
+    writer.end()
+    home.stile("undo").ok()
+    assert home.read(SOURCE) == ORIGINAL and not home.exists("twin")
+
+
+def test_a_read_only_folder_above_the_project_is_left_alone(home):
+    home.write("~/shelf/app/file")
+    home.prepare("chmod 555 ~/shelf")
+    changed = home.expand("~/shelf").stat().st_ctime_ns
+    home.run("rm file", cwd="~/shelf/app").ok()
+    home.stile("undo", cwd="~/shelf/app").ok()
+    assert home.exists("~/shelf/app/file") and home.expand("~/shelf").stat().st_ctime_ns == changed

@@ -2,7 +2,7 @@
 
 import pytest
 
-from undoing import ORIGINAL, SOURCE, Puppet, kept_files, refused, runs
+from undoing import ORIGINAL, SOURCE, Puppet, await_later_time, kept_files, refused, runs, tree
 
 COMMIT = f"echo // >> {SOURCE}; git commit -qam agent"
 # git refreshes the index when a file's time no longer fits its entry.
@@ -114,3 +114,29 @@ def test_a_linked_work_tree_is_covered_like_any_other(home):
     home.stile("undo", cwd="~/side").ok()
     assert git(home, "rev-parse side") == first and git(home, "status -s", cwd="~/side") == ""
     check_whole(home)
+
+
+@pytest.mark.parametrize("later, names", [("git pack-refs --all", "packed-refs"), ("git checkout -q side", "HEAD"),
+                                          ("git worktree add -q ~/tree side", "worktrees/tree/HEAD")])
+def test_a_new_branch_that_has_since_been_packed_or_checked_out(home, later, names):
+    home.run("git branch side", "--git").ok()
+    await_later_time(home)
+    home.prepare(later)
+    assert f"changed since the run: .git/{names}" in refused(home.stile("undo"))
+    assert "side" in git(home, "branch")
+
+
+def test_a_folder_does_not_become_a_repository_by_a_runs_say_so(home):
+    home.write("src/objects/old")
+    before = tree(home.project)
+    home.run("cd src; touch HEAD commondir objects/new; mkdir refs").ok()
+    home.stile("undo").ok()
+    assert tree(home.project) == before
+
+
+def test_a_fetch_that_brings_nothing_is_no_step(home):
+    home.prepare(ORIGIN + 'cd "$P"; git fetch -q origin')
+    home.run("touch earlier").ok()
+    home.run("git fetch -q origin", "--git").ok()
+    home.stile("undo").ok()
+    assert not home.exists("earlier")

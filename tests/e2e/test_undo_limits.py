@@ -104,10 +104,12 @@ def test_ordinary_work_on_a_large_database_is_silent(home, control):
     fill = "insert into t select randomblob(3000000);"
     home.bare(sqlite(f"create table t (b); {fill} {fill}")).ok()
     for statements in ["select count(*) from t", "insert into t values (1)",
-                       f"pragma cache_size = 1; begin; {fill} rollback", "delete from t where rowid = 1; vacuum"]:
+                       f"pragma cache_size = 1; begin; {fill} rollback", "delete from t where rowid = 1"]:
         control.start(sqlite(statements))
         result = control.finish()
         assert (result.status, result.err) == (0, ""), statements
+    control.start(sqlite("vacuum"))
+    assert "undo could not keep 1 of the files" in control.finish().err
     assert home.expand("dev.db").stat().st_size < 4_000_000 and "could not be kept" in home.stile("diff").ok()
 
 
@@ -238,3 +240,44 @@ def test_once_the_journal_has_broken_off_nothing_old_is_destroyed(home, small_di
     (small_disk / "filler").unlink()
     assert "broke off" in refused(home.stile("undo")) and home.exists("first")
     assert home.stile("undo", "--force").status == 1 and not home.exists("first") and len(runs(home)) == 2
+
+
+def test_an_ignored_program_is_build_output_wherever_it_lies(home, big):
+    home.write(".gitignore", "app")
+    home.write("app", "\x7fELF" + big)
+    assert home.run("echo new > app").err == "" and home.read("app") == "new\n"
+
+
+@pytest.mark.parametrize("command", ['ln big "$T/twin"; : > "$T/twin"', 'mv big "$T"; : > "$T/big"',
+                                     "mv big target; : > target/big", "ln big target; : > target/big"])
+def test_another_name_is_no_way_around_the_question(home, big, command):
+    home.write(".gitignore", "target/")
+    home.mkdir("target")
+    result = home.run(command)
+    assert result.status != 0 and "undo could not bring it back" in result.err
+    home.stile("undo")
+    assert home.read("big") == big
+
+
+@pytest.mark.parametrize("overwrite", [
+    python("import mmap; f = open('log', 'a+b'); mmap.mmap(f.fileno(), 0)[:3] = b'new'; os.utime('log')"),
+    "echo -n new | dd of=log conv=notrunc oflag=nonblock status=none"])
+def test_a_file_that_is_opened_as_if_to_append_and_then_overwritten(home, overwrite):
+    old = write_bytes(home, "log", 2 * MIB).read_text()
+    home.run(overwrite).ok()
+    assert home.read("log") != old
+    home.stile("undo").ok()
+    assert home.read("log") == old
+
+
+@pytest.mark.parametrize("run, since", [
+    (python("import fcntl; f = open('log', 'ab', 0); fcntl.fcntl(f, fcntl.F_SETFL, 0); f.seek(0); f.write(b'new')"),
+     "true"),
+    ("echo more >> log", "tr 0-9 a-j < log > new; cat new new > log")])
+def test_a_file_is_cut_back_only_if_it_starts_as_before(home, run, since):
+    write_bytes(home, "log", 2 * MIB)
+    home.run(run).ok()
+    home.prepare(since)
+    contents = home.read("log")
+    result = home.stile("undo", "--force")
+    assert result.status == 1 and "could not be kept: log" in result.err and home.read("log") == contents

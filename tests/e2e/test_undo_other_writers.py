@@ -14,44 +14,9 @@ from undoing import ORIGINAL, SOURCE, Puppet, await_notes, await_watch, kept_fil
 EDITS = {"append": "echo mine >> {0}", "overwrite": "echo mine > {0}", "save": "echo mine > ~/draft; mv ~/draft {0}"}
 each_edit = pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
 
-SERVER = """
-    import sqlite3
-    db = sqlite3.connect("dev.db", isolation_level=None)
-    db.execute("pragma journal_mode = memory")
-    db.execute("create table t (n)")
-    while (print(db.execute("select count(*) from t").fetchone()[0], flush=True), sys.stdin.readline())[1]:
-        db.execute("insert into t values (1)")
-"""
-COUNT = python("import sqlite3; print(sqlite3.connect('dev.db').execute('select count(*) from t').fetchone()[0])")
-
-
-def start_server(home):
-    """It adds a row for each line that it is sent."""
-    server = home.spawn("exec " + python(SERVER))
-    assert server.read_line() == "0"
-    return server
-
-
-def add_row(server):
-    server.send_line()
-    return int(server.read_line())
-
 
 def check_edit_survives(home, path):
     assert path in refused(home.stile("undo")) and "mine" in home.read(path)
-
-
-@pytest.mark.parametrize("run", ["rm dev.db", f"{COUNT}; rm dev.db", "cp dev.db new; mv new dev.db",
-                                 'mv dev.db "$T"'])
-def test_a_database_that_was_deleted_under_its_server_comes_back_whole(home, run):
-    server = start_server(home)
-    add_row(server)
-    home.run(run).ok()
-    add_row(server)
-    result = home.stile("undo")
-    assert result.status == 0 and "put back with what was written to it since: dev.db" in result.err
-    assert add_row(server) == 3 and home.bare(COUNT).ok() == "3\n"
-    server.finish().ok()
 
 
 def test_what_was_written_to_a_file_that_the_run_changed_and_deleted_is_kept(home):
@@ -64,19 +29,6 @@ def test_what_was_written_to_a_file_that_the_run_changed_and_deleted_is_kept(hom
     assert "that version is in" in refused(home.stile("undo"))
     place = home.stile("undo", "--force").err.split("that version is in ")[1].strip()
     assert (home.read(SOURCE), home.read(place)) == (ORIGINAL, ORIGINAL + "run\nmine\n")
-
-
-@pytest.mark.parametrize("run", [python("import sqlite3; d = sqlite3.connect('dev.db'); d.execute('delete from t'); "
-                                        "d.commit()"), "cp /dev/null dev.db"])
-def test_a_database_in_use_is_refused_and_never_split(home, run):
-    server = start_server(home)
-    add_row(server)
-    inode = home.expand("dev.db").stat().st_ino
-    home.run(run).ok()
-    assert f"open for writing: dev.db: process {server.pid} (python3)" in refused(home.stile("undo"))
-    home.stile("undo", "--force").ok()
-    assert home.expand("dev.db").stat().st_ino == inode and home.bare(COUNT).ok() == "1\n"
-    server.finish().ok()
 
 
 @pytest.mark.parametrize("hold", ["exec 7>> {0}", "exec 7<> {0}"])
@@ -187,6 +139,26 @@ def test_nor_is_a_write_through_another_name(home):
     job.end()
     home.stile("undo").ok()
     assert home.read(SOURCE) == ORIGINAL and not home.exists("twin")
+
+
+@each_edit
+def test_an_edit_of_a_file_with_two_names_while_the_command_runs(home, edit):
+    home.prepare(f"ln {SOURCE} twin")
+    job = Puppet(home).start_in_foreground()
+    job.do(f"echo run > {SOURCE}; touch noted")
+    await_notes(job.run)
+    home.prepare(edit.format(SOURCE))
+    job.end()
+    check_edit_survives(home, SOURCE)
+
+
+def test_a_moved_file_that_the_user_took_away(home):
+    job = Puppet(home).start_in_background(f"mkdir made; mv {SOURCE} made")
+    home.prepare("mv made/main.c ~/mine")
+    job.do("rmdir made")
+    job.end()
+    assert SOURCE in refused(home.stile("undo"))
+    assert home.stile("undo", "--force").status == 1 and home.read("~/mine") == ORIGINAL
 
 
 RETRIED = f'echo run >> {SOURCE}; echo run >> new; touch "$RO/file"'

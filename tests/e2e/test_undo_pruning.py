@@ -71,7 +71,7 @@ def test_versions_of_one_file_evict_no_other_projects_only_copy(home):
     write_bytes(home, "~/other/dev.db", MIB)
     versions = [run(home, python(f"open('dev.db', 'r+').write('v{number}')"), cwd="~/other") for number in range(5)]
     prune(home, maxMiB=4.5)
-    assert has_contents(only_copy, *versions) == [True, False, False, False, True, True]
+    assert has_contents(only_copy, *versions) == [True, True, False, False, False, True]
 
 
 def test_what_is_older_than_a_day_goes_before_what_is_larger(home):
@@ -82,11 +82,12 @@ def test_what_is_older_than_a_day_goes_before_what_is_larger(home):
     assert has_contents(older, larger) == [False, True]
 
 
-def test_a_deleted_file_that_was_there_yesterday_is_kept_until_tomorrow(home):
+@pytest.mark.parametrize("command", ["rm {0}", "echo new > {0}"])
+def test_a_file_that_was_there_yesterday_is_kept_until_tomorrow(home, command):
     folders = []
     for name in "ab":
         os.utime(write_bytes(home, name, 2 * MIB), (0, 0))
-        folders.append(run(home, f"rm {name}"))
+        folders.append(run(home, command.format(name)))
     run(home, "true")
     prune(home, maxMiB=1)
     assert has_contents(*folders) == [True, True]

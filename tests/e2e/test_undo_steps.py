@@ -6,7 +6,7 @@ import os
 import pytest
 
 from asking import control_fixture, stand_in  # noqa: F401
-from undoing import ORIGINAL, SOURCE, Puppet, folder_of, refused, runs, tree
+from undoing import ORIGINAL, RUNS, SOURCE, Puppet, folder_of, refused, runs, tree
 
 
 def test_undo_steps_back_and_redo_forward(home):
@@ -199,3 +199,35 @@ def test_what_a_job_does_after_a_forced_undo_can_be_undone_too(home):
     job.end()
     home.stile("undo").ok()
     assert home.read(SOURCE) == ORIGINAL and not home.exists("first")
+
+
+@pytest.mark.parametrize("again", ["echo again >> {0}", "rm {0}", "sed -i s/0/2/ {0}"])
+def test_so_can_what_it_does_to_a_file_that_was_restored(home, again):
+    job = Puppet(home).start_in_background(f"echo run > {SOURCE}")
+    home.stile("undo", "--force").ok()
+    assert home.read(SOURCE) == ORIGINAL
+    job.do(again.format(SOURCE))
+    job.end()
+    home.stile("undo", "--force").ok()
+    assert home.read(SOURCE) == ORIGINAL
+
+
+def test_what_tools_write_as_they_go_is_neither_a_step_nor_a_conflict(home):
+    home.run("mkdir package; echo 'x = 1' > package/module.py").ok()
+    home.run("python3 -c 'import package.module'").ok()
+    assert home.exists("package/__pycache__")
+    assert "mkdir package" in home.stile("undo").ok() and not home.exists("package")
+
+
+def test_the_counts_are_those_of_the_list(home):
+    home.run(f"sed -i s/0/1/ {SOURCE}; touch new gone").ok()
+    home.prepare("rm gone")
+    lines = home.stile("undo").ok().splitlines()
+    assert lines[1:-1] == ["  removed  new", f"  restored {SOURCE}"] and lines[-1].startswith("1 restored, 1 removed")
+
+
+def test_a_read_only_state_folder_is_not_taken_for_a_broken_journal(home):
+    home.run("touch new").ok()
+    home.prepare(f"chmod -R a-w {RUNS}")
+    assert "  remove   new" in home.stile("undo", "--dry-run").ok()
+    home.prepare(f"chmod -R u+w {RUNS}")

@@ -72,6 +72,12 @@ def await_end(run):
     assert happens(lambda: (run / "undo").read_bytes().endswith(b"Z. 0\0\0\0"))
 
 
+def await_later_time(home):
+    """Until a file that is written gets a later time than the latest run's journal has. The clock for that is coarse."""
+    ended = (runs(home)[-1] / "undo").stat().st_mtime_ns
+    assert happens(lambda: home.write("$T/clock").stat().st_mtime_ns > ended)
+
+
 def await_watch(supervisor, path):
     """Until the supervisor has asked to be told when a writer closes the file."""
     def is_watched():

@@ -82,10 +82,10 @@ static int find_projects_again(struct past_run *past, const struct setup *setup,
         const char *now = new_place_of(project, setup, adopt && past->outline.project_count == 1);
 
         if (!now)
-            past->lost_project = now = project->path;
-        if (!equal(now, project->path) && !(project->now = strdup(now)))
+            past->lost_project = project->path;
+        else if (!equal(now, project->path) && !(project->now = strdup(now)))
             return -ENOMEM;
-        if (strv_add(&past->projects, now) < 0)
+        if (strv_add(&past->projects, now ? now : project->path) < 0)
             return -ENOMEM;
     }
     return 0;

@@ -234,9 +234,9 @@ int story_add(struct story *story, const struct record *record)
         return 0;
     if (record->type == RECORD_MISSED)
         return strv_add(&story->missed, record->path);
-    r = story_make_root(story);
-    if (r == 0)
-        r = find_spot(story, record->path, &spot);
+    if (story_make_root(story) < 0)
+        return -ENOMEM;
+    r = find_spot(story, record->path, &spot);
     if (r < 0)
         return r;
     if (record->type == RECORD_MADE || record->type == RECORD_STORE)

@@ -73,7 +73,7 @@ def await_end(run):
 
 
 def await_later_time(home):
-    """Until a file that is written gets a later time than the latest run's journal has. The clock for that is coarse."""
+    """Until a file that is written gets a later time than the latest journal has, as that clock is coarse."""
     ended = (runs(home)[-1] / "undo").stat().st_mtime_ns
     assert happens(lambda: home.write("$T/clock").stat().st_mtime_ns > ended)
 

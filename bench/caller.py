@@ -28,7 +28,7 @@ def save(number: int) -> None:
 def create(number: int) -> None:
     if number % FILES_IN_A_FOLDER == 0:
         path_of(number).parent.mkdir()
-    path_of(number).touch()
+    path_of(number).write_text("old")
 
 
 def write(number: int) -> None:

@@ -18,10 +18,11 @@ STEPS: list[tuple[str, list[str]]] = [
     ("1,000,000 calls that leave nothing", ["make_and_remove", "250000"]),
     ("200,000 saves of one file", ["save", "200000"]),
     (f"{FILES:,} new files", ["create", str(FILES)]),
-    ("`stile diff --stat` of that", ["diff", "--stat"]),
+    ("`stile diff --stat` of the new files", ["diff", "--stat"]),
     (f"{FILES:,} files written", ["write", str(FILES)]),
+    ("`stile undo` of the writing", ["undo"]),
     (f"{FILES:,} files deleted", ["delete", str(FILES)]),
-    ("`stile undo` of that", ["undo"]),
+    ("`stile undo` of the deletion", ["undo"]),
 ]
 
 

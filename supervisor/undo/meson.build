@@ -7,6 +7,7 @@ linux_sources += files(
   'formats.c',
   'journal.c',
   'keep.c',
+  'kept_set.c',
   'known.c',
   'listing.c',
   'node.c',

@@ -117,7 +117,7 @@ static void plan(struct restorer *restorer)
         if (node->was_in)
             node->was_in->holds_changes = true;
         if (node->is_in && node_needs_contents(node))
-            number_map_add(&restorer->written_files, kept_name_key(node_kept_name(node).text));
+            kept_set_add(&restorer->written_files, node_kept_name(node).text, 0);
         hold_back_database(restorer, node);
     }
     for (size_t i = 0; i < story->count; i++) {
@@ -127,7 +127,7 @@ static void plan(struct restorer *restorer)
         if (node->is_in || !node_needs_contents(node))
             continue;
         spare_replacement(restorer, node);
-        known = number_map_find(&restorer->written_files, kept_name_key(node_kept_name(node).text));
+        known = kept_set_find(&restorer->written_files, node_kept_name(node).text);
         if (known)
             *known |= HAS_DELETED_NAME;
     }
@@ -301,7 +301,7 @@ void undo_restore(const struct restore_request *request, struct restoration *res
         remarks_add(&result->unkept, story->missed.items[i], NULL);
     if (restorer.path.failed)
         remarks_add(&result->failures, past->id, strdup(strerror(ENOMEM)));
-    number_map_free(&restorer.written_files);
+    kept_set_free(&restorer.written_files);
     free(restorer.opened);
     buf_free(&restorer.path);
 }

@@ -81,7 +81,7 @@ static int restore_file(struct restorer *restorer, const struct node *node, cons
     const struct file_state *old = &node->original->state;
     struct kept_name name = node_kept_name(node);
     struct source source = { .folder = restorer->past->kept, .name = name.text, .is_longer = node->appended };
-    uint64_t none = 0, *known = number_map_find(&restorer->written_files, kept_name_key(name.text));
+    uint64_t none = 0, *known = kept_set_find(&restorer->written_files, name.text);
     struct file_details details;
     struct file_state state;
     bool is_there = reach_state(restorer->editor.reach, path, &state, &details) == 0 && S_ISREG(state.mode);
@@ -143,21 +143,20 @@ int restorer_restore_contents(struct restorer *restorer, const struct node *node
 bool drop_restored_contents(const struct past_run *past)
 {
     const struct story *story = &past->story;
-    auto_number_map wanted = { 0 };
+    auto_kept_set wanted = { 0 };
     auto_closedir DIR *left = NULL;
     bool has_room = true;
 
     for (size_t i = 0; i < story->count; i++)
         if (node_needs_contents(story->nodes[i]) && !story->nodes[i]->restored)
-            has_room &= number_map_add(&wanted, kept_name_key(node_kept_name(story->nodes[i]).text)) != NULL;
+            has_room &= kept_set_add(&wanted, node_kept_name(story->nodes[i]).text, 0) == 0;
     for (size_t i = 0; i < story->intrusion_count; i++)
-        has_room &= number_map_add(&wanted, kept_name_key(story->intrusions[i].kept.text)) != NULL;
+        has_room &= kept_set_add(&wanted, story->intrusions[i].kept.text, 0) == 0;
     /* A run that goes on may change a file again, and will not copy it twice. */
     for (size_t i = 0; has_room && !past->is_live && i < story->count; i++) {
         const struct node *node = story->nodes[i];
 
-        if (node->restored && S_ISREG(node_old_mode(node)) &&
-            !number_map_find(&wanted, kept_name_key(node_kept_name(node).text)))
+        if (node->restored && S_ISREG(node_old_mode(node)) && !kept_set_find(&wanted, node_kept_name(node).text))
             unlinkat(past->kept, node_kept_name(node).text, 0);
     }
     left = open_folder_at(past->kept, ".");

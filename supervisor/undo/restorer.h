@@ -1,6 +1,7 @@
 /* What restore.c and restore_contents.c share. */
 #pragma once
 
+#include "supervisor/undo/kept_set.h"
 #include "supervisor/undo/restore.h"
 
 /* The result of a step for which there is nothing to restore from. */
@@ -20,7 +21,7 @@ struct restorer {
     struct past_run *past;
     struct editor editor;
     struct restoration *result;
-    struct number_map written_files;
+    struct kept_set written_files;
     struct opened *opened;
     size_t opened_count;
     struct buf path;

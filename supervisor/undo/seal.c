@@ -3,8 +3,8 @@
 #include <fcntl.h>
 
 #include "base/io.h"
-#include "base/number_map.h"
 #include "supervisor/undo/formats.h"
+#include "supervisor/undo/kept_set.h"
 #include "supervisor/undo/reach.h"
 #include "supervisor/undo/reader.h"
 #include "supervisor/undo/review.h"
@@ -15,19 +15,18 @@ static bool may_be_needed(const struct node *node)
     return S_ISREG(node_old_mode(node)) && !node->stays && (node->written || !node->is_in);
 }
 
-static int list_needed(const struct story *story, struct number_map *needed)
+static int list_needed(const struct story *story, struct kept_set *needed)
 {
     for (size_t i = 0; i < story->count; i++)
-        if (may_be_needed(story->nodes[i]) &&
-            !number_map_add(needed, kept_name_key(node_kept_name(story->nodes[i]).text)))
+        if (may_be_needed(story->nodes[i]) && kept_set_add(needed, node_kept_name(story->nodes[i]).text, 0) < 0)
             return -ENOMEM;
     for (size_t i = 0; i < story->intrusion_count; i++)
-        if (!number_map_add(needed, kept_name_key(story->intrusions[i].kept.text)))
+        if (kept_set_add(needed, story->intrusions[i].kept.text, 0) < 0)
             return -ENOMEM;
     return 0;
 }
 
-static void drop_unneeded(struct journal *journal, const struct number_map *needed)
+static void drop_unneeded(struct journal *journal, struct kept_set *needed)
 {
     struct keep_totals *totals = &journal->shared->totals;
     auto_closedir DIR *folder = open_folder_at(journal->kept, ".");
@@ -35,8 +34,8 @@ static void drop_unneeded(struct journal *journal, const struct number_map *need
     for (const char *name; folder && (name = next_name(folder));) {
         struct stat st;
 
-        if (number_map_find(needed, kept_name_key(name)) ||
-            fstatat(journal->kept, name, &st, AT_SYMLINK_NOFOLLOW) < 0 || unlinkat(journal->kept, name, 0) < 0)
+        if (kept_set_find(needed, name) || fstatat(journal->kept, name, &st, AT_SYMLINK_NOFOLLOW) < 0 ||
+            unlinkat(journal->kept, name, 0) < 0)
             continue;
         totals->bytes -= (uint64_t)st.st_size < totals->bytes ? (uint64_t)st.st_size : totals->bytes;
     }
@@ -70,7 +69,7 @@ static void count_unasked_losses(struct journal *journal, const struct story *st
 
 static int review_and_drop(struct journal *journal)
 {
-    auto_number_map needed = { 0 };
+    auto_kept_set needed = { 0 };
     auto_story story = { 0 };
     int r = journal_read_span(journal->fd, sizeof(JOURNAL_HEADER) - 1, journal->shared->size, NULL, &story);
 
@@ -84,7 +83,9 @@ static int review_and_drop(struct journal *journal)
     /* A copy may go only once the journal says that it is not needed. */
     if (!journal_commit_notes(journal))
         return -ENOSPC;
-    if (list_needed(&story, &needed) == 0)
+    r = list_needed(&story, &needed);
+    story_free(&story);
+    if (r == 0)
         drop_unneeded(journal, &needed);
     return 0;
 }

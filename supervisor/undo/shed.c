@@ -7,6 +7,7 @@
 #include "policy/coverage.h"
 #include "supervisor/guard/ignored.h"
 #include "supervisor/log/prune.h"
+#include "supervisor/undo/kept_set.h"
 #include "supervisor/undo/reader.h"
 
 #define LARGE_BYTES (1024 * 1024)
@@ -18,6 +19,8 @@ enum worth {
     WORTH_SPARED,
     WORTHS,
 };
+
+_Static_assert(WORTHS - 1 <= KEPT_SET_MARKS, "a worth must fit the marks of a kept set");
 
 /* One large file, or all the small ones of one worth in a run. */
 struct lot {
@@ -60,7 +63,7 @@ static enum worth worth_of(const struct shedder *shedder, const struct stored_ru
 }
 
 static void appraise_story(const struct shedder *shedder, const struct stored_run *run, const struct story *story,
-                           const struct policy *policy, struct number_map *worths)
+                           const struct policy *policy, struct kept_set *worths)
 {
     struct ignored ignored;
 
@@ -68,16 +71,15 @@ static void appraise_story(const struct shedder *shedder, const struct stored_ru
     for (size_t i = 0; i < story->count; i++) {
         const struct node *node = story->nodes[i];
         enum worth worth = node_needs_contents(node) ? worth_of(shedder, run, &ignored, node) : WORTH_ORDINARY;
-        uint64_t *value = worth ? number_map_add(worths, kept_name_key(node_kept_name(node).text)) : NULL;
 
-        if (value)
-            *value = worth;
+        if (worth)
+            kept_set_add(worths, node_kept_name(node).text, worth);
     }
     ignored_free(&ignored);
 }
 
 /* From the name of each kept file to its worth. */
-static void appraise(const struct shedder *shedder, const struct stored_run *run, int folder, struct number_map *worths)
+static void appraise(const struct shedder *shedder, const struct stored_run *run, int folder, struct kept_set *worths)
 {
     auto_close int fd = openat(folder, JOURNAL_FILE, O_RDONLY | O_CLOEXEC);
     auto_journal_outline outline = { 0 };
@@ -100,7 +102,7 @@ static void for_each_kept(struct shedder *shedder, struct stored_run *run, void 
 {
     auto_close int folder = openat(shedder->pruning->runs, run->id, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     auto_closedir DIR *kept = open_folder_at(folder, KEPT_FOLDER);
-    auto_number_map worths = { 0 };
+    auto_kept_set worths = { 0 };
     bool is_appraised = false;
 
     for (const char *name; kept && (name = next_name(kept));) {
@@ -113,8 +115,8 @@ static void for_each_kept(struct shedder *shedder, struct stored_run *run, void 
         if (!is_appraised)
             appraise(shedder, run, folder, &worths);
         is_appraised = true;
-        worth = number_map_find(&worths, kept_name_key(name));
-        lot.worth = worth ? (enum worth) * worth : WORTH_ORDINARY;
+        worth = kept_set_find(&worths, name);
+        lot.worth = worth ? (enum worth)(*worth & KEPT_SET_MARKS) : WORTH_ORDINARY;
         lot.bytes = room_taken(&st);
         if (lot.bytes >= shedder->large && lot.worth != WORTH_BUILD_OUTPUT)
             copy_text(lot.name.text, sizeof(lot.name.text), name);

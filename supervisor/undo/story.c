@@ -1,4 +1,7 @@
 /* Applies the records of a journal to a story. */
+#include <stddef.h>
+#include <sys/param.h>
+
 #include "base/text.h"
 #include "supervisor/undo/story_tree.h"
 
@@ -112,6 +115,12 @@ static bool is_move(const struct record *record)
     return record->type == RECORD_MOVED || record->type == RECORD_MOVED_IN || record->type == RECORD_SWAPPED;
 }
 
+/* A short target fits in the padding. */
+static size_t original_size(const char *target)
+{
+    return MAX(offsetof(struct original, target) + strlen(target) + 1, sizeof(struct original));
+}
+
 static int note_original(struct node *node, const struct record *record)
 {
     bool has_sample = record->type == RECORD_APPENDED && !node->appended;
@@ -120,10 +129,11 @@ static int note_original(struct node *node, const struct record *record)
 
     if ((node->original && !has_sample) || !node->was_in || !record->state.mode || is_move(record))
         return 0;
-    original = calloc(1, sizeof(*original) + strlen(target) + 1);
+    original = calloc(1, original_size(target));
     if (!original)
         return -ENOMEM;
-    *original = node->original ? *node->original : (struct original){ .state = record->state };
+    original->state = node->original ? node->original->state : record->state;
+    original->kept_fingerprint = node->original ? node->original->kept_fingerprint : 0;
     memcpy(original->target, target, strlen(target) + 1);
     free(node->original);
     node->original = original;

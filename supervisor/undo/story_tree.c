@@ -1,6 +1,7 @@
 #include "supervisor/undo/story_tree.h"
 
 #include <stddef.h>
+#include <sys/param.h>
 
 #include "base/number_map.h"
 
@@ -147,9 +148,7 @@ void story_put(struct story *story, struct node *node, struct node *folder)
 
 static size_t node_size(size_t name_length)
 {
-    size_t size = offsetof(struct node, first_name) + name_length + 1;
-
-    return size < sizeof(struct node) ? sizeof(struct node) : size;
+    return MAX(offsetof(struct node, first_name) + name_length + 1, sizeof(struct node));
 }
 
 int story_make_root(struct story *story)

@@ -80,9 +80,10 @@ def collect(args: argparse.Namespace, results: Results) -> None:
         with throwaway_home(args.dir) as home:
             results.rows.append(Row(workload.name, measure(workload, launchers, programs, home, args.rounds)))
         say(f"{workload.name} done at {time.monotonic() - start:.0f} s")
-    if not args.only or "memory" in args.only:
-        results.memory = peak_memory(programs.stile, args.dir)
-        say(f"memory done at {time.monotonic() - start:.0f} s")
+    if "memory" in (args.only or []):
+        for step, kib in peak_memory(programs.stile, args.dir):
+            results.memory[step] = kib
+            say(f"{step}: {kib} KiB, done at {time.monotonic() - start:.0f} s")
 
 
 def main() -> int:

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from .home import Home, throwaway_home
@@ -53,9 +54,9 @@ def watch(argv: list[str], home: Home, stile: Path) -> int:
     return highest
 
 
-def peak_memory(stile: Path, parent: Path) -> dict[str, int]:
-    """Returns the peak resident KiB by step."""
+def peak_memory(stile: Path, parent: Path) -> Iterator[tuple[str, int]]:
+    """Yields each step with its peak resident KiB."""
     run = [str(stile), "run", "--risky", "run", "--", sys.executable, str(Path(__file__).with_name("caller.py"))]
     with throwaway_home(parent) as home:
-        return {name: watch([*(run if words[-1].isdigit() else [str(stile)]), *words], home, stile)
-                for name, words in STEPS}
+        for name, words in STEPS:
+            yield name, watch([*(run if words[-1].isdigit() else [str(stile)]), *words], home, stile)

@@ -39,8 +39,14 @@ def delete(number: int) -> None:
     path_of(number).unlink()
 
 
+def replace(number: int) -> None:
+    """As `git checkout` does."""
+    delete(number)
+    path_of(number).write_text("other")
+
+
 def main() -> None:
-    work = {each.__name__: each for each in (make_and_remove, save, create, write, delete)}[sys.argv[1]]
+    work = {each.__name__: each for each in (make_and_remove, save, create, write, delete, replace)}[sys.argv[1]]
     for number in range(int(sys.argv[2])):
         work(number)
 

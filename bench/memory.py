@@ -24,6 +24,8 @@ STEPS: list[tuple[str, list[str]]] = [
     ("`stile undo` of the writing", ["undo"]),
     (f"{FILES:,} files deleted", ["delete", str(FILES)]),
     ("`stile undo` of the deletion", ["undo"]),
+    (f"{FILES:,} files replaced by {FILES:,} new ones", ["replace", str(FILES)]),
+    ("`stile undo` of the replacing", ["undo"]),
 ]
 
 

@@ -2,7 +2,7 @@
 
 Each write from outside a run holds a token of its own. After every step, every token that the user has not destroyed
 must be in the user's files or in the store. And a plain undo or redo may take out of the user's files only a token that
-an earlier one put back there. STILE_TEST_SEED and STILE_TEST_ROUNDS give the range of seeds.
+an earlier one put back there. STILE_TEST_SEED is the first seed, and STILE_TEST_ROUNDS the number of seeds.
 """
 
 import random

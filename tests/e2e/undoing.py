@@ -9,7 +9,8 @@ import pytest
 from harness import give_to_user
 from processes import happens
 
-SEEDS = range(int(os.environ.get("STILE_TEST_SEED", 0)), int(os.environ.get("STILE_TEST_ROUNDS", 6)))
+FIRST_SEED = int(os.environ.get("STILE_TEST_SEED", 0))
+SEEDS = range(FIRST_SEED, FIRST_SEED + int(os.environ.get("STILE_TEST_ROUNDS", 6)))
 RUNS = "~/.local/state/stile/runs"
 SOURCE = "src/main.c"
 ORIGINAL = "int main(void) { return 0; }\n"

@@ -54,7 +54,8 @@ static bool is_open_elsewhere(int folder, const char *name, const struct file_st
     if (!has_writer(folder, name))
         return false;
     writers_find_own(&own);
-    return !writer_of(&own, state).pid;
+    /* A descriptor of the run's may have been closed during the search. */
+    return !writer_of(&own, state).pid && has_writer(folder, name);
 }
 
 /*

@@ -9,7 +9,7 @@ import pytest
 from asking import control_fixture  # noqa: F401
 from harness import python
 from processes import end_descendants, happens
-from undoing import ORIGINAL, SOURCE, Puppet, await_notes, await_watch, kept_files, refused, runs
+from undoing import ORIGINAL, SOURCE, Puppet, await_notes, await_watch, kept_files, refused, runs, tree
 
 EDITS = {"append": "echo mine >> {0}", "overwrite": "echo mine > {0}", "save": "echo mine > ~/draft; mv ~/draft {0}"}
 each_edit = pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
@@ -207,3 +207,24 @@ def test_an_edit_after_both_stile_processes_were_killed(home):
     os.utime(runs(home)[-1] / "undo", (time.time() - 10,) * 2)
     home.write(SOURCE, "mine")
     check_edit_survives(home, SOURCE)
+
+
+@pytest.mark.parametrize("removal", ["os.link(path, other); os.unlink(path)", "os.rename(path, other)"])
+def test_a_descriptor_that_the_run_closes_while_it_removes_the_file_is_no_other_writer(home, removal):
+    """The many descriptors draw out stile's search for writers, so that the closing falls into it."""
+    home.prepare("mkdir d; for i in $(seq 6); do echo old > d/$i; done")
+    before = tree(home.project)
+    home.run(python(f"""
+        import threading
+        many = [os.dup(2) for _ in range(900)]
+        for number in range(1, 7):
+            path, other = f"d/{{number}}", f"{home.tmp}/{{number}}"
+            file = os.open(path, os.O_WRONLY)
+            os.write(file, b"new contents")
+            closer = threading.Timer(number * 0.0004, os.close, [file])
+            closer.start()
+            {removal}
+            closer.join()
+            os.truncate(other, 2)""")).ok()
+    home.stile("undo").ok()
+    assert tree(home.project) == before

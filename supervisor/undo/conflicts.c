@@ -2,6 +2,7 @@
 
 #include "base/io.h"
 #include "base/path.h"
+#include "supervisor/undo/arrivals.h"
 #include "supervisor/undo/databases.h"
 #include "supervisor/undo/repository.h"
 
@@ -183,6 +184,15 @@ static void check_as_database(struct check *check, const struct node *node)
         remarks_add(&check->found->in_use, check->path.data, strdup(process_label(database.writer).text));
 }
 
+static void check_arrivals(struct check *check, const struct node *node)
+{
+    auto_strv written = { 0 };
+
+    check->path.failed |= find_written_arrivals(check->past, node, &written) < 0;
+    for (size_t i = 0; i < written.count; i++)
+        remarks_add(&check->found->changed, written.items[i], NULL);
+}
+
 static void check_node(struct check *check, const struct node *node)
 {
     buf_cut(&check->path, 0);
@@ -195,6 +205,7 @@ static void check_node(struct check *check, const struct node *node)
         check_deleted_use(check, node);
     buf_cut(&check->path, 0);
     check_as_database(check, node);
+    check_arrivals(check, node);
 }
 
 int find_conflicts(struct past_run *past, const struct number_map *writers, struct conflicts *conflicts)

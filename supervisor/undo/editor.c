@@ -174,6 +174,26 @@ int edit_copy(struct editor *editor, const char *path, const struct file_state *
     return finish(editor, &change, fd) < 0 ? fd : fill(fd, from, state, source);
 }
 
+int edit_replace_by_copy(struct editor *editor, const char *path)
+{
+    auto_place(place);
+    auto_free char *draft = format_text("%.*s.stile-undo-%d", (int)(path_name(path) - path), path, getpid());
+    struct file_state state;
+    int r = draft ? find_place(editor, path, &place) : -ENOMEM;
+
+    if (r == 0)
+        r = file_state_at(place.folder, place.name, &state, NULL);
+    if (r < 0)
+        return r;
+    r = edit_copy(editor, draft, &state, &(struct source){ .folder = place.folder, .name = place.name });
+    if (r == 0)
+        r = edit_remove(editor, path);
+    if (r == 0)
+        return edit_move(editor, draft, path);
+    edit_remove(&(struct editor){ editor->recorder, editor->reach, editor->writers }, draft);
+    return r;
+}
+
 static int open_despite_mode(const struct place *place)
 {
     int fd = or_errno(open(PIN_PATH(place->fd), O_WRONLY | O_CLOEXEC));

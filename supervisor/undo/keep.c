@@ -103,6 +103,16 @@ int keep_by_link(const struct keeper *keeper, int folder, const char *name, cons
     return slot.result;
 }
 
+int keep_later_link(const struct keeper *keeper, int folder, const char *name, const struct file_state *state)
+{
+    struct kept_name kept = kept_name(state, true, contents_fingerprint(state));
+    int r = or_errno(linkat(folder, name, keeper->folder, kept.text, 0));
+
+    if (r == 0)
+        keeper->totals->bytes += state->size;
+    return r;
+}
+
 bool keep_has_equal_copy(const struct keeper *keeper, int folder, const char *name, const struct file_state *state)
 {
     struct slot slot = find_slot(keeper, state);

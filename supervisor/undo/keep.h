@@ -24,6 +24,9 @@ struct keeper {
 /* For a file whose name is about to go: by a link, which takes no time and no room. */
 int keep_by_link(const struct keeper *keeper, int folder, const char *name, const struct file_state *state);
 
+/* The same for a version that is not the old one. Returns 0 or -errno. */
+int keep_later_link(const struct keeper *keeper, int folder, const char *name, const struct file_state *state);
+
 /* For a pinned file that lives on. A link that was made to it earlier gives way to the copy. */
 int keep_by_copy(const struct keeper *keeper, int pinned, const struct file_state *state);
 

@@ -1,4 +1,5 @@
 linux_sources += files(
+  'arrivals.c',
   'compare.c',
   'conflicts.c',
   'copy.c',

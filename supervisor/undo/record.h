@@ -49,6 +49,9 @@ enum record_type {
 /* There and in RECORD_TOUCHED: the run has never touched this very file, whatever it did at this path. */
 #define OTHER_UNKNOWN "unknown"
 
+/* In RECORD_DELETED: the run made it, and a link has the name of a later copy, for a writer outside the run. */
+#define OTHER_IN_USE "in-use"
+
 /* In RECORD_WRITTEN: no copy could be made. */
 #define OTHER_UNKEPT "unkept"
 

@@ -74,6 +74,19 @@ static int link_for_writer(struct recorder *recorder, int folder, const char *na
     return keep_link_instead(&keeper, folder, name, state);
 }
 
+/*
+ * The same for a file that the run made, and that has been there long enough to be noted. One that the run could write
+ * through another name lives on anyway.
+ */
+static bool link_made_file_for_writer(struct recorder *recorder, int folder, const char *name, const struct stat *st,
+                                      const struct file_state *state)
+{
+    struct keeper keeper = recorder_keeper(recorder);
+
+    return S_ISREG(state->mode) && st->st_nlink == 1 && known_get(&recorder->known, inode_key(st)).fingerprint &&
+           is_open_elsewhere(folder, name, state) && keep_later_link(&keeper, folder, name, state) == 0;
+}
+
 static void add_deletion(struct naming *naming, int folder, const char *name, const char *path, const struct stat *st,
                          bool lives_on)
 {
@@ -97,6 +110,8 @@ static void add_deletion(struct naming *naming, int folder, const char *name, co
         recorder->journal.shared->needs_review |= equal(name, "index");
     } else if (file.copied && is_open_elsewhere(folder, name, &state)) {
         keeping = link_for_writer(recorder, folder, name, st, &state);
+    } else if (!file.copied && link_made_file_for_writer(recorder, folder, name, st, &state)) {
+        other = OTHER_IN_USE;
     }
     if (keeping == KEPT_AS_LATER_COPY)
         other = OTHER_LATER_COPY;

@@ -4,6 +4,7 @@
  */
 #include "base/io.h"
 #include "base/path.h"
+#include "supervisor/undo/arrivals.h"
 #include "supervisor/undo/databases.h"
 #include "supervisor/undo/restorer.h"
 
@@ -174,6 +175,17 @@ static int remove_made(struct restorer *restorer, const struct node *node, const
     return r;
 }
 
+/* Only --force gets here with such files. The store gets them, and copies go back in their place. */
+static int keep_written_arrivals(struct restorer *restorer, const struct node *node)
+{
+    auto_strv written = { 0 };
+    int r = restorer->request->force ? find_written_arrivals(restorer->past, node, &written) : 0;
+
+    for (size_t i = 0; r == 0 && i < written.count; i++)
+        r = edit_replace_by_copy(&restorer->editor, written.items[i]);
+    return r;
+}
+
 static void take_out(struct restorer *restorer, struct node *node)
 {
     const char *path = node_is_made(node) || node_is_moved(node) ? path_of(restorer, node, false) : NULL;
@@ -185,6 +197,8 @@ static void take_out(struct restorer *restorer, struct node *node)
         restorer->result->removed += check(restorer, node, path, remove_made(restorer, node, path)) == 0;
         return;
     }
+    if (check(restorer, node, path, keep_written_arrivals(restorer, node)) < 0)
+        return;
     parking = parking_place(node);
     node->parked = check(restorer, node, path, parking ? edit_move(&restorer->editor, path, parking) : -ENOMEM) == 0;
 }

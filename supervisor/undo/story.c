@@ -158,13 +158,14 @@ static bool shows_foreign_change(const struct node *node, const struct record *r
 static int check_continuity(struct story *story, struct node *node, const struct record *record)
 {
     uint32_t fingerprint = contents_fingerprint(&record->state);
-    bool is_later = keeps_contents(record) && equal(record->other, OTHER_LATER_COPY), is_foreign;
+    bool is_in_use = keeps_contents(record) && equal(record->other, OTHER_IN_USE);
+    bool is_later = is_in_use || (keeps_contents(record) && equal(record->other, OTHER_LATER_COPY)), is_foreign;
     struct kept_name kept;
     int r;
 
     node->foreign |= shows_foreign_change(node, record);
     is_foreign = node->foreign;
-    if (!is_foreign && !(is_later && node->written && record->type == RECORD_DELETED))
+    if (!is_foreign && !is_in_use && !(is_later && node->written && record->type == RECORD_DELETED))
         return 0;
     if (!keeps_contents(record))
         return story_add_intrusion(story, record->path, node, NULL);
@@ -180,6 +181,7 @@ static int check_continuity(struct story *story, struct node *node, const struct
 
 static int change_node(struct story *story, struct node *node, struct spot spot, const struct record *record)
 {
+    bool is_continuous = !node->foreign && !shows_foreign_change(node, record);
     int r = check_continuity(story, node, record);
 
     if (r == 0)
@@ -189,6 +191,11 @@ static int change_node(struct story *story, struct node *node, struct spot spot,
     node->touched = true;
     node->after_mode = 0;
     if (node->original && !node->written && keeps_contents(record)) {
+        /* An equal file may have taken its place since an earlier record, and the contents are kept under that one. */
+        if (is_continuous) {
+            node->original->state.inode = record->state.inode;
+            node->original->state.birth = record->state.birth;
+        }
         node->original->kept_fingerprint = contents_fingerprint(&record->state);
         node->later_copy = equal(record->other, OTHER_LATER_COPY);
         node->unkept = equal(record->other, OTHER_UNKEPT);

@@ -143,12 +143,14 @@ class Day:
         self.home.stile("log", "prune").ok()
 
     def check(self):
-        assert self.owed <= self.findable()
+        assert not self.owed - self.findable()
 
     def live(self):
         actions = {self.edit: 6, self.open_file: 1, self.write_open_file: 2, self.run: 5, self.retry: 1,
                    self.start_or_end_job: 2, self.act_in_job: 3, self.edit_the_jobs_log: 1, self.step: 8, self.prune: 1}
-        for _ in range(STEPS):
+        for count in range(4 * STEPS):
+            if count >= STEPS and self.steps_taken:
+                break
             self.chance.choices(list(actions), actions.values())[0]()
             self.check()
         if self.job:

@@ -54,16 +54,40 @@ static enum placement check_path(int fd, const struct stat *st, char *path)
     return on_our_mount(fd) ? PLACE_KNOWN : PLACE_LOST;
 }
 
+size_t skip_unnamed_folders(int *folder)
+{
+    size_t levels = 0;
+    char path[PATH_MAX];
+
+    for (size_t stride = 64; stride > 1; stride /= 8) {
+        auto_buf way_up = { 0 };
+
+        for (size_t i = 0; i < stride; i++)
+            buf_add_text(&way_up, "../");
+        while (!way_up.failed) {
+            auto_close int above = openat(*folder, way_up.data, O_PATH | O_CLOEXEC);
+
+            if (above < 0 || read_link_at(AT_FDCWD, PIN_PATH(above), path, sizeof(path)) != -ENAMETOOLONG)
+                break;
+            close_fd(folder);
+            *folder = take_fd(&above);
+            levels += stride;
+        }
+    }
+    return levels;
+}
+
 /* The kernel names nothing past PATH_MAX. No rule is that long, so the deepest folder that it does name decides. */
 static enum placement place_deep_folder(const struct broker *broker, int fd, char *path)
 {
-    auto_close int at = -1;
+    auto_close int at = fcntl(fd, F_DUPFD_CLOEXEC, 0);
     enum placement placement;
     struct stat st;
     int r;
 
+    skip_unnamed_folders(&at);
     do {
-        int up = openat(at < 0 ? fd : at, "..", O_PATH | O_CLOEXEC);
+        int up = openat(at, "..", O_PATH | O_CLOEXEC);
 
         close_fd(&at);
         at = up;

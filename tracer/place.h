@@ -43,6 +43,12 @@ struct pin_name pin_name(int fd);
 #define PIN_PATH(fd) (pin_name(fd).path)
 #define PIN_LINK(fd) (pin_name(fd).path + sizeof("/proc/self/fd"))
 
+/*
+ * Replaces a folder by one above it whose path is still past PATH_MAX, and returns how many levels that is. Each try at
+ * naming such a folder is slow, so this goes in strides, and may stop a few levels short.
+ */
+size_t skip_unnamed_folders(int *folder);
+
 void place_free(struct place *place);
 
 /*

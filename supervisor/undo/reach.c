@@ -73,10 +73,19 @@ static int add_name_in(int outer, int inner, struct strv *names)
     return r < 0 ? r : -ENOENT;
 }
 
+/* Appends the name of `*folder`, and replaces that by the folder that holds it. */
+static int climb(int *folder, struct strv *names)
+{
+    auto_close int inner = take_fd(folder);
+
+    *folder = openat(inner, "..", O_PATH | O_CLOEXEC);
+    return add_name_in(*folder, inner, names);
+}
+
 /* The kernel names nothing past PATH_MAX, so the names below the deepest folder that it does name are looked up. */
 const char *whole_path(const struct place *place, struct buf *room)
 {
-    auto_close int at = -1;
+    auto_close int at = -1, scout = -1;
     auto_strv names = { 0 };
     char top[PATH_MAX];
     int r;
@@ -86,13 +95,14 @@ const char *whole_path(const struct place *place, struct buf *room)
     if (place->folder < 0 || strv_add(&names, place->name) < 0)
         return NULL;
     at = fcntl(place->folder, F_DUPFD_CLOEXEC, 0);
-    while ((r = read_link_at(AT_FDCWD, PIN_PATH(at), top, sizeof(top))) == -ENAMETOOLONG) {
-        auto_close int inner = take_fd(&at);
-
-        at = openat(inner, "..", O_PATH | O_CLOEXEC);
-        if (add_name_in(at, inner, &names) < 0)
+    scout = fcntl(place->folder, F_DUPFD_CLOEXEC, 0);
+    for (size_t levels = skip_unnamed_folders(&scout); levels > 0; levels--)
+        if (climb(&at, &names) < 0)
             return NULL;
-    }
+    close_fd(&scout);
+    while ((r = read_link_at(AT_FDCWD, PIN_PATH(at), top, sizeof(top))) == -ENAMETOOLONG)
+        if (climb(&at, &names) < 0)
+            return NULL;
     if (r < 0)
         return NULL;
     buf_add_text(room, top);

@@ -63,7 +63,7 @@ def give_to_user(path):
 def remove_tree(path):
     try:
         shutil.rmtree(path)
-    except OSError:
+    except (OSError, RecursionError):
         subprocess.run(["chmod", "-R", "u+rwx", path], check=False)
         subprocess.run(["rm", "-rf", path], check=True)
 

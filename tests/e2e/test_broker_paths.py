@@ -109,9 +109,10 @@ def test_a_removed_name_does_not_free_the_file_s_other_name(home):
     assert home.read("$RO/file") == "keep\n"
 
 
-def test_a_read_only_place_deeper_than_path_max(home):
+@pytest.mark.parametrize("depth", [24, 100])
+def test_a_read_only_place_deeper_than_path_max(home, depth):
     descend = ("os.chdir(os.environ['RO'])\n"
-               "for _ in range(24): os.makedirs('d' * 250, exist_ok=True); os.chdir('d' * 250)\n")
+               f"for _ in range({depth}): os.makedirs('d' * 250, exist_ok=True); os.chdir('d' * 250)\n")
     look = python(descend + "print(os.listdir(), os.stat('f').st_ctime_ns)")
     home.prepare(python(descend + "open('f', 'w')"))
     before = home.prepare(look)

@@ -2,57 +2,89 @@
 
 #include "base/io.h"
 #include "base/path.h"
+#include "supervisor/undo/databases.h"
+#include "supervisor/undo/repository.h"
 
-/* Not by `moved_in`: the journal of a redo has an ordinary move in its place. */
-static bool came_from_outside(const struct past_run *past, const struct node *node)
+struct search {
+    struct past_run *past;
+    const struct number_map *writers;
+    struct later_work *found;
+};
+
+/* One name on the disk. */
+struct visit {
+    const char *path;
+    const struct node *node; /* NULL for one that has come since */
+    bool is_among_objects;
+};
+
+void later_work_free(struct later_work *work)
 {
-    auto_buf path = { 0 };
-
-    if (!path_before(node, &path))
-        return false;
-    for (size_t i = 0; i < past->projects.count; i++)
-        if (path_below(path.data, past->projects.items[i]))
-            return false;
-    return true;
+    strv_free(&work->changed);
+    strv_free(&work->housekeeping);
+    strv_free(&work->in_use);
 }
 
-static bool was_written(const struct past_run *past, const struct node *node, const struct file_state *state)
+bool has_arrivals(const struct story *story)
 {
-    if (node && node->after_mode)
-        return contents_fingerprint(state) != node->after_fingerprint;
-    return is_newer_than_run(past, state);
+    for (size_t i = 0; i < story->count; i++)
+        if (node_is_arrival(story->nodes[i]))
+            return true;
+    return false;
 }
 
-/* `node` is NULL where the run has not been. */
-static int search(struct past_run *past, const struct node *node, const char *path, struct strv *paths)
+static int check_file(const struct search *search, struct visit file, const struct file_state *state)
 {
+    struct reach *reach = &search->past->reach;
+
+    if (writer_of(search->writers, state).pid)
+        return strv_add(&search->found->in_use, file.path);
+    if (file.node && file.node->after_mode && contents_fingerprint(state) == file.node->after_fingerprint)
+        return 0;
+    if (file.is_among_objects || is_database_scratch(reach, file.path, state) ||
+        (file.node && is_refreshed_index(reach, file.node, file.path)))
+        return strv_add(&search->found->housekeeping, file.path);
+    return strv_add(&search->found->changed, file.path);
+}
+
+static int check_name(const struct search *search, struct visit visit)
+{
+    struct past_run *past = search->past;
     auto_strv names = { 0 };
     struct file_state state;
-    int r = 0;
+    int r = reach_state(&past->reach, visit.path, &state, NULL);
 
-    if (reach_state(&past->reach, path, &state, NULL) < 0)
-        return 0;
-    if (S_ISREG(state.mode))
-        return was_written(past, node, &state) ? strv_add(paths, path) : 0;
-    if (S_ISDIR(state.mode))
-        list_folder_at(reach_folder(&past->reach, path), path_name(path), &names);
+    if (r == 0 && (S_ISREG(state.mode) || S_ISLNK(state.mode)))
+        return check_file(search, visit, &state);
+    if (r == 0 && S_ISDIR(state.mode))
+        r = list_folder_at(reach_folder(&past->reach, visit.path), path_name(visit.path), &names);
+    if (r < 0)
+        return r == -ENOENT ? 0 : strv_add(&search->found->changed, visit.path);
     for (size_t i = 0; r == 0 && i < names.count; i++) {
-        const struct node *inner = node ? story_find(&past->story, node, names.items[i]) : NULL;
-        auto_free char *below = path_join(path, names.items[i]);
+        const struct node *node = visit.node ? story_find(&past->story, visit.node, names.items[i]) : NULL;
+        auto_free char *path = path_join(visit.path, names.items[i]);
+        struct visit inner = { path, node, visit.is_among_objects || (node && node->object_store) };
 
         /* Bookkeeping is nobody's work, and what the run made or moved does not go along with the folder. */
-        if (is_bookkeeping_name(names.items[i]) || (inner && (node_is_made(inner) || node_is_moved(inner))))
+        if (is_bookkeeping_name(names.items[i]) || (node && (!node->was_in || node_is_moved(node))))
             continue;
-        r = below ? search(past, inner, below, paths) : -ENOMEM;
+        r = path ? check_name(search, inner) : -ENOMEM;
     }
     return r;
 }
 
-int find_written_arrivals(struct past_run *past, const struct node *node, struct strv *paths)
+int find_later_work_in_arrivals(struct past_run *past, const struct number_map *writers, struct later_work *found)
 {
+    struct search search = { .past = past, .writers = writers, .found = found };
     auto_buf path = { 0 };
+    int r = 0;
 
-    if (!node_is_moved(node) || !came_from_outside(past, node) || !path_now(node, &path))
-        return buf_status(&path);
-    return search(past, node, path.data, paths);
+    for (size_t i = 0; r == 0 && i < past->story.count; i++) {
+        const struct node *node = past->story.nodes[i];
+
+        buf_cut(&path, 0);
+        if (node_is_arrival(node) && path_now(node, &path))
+            r = check_name(&search, (struct visit){ .path = path.data, .node = node });
+    }
+    return r < 0 ? r : buf_status(&path);
 }

@@ -184,13 +184,20 @@ static void check_as_database(struct check *check, const struct node *node)
         remarks_add(&check->found->in_use, check->path.data, strdup(process_label(database.writer).text));
 }
 
-static void check_arrivals(struct check *check, const struct node *node)
+static void check_arrivals(struct check *check)
 {
-    auto_strv written = { 0 };
+    auto_later_work work = { 0 };
+    struct file_state state;
 
-    check->path.failed |= find_written_arrivals(check->past, node, &written) < 0;
-    for (size_t i = 0; i < written.count; i++)
-        remarks_add(&check->found->changed, written.items[i], NULL);
+    check->path.failed |= find_later_work_in_arrivals(check->past, check->writers, &work) < 0;
+    for (size_t i = 0; i < work.changed.count; i++)
+        remarks_add(&check->found->changed, work.changed.items[i], NULL);
+    for (size_t i = 0; i < work.in_use.count; i++) {
+        buf_cut(&check->path, 0);
+        buf_add_text(&check->path, work.in_use.items[i]);
+        if (!check->path.failed && reach_state(&check->past->reach, check->path.data, &state, NULL) == 0)
+            check_use(check, &state);
+    }
 }
 
 static void check_node(struct check *check, const struct node *node)
@@ -205,7 +212,6 @@ static void check_node(struct check *check, const struct node *node)
         check_deleted_use(check, node);
     buf_cut(&check->path, 0);
     check_as_database(check, node);
-    check_arrivals(check, node);
 }
 
 int find_conflicts(struct past_run *past, const struct number_map *writers, struct conflicts *conflicts)
@@ -220,6 +226,7 @@ int find_conflicts(struct past_run *past, const struct number_map *writers, stru
             check_node(&check, node);
         find_later_uses_of_ref(past, node, &conflicts->changed);
     }
+    check_arrivals(&check);
     r = buf_status(&check.path);
     buf_free(&check.path);
     return r;

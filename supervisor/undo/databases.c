@@ -70,6 +70,15 @@ void spare_database_scratch(struct past_run *past)
     }
 }
 
+bool is_database_scratch(struct reach *reach, const char *path, const struct file_state *state)
+{
+    const char *suffix = suffixes[!state->size && ends_with(path, suffixes[PART_LOG]) ? PART_LOG : PART_MEMORY];
+    auto_free char *database = ends_with(path, suffix) ? strndup(path, strlen(path) - strlen(suffix)) : NULL;
+    auto_close int fd = database ? reach_file(reach, database) : -1;
+
+    return fd >= 0 && sqlite_database_size(fd);
+}
+
 static bool is_newer_part(const struct past_run *past, const struct part_facts *facts)
 {
     const struct file_state *state = &facts->state;

@@ -10,6 +10,9 @@
 /* Lets stay what merely reading a database leaves: its shared memory, and an empty log. */
 void spare_database_scratch(struct past_run *past);
 
+/* Whether a file is one of those two. */
+bool is_database_scratch(struct reach *reach, const char *path, const struct file_state *state);
+
 /* What stands in the way of undoing one node, on account of the database that it is a part of. */
 struct database_check {
     struct strv newer; /* parts that the run did not leave so, and that have been written since */

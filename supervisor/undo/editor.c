@@ -179,13 +179,23 @@ int edit_replace_by_copy(struct editor *editor, const char *path)
     auto_place(place);
     auto_free char *draft = format_text("%.*s.stile-undo-%d", (int)(path_name(path) - path), path, getpid());
     struct file_state state;
+    char target[PATH_MAX];
     int r = draft ? find_place(editor, path, &place) : -ENOMEM;
 
     if (r == 0)
         r = file_state_at(place.folder, place.name, &state, NULL);
+    if (r == 0 && S_ISLNK(state.mode))
+        r = read_link_at(place.folder, place.name, target, sizeof(target));
+    if (r == 0 && (editor->writer = writer_of(editor->writers, &state).pid))
+        r = EDIT_IN_USE;
     if (r < 0)
         return r;
-    r = edit_copy(editor, draft, &state, &(struct source){ .folder = place.folder, .name = place.name });
+    if (S_ISLNK(state.mode))
+        r = edit_make(editor, draft, &state, target);
+    else
+        r = edit_copy(editor, draft, &state, &(struct source){ .folder = place.folder, .name = place.name });
+    if (r == -EEXIST)
+        return r;
     if (r == 0)
         r = edit_remove(editor, path);
     if (r == 0)

@@ -40,7 +40,7 @@ int edit_link(struct editor *editor, const char *path, const struct source *sour
 /* Makes a regular file as a copy of the source. */
 int edit_copy(struct editor *editor, const char *path, const struct file_state *state, const struct source *source);
 
-/* Puts a copy in the place of a regular file, so that the file itself is kept like any that is removed. */
+/* Puts a copy in the place of a regular file or a symbolic link, so that this is kept like any that is removed. */
 int edit_replace_by_copy(struct editor *editor, const char *path);
 
 /* Writes the source into the file that is there. Without a source, cuts that to the size of `state`. */

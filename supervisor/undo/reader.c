@@ -80,7 +80,7 @@ static int cursor_read(struct cursor *cursor, const struct journal_outline *outl
     if (length <= 0)
         return (int)length;
     ret->path = relocate(outline, ret->path, &cursor->paths[0]);
-    if (strchr("RIS", (int)ret->type))
+    if (record_is_move(ret))
         ret->other = relocate(outline, ret->other, &cursor->paths[1]);
     return cursor->paths[0].failed || cursor->paths[1].failed ? -ENOMEM : 1;
 }
@@ -176,7 +176,7 @@ void journal_drop_unmade_change(int fd, struct journal_outline *outline)
     while (!outline->ended && cursor_read(&cursor, outline, &record) > 0) {
         struct file_state state;
 
-        if (strchr("DRIS", (int)record.type))
+        if (record.type == RECORD_DELETED || record_is_move(&record))
             still_there = reach_state(&reach, record.path, &state, NULL) == 0 && same_file(&state, &record.state);
     }
     if (still_there)

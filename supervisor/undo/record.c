@@ -6,7 +6,7 @@
 
 #include "base/number_map.h"
 
-#define RECORD_TYPES "NPMCKWGDRISFALZU"
+#define RECORD_TYPES "NPMCKWGDRIOSFALZU"
 #define FIELDS 3
 
 void record_add(struct buf *out, const struct record *record)

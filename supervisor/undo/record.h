@@ -32,7 +32,8 @@ enum record_type {
     RECORD_APPENDED = 'G', /* (2) the same with no copy, for appending; OTHER is its sample_contents() */
     RECORD_DELETED = 'D',
     RECORD_MOVED = 'R',
-    RECORD_MOVED_IN = 'I', /* (2) from a place that undo does not cover */
+    RECORD_MOVED_IN = 'I',  /* (2) from a place that undo does not cover; a RECORD_AFTER follows for all in it */
+    RECORD_MOVED_OUT = 'O', /* (2) back to such a place, by an undo */
     RECORD_SWAPPED = 'S',
     RECORD_FOREIGN = 'F', /* (2) something other than the run has changed it */
     RECORD_AFTER = 'A',   /* the state in which the run left it, until a later record names it */
@@ -49,7 +50,8 @@ enum record_type {
 /* There and in RECORD_TOUCHED: the run has never touched this very file, whatever it did at this path. */
 #define OTHER_UNKNOWN "unknown"
 
-/* In RECORD_DELETED: the run made it, and a link has the name of a later copy, for a writer outside the run. */
+/* In RECORD_DELETED: the run made it, and another process has it open. It is kept as a link, named like a later copy.
+ */
 #define OTHER_IN_USE "in-use"
 
 /* In RECORD_WRITTEN: no copy could be made. */
@@ -83,6 +85,13 @@ struct record {
     struct file_state state;
     const char *path, *other;
 };
+
+/* Its OTHER is then the new path. */
+static inline bool record_is_move(const struct record *record)
+{
+    return record->type == RECORD_MOVED || record->type == RECORD_MOVED_IN || record->type == RECORD_MOVED_OUT ||
+           record->type == RECORD_SWAPPED;
+}
 
 void record_add(struct buf *out, const struct record *record);
 

@@ -174,10 +174,38 @@ static bool is_older_than_run(const struct recorder *recorder, const struct plac
            !made_likely(recorder->made, place->folder, place->name, &place->st);
 }
 
+/* Notes all that is in a folder, under the paths that it is about to get. To an undo, a file with no note is new. */
+static void add_inventory(struct journal *journal, struct reach *reach, const char *from, const char *to, int depth)
+{
+    auto_strv names = { 0 };
+
+    if (depth < MAX_TREE_DEPTH)
+        list_folder_at(reach_folder(reach, from), path_name(from), &names);
+    for (size_t i = 0; i < names.count; i++) {
+        auto_free char *old_path = path_join(from, names.items[i]), *new_path = path_join(to, names.items[i]);
+        struct file_state state;
+
+        if (!old_path || !new_path || reach_state(reach, old_path, &state, NULL) < 0)
+            continue;
+        journal_add(journal, RECORD_AFTER, &state, new_path, note_word_for(reach, old_path, &state).text);
+        if (S_ISDIR(state.mode))
+            add_inventory(journal, reach, old_path, new_path, depth + 1);
+    }
+}
+
+static void add_moving_in(struct journal *journal, struct end from, struct end to, const struct file_state *state)
+{
+    auto_reach(reach);
+
+    journal_add(journal, RECORD_MOVED_IN, state, from.path, to.path);
+    if (S_ISDIR(state->mode))
+        add_inventory(journal, &reach, from.path, to.path, 0);
+}
+
 static void add_arrival(struct naming *naming, struct end from, struct end to, const struct file_state *state)
 {
     if (from.place->placement == PLACE_KNOWN && is_older_than_run(naming->recorder, from.place))
-        journal_add(&naming->recorder->journal, RECORD_MOVED_IN, state, from.path, to.path);
+        add_moving_in(&naming->recorder->journal, from, to, state);
     else
         add_tree(naming, RECORD_MADE, from.place->folder, from.place->name, to.path, 0);
 }
@@ -213,8 +241,10 @@ static void add_move(struct naming *naming, struct end from, struct end to, bool
         add_arrival(naming, from, to, &state);
     else if (!to.covered)
         add_tree(naming, RECORD_DELETED, from.place->folder, from.place->name, from.path, 0);
+    else if (recorder->move_record == RECORD_MOVED_IN)
+        add_moving_in(&recorder->journal, from, to, &state);
     else
-        journal_add(&recorder->journal, swap ? RECORD_SWAPPED : RECORD_MOVED, &state, from.path, to.path);
+        journal_add(&recorder->journal, swap ? RECORD_SWAPPED : recorder->move_record, &state, from.path, to.path);
 }
 
 static struct end find_end(const struct recorder *recorder, struct place *place, struct buf *room)

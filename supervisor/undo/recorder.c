@@ -11,6 +11,7 @@ void recorder_init(struct recorder *recorder, const struct setup *setup, struct 
                    const struct strv *projects, struct journal_shared *shared)
 {
     *recorder = (struct recorder){ .setup = setup, .made = made, .off = setup && !setup->settings.undo };
+    recorder->move_record = RECORD_MOVED;
     journal_init(&recorder->journal, run, projects, shared);
     notes_init(&recorder->notes, &recorder->journal, &recorder->known);
 }

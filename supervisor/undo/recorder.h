@@ -13,6 +13,7 @@ struct recorder {
     struct journal journal;
     struct known_files known;
     struct notes notes;
+    enum record_type move_record; /* RECORD_MOVED, except while an undo moves to or from a place that is not covered */
 
     /* The change that holds the journal's lock. */
     _Atomic(const struct change *) pending;

@@ -22,6 +22,16 @@ static const char *path_of(struct restorer *restorer, const struct node *node, b
     return (before ? path_before : path_now)(node, &restorer->path) ? restorer->path.data : NULL;
 }
 
+static void add_cause(const struct restorer *restorer, int r, struct buf *detail)
+{
+    if (r == EDIT_UNKEPT)
+        buf_add_text(detail, "what is there now could not be kept, so it stays");
+    else if (r == EDIT_IN_USE)
+        buf_printf(detail, "%s has it open for writing", process_label(restorer->editor.writer).text);
+    else
+        buf_add_text(detail, strerror(-r));
+}
+
 static int check(struct restorer *restorer, struct node *node, const char *path, int r)
 {
     auto_buf detail = { 0 };
@@ -29,12 +39,7 @@ static int check(struct restorer *restorer, struct node *node, const char *path,
     node->failed |= r != 0;
     if (r >= 0)
         return r;
-    if (r == EDIT_UNKEPT)
-        buf_add_text(&detail, "what is there now could not be kept, so it stays");
-    else if (r == EDIT_IN_USE)
-        buf_printf(&detail, "%s has it open for writing", process_label(restorer->editor.writer).text);
-    else
-        buf_add_text(&detail, strerror(-r));
+    add_cause(restorer, r, &detail);
     if (node_needs_contents(node) && has_kept_contents(restorer->past, node))
         buf_printf(&detail, "; its old contents are in %s/%s", restorer->request->kept_path, node_kept_name(node).text);
     remarks_add(&restorer->result->failures, path, buf_take(&detail));
@@ -56,6 +61,54 @@ static void open_folder(struct restorer *restorer, const struct node *node)
     if (array_grow(&restorer->opened, restorer->opened_count, sizeof(struct opened)) == 0 &&
         edit_set_state(&restorer->editor, path, &widened) == 0)
         restorer->opened[restorer->opened_count++] = (struct opened){ node, state };
+}
+
+static void open_folders(struct restorer *restorer)
+{
+    struct story *story = &restorer->past->story;
+
+    nodes_sort_by_depth(story->nodes, story->count, false);
+    for (size_t i = 0; i < story->count; i++)
+        open_folder(restorer, story->nodes[i]);
+}
+
+/* Stops at the first failure, be it one of an earlier call. */
+static void replace_by_copies(struct restorer *restorer, const struct strv *paths)
+{
+    for (size_t i = 0; i < paths->count && !restorer->result->failures.count; i++) {
+        auto_buf detail = { 0 };
+        int r = edit_replace_by_copy(&restorer->editor, paths->items[i]);
+
+        if (r == 0)
+            continue;
+        add_cause(restorer, r, &detail);
+        remarks_add(&restorer->result->failures, paths->items[i], buf_take(&detail));
+    }
+}
+
+/*
+ * For --force: the store gets the later work in what the run moved in, and copies go back in its place. If that fails,
+ * nothing is undone, as the rest of the run may depend on the move.
+ */
+static bool keep_later_work_in_arrivals(struct restorer *restorer)
+{
+    auto_later_work work = { 0 };
+
+    open_folders(restorer);
+    if (find_later_work_in_arrivals(restorer->past, restorer->editor.writers, &work) < 0)
+        remarks_add(&restorer->result->failures, restorer->past->id, strdup(strerror(ENOMEM)));
+    replace_by_copies(restorer, &work.in_use);
+    replace_by_copies(restorer, &work.changed);
+    replace_by_copies(restorer, &work.housekeeping);
+    if (!restorer->result->failures.count)
+        return true;
+    for (size_t i = restorer->opened_count; i-- > 0;) {
+        const char *path = path_of(restorer, restorer->opened[i].node, false);
+
+        if (path)
+            edit_set_state(&restorer->editor, path, &restorer->opened[i].state);
+    }
+    return false;
 }
 
 /* An old node itself or, if it is gone, what of its kind the run made in its place. */
@@ -175,17 +228,6 @@ static int remove_made(struct restorer *restorer, const struct node *node, const
     return r;
 }
 
-/* Only --force gets here with such files. The store gets them, and copies go back in their place. */
-static int keep_written_arrivals(struct restorer *restorer, const struct node *node)
-{
-    auto_strv written = { 0 };
-    int r = restorer->request->force ? find_written_arrivals(restorer->past, node, &written) : 0;
-
-    for (size_t i = 0; r == 0 && i < written.count; i++)
-        r = edit_replace_by_copy(&restorer->editor, written.items[i]);
-    return r;
-}
-
 static void take_out(struct restorer *restorer, struct node *node)
 {
     const char *path = node_is_made(node) || node_is_moved(node) ? path_of(restorer, node, false) : NULL;
@@ -197,8 +239,6 @@ static void take_out(struct restorer *restorer, struct node *node)
         restorer->result->removed += check(restorer, node, path, remove_made(restorer, node, path)) == 0;
         return;
     }
-    if (check(restorer, node, path, keep_written_arrivals(restorer, node)) < 0)
-        return;
     parking = parking_place(node);
     node->parked = check(restorer, node, path, parking ? edit_move(&restorer->editor, path, parking) : -ENOMEM) == 0;
 }
@@ -216,13 +256,24 @@ static int make_again(struct restorer *restorer, const struct node *node, const 
     return r < 0 ? r : edit_make(&restorer->editor, path, &original->state, original->target);
 }
 
+/* A redo has to know that it moves something in, and reads no policy by which to tell. */
+static enum record_type record_for_moving_back(const struct node *node)
+{
+    if (node_is_arrival(node))
+        return RECORD_MOVED_OUT;
+    return node->moved_out ? RECORD_MOVED_IN : RECORD_MOVED;
+}
+
 static int move_back(struct restorer *restorer, const struct node *node, const char *path)
 {
     auto_free char *parking = parking_place(node);
     int r = parking ? restorer_clear_for(restorer, node, path) : -ENOMEM;
 
-    if (r == 0)
+    if (r == 0) {
+        restorer->editor.recorder->move_record = record_for_moving_back(node);
         r = edit_move(&restorer->editor, parking, path);
+        restorer->editor.recorder->move_record = RECORD_MOVED;
+    }
     if (r < 0 && parking)
         remarks_add(&restorer->result->failures, path, format_text("it waits at %s", parking));
     return r;
@@ -289,10 +340,26 @@ static void close_folders(struct restorer *restorer)
     }
 }
 
+static void restore_all(struct restorer *restorer)
+{
+    struct story *story = &restorer->past->story;
+
+    plan(restorer);
+    open_folders(restorer);
+    for (size_t i = story->count; i-- > 0;)
+        take_out(restorer, story->nodes[i]);
+    reach_forget(&restorer->past->reach);
+    nodes_sort_by_depth(story->nodes, story->count, true);
+    for (size_t i = 0; i < story->count; i++)
+        restore_node(restorer, story->nodes[i]);
+    close_folders(restorer);
+    for (size_t i = 0; i < story->missed.count; i++)
+        remarks_add(&restorer->result->unkept, story->missed.items[i], NULL);
+}
+
 void undo_restore(const struct restore_request *request, struct restoration *result)
 {
     struct past_run *past = request->past;
-    struct story *story = &past->story;
     struct restorer restorer = {
         .request = request,
         .past = past,
@@ -300,19 +367,8 @@ void undo_restore(const struct restore_request *request, struct restoration *res
         .result = result,
     };
 
-    plan(&restorer);
-    nodes_sort_by_depth(story->nodes, story->count, false);
-    for (size_t i = 0; i < story->count; i++)
-        open_folder(&restorer, story->nodes[i]);
-    for (size_t i = story->count; i-- > 0;)
-        take_out(&restorer, story->nodes[i]);
-    reach_forget(&past->reach);
-    nodes_sort_by_depth(story->nodes, story->count, true);
-    for (size_t i = 0; i < story->count; i++)
-        restore_node(&restorer, story->nodes[i]);
-    close_folders(&restorer);
-    for (size_t i = 0; i < story->missed.count; i++)
-        remarks_add(&result->unkept, story->missed.items[i], NULL);
+    if (!request->force || !has_arrivals(&past->story) || keep_later_work_in_arrivals(&restorer))
+        restore_all(&restorer);
     if (restorer.path.failed)
         remarks_add(&result->failures, past->id, strdup(strerror(ENOMEM)));
     kept_set_free(&restorer.written_files);

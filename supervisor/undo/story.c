@@ -110,11 +110,6 @@ static int move(struct story *story, struct node *node, struct spot from, const 
     return story_put_at(story, other, from);
 }
 
-static bool is_move(const struct record *record)
-{
-    return record->type == RECORD_MOVED || record->type == RECORD_MOVED_IN || record->type == RECORD_SWAPPED;
-}
-
 /* A short target fits in the padding. */
 static size_t original_size(const char *target)
 {
@@ -127,7 +122,7 @@ static int note_original(struct node *node, const struct record *record)
     const char *target = S_ISLNK(record->state.mode) || has_sample ? record->other : "";
     struct original *original;
 
-    if ((node->original && !has_sample) || !node->was_in || !record->state.mode || is_move(record))
+    if ((node->original && !has_sample) || !node->was_in || !record->state.mode || record_is_move(record))
         return 0;
     original = calloc(1, original_size(target));
     if (!original)
@@ -152,7 +147,7 @@ static bool shows_foreign_change(const struct node *node, const struct record *r
         return true;
     if (node->after_mode && record->state.mode)
         return !node_was_left_as(node, &record->state);
-    return node->touched && S_ISREG(record->state.mode) && !is_move(record) && equal(record->other, OTHER_UNKNOWN);
+    return node->touched && S_ISREG(record->state.mode) && !record_is_move(record) && equal(record->other, OTHER_UNKNOWN);
 }
 
 static int check_continuity(struct story *story, struct node *node, const struct record *record)
@@ -203,9 +198,10 @@ static int change_node(struct story *story, struct node *node, struct spot spot,
     node->appended |= record->type == RECORD_APPENDED && !node->written;
     node->written |= record->type == RECORD_WRITTEN;
     node->moved_in |= record->type == RECORD_MOVED_IN;
+    node->moved_out |= record->type == RECORD_MOVED_OUT;
     if (record->type == RECORD_DELETED)
         return story_delete_node(story, node);
-    return is_move(record) ? move(story, node, spot, record) : 0;
+    return record_is_move(record) ? move(story, node, spot, record) : 0;
 }
 
 static int make_node(struct story *story, struct spot spot, const struct record *record)

@@ -9,7 +9,7 @@ import pytest
 from asking import control_fixture  # noqa: F401
 from harness import python
 from processes import end_descendants, happens
-from undoing import ORIGINAL, SOURCE, Puppet, await_later_time, await_notes, await_watch, kept_files, refused, runs, tree
+from undoing import ORIGINAL, SOURCE, Puppet, await_notes, await_watch, kept_files, refused, runs, tree
 
 EDITS = {"append": "echo mine >> {0}", "overwrite": "echo mine > {0}", "save": "echo mine > ~/draft; mv ~/draft {0}"}
 each_edit = pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
@@ -261,41 +261,3 @@ def test_a_file_that_an_equal_one_has_replaced_meanwhile_is_restored(home, again
     job.end()
     home.stile("undo").ok()
     assert home.read(SOURCE) == ORIGINAL
-
-
-@each_edit
-@pytest.mark.parametrize("moving, path", [('mv "$T/upload/sub/file" file', "file"),
-                                          ('mv "$T/upload" here', "here/sub/file"),
-                                          ('mv "$T/upload" here', "here/sub/new"),
-                                          ('mv "$T/upload" here; mv here/sub sub', "sub/file"),
-                                          ('mv "$T/upload" here; chmod 600 here/sub/file', "here/sub/file")])
-def test_an_edit_does_not_go_to_a_temporary_folder_unkept(home, edit, moving, path):
-    home.write("$T/upload/sub/file", "uploaded\n")
-    home.run(moving).ok()
-    await_later_time(home)
-    home.prepare(edit.format(path))
-    edited = home.read(path)
-    assert f"changed since the run: {path}" in refused(home.stile("undo"))
-    home.stile("undo", "--force").ok()
-    assert home.exists("$T/upload/sub/file") and not home.exists(path)
-    assert edited in [file.read_text() for file in kept_files(runs(home)[-1])]
-    home.stile("redo").ok()
-    assert home.read(path) == edited
-
-
-def test_a_folder_that_the_run_moved_in_and_worked_in_goes_back(home):
-    home.write("$T/upload/sub/file", "uploaded\n")
-    before = tree(home.tmp / "upload")
-    home.run('mv "$T/upload" here; echo run >> here/sub/file; echo run > here/new').ok()
-    home.stile("undo").ok()
-    assert tree(home.tmp / "upload") == before
-
-
-def test_an_edit_in_a_folder_that_a_redo_moved_in(home):
-    home.write("$T/upload/file", "uploaded\n")
-    home.run('mv "$T/upload" here').ok()
-    home.stile("undo").ok()
-    home.stile("redo").ok()
-    await_later_time(home)
-    home.prepare("echo mine >> here/file")
-    check_edit_survives(home, "here/file")

@@ -22,7 +22,7 @@ LINKS = "stat -Lc %h /proc/$$/fd/7"
 # What a command does to its one or two paths.
 DEEDS = ["echo run > {0}", "echo run >> {0}", "rm {0}", "mv {0} {1}", "sed -i 1d {0}", "truncate -s 3 {0}", ": <> {0}",
          "chmod 600 {0}", "mkdir -p d", "rm -r d", "mv d e; mkdir d; mv e/a d; rm -r e", 'mv {0} "$T/gone"',
-         'echo run > "$T/draft"; mv "$T/draft" {0}', "echo run >> {0}; rm {0}"]
+         'echo run > "$T/draft"; mv "$T/draft" {0}', "echo run >> {0}; rm {0}", 'rm -r d; mv -T "{upload}" d']
 EDITS = ["echo '{1}' >> {0}", "echo '{1}' > {0}", "echo '{1}' > ~/draft; mv ~/draft {0}", "mkdir d; echo '{1}' >> {0}",
          "rm {0}"]
 
@@ -59,7 +59,9 @@ class Day:
 
     def deeds(self):
         count = self.chance.randint(1, 3)
-        return "; ".join(self.chance.choice(DEEDS).format(*self.chance.sample(PLACES, 2)) for _ in range(count))
+        upload = self.home.write(f"$T/upload{len(self.story)}/a", "uploaded\n").parent
+        return "; ".join(self.chance.choice(DEEDS).format(*self.chance.sample(PLACES, 2), upload=upload)
+                         for _ in range(count))
 
     def as_user(self, line):
         self.story.append(f"user: {line}")

@@ -147,7 +147,8 @@ static bool shows_foreign_change(const struct node *node, const struct record *r
         return true;
     if (node->after_mode && record->state.mode)
         return !node_was_left_as(node, &record->state);
-    return node->touched && S_ISREG(record->state.mode) && !record_is_move(record) && equal(record->other, OTHER_UNKNOWN);
+    return node->touched && S_ISREG(record->state.mode) && !record_is_move(record) &&
+           equal(record->other, OTHER_UNKNOWN);
 }
 
 static int check_continuity(struct story *story, struct node *node, const struct record *record)

@@ -44,6 +44,15 @@ def parent_of(pid):
     return int(status_of(pid).get("PPid", 0))
 
 
+def family_of(pid):
+    """The process and its descendants."""
+    parents = {int(name): parent_of(name) for name in os.listdir("/proc") if name.isdigit()}
+    family = [pid]
+    for member in family:
+        family += [child for child, parent in parents.items() if parent == member]
+    return family
+
+
 def adopt_orphans():
     """Keeps whatever a test starts among our descendants, so that none is lost sight of."""
     assert ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0

@@ -4,12 +4,12 @@ import shlex
 import signal
 
 from harness import python
-from processes import happens, state_of
+from processes import family_of, happens, state_of
 from terminal import CTRL_C, CTRL_Z, PROMPT
 
 
-def typed(home, script):
-    return shlex.join(home.run_argv("--", "bash", "-c", script)) + "\n"
+def typed(home, script, interpreter="bash"):
+    return shlex.join(home.run_argv("--", interpreter, "-c", script)) + "\n"
 
 
 def test_the_command_reads_the_terminal(terminal):
@@ -57,6 +57,8 @@ def test_ctrl_z_and_fg(home, terminal):
         assert happens(lambda: state_of(pid) in "Tt")
         terminal.type("fg\n")
         assert happens(lambda: state_of(pid) == "S")
+        # A SIGCONT that stile is still passing on would cancel the next stop. Twice, as one may wake another.
+        assert happens(lambda: all(state_of(member) == "S" for member in family_of(shell.pid) * 2))
     terminal.type("resumed\n")
     terminal.expect(PROMPT)
     terminal.type("exit\n")
@@ -74,7 +76,9 @@ def test_a_command_that_stops_itself_gives_the_prompt_back(home, terminal):
 
 def test_a_command_can_save_its_work_on_ctrl_z(home, terminal):
     shell = terminal.start_shell()
-    terminal.type(typed(home, "trap 'echo a > saved; exit' TSTP; echo ready; while :; do read -t 0.05 < <(:); done"))
+    save = "signal.signal(signal.SIGTSTP, lambda *_: (open('saved', 'w'), exit()))"
+    terminal.type(typed(home, f"import signal, time; {save}; print('ready'); [time.sleep(0.05) for _ in range(9999)]",
+                        "python3"))
     terminal.expect("ready")
     terminal.type(CTRL_Z)
     assert happens(lambda: home.exists("saved"))

@@ -47,6 +47,12 @@ static int check_file(const struct search *search, struct visit file, const stru
     return strv_add(&search->found->changed, file.path);
 }
 
+/* The undo takes it out of the folder first, or it is a dependency store that the run made. */
+static bool needs_no_check(const struct node *node)
+{
+    return node_is_made(node) || node_is_moved(node) || (!node->was_in && !node->touched);
+}
+
 static int check_name(const struct search *search, struct visit visit)
 {
     struct past_run *past = search->past;
@@ -65,8 +71,7 @@ static int check_name(const struct search *search, struct visit visit)
         auto_free char *path = path_join(visit.path, names.items[i]);
         struct visit inner = { path, node, visit.is_among_objects || (node && node->object_store) };
 
-        /* Bookkeeping is nobody's work, and what the run made or moved does not go along with the folder. */
-        if (is_bookkeeping_name(names.items[i]) || (node && (!node->was_in || node_is_moved(node))))
+        if (is_bookkeeping_name(names.items[i]) || (node && needs_no_check(node)))
             continue;
         r = path ? check_name(search, inner) : -ENOMEM;
     }

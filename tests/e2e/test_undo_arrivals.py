@@ -10,6 +10,9 @@ from undoing import Puppet, kept_files, refused, runs, tree
 MOVE_IN = 'mv "$T/upload" here'
 FILE = "here/sub/file"
 REPOSITORY = 'git clone -q . "$T/upload/clone"'
+READ_DATABASE = python("""
+    import sqlite3
+    sqlite3.connect("file:here/dev.db?mode=ro", uri=True).execute("select * from rows")""")
 EDITS = {
     "append": "echo mine >> {0}",
     "overwrite": "echo mine > {0}",
@@ -150,17 +153,46 @@ def test_but_a_commit_is_and_its_objects_are_kept(home):
     assert contents in [file.read_bytes() for file in kept_files(runs(home)[-1])]
 
 
-def test_reading_a_database_is_no_conflict(home):
+def upload_database(home):
     home.prepare(python(f"""
         import sqlite3
         database = sqlite3.connect("{home.tmp}/upload/dev.db")
         database.executescript("pragma journal_mode = wal; create table rows (value)")
         database.close()"""))
+
+
+def test_reading_a_database_is_no_conflict(home):
+    upload_database(home)
     home.run(MOVE_IN).ok()
+    home.prepare(READ_DATABASE)
+    assert home.exists("here/dev.db-shm")
+    home.stile("undo").ok()
+
+
+def test_but_a_row_in_the_log_that_the_run_left_empty_is(home):
+    upload_database(home)
+    home.run(f"{MOVE_IN}; {READ_DATABASE}").ok()
+    assert home.read("here/dev.db-wal") == ""
     home.prepare(python("""
         import sqlite3
-        sqlite3.connect("file:here/dev.db?mode=ro", uri=True).execute("select * from rows")"""))
-    assert home.exists("here/dev.db-shm")
+        database = sqlite3.connect("here/dev.db")
+        database.executescript("insert into rows values ('mine')")
+        os._exit(0)"""))
+    assert "changed since the run: here/dev.db-wal" in refused(home.stile("undo"))
+
+
+@pytest.mark.parametrize("work", [READ_DATABASE, "git -C here/clone status",
+                                  "cd here/clone; echo // >> src/main.c; git commit -qam run"])
+def test_what_the_run_made_and_an_undo_leaves_is_no_conflict(home, work):
+    upload_database(home)
+    home.prepare(REPOSITORY + '; touch -d 2001-01-01 "$T/upload/clone/src/main.c"')
+    home.run(f"{MOVE_IN}; {work}", "--git").ok()
+    home.stile("undo").ok()
+
+
+def test_nor_is_a_dependency_store_that_it_made(home):
+    home.mkdir("~/.local/lib")
+    home.run('cd ~/.local/lib; mv "$T/upload" app; mkdir app/node_modules; echo run > app/node_modules/file').ok()
     home.stile("undo").ok()
 
 

@@ -93,12 +93,12 @@ void pass_over_restored(struct past_run *past)
     }
 }
 
-static void check_use(struct check *check, const struct file_state *state)
+static void check_use(struct check *check, const char *path, const struct file_state *state)
 {
     pid_t pid = writer_of(check->writers, state).pid;
 
     if (pid)
-        remarks_add(&check->found->in_use, check->path.data, strdup(process_label(pid).text));
+        remarks_add(&check->found->in_use, path, strdup(process_label(pid).text));
 }
 
 /* What is put into a folder that the run made would go with it. */
@@ -134,7 +134,7 @@ static void check_present(struct check *check, const struct node *node)
     if (r == -EACCES || (r == -ENOENT && node_is_made(node)) || (r < 0 && !node->after_mode))
         return;
     if (r == 0 && (node_is_made(node) || node_needs_contents(node)))
-        check_use(check, &state);
+        check_use(check, path, &state);
     if (r < 0 ||
         (node->after_mode && !node_was_left_as(node, &state) && !is_refreshed_index(&check->past->reach, node, path)))
         remarks_add(&check->found->changed, path, NULL);
@@ -170,7 +170,7 @@ static void check_deleted_use(struct check *check, const struct node *node)
 
     if (file_state_at(check->past->kept, node_kept_name(node).text, &kept, NULL) == 0 && !same_file(&kept, old) &&
         writer_of(check->writers, old).pid && path_before(node, &check->path))
-        check_use(check, old);
+        check_use(check, check->path.data, old);
 }
 
 static void check_as_database(struct check *check, const struct node *node)
@@ -192,12 +192,9 @@ static void check_arrivals(struct check *check)
     check->path.failed |= find_later_work_in_arrivals(check->past, check->writers, &work) < 0;
     for (size_t i = 0; i < work.changed.count; i++)
         remarks_add(&check->found->changed, work.changed.items[i], NULL);
-    for (size_t i = 0; i < work.in_use.count; i++) {
-        buf_cut(&check->path, 0);
-        buf_add_text(&check->path, work.in_use.items[i]);
-        if (!check->path.failed && reach_state(&check->past->reach, check->path.data, &state, NULL) == 0)
-            check_use(check, &state);
-    }
+    for (size_t i = 0; i < work.in_use.count; i++)
+        if (reach_state(&check->past->reach, work.in_use.items[i], &state, NULL) == 0)
+            check_use(check, work.in_use.items[i], &state);
 }
 
 static void check_node(struct check *check, const struct node *node)

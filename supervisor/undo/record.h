@@ -50,8 +50,7 @@ enum record_type {
 /* There and in RECORD_TOUCHED: the run has never touched this very file, whatever it did at this path. */
 #define OTHER_UNKNOWN "unknown"
 
-/* In RECORD_DELETED: the run made it, and another process has it open. It is kept as a link, named like a later copy.
- */
+/* In RECORD_DELETED: the run made it, and another process has it open. Its link is named like a later copy. */
 #define OTHER_IN_USE "in-use"
 
 /* In RECORD_WRITTEN: no copy could be made. */

@@ -42,15 +42,6 @@ bool node_is_moved(const struct node *node)
     return node->was_in != node->is_in || !equal(node->first_name, node->name);
 }
 
-bool node_is_arrival(const struct node *node)
-{
-    const struct node *above = node_is_moved(node) ? node : NULL;
-
-    while (above && !above->moved_in)
-        above = above->was_in;
-    return above;
-}
-
 bool node_is_altered(const struct node *node)
 {
     if (node->stays || !node->original || !node->is_in)

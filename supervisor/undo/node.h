@@ -34,6 +34,7 @@ struct node {
     bool was_left_empty : 1;
     bool foreign : 1;      /* it holds somebody else's change, which is not kept yet */
     bool moved_in : 1;     /* from a place that undo does not cover */
+    bool is_listed : 1;    /* it came with such a move, so the journal names all that was in it */
     bool moved_out : 1;    /* back to such a place, by an undo */
     bool object_store : 1; /* a repository's objects are in it */
     bool stays : 1;        /* an undo leaves it as it is: there if it is there, gone if it is gone */
@@ -67,8 +68,11 @@ static inline bool node_is_gone(const struct node *node)
 
 bool node_is_moved(const struct node *node);
 
-/* Whether it is moved in from a place that undo does not cover, or out of a folder that is. */
-bool node_is_arrival(const struct node *node);
+/* Whether it has a way of its own back to a place that undo does not cover. */
+static inline bool node_is_arrival(const struct node *node)
+{
+    return node->is_listed && node_is_moved(node);
+}
 
 /* Whether an old file that is still there differs in its contents or its metadata, as far as the journal knows. */
 bool node_is_altered(const struct node *node);

@@ -147,8 +147,9 @@ bool drop_restored_contents(const struct past_run *past)
     auto_closedir DIR *left = NULL;
     bool has_room = true;
 
+    /* What went back to a place that is not covered may soon be cleared away there. */
     for (size_t i = 0; i < story->count; i++)
-        if (node_needs_contents(story->nodes[i]) && !story->nodes[i]->restored)
+        if (node_needs_contents(story->nodes[i]) && (!story->nodes[i]->restored || story->nodes[i]->is_listed))
             has_room &= kept_set_add(&wanted, node_kept_name(story->nodes[i]).text, 0) == 0;
     for (size_t i = 0; i < story->intrusion_count; i++)
         has_room &= kept_set_add(&wanted, story->intrusions[i].kept.text, 0) == 0;

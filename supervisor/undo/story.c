@@ -36,20 +36,28 @@ void story_drop_intrusions(struct story *story, bool (*is_harmless)(const struct
     story->intrusion_count = count;
 }
 
-/* A node for what a record finds at the spot. In a new folder, or at a name that the run emptied, it is foreign. */
-static struct node *node_at(struct story *story, struct spot spot)
+/*
+ * A node for what a record finds at the spot. In a new folder, or at a name that the run emptied, it is foreign. So it
+ * is in a listed folder, unless the record is a part of that list.
+ */
+static struct node *node_at(struct story *story, struct spot spot, bool may_be_listing)
 {
     struct node *node = story_find(story, spot.folder, spot.name);
     bool is_old;
 
-    if (node)
+    if (node) {
+        node->is_listed |= node->was_in == spot.folder && spot.folder->is_listed;
         return node;
+    }
     is_old = (spot.folder->is_root || spot.folder->was_in) && !story_find_departed(story, spot.folder, spot.name);
     node = story_new_node(story, spot);
-    if (node && is_old)
+    if (!node)
+        return NULL;
+    node->foreign = !is_old || (spot.folder->is_listed && !may_be_listing);
+    if (!node->foreign) {
         node->was_in = spot.folder;
-    else if (node)
-        node->foreign = true;
+        node->is_listed = spot.folder->is_listed;
+    }
     return node;
 }
 
@@ -67,7 +75,7 @@ static int find_spot(struct story *story, const char *path, struct spot *ret)
             return -EBADMSG;
         if (!spot.name[length])
             break;
-        spot.folder = node_at(story, spot);
+        spot.folder = node_at(story, spot, false);
         if (!spot.folder)
             return -ENOMEM;
         spot.name += length;
@@ -92,7 +100,7 @@ static int move(struct story *story, struct node *node, struct spot from, const 
 
     if (r < 0)
         return r;
-    other = swaps ? node_at(story, to) : story_find(story, to.folder, to.name);
+    other = swaps ? node_at(story, to, false) : story_find(story, to.folder, to.name);
     if (swaps && !other)
         return -ENOMEM;
     if (holds(node, to.folder) || (other && holds(other, node)))
@@ -199,6 +207,7 @@ static int change_node(struct story *story, struct node *node, struct spot spot,
     node->appended |= record->type == RECORD_APPENDED && !node->written;
     node->written |= record->type == RECORD_WRITTEN;
     node->moved_in |= record->type == RECORD_MOVED_IN;
+    node->is_listed |= node->moved_in;
     node->moved_out |= record->type == RECORD_MOVED_OUT;
     if (record->type == RECORD_DELETED)
         return story_delete_node(story, node);
@@ -255,7 +264,7 @@ int story_add(struct story *story, const struct record *record)
         return r;
     if (record->type == RECORD_MADE || record->type == RECORD_STORE)
         return make_node(story, spot, record);
-    node = node_at(story, spot);
+    node = node_at(story, spot, record->type == RECORD_AFTER);
     if (!node)
         return -ENOMEM;
     if (record->type != RECORD_AFTER)

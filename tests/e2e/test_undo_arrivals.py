@@ -67,6 +67,38 @@ def test_an_edit_while_a_background_job_lives(home):
     check_conflict(home, FILE)
 
 
+@pytest.mark.parametrize("path", ["here/new", "here/sub/new", "here/folder/new", FILE])
+@pytest.mark.parametrize("destroying", ["rm -r here", "echo run > {0}"])
+def test_an_edit_that_the_job_goes_on_to_destroy_stays_in_the_store(home, destroying, path):
+    job = Puppet(home).start_in_background(MOVE_IN, "--risky", "run")
+    home.prepare(f"mkdir -p $(dirname {path}); echo mine > {path}")
+    job.do(destroying.format(path))
+    job.end()
+    assert path in refused(home.stile("undo"))
+    home.stile("undo", "--force").ok()
+    assert "mine\n" in [file.read_text() for file in kept_files(job.run)]
+
+
+def test_also_in_a_folder_from_which_the_job_took_a_file_first(home):
+    job = Puppet(home).start_in_background(f'mv "$T/upload/sub/file" file; {MOVE_IN}')
+    home.prepare("echo mine > here/sub/new")
+    job.do("rm here/sub/new")
+    job.end()
+    assert "here/sub/new" in refused(home.stile("undo"))
+
+
+def test_so_does_what_was_written_to_a_file_that_it_deleted(home):
+    job = Puppet(home).start_in_background(MOVE_IN)
+    writer = Puppet(home).start_outside()
+    writer.do(f"exec 7>> {FILE}")
+    job.do(f"rm {FILE}")
+    job.end()
+    writer.do("echo mine >&7")
+    writer.end()
+    home.stile("undo").ok()
+    assert "uploaded\nmine\n" in [file.read_text() for file in kept_files(job.run)]
+
+
 def test_a_file_that_a_later_run_moved_there(home):
     first = home.run(MOVE_IN).report["run"]
     home.run("mv src/main.c here").ok()

@@ -33,13 +33,19 @@ bool has_arrivals(const struct story *story)
     return false;
 }
 
+/* A run that moves a file or changes its mode leaves in it what others wrote before. */
+static bool holds_only_the_runs_work(const struct node *node, const struct file_state *state)
+{
+    return !node->foreign && node->after_mode && contents_fingerprint(state) == node->after_fingerprint;
+}
+
 static int check_file(const struct search *search, struct visit file, const struct file_state *state)
 {
     struct reach *reach = &search->past->reach;
 
     if (writer_of(search->writers, state).pid)
         return strv_add(&search->found->in_use, file.path);
-    if (file.node && file.node->after_mode && contents_fingerprint(state) == file.node->after_fingerprint)
+    if (file.node && holds_only_the_runs_work(file.node, state))
         return 0;
     if (file.is_among_objects || is_database_scratch(reach, file.path, state) ||
         (file.node && is_refreshed_index(reach, file.node, file.path)))

@@ -79,6 +79,21 @@ def test_an_edit_that_the_job_goes_on_to_destroy_stays_in_the_store(home, destro
     assert "mine\n" in [file.read_text() for file in kept_files(job.run)]
 
 
+@pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
+@pytest.mark.parametrize("path", [FILE, "here/new"])
+@pytest.mark.parametrize("handling", ["mv {0} moved", "mv {0} src/main.c", "mv {0} moved; mv moved {0}",
+                                      "chmod 600 {0}", "touch {0}", "ln {0} link", "echo run >> {0}", ": <> {0}",
+                                      "mv here there"])
+def test_so_does_an_edit_that_it_only_passes_on(home, handling, path, edit):
+    job = Puppet(home).start_in_background(MOVE_IN)
+    home.prepare(edit.format(path))
+    job.do(handling.format(path))
+    job.end()
+    refused(home.stile("undo"))
+    home.stile("undo", "--force").ok()
+    assert any("mine\n" in file.read_text() for run in runs(home) for file in kept_files(run))
+
+
 def test_also_in_a_folder_from_which_the_job_took_a_file_first(home):
     job = Puppet(home).start_in_background(f'mv "$T/upload/sub/file" file; {MOVE_IN}')
     home.prepare("echo mine > here/sub/new")

@@ -151,7 +151,7 @@ class Day:
         actions = {self.edit: 6, self.open_file: 1, self.write_open_file: 2, self.run: 5, self.retry: 1,
                    self.start_or_end_job: 2, self.act_in_job: 3, self.edit_the_jobs_log: 1, self.step: 8, self.prune: 1}
         for count in range(4 * STEPS):
-            if count >= STEPS and self.steps_taken:
+            if count >= STEPS and self.steps_taken and self.owed:
                 break
             self.chance.choices(list(actions), actions.values())[0]()
             self.check()

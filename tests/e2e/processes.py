@@ -44,12 +44,15 @@ def parent_of(pid):
     return int(status_of(pid).get("PPid", 0))
 
 
+def children_of(pid):
+    return [int(name) for name in os.listdir("/proc") if name.isdigit() and parent_of(name) == pid]
+
+
 def family_of(pid):
     """The process and its descendants."""
-    parents = {int(name): parent_of(name) for name in os.listdir("/proc") if name.isdigit()}
     family = [pid]
     for member in family:
-        family += [child for child, parent in parents.items() if parent == member]
+        family += children_of(member)
     return family
 
 
@@ -77,7 +80,7 @@ def reap_children():
 
 
 def kill_children():
-    children = [int(pid) for pid in os.listdir("/proc") if pid.isdigit() and parent_of(pid) == os.getpid()]
+    children = children_of(os.getpid())
     names = [status_of(pid).get("Name") for pid in children]
     for pid in children:
         with contextlib.suppress(ProcessLookupError):

@@ -8,6 +8,7 @@
 
 #include "base/clock.h"
 #include "tracer/address.h"
+#include "tracer/memory.h"
 #include "tracer/ticker.h"
 
 #define MAX_MESSAGE (16 << 20)
@@ -200,13 +201,11 @@ int serve_send_messages(struct job *job)
     for (; (uint32_t)sent < (uint32_t)values[2] && sent < UIO_MAXIOV; sent++) {
         uint64_t at = values[1] + (size_t)sent * sizeof(struct mmsghdr);
         int r = send_message_at(job, at, (int)values[3]);
-        struct iovec local = { &r, sizeof(r) },
-                     remote = { (void *)(uintptr_t)(at + offsetof(struct mmsghdr, msg_len)), sizeof(r) };
 
         if (r < 0)
             return sent && job->broker->borrows ? sent : r;
         if (job->broker->borrows)
-            process_vm_writev(job->caller.tid, &local, 1, &remote, 1, 0);
+            memory_write(job->caller.tid, at + offsetof(struct mmsghdr, msg_len), &r, sizeof(r));
     }
     return sent;
 }

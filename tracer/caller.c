@@ -2,10 +2,10 @@
 
 #include <signal.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 
 #include "base/io.h"
 #include "tracer/kernel.h"
+#include "tracer/memory.h"
 #include "tracer/process.h"
 
 #define SMALLEST_PAGE 4096
@@ -22,12 +22,7 @@ void caller_free(struct caller *caller)
 
 int caller_read(const struct caller *caller, uint64_t address, void *to, size_t size)
 {
-    struct iovec local = { to, size }, remote = { (void *)(uintptr_t)address, size };
-    ssize_t count = size ? process_vm_readv(caller->tid, &local, 1, &remote, 1, 0) : 0;
-
-    if (count < 0)
-        return errno == EFAULT || errno == ESRCH ? last_error() : -EPERM;
-    return (size_t)count == size ? 0 : -EFAULT;
+    return memory_read(caller->tid, address, to, size);
 }
 
 int caller_read_string(const struct caller *caller, uint64_t address, char *to, size_t size)

@@ -2,11 +2,11 @@
 
 #include <stddef.h>
 #include <sys/ptrace.h>
-#include <sys/uio.h>
 
 #include "base/cleanup.h"
 #include "tracer/caller.h"
 #include "tracer/kernel.h"
+#include "tracer/memory.h"
 
 #define RED_ZONE 128
 #define AT(injection, field) ((injection)->scratch + offsetof(struct scratch, field))
@@ -15,10 +15,13 @@ enum { STEP_SOCKET, STEP_BIND, STEP_NAME, STEP_RECEIVE, STEP_MOVE, STEP_CLOSE };
 
 static int transfer(const struct injection *injection, struct scratch *bytes, bool write)
 {
-    struct iovec local = { bytes, sizeof(*bytes) }, remote = { (void *)(uintptr_t)injection->scratch, sizeof(*bytes) };
-    ssize_t count = (write ? process_vm_writev : process_vm_readv)(injection->tid, &local, 1, &remote, 1, 0);
+    int r;
 
-    return count == sizeof(*bytes) ? 0 : -ENOMEM;
+    if (write)
+        r = memory_write(injection->tid, injection->scratch, bytes, sizeof(*bytes));
+    else
+        r = memory_read(injection->tid, injection->scratch, bytes, sizeof(*bytes));
+    return r == -EFAULT ? -ENOMEM : r;
 }
 
 static bool finish(struct injection *injection)

@@ -35,6 +35,7 @@ tracer_lib = static_library(
   'inject.c',
   'job.c',
   'locate.c',
+  'memory.c',
   'notify.c',
   'process.c',
   'ptrace.c',

@@ -1,6 +1,7 @@
 #include "tracer/broker.h"
 
 #include <malloc.h>
+#include <sys/ptrace.h>
 
 #include "tracer/floor.h"
 #include "tracer/job.h"
@@ -14,11 +15,30 @@ bool can_borrow_descriptors(void)
     return syscall(SYS_pidfd_getfd, -1, 0, 0) < 0 && errno == EBADF;
 }
 
+bool can_use_ptrace(void)
+{
+    return ptrace(PTRACE_CONT, -1, 0, 0) < 0 && errno == ESRCH;
+}
+
+/* The kernel checks the flags before it reads the program. */
+bool kernel_restarts_calls(void)
+{
+    unsigned long flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | FILTER_FLAG_WAIT_KILLABLE_RECV;
+
+    return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | FILTER_FLAG_RESTART_BEFORE_RECV, NULL) < 0 &&
+           errno == EFAULT;
+}
+
 int broker_init(struct broker *broker, const struct policy *policy, const struct hooks *hooks, struct error *error)
 {
     int r;
 
-    *broker = (struct broker){ policy, *hooks, .landlock = floor_abi(), .borrows = can_borrow_descriptors(),
+    *broker = (struct broker){ policy,
+                               *hooks,
+                               .landlock = floor_abi(),
+                               .borrows = can_borrow_descriptors(),
+                               .may_trace = can_use_ptrace(),
+                               .kernel_restarts = kernel_restarts_calls(),
                                .names = PTHREAD_RWLOCK_INITIALIZER };
     broker->own_descriptors = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (broker->own_descriptors < 0)
@@ -61,8 +81,7 @@ static int serve_notice(struct job *job)
     for (size_t i = 0; i < row->count; i++)
         if ((uint32_t)job->request.values[i] != own && (uint32_t)job->request.values[i] != UINT32_MAX)
             identity->changed = true;
-    job->reply.kind = REPLY_CONTINUE;
-    return 0;
+    return job_continue(job);
 }
 
 static int (*const servers[CALL_KINDS])(struct job *job) = {
@@ -100,6 +119,8 @@ static int (*const servers[CALL_KINDS])(struct job *job) = {
     [CALL_SET_GID] = serve_notice,
     [CALL_SET_RIGHTS] = serve_notice,
     [CALL_CHROOT] = serve_notice,
+    [CALL_SET_HANDLER] = serve_set_handler,
+    [CALL_ATTACH] = serve_attach,
 };
 
 /* Tells the supervisor of the noted denial. JOB_AGAIN if it lets the path through. */

@@ -19,10 +19,12 @@ struct broker {
     struct hooks hooks;
     struct identity identity;
     struct devices devices;
-    int landlock;        /* the floor's ABI; 0 without a floor */
-    bool borrows;        /* pidfd_getfd() works here */
-    int own_descriptors; /* /proc/self/fd */
-    int *projects;       /* pinned, to notice one that is moved from outside the run */
+    int landlock;         /* the floor's ABI; 0 without a floor */
+    bool borrows;         /* pidfd_getfd() works here */
+    bool may_trace;       /* and so does ptrace() */
+    bool kernel_restarts; /* no signal fails a call that waits to be received */
+    int own_descriptors;  /* /proc/self/fd */
+    int *projects;        /* pinned, to notice one that is moved from outside the run */
     atomic_bool chrooted;
     atomic_uint renames;
     struct deep_files deep_files;
@@ -32,6 +34,11 @@ struct broker {
 
 /* Whether pidfd_getfd() works here; containers often refuse it. */
 bool can_borrow_descriptors(void);
+
+bool can_use_ptrace(void);
+
+/* Whether the kernel has SECCOMP_FILTER_FLAG_RESTART_BEFORE_RECV, as from Linux 7.4. */
+bool kernel_restarts_calls(void);
 
 /* Call in the supervisor's process, while it still holds the streams that the command is given. */
 int broker_init(struct broker *broker, const struct policy *policy, const struct hooks *hooks, struct error *error);

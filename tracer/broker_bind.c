@@ -101,8 +101,7 @@ int serve_bind(struct job *job)
     /* Should the address turn into a path meanwhile, the floor refuses it, or keeps it to the writable roots. */
     if (!named || !job->broker->borrows) {
         r = named ? judge_name(job, &place) : 0;
-        job->reply.kind = REPLY_CONTINUE;
-        return r;
+        return r < 0 ? r : job_continue(job);
     }
     binding.socket = socket = caller_borrow(&job->caller, (int)request->values[0]);
     binding.cwd = cwd = caller_pin(&job->caller, AT_FDCWD);

@@ -168,6 +168,5 @@ int serve_cut(struct job *job)
             return r;
         job_end(job, &change, 0);
     }
-    job->reply.kind = REPLY_CONTINUE;
-    return 0;
+    return job_continue(job);
 }

@@ -80,10 +80,18 @@ static bool floor_checks(const struct job *job)
            (job->broker->landlock && job->request.row->kind == CALL_OPEN && (access == O_WRONLY || access == O_RDWR));
 }
 
-static int carry_on(struct job *job)
+/* The path is looked up only for a back end that needs to know whether the open may block. */
+static int continue_unjudged(struct job *job)
 {
-    job->reply.kind = REPLY_CONTINUE;
-    return 0;
+    auto_place(place);
+
+    if (!job->caller.call->is_watched || (job->request.flags & (O_NONBLOCK | O_PATH)))
+        return job_continue(job);
+    if (resolve_existing(job, &job->request.at, true, &place) < 0)
+        return job_continue(job);
+    if (S_ISFIFO(place.st.st_mode) || (S_ISCHR(place.st.st_mode) && device_kind(&place.st) == DEVICE_OTHER))
+        return job_continue_waiting(job);
+    return job_continue(job);
 }
 
 static int hand_over(struct job *job, int fd)
@@ -140,7 +148,7 @@ static int open_special(struct job *job, const struct place *place)
 
     /* Which terminal /dev/tty is, and whether one becomes the controlling terminal, depend on who opens it. */
     if ((device == DEVICE_OWN_TERMINAL || device == DEVICE_PSEUDO_TERMINAL) && floor_checks(job))
-        return carry_on(job);
+        return job_continue(job);
     if (device == DEVICE_OWN_TERMINAL)
         return hand_over(job, open_callers_terminal(job));
     if (!job->caller.call->ops->waits(job->caller.call))
@@ -271,9 +279,11 @@ int serve_open(struct job *job)
         tell_of_read(job);
     /* An open for reading with its flags in a register can change nothing. */
     if (!(flags & O_CHANGING) && request->row->kind == CALL_OPEN && !job->broker->policy->hides)
-        return carry_on(job);
-    if (floor_checks(job) && (!(flags & O_CHANGING) || equal(request->at.path, "/dev/null")))
-        return carry_on(job);
+        return continue_unjudged(job);
+    if (floor_checks(job) && equal(request->at.path, "/dev/null"))
+        return job_continue(job);
+    if (floor_checks(job) && !(flags & O_CHANGING))
+        return continue_unjudged(job);
     /* An O_PATH descriptor cannot be handed over. Callers of openat2() are ready for its absence. */
     if (flags & O_PATH)
         return -ENOSYS;

@@ -1,6 +1,7 @@
 /*
- * Sends for the caller where the network is limited. sendmsg() keeps its address in memory, and a descriptor can be
- * swapped for another, so even what goes over a local socket has to pass through here.
+ * Sends where the network is limited. sendmsg() keeps its address in memory, and a descriptor can be swapped for
+ * another, so the broker makes the call. But the receiver of a local message can see who sent it. Such a call goes on
+ * with MSG_PROBE, which a local socket passes over, and under which a UDP socket in its place would send nothing.
  */
 #include <fcntl.h>
 #include <signal.h>
@@ -8,6 +9,7 @@
 
 #include "base/clock.h"
 #include "tracer/address.h"
+#include "tracer/kernel.h"
 #include "tracer/memory.h"
 #include "tracer/ticker.h"
 
@@ -137,8 +139,8 @@ static int send_patiently(struct job *job, int fd, struct msghdr message, const 
     return job->caller.interruption ? job->caller.interruption : -EAGAIN;
 }
 
-/* `message` has the caller's pointers, but for `pieces`. */
-static int send_one(struct job *job, struct msghdr message, const struct iovec *pieces, int flags)
+/* `message` has the caller's pointers, but for `pieces`. With `only_judge`, nothing is sent. */
+static int send_one(struct job *job, struct msghdr message, const struct iovec *pieces, int flags, bool only_judge)
 {
     CLEANUP(parcel_free) struct parcel parcel = { 0 };
     auto_close int fd = -1;
@@ -153,10 +155,8 @@ static int send_one(struct job *job, struct msghdr message, const struct iovec *
     } else {
         message.msg_name = NULL;
     }
-    if (r < 0 || !job->broker->borrows) {
-        job->reply.kind = REPLY_CONTINUE;
+    if (r < 0 || only_judge)
         return r;
-    }
     job_act_as_supervisor(job);
     fd = caller_borrow(&job->caller, (int)job->request.values[0]);
     r = fd < 0 ? fd : gather(&job->caller, pieces, message.msg_iovlen, &parcel);
@@ -167,7 +167,7 @@ static int send_one(struct job *job, struct msghdr message, const struct iovec *
     return r < 0 ? r : send_patiently(job, fd, message, &parcel, flags);
 }
 
-static int send_message_at(struct job *job, uint64_t pointer, int flags)
+static int send_message_at(struct job *job, uint64_t pointer, int flags, bool only_judge)
 {
     struct iovec pieces[UIO_MAXIOV] = { 0 };
     struct msghdr message;
@@ -175,37 +175,87 @@ static int send_message_at(struct job *job, uint64_t pointer, int flags)
 
     if (r == 0 && message.msg_iovlen > COUNT(pieces))
         r = -EMSGSIZE;
-    if (r == 0)
+    if (r == 0 && !only_judge)
         r = caller_read(&job->caller, (uintptr_t)message.msg_iov, pieces, message.msg_iovlen * sizeof(*pieces));
-    return r < 0 ? r : send_one(job, message, pieces, flags);
+    return r < 0 ? r : send_one(job, message, pieces, flags, only_judge);
 }
 
-int serve_send_to(struct job *job)
+static int send_to(struct job *job, bool only_judge)
 {
     const uint64_t *values = job->request.values;
     struct msghdr message = { (void *)(uintptr_t)values[4], (socklen_t)values[5], .msg_iovlen = 1 };
+    struct iovec piece = { (void *)(uintptr_t)values[1], values[2] };
 
-    return send_one(job, message, &(struct iovec){ (void *)(uintptr_t)values[1], values[2] }, (int)values[3]);
+    return send_one(job, message, &piece, (int)values[3], only_judge);
 }
 
-int serve_send_message(struct job *job)
+static int send_message(struct job *job, bool only_judge)
 {
-    return send_message_at(job, job->request.values[1], (int)job->request.values[2]);
+    return send_message_at(job, job->request.values[1], (int)job->request.values[2], only_judge);
 }
 
-int serve_send_messages(struct job *job)
+static int send_messages(struct job *job, bool only_judge)
 {
     const uint64_t *values = job->request.values;
     int sent = 0;
 
     for (; (uint32_t)sent < (uint32_t)values[2] && sent < UIO_MAXIOV; sent++) {
         uint64_t at = values[1] + (size_t)sent * sizeof(struct mmsghdr);
-        int r = send_message_at(job, at, (int)values[3]);
+        int r = send_message_at(job, at, (int)values[3], only_judge);
 
         if (r < 0)
-            return sent && job->broker->borrows ? sent : r;
-        if (job->broker->borrows)
+            return sent && !only_judge ? sent : r;
+        if (!only_judge)
             memory_write(job->caller.tid, at + offsetof(struct mmsghdr, msg_len), &r, sizeof(r));
     }
     return sent;
+}
+
+static bool is_local_socket(struct job *job)
+{
+    auto_close int fd = caller_borrow(&job->caller, (int)job->request.values[0]);
+    int domain;
+
+    return getsockopt(fd, SOL_SOCKET, SO_DOMAIN, &domain, &(socklen_t){ sizeof(domain) }) == 0 && domain == AF_UNIX;
+}
+
+/* `position` is that of the call's flags. */
+static int serve_send(struct job *job, int (*send)(struct job *job, bool only_judge), unsigned position)
+{
+    const struct call *call = job->caller.call;
+    uint32_t flags = (uint32_t)call->args[position];
+    int r;
+
+    if (!job->broker->borrows) {
+        r = send(job, true);
+        return r < 0 ? r : job_continue_waiting(job);
+    }
+    /* A TCP socket takes an address only along with MSG_FASTOPEN, which would connect it. */
+    if ((flags & MSG_FASTOPEN) || !is_local_socket(job))
+        return send(job, false);
+    if (flags & MSG_PROBE)
+        return job_continue_waiting(job);
+    r = send(job, true);
+    if (r < 0)
+        return r;
+    /* The flag cannot be added to the call of a thread that a debugger traces. */
+    if (call->ops->add_flags(call, (struct added_flags){ .position = position, .bits = MSG_PROBE }) < 0)
+        return send(job, false);
+    job->reply.kind = REPLY_WITH_FLAGS;
+    return 0;
+}
+
+int serve_send_to(struct job *job)
+{
+    return serve_send(job, send_to, 3);
+}
+
+int serve_send_message(struct job *job)
+{
+    return serve_send(job, send_message, 2);
+}
+
+int serve_send_messages(struct job *job)
+{
+    return serve_send(job, send_messages, 3);
 }

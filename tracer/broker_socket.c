@@ -30,10 +30,8 @@ int serve_socket(struct job *job)
     auto_close int fd = -1;
     int r;
 
-    if (family == AF_UNIX || family == AF_NETLINK || family == AF_ALG) {
-        job->reply.kind = REPLY_CONTINUE;
-        return 0;
-    }
+    if (family == AF_UNIX || family == AF_NETLINK || family == AF_ALG)
+        return job_continue(job);
     if (family != AF_INET && family != AF_INET6)
         return -EAFNOSUPPORT;
     if (!is_plain_ip(type & TYPE_MASK, protocol))
@@ -88,10 +86,10 @@ int serve_connect(struct job *job)
     auto_place(place);
     int r = borrows && fd < 0 ? fd : address_judge(job, "connect", values[1], (uint32_t)values[2], &address, &place);
 
-    if (r < 0 || !borrows) {
-        job->reply.kind = REPLY_CONTINUE;
+    if (r < 0)
         return r;
-    }
+    if (!borrows)
+        return job_continue_waiting(job);
     if (!job->caller.call->ops->waits(job->caller.call))
         return -ESRCH;
     r = connect_patiently(job, fd, &address);

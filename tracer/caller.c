@@ -12,8 +12,8 @@
 #define USUAL_STRING 256
 #define USUAL_STATUS 4000
 #define BIT_OF(signal) (1ULL << ((signal)-1))
-#define ROUTINE_SIGNALS \
-    (BIT_OF(SIGCHLD) | BIT_OF(SIGURG) | BIT_OF(SIGWINCH) | BIT_OF(SIGPROF) | BIT_OF(SIGVTALRM) | BIT_OF(SIGIO))
+#define IGNORED_BY_DEFAULT (BIT_OF(SIGCHLD) | BIT_OF(SIGURG) | BIT_OF(SIGWINCH) | BIT_OF(SIGCONT))
+#define ENDING_SIGNALS (BIT_OF(SIGHUP) | BIT_OF(SIGINT) | BIT_OF(SIGQUIT) | BIT_OF(SIGTERM) | BIT_OF(SIGTSTP))
 
 void caller_free(struct caller *caller)
 {
@@ -209,11 +209,26 @@ static int pending_signal(struct caller *caller, unsigned long long passed_over)
     return caller->signalled_polls > 4 ? -EINTR : 0;
 }
 
+/* A signal that is ignored is pending only for a process that is traced. */
+static unsigned long long signals_that_can_wait(struct caller *caller, bool patient)
+{
+    unsigned long long caught = status_number(caller, "SigCgt", 16);
+    unsigned long long ignored = status_number(caller, "SigIgn", 16) | (IGNORED_BY_DEFAULT & ~caught);
+
+    return patient ? ignored | (caught & ~ENDING_SIGNALS) : ignored;
+}
+
 int caller_interrupted(struct caller *caller, bool patient)
 {
+    const struct call *call = caller->call;
+
     caller->waited = true;
     buf_cut(&caller->status, 0);
-    caller->interruption =
-        caller->call->ops->waits(caller->call) ? pending_signal(caller, patient ? ROUTINE_SIGNALS : 0) : -ESRCH;
+    if (!call->ops->waits(call))
+        caller->interruption = -ESRCH;
+    else if (call->ops->must_stop && call->ops->must_stop(call, caller_pid(caller)))
+        caller->interruption = -ERESTARTSYS;
+    else
+        caller->interruption = pending_signal(caller, signals_that_can_wait(caller, patient));
     return caller->interruption;
 }

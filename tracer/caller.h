@@ -48,7 +48,8 @@ int caller_umask(struct caller *caller);
 
 /*
  * For a call that waits, every CALLER_POLL_MS: 0, or the -errno to answer because the caller is gone or has a signal
- * to handle. The latter restarts the call afterwards, if the handler asks for that. A `patient` wait lets routine
- * signals such as SIGCHLD stay pending.
+ * to handle. The latter restarts the call afterwards, if the handler asks for that. In a `patient` wait, which is one
+ * that the call would not have outside, a signal that has a handler stays pending unless it asks the process to end or
+ * stop.
  */
 int caller_interrupted(struct caller *caller, bool patient);

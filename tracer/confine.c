@@ -28,10 +28,11 @@ static int lay_floor(const struct broker *broker, bool traced)
     return floor_lay(broker->landlock, broker->borrows && !traced ? NULL : broker->policy);
 }
 
-static int install(const struct broker *broker, const struct backend *backend)
+static uint32_t action_for(const struct broker *broker, const struct backend *backend, enum group group)
 {
     uint32_t trap = backend->trap, allow = SECCOMP_RET_ALLOW;
     bool traced = backend == &ptrace_backend;
+    bool attaches = !traced && broker->may_trace;
     const uint32_t actions[GROUPS] = {
         [GROUP_TRAPPED] = trap,
         [GROUP_READ] = broker->hooks.read || broker->policy->hides ? trap : allow,
@@ -39,12 +40,33 @@ static int install(const struct broker *broker, const struct backend *backend)
         [GROUP_NETWORK] = broker->policy->network == NETWORK_ALL ? allow : trap,
         [GROUP_IDENTITY] = broker->identity.can_change ? trap : allow,
         [GROUP_DUMPABLE] = identity_reads_anyone(&broker->identity) ? allow : SECCOMP_RET_ERRNO,
+        [GROUP_HANDLER] = attaches && !broker->kernel_restarts ? trap : allow,
+        [GROUP_ATTACH] = attaches || !broker->landlock ? trap : allow,
         [GROUP_TRACING] = broker->landlock ? allow : trap,
         [GROUP_UNTRACED] = traced ? trap : allow,
         [GROUP_CLONE3] = traced ? SECCOMP_RET_ERRNO | ENOSYS : allow,
     };
 
-    return filter_install(actions, backend->filter_flags);
+    return actions[group];
+}
+
+bool confine_traps(const struct broker *broker, const struct backend *backend, int nr, const uint64_t args[6])
+{
+    enum group group;
+
+    return syscall_group_for(nr, args, &group) && action_for(broker, backend, group) == backend->trap;
+}
+
+static int install(const struct broker *broker, const struct backend *backend)
+{
+    unsigned long flags = backend->filter_flags;
+    uint32_t actions[GROUPS];
+
+    for (enum group group = 0; group < GROUPS; group++)
+        actions[group] = action_for(broker, backend, group);
+    if (backend == &notify_backend && broker->kernel_restarts)
+        flags |= FILTER_FLAG_RESTART_BEFORE_RECV;
+    return filter_install(actions, flags);
 }
 
 struct confinement confine(const struct broker *broker, const struct backend *backend)

@@ -13,6 +13,9 @@ struct confinement {
 /* With a NULL `backend`, takes notify where that can be had. */
 struct confinement confine(const struct broker *broker, const struct backend *backend);
 
+/* Whether the filter of such a run hands this call to the back end. */
+bool confine_traps(const struct broker *broker, const struct backend *backend, int nr, const uint64_t args[6]);
+
 /*
  * Once its calls are served: the name of a call that never reaches the broker, or NULL. An outer listener outranks
  * ptrace, and would let that call through unjudged.

@@ -36,6 +36,20 @@ static inline int job_refused_unless(int natural)
     return natural < 0 ? natural : JOB_REFUSED;
 }
 
+/* Lets the call go on in the kernel. It is a server's last step, so that no failure can follow. */
+static inline int job_continue(struct job *job)
+{
+    job->reply.kind = REPLY_CONTINUE;
+    return 0;
+}
+
+/* The same for a call that may block there. */
+static inline int job_continue_waiting(struct job *job)
+{
+    job->reply.may_wait = true;
+    return job_continue(job);
+}
+
 /* Whether the caller's own permissions give `mode` on a pinned file: 0 or -errno. */
 int job_permits(const struct job *job, int fd, int mode);
 
@@ -63,3 +77,5 @@ int serve_metadata(struct job *job);
 int serve_cut(struct job *job);
 int serve_exec(struct job *job);
 int serve_access(struct job *job);
+int serve_set_handler(struct job *job);
+int serve_attach(struct job *job);

@@ -21,8 +21,13 @@
 
 #define ERESTARTSYS 512
 #define ERESTARTNOINTR 513
+#define ERESTARTNOHAND 514
+
+/* The signal of a stop at the start or end of a call, under PTRACE_O_TRACESYSGOOD. */
+#define CALL_STOP (SIGTRAP | 0x80)
 
 #define FILTER_FLAG_WAIT_KILLABLE_RECV (1UL << 5)
+#define FILTER_FLAG_RESTART_BEFORE_RECV (1UL << 6)
 #define NOTIF_SET_FLAGS SECCOMP_IOW(4, __u64)
 #define NOTIF_SYNC_WAKE_UP 1UL
 
@@ -30,6 +35,9 @@
 #define FLOOR_ACCESS_TRUNCATE (1ULL << 14)
 
 #define PIDFD_OF_THREAD O_EXCL
+
+/* "Find the route, and send nothing", to UDP and ping sockets. All others pass over it. glibc calls it MSG_PROXY. */
+#define MSG_PROBE 0x10
 
 /* O_TMPFILE without the O_DIRECTORY that is part of it. */
 #define O_UNNAMED (O_TMPFILE & ~O_DIRECTORY)
@@ -50,6 +58,11 @@ struct scheduling {
     int32_t nice;
     uint32_t priority;
     uint64_t runtime, deadline, period;
+};
+
+/* The start of what rt_sigaction() takes, which the C library's struct sigaction is not. */
+struct kernel_sigaction {
+    uint64_t handler, flags;
 };
 
 struct xattr_arguments {

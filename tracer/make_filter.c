@@ -18,6 +18,8 @@ static int add_rule(scmp_filter_ctx filter, const struct syscall_row *row, enum 
         { second->arg - 1U, SCMP_CMP_MASKED_EQ, UINT32_MAX, second->value },
     };
 
+    if (second->pointer)
+        tests[1] = (struct scmp_arg_cmp){ second->arg - 1U, SCMP_CMP_NE, 0 };
     return seccomp_rule_add_array(filter, action, row->nr, !!first->arg + !!second->arg, tests);
 }
 
@@ -25,8 +27,10 @@ static int add_row(scmp_filter_ctx filter, const struct syscall_row *row)
 {
     int r = 0;
 
-    if (!row->when[0].any)
+    if (!row->when[0].any && !row->when[0].list)
         return add_rule(filter, row, row->group, UINT32_MAX, row->when[0].value);
+    for (size_t i = 0; r == 0 && i < row->when[0].list_length; i++)
+        r = add_rule(filter, row, row->group, UINT32_MAX, row->when[0].list[i]);
     for (uint32_t bit = 1; r == 0 && bit; bit <<= 1)
         if (row->when[0].any & bit)
             r = add_rule(filter, row, row->group, bit | row->unless, bit);
@@ -87,7 +91,7 @@ static const char *treatment(const struct syscall_row *row)
 {
     if (row->group == GROUP_NETWORK || row->kind == CALL_CONNECT)
         return "network";
-    if (row->group >= GROUP_TRACING)
+    if (row->group >= GROUP_ATTACH)
         return "conditional";
     if (row->kind == CALL_REFUSE)
         return row->why ? "refused" : "answered";

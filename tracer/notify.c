@@ -6,24 +6,21 @@
  */
 #include <poll.h>
 #include <semaphore.h>
-#include <sys/ptrace.h>
 #include <sys/queue.h>
 
 #include "base/clock.h"
+#include "tracer/attach.h"
 #include "tracer/backend.h"
 #include "tracer/kernel.h"
 
 #define WATCH_MS 1
 #define QUEUED_SIGHTINGS 4
 #define RETURN_MS 500
-#define NAP_MICROSECONDS 50
-#define MAX_NAPS 200
 
 struct pool {
     struct broker *broker;
     int listener;
     atomic_int waiting; /* receivers that have no call */
-    atomic_int unborn;  /* those of them whose thread has yet to run */
     atomic_uint received;
     atomic_bool watchman_asleep, wanted;
     sem_t watchman, listening;
@@ -36,6 +33,7 @@ struct pool {
         LIST_HEAD(, notified_call) calls;
         atomic_int count;
     } away;
+    struct attach attach;
 };
 
 struct notified_call {
@@ -86,6 +84,8 @@ static void answer(struct pool *pool, uint64_t id, struct reply reply)
         if (reply.value >= 0)
             return;
     }
+    if (reply.kind == REPLY_WITH_FLAGS)
+        reply = (struct reply){ REPLY_RESULT, -ERESTARTNOINTR };
     if (reply.kind == REPLY_SETTLED) {
         pthread_rwlock_wrlock(&pool->handover);
         pthread_rwlock_unlock(&pool->handover);
@@ -152,34 +152,26 @@ static bool pass_on(struct pool *pool, const struct seccomp_notif *notice)
     return notified;
 }
 
-/*
- * A thread that waits for its answer does not stop for ptrace, so it is told to make the call again. It stops on the
- * way, before it looks at any signal. The stop is polled for, since waitpid(-1) in the main thread may take the news
- * of it. That also reaps a tracee that is killed, which ends the polling.
- */
-static int read_seized(struct notified_call *notified)
+static struct attach *attach_of(const struct call *call)
 {
-    pid_t tid = notified->call.tid;
-    int r;
-
-    ptrace(PTRACE_INTERRUPT, tid, NULL, NULL);
-    expect_return(notified);
-    answer(notified->pool, notified->id, (struct reply){ REPLY_RESULT, -ERESTARTNOINTR });
-    while ((r = registers_of_tracee(tid, &notified->registers)) == -ESRCH &&
-           ptrace(PTRACE_INTERRUPT, tid, NULL, NULL) == 0)
-        usleep(NAP_MICROSECONDS);
-    await_return(notified, ptrace(PTRACE_DETACH, tid, NULL, NULL) == 0 ? RETURN_MS : 0);
-    return r;
+    return &((const struct notified_call *)call)->pool->attach;
 }
 
-/* Until a call is received, a signal can fail it with EINTR. So a receiver should be ready before one is sent back. */
-static void await_receiver(const struct notified_call *notified)
+/*
+ * A thread that waits for its answer does not stop for ptrace, so it is told to make the call again. It stops on the
+ * way, before it looks at any signal.
+ */
+static void read_registers(struct notified_call *notified)
 {
-    struct pool *pool = notified->pool;
+    const struct call *call = &notified->call;
 
-    call_blocks(&notified->call);
-    for (int i = 0; i < MAX_NAPS && pool->waiting <= pool->unborn; i++)
-        usleep(NAP_MICROSECONDS);
+    if (attach_want_registers(attach_of(call), call, &notified->registers) < 0)
+        return;
+    expect_return(notified);
+    call_blocks(call);
+    answer(notified->pool, notified->id, (struct reply){ REPLY_RESULT, -ERESTARTNOINTR });
+    attach_await_registers(attach_of(call), call, &notified->registers);
+    await_return(notified, RETURN_MS);
 }
 
 static int call_registers(const struct call *call, struct registers *ret)
@@ -188,13 +180,32 @@ static int call_registers(const struct call *call, struct registers *ret)
 
     if (!still_waits(call))
         return -ESRCH;
-    if (!notified->registers.known) {
-        await_receiver(notified);
-        if (ptrace(PTRACE_SEIZE, call->tid, NULL, NULL) < 0 || read_seized(notified) < 0)
-            return registers_of_sleeper(call->tid, ret);
-    }
+    if (!notified->registers.known)
+        read_registers(notified);
+    if (!notified->registers.known)
+        return registers_of_sleeper(call->tid, ret);
     *ret = notified->registers;
     return 0;
+}
+
+static int add_flags(const struct call *call, struct added_flags flags)
+{
+    return attach_add_flags(attach_of(call), call, flags);
+}
+
+static void watch_signals(const struct call *call)
+{
+    attach_watch_signals(attach_of(call), call);
+}
+
+static int release(const struct call *call, pid_t tid)
+{
+    return attach_release(attach_of(call), call, tid);
+}
+
+static bool must_stop(const struct call *call, pid_t process)
+{
+    return attach_must_stop(attach_of(call), call, process);
 }
 
 static short listener_state(const struct pool *pool)
@@ -221,13 +232,18 @@ static bool receive(struct pool *pool, struct seccomp_notif *notice)
 
 static void *serve_calls(void *argument)
 {
-    static const struct call_ops ops = { still_waits, call_blocks, call_registers };
+    static const struct call_ops ops = { .waits = still_waits,
+                                         .blocks = call_blocks,
+                                         .registers = call_registers,
+                                         .add_flags = add_flags,
+                                         .watch_signals = watch_signals,
+                                         .release = release,
+                                         .must_stop = must_stop };
     CLEANUP(caller_handles_free) struct caller_handles handles = { 0, -1, -1 };
     struct pool *pool = argument;
     struct seccomp_notif notice;
 
     /* Whoever started this thread has counted it as waiting. */
-    pool->unborn--;
     while (receive(pool, &notice)) {
         struct notified_call notified = { { &ops, (pid_t)notice.pid, notice.data.arch, notice.data.nr,
                                             .handles = &handles },
@@ -242,7 +258,9 @@ static void *serve_calls(void *argument)
         if (pool->watchman_asleep && atomic_exchange(&pool->watchman_asleep, false))
             sem_post(&pool->watchman);
         memcpy(notified.call.args, notice.data.args, sizeof(notified.call.args));
+        notified.call.is_watched = attach_begin_call(&pool->attach, &notified.call);
         reply = broker_serve(pool->broker, &notified.call);
+        attach_end_call(&pool->attach, &notified.call, &reply);
         answer(pool, notified.id, reply);
         if (!atomic_compare_exchange_strong(&pool->waiting, &none, 1))
             break;
@@ -263,13 +281,10 @@ static int add_receiver(struct pool *pool, void *(*receiver)(void *))
 {
     int r;
 
-    pool->unborn++;
     pool->waiting++;
     r = start_thread(receiver, pool);
-    if (r < 0) {
+    if (r < 0)
         pool->waiting--;
-        pool->unborn--;
-    }
     return r;
 }
 
@@ -312,6 +327,16 @@ static void *watch(void *argument)
     return NULL;
 }
 
+static void attend(void *state)
+{
+    attach_attend(&((struct pool *)state)->attach);
+}
+
+static bool observe(void *state, pid_t tid, int *status)
+{
+    return attach_observe(&((struct pool *)state)->attach, tid, status);
+}
+
 static int prepare(struct broker *broker, struct service *ret)
 {
     /* It serves for as long as the process lives. */
@@ -322,7 +347,10 @@ static int prepare(struct broker *broker, struct service *ret)
         return -ENOMEM;
     *pool = (struct pool){ broker, -1, .handover = PTHREAD_RWLOCK_INITIALIZER,
                            .away = { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER } };
-    *ret = (struct service){ pool, .wake = -1 };
+    r = attach_init(&pool->attach, broker);
+    *ret = (struct service){ pool, pool->attach.wake, attend, observe };
+    if (r < 0)
+        return r;
     sem_init(&pool->watchman, 0, 0);
     sem_init(&pool->listening, 0, 0);
     r = add_receiver(pool, serve_first_calls);

@@ -83,3 +83,12 @@ int process_arguments(pid_t pid, struct strv *argv)
         r = strv_add(argv, text.data + at);
     return r;
 }
+
+bool process_catches(pid_t pid, int signal)
+{
+    static const char label[] = "\nSigCgt:\t";
+    auto_buf status = { 0 };
+    const char *field = process_read(pid, "status", &status) < 0 ? NULL : strstr(buf_text(&status), label);
+
+    return field && strtoull(field + strlen(label), NULL, 16) >> (signal - 1) & 1;
+}

@@ -35,6 +35,9 @@ const char *process_cwd(pid_t pid, char *path, size_t size);
 
 int process_arguments(pid_t pid, struct strv *argv);
 
+/* Whether it has a handler for the signal. */
+bool process_catches(pid_t pid, int signal);
+
 /* Whether `pid` descends from `ancestor`. */
 static inline bool process_descends(pid_t pid, pid_t ancestor)
 {

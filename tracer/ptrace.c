@@ -12,14 +12,14 @@
 #include "tracer/crew.h"
 #include "tracer/inject.h"
 #include "tracer/kernel.h"
+#include "tracer/restart.h"
 #include "tracer/syscall_table.h"
 
 #define OPTIONS                                                                                                     \
     (PTRACE_O_TRACESECCOMP | PTRACE_O_EXITKILL | PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | \
      PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC)
-#define CALL_STOP (SIGTRAP | 0x80)
 
-enum phase { PHASE_SERVING, PHASE_INJECTING, PHASE_RESTARTING };
+enum phase { PHASE_SERVING, PHASE_INJECTING, PHASE_RESTARTING, PHASE_WITH_FLAGS };
 
 struct traced_call {
     struct errand errand;
@@ -29,12 +29,14 @@ struct traced_call {
     uint64_t stack;
     struct registers registers;
     struct injection injection;
+    struct added_flags flags;
     struct traced_call *next;
 };
 
 struct tracer {
     struct crew crew;
     struct traced_call *calls;
+    struct woken_waits waits;
 };
 
 static bool still_waits(const struct call *call)
@@ -51,6 +53,12 @@ static int call_registers(const struct call *call, struct registers *ret)
 {
     *ret = ((const struct traced_call *)call)->registers;
     return ret->known ? 0 : -ENOEXEC;
+}
+
+static int add_flags(const struct call *call, struct added_flags flags)
+{
+    ((struct traced_call *)call)->flags = flags;
+    return 0;
 }
 
 static struct traced_call **find(struct tracer *tracer, pid_t tid)
@@ -106,6 +114,29 @@ static int describe_stop(pid_t tid, struct __ptrace_syscall_info *info)
     return or_errno(ptrace(PTRACE_GET_SYSCALL_INFO, tid, sizeof(*info), info));
 }
 
+static void continue_with_flags(struct traced_call *traced)
+{
+    const struct call *call = &traced->errand.call;
+    unsigned position = traced->flags.position;
+    int r = tracee_set_argument(call->tid, position, call->args[position] | traced->flags.bits);
+
+    traced->phase = PHASE_WITH_FLAGS;
+    if (r < 0)
+        give_up(call->tid, r);
+    else
+        ptrace(PTRACE_SYSCALL, call->tid, 0, 0);
+}
+
+/* A call leaves its arguments' registers as they were. */
+static void remove_flags(struct tracer *tracer, const struct traced_call *traced)
+{
+    const struct call *call = &traced->errand.call;
+
+    tracee_set_argument(call->tid, traced->flags.position, call->args[traced->flags.position]);
+    ptrace(PTRACE_CONT, call->tid, 0, 0);
+    forget(tracer, call->tid);
+}
+
 static void answer(struct tracer *tracer, struct traced_call *traced)
 {
     struct reply reply = traced->errand.reply;
@@ -120,7 +151,9 @@ static void answer(struct tracer *tracer, struct traced_call *traced)
         close(reply.value);
     if (traced->gone) {
         free(traced);
-    } else if (!there || reply.kind >= REPLY_CONTINUE) {
+    } else if (there && reply.kind == REPLY_WITH_FLAGS) {
+        continue_with_flags(traced);
+    } else if (!there || reply.kind == REPLY_CONTINUE || reply.kind == REPLY_SETTLED) {
         if (there)
             ptrace(PTRACE_CONT, tid, 0, 0);
         forget(tracer, tid);
@@ -150,7 +183,7 @@ static void attend(void *state)
 
 static void take_call(struct tracer *tracer, pid_t tid, struct traced_call *busy)
 {
-    static const struct call_ops ops = { still_waits, call_blocks, call_registers };
+    static const struct call_ops ops = { still_waits, call_blocks, call_registers, add_flags };
     auto_free struct traced_call *traced = NULL;
     struct __ptrace_syscall_info info;
     int r = describe_stop(tid, &info);
@@ -187,6 +220,8 @@ static void take_call_stop(struct tracer *tracer, pid_t tid, struct traced_call 
 
     if (traced && ended && traced->phase == PHASE_RESTARTING)
         conclude(tracer, traced, traced->errand.call.nr, -ERESTARTSYS);
+    else if (traced && ended && traced->phase == PHASE_WITH_FLAGS)
+        remove_flags(tracer, traced);
     else if (traced && ended && !injection_step(&traced->injection, info.exit.rval))
         conclude(tracer, traced, -1, traced->injection.result);
     else
@@ -216,6 +251,16 @@ static bool send_to_first_thread(const struct tracer *tracer, pid_t tid, int sig
     return false;
 }
 
+/* Returns the signal to deliver. */
+static int take_signal(struct tracer *tracer, pid_t tid, int signal)
+{
+    struct raw_call call;
+
+    if (tracee_interrupted_call(tid, &call) == 0 && call.result == -EINTR)
+        restart_woken_wait(&tracer->waits, tid, &call, signal);
+    return send_to_first_thread(tracer, tid, signal) ? 0 : signal;
+}
+
 static bool observe(void *state, pid_t tid, int *status)
 {
     struct tracer *tracer = state;
@@ -238,8 +283,7 @@ static bool observe(void *state, pid_t tid, int *status)
     else if (signal == CALL_STOP)
         take_call_stop(tracer, tid, traced);
     else
-        ptrace(traced ? PTRACE_SYSCALL : PTRACE_CONT, tid, 0,
-               event || send_to_first_thread(tracer, tid, signal) ? 0 : signal);
+        ptrace(traced ? PTRACE_SYSCALL : PTRACE_CONT, tid, 0, event ? 0 : take_signal(tracer, tid, signal));
     return false;
 }
 

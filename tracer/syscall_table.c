@@ -6,8 +6,10 @@
 #include <linux/fsverity.h>
 #include <linux/msdos_fs.h>
 #include <linux/sched.h>
+#include <signal.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 
 #include "base/cleanup.h"
 #include "tracer/kernel.h"
@@ -25,6 +27,19 @@
 #define UNCHECKED "it changes files in a way that cannot be checked"
 #define TRACING "without Landlock, it could take over a process outside the sandbox"
 #define TYPING "it types into the terminal"
+
+#define LIST(values) .list = (values), .list_length = COUNT(values)
+#define REAL_TIME_SIGNALS (32 | 64)
+
+/*
+ * The signals that a process gets in the middle of its work. SIGINT and SIGQUIT are left out: they abort the work,
+ * every shell and interpreter has a handler for them, and bash sets it anew around each command.
+ */
+static const uint32_t working_signals[] = { SIGHUP, SIGUSR1, SIGUSR2,   SIGALRM, SIGTERM,  SIGCHLD, SIGCONT,
+                                            SIGURG, SIGXCPU, SIGVTALRM, SIGPROF, SIGWINCH, SIGIO,   SIGPWR };
+
+/* Every other request needs a tracee. */
+static const uint32_t attaching_requests[] = { PTRACE_TRACEME, PTRACE_ATTACH, PTRACE_SEIZE };
 
 static const struct syscall_row rows[] = {
     { CALL(openat), CALL_OPEN, AT, .flags = ARG(2), .value = ARG(3), .when = { { ARG(2), .any = O_CHANGING } },
@@ -101,6 +116,9 @@ static const struct syscall_row rows[] = {
     { PRCTL(PR_CAP_AMBIENT, CALL_SET_RIGHTS), .group = GROUP_IDENTITY },
     { CALL(chroot), CALL_CHROOT },
 
+    { CALL(rt_sigaction), CALL_SET_HANDLER, .group = GROUP_HANDLER,
+      .when = { { ARG(0), .any = REAL_TIME_SIGNALS, LIST(working_signals) }, { ARG(1), .pointer = true } } },
+
     { SYS_prctl, "prctl:PR_SET_DUMPABLE", .when = { { ARG(0), PR_SET_DUMPABLE }, { ARG(1), 0 } },
       .group = GROUP_DUMPABLE },
     { PRCTL(PROBE_PRCTL, CALL_REFUSE), ANSWER(PROBE_ERRNO) },
@@ -116,7 +134,8 @@ static const struct syscall_row rows[] = {
     { CALL(landlock_create_ruleset), ANSWER(ENOSYS) },
     { CALL(landlock_restrict_self), ANSWER(ENOSYS) },
 
-    { CALL(ptrace), .group = GROUP_TRACING, .why = TRACING },
+    { CALL(ptrace), CALL_ATTACH, .when = { { ARG(0), LIST(attaching_requests) } }, .group = GROUP_ATTACH,
+      .why = TRACING },
     { CALL(process_vm_writev), .group = GROUP_TRACING, .why = TRACING },
     { CALL(pidfd_getfd), .group = GROUP_TRACING, .why = TRACING },
     { SYS_clone, "clone:CLONE_UNTRACED", .when = { { ARG(0), .any = CLONE_UNTRACED } }, .group = GROUP_UNTRACED,
@@ -160,10 +179,25 @@ const struct syscall_row *syscall_row_at(size_t index)
     return index < architecture.count ? &architecture.rows[index] : NULL;
 }
 
+/* Equal values tell rows apart. The other conditions only spare the supervisor some calls. */
 static bool selects(const struct condition *when, const uint64_t args[6])
 {
-    /* Conditions on bits only spare the supervisor some calls; equal values tell rows apart. */
-    return !when->arg || when->any || (uint32_t)args[when->arg - 1] == when->value;
+    if (!when->arg || when->any || when->list || when->pointer)
+        return true;
+    return (uint32_t)args[when->arg - 1] == when->value;
+}
+
+/* For a row that has been selected. */
+static bool holds(const struct condition *when, const uint64_t args[6])
+{
+    if (when->pointer)
+        return args[when->arg - 1];
+    if (!when->any && !when->list)
+        return true;
+    for (size_t i = 0; i < when->list_length; i++)
+        if ((uint32_t)args[when->arg - 1] == when->list[i])
+            return true;
+    return args[when->arg - 1] & when->any;
 }
 
 const struct syscall_row *syscall_row_for(int nr, const uint64_t args[6])
@@ -174,4 +208,19 @@ const struct syscall_row *syscall_row_for(int nr, const uint64_t args[6])
         if (row->nr == nr && selects(&row->when[0], args) && selects(&row->when[1], args))
             return row;
     return NULL;
+}
+
+bool syscall_group_for(int nr, const uint64_t args[6], enum group *ret)
+{
+    const struct syscall_row *row = syscall_row_for(nr, args);
+
+    if (!row || (row->unless && (args[row->when[0].arg - 1] & row->unless)))
+        return false;
+    if (holds(&row->when[0], args) && holds(&row->when[1], args))
+        *ret = row->group;
+    else if (row->kind == CALL_OPEN)
+        *ret = GROUP_READ;
+    else
+        return false;
+    return true;
 }

@@ -51,6 +51,8 @@ enum call_kind {
     CALL_SET_GID,
     CALL_SET_RIGHTS,
     CALL_CHROOT,
+    CALL_SET_HANDLER,
+    CALL_ATTACH,
     CALL_KINDS,
 };
 
@@ -63,16 +65,24 @@ enum group {
     GROUP_IDENTITY, /* trapped where the command has the privilege to become someone else */
     GROUP_DUMPABLE, /* succeeds with no effect, unless the supervisor can read any process */
     GROUP_NETWORK,  /* trapped where the network is limited */
+    GROUP_HANDLER,  /* trapped where a signal can fail a trapped call, and ptrace can prevent that */
+    GROUP_ATTACH,   /* trapped where stile may be tracing the process itself, and refused like the next */
     GROUP_TRACING,  /* refused where no floor keeps the command from other processes */
     GROUP_UNTRACED, /* refused under ptrace */
     GROUP_CLONE3,   /* absent under ptrace, as its flags are in memory */
     GROUPS,
 };
 
-/* Holds if the argument, cut to 32 bits, has any of the bits in `any`; without `any`, if it equals `value`. */
+/*
+ * Holds if the argument, cut to 32 bits, has any of the bits in `any`, or is in `list`. With `pointer`, it holds if the
+ * whole argument is not null. With none of those, it holds if the argument equals `value`.
+ */
 struct condition {
     uint8_t arg;
     uint32_t value, any;
+    const uint32_t *list;
+    size_t list_length;
+    bool pointer;
 };
 
 struct syscall_row {
@@ -106,3 +116,6 @@ const struct syscall_row *syscall_row_at(size_t index);
 
 /* The row of a call, or NULL. */
 const struct syscall_row *syscall_row_for(int nr, const uint64_t args[6]);
+
+/* The group that the filter puts a call of this processor in. False if it simply allows the call. */
+bool syscall_group_for(int nr, const uint64_t args[6], enum group *ret);

@@ -1,10 +1,14 @@
 #include "tracer/tracee.h"
 
+#include <stddef.h>
 #include <sys/ptrace.h>
 
 #include "base/cleanup.h"
+#include "tracer/kernel.h"
 
 #define INSTRUCTION_SIZE 2
+#define CODE_SEGMENT_64 0x33
+#define AT(name) offsetof(struct user_regs_struct, name)
 
 int tracee_call(pid_t tid, const struct user_regs_struct *saved, bool again, int nr, const uint64_t args[6])
 {
@@ -28,4 +32,41 @@ int tracee_return(pid_t tid, const struct user_regs_struct *saved, int nr, long 
     regs.orig_rax = (uint64_t)nr;
     regs.rax = (uint64_t)result;
     return or_errno(ptrace(PTRACE_SETREGS, tid, 0, &regs));
+}
+
+int tracee_set_argument(pid_t tid, unsigned position, uint64_t value)
+{
+    static const size_t offsets[] = { AT(rdi), AT(rsi), AT(rdx), AT(r10), AT(r8), AT(r9) };
+
+    return or_errno(ptrace(PTRACE_POKEUSER, tid, offsets[position], value));
+}
+
+int tracee_interrupted_call(pid_t tid, struct raw_call *ret)
+{
+    struct user_regs_struct regs;
+
+    if (ptrace(PTRACE_GETREGS, tid, 0, &regs) < 0)
+        return last_error();
+    if ((int)regs.orig_rax < 0 || regs.cs != CODE_SEGMENT_64)
+        return -ENOENT;
+    *ret = (struct raw_call){ .nr = (int)regs.orig_rax,
+                              .args = { regs.rdi, regs.rsi, regs.rdx, regs.r10, regs.r8, regs.r9 },
+                              .result = (long)regs.rax };
+    return 0;
+}
+
+void tracee_restart_unless_handled(pid_t tid)
+{
+    ptrace(PTRACE_POKEUSER, tid, AT(rax), (long)-ERESTARTNOHAND);
+}
+
+void tracee_begin_restart(pid_t tid, int signal, const struct raw_call *call, struct pending_restart *restart)
+{
+    (void)signal, (void)call, (void)restart;
+    ptrace(PTRACE_POKEUSER, tid, AT(rax), (long)-ERESTARTNOINTR);
+}
+
+void tracee_end_restart(pid_t tid, struct pending_restart *restart)
+{
+    (void)tid, (void)restart;
 }

@@ -85,7 +85,8 @@ void run_enter(void *argument, const struct error *failure)
         run->board->failure = *failure;
         _exit(STATUS_FAILURE);
     }
-    sigaction(SIGCHLD, &run->child_action, NULL);
+    if (run->child_action.sa_handler != SIG_DFL)
+        sigaction(SIGCHLD, &run->child_action, NULL);
     sigprocmask(SIG_SETMASK, &run->signal_mask, NULL);
     if (run->probe)
         _exit(run->probe(run));

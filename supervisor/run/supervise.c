@@ -103,8 +103,7 @@ static bool collect(struct supervisor *supervisor, struct message *end)
     while ((pid = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED)) > 0) {
         if (service->observe && !service->observe(service->state, pid, &status))
             continue;
-        /* A ptrace event under notify: the thread is held for a moment, to have its registers read. */
-        if (pid != supervisor->command || supervisor->link < 0 || status >> 16)
+        if (pid != supervisor->command || supervisor->link < 0)
             continue;
         if (WIFCONTINUED(status))
             continue_front(supervisor);

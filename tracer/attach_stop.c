@@ -1,0 +1,142 @@
+/* What the tracer thread does at each stop of a thread that the notify back end traces. */
+#include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/wait.h>
+
+#include "tracer/attach_thread.h"
+#include "tracer/confine.h"
+#include "tracer/kernel.h"
+#include "tracer/process.h"
+
+/* The flags may have been added to one, and the later arguments may be none. */
+static bool is_same_call(const struct raw_call *a, const struct raw_call *b)
+{
+    return a->nr == b->nr && a->args[0] == b->args[0] && a->args[1] == b->args[1];
+}
+
+static void take_signal(struct attach *attach, struct attached_thread *thread, int signal)
+{
+    struct raw_call call;
+
+    if (tracee_interrupted_call(thread->tid, &call) < 0)
+        return;
+    if (call.result == -EINTR)
+        restart_woken_wait(&attach->waits, thread->tid, &call, signal);
+    if (call.result != -ERESTARTSYS || !confine_traps(attach->broker, &notify_backend, call.nr, call.args))
+        return;
+    /* The first signal that has a handler ends a true wait. What is interrupted after that is a new call. */
+    if (thread->may_wait && is_same_call(&call, &thread->latest_call))
+        thread->may_wait = !process_catches(thread->tid, signal);
+    else
+        tracee_begin_restart(thread->tid, signal, &call, &thread->restart);
+}
+
+/* A handler may run before the call is made again. Should it make a call of its own, the broker is asked anew. */
+static void take_call_stop(struct attached_thread *thread)
+{
+    const struct raw_call *call = &thread->flagged_call;
+    struct __ptrace_syscall_info info = { 0 };
+    enum flags_phase phase = thread->flags_phase;
+    unsigned position = thread->flags.position;
+
+    thread->flags_phase = FLAGS_NONE;
+    ptrace(PTRACE_GET_SYSCALL_INFO, thread->tid, sizeof(info), &info);
+    if (phase == FLAGS_TO_REMOVE) {
+        tracee_set_argument(thread->tid, position, call->args[position]);
+        thread->may_wait &= info.exit.rval == -ERESTARTSYS;
+    } else if (phase == FLAGS_TO_ADD && info.op == PTRACE_SYSCALL_INFO_EXIT) {
+        thread->flags_phase = FLAGS_TO_ADD;
+    } else if (phase == FLAGS_TO_ADD && !thread->wants_release && (int)info.entry.nr == call->nr &&
+               memcmp(info.entry.args, call->args, sizeof(call->args)) == 0) {
+        tracee_set_argument(thread->tid, position, call->args[position] | thread->flags.bits);
+        thread->flags_phase = FLAGS_TO_REMOVE;
+    }
+}
+
+/* An exec resets the handlers. The thread that made it now has the id of the first. */
+static void take_exec(struct attach *attach, struct attached_thread *thread)
+{
+    unsigned long former = 0;
+
+    ptrace(PTRACE_GETEVENTMSG, thread->tid, 0, &former);
+    if ((pid_t)former != thread->tid)
+        attach_forget(attach, (pid_t)former);
+    *thread = (struct attached_thread){ .tid = thread->tid };
+}
+
+static void resume(struct attach *attach, struct attached_thread *thread, int signal)
+{
+    pid_t tid = thread->tid;
+    bool is_needed = thread->watches_signals || thread->flags_phase != FLAGS_NONE;
+
+    if (thread->registers) {
+        registers_of_tracee(tid, thread->registers);
+        thread->registers = NULL;
+        pthread_cond_broadcast(&attach->changed);
+    }
+    if (thread->restart.needs_step) {
+        ptrace(PTRACE_SINGLESTEP, tid, 0, signal);
+    } else if (thread->wants_release || !is_needed) {
+        ptrace(PTRACE_DETACH, tid, 0, signal);
+        attach_forget(attach, tid);
+    } else if (thread->in_group_stop) {
+        ptrace(PTRACE_LISTEN, tid, 0, 0);
+    } else {
+        ptrace(thread->flags_phase == FLAGS_NONE ? PTRACE_CONT : PTRACE_SYSCALL, tid, 0, signal);
+    }
+}
+
+/* Returns whether the process has stopped, as its parent would see it. */
+static bool take_stop(struct attach *attach, struct attached_thread *thread, int status)
+{
+    int event = status >> 16, signal = WSTOPSIG(status), delivered = 0;
+    bool in_group_stop = event == PTRACE_EVENT_STOP && signal != SIGTRAP;
+
+    thread->in_group_stop = in_group_stop;
+    if (event == PTRACE_EVENT_EXEC) {
+        take_exec(attach, thread);
+    } else if (signal == CALL_STOP) {
+        take_call_stop(thread);
+    } else if (!event && signal == SIGTRAP && thread->restart.needs_step) {
+        tracee_end_restart(thread->tid, &thread->restart);
+    } else if (!event) {
+        take_signal(attach, thread, signal);
+        delivered = signal;
+    }
+    resume(attach, thread, delivered);
+    return in_group_stop;
+}
+
+static bool observe(struct attach *attach, pid_t tid, int *status)
+{
+    struct attached_thread *thread = attach_find(attach, tid);
+    int signal = WSTOPSIG(*status);
+
+    if (thread && (WIFEXITED(*status) || WIFSIGNALED(*status)))
+        attach_forget(attach, tid);
+    if (!WIFSTOPPED(*status) || (!thread && !(*status >> 16)))
+        return true;
+    /* The first stop of a new thread or process, which has the handlers of the one that started it. */
+    if (!thread) {
+        thread = attach_remember(attach, tid);
+        if (!thread) {
+            ptrace(PTRACE_DETACH, tid, 0, 0);
+            return false;
+        }
+        thread->watches_signals = true;
+    }
+    if (!take_stop(attach, thread, *status))
+        return false;
+    *status = W_STOPCODE(signal);
+    return true;
+}
+
+bool attach_observe(struct attach *attach, pid_t tid, int *status)
+{
+    bool is_plain;
+
+    pthread_mutex_lock(&attach->lock);
+    is_plain = observe(attach, tid, status);
+    pthread_mutex_unlock(&attach->lock);
+    return is_plain;
+}

@@ -9,8 +9,8 @@
 #include "tracer/kernel.h"
 #include "tracer/process.h"
 
-#define OPTIONS \
-    (PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC)
+/* The child of a vfork() may run no handler and is about to exec, so it is spared the stops. */
+#define OPTIONS (PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC)
 
 /* A thread in a wait that no signal ends may never stop, and the tracer thread may wait for a lock of the asker's. */
 #define PATIENCE_MS 5000

@@ -60,6 +60,18 @@ static int connect_patiently(struct job *job, int fd, const struct address *addr
     return address->connection.kind == CONNECTION_LOCAL ? -EAGAIN : -EINPROGRESS;
 }
 
+/* Disconnecting a UDP socket also unties it. Any other is still tied, and refuses to be tied again. */
+static int disconnect(int fd, const struct address *address, enum network network)
+{
+    int device = 0, r;
+
+    getsockopt(fd, SOL_SOCKET, SO_BINDTOIFINDEX, &device, &(socklen_t){ sizeof(device) });
+    r = or_errno(connect(fd, (const struct sockaddr *)&address->bytes, address->length));
+    if (device)
+        tie_down(fd, network);
+    return r;
+}
+
 /* A daemon at a path that no rule knows gives itself away once it has been reached. */
 static int check_peer(struct job *job, int fd, struct connection *connection)
 {
@@ -80,6 +92,7 @@ static int check_peer(struct job *job, int fd, struct connection *connection)
 int serve_connect(struct job *job)
 {
     const uint64_t *values = job->request.values;
+    enum network network = job->broker->policy->network;
     bool borrows = job->broker->borrows;
     auto_close int fd = borrows ? caller_borrow(&job->caller, (int)values[0]) : -1;
     struct address address;
@@ -92,6 +105,8 @@ int serve_connect(struct job *job)
         return job_continue_waiting(job);
     if (!job->caller.call->ops->waits(job->caller.call))
         return -ESRCH;
+    if (address.bytes.ss_family == AF_UNSPEC && network != NETWORK_ALL)
+        return disconnect(fd, &address, network);
     r = connect_patiently(job, fd, &address);
     return r == 0 && address.connection.kind == CONNECTION_LOCAL ? check_peer(job, fd, &address.connection) : r;
 }

@@ -49,6 +49,9 @@
 #define EXT4_SETVERSION _IOW('f', 4, long)
 #define EXT4_MIGRATE _IO('f', 9)
 
+/* A 64-bit kernel takes this packed form, which is meant for 32-bit programs, from any program. */
+#define BTRFS_SET_RECEIVED_SUBVOL_32 _IOWR(0x94, 37, char[192])
+
 #define SHORTEST_SLICE_NS 100000
 
 /* The kernel's header for struct sched_attr clashes with the C library's. */

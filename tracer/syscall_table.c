@@ -6,7 +6,6 @@
 #include <linux/fsverity.h>
 #include <linux/msdos_fs.h>
 #include <linux/sched.h>
-#include <signal.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/ptrace.h>
@@ -29,14 +28,6 @@
 #define TYPING "it types into the terminal"
 
 #define LIST(values) .list = (values), .list_length = COUNT(values)
-#define REAL_TIME_SIGNALS (32 | 64)
-
-/*
- * The signals that a process gets in the middle of its work. SIGINT and SIGQUIT are left out: they abort the work,
- * every shell and interpreter has a handler for them, and bash sets it anew around each command.
- */
-static const uint32_t working_signals[] = { SIGHUP, SIGUSR1, SIGUSR2,   SIGALRM, SIGTERM,  SIGCHLD, SIGCONT,
-                                            SIGURG, SIGXCPU, SIGVTALRM, SIGPROF, SIGWINCH, SIGIO,   SIGPWR };
 
 /* Every other request needs a tracee. */
 static const uint32_t attaching_requests[] = { PTRACE_TRACEME, PTRACE_ATTACH, PTRACE_SEIZE };
@@ -116,8 +107,8 @@ static const struct syscall_row rows[] = {
     { PRCTL(PR_CAP_AMBIENT, CALL_SET_RIGHTS), .group = GROUP_IDENTITY },
     { CALL(chroot), CALL_CHROOT },
 
-    { CALL(rt_sigaction), CALL_SET_HANDLER, .group = GROUP_HANDLER,
-      .when = { { ARG(0), .any = REAL_TIME_SIGNALS, LIST(working_signals) }, { ARG(1), .pointer = true } } },
+    /* Its conditions are in make_filter.c. */
+    { CALL(rt_sigaction), CALL_SET_HANDLER, .group = GROUP_HANDLER },
 
     { SYS_prctl, "prctl:PR_SET_DUMPABLE", .when = { { ARG(0), PR_SET_DUMPABLE }, { ARG(1), 0 } },
       .group = GROUP_DUMPABLE },
@@ -165,6 +156,7 @@ static const struct syscall_row rows[] = {
     { IOCTL(BTRFS_IOC_SUBVOL_CREATE_V2, CALL_REFUSE), .why = UNCHECKED },
     { IOCTL(BTRFS_IOC_SUBVOL_SETFLAGS, CALL_REFUSE), .why = UNCHECKED },
     { IOCTL(BTRFS_IOC_SET_RECEIVED_SUBVOL, CALL_REFUSE), .why = UNCHECKED },
+    { IOCTL(BTRFS_SET_RECEIVED_SUBVOL_32, CALL_REFUSE), .why = UNCHECKED },
     { IOCTL(BTRFS_IOC_SNAP_CREATE, CALL_REFUSE), .why = UNCHECKED },
     { IOCTL(BTRFS_IOC_SNAP_CREATE_V2, CALL_REFUSE), .why = UNCHECKED },
     { IOCTL(BTRFS_IOC_SNAP_DESTROY, CALL_REFUSE), .why = UNCHECKED },
@@ -182,7 +174,7 @@ const struct syscall_row *syscall_row_at(size_t index)
 /* Equal values tell rows apart. The other conditions only spare the supervisor some calls. */
 static bool selects(const struct condition *when, const uint64_t args[6])
 {
-    if (!when->arg || when->any || when->list || when->pointer)
+    if (!when->arg || when->any || when->list)
         return true;
     return (uint32_t)args[when->arg - 1] == when->value;
 }
@@ -190,8 +182,6 @@ static bool selects(const struct condition *when, const uint64_t args[6])
 /* For a row that has been selected. */
 static bool holds(const struct condition *when, const uint64_t args[6])
 {
-    if (when->pointer)
-        return args[when->arg - 1];
     if (!when->any && !when->list)
         return true;
     for (size_t i = 0; i < when->list_length; i++)

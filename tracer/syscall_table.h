@@ -73,16 +73,13 @@ enum group {
     GROUPS,
 };
 
-/*
- * Holds if the argument, cut to 32 bits, has any of the bits in `any`, or is in `list`. With `pointer`, it holds if the
- * whole argument is not null. With none of those, it holds if the argument equals `value`.
+/* Holds if the argument, cut to 32 bits, has any of the bits in `any` or is in `list`; with neither, if it is `value`.
  */
 struct condition {
     uint8_t arg;
     uint32_t value, any;
     const uint32_t *list;
     size_t list_length;
-    bool pointer;
 };
 
 struct syscall_row {
@@ -107,6 +104,7 @@ struct architecture {
     uint32_t audit;
     const struct syscall_row *rows;
     size_t count;
+    uint32_t stack_area; /* a first thread's stack lies where the upper half of an address is this or more */
 };
 
 extern const struct architecture architecture;

@@ -27,4 +27,5 @@ static const struct syscall_row rows[] = {
     { BY_PATH(access, CALL_ACCESS), .value = ARG(1), .when = { { ARG(1), .any = W_OK } } },
 };
 
-const struct architecture architecture = { AUDIT_ARCH_X86_64, rows, COUNT(rows) };
+/* The kernel puts the stack in the top 16 GiB, and other mappings below those. */
+const struct architecture architecture = { AUDIT_ARCH_X86_64, rows, COUNT(rows), .stack_area = 0x7ffb };

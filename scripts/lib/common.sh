@@ -14,12 +14,13 @@ declare -A packages=(
              libunwind-dev
              libmd-dev'
     [test]='libcmocka-dev python3-pytest python3-pytest-xdist git:git make:make procps:ps
-            python3-jsonschema scdoc:scdoc'
+            python3-jsonschema scdoc:scdoc busybox:busybox mksh:mksh strace:strace gdb:gdb iproute2:ip'
     [lint]='libcmocka-dev git:git clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
             python3-flake8 python3-mypy'
     [format]='git:git clang-format:clang-format'
     [bench]='python3 git:git bubblewrap:bwrap'
-    [compat]='python3-pytest python3-venv git:git make:make cmake:cmake npm:npm strace:strace'
+    [compat]='python3-pytest python3-venv git:git make:make cmake:cmake npm:npm strace:strace
+              chromium:chromium'
 )
 
 # Options of `meson setup` by flavour. Each flavour is built in $builds/FLAVOUR.
@@ -89,6 +90,7 @@ need() {
 }
 
 # build FLAVOUR: silent when the folder is up to date. Ninja itself takes no lock, so callers queue here.
+# The tools do not inherit it, or a server that they start, as sccache does, would keep it.
 build() (
     local folder=$builds/$1 settings wanted="$top ${flavours[$1]}"
 
@@ -100,10 +102,10 @@ build() (
         say "building in $folder"
         read -ra settings <<<"${flavours[$1]}"
         [[ ! -d $folder/meson-private ]] || rm -rf "$folder"
-        quietly meson setup "${settings[@]}" "$folder" "$top" || die "could not configure $folder"
+        quietly meson setup "${settings[@]}" "$folder" "$top" 9<&- || die "could not configure $folder"
         echo "$wanted" >"$folder/dev-setup"
     fi
-    quietly ninja -C "$folder" || die "could not build $folder"
+    quietly ninja -C "$folder" 9<&- || die "could not build $folder"
 )
 
 # sources PATHSPEC...: the matching files, committed or not, each ended by a NUL. Call it from $top.

@@ -5,6 +5,8 @@ import os
 import shutil
 from pathlib import Path
 
+import pytest
+
 from harness import give_to_user
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -100,3 +102,12 @@ def test_git_commits_only_with_the_option(home):
     assert home.prepare("git log --format=%s; git ls-files") == "first\nsrc/main.c\n"
     work_inside(home, commit, "--git")
     assert home.prepare("git fsck --strict; git show HEAD:file") == "text\n"
+
+
+@pytest.mark.parametrize("net", ["all", "loopback", "none"])
+def test_headless_chromium_renders_a_page(home, net):
+    home.write("page.html", "<p id=sum></p><script>sum.textContent = 'it is ' + 6 * 7</script>")
+    result = home.run("""XDG_CONFIG_HOME=$T chromium --headless --no-sandbox --disable-gpu --no-first-run \\
+        --disable-background-networking --disable-component-update --host-resolver-rules='MAP * ~NOTFOUND' \\
+        --user-data-dir="$T/profile" --dump-dom "file://$P/page.html" """, "--net", net)
+    assert "it is 42" in result.ok()

@@ -222,3 +222,83 @@ attempt(socket.socket(AF_INET, SOCK_DGRAM).sendmsg, [b"x"], [(socket.SOL_IP, IP_
     script = prepare + ' && "$@" && ip neighbour show dev out'
     result = home.bare(["unshare", "--net", "sh", "-c", script, "sh", *home.run_argv("--net", net, "-c", send)])
     assert ("127.0.0.9" in result.ok()) == leaves
+
+
+SENDS = {
+    "sendmsg": "a.sendmsg([b'x'])",
+    "with a descriptor": "socket.send_fds(a, [b'x'], [0])",
+    "with credentials": "a.sendmsg([b'x'], [(1, socket.SCM_CREDENTIALS, struct.pack('3i', *ids))])",
+    "sendmmsg": "ctypes.CDLL(None).sendmmsg(a.fileno(), ctypes.create_string_buffer(64), 1, 0)",
+    "sendto": "a.sendto(b'x', b.getsockname())",
+}
+
+
+@pytest.mark.parametrize("net", ["loopback", "none"])
+@pytest.mark.parametrize("send", SENDS)
+def test_a_local_message_comes_from_its_sender(home, net, send):
+    home.check_same_as_bare(python(f"""
+        import ctypes, signal, socket, struct, threading
+        ids, udp = (os.getpid(), os.getuid(), os.getgid()), socket.socket(type=socket.SOCK_DGRAM)
+        a, b = socket.socketpair(type=socket.SOCK_DGRAM); b.bind(""); b.setsockopt(1, socket.SO_PASSCRED, 1)
+        def send():
+            {SENDS[send]}
+            print(struct.unpack("3i", b.recvmsg(1, 99)[1][0][2]) == ids)
+        send()
+        thread = threading.Thread(target=send); thread.start(); thread.join()
+        signal.signal(signal.SIGUSR1, print); send()"""), "--net", net)
+
+
+def test_a_large_local_message_waits_for_its_reader_and_a_closed_one_raises_sigpipe(home):
+    home.check_same_as_bare(python("""
+        import signal, socket, threading
+        a, b = socket.socketpair()
+        reader = threading.Thread(target=b.recv, args=(1 << 25, socket.MSG_WAITALL)); reader.start()
+        print(a.sendmsg([bytes(1 << 25)])); reader.join(); b.close()
+        signal.signal(signal.SIGPIPE, lambda *_: print("SIGPIPE", flush=True) or os._exit(0))
+        a.sendmsg([b"x"])"""), "--net", "none")
+
+
+@pytest.mark.needs("strace")
+def test_a_local_message_is_sent_under_a_debugger_too(home):
+    send = python("import socket; a, b = socket.socketpair(); a.sendmsg([b'sent']); print(b.recv(9))")
+    home.check_same_as_bare(f"strace -o /dev/null {send}", "--net", "none")
+
+
+@pytest.mark.root
+@pytest.mark.needs("ip")
+@pytest.mark.parametrize("net, leaves", [("all", True), ("loopback", False), ("none", False)])
+@pytest.mark.parametrize("flags", [0, 0x10], ids=["plain", "MSG_PROBE"])
+def test_a_udp_socket_in_a_local_one_s_place_sends_nothing(home, net, leaves, flags):
+    prepare = f"""ip link add out type veth peer name far && for name in lo out far; do ip link set $name up; done &&
+        ip address add {ELSEWHERE}/24 dev out"""
+    if home.bare(["unshare", "--net", "sh", "-c", prepare]).status:
+        pytest.skip("needs a network namespace with a veth pair")
+    send = python(f"""
+        import ctypes, socket, struct, threading
+        libc, done = ctypes.CDLL(None), []
+        a, b = socket.socketpair(type=socket.SOCK_DGRAM); udp = socket.socket(type=socket.SOCK_DGRAM)
+        name = ctypes.create_string_buffer(struct.pack("H", socket.AF_INET) + b"\\0\\11" + bytes([192, 0, 2, 9]), 16)
+        way = ctypes.create_string_buffer(struct.pack("Qiii", 28, 0, 8, socket.if_nametoindex("out")), 32)
+        outward = struct.pack("PIPNPNi", ctypes.addressof(name), 16, 0, 0, ctypes.addressof(way), 32, 0)
+        message = ctypes.create_string_buffer(56)
+        def flip():
+            while not done:
+                libc.dup2(udp.fileno(), 77); ctypes.memmove(message, outward, len(outward))
+                libc.sched_yield()
+                libc.dup2(a.fileno(), 77); ctypes.memset(message, 0, 56)
+                libc.sched_yield()
+        threading.Thread(target=flip).start()
+        for _ in range(1500):
+            libc.sendmsg(77, message, socket.MSG_DONTWAIT | {0 if leaves else flags})
+        done.append(1)""")
+    script = prepare + ' && "$@" && ip neighbour show dev out'
+    result = home.bare(["unshare", "--net", "sh", "-c", script, "sh", *home.run_argv("--net", net, "-c", send)])
+    assert ("192.0.2.9" in result.ok()) == leaves
+
+
+def test_a_socket_stays_tied_to_loopback_after_it_disconnects(home):
+    assert home.run(python("""
+        import ctypes, socket
+        udp = socket.socket(type=socket.SOCK_DGRAM); udp.connect(("127.0.0.1", 9))
+        assert ctypes.CDLL(None).connect(udp.fileno(), bytes(16), 16) == 0
+        print(udp.getsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, 16))"""), "--net", "loopback").ok() == "b'lo\\x00'\n"

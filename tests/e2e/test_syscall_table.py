@@ -83,7 +83,8 @@ REFUSED = {
         "TIOCSTI": termios.TIOCSTI, "TIOCLINUX": termios.TIOCLINUX, "FS_IOC_ENABLE_VERITY": 0x40806685,
         "FS_IOC_SET_ENCRYPTION_POLICY": 0x800C6613, "EXT4_MIGRATE": 0x6609, "BTRFS_IOC_SUBVOL_CREATE": 0x5000940E,
         "BTRFS_IOC_SUBVOL_CREATE_V2": 0x50009418, "BTRFS_IOC_SUBVOL_SETFLAGS": 0x4008941A,
-        "BTRFS_IOC_SET_RECEIVED_SUBVOL": 0xC0C89425, "BTRFS_IOC_SNAP_CREATE": 0x50009401,
+        "BTRFS_IOC_SET_RECEIVED_SUBVOL": 0xC0C89425, "BTRFS_SET_RECEIVED_SUBVOL_32": 0xC0C09425,
+        "BTRFS_IOC_SNAP_CREATE": 0x50009401,
         "BTRFS_IOC_SNAP_CREATE_V2": 0x50009417, "BTRFS_IOC_SNAP_DESTROY": 0x5000940F,
         "BTRFS_IOC_SNAP_DESTROY_V2": 0x5000943F}.items()},
 }
@@ -107,7 +108,7 @@ EXEC = {"execve": ("/bin/pwd", 0, 0), "execveat": (fd("/bin"), "pwd", 0, 0, 0)}
 
 # What the machine must lack for the row to be refused, the error, and the arguments.
 CONDITIONAL = {
-    "ptrace": ("landlock", "EPERM", -1, -1),
+    "ptrace": ("landlock", "EPERM", 16, -1),
     "process_vm_writev": ("landlock", "EPERM", -1, 0, 0, 0, 0, -1),
     "pidfd_getfd": ("landlock", "EPERM", -1, 0, 0),
     "clone:CLONE_UNTRACED": ("listener", "EPERM", 0x800000 | 0x10000),
@@ -116,6 +117,9 @@ CONDITIONAL = {
 
 # Their cases are in test_sockets.py.
 NETWORK = ("connect", "socket", "sendto", "sendmsg", "sendmmsg")
+
+# Its cases are in test_signals.py.
+HANDLERS = {"rt_sigaction": None}
 
 LOCKS = {"flock": "fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)",
          "fcntl:F_OFD_SETLK": "fcntl.fcntl(fd, fcntl.F_OFD_SETLK, struct.pack('h30x', kind))"}
@@ -150,7 +154,7 @@ def call_of(row):
 def test_every_row_has_a_case():
     cases = {"brokered": [*BROKERED, "mq_open"], "refused": REFUSED, "answered": ANSWERED,
              "conditional": CONDITIONAL, "network": NETWORK,
-             "watched": {**ACCESS, **EXEC, **IDENTITY, **LOCKS, **CUTS}}
+             "watched": {**ACCESS, **EXEC, **IDENTITY, **LOCKS, **CUTS, **HANDLERS}}
     assert len(ROWS) > 50
     assert [row for row, group in ROWS.items() if row not in cases[group]] == []
 

@@ -23,6 +23,8 @@ static int add_own_files(struct policy *policy, const struct world *world, const
 
     for (size_t i = 0; r == 0 && i < COUNT(paths); i++)
         r = anchor_path(policy, world, &kind, world->home, paths[i]);
+    if (r == 0 && world->other_settings)
+        r = anchor_path(policy, world, &kind, world->home, world->other_settings);
     for (size_t i = 0; r == 0 && i < own_files->count; i++)
         r = anchor_path(policy, world, &kind, world->cwd ? world->cwd : "/", own_files->items[i]);
     return r;
@@ -120,6 +122,10 @@ int policy_build(struct policy *policy, const struct world *world, const struct 
         r = describe(error, add_secret_rules(policy, world));
     if (r == 0 && settings->hide_secrets)
         r = describe(error, add_system_secrets(policy, world));
+    if (r == 0)
+        warn_of_untrusted_places(policy, world);
+    if (r == 0)
+        r = describe(error, add_user_git_rules(policy, world));
     policy->network = (enum network)settings->net;
     /* Last, as what a git pointer may open depends on what is writable anyway. */
     for (size_t i = 0; r == 0 && i < projects->count; i++)

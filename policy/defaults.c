@@ -1,7 +1,9 @@
 #include "policy/defaults.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "policy/anchor.h"
+#include "policy/env_files.h"
 
 #define GO "Go's tools and modules"
 #define JAVA "Java's tools and dependencies"
@@ -96,6 +98,16 @@ static const char linked_settings[] = ".vscode/settings.json .vscode/tasks.json 
                                       ".claude/settings.local.json .claude/hooks .codex/config.toml "
                                       ".cursor/hooks.json .gemini/settings.json";
 
+/* Folders in the home folder that hold the user's own files or keys, and are never a tool's as a whole. */
+static const char personal_folders[] = ".config .local .ssh .gnupg Desktop Documents Downloads Music Pictures Videos";
+
+static bool is_personal(const struct world *world, const char *folder)
+{
+    const char *name = path_below(folder, world->home);
+
+    return name && among(name, personal_folders);
+}
+
 /* Links at the usual places are guarded in every run, but a run without this variable did not know of its path. */
 static bool was_planted(const struct policy *policy, const struct strv *links, const char *target)
 {
@@ -124,6 +136,10 @@ static int add_place(struct policy *policy, const struct world *world, const str
                         variable ? variable : path);
         return 0;
     }
+    if (variable && !place->writable && is_personal(world, folder)) {
+        world->warn("ignoring $%s: it names all of %s; give the tool a folder of its own", variable, folder);
+        return 0;
+    }
     if (variable && was_planted(policy, &links, folder)) {
         world->warn("ignoring $%s: it leads through a link that a sandboxed command could have made; set it to %s",
                     variable, folder);
@@ -138,7 +154,7 @@ static int add_place(struct policy *policy, const struct world *world, const str
 
 static int add_variable(struct policy *policy, const struct world *world, const struct default_place *place)
 {
-    const char *value = world->variable(place->variable);
+    const char *value = trusted_variable(world, place->variable);
     auto_free char *copy = value ? strdup(value) : NULL;
     int r = value && !copy ? -ENOMEM : 0;
 
@@ -166,6 +182,46 @@ int add_default_places(struct policy *policy, const struct world *world)
     int r = add_places(policy, world, systems[world->system]->places);
 
     return r < 0 ? r : add_places(policy, world, places);
+}
+
+void warn_of_untrusted_places(const struct policy *policy, const struct world *world)
+{
+    const char *warned = "";
+
+    for (const struct default_place *place = places; world->untrusted.count && place->why; place++) {
+        const char *value = place->variable ? world->variable(place->variable) : NULL;
+        auto_free char *folder = NULL;
+
+        if (!value || *value != '/' || trusted_variable(world, place->variable) || equal(warned, place->variable))
+            continue;
+        if (resolve_links(world, "/", value, NULL, &folder) < 0 || policy_allows(policy, folder, NEED_CONTENT))
+            continue;
+        warned = place->variable;
+        world->warn("ignoring $%s: a sandboxed command could have set it, through a .env file; if it is the user's, "
+                    "they can put %s under filesystem.readWrite in their settings",
+                    warned, folder);
+    }
+}
+
+/* A virtual environment of that name stays writable. A protected name in it keeps it from being replaced by a file. */
+const char *env_file_guard(const struct world *world, const char *folder)
+{
+    auto_free char *file = path_join(folder, ".env");
+
+    return file && world->kind(file) >= FILE_FOLDER ? ".env/.env" : ".env";
+}
+
+int protect_env_files(struct policy *policy, const struct world *world, const char *folder)
+{
+    static const struct rule guard = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_OTHER,
+                                       "the agent loads it into programs that run outside the sandbox" };
+    auto_free char *above = strdup(folder);
+    int r = above ? 0 : -ENOMEM;
+
+    for (; r == 0 && above[1]; path_cut_name(above))
+        if (policy_allows(policy, above, NEED_CONTENT))
+            r = anchor_path(policy, world, &guard, above, env_file_guard(world, above));
+    return r;
 }
 
 int add_system_secrets(struct policy *policy, const struct world *world)

@@ -30,6 +30,15 @@ extern const struct system_defaults linux_defaults, macos_defaults;
 /* Adds the temporary folders, caches and toolchains. */
 int add_default_places(struct policy *policy, const struct world *world);
 
+/* Names each variable that would have opened a place, had it been trusted. */
+void warn_of_untrusted_places(const struct policy *policy, const struct world *world);
+
+/* The path to protect in `folder` so that no `.env` can be written there. */
+const char *env_file_guard(const struct world *world, const char *folder);
+
+/* For an agent that loads the nearest `.env`: protects those in `folder` and above it. */
+int protect_env_files(struct policy *policy, const struct world *world, const char *folder);
+
 /* Hides the secrets that only this system keeps. */
 int add_system_secrets(struct policy *policy, const struct world *world);
 

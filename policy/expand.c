@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "base/text.h"
+#include "policy/env_files.h"
 #include "policy/pattern.h"
 
 static const char name_characters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
@@ -28,7 +29,10 @@ static int expand_variable(const struct world *world, const char *project, const
     else if (equal(name, "HOME"))
         value = world->home;
     else
-        value = length ? world->variable(name) : "$";
+        value = length ? trusted_variable(world, name) : "$";
+    if (!value && world->variable(name))
+        return fail(error, -EINVAL, "a sandboxed command could have set $%s, through a .env file; write the path out",
+                    name);
     if (!value || !*value)
         return fail(error, -EINVAL, "$%s is not set", name);
     pattern_quote(pattern, value);
@@ -69,21 +73,16 @@ int expand_path(const struct world *world, const char *project, const char *text
     return pattern->failed ? fail_with_cause(error, -ENOMEM, "cannot expand it") : 0;
 }
 
-char *xdg_path(const struct world *world, const char *variable, const char *fallback, const char *name)
-{
-    const char *value = world->variable(variable);
-
-    if (value && *value == '/')
-        return format_text("%s/%s", value, name);
-    return format_text("%s/%s/%s", world->home, fallback, name);
-}
-
 char *settings_path(const struct world *world)
 {
-    return xdg_path(world, "XDG_CONFIG_HOME", ".config", "stile/config.json");
+    return world->settings ? strdup(world->settings) : format_text("%s/.config/stile/config.json", world->home);
 }
 
 char *state_path(const struct world *world)
 {
-    return xdg_path(world, "XDG_STATE_HOME", ".local/state", "stile");
+    const char *moved = trusted_variable(world, "XDG_STATE_HOME");
+
+    if (moved && *moved == '/')
+        return format_text("%s/stile", moved);
+    return format_text("%s/.local/state/stile", world->home);
 }

@@ -11,9 +11,6 @@
 int expand_path(const struct world *world, const char *project, const char *text, struct buf *pattern,
                 struct error *error);
 
-/* The folder that an XDG variable names, else `fallback` in the home folder, with `name` appended. */
-char *xdg_path(const struct world *world, const char *variable, const char *fallback, const char *name);
-
 /* Where stile keeps the user's settings and its state. Newly allocated, or NULL without memory. */
 char *settings_path(const struct world *world);
 char *state_path(const struct world *world);

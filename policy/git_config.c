@@ -22,8 +22,11 @@ struct cursor {
 
 char *git_config_path(const struct world *world, const char *folder, const char *value)
 {
-    const char *in_home = after_prefix(value, "~/");
+    const char *optional = after_prefix(value, ":(optional)"), *in_home;
 
+    if (optional)
+        value = optional;
+    in_home = after_prefix(value, "~/");
     return in_home ? path_join(world->home, in_home) : path_join(folder, value);
 }
 

@@ -5,7 +5,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/anchor.h"
-#include "policy/expand.h"
 #include "policy/git_config.h"
 #include "policy/pattern.h"
 
@@ -116,15 +115,12 @@ static bool points_back(const struct repository *repo)
            leads_to(repo, tops.items[tops.count - 1], repo->project);
 }
 
-/* Protects the hooks folders that `file` names for the work tree `top`, and the files that it includes. */
-static int guard_configured(const struct repository *repo, const char *folder, const char *name, const char *top)
+static int guard_paths(const struct repository *repo, const char *folder, const struct strv *values)
 {
-    auto_free char *file = path_join(folder, name);
-    auto_strv paths = { 0 };
-    int r = file ? git_config_values(repo->world, file, "core.hookspath", &paths, &paths) : -ENOMEM;
+    int r = 0;
 
-    for (size_t i = 0; r == 0 && i < paths.count; i++) {
-        auto_free char *path = git_config_path(repo->world, top, paths.items[i]);
+    for (size_t i = 0; r == 0 && i < values->count; i++) {
+        auto_free char *path = git_config_path(repo->world, folder, values->items[i]);
 
         if (!path)
             return -ENOMEM;
@@ -134,7 +130,51 @@ static int guard_configured(const struct repository *repo, const char *folder, c
     return r;
 }
 
-static int open_modules(const struct repository *repo, const char *folder, const char *name, int depth);
+/* Protects the files that a configuration includes and, with the work tree `top`, the hooks folders that it names. */
+static int guard_configured(const struct repository *repo, const char *folder, const char *name, const char *top)
+{
+    auto_free char *file = path_join(folder, name);
+    auto_strv hooks = { 0 }, includes = { 0 };
+    int r = file ? git_config_values(repo->world, file, "core.hookspath", &hooks, &includes) : -ENOMEM;
+
+    if (r == 0)
+        r = guard_paths(repo, "/", &includes);
+    return r < 0 || !top ? r : guard_paths(repo, top, &hooks);
+}
+
+static int open_module(const struct repository *repo, const char *folder, int depth);
+
+/* Visits the submodules' git directories. A name may hold slashes, so such a directory is known by its HEAD and config.
+ */
+static int visit_modules(const struct repository *repo, const char *folder, const char *name, int depth,
+                         int (*visit)(const struct repository *repo, const char *folder, int depth))
+{
+    auto_free char *path = path_join(folder, name);
+    auto_strv names = { 0 };
+    char target[PATH_MAX];
+    int r = 0;
+
+    if (!path)
+        return -ENOMEM;
+    if (depth > MAX_MODULE_DEPTH || repo->world->read_link(path, target, sizeof(target)) != -EINVAL)
+        return 0;
+    if (holds(repo->world, path, "HEAD") && holds(repo->world, path, "config"))
+        return visit(repo, path, depth);
+    repo->world->list(path, &names);
+    for (size_t i = 0; r == 0 && i < names.count; i++)
+        r = visit_modules(repo, path, names.items[i], depth + 1, visit);
+    return r;
+}
+
+/* An included file can set all that the configuration itself can, and often lies in the work tree. */
+static int guard_includes(const struct repository *repo, const char *folder, int depth)
+{
+    int r = guard_configured(repo, folder, "config", NULL);
+
+    if (r == 0)
+        r = guard_configured(repo, folder, "config.worktree", NULL);
+    return r < 0 ? r : visit_modules(repo, folder, "modules", depth + 1, guard_includes);
+}
 
 static int open_git_directory(const struct repository *repo, const char *folder, const char *top, int depth)
 {
@@ -147,7 +187,7 @@ static int open_git_directory(const struct repository *repo, const char *folder,
     if (r == 0 && top)
         r = guard_configured(repo, folder, "config.worktree", top);
     if (r == 0)
-        r = open_modules(repo, folder, "modules", depth + 1);
+        r = visit_modules(repo, folder, "modules", depth + 1, open_module);
     /* Last, as an answer may open git while the command runs. */
     return r < 0 ? r : anchor_literally(repo->policy, &opening, folder);
 }
@@ -163,35 +203,52 @@ static int open_module(const struct repository *repo, const char *folder, int de
     return r < 0 ? r : open_git_directory(repo, folder, top, depth);
 }
 
-/* A submodule's name may hold slashes, so its directory is known by its HEAD and config. */
-static int open_modules(const struct repository *repo, const char *folder, const char *name, int depth)
+/* git's own files outside any repository: at their usual places, and where variables move them. */
+static int list_user_files(const struct world *world, struct strv *files)
 {
-    auto_free char *path = path_join(folder, name);
-    auto_strv names = { 0 };
-    char target[PATH_MAX];
-    int r = 0;
+    static const struct {
+        const char *variable, *name;
+    } moved[] = { { "GIT_CONFIG_SYSTEM", "" }, { "GIT_CONFIG_GLOBAL", "" }, { "XDG_CONFIG_HOME", "/git/config" } };
+    int r = strv_add_all(files, (char *[]){ "/etc/gitconfig", ".config/git/config", ".gitconfig", NULL });
 
-    if (!path)
-        return -ENOMEM;
-    if (depth > MAX_MODULE_DEPTH || repo->world->read_link(path, target, sizeof(target)) != -EINVAL)
-        return 0;
-    if (holds(repo->world, path, "HEAD") && holds(repo->world, path, "config"))
-        return open_module(repo, path, depth);
-    repo->world->list(path, &names);
-    for (size_t i = 0; r == 0 && i < names.count; i++)
-        r = open_modules(repo, path, names.items[i], depth + 1);
+    for (size_t i = 0; r == 0 && i < COUNT(moved); i++) {
+        const char *value = world->variable(moved[i].variable);
+
+        if (value && *value == '/' && !equal(value, "/dev/null"))
+            r = strv_adopt(files, format_text("%s%s", value, moved[i].name));
+    }
     return r;
 }
 
 static int guard_user_hooks(const struct repository *repo)
 {
-    auto_free char *xdg = xdg_path(repo->world, "XDG_CONFIG_HOME", ".config", "git/config");
-    const char *named = repo->world->variable("GIT_CONFIG_GLOBAL");
-    const char *files[] = { "/etc/gitconfig", xdg, named ? named : ".gitconfig" };
-    int r = xdg ? 0 : -ENOMEM;
+    auto_strv files = { 0 };
+    int r = list_user_files(repo->world, &files);
 
-    for (size_t i = 0; r == 0 && i < COUNT(files); i++)
-        r = guard_configured(repo, repo->world->home, files[i], repo->project);
+    for (size_t i = 0; r == 0 && i < files.count; i++)
+        r = guard_configured(repo, repo->world->home, files.items[i], repo->project);
+    return r;
+}
+
+/* A rule costs time at each call, so a file gets one only if it is in reach, as in a repository of dotfiles. */
+static int guard_user_file(const struct repository *repo, const char *file)
+{
+    auto_free char *resolved = NULL;
+    int r = resolve_links(repo->world, repo->world->home, file, NULL, &resolved);
+
+    if (r == 0 && policy_allows(repo->policy, resolved, NEED_CONTENT))
+        r = anchor_path(repo->policy, repo->world, &guard, repo->world->home, file);
+    return r < 0 ? r : guard_configured(repo, repo->world->home, file, NULL);
+}
+
+int add_user_git_rules(struct policy *policy, const struct world *world)
+{
+    struct repository none = { policy, world };
+    auto_strv files = { 0 };
+    int r = list_user_files(world, &files);
+
+    for (size_t i = 0; r == 0 && i < files.count; i++)
+        r = guard_user_file(&none, files.items[i]);
     return r;
 }
 
@@ -231,6 +288,10 @@ int add_git_rules(struct policy *policy, const struct world *world, const char *
     CLEANUP(repository_free) struct repository repo = { policy, world, project };
     int r = close_all(&repo);
 
+    if (r == 0)
+        r = guard_includes(&repo, repo.own, 0);
+    if (r == 0 && repo.common)
+        r = guard_includes(&repo, repo.common, 0);
     return r < 0 || !writable ? r : open_all(&repo);
 }
 

@@ -10,6 +10,7 @@ policy_lib = static_library(
   'defaults_linux.c',
   'defaults_macos.c',
   'doors.c',
+  'env_files.c',
   'expand.c',
   'git_config.c',
   'git_dirs.c',

@@ -153,8 +153,9 @@ static int set(struct reader *reader, const struct key *key, const json_t *json)
     int line = json_is_string(json) ? pass_string(reader) : reader->line;
     auto_free char *source = format_text("%s:%d", reader->file->name, line);
     auto_free char *text = json_to_bytes(json);
-    struct value value = { text, json_is_true(json) ? 1 : json_number_value(json), source,
-                           reader->file->project ? LAYER_PROJECT : LAYER_USER, reader->file->project };
+    enum layer layer = reader->file->project || reader->file->only_tightens ? LAYER_PROJECT : LAYER_USER;
+    struct value value = { text, json_is_true(json) ? 1 : json_number_value(json), source, layer,
+                           reader->file->project };
     struct error cause;
     int r;
 
@@ -227,6 +228,8 @@ static int read_member(struct reader *reader, const char *name, json_t *json)
                             reader->file->name, line, name);
     if (r != -EPERM)
         return r;
+    if (reader->file->only_tightens)
+        return 0;
     reader->world->warn("%s:%d: ignoring \"%s\": a project's settings can only tighten the sandbox", reader->file->name,
                         line, name);
     return 0;

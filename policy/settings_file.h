@@ -13,6 +13,7 @@ struct settings_file {
     const char *text; /* terminated */
     size_t length;
     const char *project; /* set for a project's own file, which can only tighten */
+    bool only_tightens;  /* the same for another file, whose other keys are passed over in silence */
 };
 
 /* Parses the file to an object. An empty file is an empty object. */

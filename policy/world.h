@@ -29,4 +29,8 @@ struct world {
     void (*warn)(const char *format, ...) PRINTF_LIKE(1, 2);
 
     enum system system; /* whose defaults apply */
+
+    struct strv untrusted; /* the variables that a sandboxed command could have set; see env_files.h */
+    char *settings;        /* the user's settings file; NULL for the usual one */
+    char *other_settings;  /* another of which only the restrictions count, or NULL */
 };

@@ -23,7 +23,9 @@ struct attach_request {
     int (*perform)(struct attach *attach, const struct attach_request *request);
     pid_t tid;
     const struct call *call;
+    enum edit edit;
     struct added_flags flags;
+    struct reply reply;
     struct registers *registers;
     bool done;
     int result;
@@ -65,9 +67,21 @@ struct attached_thread *attach_remember(struct attach *attach, pid_t tid)
     return thread;
 }
 
+void attach_drop_edit(struct attached_thread *thread)
+{
+    if (thread->edit == EDIT_HAND_OVER)
+        close(thread->reply.value);
+    if (thread->edit == EDIT_INJECTING)
+        close_fd(&thread->injection.fd);
+    thread->edit = EDIT_NONE;
+}
+
 void attach_forget(struct attach *attach, pid_t tid)
 {
-    free(attach_find(attach, tid));
+    auto_free struct attached_thread *thread = attach_find(attach, tid);
+
+    if (thread)
+        attach_drop_edit(thread);
     number_map_remove(&attach->threads, (uint64_t)tid);
     attach->in_use = attach->threads.count || attach->released.count;
     pthread_cond_broadcast(&attach->changed);
@@ -176,15 +190,17 @@ static struct raw_call raw_call_of(const struct call *call)
     return raw;
 }
 
-static int begin_adding_flags(struct attach *attach, const struct attach_request *request)
+static int begin_edit(struct attach *attach, const struct attach_request *request)
 {
     struct attached_thread *thread = interrupt(attach, request->tid);
 
     if (!thread)
         return -EPERM;
-    thread->flags_phase = FLAGS_TO_ADD;
+    attach_drop_edit(thread);
+    thread->edit = request->edit;
+    thread->edited_call = raw_call_of(request->call);
     thread->flags = request->flags;
-    thread->flagged_call = raw_call_of(request->call);
+    thread->reply = request->reply;
     return 0;
 }
 
@@ -319,8 +335,16 @@ bool attach_must_stop(struct attach *attach, const struct call *call, pid_t proc
 
 int attach_add_flags(struct attach *attach, const struct call *call, struct added_flags flags)
 {
-    return submit(attach, (struct attach_request){
-                              .perform = begin_adding_flags, .tid = call->tid, .call = call, .flags = flags });
+    struct attach_request request = { begin_edit, call->tid, call, EDIT_ADD_FLAGS, .flags = flags };
+
+    return submit(attach, request);
+}
+
+int attach_hand_over(struct attach *attach, const struct call *call, struct reply reply)
+{
+    struct attach_request request = { begin_edit, call->tid, call, EDIT_HAND_OVER, .reply = reply };
+
+    return submit(attach, request);
 }
 
 int attach_want_registers(struct attach *attach, const struct call *call, struct registers *room)

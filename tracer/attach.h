@@ -1,6 +1,6 @@
 /*
  * The few things that the notify back end needs ptrace for: to restart a trapped call that a signal interrupted, to
- * read a caller's registers, and to add a flag to a call.
+ * read a caller's registers, to add a flag to a call, and to hand over an O_PATH descriptor.
  *
  * Only the tracer thread may use ptrace, and that is the supervisor's first. The functions that take a `call` are for
  * the threads that serve calls: they pass a request to it, and wait.
@@ -45,10 +45,11 @@ int attach_release(struct attach *attach, const struct call *call, pid_t tid);
 bool attach_must_stop(struct attach *attach, const struct call *call, pid_t process);
 
 /*
- * These two take effect as the thread leaves its call, so a 0 must be followed by the answer -ERESTARTNOINTR. They fail
- * if the thread has another tracer, or ptrace is refused.
+ * These three take effect as the thread leaves its call, so a 0 must be followed by the answer -ERESTARTNOINTR. They
+ * fail if the thread has another tracer, or ptrace is refused.
  */
 int attach_add_flags(struct attach *attach, const struct call *call, struct added_flags flags);
+int attach_hand_over(struct attach *attach, const struct call *call, struct reply reply); /* a 0 takes it over */
 int attach_want_registers(struct attach *attach, const struct call *call, struct registers *room);
 
 /* Waits until `room` has the registers, or never will. */

@@ -1,6 +1,8 @@
 /* What the tracer thread does at each stop of a thread that the notify back end traces. */
+#include <elf.h>
 #include <signal.h>
 #include <sys/ptrace.h>
+#include <sys/uio.h>
 #include <sys/wait.h>
 
 #include "tracer/attach_thread.h"
@@ -31,26 +33,65 @@ static void take_signal(struct attach *attach, struct attached_thread *thread, i
         tracee_begin_restart(thread->tid, signal, &call, &thread->restart);
 }
 
-/* A handler may run before the call is made again. Should it make a call of its own, the broker is asked anew. */
-static void take_call_stop(struct attached_thread *thread)
+static void start_injection(struct attached_thread *thread, uint64_t stack)
 {
-    const struct raw_call *call = &thread->flagged_call;
-    struct __ptrace_syscall_info info = { 0 };
-    enum flags_phase phase = thread->flags_phase;
+    struct iovec room = { &thread->saved, sizeof(thread->saved) };
+
+    if (ptrace(PTRACE_GETREGSET, thread->tid, NT_PRSTATUS, &room) < 0) {
+        attach_drop_edit(thread);
+        return;
+    }
+    thread->edit = EDIT_INJECTING;
+    if (injection_start(&thread->injection, thread->tid, &thread->saved, stack, thread->reply))
+        return;
+    tracee_return(thread->tid, &thread->saved, -1, thread->injection.result);
+    attach_drop_edit(thread);
+}
+
+/* A handler may run before the call is made again. Should it make a call of its own, the broker is asked anew. */
+static void take_call_start(struct attached_thread *thread, const struct __ptrace_syscall_info *info)
+{
+    const struct raw_call *call = &thread->edited_call;
     unsigned position = thread->flags.position;
 
-    thread->flags_phase = FLAGS_NONE;
-    ptrace(PTRACE_GET_SYSCALL_INFO, thread->tid, sizeof(info), &info);
-    if (phase == FLAGS_TO_REMOVE) {
-        tracee_set_argument(thread->tid, position, call->args[position]);
-        thread->may_wait &= info.exit.rval == -ERESTARTSYS;
-    } else if (phase == FLAGS_TO_ADD && info.op == PTRACE_SYSCALL_INFO_EXIT) {
-        thread->flags_phase = FLAGS_TO_ADD;
-    } else if (phase == FLAGS_TO_ADD && !thread->wants_release && (int)info.entry.nr == call->nr &&
-               memcmp(info.entry.args, call->args, sizeof(call->args)) == 0) {
+    if (thread->edit == EDIT_INJECTING)
+        return;
+    if ((int)info->entry.nr != call->nr || memcmp(info->entry.args, call->args, sizeof(call->args)) != 0) {
+        attach_drop_edit(thread);
+    } else if (thread->edit == EDIT_HAND_OVER) {
+        start_injection(thread, info->stack_pointer);
+    } else if (thread->edit == EDIT_ADD_FLAGS) {
         tracee_set_argument(thread->tid, position, call->args[position] | thread->flags.bits);
-        thread->flags_phase = FLAGS_TO_REMOVE;
+        thread->edit = EDIT_REMOVE_FLAGS;
     }
+}
+
+static void take_call_end(struct attached_thread *thread, long result)
+{
+    unsigned position = thread->flags.position;
+
+    if (thread->edit == EDIT_REMOVE_FLAGS) {
+        tracee_set_argument(thread->tid, position, thread->edited_call.args[position]);
+        thread->may_wait &= result == -ERESTARTSYS;
+        attach_drop_edit(thread);
+    }
+    /* An injected call that was interrupted on its way to the broker is made again. */
+    if (thread->edit == EDIT_INJECTING && result != -ERESTARTSYS && result != -ERESTARTNOINTR &&
+        !injection_step(&thread->injection, result)) {
+        tracee_return(thread->tid, &thread->saved, -1, thread->injection.result);
+        attach_drop_edit(thread);
+    }
+}
+
+static void take_call_stop(struct attached_thread *thread)
+{
+    struct __ptrace_syscall_info info = { 0 };
+
+    ptrace(PTRACE_GET_SYSCALL_INFO, thread->tid, sizeof(info), &info);
+    if (info.op == PTRACE_SYSCALL_INFO_ENTRY)
+        take_call_start(thread, &info);
+    else if (info.op == PTRACE_SYSCALL_INFO_EXIT)
+        take_call_end(thread, info.exit.rval);
 }
 
 /* An exec resets the handlers. The thread that made it now has the id of the first. */
@@ -61,13 +102,15 @@ static void take_exec(struct attach *attach, struct attached_thread *thread)
     ptrace(PTRACE_GETEVENTMSG, thread->tid, 0, &former);
     if ((pid_t)former != thread->tid)
         attach_forget(attach, (pid_t)former);
+    attach_drop_edit(thread);
     *thread = (struct attached_thread){ .tid = thread->tid };
 }
 
 static void resume(struct attach *attach, struct attached_thread *thread, int signal)
 {
     pid_t tid = thread->tid;
-    bool is_needed = thread->watches_signals || thread->flags_phase != FLAGS_NONE;
+    bool is_in_edit = thread->edit == EDIT_REMOVE_FLAGS || thread->edit == EDIT_INJECTING;
+    bool is_needed = thread->watches_signals || thread->edit != EDIT_NONE;
 
     if (thread->registers) {
         registers_of_tracee(tid, thread->registers);
@@ -76,13 +119,13 @@ static void resume(struct attach *attach, struct attached_thread *thread, int si
     }
     if (thread->restart.needs_step) {
         ptrace(PTRACE_SINGLESTEP, tid, 0, signal);
-    } else if (thread->wants_release || !is_needed) {
+    } else if ((thread->wants_release && !is_in_edit) || !is_needed) {
         ptrace(PTRACE_DETACH, tid, 0, signal);
         attach_forget(attach, tid);
     } else if (thread->in_group_stop) {
         ptrace(PTRACE_LISTEN, tid, 0, 0);
     } else {
-        ptrace(thread->flags_phase == FLAGS_NONE ? PTRACE_CONT : PTRACE_SYSCALL, tid, 0, signal);
+        ptrace(thread->edit == EDIT_NONE ? PTRACE_CONT : PTRACE_SYSCALL, tid, 0, signal);
     }
 }
 

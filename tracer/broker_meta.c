@@ -56,7 +56,7 @@ static int remove_xattr(struct job *job, const struct place *place)
     return or_errno(removexattr(PIN_PATH(place->fd), job->request.text));
 }
 
-/* An ioctl needs an open file, and to open a device or a FIFO would have effects of its own. */
+/* An ioctl() or fcntl() needs an open file, and to open a device or a FIFO would have effects of its own. */
 static int set_flags(struct job *job, const struct place *place)
 {
     auto_close int fd = -1;
@@ -66,7 +66,9 @@ static int set_flags(struct job *job, const struct place *place)
     fd = open(PIN_PATH(place->fd), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (fd < 0 && errno == EACCES)
         fd = open(PIN_PATH(place->fd), O_WRONLY | O_NONBLOCK | O_CLOEXEC);
-    return fd < 0 ? last_error() : or_errno(ioctl(fd, (uint32_t)job->request.values[0], job->request.data));
+    if (fd < 0)
+        return last_error();
+    return or_errno(syscall(job->request.row->nr, fd, (uint32_t)job->request.values[0], job->request.data));
 }
 
 static int set_file_attributes(struct job *job, const struct place *place)

@@ -198,6 +198,8 @@ static int open_existing(struct job *job, struct place *place)
 
     if ((flags & O_CREAT) && (flags & O_EXCL))
         return -EEXIST;
+    if (job->request.only_regular && !regular && (S_ISDIR(place->st.st_mode) ? !(flags & O_CREAT) : !place->slash))
+        return -ERROR_FILE_TYPE;
     if (S_ISDIR(place->st.st_mode) ? writes || (flags & O_CREAT) : place->slash || (flags & O_DIRECTORY))
         return S_ISDIR(place->st.st_mode) ? -EISDIR : -ENOTDIR;
     if (S_ISLNK(place->st.st_mode) || S_ISSOCK(place->st.st_mode))
@@ -253,6 +255,19 @@ static int create_unnamed(struct job *job, const struct place *place)
     return hand_over(job, or_errno(openat(place->fd, ".", (int)job->request.flags | O_CLOEXEC, mode)));
 }
 
+/* It needs no permission. But the flags of an openat2() that went on could change to ones that do. */
+static int open_only_path(struct job *job)
+{
+    auto_place(place);
+    int r = resolve_existing(job, &job->request.at, !(job->request.flags & O_NOFOLLOW), &place);
+
+    if (r < 0)
+        return r;
+    r = hand_over(job, reopen(job, &place));
+    job->reply.only_path = true;
+    return r;
+}
+
 static void tell_of_read(struct job *job)
 {
     const struct hooks *hooks = &job->broker->hooks;
@@ -284,9 +299,8 @@ int serve_open(struct job *job)
         return job_continue(job);
     if (floor_checks(job) && !(flags & O_CHANGING))
         return continue_unjudged(job);
-    /* An O_PATH descriptor cannot be handed over. Callers of openat2() are ready for its absence. */
     if (flags & O_PATH)
-        return -ENOSYS;
+        return open_only_path(job);
     if ((flags & O_CREAT) && slash) {
         r = resolve(job, &request->at, LOOKUP_NAME, &place);
         return r < 0 ? r : place.dots && exclusive ? -EEXIST : -EISDIR;

@@ -65,5 +65,6 @@ struct reply {
     enum reply_kind kind;
     int value;
     bool close_on_exec;
-    bool may_wait; /* the call goes on and may block, so that a signal rightly ends it with EINTR */
+    bool only_path; /* the descriptor is an O_PATH one */
+    bool may_wait;  /* the call goes on and may block, so that a signal rightly ends it with EINTR */
 };

@@ -64,11 +64,12 @@ static int decode_open_how(const struct caller *caller, struct request *request)
 
     if (r < 0)
         return r;
-    if (how.flags & ~(uint64_t)O_KNOWN)
+    if (how.flags & ~(O_KNOWN | OPEN_ONLY_REGULAR))
         return -EINVAL;
     if (syscall(SYS_openat2, -1, "", &how, sizeof(how)) < 0 && errno != ENOENT && errno != EBADF)
         return last_error();
     request->flags = (unsigned)how.flags;
+    request->only_regular = how.flags & OPEN_ONLY_REGULAR;
     request->mode = (mode_t)how.mode;
     request->resolve = how.resolve;
     return 0;

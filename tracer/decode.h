@@ -23,6 +23,7 @@ struct request {
     unsigned flags;
     mode_t mode;
     uint64_t resolve; /* openat2()'s RESOLVE_ flags */
+    bool only_regular;
     bool has_times;
     struct timespec times[2];
     void *data; /* an attribute's value, an ioctl's argument or a socket address */

@@ -14,7 +14,7 @@
 #define NR_open_tree_attr 467
 #define NR_file_setattr 469
 
-/* The newest call that the table has been checked against (Linux 6.17). */
+/* The newest call that the table has been checked against (Linux 6.17). fchroot(), 472, will need chroot()'s row. */
 #define NR_LAST_KNOWN 469
 
 #define X32_CALL_BIT 0x40000000
@@ -45,6 +45,10 @@
 
 /* The kernel takes every bit up to O_TMPFILE's but these four. */
 #define O_KNOWN ((O_UNNAMED * 2 - 1) & ~074)
+
+/* From Linux 7.2, openat2() fails with this errno for anything but a regular file. */
+#define OPEN_ONLY_REGULAR (1ULL << 32)
+#define ERROR_FILE_TYPE 134
 
 #define EXT4_SETVERSION _IOW('f', 4, long)
 #define EXT4_MIGRATE _IO('f', 9)

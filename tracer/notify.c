@@ -208,6 +208,15 @@ static bool must_stop(const struct call *call, pid_t process)
     return attach_must_stop(attach_of(call), call, process);
 }
 
+/* The kernel's own way refuses an O_PATH descriptor. Callers of openat2() are ready for its absence. */
+static struct reply hand_over_by_ptrace(const struct call *call, struct reply reply)
+{
+    if (attach_hand_over(attach_of(call), call, reply) == 0)
+        return (struct reply){ REPLY_RESULT, -ERESTARTNOINTR };
+    close(reply.value);
+    return (struct reply){ REPLY_RESULT, -ENOSYS };
+}
+
 static short listener_state(const struct pool *pool)
 {
     struct pollfd state = { pool->listener, POLLIN };
@@ -261,6 +270,8 @@ static void *serve_calls(void *argument)
         notified.call.is_watched = attach_begin_call(&pool->attach, &notified.call);
         reply = broker_serve(pool->broker, &notified.call);
         attach_end_call(&pool->attach, &notified.call, &reply);
+        if (reply.kind == REPLY_DESCRIPTOR && reply.only_path)
+            reply = hand_over_by_ptrace(&notified.call, reply);
         answer(pool, notified.id, reply);
         if (!atomic_compare_exchange_strong(&pool->waiting, &none, 1))
             break;

@@ -72,6 +72,8 @@ static const struct syscall_row rows[] = {
     { IOCTL(FS_IOC_SETVERSION, CALL_SET_FLAGS), .fd = ARG(0), .value = ARG(1), .count = sizeof(int) },
     { IOCTL(EXT4_SETVERSION, CALL_SET_FLAGS), .fd = ARG(0), .value = ARG(1), .count = sizeof(int) },
     { IOCTL(FAT_IOCTL_SET_ATTRIBUTES, CALL_SET_FLAGS), .fd = ARG(0), .value = ARG(1), .count = sizeof(int) },
+    { SYS_fcntl, "fcntl:F_SET_RW_HINT", CALL_SET_FLAGS, .when = { { ARG(1), F_SET_RW_HINT } }, .fd = ARG(0),
+      .value = ARG(1), .count = sizeof(uint64_t) },
 
     /* The value is the offset from which on the contents are lost. */
     { CALL(ftruncate), CALL_CUT, .fd = ARG(0), .value = ARG(1), .group = GROUP_CUT },

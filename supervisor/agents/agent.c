@@ -56,8 +56,9 @@ static const struct agent agents[] = {
                "there are NOT SANDBOXED.\n"
                "Gemini CLI still prompts, but sees each command as `stile run ...`: its rules for certain commands no\n"
                "longer match, and to always allow stile is to allow them all.",
-      .local_files = { ".gemini" }, .tools = "run_shell_command", .start_variable = "GEMINI_PROJECT_DIR",
-      .can_ask = true, .asks_on_terminal = true, .distrusts_seen_flags = true, .timeout = 300, .reply = reply_gemini },
+      .local_files = { ".gemini" }, .reads_parents = true, .loads_env_file = true, .tools = "run_shell_command",
+      .start_variable = "GEMINI_PROJECT_DIR", .can_ask = true, .asks_on_terminal = true, .distrusts_seen_flags = true,
+      .timeout = 300, .reply = reply_gemini },
     { "cursor", "Cursor", NULL, ".cursor", "hooks.json", .layout = LAYOUT_FLAT, .event = "preToolUse",
       .matcher = "^Shell$", .read_by_cursor = true,
       .notes = "The hook answers Cursor with the permission \"allow\", and Cursor's own rules and prompts for certain\n"

@@ -29,6 +29,7 @@ struct agent {
 
     const char *local_files[4]; /* its settings in the folder that it was started in; ended by NULL */
     bool reads_parents;         /* and in those above, up to the project's top */
+    bool loads_env_file;        /* the nearest `.env`, into its own environment and that of its hooks and shells */
 
     const char *tools;          /* those that run a shell line, separated by spaces */
     const char *start_variable; /* names the folder that it was started in */

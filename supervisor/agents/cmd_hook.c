@@ -35,6 +35,8 @@ static int answer(const char *name, struct error *error)
 
     if (r == 0)
         r = host_world(&world, error);
+    if (r == 0 && agent->loads_env_file)
+        r = distrust_added_variables(&world, error);
     if (r == 0)
         r = tool_call_read(&call, agent, error);
     if (r <= 0)

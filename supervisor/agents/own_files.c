@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/anchor.h"
+#include "policy/defaults.h"
 
 static bool holds_a_project(const struct setup *setup, const char *path)
 {
@@ -62,11 +63,27 @@ static int add_local_files(const struct agent *agent, const struct setup *setup,
     return r;
 }
 
+/* Those from the project's top upwards are protected already. */
+static int add_env_files(const struct setup *setup, const char *start, struct strv *paths)
+{
+    auto_free char *folder = NULL;
+    int r = resolve_links(&setup->world, "/", start, NULL, &folder);
+
+    for (; r == 0 && folder[1] && policy_project_of(&setup->policy, folder); path_cut_name(folder)) {
+        if (strv_contains(&setup->policy.projects, folder))
+            break;
+        r = add_if_exposed(setup, folder, env_file_guard(&setup->world, folder), paths);
+    }
+    return r;
+}
+
 int list_exposed_files(const struct tool_call *call, const struct setup *setup, struct strv *paths)
 {
     int r = add_user_files(call->agent, setup, paths);
 
     for (size_t i = 0; r == 0 && i < call->starts.count; i++)
         r = add_local_files(call->agent, setup, call->starts.items[i], paths);
+    for (size_t i = 0; r == 0 && call->agent->loads_env_file && i < call->starts.count; i++)
+        r = add_env_files(setup, call->starts.items[i], paths);
     return r;
 }

@@ -201,7 +201,7 @@ static int foresee(const struct tool_call *call, struct setup *setup, struct pla
     given[arguments.count++] = (struct given){ option_named("command"), call->line };
     for (size_t i = 0; i < call->projects.count; i++)
         given[arguments.count++] = (struct given){ option_named("project"), call->projects.items[i] };
-    r = setup_for_agent(setup, &arguments, error);
+    r = setup_for_agent(setup, call->agent, &arguments, error);
     if (r < 0)
         return r;
     free((char *)setup->world.cwd);

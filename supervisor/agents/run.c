@@ -5,14 +5,14 @@
 #include "base/clock.h"
 #include "base/escape.h"
 #include "base/text.h"
-#include "supervisor/agents/agent.h"
+#include "policy/defaults.h"
 #include "supervisor/agents/store.h"
 #include "supervisor/cli/commands.h"
 #include "supervisor/modes/mode.h"
 #include "supervisor/run/course.h"
 #include "supervisor/run/report.h"
 
-int setup_for_agent(struct setup *setup, const struct arguments *arguments, struct error *error)
+static int load_setup(struct setup *setup, const struct arguments *arguments, struct error *error)
 {
     auto_close int here = -1;
     int r;
@@ -28,6 +28,20 @@ int setup_for_agent(struct setup *setup, const struct arguments *arguments, stru
         return fail_with_cause(error, last_error(), "cannot return to the working directory");
     free((char *)setup->world.cwd);
     setup->world.cwd = getcwd(NULL, 0);
+    return r;
+}
+
+int setup_for_agent(struct setup *setup, const struct agent *agent, const struct arguments *arguments,
+                    struct error *error)
+{
+    const struct strv *projects = &setup->policy.projects;
+    int r;
+
+    setup->agent_loads_env_file = agent->loads_env_file;
+    r = load_setup(setup, arguments, error);
+    for (size_t i = 0; r == 0 && agent->loads_env_file && i < projects->count; i++)
+        if ((r = protect_env_files(&setup->policy, &setup->world, projects->items[i])) < 0)
+            return fail_with_cause(error, r, "cannot build the policy");
     return r;
 }
 
@@ -99,7 +113,7 @@ static int prepare_and_run(struct run *run, struct setup *setup, const struct ar
     if (r == 0)
         r = require_outside("start another sandbox", error);
     if (r == 0)
-        r = setup_for_agent(setup, arguments, error);
+        r = setup_for_agent(setup, agent, arguments, error);
     if (r == 0)
         r = mode_settle(setup, arguments, error);
     if (r == 0)

@@ -53,6 +53,12 @@ char *own_program(void)
     return proc_pidpath(getpid(), path, sizeof(path)) > 0 ? strdup(path) : NULL;
 }
 
+int agent_start_environment(struct strv *entries)
+{
+    (void)entries;
+    return -ENOTSUP;
+}
+
 struct folder_identity folder_identity(const char *path)
 {
     struct folder_identity identity = { "" };

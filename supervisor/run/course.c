@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include "base/text.h"
+#include "policy/env_files.h"
 #include "supervisor/ask/prompt.h"
 #include "supervisor/cli/commands.h"
 #include "supervisor/guard/stakes.h"
@@ -145,6 +146,22 @@ static char *path_with_writable_last(const struct setup *setup)
     return buf_take(&safe);
 }
 
+/* The same goes for a variable such as GIT_SSH_COMMAND, which it could have put into the project's .env. */
+static int withhold_untrusted_variables(struct run *run)
+{
+    for (char **entry = environ; *entry; entry++) {
+        int length = (int)strcspn(*entry, "=");
+
+        if (!is_untrusted_code_variable(&run->setup->world, *entry))
+            continue;
+        if (strv_adopt(&run->withheld, strndup(*entry, (size_t)length)) < 0)
+            return -ENOMEM;
+        say("this runs outside without $%.*s, which a sandboxed command could have set through a .env file", length,
+            *entry);
+    }
+    return 0;
+}
+
 static int steer(struct run *run, struct plan *plan, bool outside, struct error *error)
 {
     off_t input = lseek(STDIN_FILENO, 0, SEEK_CUR);
@@ -158,8 +175,11 @@ static int steer(struct run *run, struct plan *plan, bool outside, struct error 
         print_summary(run);
         return 0;
     }
-    if (run->outside && plan->allowance == ALLOWANCE_OUTSIDE)
+    if (run->outside && plan->allowance == ALLOWANCE_OUTSIDE) {
         run->search_path = path_with_writable_last(run->setup);
+        if (withhold_untrusted_variables(run) < 0)
+            return fail_with_cause(error, -ENOMEM, "cannot prepare the command");
+    }
     if (!run->outside && plan->allowance == ALLOWANCE_BLOCKED)
         say("this runs inside the sandbox, although it is allowlisted: %s", buf_text(&plan->why));
     do {

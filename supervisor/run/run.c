@@ -44,6 +44,7 @@ void run_free(struct run *run)
     close_fd(&run->folder);
     close_fd(&run->log.fd);
     free(run->search_path);
+    strv_free(&run->withheld);
     asker_close(&run->asker);
     session_close(&run->session);
     strv_free(&run->approved);
@@ -94,6 +95,8 @@ void run_enter(void *argument, const struct error *failure)
         drop_secret_variables(&run->setup->settings.keep_env);
     if (run->search_path)
         setenv("PATH", run->search_path, 1);
+    for (size_t i = 0; i < run->withheld.count; i++)
+        unsetenv(run->withheld.items[i]);
     execvp(run->program, run->argv);
     run->board->exec_error = errno;
     _exit(errno == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_RUN);

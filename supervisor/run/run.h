@@ -48,6 +48,7 @@ struct run {
     struct log_end log_end; /* as of the command's end */
     bool lingers;           /* background jobs keep a supervisor */
     char *search_path;      /* PATH for the command, if not stile's own */
+    struct strv withheld;   /* variables that the command does not get */
     bool outside;
     struct strv approved; /* high-risk commands that were asked about before the start */
     struct strv granted;  /* by answers to earlier retries */

@@ -5,7 +5,9 @@
 
 #include "base/io.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "policy/anchor.h"
+#include "policy/env_files.h"
 #include "supervisor/platform/platform.h"
 
 static const char *variable(const char *name)
@@ -55,30 +57,64 @@ static bool ignores_case(const char *path)
     return same_file(lower, upper) || (letter && same_file(path, flipped));
 }
 
-int host_world(struct world *world, struct error *error)
+static int set_home(struct world *world, const char *home, struct error *error)
 {
-    const char *home = getenv("HOME");
     char *resolved;
     int r;
 
-    *world = (struct world){ NULL, NULL,         variable, host_read_link, kind, read_file,
-                             list, ignores_case, say,      platform.system };
-    if (!home || *home != '/')
-        home = listed_home();
     if (!home || *home != '/')
         return fail(error, -ENOENT, "cannot tell where the home folder is; set $HOME");
     r = resolve_links(world, "/", home, NULL, &resolved);
     if (r < 0)
         return fail_with_cause(error, r, "cannot resolve %s", home);
+    free((char *)world->home);
     world->home = resolved;
-    world->cwd = getcwd(NULL, 0);
-    return 0;
+    r = world->cwd ? distrust_env_files(world, world->cwd) : 0;
+    return r < 0 ? fail_with_cause(error, r, "cannot read the project's .env") : 0;
+}
+
+int host_world(struct world *world, struct error *error)
+{
+    const char *home = getenv("HOME");
+    int r;
+
+    *world = (struct world){ .cwd = getcwd(NULL, 0),
+                             .variable = variable,
+                             .read_link = host_read_link,
+                             .kind = kind,
+                             .read_file = read_file,
+                             .list = list,
+                             .ignores_case = ignores_case,
+                             .warn = say,
+                             .system = platform.system };
+    r = set_home(world, home && *home == '/' ? home : listed_home(), error);
+    if (r == 0 && strv_contains(&world->untrusted, "HOME") && (home = listed_home()))
+        r = set_home(world, home, error);
+    return r;
+}
+
+/* An agent's loader sets only what is not set yet, which HOME and PATH always are. */
+int distrust_added_variables(struct world *world, struct error *error)
+{
+    auto_strv at_start = { 0 };
+    int r = agent_start_environment(&at_start);
+
+    if (r == -ENOTSUP)
+        return 0;
+    r = 0;
+    for (char **entry = environ; r == 0 && *entry; entry++)
+        if (!strv_contains(&at_start, *entry) && !after_prefix(*entry, "HOME=") && !after_prefix(*entry, "PATH="))
+            r = distrust_variable(world, *entry, strcspn(*entry, "="));
+    return r < 0 ? fail_with_cause(error, r, "cannot read the environment") : 0;
 }
 
 void host_world_free(struct world *world)
 {
     free((char *)world->home);
     free((char *)world->cwd);
+    strv_free(&world->untrusted);
+    free(world->settings);
+    free(world->other_settings);
 }
 
 char *find_program(const char *name)

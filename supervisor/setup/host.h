@@ -7,6 +7,12 @@
 int host_world(struct world *world, struct error *error);
 void host_world_free(struct world *world);
 
+/*
+ * For a stile that an agent started: distrusts each variable that the agent itself was not started with. The `.env`
+ * that it loaded may have changed or gone since.
+ */
+int distrust_added_variables(struct world *world, struct error *error);
+
 /* Where execvp() would find `name`, newly allocated, or NULL. */
 char *find_program(const char *name);
 
@@ -17,6 +23,9 @@ char *own_program(void);
 
 /* The user's home folder by the system's own list, in static memory, or NULL. */
 const char *listed_home(void);
+
+/* Appends the environment that the agent above this process was started with. -ENOTSUP if this system cannot tell. */
+int agent_start_environment(struct strv *entries);
 
 /* What a folder is known by after it has been renamed: its inode and its time of birth. Empty without the latter. */
 struct folder_identity {

@@ -5,7 +5,10 @@
 #include <sys/stat.h>
 
 #include "base/io.h"
+#include "base/path.h"
+#include "base/text.h"
 #include "supervisor/setup/host.h"
+#include "tracer/process.h"
 
 int host_read_link(const char *path, char *target, size_t size)
 {
@@ -31,6 +34,37 @@ char *own_program(void)
     char path[PATH_MAX];
 
     return host_read_link("/proc/self/exe", path, sizeof(path)) < 0 ? NULL : strdup(path);
+}
+
+/* The nearest ancestor that is no shell. If that was started by the same program, as Gemini CLI restarts itself, the
+ * first. */
+static pid_t find_agent_process(void)
+{
+    char program[PATH_MAX], agent[PATH_MAX] = "";
+    struct process_stat stat = { .parent = getppid() };
+    pid_t found = 0, pid;
+
+    for (int i = 0; i < MAX_GENERATIONS && (pid = stat.parent) > 0 && process_stat(pid, &stat) == 0; i++) {
+        process_program(pid, program, sizeof(program));
+        if (!found && among(path_name(program), "bash sh dash zsh"))
+            continue;
+        if (found && !equal(program, agent))
+            break;
+        copy_text(agent, sizeof(agent), program);
+        found = pid;
+    }
+    return found;
+}
+
+/* The kernel shows what a process was started with, whatever it has set since. */
+int agent_start_environment(struct strv *entries)
+{
+    auto_buf text = { 0 };
+    int r = process_read(find_agent_process(), "environ", &text);
+
+    for (size_t at = 0; r == 0 && at < text.length; at += strlen(text.data + at) + 1)
+        r = strv_add(entries, text.data + at);
+    return r;
 }
 
 struct folder_identity folder_identity(const char *path)

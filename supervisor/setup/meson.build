@@ -4,5 +4,6 @@ supervisor_sources += files(
   'host.c',
   'save.c',
   'setup.c',
+  'user_settings.c',
 )
 host_sources += files('host_linux.c')

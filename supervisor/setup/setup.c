@@ -8,17 +8,21 @@
 #include "base/text.h"
 #include "policy/anchor.h"
 #include "policy/build.h"
-#include "policy/expand.h"
+#include "policy/env_files.h"
 #include "policy/project.h"
 #include "policy/settings_file.h"
 #include "supervisor/platform/platform.h"
 #include "supervisor/setup/host.h"
+#include "supervisor/setup/user_settings.h"
 
-static int apply_text(struct setup *setup, const char *name, const char *project, const struct buf *text, int outcome,
+/* `file` lacks only its text. */
+static int apply_text(struct setup *setup, struct settings_file file, const struct buf *text, int outcome,
                       struct error *error)
 {
-    struct settings_file file = { name, buf_text(text), text->length, project };
+    const char *name = file.name;
 
+    file.text = buf_text(text);
+    file.length = text->length;
     if (outcome == -EFBIG)
         return fail(error, outcome, "%s: a settings file may hold at most 1 MiB", name);
     if (outcome == -EINVAL)
@@ -28,14 +32,34 @@ static int apply_text(struct setup *setup, const char *name, const char *project
     return settings_apply(&setup->settings, &setup->world, &file, error);
 }
 
-/* Takes over `path`. */
-static int apply_if_present(struct setup *setup, char *path, const char *project, struct error *error)
+static int apply_if_present(struct setup *setup, struct settings_file file, struct error *error)
 {
-    auto_free char *name = path;
     auto_buf text = { 0 };
-    int r = name ? read_file_at(AT_FDCWD, name, MAX_SETTINGS_SIZE, &text) : -ENOMEM;
+    int r = read_file_at(AT_FDCWD, file.name, MAX_SETTINGS_SIZE, &text);
 
-    return r == -ENOENT || r == -ENOTDIR ? 0 : apply_text(setup, name ? name : "stile", project, &text, r, error);
+    return r == -ENOENT || r == -ENOTDIR ? 0 : apply_text(setup, file, &text, r, error);
+}
+
+static int apply_project_file(struct setup *setup, const char *project, struct error *error)
+{
+    auto_free char *name = path_join(project, ".stile.json");
+
+    if (!name)
+        return fail_with_cause(error, -ENOMEM, "cannot read the settings");
+    return apply_if_present(setup, (struct settings_file){ .name = name, .project = project }, error);
+}
+
+static int apply_user_files(struct setup *setup, struct error *error)
+{
+    const struct world *world = &setup->world;
+    int r = choose_user_settings(setup, error);
+
+    if (r == 0)
+        r = apply_if_present(setup, (struct settings_file){ .name = world->settings }, error);
+    if (r == 0 && world->other_settings)
+        r = apply_if_present(setup, (struct settings_file){ .name = world->other_settings, .only_tightens = true },
+                             error);
+    return r;
 }
 
 /* It may be a pipe, as in --policy <(...). */
@@ -48,7 +72,7 @@ static int apply_named(struct setup *setup, const char *name, struct error *erro
     /* What a failed generator leaves. Taken for no settings, it would drop the rules that were meant. */
     if (r >= 0 && text.length == 0)
         return fail(error, -EINVAL, "%s: the policy is empty; for one with no settings, write {}", name);
-    return apply_text(setup, name, NULL, &text, r, error);
+    return apply_text(setup, (struct settings_file){ .name = name }, &text, r, error);
 }
 
 static int apply_option(struct setup *setup, const struct given *given, struct error *error)
@@ -91,12 +115,12 @@ static int collect(const struct arguments *arguments, const char *name, struct s
 static int apply_project(struct setup *setup, const char *project, struct error *error)
 {
     char folder[PATH_MAX];
-    int r = apply_if_present(setup, path_join(project, ".stile.json"), project, error);
+    int r = apply_project_file(setup, project, error);
 
     copy_text(folder, sizeof(folder), project);
     for (path_cut_name(folder); r == 0 && !path_within(setup->world.home, folder); path_cut_name(folder))
         if (is_work_tree(&setup->world, folder))
-            r = apply_if_present(setup, path_join(folder, ".stile.json"), folder, error);
+            r = apply_project_file(setup, folder, error);
     return r;
 }
 
@@ -104,7 +128,7 @@ static int apply_layers(struct setup *setup, const struct arguments *arguments, 
                         struct error *error)
 {
     const struct strv *projects = &setup->policy.projects;
-    int r = apply_if_present(setup, settings_path(&setup->world), NULL, error);
+    int r = apply_user_files(setup, error);
 
     for (size_t i = 0; r == 0 && i < files->count; i++)
         r = apply_named(setup, files->items[i], error);
@@ -119,6 +143,8 @@ static int start_empty(struct setup *setup, struct error *error)
 {
     int r = host_world(&setup->world, error);
 
+    if (r == 0 && setup->agent_loads_env_file)
+        r = distrust_added_variables(&setup->world, error);
     settings_init(&setup->settings);
     return r == 0 && policy_init(&setup->policy) < 0 ? fail_with_cause(error, -ENOMEM, "cannot build the policy") : r;
 }
@@ -138,7 +164,12 @@ int setup_for_history(struct setup *setup, const struct arguments *arguments, st
 
     if (r == 0)
         r = collect(arguments, "project", &named, error);
-    return r < 0 ? r : find_projects(&setup->world, &named, &setup->policy.projects, error);
+    if (r == 0)
+        r = find_projects(&setup->world, &named, &setup->policy.projects, error);
+    for (size_t i = 0; r == 0 && named.count && i < setup->policy.projects.count; i++)
+        if (distrust_env_files(&setup->world, setup->policy.projects.items[i]) < 0)
+            r = fail_with_cause(error, -ENOMEM, "cannot read the project's .env");
+    return r;
 }
 
 int setup_load(struct setup *setup, const struct arguments *arguments, struct error *error)

@@ -10,7 +10,8 @@ struct setup {
     struct world world;
     struct settings settings;
     struct policy policy;
-    bool helpers_off; /* in an isolated mode whose libraries the supervisor cannot trust */
+    bool agent_loads_env_file; /* set before loading; see distrust_added_variables() */
+    bool helpers_off;          /* in an isolated mode whose libraries the supervisor cannot trust */
 };
 
 #define auto_setup CLEANUP(setup_free) struct setup

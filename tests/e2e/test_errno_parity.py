@@ -44,6 +44,27 @@ def test_odd_paths(home, family):
     assert not differences(bare, refused), differences(bare, refused)
 
 
+def test_openat2_where_it_cannot_go_on_in_the_kernel(home):
+    """A run that hides something makes each open itself, as does any run before Linux 6.2, with O_PATH too."""
+    home.bare(matrix(home, "build", home.project)).ok()
+    bare = json.loads(home.bare(matrix(home, "openat2", home.project)).ok())
+    inside = json.loads(home.run(matrix(home, "openat2", home.project), "--hide", ".env").ok())
+    assert not differences(bare, inside), differences(bare, inside)
+
+
+@pytest.mark.parametrize("options", [[], ["--hide", ".env"]])
+def test_openat2_for_regular_files_only(home, options):
+    home.prepare("mkfifo fifo; ln -s src/main.c link")
+    command = rawcall(*[("openat2", CWD, path, *open_how(1 << 32 | os.O_NONBLOCK | flags))
+                        for path in (FILE, FILE + "/", "src", "src/", "fifo", "link", "/dev/zero", "absent/new")
+                        for flags in (os.O_RDONLY, os.O_WRONLY, CREATE, CREATE | os.O_EXCL, os.O_RDWR | os.O_NOFOLLOW)])
+    bare, inside = ([min(int(line), 0) for line in result.ok().split()]
+                    for result in (home.bare(command), home.run(command, *options)))
+    if bare[0]:
+        pytest.skip("needs Linux 7.2")
+    assert inside == bare
+
+
 def at_calls(folder, path):
     """Every call that takes a folder's descriptor and a path."""
     return [

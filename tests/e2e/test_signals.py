@@ -148,6 +148,7 @@ def test_a_process_that_does_not_need_it_is_not_traced(home, program, code):
     assert home.run(program(f"{code}\nprint(tracer())")).ok() == "0\n"
 
 
+@only_notify
 def test_a_process_with_a_handler_stops_and_continues_as_its_parent_expects(home, program):
     home.run(program("""
         handle(signal.SIGUSR1); os.mkfifo("fifo")

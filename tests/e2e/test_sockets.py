@@ -275,7 +275,7 @@ def test_a_udp_socket_in_a_local_one_s_place_sends_nothing(home, net, leaves, fl
         pytest.skip("needs a network namespace with a veth pair")
     send = python(f"""
         import ctypes, socket, struct, threading
-        libc, done = ctypes.CDLL(None), []
+        libc, done, flips, sends = ctypes.CDLL(None), [], [], 0
         a, b = socket.socketpair(type=socket.SOCK_DGRAM); udp = socket.socket(type=socket.SOCK_DGRAM)
         name = ctypes.create_string_buffer(struct.pack("H", socket.AF_INET) + b"\\0\\11" + bytes([192, 0, 2, 9]), 16)
         way = ctypes.create_string_buffer(struct.pack("Qiii", 28, 0, 8, socket.if_nametoindex("out")), 32)
@@ -283,12 +283,14 @@ def test_a_udp_socket_in_a_local_one_s_place_sends_nothing(home, net, leaves, fl
         message = ctypes.create_string_buffer(56)
         def flip():
             while not done:
+                flips.append(1)
                 libc.dup2(udp.fileno(), 77); ctypes.memmove(message, outward, len(outward))
                 libc.sched_yield()
                 libc.dup2(a.fileno(), 77); ctypes.memset(message, 0, 56)
                 libc.sched_yield()
         threading.Thread(target=flip).start()
-        for _ in range(1500):
+        while sends < 1500 or len(flips) < 1500:
+            sends += 1
             libc.sendmsg(77, message, socket.MSG_DONTWAIT | {0 if leaves else flags})
         done.append(1)""")
     script = prepare + ' && "$@" && ip neighbour show dev out'

@@ -19,6 +19,7 @@ from processes import status_of
 ROWS = dict(line.split() for line in
             subprocess.check_output([BUILD / "tracer/make-filter", "--list"], text=True).splitlines())
 FS_IOC_GETFLAGS, FS_IOC_GETVERSION = 0x80086601, 0x80087601
+F_GET_RW_HINT, F_SET_RW_HINT = 1035, 1036
 NODUMP_AND_EXTENTS, XFLAG_NODUMP = struct.pack("I", 0x80040), struct.pack("I", 0x80)
 MARK = 1000
 TIMES = struct.pack("4q", MARK, 0, MARK, 0)
@@ -72,6 +73,7 @@ BROKERED = {
     "ioctl:FS_IOC_FSSETXATTR": ("flags", FILE, 0x401C5820, XFLAG_NODUMP),
     "ioctl:FS_IOC_SETVERSION": ("flags", FILE, 0x40087602, struct.pack("I", MARK)),
     "ioctl:EXT4_SETVERSION": ("flags", FILE, 0x40086604, struct.pack("I", MARK)),
+    "fcntl:F_SET_RW_HINT": ("flags", FILE, F_SET_RW_HINT, struct.pack("Q", 3)),
     "ioctl:FAT_IOCTL_SET_ATTRIBUTES": ("flags", FILE, 0x40047211, struct.pack("I", 1)),
 }
 
@@ -173,6 +175,11 @@ def inode_number(path, request):
         return struct.unpack("I4x", fcntl.ioctl(file, request, bytes(8)))[0]
 
 
+def write_hint(path):
+    with path.open() as file:
+        return fcntl.fcntl(file, F_GET_RW_HINT, bytes(8))
+
+
 def describe(folder):
     found = {}
     for path in folder.iterdir():
@@ -180,7 +187,8 @@ def describe(folder):
         found[path.name] = [st.st_mode, st.st_mtime == MARK]
         if stat.S_ISREG(st.st_mode):
             found[path.name] += [st.st_size, {name: os.getxattr(path, name) for name in os.listxattr(path)},
-                                 inode_number(path, FS_IOC_GETFLAGS), inode_number(path, FS_IOC_GETVERSION) == MARK]
+                                 inode_number(path, FS_IOC_GETFLAGS), inode_number(path, FS_IOC_GETVERSION) == MARK,
+                                 write_hint(path)]
     return found
 
 

@@ -5,6 +5,7 @@ import errno
 import os
 import signal
 import socket
+import struct
 import threading
 import time
 
@@ -28,14 +29,14 @@ def work():
     """Each call is made again with the same registers, as a loop in C does."""
     name = f"made-{threading.get_native_id()}".encode()
     ours, theirs = socket.socketpair(type=socket.SOCK_DGRAM)
-    empty_message, reading = bytes(56), bytes(24)
+    empty_message, reading, pinning = bytes(56), bytes(24), struct.pack("3Q", os.O_PATH, 0, 0)
     for _ in range(ROUNDS):
         check(libc.mkdir(name, 0o755), "mkdir")
         check(libc.rmdir(name), "rmdir")
         for _ in range(2):
             os.close(check(libc.open(b"/dev/null", os.O_WRONLY), "open of /dev/null"))
-        for _ in range(2):
-            os.close(check(libc.syscall(437, -100, b"src/main.c", reading, ctypes.c_size_t(24)), "openat2"))
+        for how in (reading, reading, pinning):
+            os.close(check(libc.syscall(437, -100, b"src/main.c", how, ctypes.c_size_t(24)), "openat2"))
         fd = check(libc.open(name, os.O_RDWR | os.O_CREAT, 0o644), "open")
         check(libc.ftruncate(fd, 0), "ftruncate")
         os.close(fd)

@@ -30,6 +30,20 @@ static int add_own_files(struct policy *policy, const struct world *world, const
     return r;
 }
 
+/* Earlier runs' kept copies and logs may hold what this one hides. */
+static int hide_state(struct policy *policy, const struct world *world)
+{
+    static const struct rule kind = { EFFECT_HIDDEN, ORIGIN_ALWAYS, SUBJECT_OTHER,
+                                      "stile's state, which may hold copies of hidden files" };
+    const char *named = world->variable("XDG_STATE_HOME");
+    auto_free char *moved = named && *named == '/' ? path_join(named, "stile") : NULL;
+    int r = anchor_path(policy, world, &kind, world->home, ".local/state/stile");
+
+    if (r < 0 || !named || *named != '/')
+        return r;
+    return moved ? anchor_path(policy, world, &kind, "/", moved) : -ENOMEM;
+}
+
 static int describe(struct error *error, int r)
 {
     if (r == -E2BIG)
@@ -122,6 +136,8 @@ int policy_build(struct policy *policy, const struct world *world, const struct 
         r = describe(error, add_secret_rules(policy, world));
     if (r == 0 && settings->hide_secrets)
         r = describe(error, add_system_secrets(policy, world));
+    if (r == 0 && policy->hides)
+        r = describe(error, hide_state(policy, world));
     if (r == 0)
         warn_of_untrusted_places(policy, world);
     if (r == 0)

@@ -21,7 +21,17 @@ static const struct secret_place {
     { ".", NULL,
       ".ssh/* .netrc .pgpass .my.cnf .git-credentials .npmrc .pypirc .vault-token .password-store .boto .s3cfg "
       ".gem/credentials .terraform.d/credentials.tfrc.json .oci .aliyun .pki .mozilla .thunderbird "
-      "snap/firefox snap/chromium .var/app/org.mozilla.firefox .claude/.credentials.json .codex/auth.json" },
+      "snap/firefox snap/chromium .var/app/org.mozilla.firefox .yarnrc.yml .conan/.conan.db" },
+    { ".claude", "CLAUDE_CONFIG_DIR", ".credentials.json" },
+    { ".codex", "CODEX_HOME", "auth.json" },
+    { ".", "GEMINI_CLI_HOME",
+      ".gemini/oauth_creds.json .gemini/*-oauth-tokens*.json .gemini/gemini-credentials.json "
+      ".gemini/.env" },
+    { ".conan2", "CONAN_HOME", "credentials.json source_credentials.json .conan.db" },
+    { ".cache", "XDG_CACHE_HOME", "huggingface/token huggingface/stored_tokens" },
+    { ".huggingface", "HF_HOME", "token stored_tokens" },
+    { NULL, "HF_TOKEN_PATH", "." },
+    { NULL, "POETRY_CONFIG_DIR", "auth.toml" },
     { ".gnupg", "GNUPGHOME", "." },
     { ".aws", NULL, "." },
     { ".azure", "AZURE_CONFIG_DIR", "." },
@@ -33,8 +43,11 @@ static const struct secret_place {
     { ".gradle", "GRADLE_USER_HOME", "gradle.properties" },
     { ".config", "XDG_CONFIG_HOME",
       "gh/hosts.yml glab-cli git/credentials containers/auth.json helm/registry doctl hcloud "
-      "rclone op google-chrome chromium BraveSoftware microsoft-edge vivaldi opera mozilla" },
-    { ".local/share", "XDG_DATA_HOME", "keyrings kwalletd python_keyring uv/credentials" },
+      "rclone op google-chrome chromium BraveSoftware microsoft-edge vivaldi opera mozilla github-copilot "
+      "pypoetry/auth.toml" },
+    { ".local/share", "XDG_DATA_HOME",
+      "keyrings kwalletd python_keyring uv/credentials gem/credentials "
+      "opencode/auth.json opencode/mcp-auth.json" },
     { NULL, "XDG_RUNTIME_DIR", "containers/auth.json" },
     { NULL, "AWS_SHARED_CREDENTIALS_FILE", "." },
     { NULL, "GOOGLE_APPLICATION_CREDENTIALS", "." },

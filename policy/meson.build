@@ -25,6 +25,7 @@ policy_lib = static_library(
   'rules.c',
   'seatbelt.c',
   'seatbelt_regex.c',
+  'secret_values.c',
   'secrets.c',
   'settings.c',
   'settings_file.c',

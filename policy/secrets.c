@@ -5,6 +5,7 @@
 
 #include "base/buf.h"
 #include "base/text.h"
+#include "policy/secret_values.h"
 
 #define MAX_NAME 80
 #define MAX_NESTING 4
@@ -368,7 +369,43 @@ static char *masked_copy(struct span word)
     return buf_take(&text);
 }
 
-int mask_secrets(char *const *argv, struct strv *masked)
+/* A shell variable that is not exported shows in no environment, only where the line sets it. */
+static int learn_assignments(struct span word, struct strv *values)
+{
+    int r = 0;
+
+    for (size_t at = 1; r == 0 && at < word.length; at++) {
+        size_t sign = at - 1 - (at > 1 && one_of(word.text[at - 1], QUOTES)), start = sign, end = at;
+        auto_free char *entry = NULL;
+
+        if (!word.hidden[at] || word.hidden[at - 1] || word.text[sign] != '=' || word.text[at] == '$')
+            continue;
+        while (start > 0 &&
+               (isupper((unsigned char)word.text[start - 1]) || one_of(word.text[start - 1], "_0123456789")))
+            start--;
+        while (word.hidden[end])
+            end++;
+        entry = format_text("%.*s=%.*s", (int)(sign - start), word.text + start, (int)(end - at), word.text + at);
+        r = entry ? secret_values_learn(values, entry) : -ENOMEM;
+    }
+    return r;
+}
+
+char *mask_secret_values(const struct strv *values, const char *text, bool is_path)
+{
+    size_t length = strlen(text);
+    auto_free bool *hidden = calloc(length + 1, sizeof(*hidden));
+
+    if (!hidden)
+        return NULL;
+    if (is_path)
+        secret_values_find_in_path(values, text, hidden);
+    else
+        secret_values_find(values, text, hidden);
+    return masked_copy((struct span){ text, hidden, length });
+}
+
+int mask_secrets(char *const *argv, struct strv *values, struct strv *masked)
 {
     struct command_state state = { 0 };
 
@@ -381,6 +418,9 @@ int mask_secrets(char *const *argv, struct strv *masked)
             return -ENOMEM;
         hide_patterns(word);
         hide_in_word(&state, word, 0);
+        if (learn_assignments(word, values) < 0)
+            return -ENOMEM;
+        secret_values_find(values, *argv, hidden);
         if (strv_adopt(masked, masked_copy(word)) < 0)
             return -ENOMEM;
     }

@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <sys/ptrace.h>
 
+#include "base/io.h"
 #include "tracer/floor.h"
 #include "tracer/job.h"
 #include "tracer/kernel.h"
@@ -18,6 +19,14 @@ bool can_borrow_descriptors(void)
 bool can_use_ptrace(void)
 {
     return ptrace(PTRACE_CONT, -1, 0, 0) < 0 && errno == ESRCH;
+}
+
+int yama_scope(void)
+{
+    auto_buf text = { 0 };
+
+    read_file_at(AT_FDCWD, "/proc/sys/kernel/yama/ptrace_scope", 16, &text);
+    return (int)strtol(buf_text(&text), NULL, 10);
 }
 
 /* The kernel checks the flags before it reads the program. */
@@ -47,6 +56,11 @@ int broker_init(struct broker *broker, const struct policy *policy, const struct
     r = broker->projects ? identity_init(&broker->identity) : -ENOMEM;
     if (r == 0)
         r = devices_init(&broker->devices, broker->own_descriptors);
+    /* The kernel hides such a process, and all that it starts, from its own user. */
+    if (r == 0 && broker->identity.changed && !identity_reads_anyone(&broker->identity))
+        return fail(error, -EPERM,
+                    "stile's real and effective user or group differ, so it could not read the command's calls; "
+                    "start it with the two alike");
     for (size_t i = 0; r >= 0 && i < policy->projects.count; i++)
         r = broker->projects[i] = or_errno(open(policy->projects.items[i], O_PATH | O_CLOEXEC));
     return r < 0 ? fail_with_cause(error, r, "cannot set up the broker") : 0;
@@ -181,6 +195,10 @@ static int refuse_unreadable(struct job *job, const struct syscall_row *row)
     if (identity->changed && identity_loses_callers(identity)) {
         job->denial.reason = "stile lacks CAP_SYS_PTRACE, so it may not read a process that changed its user or group";
         job->denial.remedy = "to allow it, start stile as that user, or give the container --cap-add SYS_PTRACE";
+    }
+    if (yama_scope() > (identity_reads_anyone(identity) ? 2 : 1)) {
+        job->denial.reason = "kernel.yama.ptrace_scope keeps stile from reading the command's calls";
+        job->denial.remedy = "to allow it, set kernel.yama.ptrace_scope to 1";
     }
     return settle(job);
 }

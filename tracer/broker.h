@@ -37,6 +37,9 @@ bool can_borrow_descriptors(void);
 
 bool can_use_ptrace(void);
 
+/* From 2 on, reading or tracing a child takes CAP_SYS_PTRACE. 0 without Yama. */
+int yama_scope(void);
+
 /* Whether the kernel has SECCOMP_FILTER_FLAG_RESTART_BEFORE_RECV, as from Linux 7.4. */
 bool kernel_restarts_calls(void);
 

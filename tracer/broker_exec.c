@@ -1,5 +1,6 @@
 /* Shows each exec of a program that exists to the supervisor. An exec cannot be brokered, so it then goes on. */
 #include "base/text.h"
+#include "policy/secrets.h"
 #include "tracer/kernel.h"
 #include "tracer/resolve.h"
 
@@ -60,29 +61,53 @@ static int read_pointer(const struct caller *caller, struct window *window, uint
     return 0;
 }
 
-static int read_arguments(const struct caller *caller, uint64_t address, struct strv *argv)
+static bool is_any(const char *word)
 {
-    struct window pointers, words;
+    (void)word;
+    return true;
+}
+
+static bool is_secret_entry(const char *entry)
+{
+    return is_secret_name(entry, strcspn(entry, "="));
+}
+
+/* Appends the strings of the list at `address` that are `wanted`. */
+static int read_list(const struct caller *caller, struct window windows[2], uint64_t address,
+                     bool (*wanted)(const char *word), struct strv *words)
+{
+    auto_buf word = { 0 };
     size_t total = 0;
 
-    pointers.filled = words.filled = false;
     for (; address; address += sizeof(address)) {
-        auto_buf word = { 0 };
         uint64_t pointer;
-        int r = read_pointer(caller, &pointers, address, &pointer);
+        int r = read_pointer(caller, &windows[0], address, &pointer);
 
+        if (r < 0 || !pointer)
+            return r;
+        buf_cut(&word, 0);
+        r = read_argument(caller, &windows[1], pointer, &word);
         if (r < 0)
             return r;
-        if (!pointer)
-            break;
-        r = read_argument(caller, &words, pointer, &word);
         total += word.length + 1 + sizeof(pointer);
-        if (r == 0)
-            r = total > MAX_ARGUMENTS ? -E2BIG : strv_add(argv, buf_text(&word));
-        if (r < 0)
-            return r;
+        if (total > MAX_ARGUMENTS)
+            return -E2BIG;
+        if (wanted(buf_text(&word)) && strv_add(words, buf_text(&word)) < 0)
+            return -ENOMEM;
     }
-    return argv->count ? 0 : strv_add(argv, "");
+    return 0;
+}
+
+static int read_lists(const struct job *job, struct strv *argv, struct strv *secrets)
+{
+    struct window windows[2];
+    int r;
+
+    windows[0].filled = windows[1].filled = false;
+    r = read_list(&job->caller, windows, job->request.values[0], is_any, argv);
+    if (r == 0 && !argv->count)
+        r = strv_add(argv, "");
+    return r < 0 ? r : read_list(&job->caller, windows, job->request.values[1], is_secret_entry, secrets);
 }
 
 /* The kernel opens a script's interpreter without a call that we could see. */
@@ -113,7 +138,7 @@ int serve_exec(struct job *job)
 {
     const struct request *request = &job->request;
     const struct hooks *hooks = &job->broker->hooks;
-    auto_strv argv = { 0 };
+    auto_strv argv = { 0 }, secrets = { 0 };
     auto_place(program);
     int r = resolve_existing(job, &request->at, !(request->flags & AT_SYMLINK_NOFOLLOW), &program);
 
@@ -125,11 +150,11 @@ int serve_exec(struct job *job)
         r = check_visible(job, &program, 0);
     job_act_as_supervisor(job);
     if (r == 0)
-        r = read_arguments(&job->caller, request->values[0], &argv);
+        r = read_lists(job, &argv, &secrets);
     if (r < 0)
         return r;
-    if (hooks->exec(hooks->context, &job->caller, &(struct execution){ &program, request->at.path, argv.items }) !=
-        VERDICT_ALLOW)
+    if (hooks->exec(hooks->context, &job->caller,
+                    &(struct execution){ &program, request->at.path, argv.items, secrets.items }) != VERDICT_ALLOW)
         return job->caller.interruption ? job->caller.interruption : -EPERM;
     job->reply.kind = REPLY_SETTLED;
     return 0;

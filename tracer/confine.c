@@ -8,7 +8,7 @@
 #include "tracer/kernel.h"
 
 /* A chain of filters can have one listener. Trying costs a filter, so without a chain the flags alone are checked. */
-static bool can_listen(bool stacked)
+static const char *why_not_notify(bool stacked)
 {
     struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
     struct sock_fprog program = { 1, &allow };
@@ -16,7 +16,11 @@ static bool can_listen(bool stacked)
         (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, notify_backend.filter_flags | SECCOMP_FILTER_FLAG_SPEC_ALLOW,
                      stacked ? &program : NULL);
 
-    return listener >= 0 || errno == EFAULT;
+    if (listener >= 0 || errno == EFAULT)
+        return NULL;
+    if (errno == EBUSY)
+        return "another program listens to these system calls";
+    return errno == EINVAL ? "it needs Linux 5.19" : "an outer sandbox refuses it";
 }
 
 static int lay_floor(const struct broker *broker, bool traced)
@@ -72,6 +76,7 @@ static int install(const struct broker *broker, const struct backend *backend)
 struct confinement confine(const struct broker *broker, const struct backend *backend)
 {
     bool stacked = prctl(PR_GET_SECCOMP, 0, 0, 0, 0) > 0;
+    const char *no_notify = NULL;
     int r = identity_confine_command(&broker->identity);
 
     if (r < 0)
@@ -81,8 +86,10 @@ struct confinement confine(const struct broker *broker, const struct backend *ba
         prctl(PR_SET_DUMPABLE, 1, 0, 0, 0);
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
         return (struct confinement){ NULL, last_error(), "cannot set no_new_privs" };
-    if (!backend)
-        backend = can_listen(stacked) ? &notify_backend : &ptrace_backend;
+    if (!backend) {
+        no_notify = why_not_notify(stacked);
+        backend = no_notify ? &ptrace_backend : &notify_backend;
+    }
     r = lay_floor(broker, backend == &ptrace_backend);
     if (r < 0)
         return (struct confinement){ NULL, r, "cannot apply Landlock" };
@@ -91,7 +98,14 @@ struct confinement confine(const struct broker *broker, const struct backend *ba
         return (struct confinement){
             NULL, r, "another program listens to these system calls; --backend auto takes ptrace then"
         };
-    return (struct confinement){ backend, r, "cannot install the seccomp filter", stacked };
+    if (r == -EINVAL && backend == &notify_backend)
+        return (struct confinement){ NULL, r,
+                                     "the notify back end needs Linux 5.19; --backend auto takes ptrace then" };
+    if (r == -ENOSYS || r == -EINVAL || r == -EPERM)
+        return (struct confinement){
+            NULL, r, "both back ends need a seccomp filter, which this kernel lacks or an outer sandbox refuses"
+        };
+    return (struct confinement){ backend, r, "cannot install the seccomp filter", stacked, no_notify };
 }
 
 /* Its arguments are such that the kernel would only refuse it. */

@@ -5,9 +5,10 @@
 
 struct confinement {
     const struct backend *backend;
-    int result;       /* the back end's handle, or -errno */
-    const char *step; /* what failed */
-    bool stacked;     /* another filter was there before ours */
+    int result;            /* the back end's handle, or -errno */
+    const char *step;      /* what failed */
+    bool stacked;          /* another filter was there before ours */
+    const char *no_notify; /* why ptrace was taken, if the choice was open */
 };
 
 /* With a NULL `backend`, takes notify where that can be had. */

@@ -20,8 +20,9 @@ struct denial {
 
 struct execution {
     const struct place *program;
-    const char *path;  /* as the caller named it */
-    char *const *argv; /* never empty */
+    const char *path;     /* as the caller named it */
+    char *const *argv;    /* never empty */
+    char *const *secrets; /* the entries of its environment whose names suggest a secret; NULL for none */
 };
 
 struct connection {

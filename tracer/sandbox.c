@@ -56,6 +56,21 @@ static void ask_for_prompt_turns(void)
     syscall(SYS_sched_setattr, 0, &wanted, 0);
 }
 
+static int explain_refused_ptrace(const struct sandbox *sandbox, const char *no_notify, struct error *error)
+{
+    const char *cause = "a debugger or a security module is in the way";
+
+    if (!sandbox->broker.may_trace)
+        cause = "an outer seccomp filter refuses the ptrace call";
+    else if (yama_scope() > 1)
+        cause = "kernel.yama.ptrace_scope is above 1";
+    if (no_notify)
+        return fail(error, -EPERM,
+                    "cannot start the notify back end, as %s, and cannot start the ptrace back end, as %s", no_notify,
+                    cause);
+    return fail(error, -EPERM, "cannot start the ptrace back end, as %s", cause);
+}
+
 static int serve(struct sandbox *sandbox, int channel, struct error *error)
 {
     const struct backend *likely = sandbox->backend ? sandbox->backend : &notify_backend;
@@ -75,6 +90,8 @@ static int serve(struct sandbox *sandbox, int channel, struct error *error)
         return fail_with_cause(error, confinement.result, "%s", confinement.step);
     sandbox->backend = confinement.backend;
     r = sandbox->backend->start(&sandbox->broker, sandbox->command, confinement.result, &sandbox->service);
+    if (r == -EPERM && sandbox->backend == &ptrace_backend)
+        return explain_refused_ptrace(sandbox, confinement.no_notify, error);
     if (r == 0 && sandbox->backend == &ptrace_backend)
         r = or_errno(send(channel, "", 1, MSG_NOSIGNAL));
     return r < 0 ? fail_with_cause(error, r, "cannot start the %s back end", sandbox->backend->name) : 0;

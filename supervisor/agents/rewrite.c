@@ -10,6 +10,7 @@
 #include "supervisor/agents/run.h"
 #include "supervisor/agents/store.h"
 #include "supervisor/ask/consent.h"
+#include "supervisor/ask/question.h"
 #include "supervisor/run/plan.h"
 #include "supervisor/setup/host.h"
 
@@ -70,7 +71,7 @@ static void add_option(struct buf *out, const char *name, const char *value)
 static int list_risks(const struct plan *plan, json_t *risks, struct buf *why)
 {
     auto_hazard hazard = { 0 };
-    int r;
+    int warned = 0, r;
 
     while ((r = plan_next_hazard(plan, RISK_AHEAD, &hazard)) > 0) {
         auto_buf command = { 0 };
@@ -81,6 +82,8 @@ static int list_risks(const struct plan *plan, json_t *risks, struct buf *why)
         if (json_array_size(risks) <= MAX_SHOWN_RISKS)
             buf_printf(why, "%s`%.*s` is high-risk: it %s", why->length ? "; " : "", MAX_SHOWN_COMMAND,
                        buf_text(&command), hazard.risk.reason);
+        if (hazard.sweep != SWEEP_NONE && !warned++)
+            buf_printf(why, "; %s", caution_text(sweep_caution(hazard.sweep)));
     }
     if (json_array_size(risks) > MAX_SHOWN_RISKS)
         buf_printf(why, "; and %zu more", json_array_size(risks) - MAX_SHOWN_RISKS);

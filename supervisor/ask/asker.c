@@ -171,13 +171,17 @@ static struct answer ask_in_queue(const struct inquiry *inquiry, int queue)
 {
     const struct settings *settings = &inquiry->asker->setup->settings;
     struct patience patience = { inquiry->withdrawn, inquiry->context, deadline_of(inquiry->asker) };
+    auto_json *stored = NULL;
     struct answer answer;
     char prefix[16];
 
     /* The end of the run's name keeps the ids of all runs apart. */
     snprintf(prefix, sizeof(prefix), "%s-", strrchr(inquiry->asker->run, '-') + 1);
     announce(inquiry, prefix);
-    answer = queue_ask(queue, inquiry->question, settings->ask != ASK_QUEUE, &patience);
+    stored = json_deep_copy(inquiry->question);
+    if (!stored || masking_apply_to_question(inquiry->asker->log->masking, stored) < 0)
+        return question_safe_answer(inquiry->question, ENDING_NOBODY);
+    answer = queue_ask(queue, stored, settings->ask != ASK_QUEUE, &patience);
     answer.channel = "queue";
     return answer;
 }

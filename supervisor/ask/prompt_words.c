@@ -61,6 +61,10 @@ static const char *const rows[][3] = {
 
     { "caution.rerun", "the whole command runs again, the steps that succeeded too; outside, nothing is checked",
       "整条命令会重新执行，包括已经成功的步骤；在沙箱外不做任何检查" },
+    { "caution.home", "IT REACHES YOUR WHOLE HOME FOLDER; look for a mistyped path or an empty variable",
+      "它会波及你的整个主目录；请检查路径是否写错或变量是否为空" },
+    { "caution.writable-root", "it removes the whole project or another whole writable folder",
+      "它会删除整个项目或其他整个可写目录" },
     { "caution.input", "input that was already read cannot be replayed", "已经读取的输入无法重放" },
     { "caution.risky", "it holds a high-risk command, and outside nothing asks",
       "其中含有高风险命令，在沙箱外不会再询问" },

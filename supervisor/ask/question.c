@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "supervisor/ask/prompt.h"
 
 static const char *const endings[][2] = {
     [ENDING_NOBODY] = { "nobody", "there was nobody to ask" },
@@ -23,6 +24,24 @@ json_t *question_new(const char *kind, const char *choices, char *const *argv, c
     return json_pack("{ss ss ss so so so so}", "type", "question", "id", "", "kind", kind, "argv",
                      argv ? json_words(argv) : json_array(), "cwd", json_bytes(cwd ? cwd : ""), "reason",
                      json_bytes(reason), "choices", list);
+}
+
+const char *caution_text(const char *key)
+{
+    char name[64];
+
+    snprintf(name, sizeof(name), "caution.%s", key);
+    return prompt_words(name, false);
+}
+
+void question_add_caution(json_t *question, const char *key)
+{
+    const char *before = json_text(question, "warning");
+
+    if (!json_object_get(question, "cautions"))
+        json_object_set_new(question, "cautions", json_array());
+    json_array_append_new(json_object_get(question, "cautions"), json_string(key));
+    json_object_set_new(question, "warning", json_sprintf("%s%s%s", before, *before ? "; " : "", caution_text(key)));
 }
 
 bool question_offers(const json_t *question, const char *choice)

@@ -33,6 +33,10 @@ struct patience {
 /* `choices` are separated by spaces, the safe one first. NULL without memory. */
 json_t *question_new(const char *kind, const char *choices, char *const *argv, const char *cwd, const char *reason);
 
+/* Adds one of the cautions of prompt_words.c, by its key, and its English text to `warning`. */
+void question_add_caution(json_t *question, const char *key);
+const char *caution_text(const char *key);
+
 bool question_offers(const json_t *question, const char *choice);
 struct answer question_safe_answer(const json_t *question, enum ending ending);
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "policy/allowlist.h"
 #include "supervisor/cli/commands.h"
+#include "supervisor/guard/sweeping.h"
 #include "supervisor/setup/save.h"
 #include "supervisor/setup/setup.h"
 
@@ -13,6 +14,27 @@ static int read_prefix(char *const *operands, struct strv *words, struct error *
     int r = !operands[0] ? -EINVAL : operands[1] ? strv_add_all(words, operands) : line_words(operands[0], words, &why);
 
     return r < 0 ? fail(error, r, "a prefix is the plain or quoted first words of one command: %s", why) : 0;
+}
+
+/* All that follows the action is the prefix, so an option there would be saved as a word of it. */
+static int refuse_stray_option(char *const *operands, struct error *error)
+{
+    const char *stray = operands[0];
+
+    if (stray && *stray != '-')
+        stray = strchr(stray, ' ') && !strchr(stray, '/') ? operands[1] : NULL;
+    if (stray && *stray == '-')
+        return fail(error, -EINVAL, "unknown option %.80s for stile allow; see stile allow --help", stray);
+    return 0;
+}
+
+static bool removes_home(const struct setup *setup, const struct strv *words)
+{
+    static const struct entries none;
+    auto_risk risk = { 0 };
+
+    return risk_judge(words->items, RISK_AHEAD, &none, &none, &risk) == 0 &&
+           sweep_of(&(struct stakes){ setup, setup->world.cwd }, &risk) == SWEEP_HOME;
 }
 
 static bool says(const struct entry *entry, const char *spelled)
@@ -32,13 +54,17 @@ static int change(const struct setup *setup, bool add, char *const *operands, st
     auto_buf prefix = { 0 };
     auto_strv words = { 0 };
     bool found = false;
-    int r = read_prefix(operands, &words, error);
+    int r = add ? refuse_stray_option(operands, error) : 0;
 
+    if (r == 0)
+        r = read_prefix(operands, &words, error);
     if (r < 0)
         return r;
     quote_command(&prefix, words.items);
     if (add && allowlist_objection(&words))
         return fail(error, -EPERM, "will not allowlist %s: %s", buf_text(&prefix), allowlist_objection(&words));
+    if (add && removes_home(setup, &words))
+        return fail(error, -EPERM, "will not allowlist %s: it reaches your whole home folder", buf_text(&prefix));
     for (size_t i = 0; r == 0 && i < entries->count; i++) {
         if (!says(&entries->items[i], buf_text(&prefix)))
             continue;

@@ -6,6 +6,7 @@
 
 static const char *judge(const struct plan *plan, const struct risk *risk, struct buf *why)
 {
+    static const char *const risky_verdicts[] = { [RISKY_SKIP] = "skip", [RISKY_ASK] = "ask", [RISKY_RUN] = "inside" };
     int mode = plan->setup->settings.risky;
 
     if (risk) {
@@ -13,7 +14,7 @@ static const char *judge(const struct plan *plan, const struct risk *risk, struc
         buf_printf(why, ": it %s", risk->reason);
         if (mode != RISKY_ASK)
             buf_printf(why, "; such commands are set to be %s", mode == RISKY_RUN ? "run" : "skipped");
-        return mode == RISKY_RUN ? "inside" : "ask";
+        return risky_verdicts[mode];
     }
     buf_add_text(why,
                  plan->allowance == ALLOWANCE_NONE ? "it is neither allowlisted nor high-risk" : buf_text(&plan->why));

@@ -20,7 +20,7 @@ const struct option_row option_rows[] = {
     { "hide-secrets", NULL, OPTIONS_POLICY, "hideSecrets",
       "hide keys and credentials, and drop secret-looking variables" },
     { "socket", "PATH", OPTIONS_POLICY, "sockets", "let the command reach one control socket, such as Docker's" },
-    { "net", "all|loopback|none", OPTIONS_RUN, "net", "how much of the network the command reaches" },
+    { "net", "all|loopback|none", OPTIONS_POLICY, "net", "how much of the network the command reaches" },
     { "git", NULL, OPTIONS_POLICY, "git", "let git stage, commit, branch, stash, rebase and fetch" },
     { "policy", "FILE", OPTIONS_POLICY, NULL, "read more settings" },
     { "ask", "auto|tty|queue|never", OPTIONS_RUN, "ask", "who answers: stile watch, else the terminal, else nobody" },

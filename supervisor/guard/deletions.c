@@ -61,7 +61,7 @@ static bool passes_limit(struct guard *guard, const char *path)
 
 static void stop_bulk(struct guard *guard, const char *path, const char *excuse)
 {
-    guard->deletions.state = BULK_STOPPED;
+    guard->deletions.stopped = true;
     guard->run->board->declined = true;
     say("stopped deleting at %s, past " TEXT(BULK_LIMIT) " files: %s; to allow it, run again with --risky run",
         shown_path(guard->run->setup, path), excuse);
@@ -76,6 +76,7 @@ static bool promise_undo(struct guard *guard)
 static void ask_about_bulk(struct guard *guard, struct caller *caller, const char *path)
 {
     const struct settings *settings = &guard->run->setup->settings;
+    struct standing_answers *standing = &guard->run->board->standing;
     auto_json *question = NULL;
     struct answer answer;
 
@@ -90,9 +91,9 @@ static void ask_about_bulk(struct guard *guard, struct caller *caller, const cha
         return;
     /* A container deletes only in its own copy. */
     if (equal(answer.choice, "continue") || (answer.ending == ENDING_NOBODY && settings->mode == MODE_CONTAINER)) {
-        guard->deletions.state = BULK_ALLOWED;
+        standing->bulk_deletion = true;
     } else if (answer.ending == ENDING_NOBODY && promise_undo(guard)) {
-        guard->deletions.state = BULK_ALLOWED;
+        standing->bulk_deletion = true;
         say("more than " TEXT(BULK_LIMIT) " files are being deleted, with nobody to ask; going on, as `stile undo` can "
                                           "bring them back for at least a day");
     } else {
@@ -116,17 +117,18 @@ static bool counts(const struct guard *guard, const struct place *place)
 
 static int check_bulk(struct guard *guard, struct caller *caller, const struct place *place)
 {
-    enum bulk state = guard->deletions.state;
+    const struct standing_answers *standing = &guard->run->board->standing;
 
-    if (state == BULK_ALLOWED || !counts(guard, place))
+    if (standing->bulk_deletion || !counts(guard, place))
         return 0;
     if (is_git(caller))
         return 1;
-    if (state == BULK_COUNTING ? !passes_limit(guard, place->path) : ignored_by_git(&guard->ignored, place->path))
+    if (guard->deletions.stopped)
+        return ignored_by_git(&guard->ignored, place->path) ? 0 : refusal(caller);
+    if (!passes_limit(guard, place->path))
         return 0;
-    if (state == BULK_COUNTING)
-        ask_about_bulk(guard, caller, place->path);
-    return guard->deletions.state == BULK_ALLOWED ? 0 : refusal(caller);
+    ask_about_bulk(guard, caller, place->path);
+    return standing->bulk_deletion ? 0 : refusal(caller);
 }
 
 int guard_deletion(struct guard *guard, struct caller *caller, const struct place *place)

@@ -53,9 +53,7 @@ static void note(struct guard *guard, struct caller *caller, const struct denial
     log_denial(guard, caller, &texts, harmless);
     if (harmless || caller->interruption)
         return;
-    pthread_mutex_lock(&guard->lock);
     tally_add(&guard->run->board->denials, &texts);
-    pthread_mutex_unlock(&guard->lock);
 }
 
 void guard_note_denial(struct guard *guard, struct caller *caller, const struct denial *denial)
@@ -95,6 +93,7 @@ static bool lets_through(struct guard *guard, struct caller *caller, const struc
     struct error error;
 
     /* An answer to an earlier question in the queue may have covered it. */
+    run_apply_standing_grants(guard->run);
     if (denial->option ? policy_opens_socket(&setup->policy, denial->path)
                        : policy_allows(&setup->policy, denial->path, denial->need) || follows_up(guard, caller, denial))
         return true;
@@ -111,10 +110,12 @@ static bool lets_through(struct guard *guard, struct caller *caller, const struc
         free(guard->writes.once_path);
         guard->writes.once_path = strdup(denial->path);
         guard->writes.once_pid = caller_pid(caller);
-    } else if (grant_apply(setup, grant, &error) < 0 ||
-               (equal(answer.choice, "always") && grant_save(setup, grant, &error) < 0)) {
-        say("%s", error.text);
+        return true;
     }
+    standing_add(&guard->run->board->standing.grants, grant);
+    if (grant_apply(setup, grant, &error) < 0 ||
+        (equal(answer.choice, "always") && grant_save(setup, grant, &error) < 0))
+        say("%s", error.text);
     return true;
 }
 

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "policy/allowlist.h"
 #include "supervisor/guard/guard.h"
+#include "supervisor/guard/sweeping.h"
 #include "tracer/process.h"
 
 /* The programs that are many, by the name under which they are called. */
@@ -62,27 +63,27 @@ bool guard_approve(struct guard *guard, struct caller *caller, struct member pro
 
     if (caller->interruption)
         return false;
-    pthread_mutex_lock(&guard->lock);
     approved = run_settle_risk(guard->run, question, &answer);
-    if (equal(answer.choice, "allowlist"))
-        strv_adopt(&guard->allowlisted, json_to_bytes(json_object_get(question, "prefix")));
-    pthread_mutex_unlock(&guard->lock);
     approvals_note(&guard->approvals, process, kind, approved ? STANDING_APPROVED : STANDING_SKIPPED, question);
     return approved;
 }
 
-static bool is_spared(struct guard *guard, const struct risk *risk, char *const *argv)
+static bool is_spared(struct guard *guard, const struct stakes *stakes, const struct risk *risk, char *const *argv)
 {
     const struct run *run = guard->run;
     auto_buf line = { 0 };
-    bool saved;
+    bool approved;
 
-    quote_command(&line, argv);
     pthread_mutex_lock(&guard->lock);
-    saved = strv_contains(&guard->allowlisted, buf_text(&line)) || run_take_approval(guard->run, risk);
+    approved = run_take_approval(guard->run, risk);
     pthread_mutex_unlock(&guard->lock);
-    return saved || run->setup->settings.risky == RISKY_RUN ||
-           allowlist_names_exactly(&run->setup->settings.allow, argv);
+    if (approved || run->setup->settings.risky == RISKY_RUN)
+        return true;
+    quote_command(&line, argv);
+    if (!standing_has(&run->board->standing.allowlisted, buf_text(&line)) &&
+        !allowlist_names_exactly(&run->setup->settings.allow, argv))
+        return false;
+    return sweep_of(stakes, risk) != SWEEP_HOME;
 }
 
 /* A search of PATH tries the same words again in the next folder. */
@@ -110,11 +111,11 @@ static bool may_start(struct guard *guard, struct caller *caller, const struct r
         return true;
     if (earlier.standing == STANDING_SKIPPED && repeats(&earlier, lineage.members[0], argv))
         return false;
-    if (is_spared(guard, risk, argv)) {
+    stakes.cwd = process_cwd(caller->tid, cwd, sizeof(cwd));
+    if (is_spared(guard, &stakes, risk, argv)) {
         approvals_note(&guard->approvals, lineage.members[0], risk->kind, STANDING_APPROVED, NULL);
         return true;
     }
-    stakes.cwd = process_cwd(caller->tid, cwd, sizeof(cwd));
     if (stakes_are_nil(&stakes, risk))
         return true;
     if (risk->effect != TARGETS_NONE && lineage_has_script(&lineage))
@@ -153,6 +154,8 @@ enum verdict guard_exec(void *context, struct caller *caller, const struct execu
     struct guard *guard = context;
     auto_risk risk = { 0 };
 
+    if (masking_learn(&guard->run->masking, execution->secrets) < 0)
+        return VERDICT_DENY;
     if (judge(&guard->run->setup->settings, execution, &risk) < 0 ||
         (risk.kind && !may_start(guard, caller, &risk, execution->argv)))
         return VERDICT_DENY;

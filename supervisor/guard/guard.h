@@ -8,8 +8,6 @@
 #include "supervisor/undo/recorder.h"
 #include "tracer/hooks.h"
 
-enum bulk { BULK_COUNTING, BULK_STOPPED, BULK_ALLOWED };
-
 struct guard {
     struct run *run;
     struct made made;
@@ -18,8 +16,7 @@ struct guard {
     atomic_size_t logged_denials;
     struct ignored ignored;
     struct approvals approvals;
-    pthread_mutex_t lock;    /* for the board's tallies, and for `allowlisted` */
-    struct strv allowlisted; /* the commands that this run's answers saved */
+    pthread_mutex_t lock; /* for the approvals from before the start */
 
     struct {
         pthread_mutex_t turn;
@@ -30,7 +27,7 @@ struct guard {
 
     struct {
         pthread_mutex_t turn;
-        _Atomic enum bulk state;
+        bool stopped;
         struct strv unsorted; /* deleted, and not yet shown to git */
         size_t count;
         _Atomic pid_t covered; /* the latest thread that was found to be part of an approved removal */
@@ -38,8 +35,7 @@ struct guard {
 
     struct {
         pthread_mutex_t turn;
-        atomic_bool allowed;        /* for the rest of the run */
-        bool stopped;               /* likewise */
+        bool stopped;               /* for the rest of the run */
         struct number_map approved; /* the inodes of single files */
     } losses;
 };

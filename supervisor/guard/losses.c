@@ -85,10 +85,11 @@ static void note_refusal(struct guard *guard, struct caller *caller, const struc
 /* With the turn. A call that has waited for its answer is made anew, and so comes here a second time. */
 static bool may_lose(struct guard *guard, struct caller *caller, const struct change *change, int cause)
 {
+    struct standing_answers *standing = &guard->run->board->standing;
     const struct place *victim = change_victim(change);
     struct answer answer;
 
-    if (guard->losses.allowed || number_map_find(&guard->losses.approved, inode_key(&victim->st)) ||
+    if (standing->losses || number_map_find(&guard->losses.approved, inode_key(&victim->st)) ||
         destroys_only_build_output(guard, change))
         return true;
     if (guard->losses.stopped)
@@ -96,15 +97,16 @@ static bool may_lose(struct guard *guard, struct caller *caller, const struct ch
     answer = ask_about_loss(guard, caller, change, cause);
     if (caller->interruption)
         return false;
-    guard->losses.allowed = equal(answer.choice, "this-run");
+    if (equal(answer.choice, "this-run"))
+        standing->losses = true;
     guard->losses.stopped = equal(answer.choice, "stop");
-    return guard->losses.allowed ||
+    return standing->losses ||
            (!guard->losses.stopped && number_map_add(&guard->losses.approved, inode_key(&victim->st)));
 }
 
 int guard_keep_for_undo(struct guard *guard, struct caller *caller, const struct change *change)
 {
-    int cause = recorder_before(&guard->recorder, change, guard->losses.allowed);
+    int cause = recorder_before(&guard->recorder, change, guard->run->board->standing.losses);
     bool approved;
 
     if (cause == 0)

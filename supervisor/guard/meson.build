@@ -1,4 +1,4 @@
-supervisor_sources += files('stakes.c')
+supervisor_sources += files('stakes.c', 'sweeping.c')
 linux_sources += files(
   'approvals.c',
   'connections.c',

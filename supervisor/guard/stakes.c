@@ -10,12 +10,12 @@
 #include "policy/anchor.h"
 #include "policy/coverage.h"
 #include "supervisor/ask/question.h"
+#include "supervisor/guard/sweeping.h"
 
 #define MAX_SHOWN_TARGETS 20
 #define MAX_COUNTED 50000
 
-/* As rm sees it: the last name is followed only before a slash or as a dot. */
-static char *resolve_target(const struct stakes *stakes, const char *target)
+char *stakes_resolve_target(const struct stakes *stakes, const char *target)
 {
     const char *name = path_name(target);
     bool whole = !*name || among(name, ". ..");
@@ -62,7 +62,7 @@ bool stakes_are_nil(const struct stakes *stakes, const struct risk *risk)
     if (risk->effect == TARGETS_NONE)
         return false;
     for (size_t i = 0; i < risk->targets.count; i++) {
-        auto_free char *path = *risk->targets.items[i] ? resolve_target(stakes, risk->targets.items[i]) : NULL;
+        auto_free char *path = *risk->targets.items[i] ? stakes_resolve_target(stakes, risk->targets.items[i]) : NULL;
 
         if (*risk->targets.items[i] &&
             (!path || (!is_temporary(&setup->policy, &setup->world, path) && !is_expendable(stakes, path))))
@@ -98,7 +98,7 @@ static void count(const char *path, const struct stat *st, struct holdings *hold
 
 static json_t *describe_target(const struct stakes *stakes, const char *target)
 {
-    auto_free char *path = resolve_target(stakes, target);
+    auto_free char *path = stakes_resolve_target(stakes, target);
     struct holdings holdings = { 0 };
     struct stat st;
     bool found = path && lstat(path, &st) == 0;
@@ -117,8 +117,9 @@ json_t *risk_question(const struct stakes *stakes, const struct risk *risk, char
     auto_free char *reason = format_text("it %s", risk->reason);
     auto_buf prefix = { 0 };
     auto_strv words = { 0 };
-    bool savable =
-        stakes->setup->settings.mode == MODE_LOCAL && strv_add_all(&words, argv) == 0 && !allowlist_objection(&words);
+    enum sweep sweep = sweep_of(stakes, risk);
+    bool savable = sweep == SWEEP_NONE && stakes->setup->settings.mode == MODE_LOCAL &&
+                   strv_add_all(&words, argv) == 0 && !allowlist_objection(&words);
     json_t *question = question_new("risk", savable ? "skip run allowlist" : "skip run", argv, stakes->cwd, reason);
     json_t *targets = json_array();
 
@@ -126,6 +127,8 @@ json_t *risk_question(const struct stakes *stakes, const struct risk *risk, char
         json_array_append_new(targets, describe_target(stakes, risk->targets.items[i]));
     json_object_set_new(question, "risk", json_string(risk->kind));
     json_object_set_new(question, "targets", targets);
+    if (sweep != SWEEP_NONE)
+        question_add_caution(question, sweep_caution(sweep));
     /* Only an entry equal to the whole command spares the question. */
     quote_command(&prefix, argv);
     if (savable)

@@ -12,7 +12,11 @@ struct stakes {
     const char *cwd;         /* the command's; NULL if it is not known */
     struct made *made;       /* NULL before a run */
     struct ignored *ignored; /* NULL unless a script or build tool is at work */
+    bool is_unexpanded;      /* the targets are words of a line that the shell has yet to read */
 };
+
+/* As rm sees it: the last name is followed only before a slash or as a dot. Newly allocated, or NULL. */
+char *stakes_resolve_target(const struct stakes *stakes, const char *target);
 
 /* Whether each target is absent, temporary, made by this run or ignored by git, so that no question is due. */
 bool stakes_are_nil(const struct stakes *stakes, const struct risk *risk);

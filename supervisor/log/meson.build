@@ -1,5 +1,6 @@
 supervisor_sources += files(
   'list.c',
+  'masking.c',
   'outline.c',
   'prune.c',
   'pruned_runs.c',

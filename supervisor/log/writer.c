@@ -6,10 +6,9 @@
 #include "base/clock.h"
 #include "base/io.h"
 #include "base/shared_lock.h"
-#include "policy/secrets.h"
 #include "supervisor/log/store.h"
 
-int log_open(struct log *log, int folder, struct log_shared *shared)
+int log_open(struct log *log, int folder, struct log_shared *shared, struct masking *masking)
 {
     auto_close int fd = openat(folder, LOG_FILE, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
 
@@ -17,18 +16,8 @@ int log_open(struct log *log, int folder, struct log_shared *shared)
         return last_error();
     write_lock(fd, 0);
     shared_lock_init(&shared->lock);
-    *log = (struct log){ folder, take_fd(&fd), shared };
+    *log = (struct log){ folder, take_fd(&fd), shared, masking };
     return 0;
-}
-
-static int mask(json_t *fields)
-{
-    auto_strv argv = { 0 }, masked = { 0 };
-    int r = json_to_words(json_object_get(fields, "argv"), &argv);
-
-    if (r == 0 && argv.count)
-        r = mask_secrets(argv.items, &masked);
-    return r < 0 || !argv.count ? r : json_object_set_new(fields, "argv", json_words(masked.items)) < 0 ? -ENOMEM : 0;
 }
 
 /* Drops what a writer that was killed has left of its record. */
@@ -73,7 +62,7 @@ int log_add(const struct log *log, const char *event, json_t *fields)
 
     if (log->fd < 0)
         return 0;
-    r = json_object_size(fields) ? mask(fields) : -ENOMEM;
+    r = json_object_size(fields) ? masking_apply_to_record(log->masking, fields) : -ENOMEM;
     if (r == 0)
         r = json_add_line(&members, fields);
     end = lock(log);

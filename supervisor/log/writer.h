@@ -7,6 +7,7 @@
 
 #include "policy/json.h"
 #include "supervisor/log/chain.h"
+#include "supervisor/log/masking.h"
 
 #define LOG_VERSION 1
 
@@ -30,13 +31,13 @@ struct log {
     int folder; /* the run's; the caller's to close */
     int fd;     /* -1 without a log */
     struct log_shared *shared;
+    struct masking *masking;
 };
 
 /* The log stays locked, as a sign of life, for as long as any process has it open. */
-int log_open(struct log *log, int folder, struct log_shared *shared);
+int log_open(struct log *log, int folder, struct log_shared *shared, struct masking *masking);
 
-/* Appends a record with `time`, `event` and the members of `fields`, which it takes over. Secrets in argv are masked.
- */
+/* Appends a record with `time`, `event` and the members of `fields`, which it takes over. Secrets are masked. */
 int log_add(const struct log *log, const char *event, json_t *fields);
 
 /* Notes the log's length and last hash beside it, as the link SEAL_FILE to "RECORDS:HASH". Returns that end. */

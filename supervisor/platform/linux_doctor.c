@@ -1,4 +1,6 @@
 /* stile doctor on Linux: tries the sandbox on a scratch project, and says what is weaker on this machine. */
+#include <sys/syscall.h>
+#include <sys/uio.h>
 #include <sys/utsname.h>
 
 #include "base/text.h"
@@ -23,22 +25,54 @@ static bool loses_callers(void)
     return loses;
 }
 
+/* With nothing to copy, a call that is allowed succeeds. */
+static json_t *list_refused_calls(void)
+{
+    const struct {
+        bool refused;
+        const char *name;
+    } rows[] = {
+        { process_vm_readv(getpid(), NULL, 0, NULL, 0, 0) < 0, "process_vm_readv" },
+        { process_vm_writev(getpid(), NULL, 0, NULL, 0, 0) < 0, "process_vm_writev" },
+        { syscall(SYS_pidfd_open, -1, 0) < 0 && errno != EINVAL, "pidfd_open" },
+        { !can_borrow_descriptors(), "pidfd_getfd" },
+        { !can_use_ptrace(), "ptrace" },
+        { syscall(SYS_seccomp, -1, 0, NULL) < 0 && errno != EINVAL, "seccomp" },
+        { syscall(SYS_openat2, -1, "", NULL, 0) < 0 && errno != EINVAL, "openat2" },
+        { !floor_abi() && errno == EPERM, "landlock_create_ruleset" },
+        { syscall(SYS_unshare, 0) < 0, "unshare" },
+    };
+    json_t *names = json_array();
+
+    for (size_t i = 0; i < COUNT(rows); i++)
+        if (rows[i].refused)
+            json_array_append_new(names, json_string(rows[i].name));
+    return names;
+}
+
 static void add_notes(json_t *notes, const char *backend)
 {
     int landlock = floor_abi();
-    bool traced = equal(backend, "ptrace"), borrows = can_borrow_descriptors();
+    bool traced = equal(backend, "ptrace"), notified = equal(backend, "notify"), borrows = can_borrow_descriptors();
     const struct {
         bool applies;
         const char *text;
     } rows[] = {
         { traced, "under ptrace, debuggers, strace and LeakSanitizer do not work inside, and file calls are slower" },
+        { process_vm_readv(getpid(), NULL, 0, NULL, 0, 0) < 0,
+          "without process_vm_readv, calls are read through /proc/PID/mem, which is a little slower" },
+        { yama_scope() > 1, "with kernel.yama.ptrace_scope above 1, reading a command's calls takes CAP_SYS_PTRACE" },
+        { notified && !can_use_ptrace() && !kernel_restarts_calls(),
+          "without ptrace, a signal whose handler lacks SA_RESTART can fail a file call with EINTR" },
+        { notified && borrows && !can_use_ptrace(),
+          "without ptrace, a local message under --net loopback or none carries the supervisor's process id" },
         { !landlock,
           "without Landlock the broker alone holds the policy, and the command can read your other processes" },
         { !landlock, "without Landlock, debuggers and strace are refused inside" },
         { landlock && landlock < 3, "this Landlock does not cover truncation; the broker alone does" },
         { landlock && (!borrows || traced), "a race can put a socket at a protected name in a writable folder" },
         { !borrows, "without pidfd_getfd, a race can reach a control socket, or send a datagram past --net" },
-        { borrows,
+        { borrows && *backend,
           "a local server sees the right user and group of a sandboxed client, but the supervisor's process id" },
         { !landlock && !borrows, "without Landlock and pidfd_getfd, a race can put a socket wherever you can" },
         { loses_callers(),
@@ -60,22 +94,26 @@ static json_t *examine(struct run *run, const struct trials *trials, struct erro
 
     uname(&system);
     add_notes(notes, run->board->backend);
-    return json_pack("{si sb ss? si so ss so so so*}", "version", 1, "enforced", enforced, "backend",
+    return json_pack("{si sb ss? si so ss so so so so*}", "version", 1, "enforced", enforced, "backend",
                      started ? run->board->backend : NULL, "landlock", floor_abi(), "kernel",
-                     json_bytes(system.release), "machine", system.machine, "checks", checks, "notes", notes, "error",
-                     json_bytes(started ? NULL : error->text));
+                     json_bytes(system.release), "machine", system.machine, "refused", list_refused_calls(), "checks",
+                     checks, "notes", notes, "error", json_bytes(started ? NULL : error->text));
 }
 
 void doctor_print_system(const json_t *findings)
 {
     json_int_t landlock = json_integer_value(json_object_get(findings, "landlock"));
+    auto_strv refused = { 0 };
 
     print_line("kernel    Linux %s, %s", json_text(findings, "kernel"), json_text(findings, "machine"));
     print_line("back end  %s", *json_text(findings, "backend") ? json_text(findings, "backend") : "none");
     if (landlock)
         print_line("floor     Landlock ABI %d", (int)landlock);
     else
-        print_line("floor     none: this kernel has no Landlock");
+        print_line("floor     none: Landlock is absent or refused");
+    json_to_words(json_object_get(findings, "refused"), &refused);
+    for (size_t i = 0; i < refused.count; i++)
+        print_line("refused   %s", refused.items[i]);
 }
 
 int doctor_examine(struct run *run, struct setup *setup, json_t **ret, struct error *error)

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "supervisor/run/run.h"
+#include "supervisor/setup/grant.h"
 #include "supervisor/setup/save.h"
 
 struct answer run_ask(struct run *run, json_t *question, bool (*withdrawn)(void *), void *context)
@@ -37,6 +38,8 @@ bool run_settle_risk(struct run *run, const json_t *question, const struct answe
 
     if (equal(answer->choice, "allowlist") && prefix && save_entry(&run->setup->world, "allow", prefix, &error) < 0)
         say("%s", error.text);
+    if (equal(answer->choice, "allowlist") && prefix)
+        standing_add(&run->board->standing.allowlisted, prefix);
     if (among(answer->choice, "run allowlist"))
         return true;
     run_note_skip(
@@ -47,6 +50,15 @@ bool run_settle_risk(struct run *run, const json_t *question, const struct answe
             : "to allow it, have the user answer in `stile watch`, add it to risk.run in the settings, or run "
               "again with --risky run");
     return false;
+}
+
+void run_apply_standing_grants(struct run *run)
+{
+    struct error error;
+
+    for (const char *grant; (grant = standing_next(&run->board->standing.grants, &run->grants_applied));)
+        if (grant_apply(run->setup, grant, &error) < 0)
+            say("%s", error.text);
 }
 
 int run_adopt_entry(struct run *run, const json_t *question)

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "policy/env_files.h"
-#include "supervisor/ask/prompt.h"
 #include "supervisor/cli/commands.h"
 #include "supervisor/guard/stakes.h"
 #include "supervisor/modes/mode.h"
@@ -27,25 +26,17 @@ struct answer ask_in_front(struct run *run, json_t *question)
     }
 }
 
-void add_caution(json_t *question, const char *key)
-{
-    auto_free char *name = format_text("caution.%s", key);
-    const char *before = json_text(question, "warning");
-
-    if (!json_object_get(question, "cautions"))
-        json_object_set_new(question, "cautions", json_array());
-    json_array_append_new(json_object_get(question, "cautions"), json_string(key));
-    if (name)
-        json_object_set_new(question, "warning",
-                            json_sprintf("%s%s%s", before, *before ? "; " : "", prompt_words(name, false)));
-}
-
 void caution_of_risk(json_t *question, const struct plan *plan)
 {
     auto_hazard hazard = { 0 };
+    int r = plan_next_hazard(plan, RISK_AHEAD, &hazard);
 
-    if (plan_next_hazard(plan, RISK_AHEAD, &hazard) != 0)
-        add_caution(question, "risky");
+    if (r != 0)
+        question_add_caution(question, "risky");
+    while (r > 0 && hazard.sweep == SWEEP_NONE)
+        r = plan_next_hazard(plan, RISK_AHEAD, &hazard);
+    if (r > 0)
+        question_add_caution(question, sweep_caution(hazard.sweep));
 }
 
 static void skip(struct run *run)
@@ -77,13 +68,14 @@ static void ask_to_go_outside(struct run *run, const struct plan *plan)
 /* Returns 1 if the command is to stay inside for it. */
 static int ask_about_hazard(struct run *run, const struct hazard *hazard)
 {
+    struct stakes stakes = { run->setup, hazard->cwd, .is_unexpanded = hazard->is_unexpanded };
     int mode = run->setup->settings.risky;
     auto_json *question = NULL;
     struct answer answer;
 
     if (mode == RISKY_RUN)
         return 1;
-    question = risk_question(&(struct stakes){ run->setup, hazard->cwd }, &hazard->risk, hazard->argv);
+    question = risk_question(&stakes, &hazard->risk, hazard->argv);
     answer = mode == RISKY_SKIP ? question_safe_answer(question, ENDING_NOBODY) : ask_in_front(run, question);
     if (!run_settle_risk(run, question, &answer)) {
         skip(run);

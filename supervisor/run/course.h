@@ -10,9 +10,6 @@ int run_course(struct run *run, struct plan *plan, bool outside, struct error *e
 /* Asks from the front, where no command is running to be interrupted. A signal that ends the wait ends the run. */
 struct answer ask_in_front(struct run *run, json_t *question);
 
-/* Adds a caution, by its key in the prompt's words. */
-void add_caution(json_t *question, const char *key);
-
 /* Adds the caution that outside nothing asks, if the plan holds a high-risk command. */
 void caution_of_risk(json_t *question, const struct plan *plan);
 

@@ -12,7 +12,7 @@ int run_start_log(struct run *run, const struct strv *projects, json_t *more)
 
     shared_lock_init(&run->board->journal.lock);
     if (r >= 0)
-        r = log_open(&run->log, run->folder, &run->board->log);
+        r = log_open(&run->log, run->folder, &run->board->log, &run->masking);
     if (r < 0)
         return r;
     start = json_pack("{si ss so so* so ss si}", "version", LOG_VERSION, "run", run->id, "argv", json_words(run->argv),

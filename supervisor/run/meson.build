@@ -7,6 +7,7 @@ supervisor_sources += files(
   'retry.c',
   'run.c',
   'signals.c',
+  'standing.c',
   'summary.c',
   'tally.c',
 )

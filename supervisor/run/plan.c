@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "policy/anchor.h"
-#include "supervisor/guard/stakes.h"
 #include "supervisor/platform/platform.h"
 #include "supervisor/setup/host.h"
 
@@ -100,6 +99,7 @@ int plan_next_hazard(const struct plan *plan, enum risk_depth depth, struct haza
         hazard->cwd = strdup(plan->setup->world.cwd);
     while (hazard->next < plan->line.count) {
         const struct line_command *command = &plan->line.commands[hazard->next++];
+        struct stakes stakes = { .setup = plan->setup };
         int r;
 
         hazard->argv = command->words.items;
@@ -109,11 +109,16 @@ int plan_next_hazard(const struct plan *plan, enum risk_depth depth, struct haza
         r = risk_judge(hazard->argv, depth, &settings->risk_ask, &settings->risk_run, &hazard->risk);
         if (r < 0)
             return r;
+        stakes.cwd = hazard->cwd;
+        stakes.is_unexpanded = hazard->is_unexpanded = command->expands;
+        hazard->sweep = sweep_of(&stakes, &hazard->risk);
         /* An earlier command of the line may put the targets in place. */
         if (command->expands || (last_look && follows_a_program(plan, command)))
             hazard->risk.effect = TARGETS_NONE;
-        if (hazard->risk.kind && !allowlist_names_exactly(&settings->allow, hazard->argv) &&
-            !stakes_are_nil(&(struct stakes){ plan->setup, hazard->cwd }, &hazard->risk))
+        if (!hazard->risk.kind ||
+            (hazard->sweep != SWEEP_HOME && allowlist_names_exactly(&settings->allow, hazard->argv)))
+            continue;
+        if (!stakes_are_nil(&stakes, &hazard->risk))
             return 1;
     }
     return 0;

@@ -3,6 +3,7 @@
 
 #include "policy/allowlist.h"
 #include "policy/risk/risk.h"
+#include "supervisor/guard/sweeping.h"
 #include "supervisor/setup/setup.h"
 
 struct plan {
@@ -30,6 +31,8 @@ struct hazard {
     char *const *argv;
     char *cwd; /* NULL after a `cd` that cannot be followed */
     struct risk risk;
+    enum sweep sweep;
+    bool is_unexpanded; /* the shell will change some of its words */
 };
 
 #define auto_hazard CLEANUP(hazard_free) struct hazard

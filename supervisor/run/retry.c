@@ -60,9 +60,9 @@ static json_t *retry_question(const struct run *run, const struct plan *plan, co
     }
     json_object_set_new(question, "denials", denials);
     json_object_set_new(question, "grant", grants->count ? json_words(grants->items) : json_array());
-    add_caution(question, "rerun");
+    question_add_caution(question, "rerun");
     if (input_is_lost())
-        add_caution(question, "input");
+        question_add_caution(question, "input");
     caution_of_risk(question, plan);
     return question;
 }

@@ -31,6 +31,12 @@ int run_init(struct run *run, struct setup *setup, struct error *error)
         run->board = NULL;
         return fail_with_cause(error, last_error(), "cannot start the run");
     }
+    tally_init(&run->board->denials);
+    tally_init(&run->board->skipped);
+    standing_init(&run->board->standing);
+    run->log.masking = &run->masking;
+    if (masking_init(&run->masking) < 0)
+        return fail_with_cause(error, -ENOMEM, "cannot start the run");
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &run->signal_mask);
     sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &run->child_action);
@@ -45,6 +51,7 @@ void run_free(struct run *run)
     close_fd(&run->log.fd);
     free(run->search_path);
     strv_free(&run->withheld);
+    masking_free(&run->masking);
     asker_close(&run->asker);
     session_close(&run->session);
     strv_free(&run->approved);
@@ -55,6 +62,7 @@ void run_free(struct run *run)
 
 void run_again(struct run *run)
 {
+    run_apply_standing_grants(run);
     run->denials_told = run->board->denials.count;
     run->board->exec_error = 0;
     run->outcome = OUTCOME_ERROR;

@@ -8,6 +8,7 @@
 #include "supervisor/log/store.h"
 #include "supervisor/log/writer.h"
 #include "supervisor/modes/session.h"
+#include "supervisor/run/standing.h"
 #include "supervisor/run/tally.h"
 #include "supervisor/setup/setup.h"
 #include "supervisor/undo/journal.h"
@@ -27,6 +28,7 @@ struct board {
     struct asker_shared asking;
     atomic_bool declined; /* the user has stopped a bulk deletion, or denied a write */
     atomic_bool shredded; /* it has started a program that is to destroy files for good */
+    struct standing_answers standing;
     struct tally denials;
     struct tally skipped; /* `path` is the command as a shell line, and `grant` its argv in JSON */
 };
@@ -45,14 +47,16 @@ struct run {
     int store_failure;      /* why it has none, if it should */
     bool is_first;          /* no other run is stored */
     struct log log;
+    struct masking masking;
     struct log_end log_end; /* as of the command's end */
     bool lingers;           /* background jobs keep a supervisor */
     char *search_path;      /* PATH for the command, if not stile's own */
     struct strv withheld;   /* variables that the command does not get */
     bool outside;
-    struct strv approved; /* high-risk commands that were asked about before the start */
-    struct strv granted;  /* by answers to earlier retries */
-    size_t denials_told;  /* how many of the denials an earlier summary has covered */
+    struct strv approved;  /* high-risk commands that were asked about before the start */
+    struct strv granted;   /* by answers to earlier retries */
+    size_t grants_applied; /* how far this process has read the standing grants */
+    size_t denials_told;   /* how many of the denials an earlier summary has covered */
 
     /* What stile was started with, for the command to have too. */
     sigset_t signal_mask;
@@ -107,6 +111,9 @@ struct answer run_ask(struct run *run, json_t *question, bool (*withdrawn)(void 
 /* Acts on the answer to a `risk` question: saves the prefix, or notes the skip. Returns whether the command may run. */
 bool run_settle_risk(struct run *run, const json_t *question, const struct answer *answer);
 void run_note_skip(struct run *run, const json_t *question, const char *excuse, const char *remedy);
+
+/* Widens this process's policy by the grants that the run's other processes were given. One thread at a time. */
+void run_apply_standing_grants(struct run *run);
 
 /* Puts the prefix of a `risk` question into this run's own allowlist. */
 int run_adopt_entry(struct run *run, const json_t *question);

@@ -1,5 +1,6 @@
 #include "supervisor/run/tally.h"
 
+#include "base/shared_lock.h"
 #include "base/text.h"
 
 bool tally_alike(const struct tally_texts *a, const struct tally_texts *b)
@@ -31,7 +32,7 @@ static bool append(struct tally *tally, const struct tally_texts *texts)
     return true;
 }
 
-void tally_add(struct tally *tally, const struct tally_texts *texts)
+static void add(struct tally *tally, const struct tally_texts *texts)
 {
     bool cause_known = false;
 
@@ -49,4 +50,16 @@ void tally_add(struct tally *tally, const struct tally_texts *texts)
     /* A flood may fill half of the room, so that it hides no later denial of another kind. */
     if (tally->count >= (cause_known ? TALLY_ENTRIES / 2 : TALLY_ENTRIES) || !append(tally, texts))
         tally->omitted++;
+}
+
+void tally_init(struct tally *tally)
+{
+    shared_lock_init(&tally->lock);
+}
+
+void tally_add(struct tally *tally, const struct tally_texts *texts)
+{
+    shared_lock(&tally->lock);
+    add(tally, texts);
+    pthread_mutex_unlock(&tally->lock);
 }

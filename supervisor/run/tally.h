@@ -1,6 +1,7 @@
 /* The denials of a run, in a fixed amount of memory that the front and the supervisor share. */
 #pragma once
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -21,8 +22,9 @@ struct tally_entry {
     _Atomic uint64_t count;
 };
 
-/* Entries are only appended, by one thread at a time, so the front may read while background jobs add. */
+/* Entries are only appended, so the front may read without the lock while background jobs add. */
 struct tally {
+    pthread_mutex_t lock; /* among the front, the supervisor, and those of earlier tries */
     atomic_size_t count;
     _Atomic uint64_t omitted;
     size_t text_used;
@@ -30,6 +32,7 @@ struct tally {
     char text[TALLY_TEXT];
 };
 
+void tally_init(struct tally *tally);
 void tally_add(struct tally *tally, const struct tally_texts *texts);
 
 /* Whether two denials have one program and one cause. */

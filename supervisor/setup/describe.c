@@ -74,6 +74,8 @@ void describe_remedy(struct buf *out, const struct setup *setup, const struct de
         buf_printf(out, "to allow it, run again with %s", denial->option);
         if (equal(denial->option, GRANT_SOCKET))
             quote_for_shell(out, denial->path);
+    } else if (rule && rule->effect == EFFECT_HIDDEN && rule->origin == ORIGIN_ALWAYS) {
+        buf_add_text(out, "only a run that hides nothing can read it");
     } else if (rule && rule->effect == EFFECT_HIDDEN) {
         buf_printf(out, "to allow it, run again without %s, or with --on-deny ask", rule->why);
     } else if (grant) {

@@ -14,7 +14,8 @@ char *grant_for(const struct setup *setup, const struct denial *denial)
     if (denial->option)
         return format_text("%s%s", denial->option, equal(denial->option, GRANT_SOCKET) ? denial->path : "");
     if (rule && rule->effect == EFFECT_HIDDEN)
-        return denial->need == NEED_READ ? format_text(GRANT_READ "%s", denial->path) : NULL;
+        return denial->need == NEED_READ && rule->origin != ORIGIN_ALWAYS ? format_text(GRANT_READ "%s", denial->path)
+                                                                          : NULL;
     if (denial->reason || denial->ruling.cause == CAUSE_ON_THE_WAY || (rule && rule->origin != ORIGIN_DEFAULT))
         return NULL;
     if (setup->settings.mode == MODE_CONTAINER)

@@ -18,13 +18,13 @@ static bool is_risky(char *const *argv, enum risk_depth depth)
 
 static void check_words(char *const *argv, size_t count)
 {
-    auto_strv masked = { 0 };
+    auto_strv masked = { 0 }, values = { 0 };
     bool at_exec = is_risky(argv, RISK_AT_EXEC), ahead = is_risky(argv, RISK_AHEAD);
 
     /* `stile check` never calls harmless what a run would ask about. */
     require(ahead || !at_exec);
     risk_is_go_between(argv);
-    require(mask_secrets(argv, &masked) == 0 && masked.count == count);
+    require(mask_secrets(argv, &values, &masked) == 0 && masked.count == count);
     for (size_t i = 0; i < count; i++)
         require(equal(masked.items[i], argv[i]) || strstr(masked.items[i], "***"));
 }

@@ -8,7 +8,7 @@
 /* A row is a command with a tab between its words. What stands in <angle brackets> has to be masked, and no more. */
 static void check_row(const char *row)
 {
-    auto_strv argv = { 0 }, masked = { 0 };
+    auto_strv argv = { 0 }, masked = { 0 }, values = { 0 };
     auto_buf word = { 0 }, expected = { 0 }, got = { 0 };
     bool inside = false;
 
@@ -25,7 +25,7 @@ static void check_row(const char *row)
             buf_add_char(&expected, *at);
     }
     strv_add(&argv, buf_text(&word));
-    assert_int_equal(mask_secrets(argv.items, &masked), 0);
+    assert_int_equal(mask_secrets(argv.items, &values, &masked), 0);
     for (size_t i = 0; i < masked.count; i++)
         buf_printf(&got, "%s%s", i ? "\t" : "", masked.items[i]);
     assert_string_equal(buf_text(&got), buf_text(&expected));
@@ -114,13 +114,13 @@ TEST(any_text_keeps_its_words)
 
     for (int round = 0; round < 5000; round++) {
         auto_buf text = { 0 };
-        auto_strv masked = { 0 };
+        auto_strv masked = { 0 }, values = { 0 };
         auto_free char *word = NULL;
 
         for (int i = 0; i < round % 16; i++)
             buf_add_text(&text, pieces[(unsigned)rand_r(&seed) % COUNT(pieces)]);
         word = strdup(buf_text(&text));
-        assert_int_equal(mask_secrets((char *[]){ word, word, "--password=hunter2", NULL }, &masked), 0);
+        assert_int_equal(mask_secrets((char *[]){ word, word, "--password=hunter2", NULL }, &values, &masked), 0);
         assert_int_equal(masked.count, 3);
         check(!strstr(masked.items[2], "hunter2"), "%s", word);
     }

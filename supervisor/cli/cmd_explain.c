@@ -104,6 +104,9 @@ int cmd_explain(const struct arguments *arguments, struct error *error)
                                       : explain_profile(&setup, json, error);
     if (!arguments->operands[0])
         r = explain_all(&setup, json);
+    if (r == 0 && !arguments->operands[0] && !json && setup.policy.network != NETWORK_ALL)
+        print_line("%-10s %s", "network",
+                   setup.policy.network == NETWORK_NONE ? "closed (--net none)" : "this machine only (--net loopback)");
     for (char **path = arguments->operands; r == 0 && *path; path++)
         r = explain_path(&setup, *path, json);
     return r < 0 ? fail_with_cause(error, r, "cannot explain") : 0;

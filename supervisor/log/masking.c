@@ -7,7 +7,7 @@
 extern char **environ;
 
 /* `cwd` and `projects` are not among them, as a run is found by those. */
-static const char path_members[] = "path to program rule reason";
+static const char path_members[] = "path to program rule reason targets grant";
 static const char word_members[] = "argv prefix denials chain";
 
 /* GOOGLE_APPLICATION_CREDENTIALS and its like name a file, and that is no secret. */
@@ -53,7 +53,7 @@ int masking_learn(struct masking *masking, char *const *entries)
     return r;
 }
 
-/* `json` is a string, or an array of them. */
+/* Masks all the strings in `json`. */
 static int mask_values(const struct strv *values, json_t *json, bool is_path)
 {
     auto_free char *text = json_to_bytes(json), *masked = NULL;
@@ -62,6 +62,8 @@ static int mask_values(const struct strv *values, json_t *json, bool is_path)
 
     for (size_t i = 0; r == 0 && i < json_array_size(json); i++)
         r = mask_values(values, json_array_get(json, i), is_path);
+    for (void *at = json_object_iter(json); r == 0 && at; at = json_object_iter_next(json, at))
+        r = mask_values(values, json_object_iter_value(at), is_path);
     if (!json_is_string(json))
         return r;
     masked = text ? mask_secret_values(values, text, is_path) : NULL;

@@ -9,6 +9,7 @@
 #include "policy/anchor.h"
 #include "policy/env_files.h"
 #include "supervisor/platform/platform.h"
+#include "tracer/inside.h"
 
 static const char *variable(const char *name)
 {
@@ -26,8 +27,15 @@ static enum file_kind kind(const char *path)
     return (st.st_mode & S_IWOTH) && (st.st_mode & S_ISVTX) ? FILE_SHARED_FOLDER : FILE_FOLDER;
 }
 
+/* Password managers serve a `.env` through a FIFO, and take even an open for a request. */
 static int read_file(const char *path, size_t limit, struct buf *out)
 {
+    struct stat st;
+
+    if (stat(path, &st) < 0)
+        return last_error();
+    if (S_ISFIFO(st.st_mode))
+        return -EINVAL;
     return read_file_at(AT_FDCWD, path, limit, out);
 }
 
@@ -57,6 +65,14 @@ static bool ignores_case(const char *path)
     return same_file(lower, upper) || (letter && same_file(path, flipped));
 }
 
+/* Inside a run stile can grant nothing, and reading a hidden `.env` would count as a denial. */
+int host_read_env_files(struct world *world, const char *folder, struct error *error)
+{
+    int r = inside_sandbox() ? 0 : distrust_env_files(world, folder);
+
+    return r < 0 ? fail_with_cause(error, r, "cannot read the project's .env") : 0;
+}
+
 static int set_home(struct world *world, const char *home, struct error *error)
 {
     char *resolved;
@@ -69,8 +85,7 @@ static int set_home(struct world *world, const char *home, struct error *error)
         return fail_with_cause(error, r, "cannot resolve %s", home);
     free((char *)world->home);
     world->home = resolved;
-    r = world->cwd ? distrust_env_files(world, world->cwd) : 0;
-    return r < 0 ? fail_with_cause(error, r, "cannot read the project's .env") : 0;
+    return world->cwd ? host_read_env_files(world, world->cwd, error) : 0;
 }
 
 int host_world(struct world *world, struct error *error)

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "policy/anchor.h"
 #include "policy/build.h"
-#include "policy/env_files.h"
 #include "policy/project.h"
 #include "policy/settings_file.h"
 #include "supervisor/platform/platform.h"
@@ -167,8 +166,7 @@ int setup_for_history(struct setup *setup, const struct arguments *arguments, st
     if (r == 0)
         r = find_projects(&setup->world, &named, &setup->policy.projects, error);
     for (size_t i = 0; r == 0 && named.count && i < setup->policy.projects.count; i++)
-        if (distrust_env_files(&setup->world, setup->policy.projects.items[i]) < 0)
-            r = fail_with_cause(error, -ENOMEM, "cannot read the project's .env");
+        r = host_read_env_files(&setup->world, setup->policy.projects.items[i], error);
     return r;
 }
 

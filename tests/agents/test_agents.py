@@ -35,6 +35,16 @@ def test_a_failing_stile_blocks_the_command(home, client):
     assert "config.json" in agent.session("touch made")[0] and not home.exists("made")
 
 
+def test_what_gemini_loads_from_the_projects_env_file_opens_nothing(home):
+    home.write("cfg/stile/config.json", {"filesystem": {"readWrite": ["~/Documents"]}})
+    home.write("src/.env", f"XDG_CONFIG_HOME={home.project}/cfg\nCCACHE_DIR={home.mkdir('~/planted')}\nMARK=loaded\n")
+    home.prepare("ln -s src/.env .env")
+    home.env["GOCACHE"] = str(home.mkdir("~/mine"))
+    Gemini(home).install_hook().session("echo $MARK > mark; touch $RO/new ~/planted/new ~/mine/new; echo >> .env")
+    assert home.read("mark") == "loaded\n" and home.read(".env").endswith("loaded\n")
+    assert [home.exists(f"{folder}/new") for folder in ("$RO", "~/planted", "~/mine")] == [False, False, True]
+
+
 def test_claude_asks_once_and_only_a_yes_counts(home):
     claude = Claude(home).install_hook()
     claude.answers = [False, True, True]

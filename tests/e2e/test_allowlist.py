@@ -158,3 +158,9 @@ def test_concurrent_saves_lose_nothing(home):
         assert set(settings_of(home).get("allow", [])) <= set(prefixes)
         job.finish().ok()
     assert sorted(settings_of(home)["allow"]) == sorted(prefixes)
+
+
+@pytest.mark.parametrize("words", [["--there", "make test"], ["make test", "--there"], ["-x", "make"]])
+def test_an_unknown_option_is_not_saved_as_a_word(home, words):
+    result = home.stile("allow", "add", *words)
+    assert result.status == 125 and "unknown option" in result.err and home.read(home.settings) == "{}\n"

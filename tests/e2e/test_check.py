@@ -78,3 +78,8 @@ def test_it_runs_nothing(home):
 def test_a_wrong_call(home, args):
     result = home.stile("check", *args)
     assert (result.status, result.out) == (125, "") and result.err.startswith("stile: ")
+
+
+def test_a_command_that_would_be_skipped_is_not_said_to_be_asked_about(home):
+    verdicts = [home.stile("check", "--risky", mode, "-c", "rm -rf src").ok().split()[0] for mode in ("ask", "skip", "run")]
+    assert verdicts == ["ask", "skip", "inside"]

@@ -63,3 +63,8 @@ def test_under_an_isolated_mode_it_says_which_mode_it_describes(home):
     home.write(home.settings, {"mode": "quarantine"})
     result = home.stile("explain", home.documents / "a")
     assert "--mode local" in result.err and "outside the project" in result.out
+
+
+def test_it_takes_the_network_option(home):
+    profiles = {home.stile("explain", "--seatbelt", "--net", net).ok() for net in ("all", "loopback", "none")}
+    assert len(profiles) == 3 and "--net none" in home.stile("explain", "--net", "none").ok()

@@ -73,3 +73,29 @@ def test_a_planted_git_file_does_not_shake_off_the_project_s_settings(home):
     home.write(".stile.json", {"filesystem": {"readOnly": ["src/keep"]}})
     home.run("echo > src/.git").ok()
     home.check_access(read_only=["src/keep"], writable=["src/other"], cwd="$P/src")
+
+
+INCLUDES = {
+    "the repository": "git config include.path ../shared.cfg",
+    "a condition": "git config 'includeIf.onbranch:other.path' ../shared.cfg",
+    "an included file": "git config include.path ../first.cfg; git config -f first.cfg include.path shared.cfg",
+    "a link": "ln -s shared.cfg link.cfg; git config include.path ../link.cfg",
+    "the work tree": "git config extensions.worktreeConfig true; git config --worktree include.path ../shared.cfg",
+    "a submodule": SUBMODULE + '; git -C module config include.path "$P/shared.cfg"',
+    "the user": 'git config --global include.path "~/project/shared.cfg"',
+    "the user's dotfiles": 'mv ~/.gitconfig shared.cfg; ln -s "$P/shared.cfg" ~/.gitconfig',
+    "the main work tree": 'git config include.path "$P/shared.cfg"; ' + SHAPES["worktree"][0],
+}
+
+
+@pytest.mark.parametrize("options", [[], ["--git"]])
+@pytest.mark.parametrize("by", INCLUDES)
+def test_a_file_that_the_configuration_includes_is_read_only(home, by, options):
+    home.prepare(INCLUDES[by])
+    home.check_access(*options, writable=["other.cfg"], read_only=["shared.cfg"])
+    home.check_access(*options, "--write", "shared.cfg", writable=["shared.cfg"])
+
+
+def test_the_folder_of_an_included_file_cannot_be_swapped(home):
+    home.prepare("mkdir tools; touch tools/git.cfg; git config include.path ../tools/git.cfg")
+    home.check_holds("mv tools old; mkdir tools; echo '[core]' > tools/git.cfg", guard=["tools"])

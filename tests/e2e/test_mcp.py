@@ -332,3 +332,8 @@ def test_a_wrong_start_is_refused(home):
     for result, words in [(home.stile("mcp", cwd="~"), "give --project"), (home.run("stile mcp"), "inside a stile run"),
                           (home.bare("stile mcp --policy <(echo {})"), "regular file")]:
         assert (result.status, result.out) == (125, "") and words in result.err
+
+
+def test_the_network_option_holds_for_each_call(connect):
+    facts = connect("--net", "none").run(": > /dev/udp/127.0.0.1/9")
+    assert [denial["op"] for denial in facts["denials"]] == ["connect"]

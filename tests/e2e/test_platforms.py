@@ -4,12 +4,17 @@ import json
 
 import pytest
 
+from asking import wait_for_pending
 from harness import python
+
+# What the default profiles of Debian 12's Docker and containerd refuse.
+CONTAINER = "process_vm_readv process_vm_writev pidfd_getfd"
 
 # What is missing, and the back end that `auto` must then take.
 MACHINES = {
     "listener": "ptrace", "landlock": "notify", "namespaces": "notify", "pidfd_getfd": "notify", "landlock1": "ptrace",
-    "landlock2": "ptrace", "landlock pidfd_getfd": "notify",
+    "landlock2": "ptrace", "landlock pidfd_getfd": "notify", "ptrace": "notify",
+    CONTAINER: "notify", f"listener {CONTAINER}": "ptrace",
 }
 WORK = python("""
     import socket
@@ -53,7 +58,9 @@ def test_it_starts_and_holds(home, lacking):
     ("supervision", [], "another supervisor takes this process's fchmodat calls"),
     ("landlock listener", [], "another supervisor takes this process's bind calls"),
     ("listener", ["--backend", "notify"], "another program listens"),
-    ("listener ptrace", [], "cannot start the ptrace back end"),
+    ("listener ptrace", [], "as another program listens to these system calls, and cannot start the ptrace back end, "
+                            "as an outer seccomp filter refuses the ptrace call"),
+    ("seccomp", [], "both back ends need a seccomp filter"),
 ])
 def test_where_it_cannot_hold_nothing_runs(home, lacking, options, cause):
     result = stile_without(home, lacking, "run", *options, "--", "touch", "ran")
@@ -65,6 +72,35 @@ def test_where_it_cannot_hold_nothing_runs(home, lacking, options, cause):
 def test_doctor_says_what_is_weaker(home, lacking, note):
     findings = json.loads(stile_without(home, lacking, "doctor", "--json").ok())
     assert findings["enforced"] and findings["backend"] == MACHINES[lacking] and note in " ".join(findings["notes"])
+
+
+def test_doctor_names_each_call_that_is_refused(home):
+    usual = set(json.loads(home.stile("doctor", "--json").ok())["refused"])
+    findings = json.loads(stile_without(home, f"{CONTAINER} ptrace", "doctor", "--json").ok())
+    assert findings["enforced"] and set(findings["refused"]) == {*usual, *CONTAINER.split(), "ptrace"}
+    assert "refused   process_vm_readv\n" in stile_without(home, CONTAINER, "doctor").ok()
+
+
+@pytest.mark.parametrize("backend", ["notify", "ptrace"])
+def test_questions_the_log_and_undo_work_in_a_container(home, backend):
+    without = [word for name in CONTAINER.split() for word in ("without", name)]
+    job = home.spawn([*without, home.program, "run", "--backend", backend, "--ask", "queue", "--stacks", "-c",
+                      'echo text > made; rm -rf src; touch "$RO/new"; true'])
+    question, = wait_for_pending(home)
+    assert question["argv"] == ["rm", "-rf", "src"]
+    home.stile("answer", question["id"], "run").ok()
+    assert job.finish().status == 0 and home.read("made") == "text\n" and not home.exists("src")
+    assert f"refused: create {home.documents}/new" in stile_without(home, CONTAINER, "log").ok()
+    stile_without(home, CONTAINER, "undo").ok()
+    assert home.exists("src/main.c") and not home.exists("made") and not home.exists("$RO/new")
+
+
+@pytest.mark.root
+def test_differing_real_and_effective_ids_are_named(home):
+    home.env["HOME"] = "/nonexistent"
+    home.env["ASAN_OPTIONS"] += ":detect_leaks=0"
+    result = home.bare(["setpriv", "--ruid", "70", "--euid", "71", home.program, "run", "--", "true"], cwd="/")
+    assert result.status == 125 and "real and effective user or group differ" in result.err
 
 
 def test_ptrace_holds_without_landlock(home):

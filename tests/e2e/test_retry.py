@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from asking import SOURCE, WHERE, settings_of
+from asking import SOURCE, WHERE, count_files, make_files, settings_of, wait_for_pending
 from asking import control_fixture, person_fixture, user_fixture  # noqa: F401
 from harness import AS_ROOT, python
 
@@ -184,3 +184,63 @@ def test_a_paused_write_can_be_interrupted_by_a_handled_signal(home, control):
 
 def test_on_deny_ask_with_nobody_to_ask(home):
     assert home.run(COUNTED_WRITE, *ASK).status == 1 and home.read("$RO/file") == "keep\n"
+
+
+# It fails for a reason that only a retry can take away.
+NEEDS_A_RETRY = ": > /dev/udp/127.0.0.1/9"
+
+
+@pytest.mark.parametrize("choice, asked_again", [("this-run", False), ("always", False), ("once", True)])
+def test_an_answer_for_the_run_holds_across_a_retry(home, control, choice, asked_again):
+    control.start(f'echo more >> "$RO/file"; {NEEDS_A_RETRY}', *ASK, "--net", "none")
+    control.answer("write", choice)
+    control.answer("retry", "grant")
+    if asked_again:
+        control.answer("write", "once")
+    assert control.finish().status == 0 and home.read("$RO/file") == "keep\nmore\nmore\n"
+
+
+def test_so_does_one_about_git_a_hidden_file_or_the_allowlist(home, control):
+    home.write("secret")
+    home.write("old/file")
+    control.start(f"git tag -f v1 && cat secret && rm -rf old && {NEEDS_A_RETRY}",
+                  *ASK, "--net", "none", "--hide", "secret")
+    control.answer("write", "this-run")
+    control.answer("write", "this-run")
+    control.answer("risk", "allowlist")
+    control.expect("retry")
+    home.write("old/file")
+    control.choose("grant")
+    assert control.finish().status == 0 and not home.exists("old")
+
+
+def test_so_does_one_about_what_undo_cannot_keep(home, control):
+    home.write(home.settings, {"history": {"maxFileMiB": 1}})
+    home.write("large", "x" * 2_000_000)
+    control.start(f"[ -e ran ] && echo > second; touch ran; echo > large; {NEEDS_A_RETRY}", "--net", "none")
+    control.answer("cannot-undo", "this-run")
+    control.expect("retry")
+    home.write("second", "x" * 2_000_000)
+    control.choose("grant")
+    assert control.finish().status == 0 and home.read("second") == "\n"
+
+
+def test_so_does_one_about_a_bulk_deletion(home, control):
+    for folder in ("first", "second"):
+        make_files(home, folder, 210)
+    control.start(f"[ -e ran ] && rm second/*; rm -f first/*; touch ran; {NEEDS_A_RETRY}", "--net", "none")
+    control.answer("bulk-delete", "continue")
+    control.answer("retry", "grant")
+    assert control.finish().status == 0 and count_files(home, "second") == 0
+
+
+def test_a_job_of_the_first_try_has_the_answers_of_the_second(home):
+    home.prepare('mkfifo "$T/go" "$T/done"')
+    job = home.start(f"""
+        if mkdir ran; then (read < "$T/go"; echo job >> "$RO/file"; echo > "$T/done") &> /dev/null & {NEEDS_A_RETRY}
+        else echo retry >> "$RO/file"; echo > "$T/go"; read < "$T/done"; fi""", *ASK, "--net", "none", "--ask", "queue")
+    for kind, choice in (("retry", "grant"), ("write", "this-run")):
+        question, = wait_for_pending(home)
+        assert question["kind"] == kind
+        home.stile("answer", question["id"], choice).ok()
+    assert job.finish().status == 0 and home.read("$RO/file") == "keep\nretry\njob\n"

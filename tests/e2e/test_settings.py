@@ -29,7 +29,7 @@ def test_a_later_layer_does_not_lift_a_read_only_rule(home):
 
 def test_xdg_config_home_names_the_folder(home):
     home.write(home.settings, filesystem(readWrite=["~/a"]))
-    moved = home.write("$T/config/stile/config.json", filesystem(readWrite=["~/b"]))
+    moved = home.write("~/moved/stile/config.json", filesystem(readWrite=["~/b"]))
     home.env["XDG_CONFIG_HOME"] = str(moved.parents[1])
     home.check_access(writable=["~/b/new"], read_only=["~/a/new", moved])
 

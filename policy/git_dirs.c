@@ -83,8 +83,7 @@ static int close_all(struct repository *repo)
     if (r < 0)
         return r;
     return anchor_link_targets(repo->policy, repo->world, &guard, repo->common ? repo->common : repo->own,
-                               "hooks config hooks/pre-commit hooks/commit-msg hooks/pre-push hooks/post-checkout "
-                               "hooks/post-commit hooks/post-merge hooks/prepare-commit-msg");
+                               "hooks config hooks/*");
 }
 
 static bool leads_to(const struct repository *repo, const char *path, const char *wanted)

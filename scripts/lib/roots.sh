@@ -8,7 +8,7 @@ systems=$builds/systems
 # What the tests run, the libraries that a cross build links, and what starts a container.
 root_packages=(
     base-files base-passwd bash bsdutils coreutils dash diffutils findutils grep gzip libc-bin mawk mount sed tar
-    util-linux gcc git make procps strace python3-pytest
+    util-linux gcc git make procps strace python3-pytest busybox mksh
     libc6-dev libjansson-dev libmd-dev libseccomp-dev libunwind-dev
     crun golang-github-containers-common kmod
 )

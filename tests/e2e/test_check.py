@@ -81,5 +81,5 @@ def test_a_wrong_call(home, args):
 
 
 def test_a_command_that_would_be_skipped_is_not_said_to_be_asked_about(home):
-    verdicts = [home.stile("check", "--risky", mode, "-c", "rm -rf src").ok().split()[0] for mode in ("ask", "skip", "run")]
-    assert verdicts == ["ask", "skip", "inside"]
+    lines = [home.stile("check", "--risky", mode, "-c", "rm -rf src").ok() for mode in ("ask", "skip", "run")]
+    assert [line.split()[0] for line in lines] == ["ask", "skip", "inside"]

@@ -99,3 +99,8 @@ def test_a_file_that_the_configuration_includes_is_read_only(home, by, options):
 def test_the_folder_of_an_included_file_cannot_be_swapped(home):
     home.prepare("mkdir tools; touch tools/git.cfg; git config include.path ../tools/git.cfg")
     home.check_holds("mv tools old; mkdir tools; echo '[core]' > tools/git.cfg", guard=["tools"])
+
+
+def test_the_script_behind_any_linked_hook_is_read_only(home):
+    home.prepare("ln -s ../../check.sh .git/hooks/pre-rebase")
+    home.check_access(writable=["other.sh"], read_only=["check.sh"])

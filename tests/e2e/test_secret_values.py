@@ -12,7 +12,8 @@ def stored(home):
 
 
 @pytest.mark.parametrize("line", [
-    "tool login $MY_SERVICE_TOKEN", "tool configure set key $MY_SERVICE_TOKEN", 'tool "https://h/v1/$MY_SERVICE_TOKEN/x"',
+    "tool login $MY_SERVICE_TOKEN", "tool configure set key $MY_SERVICE_TOKEN",
+    'tool "https://h/v1/$MY_SERVICE_TOKEN/x"',
     "tool -k$MY_SERVICE_TOKEN", 'sh -c "tool $MY_SERVICE_TOKEN"', "env -i /bin/true $MY_SERVICE_TOKEN",
     'touch "$RO/$MY_SERVICE_TOKEN"; tool', 'rm -rf src "$MY_SERVICE_TOKEN"; tool', f"tool {VALUE}",
 ])
@@ -36,7 +37,8 @@ def test_so_is_one_that_the_command_sets(home, line):
 
 def test_short_values_switches_and_file_names_leave_the_log_readable(home):
     key = home.write("key.json")
-    home.env.update(DB_PASSWORD="s3cr", USE_AUTH="true", AUTH="1", APP_CREDENTIALS=str(key), MY_SECRET="two words_here")
+    home.env.update(DB_PASSWORD="s3cr", USE_AUTH="true", AUTH="1", APP_CREDENTIALS=str(key))
+    home.env["MY_SECRET"] = "two words_here"
     home.run(f"/bin/true s3cr s3crets 1 {key} $MY_SECRET").ok()
     assert f'["/bin/true","***","s3crets","1","{key}","two","***"]' in home.stile("log", "--json").ok()
 

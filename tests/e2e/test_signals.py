@@ -34,7 +34,7 @@ def test_a_shell_loses_no_line_while_its_jobs_end(home, shell):
     assert home.read("lines").split() == [str(number) for number in range(1, 401)]
 
 
-@pytest.mark.parametrize("name", ["CHLD", "ALRM", "USR1", "USR2", "HUP", "TERM", "PROF", "WINCH", "IO", "RTMIN", "RTMAX"])
+@pytest.mark.parametrize("name", "CHLD ALRM USR1 USR2 HUP TERM PROF WINCH IO RTMIN RTMAX".split())
 def test_no_call_fails_under_a_handler(home, program, name):
     check_storm(home.run(program(f"handle(signal.SIG{name}); in_storm(signal.SIG{name})")))
 

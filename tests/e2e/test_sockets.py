@@ -299,8 +299,9 @@ def test_a_udp_socket_in_a_local_one_s_place_sends_nothing(home, net, leaves, fl
 
 
 def test_a_socket_stays_tied_to_loopback_after_it_disconnects(home):
-    assert home.run(python("""
+    result = home.run(python("""
         import ctypes, socket
         udp = socket.socket(type=socket.SOCK_DGRAM); udp.connect(("127.0.0.1", 9))
         assert ctypes.CDLL(None).connect(udp.fileno(), bytes(16), 16) == 0
-        print(udp.getsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, 16))"""), "--net", "loopback").ok() == "b'lo\\x00'\n"
+        print(udp.getsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, 16))"""), "--net", "loopback")
+    assert result.ok() == "b'lo\\x00'\n"

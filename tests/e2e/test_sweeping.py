@@ -36,7 +36,8 @@ def test_a_folder_above_the_home_folder_counts(home, control):
     assert "HOME FOLDER" in question_about(control, "--", "rm", "-rf", top / "users")["warning"]
 
 
-@pytest.mark.parametrize("line", ["rm -rf src", 'rm -rf "$RO"', "find . -name '*.c' -delete", "ln -s ~ l; rm -rf l src"])
+@pytest.mark.parametrize("line", ["rm -rf src", 'rm -rf "$RO"', "find . -name '*.c' -delete",
+                                  "ln -s ~ l; rm -rf l src"])
 def test_other_removals_ask_as_before(home, control, line):
     home.write("README")
     question = question_about(control, "-c", line)

@@ -3,7 +3,7 @@
  *     load threads COUNT ROUNDS GUARDED     threads make, move and remove files, and try to write GUARDED
  *     load scarce COUNT ROUNDS GUARDED      the same, but a call may fail for want of descriptors or space
  *     load restarted COUNT ROUNDS GUARDED   the same under a storm of signals, whose handler has SA_RESTART
- *     load interrupted COUNT ROUNDS GUARDED under 1,000 signals a second whose handler lacks it; EINTR is retried
+ *     load interrupted COUNT SIGNALS GUARDED the same until a handler that lacks it has run SIGNALS times
  *     load killed COUNT ROUNDS GUARDED      starts COUNT busy processes and ends them in mid-call, ROUNDS times
  *     load denials COUNT ROUNDS FOLDER      threads try to make files in FOLDER, each by a new name
  *
@@ -34,6 +34,7 @@ struct load {
     pthread_t threads[MAX_THREADS];
     pthread_barrier_t start;
     atomic_long serial, calls, excused, finished;
+    atomic_bool enough;
 };
 
 struct kind {
@@ -103,7 +104,7 @@ static void *write_files(void *data)
 
     snprintf(kept, sizeof kept, "kept-%d-%ld", getpid(), id);
     pthread_barrier_wait(&load->start);
-    for (long round = 0, failures = 0; round < load->rounds; round++) {
+    for (long round = 0, failures = 0; round == 0 || (round < load->rounds && !load->enough); round++) {
         snprintf(folder, sizeof folder, "work-%d-%ld-%ld", getpid(), id, failures);
         failures += !do_round(load, folder, kept);
     }
@@ -192,17 +193,26 @@ static void run_in_storm(struct load *load)
     waitpid(stopper, NULL, 0);
 }
 
-static void run_with_timer(struct load *load)
+/* Signals come from a timer, for the process, and from this thread for each of the others. */
+static void run_until_interrupted(struct load *load)
 {
+    long wanted = load->rounds;
     sigset_t alarm;
 
+    load->rounds = LONG_MAX;
     handle(SIGALRM, 0);
+    handle(SIGUSR1, 0);
     start_threads(load, load->count);
     /* This thread makes no calls, and would take every signal. */
     sigemptyset(&alarm);
     sigaddset(&alarm, SIGALRM);
     pthread_sigmask(SIG_BLOCK, &alarm, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 1000 }, { 0, 1000 } }, NULL);
+    for (long i = 0; signals_handled < wanted; i++) {
+        pthread_kill(load->threads[i % load->count], SIGUSR1);
+        usleep(50);
+    }
+    load->enough = true;
     join_threads(load);
 }
 
@@ -250,7 +260,7 @@ static void run_and_kill(struct load *load)
 
 static const struct kind kinds[] = {
     { "threads", run_plainly, write_files },    { "scarce", run_plainly, write_files, { EMFILE, ENOSPC } },
-    { "restarted", run_in_storm, write_files }, { "interrupted", run_with_timer, write_files, { EINTR } },
+    { "restarted", run_in_storm, write_files }, { "interrupted", run_until_interrupted, write_files, { EINTR } },
     { "killed", run_and_kill, write_files },    { "denials", run_plainly, be_refused },
 };
 

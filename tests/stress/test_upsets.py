@@ -20,18 +20,18 @@ def test_a_storm_of_signals_loses_and_repeats_no_call(home, figure):
 
 
 @pytest.mark.parametrize("threads", [1, 8])
-def test_a_call_that_fails_with_eintr_has_done_nothing(home, figure, threads):
-    run = watch(home, f"load interrupted {threads} {ATTEMPTS // 100 // threads} {GUARDED}")
+def test_no_signal_fails_a_call_with_eintr(home, figure, threads):
+    wanted = ATTEMPTS * threads // 8
+    run = watch(home, f"load interrupted {threads} {wanted} {GUARDED}")
     calls, signals, interrupted = run.numbers[0]
-    assert signals > 10
-    assert interrupted <= (0 if run.result.report["backend"] == "ptrace" else signals)
-    check_kept_files(home.project, threads)
     figure(f"false EINTR, threads {threads}: {interrupted} of {calls} calls, under {signals} signals")
+    assert signals >= wanted and interrupted == 0
+    check_kept_files(home.project, threads)
 
 
-@pytest.mark.parametrize("shell", ["dash", "bash"])
+@pytest.mark.parametrize("shell", ["busybox sh", "mksh", "dash", "bash"])
 def test_a_shell_writes_while_its_jobs_end(home, figure, shell):
-    """The commonest signal in an agent's work is SIGCHLD, whose handler in dash lacks SA_RESTART."""
+    """The commonest signal in an agent's work is SIGCHLD, whose handler in most shells lacks SA_RESTART."""
     rounds = ATTEMPTS // 500
     home.write("jobs", f"""
         i=0
@@ -43,8 +43,8 @@ def test_a_shell_writes_while_its_jobs_end(home, figure, shell):
         wait; echo $i""")
     watch(home, f"{shell} jobs")
     lost = 5 * rounds - len(home.read("lines"))
-    assert lost == home.read("errors").count("Interrupted system call") == len(home.read("errors").splitlines())
     figure(f"{shell}: {lost} of {5 * rounds} redirections failed while {2 * rounds} jobs ended")
+    assert lost == 0 and home.read("errors") == ""
 
 
 @pytest.mark.skipif(SANITIZED, reason="the sanitizer has a thread of its own")

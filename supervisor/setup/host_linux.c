@@ -1,8 +1,10 @@
 /* What only Linux says in its own way. */
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <pwd.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 
 #include "base/io.h"
 #include "base/path.h"
@@ -67,15 +69,20 @@ int agent_start_environment(struct strv *entries)
     return r;
 }
 
+/* On an overlay, as in a container, a folder is born anew when something in it first changes. */
 struct folder_identity folder_identity(const char *path)
 {
     struct folder_identity identity = { "" };
+    struct statfs fs;
     struct statx st;
 
-    if (statx(AT_FDCWD, path, 0, STATX_INO | STATX_BTIME, &st) == 0 && (st.stx_mask & STATX_BTIME) &&
-        st.stx_btime.tv_sec)
-        snprintf(identity.text, sizeof(identity.text), "%llx-%llx.%x", st.stx_ino, st.stx_btime.tv_sec,
-                 st.stx_btime.tv_nsec);
+    if (statx(AT_FDCWD, path, 0, STATX_INO | STATX_BTIME, &st) < 0 || !(st.stx_mask & STATX_BTIME) ||
+        !st.stx_btime.tv_sec)
+        return identity;
+    if (statfs(path, &fs) == 0 && fs.f_type == OVERLAYFS_SUPER_MAGIC)
+        return identity;
+    snprintf(identity.text, sizeof(identity.text), "%llx-%llx.%x", st.stx_ino, st.stx_btime.tv_sec,
+             st.stx_btime.tv_nsec);
     return identity;
 }
 

@@ -23,6 +23,12 @@ class Image:
         self.holder = home.spawn(["unshare", "-rm", "bash", "-ec", MOUNT, "bash", home.expand(folder)])
         self.pid, = self.holder.read_numbers()
 
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.holder.finish()
+
     def stile(self, *words):
         return self.bare([self.home.program, *words])
 
@@ -54,10 +60,10 @@ def test_each_kind_of_change_is_undone(home, folder):
     for name in "cut grown patched gone moved opened linked edited folder/file doomed/deep/file".split():
         home.write(name, f"old {name}\n")
     home.write("large", "line\n" * 300_000)
-    image = Image(home, folder)
-    before = image.tree()
-    image.run("-c", f"set -e; {CHANGES}").ok()
-    undo_and_redo(image, before)
+    with Image(home, folder) as image:
+        before = image.tree()
+        image.run("-c", f"set -e; {CHANGES}").ok()
+        undo_and_redo(image, before)
 
 
 @layouts
@@ -65,16 +71,16 @@ def test_each_kind_of_change_is_undone(home, folder):
 def test_random_changes_are_undone(home, folder, seed):
     churn = ["python3", "-IS", home.site.bin / "churn.py"]
     home.bare([*churn, f"start {seed}", 300]).ok()
-    image = Image(home, folder)
-    before = image.tree()
-    image.run("--", *churn, seed, 200, home.tmp).ok()
-    undo_and_redo(image, before)
+    with Image(home, folder) as image:
+        before = image.tree()
+        image.run("--", *churn, seed, 200, home.tmp).ok()
+        undo_and_redo(image, before)
 
 
 @layouts
 def test_the_users_later_edit_is_still_a_conflict(home, folder):
-    image = Image(home, folder)
-    image.run("-c", "echo run > src/main.c").ok()
-    image.bare(["sh", "-c", "echo user >> src/main.c"]).ok()
-    edited = image.tree()
-    assert image.stile("undo").status == 1 and image.tree() == edited
+    with Image(home, folder) as image:
+        image.run("-c", "echo run > src/main.c").ok()
+        image.bare(["sh", "-c", "echo user >> src/main.c"]).ok()
+        edited = image.tree()
+        assert image.stile("undo").status == 1 and image.tree() == edited

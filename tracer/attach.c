@@ -319,18 +319,26 @@ int attach_release(struct attach *attach, const struct call *call, pid_t tid)
     return 0;
 }
 
-/* Once a group stop has begun, each thread of the process is bound to look for signals on its way out of the kernel. */
+static int make_stop(struct attach *attach, const struct attach_request *request)
+{
+    return interrupt(attach, request->tid) ? 0 : -EPERM;
+}
+
+/* A group stop may just have ended. Only a thread that looks for signals on its way out gets its call restarted. */
 bool attach_must_stop(struct attach *attach, const struct call *call, pid_t process)
 {
     const struct attached_thread *thread, *first;
-    bool must_stop;
+    bool wants_release, in_group_stop;
 
     pthread_mutex_lock(&attach->lock);
     thread = attach_find(attach, call->tid);
     first = attach_find(attach, process);
-    must_stop = (thread && thread->wants_release) || (first && first != thread && first->in_group_stop);
+    wants_release = thread && thread->wants_release;
+    in_group_stop = first && first != thread && first->in_group_stop;
     pthread_mutex_unlock(&attach->lock);
-    return must_stop;
+    if (wants_release)
+        return true;
+    return in_group_stop && submit(attach, (struct attach_request){ .perform = make_stop, .tid = call->tid }) == 0;
 }
 
 int attach_add_flags(struct attach *attach, const struct call *call, struct added_flags flags)

@@ -93,6 +93,17 @@ static void release_streams(void)
     }
 }
 
+/* Only the command is asked whether it has continued. A process says so once, and its own parent must hear it. */
+static pid_t next_change(const struct supervisor *supervisor, int *ret_status)
+{
+    pid_t pid = waitpid(-1, ret_status, WNOHANG | WUNTRACED);
+
+    if (pid != 0 || supervisor->link < 0)
+        return pid;
+    pid = waitpid(supervisor->command, ret_status, WNOHANG | WCONTINUED);
+    return pid < 0 ? 0 : pid;
+}
+
 /* Reaps what there is to reap. Returns whether any process is left; `end` is set if the command has ended. */
 static bool collect(struct supervisor *supervisor, struct message *end)
 {
@@ -100,7 +111,7 @@ static bool collect(struct supervisor *supervisor, struct message *end)
     int status;
     pid_t pid;
 
-    while ((pid = waitpid(-1, &status, WNOHANG | WUNTRACED | WCONTINUED)) > 0) {
+    while ((pid = next_change(supervisor, &status)) > 0) {
         if (service->observe && !service->observe(service->state, pid, &status))
             continue;
         if (pid != supervisor->command || supervisor->link < 0)

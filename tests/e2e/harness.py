@@ -19,6 +19,7 @@ from processes import TIME_LIMIT, status_of
 
 BUILD = Path(os.environ.get("STILE_BUILD", "build")).resolve()
 UNWINDER = BUILD / "supervisor/stile-unwind"
+SANITIZED = (BUILD / "supervisor/stile").is_file() and b"san_init" in (BUILD / "supervisor/stile").read_bytes()
 RUN_OPTIONS = shlex.split(os.environ.get("STILE_TEST_OPTIONS", ""))
 WRAPPER = shlex.split(os.environ.get("STILE_TEST_WRAPPER", ""))
 SYSTEM_PATH = "/usr/bin:/bin"

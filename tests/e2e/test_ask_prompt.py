@@ -55,6 +55,7 @@ def test_colour(home, person, variables, coloured):
 def test_escape_sequences_in_a_command_are_shown_and_not_sent(home, person):
     name = "a\x1b[6n\x1b]0;b\x07\x9b\u202e\x08\nc"
     home.write(f"{name}/file")
+    home.write("spared")
     prompt = skipped_prompt(home, person, [*REMOVE, name])
     assert not set(prompt) & set("\x1b\x07\x9b\u202e\x08") and "[6n" in prompt and "\nc" not in prompt
 

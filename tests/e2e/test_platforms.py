@@ -5,7 +5,7 @@ import json
 import pytest
 
 from asking import wait_for_pending
-from harness import python
+from harness import SANITIZED, python
 
 # What the default profiles of Debian 12's Docker and containerd refuse.
 CONTAINER = "process_vm_readv process_vm_writev pidfd_getfd"
@@ -96,9 +96,9 @@ def test_questions_the_log_and_undo_work_in_a_container(home, backend):
 
 
 @pytest.mark.root
+@pytest.mark.skipif(SANITIZED, reason="LeakSanitizer cannot inspect a process whose ids differ")
 def test_differing_real_and_effective_ids_are_named(home):
     home.env["HOME"] = "/nonexistent"
-    home.env["ASAN_OPTIONS"] += ":detect_leaks=0"
     result = home.bare(["setpriv", "--ruid", "70", "--euid", "71", home.program, "run", "--", "true"], cwd="/")
     assert result.status == 125 and "real and effective user or group differ" in result.err
 

@@ -83,5 +83,5 @@ def test_more_tools_credentials_are_hidden(home):
         .gemini/oauth_creds.json .local/share/opencode/auth.json .config/github-copilot/apps.json .yarnrc.yml
         .config/pypoetry/auth.toml .local/share/gem/credentials .gem/credentials .conan2/credentials.json
         .conan2/.conan.db .cache/huggingface/token .claude/.credentials.json .codex/auth.json""".split()]
-    beside = [home.write(f"~/{name}", "shown\n") for name in (".cache/huggingface/hub/model", ".conan2/profiles/default")]
+    beside = [home.write(name, "shown\n") for name in ("~/.cache/huggingface/hub/model", "~/.conan2/profiles/default")]
     assert home.run(["cat", *files, *beside], "--hide-secrets").out == "shown\nshown\n"

@@ -148,6 +148,19 @@ def test_a_process_that_does_not_need_it_is_not_traced(home, program, code):
     assert home.run(program(f"{code}\nprint(tracer())")).ok() == "0\n"
 
 
+def test_a_parent_hears_each_time_that_its_child_continues(home, program):
+    home.run(program("""
+        handle(signal.SIGUSR1)
+        child = os.fork()
+        while child == 0:
+            signal.pause()
+        for _ in range(20):
+            os.kill(child, signal.SIGSTOP); assert os.WIFSTOPPED(os.waitpid(child, os.WUNTRACED)[1])
+            os.kill(child, signal.SIGCONT); time.sleep(0.01)
+            assert os.waitpid(child, os.WCONTINUED | os.WNOHANG)[0] == child
+        os.kill(child, signal.SIGKILL)""")).ok()
+
+
 @only_notify
 def test_a_process_with_a_handler_stops_and_continues_as_its_parent_expects(home, program):
     home.run(program("""

@@ -2,7 +2,8 @@
 
 import pytest
 
-from watching import ATTEMPTS, SANITIZED, watch
+from harness import SANITIZED
+from watching import ATTEMPTS, watch
 
 RACES = {
     "path": ("", "path src/main.c .git//HEAD"),

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from watching import ATTEMPTS, GUARDED, SANITIZED, check_kept_files, check_undo, watch
+from harness import SANITIZED
+from watching import ATTEMPTS, GUARDED, check_kept_files, check_undo, watch
 
 KERNEL = tuple(map(int, re.findall(r"\d+", os.uname().release)[:2]))
 

@@ -3,11 +3,10 @@
 import dataclasses
 import os
 
-from harness import BUILD, Result
+from harness import Result
 from processes import happens, status_of
 
 ATTEMPTS = int(os.environ.get("STILE_STRESS_ATTEMPTS") or 1_000_000)
-SANITIZED = b"san_init" in (BUILD / "supervisor/stile").read_bytes()
 GUARDED = ".git/HEAD"
 
 # What a supervisor at rest may hold: its own files, and a few idle threads with handles on their last callers.

@@ -5,6 +5,7 @@
 #include "policy/anchor.h"
 #include "policy/env_files.h"
 
+#define BROWSER "a headless browser's throw-away profiles"
 #define GO "Go's tools and modules"
 #define JAVA "Java's tools and dependencies"
 #define PYTHON "Python's tools and environments"
@@ -25,6 +26,8 @@ static const struct default_place places[] = {
       .guarded = "keyrings kwalletd python_keyring applications systemd dbus-1 bash-completion fish/vendor_conf.d "
                  "fish/vendor_functions.d direnv uv/credentials",
       .exceptions = "pnpm uv pipx virtualenv virtualenvs pypoetry pdm hatch mise fnm gem NuGet" },
+    { BROWSER, ".config/chromium-headless", STORE },
+    { BROWSER, ".config/google-chrome-headless", STORE },
 
     { GO, "go", "GOPATH", .writable = "pkg", STORE, .separators = ":" },
     { GO, "go", "GOPATH", .writable = "bin", .separators = ":" },

@@ -2,8 +2,10 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "policy/secrets.h"
 
 #define MAX_ENV_FILE (1 << 20)
+#define MAX_SECRETS 256
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 
 /* In `world->untrusted`, it stands for all variables but HOME. */
@@ -14,13 +16,11 @@ static const char *const file_names[] = { ".env", ".env.local" };
 /* PATH is not among them: the allowlist checks what it leads to. */
 static const char *const code_prefixes[] = { "LD_", "DYLD_", "GIT_CONFIG", "BASH_FUNC_" };
 static const char code_variables[] =
-    "ENV BASH_ENV ZDOTDIR XDG_CONFIG_HOME EDITOR VISUAL PAGER BROWSER SSH_ASKPASS SUDO_ASKPASS GIT_ASKPASS "
-    "GIT_SSH "
+    "ENV BASH_ENV ZDOTDIR XDG_CONFIG_HOME EDITOR VISUAL PAGER BROWSER SSH_ASKPASS SUDO_ASKPASS GIT_ASKPASS GIT_SSH "
     "GIT_SSH_COMMAND GIT_PROXY_COMMAND GIT_EXEC_PATH GIT_DIR GIT_COMMON_DIR GIT_TEMPLATE_DIR GIT_EDITOR GIT_PAGER "
     "GIT_SEQUENCE_EDITOR GIT_EXTERNAL_DIFF GH_CONFIG_DIR DOCKER_CONFIG KUBECONFIG AWS_CONFIG_FILE GNUPGHOME "
-    "NODE_OPTIONS "
-    "NODE_PATH PYTHONPATH PYTHONHOME PYTHONUSERBASE PERL5OPT PERL5LIB RUBYOPT RUBYLIB JAVA_TOOL_OPTIONS GCONV_PATH "
-    "OPENSSL_CONF";
+    "NODE_OPTIONS NODE_PATH PYTHONPATH PYTHONHOME PYTHONUSERBASE PERL5OPT PERL5LIB RUBYOPT RUBYLIB "
+    "JAVA_TOOL_OPTIONS GCONV_PATH OPENSSL_CONF";
 
 int distrust_variable(struct world *world, const char *name, size_t length)
 {
@@ -31,17 +31,61 @@ int distrust_variable(struct world *world, const char *name, size_t length)
     return strv_contains(&world->untrusted, copy) ? 0 : strv_add(&world->untrusted, copy);
 }
 
+/* Past `$NAME` or `${NAME}` at the start of `text`; NULL for anything else. */
+static const char *after_variable(const char *text, const char **ret_name, size_t *ret_length)
+{
+    bool is_braced = after_prefix(text, "${");
+
+    if (*text != '$')
+        return NULL;
+    *ret_name = text + (is_braced ? 2 : 1);
+    *ret_length = strspn(*ret_name, NAME_CHARACTERS);
+    if (!*ret_length || (is_braced && (*ret_name)[*ret_length] != '}'))
+        return NULL;
+    return *ret_name + *ret_length + is_braced;
+}
+
+/* For one other variable and a plain path after it, as in `$HOME/go`. `name` set to itself stays as it was. */
+static bool expansion_may_yield(const char *assigned, const char *name, const char *value)
+{
+    const char *used = "", *rest = *assigned == '~' && assigned[1] == '/' ? assigned + 1 : NULL;
+    size_t length = 0;
+
+    if (!rest)
+        rest = after_variable(assigned, &used, &length);
+    if (!rest || (*rest && *rest != '/') || rest[strspn(rest, NAME_CHARACTERS "/.-")])
+        return true;
+    if (!*rest && length == strlen(name) && strncmp(used, name, length) == 0)
+        return false;
+    return strstr(value, rest);
+}
+
 /* Loaders differ in their quoting and expand other variables, so it errs towards yes. */
-static bool may_yield(const char *assigned, const char *value)
+static bool may_yield(const char *assigned, const char *name, const char *value)
 {
     auto_buf plain = { 0 };
 
-    if (strpbrk(assigned, "$\\`~") || strpbrk(value, "\r\n\"'"))
+    if (strpbrk(value, "\r\n\"'"))
         return true;
-    for (; *assigned; assigned++)
+    for (assigned += strspn(assigned, " \t"); *assigned; assigned++)
         if (*assigned != '"' && *assigned != '\'')
             buf_add_char(&plain, *assigned);
-    return plain.failed || strstr(buf_text(&plain), value);
+    if (plain.failed || strstr(buf_text(&plain), value))
+        return true;
+    return strpbrk(buf_text(&plain), "$\\`~") && expansion_may_yield(buf_text(&plain), name, value);
+}
+
+/* A shell that sources the file has the value without exporting it, and so without the log's noticing. */
+static int note_secret(struct world *world, const char *name, const char *assigned)
+{
+    const char *ends = " \t";
+
+    if (!is_secret_name(name, strlen(name)) || world->env_file_secrets.count >= MAX_SECRETS)
+        return 0;
+    assigned += strspn(assigned, " \t");
+    if (*assigned == '"' || *assigned == '\'')
+        ends = *assigned++ == '"' ? "\"" : "'";
+    return strv_adopt(&world->env_file_secrets, format_text("%s=%.*s", name, (int)strcspn(assigned, ends), assigned));
 }
 
 static int read_line(struct world *world, char *line, bool only_home)
@@ -59,8 +103,10 @@ static int read_line(struct world *world, char *line, bool only_home)
     if (!length || (*assigned != '=' && *assigned != ':'))
         return 0;
     line[length] = '\0';
+    if (note_secret(world, line, assigned + 1) < 0)
+        return -ENOMEM;
     value = world->variable(line);
-    if (!value || (only_home && !equal(line, "HOME")) || !may_yield(assigned + 1, value))
+    if (!value || (only_home && !equal(line, "HOME")) || !may_yield(assigned + 1, line, value))
         return 0;
     return distrust_variable(world, line, length);
 }

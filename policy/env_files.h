@@ -8,7 +8,7 @@
 
 /*
  * Adds to `world->untrusted` each variable whose value may come from such a file in `folder` or above it. The files in
- * the home folder and above are the user's own, and count only for HOME itself.
+ * the home folder and above are the user's own, and count only for HOME itself. Also fills `env_file_secrets`.
  */
 int distrust_env_files(struct world *world, const char *folder);
 

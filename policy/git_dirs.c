@@ -143,8 +143,7 @@ static int guard_configured(const struct repository *repo, const char *folder, c
 
 static int open_module(const struct repository *repo, const char *folder, int depth);
 
-/* Visits the submodules' git directories. A name may hold slashes, so such a directory is known by its HEAD and config.
- */
+/* Visits the submodules' git directories. A name may hold slashes, so each is known by its HEAD and config. */
 static int visit_modules(const struct repository *repo, const char *folder, const char *name, int depth,
                          int (*visit)(const struct repository *repo, const char *folder, int depth))
 {

@@ -148,12 +148,34 @@ static void warn_if_misspelt(const struct reader *reader, const struct value *va
                             unseen);
 }
 
+/* A project may not choose these for its user. But the user's own file must not lose them by being doubted. */
+static bool confines_more(const struct settings *settings, const struct key *key, const json_t *json)
+{
+    const char *text = json_is_string(json) ? json_string_value(json) : "";
+    double number = json_number_value(json);
+
+    if (equal(key->name, "mode"))
+        return equal(text, "container") || settings->mode == MODE_LOCAL;
+    if (equal(key->name, "timeout"))
+        return number > 0 && (settings->timeout <= 0 || number < settings->timeout);
+    if (equal(key->name, "session"))
+        return !settings->session;
+    return equal(key->name, "image") && !settings->image;
+}
+
+static enum layer layer_of(const struct reader *reader, const struct key *key, const json_t *json)
+{
+    if (reader->file->only_tightens)
+        return confines_more(reader->settings, key, json) ? LAYER_USER : LAYER_PROJECT;
+    return reader->file->project ? LAYER_PROJECT : LAYER_USER;
+}
+
 static int set(struct reader *reader, const struct key *key, const json_t *json)
 {
     int line = json_is_string(json) ? pass_string(reader) : reader->line;
     auto_free char *source = format_text("%s:%d", reader->file->name, line);
     auto_free char *text = json_to_bytes(json);
-    enum layer layer = reader->file->project || reader->file->only_tightens ? LAYER_PROJECT : LAYER_USER;
+    enum layer layer = layer_of(reader, key, json);
     struct value value = { text, json_is_true(json) ? 1 : json_number_value(json), source, layer,
                            reader->file->project };
     struct error cause;

@@ -30,7 +30,8 @@ struct world {
 
     enum system system; /* whose defaults apply */
 
-    struct strv untrusted; /* the variables that a sandboxed command could have set; see env_files.h */
-    char *settings;        /* the user's settings file; NULL for the usual one */
-    char *other_settings;  /* another of which only the restrictions count, or NULL */
+    struct strv untrusted;        /* the variables that a sandboxed command could have set; see env_files.h */
+    struct strv env_file_secrets; /* the secret-named entries of `.env` files, as NAME=VALUE */
+    char *settings;               /* the user's settings file; NULL for the usual one */
+    char *other_settings;         /* another of which only the restrictions count, or NULL */
 };

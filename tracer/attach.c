@@ -83,6 +83,7 @@ void attach_forget(struct attach *attach, pid_t tid)
     if (thread)
         attach_drop_edit(thread);
     number_map_remove(&attach->threads, (uint64_t)tid);
+    restart_forget(&attach->restarts, tid);
     attach->in_use = attach->threads.count || attach->released.count;
     pthread_cond_broadcast(&attach->changed);
 }

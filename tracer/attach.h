@@ -22,7 +22,7 @@ struct attach {
     struct number_map threads;  /* from an id to its struct attached_thread */
     struct number_map released; /* from the id of a thread that was left to a debugger, to when */
     atomic_bool in_use;         /* either map has an entry */
-    struct woken_waits waits;
+    struct restarts restarts;
 };
 
 int attach_init(struct attach *attach, const struct broker *broker);

@@ -22,8 +22,6 @@ static void take_signal(struct attach *attach, struct attached_thread *thread, i
 
     if (tracee_interrupted_call(thread->tid, &call) < 0)
         return;
-    if (call.result == -EINTR)
-        restart_woken_wait(&attach->waits, thread->tid, &call, signal);
     if (call.result != -ERESTARTSYS || !confine_traps(attach->broker, &notify_backend, call.nr, call.args))
         return;
     /* The first signal that has a handler ends a true wait. What is interrupted after that is a new call. */
@@ -150,6 +148,11 @@ static bool take_stop(struct attach *attach, struct attached_thread *thread, int
     return in_group_stop;
 }
 
+static bool is_being_rewritten(const struct attached_thread *thread)
+{
+    return thread->restart.needs_step || thread->edit == EDIT_INJECTING;
+}
+
 static bool observe(struct attach *attach, pid_t tid, int *status)
 {
     struct attached_thread *thread = attach_find(attach, tid);
@@ -159,6 +162,8 @@ static bool observe(struct attach *attach, pid_t tid, int *status)
         attach_forget(attach, tid);
     if (!WIFSTOPPED(*status) || (!thread && !(*status >> 16)))
         return true;
+    if (thread && !is_being_rewritten(thread) && restart_take_status(&attach->restarts, tid, *status))
+        return false;
     /* The first stop of a new thread or process, which has the handlers of the one that started it. */
     if (!thread) {
         thread = attach_remember(attach, tid);

@@ -3,6 +3,7 @@
 
 #include "tracer/attach.h"
 #include "tracer/inject.h"
+#include "tracer/tracee.h"
 
 /* What is to be done to a call that the thread makes again. The first two wait for its start. */
 enum edit { EDIT_NONE, EDIT_ADD_FLAGS, EDIT_HAND_OVER, EDIT_REMOVE_FLAGS, EDIT_INJECTING };

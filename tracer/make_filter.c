@@ -15,14 +15,14 @@
 #define FIRST_REAL_TIME_SIGNAL 34
 
 /*
- * The signals that a process gets in the middle of its work; the real-time ones count among the others. SIGINT and
- * SIGQUIT are left out: they abort the work, every shell and interpreter has a handler for them, and bash sets it anew
- * around each command.
+ * The signals that a process gets in the middle of its work; the real-time ones count among the others. Left out are
+ * those that a process raises by its own deed, such as SIGPIPE and SIGSEGV, those that stop it, and SIGQUIT, which asks
+ * for a dump and which shells reset for each command.
  */
 #define USUAL_SIGNALS (BIT(SIGCHLD) | BIT(SIGALRM) | BIT(SIGUSR1))
-#define OTHER_SIGNALS                                                                                         \
-    (BIT(SIGHUP) | BIT(SIGUSR2) | BIT(SIGTERM) | BIT(SIGCONT) | BIT(SIGURG) | BIT(SIGXCPU) | BIT(SIGVTALRM) | \
-     BIT(SIGPROF) | BIT(SIGWINCH) | BIT(SIGIO) | BIT(SIGPWR))
+#define OTHER_SIGNALS                                                                                      \
+    (BIT(SIGHUP) | BIT(SIGINT) | BIT(SIGUSR2) | BIT(SIGTERM) | BIT(SIGCONT) | BIT(SIGURG) | BIT(SIGXCPU) | \
+     BIT(SIGVTALRM) | BIT(SIGPROF) | BIT(SIGWINCH) | BIT(SIGIO) | BIT(SIGPWR))
 
 static int add_rule(scmp_filter_ctx filter, const struct syscall_row *row, enum group group, uint32_t mask,
                     uint32_t value)

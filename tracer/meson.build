@@ -52,6 +52,7 @@ tracer_lib = static_library(
   'unwind/maps.c',
   'tracee_@0@.c'.format(cpu),
   'walk.c',
+  'woken_call.c',
   table_sources,
   filter_program,
   c_args: '-DSTILE_LIBEXEC="@0@"'.format(get_option('prefix') / get_option('libexecdir')),

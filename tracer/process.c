@@ -1,6 +1,7 @@
 #include "tracer/process.h"
 
 #include <fcntl.h>
+#include <signal.h>
 
 #include "base/io.h"
 #include "base/text.h"
@@ -84,11 +85,40 @@ int process_arguments(pid_t pid, struct strv *argv)
     return r;
 }
 
+static unsigned long long status_field(const struct buf *status, const char *label, int base)
+{
+    const char *field = strstr(buf_text(status), label);
+
+    return field ? strtoull(field + strlen(label), NULL, base) : 0;
+}
+
+static bool has_signal(const struct buf *status, const char *label, int signal)
+{
+    return status_field(status, label, 16) >> (signal - 1) & 1;
+}
+
+pid_t process_of_thread(pid_t tid)
+{
+    auto_buf status = { 0 };
+
+    process_read(tid, "status", &status);
+    return (pid_t)status_field(&status, "\nTgid:", 10);
+}
+
 bool process_catches(pid_t pid, int signal)
 {
-    static const char label[] = "\nSigCgt:\t";
     auto_buf status = { 0 };
-    const char *field = process_read(pid, "status", &status) < 0 ? NULL : strstr(buf_text(&status), label);
 
-    return field && strtoull(field + strlen(label), NULL, 16) >> (signal - 1) & 1;
+    process_read(pid, "status", &status);
+    return has_signal(&status, "\nSigCgt:", signal);
+}
+
+bool process_ignores(pid_t pid, int signal)
+{
+    bool by_default = signal == SIGCHLD || signal == SIGCONT || signal == SIGURG || signal == SIGWINCH;
+    auto_buf status = { 0 };
+
+    if (process_read(pid, "status", &status) < 0)
+        return false;
+    return has_signal(&status, "\nSigIgn:", signal) || (by_default && !has_signal(&status, "\nSigCgt:", signal));
 }

@@ -35,8 +35,14 @@ const char *process_cwd(pid_t pid, char *path, size_t size);
 
 int process_arguments(pid_t pid, struct strv *argv);
 
+/* 0 if the thread is gone. */
+pid_t process_of_thread(pid_t tid);
+
 /* Whether it has a handler for the signal. */
 bool process_catches(pid_t pid, int signal);
+
+/* Whether the signal does nothing to it, by choice or by default. */
+bool process_ignores(pid_t pid, int signal);
 
 /* Whether `pid` descends from `ancestor`. */
 static inline bool process_descends(pid_t pid, pid_t ancestor)

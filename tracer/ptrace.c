@@ -36,7 +36,7 @@ struct traced_call {
 struct tracer {
     struct crew crew;
     struct traced_call *calls;
-    struct woken_waits waits;
+    struct restarts restarts;
 };
 
 static bool still_waits(const struct call *call)
@@ -251,16 +251,6 @@ static bool send_to_first_thread(const struct tracer *tracer, pid_t tid, int sig
     return false;
 }
 
-/* Returns the signal to deliver. */
-static int take_signal(struct tracer *tracer, pid_t tid, int signal)
-{
-    struct raw_call call;
-
-    if (tracee_interrupted_call(tid, &call) == 0 && call.result == -EINTR)
-        restart_woken_wait(&tracer->waits, tid, &call, signal);
-    return send_to_first_thread(tracer, tid, signal) ? 0 : signal;
-}
-
 static bool observe(void *state, pid_t tid, int *status)
 {
     struct tracer *tracer = state;
@@ -271,6 +261,8 @@ static bool observe(void *state, pid_t tid, int *status)
         forget(tracer, tid);
         traced = NULL;
     }
+    if (!traced && restart_take_status(&tracer->restarts, tid, *status))
+        return false;
     if (!WIFSTOPPED(*status))
         return true;
     if (event == PTRACE_EVENT_STOP && signal != SIGTRAP) {
@@ -283,7 +275,8 @@ static bool observe(void *state, pid_t tid, int *status)
     else if (signal == CALL_STOP)
         take_call_stop(tracer, tid, traced);
     else
-        ptrace(traced ? PTRACE_SYSCALL : PTRACE_CONT, tid, 0, event ? 0 : take_signal(tracer, tid, signal));
+        ptrace(traced ? PTRACE_SYSCALL : PTRACE_CONT, tid, 0,
+               event || send_to_first_thread(tracer, tid, signal) ? 0 : signal);
     return false;
 }
 

@@ -1,82 +1,191 @@
 #include "tracer/restart.h"
 
+#include <elf.h>
 #include <signal.h>
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/wait.h>
 
 #include "base/clock.h"
 #include "tracer/kernel.h"
-#include "tracer/memory.h"
-#include "tracer/syscall_table.h"
+#include "tracer/process.h"
+#include "tracer/woken_call.h"
 
-#define MAX_REMEMBERED 4096
-#define LONGEST_SECONDS (24 * 3600)
-#define UNLIMITED (-1)
+/* The stop for a signal follows the end of the call that it woke at once, unless another thread took the signal. */
+#define SAME_WAIT_MS 250
 
-/* Each has its time limit in milliseconds, or in a struct timespec, or none. */
-static const struct wait_row {
-    int nr;
-    uint8_t milliseconds, timespec;
-} rows[] = {
-#ifdef SYS_epoll_wait
-    { SYS_epoll_wait, .milliseconds = ARG(3) },
-#endif
-    { SYS_epoll_pwait, .milliseconds = ARG(3) }, { SYS_epoll_pwait2, .timespec = ARG(3) },
-    { SYS_rt_sigtimedwait, .timespec = ARG(2) }, { SYS_semop },
-    { SYS_semtimedop, .timespec = ARG(3) },      { SYS_io_getevents, .timespec = ARG(4) },
+enum phase { PHASE_NONE, PHASE_BEFORE_CALL, PHASE_IN_CALL, PHASE_WOKEN_AGAIN };
+
+struct woken_thread {
+    pid_t tid;
+    enum phase phase;
+    struct raw_call call;          /* the program's own, with its result so far */
+    struct user_regs_struct saved; /* as that call left them */
+    long part_length;              /* of the part of a transfer that is being moved; 0 for a wait */
+    int64_t first_woken, last_woken;
+    struct raw_call handled; /* the latest call that a handler followed */
 };
 
-static const struct wait_row *row_for(int nr)
+static struct woken_thread *find(const struct restarts *restarts, pid_t tid)
 {
-    for (size_t i = 0; i < COUNT(rows); i++)
-        if (rows[i].nr == nr)
-            return &rows[i];
-    return NULL;
+    const uint64_t *slot = number_map_find(&restarts->threads, (uint64_t)tid);
+
+    return slot ? (struct woken_thread *)(uintptr_t)*slot : NULL;
 }
 
-/* In milliseconds; below zero for none. */
-static int time_limit(pid_t tid, const struct wait_row *row, const struct raw_call *call)
+static struct woken_thread *remember(struct restarts *restarts, pid_t tid)
 {
-    struct timespec limit;
+    struct woken_thread *thread = find(restarts, tid);
+    uint64_t *slot;
 
-    if (row->milliseconds)
-        return (int)call->args[row->milliseconds - 1];
-    if (!row->timespec || memory_read(tid, call->args[row->timespec - 1], &limit, sizeof(limit)) < 0)
-        return UNLIMITED;
-    if (limit.tv_sec > LONGEST_SECONDS)
-        return UNLIMITED;
-    return (int)(limit.tv_sec * 1000 + limit.tv_nsec / 1000000);
+    if (thread)
+        return thread;
+    thread = calloc(1, sizeof(*thread));
+    slot = thread ? number_map_add(&restarts->threads, (uint64_t)tid) : NULL;
+    if (!slot) {
+        free(thread);
+        return NULL;
+    }
+    thread->tid = tid;
+    *slot = (uintptr_t)thread;
+    return thread;
 }
 
-/* A restart begins the time limit anew, so signals that keep coming would keep the wait from ever timing out. */
-static bool is_overdue(struct woken_waits *waits, pid_t tid, const struct raw_call *call, uint32_t limit)
+void restart_forget(struct restarts *restarts, pid_t tid)
 {
-    uint64_t key = hash_bytes((uint64_t)tid, call->args, 4 * sizeof(*call->args)), *times;
-    uint32_t now = (uint32_t)now_ms(), first, latest;
+    free(find(restarts, tid));
+    number_map_remove(&restarts->threads, (uint64_t)tid);
+}
 
-    if (waits->restarts.count >= MAX_REMEMBERED)
-        number_map_free(&waits->restarts);
-    times = number_map_add(&waits->restarts, key);
-    if (!times)
-        return true;
-    first = (uint32_t)(*times >> 32);
-    latest = (uint32_t)*times;
-    if (!*times || now - latest > limit)
-        first = now;
-    *times = (uint64_t)first << 32 | now;
-    if (now - first <= limit)
-        return false;
-    number_map_remove(&waits->restarts, key);
+static bool resume(pid_t tid)
+{
+    ptrace(PTRACE_SYSCALL, tid, 0, 0);
     return true;
 }
 
-void restart_woken_wait(struct woken_waits *waits, pid_t tid, const struct raw_call *call, int signal)
+static bool make_call(struct woken_thread *thread, const struct raw_call *call)
 {
-    const struct wait_row *row = row_for(call->nr);
-    int limit;
+    if (tracee_call(thread->tid, &thread->saved, true, call->nr, call->args) < 0)
+        return false;
+    thread->phase = PHASE_BEFORE_CALL;
+    return resume(thread->tid);
+}
 
-    /* Being stopped and continued ends these waits without a tracer too. */
-    if (!row || signal == SIGSTOP || signal == SIGTSTP || signal == SIGTTIN || signal == SIGTTOU || signal == SIGCONT)
-        return;
-    limit = time_limit(tid, row, call);
-    if (limit < 0 || !is_overdue(waits, tid, call, (uint32_t)limit))
-        tracee_restart_unless_handled(tid);
+static bool move_next_part(struct woken_thread *thread)
+{
+    struct raw_call part;
+
+    if (!next_part_of(thread->tid, &thread->call, &part))
+        return false;
+    thread->part_length = part.result;
+    return make_call(thread, &part);
+}
+
+/* Its time limit begins anew, so signals that keep coming would keep the wait from ever timing out. */
+static bool wait_again(struct woken_thread *thread, bool is_same_wait)
+{
+    struct time_limit limit = { NO_TIME_LIMIT };
+
+    if (is_same_wait)
+        limit = time_limit_of(thread->tid, &thread->call);
+    else
+        thread->first_woken = now_ms();
+    if (limit.milliseconds >= 0 && now_ms() - thread->first_woken >= limit.milliseconds) {
+        tracee_return(thread->tid, &thread->saved, -1, limit.result);
+        return false;
+    }
+    thread->part_length = 0;
+    return make_call(thread, &thread->call);
+}
+
+static bool has_same_rest(const struct raw_call *a, const struct raw_call *b)
+{
+    return a->nr == b->nr && a->result == b->result && a->args[1] == b->args[1] && a->args[2] == b->args[2];
+}
+
+/* The call itself raises these two. And being stopped and continued ends a wait without a tracer too. */
+static bool is_needless_wake(pid_t tid, int signal)
+{
+    return signal != SIGPIPE && signal != SIGXFSZ && signal != SIGCONT && process_ignores(tid, signal);
+}
+
+static bool take_signal(struct restarts *restarts, pid_t tid, int signal)
+{
+    struct woken_thread *thread;
+    struct raw_call call;
+    bool is_same_wait;
+
+    if (tracee_ended_call(tid, may_have_been_woken, &call) < 0 || !(thread = remember(restarts, tid)))
+        return false;
+    is_same_wait = thread->phase == PHASE_WOKEN_AGAIN && has_same_rest(&call, &thread->call) &&
+                   now_ms() - thread->last_woken < SAME_WAIT_MS;
+    thread->phase = PHASE_NONE;
+    /* On arm64, the return from a handler looks like the end of the call before it, with another first argument. */
+    if (has_same_rest(&call, &thread->handled) && call.args[0] != thread->handled.args[0]) {
+        thread->handled = (struct raw_call){ 0 };
+        return false;
+    }
+    if (!is_needless_wake(tid, signal)) {
+        thread->handled = call;
+        return false;
+    }
+    if (ptrace(PTRACE_GETREGSET, tid, NT_PRSTATUS, &(struct iovec){ &thread->saved, sizeof(thread->saved) }) < 0)
+        return false;
+    thread->call = call;
+    return call.result == -EINTR ? wait_again(thread, is_same_wait) : move_next_part(thread);
+}
+
+/* Anything but another needless signal ends the program's call, as it would have without a tracer. */
+static bool take_stop_before_call(struct woken_thread *thread, int event, int signal)
+{
+    if (signal == CALL_STOP) {
+        thread->phase = PHASE_IN_CALL;
+        return resume(thread->tid);
+    }
+    if (!event && is_needless_wake(thread->tid, signal))
+        return resume(thread->tid);
+    thread->phase = PHASE_NONE;
+    thread->handled = thread->call;
+    tracee_return(thread->tid, &thread->saved, -1, thread->call.result);
+    return false;
+}
+
+/* A wait has the program's own registers. So the back end can take it over, should the filter trap it. */
+static bool take_stop_in_call(struct woken_thread *thread)
+{
+    struct __ptrace_syscall_info info = { 0 };
+
+    thread->phase = PHASE_NONE;
+    ptrace(PTRACE_GET_SYSCALL_INFO, thread->tid, sizeof(info), &info);
+    if (info.op != PTRACE_SYSCALL_INFO_EXIT)
+        return false;
+    if (!thread->part_length) {
+        thread->phase = info.exit.rval == -EINTR ? PHASE_WOKEN_AGAIN : PHASE_NONE;
+        thread->last_woken = now_ms();
+        return false;
+    }
+    if (info.exit.rval > 0)
+        thread->call.result += info.exit.rval;
+    if (info.exit.rval == thread->part_length && move_next_part(thread))
+        return true;
+    tracee_return(thread->tid, &thread->saved, thread->call.nr, thread->call.result);
+    return false;
+}
+
+bool restart_take_status(struct restarts *restarts, pid_t tid, int status)
+{
+    struct woken_thread *thread = find(restarts, tid);
+    int event = status >> 16, signal = WSTOPSIG(status);
+
+    if (WIFEXITED(status) || WIFSIGNALED(status) || event == PTRACE_EVENT_EXEC) {
+        restart_forget(restarts, tid);
+        return false;
+    }
+    if (!WIFSTOPPED(status))
+        return false;
+    if (thread && thread->phase == PHASE_BEFORE_CALL)
+        return take_stop_before_call(thread, event, signal);
+    if (thread && thread->phase == PHASE_IN_CALL)
+        return take_stop_in_call(thread);
+    return !event && signal != CALL_STOP && take_signal(restarts, tid, signal);
 }

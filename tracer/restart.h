@@ -1,16 +1,21 @@
 /*
- * A signal that a process ignores still wakes it while it is traced. The kernel then restarts most waits by itself,
- * but fails a few with EINTR. This restarts those.
+ * A signal that a process ignores still wakes it while it is traced. The kernel restarts most calls by itself, but it
+ * fails some waits with EINTR and cuts a blocked transfer short. This makes the thread go on with those.
  */
 #pragma once
 
+#include <stdbool.h>
+#include <sys/types.h>
+
 #include "base/number_map.h"
-#include "tracer/tracee.h"
 
 /* For the tracer thread alone. */
-struct woken_waits {
-    struct number_map restarts; /* from a thread and its call, to the times of the first and the latest restart */
+struct restarts {
+    struct number_map threads; /* from an id to its struct woken_thread */
 };
 
-/* At the stop for `signal`, which has ended `call` with EINTR. If the signal has a handler, the EINTR stays. */
-void restart_woken_wait(struct woken_waits *waits, pid_t tid, const struct raw_call *call, int signal);
+/* Sees each wait status before the back end does. True if it has resumed the thread, and nothing is left to do. */
+bool restart_take_status(struct restarts *restarts, pid_t tid, int status);
+
+/* For a thread that is no longer traced. */
+void restart_forget(struct restarts *restarts, pid_t tid);

@@ -9,7 +9,7 @@
 struct raw_call {
     int nr;
     uint64_t args[6];
-    long result; /* of one that was interrupted: -EINTR, or how the kernel is to restart it */
+    long result; /* of one that has ended, or how the kernel is to restart it */
 };
 
 /* A restart that takes a second stop. */
@@ -31,8 +31,8 @@ int tracee_set_argument(pid_t tid, unsigned position, uint64_t value);
 /* The rest is for the stop at a signal's delivery. This gives the call that it may have interrupted, or -ENOENT. */
 int tracee_interrupted_call(pid_t tid, struct raw_call *ret);
 
-/* Has a call that ended with EINTR made again, unless a handler runs first. */
-void tracee_restart_unless_handled(pid_t tid);
+/* The call that has just returned, with its result, if `is_wanted` by its number and result; else -ENOENT. */
+int tracee_ended_call(pid_t tid, bool (*is_wanted)(const struct raw_call *call), struct raw_call *ret);
 
 /*
  * Has the call made again after the handler, whatever its flags. If that sets `needs_step`, the signal is to be

@@ -30,11 +30,16 @@ static int get(pid_t tid, struct user_regs_struct *regs)
 }
 
 /* The number of a call that has begun is kept apart from the registers. */
+static int set_number(pid_t tid, int nr)
+{
+    return or_errno(ptrace(PTRACE_SETREGSET, tid, NT_ARM_SYSTEM_CALL, &(struct iovec){ &nr, sizeof(nr) }));
+}
+
 static int set(pid_t tid, struct user_regs_struct *regs, int nr)
 {
     if (ptrace(PTRACE_SETREGSET, tid, NT_PRSTATUS, &(struct iovec){ regs, sizeof(*regs) }) < 0)
         return last_error();
-    return or_errno(ptrace(PTRACE_SETREGSET, tid, NT_ARM_SYSTEM_CALL, &(struct iovec){ &nr, sizeof(nr) }));
+    return set_number(tid, nr);
 }
 
 int tracee_call(pid_t tid, const struct user_regs_struct *saved, bool again, int nr, const uint64_t args[6])
@@ -85,10 +90,35 @@ int tracee_interrupted_call(pid_t tid, struct raw_call *ret)
     return 0;
 }
 
-/* A call that has ended has lost its first argument to its result, so none is ever reported. */
-void tracee_restart_unless_handled(pid_t tid)
+/* The result has taken its register. The kernel has a copy, which it shows only while a call's number is set. */
+static int read_first_argument(pid_t tid, struct raw_call *call)
 {
-    (void)tid;
+    auto_buf text = { 0 };
+    const char *first;
+    int r = set_number(tid, call->nr);
+
+    if (r == 0)
+        r = process_read(tid, "syscall", &text);
+    set_number(tid, -1);
+    first = r < 0 ? NULL : strstr(buf_text(&text), " 0x");
+    if (!first)
+        return -ENOENT;
+    call->args[0] = strtoull(first, NULL, 16);
+    return 0;
+}
+
+int tracee_ended_call(pid_t tid, bool (*is_wanted)(const struct raw_call *call), struct raw_call *ret)
+{
+    struct user_regs_struct regs;
+    int r = get(tid, &regs);
+
+    if (r < 0)
+        return r;
+    *ret = (struct raw_call){ .nr = (int)regs.regs[NUMBER_REGISTER], .result = (long)regs.regs[0] };
+    memcpy(ret->args, regs.regs, sizeof(ret->args));
+    if (!is_wanted(ret) || (uint32_t)ptrace(PTRACE_PEEKTEXT, tid, regs.pc - INSTRUCTION_SIZE, 0) != CALL_INSTRUCTION)
+        return -ENOENT;
+    return read_first_argument(tid, ret);
 }
 
 void tracee_begin_restart(pid_t tid, int signal, const struct raw_call *call, struct pending_restart *restart)

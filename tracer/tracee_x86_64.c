@@ -55,9 +55,11 @@ int tracee_interrupted_call(pid_t tid, struct raw_call *ret)
     return 0;
 }
 
-void tracee_restart_unless_handled(pid_t tid)
+int tracee_ended_call(pid_t tid, bool (*is_wanted)(const struct raw_call *call), struct raw_call *ret)
 {
-    ptrace(PTRACE_POKEUSER, tid, AT(rax), (long)-ERESTARTNOHAND);
+    int r = tracee_interrupted_call(tid, ret);
+
+    return r < 0 || is_wanted(ret) ? r : -ENOENT;
 }
 
 void tracee_begin_restart(pid_t tid, int signal, const struct raw_call *call, struct pending_restart *restart)

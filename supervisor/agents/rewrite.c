@@ -71,19 +71,22 @@ static void add_option(struct buf *out, const char *name, const char *value)
 static int list_risks(const struct plan *plan, json_t *risks, struct buf *why)
 {
     auto_hazard hazard = { 0 };
-    int warned = 0, r;
+    enum sweep warned = SWEEP_NONE;
+    int r;
 
     while ((r = plan_next_hazard(plan, RISK_AHEAD, &hazard)) > 0) {
         auto_buf command = { 0 };
 
-        if (json_array_append_new(risks, consent_describe(&hazard.risk, hazard.argv)) < 0)
+        if (json_array_append_new(risks, consent_describe(&hazard.risk, hazard.argv, hazard.sweep == SWEEP_HOME)) < 0)
             return -ENOMEM;
         quote_command(&command, hazard.risk.command.items);
         if (json_array_size(risks) <= MAX_SHOWN_RISKS)
             buf_printf(why, "%s`%.*s` is high-risk: it %s", why->length ? "; " : "", MAX_SHOWN_COMMAND,
                        buf_text(&command), hazard.risk.reason);
-        if (hazard.sweep != SWEEP_NONE && !warned++)
-            buf_printf(why, "; %s", caution_text(sweep_caution(hazard.sweep)));
+        if (hazard.sweep > warned) {
+            warned = hazard.sweep;
+            buf_printf(why, "; %s", caution_text(sweep_caution(warned)));
+        }
     }
     if (json_array_size(risks) > MAX_SHOWN_RISKS)
         buf_printf(why, "; and %zu more", json_array_size(risks) - MAX_SHOWN_RISKS);

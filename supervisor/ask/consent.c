@@ -3,18 +3,20 @@
 #include <fnmatch.h>
 
 #include "base/text.h"
+#include "supervisor/ask/question.h"
 
 /* From these on, only the shell can tell what a word will be. */
 #define UNKNOWABLE "$`{~("
 
-json_t *consent_describe(const struct risk *risk, char *const *argv)
+json_t *consent_describe(const struct risk *risk, char *const *argv, bool warns_of_home)
 {
     json_t *words = json_words(argv);
 
     /* A wrapper such as xargs or sh -c brings words of its own. */
     if (!equal(risk->command.items[0], argv[0]))
         json_array_append_new(words, json_string("*"));
-    return json_pack("{so so}", "reason", json_sprintf("it %s", risk->reason), "words", words);
+    return json_pack("{so so sb}", "reason", json_sprintf("it %s", risk->reason), "words", words, "home",
+                     warns_of_home);
 }
 
 static bool may_become(const char *written, const char *word)
@@ -42,6 +44,9 @@ static bool covers(const json_t *shown, const json_t *question)
     const json_t *argv = json_object_get(question, "argv");
     bool fits = equal(json_text(shown, "reason"), json_text(question, "reason"));
 
+    /* An empty variable can turn an ordinary removal into this one. */
+    if (question_has_caution(question, CAUTION_HOME) && !json_is_true(json_object_get(shown, "home")))
+        return false;
     for (size_t i = 0; fits && i < json_array_size(argv); i++)
         fits = was_shown(json_object_get(shown, "words"), json_string_value(json_array_get(argv, i)));
     return fits;

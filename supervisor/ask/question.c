@@ -34,6 +34,13 @@ const char *caution_text(const char *key)
     return prompt_words(name, false);
 }
 
+bool question_has_caution(const json_t *question, const char *key)
+{
+    auto_strv keys = { 0 };
+
+    return json_to_words(json_object_get(question, "cautions"), &keys) == -ENOMEM || strv_contains(&keys, key);
+}
+
 void question_add_caution(json_t *question, const char *key)
 {
     const char *before = json_text(question, "warning");

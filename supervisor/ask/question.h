@@ -35,6 +35,9 @@ json_t *question_new(const char *kind, const char *choices, char *const *argv, c
 
 /* Adds one of the cautions of prompt_words.c, by its key, and its English text to `warning`. */
 void question_add_caution(json_t *question, const char *key);
+
+#define CAUTION_HOME "home"
+bool question_has_caution(const json_t *question, const char *key);
 const char *caution_text(const char *key);
 
 bool question_offers(const json_t *question, const char *choice);

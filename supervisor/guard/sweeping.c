@@ -6,6 +6,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/pattern.h"
+#include "supervisor/ask/question.h"
 
 static enum sweep sweep_of_folder(const struct setup *setup, const char *path)
 {
@@ -26,15 +27,19 @@ static enum sweep sweep_of_folder(const struct setup *setup, const char *path)
 /* A line that is judged ahead of its shell still has these unexpanded. */
 static char *resolve(const struct stakes *stakes, const char *target)
 {
-    static const char *const spellings[] = { "~", "$HOME", "${HOME}" };
+    const char *home = stakes->setup->world.home, *cwd = stakes->cwd;
+    const struct {
+        const char *spelling, *value;
+    } words[] = { { "~", home },   { "$HOME", home }, { "${HOME}", home }, { "${HOME:?}", home },
+                  { "$PWD", cwd }, { "${PWD}", cwd }, { "$(pwd)", cwd } };
 
-    for (size_t i = 0; i < COUNT(spellings); i++) {
-        const char *rest = after_prefix(target, spellings[i]);
+    for (size_t i = 0; i < COUNT(words); i++) {
+        const char *rest = after_prefix(target, words[i].spelling);
         auto_free char *expanded = NULL;
 
-        if (!stakes->is_unexpanded || !rest || (*rest && *rest != '/'))
+        if (!stakes->is_unexpanded || !words[i].value || !rest || (*rest && *rest != '/'))
             continue;
-        expanded = format_text("%s%s", stakes->setup->world.home, rest);
+        expanded = format_text("%s%s", words[i].value, rest);
         return expanded ? stakes_resolve_target(stakes, expanded) : NULL;
     }
     return stakes_resolve_target(stakes, target);
@@ -67,6 +72,17 @@ static enum sweep widest(enum sweep a, enum sweep b)
     return a > b ? a : b;
 }
 
+/* Whether a search may remove less than all that it is given. */
+static bool is_selective(const struct risk *risk)
+{
+    if (risk->effect != TARGETS_SEARCHED)
+        return false;
+    for (size_t i = 1; i < risk->command.count; i++)
+        if (*risk->command.items[i] == '-' && !among(risk->command.items[i], "-delete -mindepth -depth -xdev -print"))
+            return true;
+    return false;
+}
+
 /* `find . -name '*.o' -delete` is everyday work in a project. In the home folder it is not. */
 enum sweep sweep_of(const struct stakes *stakes, const struct risk *risk)
 {
@@ -89,12 +105,12 @@ enum sweep sweep_of(const struct stakes *stakes, const struct risk *risk)
         if (of_parent > sweep && name_all_in(stakes, &paths, parent))
             sweep = of_parent;
     }
-    return risk->effect == TARGETS_SEARCHED && sweep != SWEEP_HOME ? SWEEP_NONE : sweep;
+    return is_selective(risk) && sweep != SWEEP_HOME ? SWEEP_NONE : sweep;
 }
 
 const char *sweep_caution(enum sweep sweep)
 {
-    static const char *const keys[] = { [SWEEP_WRITABLE_ROOT] = "writable-root", [SWEEP_HOME] = "home" };
+    static const char *const keys[] = { [SWEEP_WRITABLE_ROOT] = "writable-root", [SWEEP_HOME] = CAUTION_HOME };
 
     return keys[sweep];
 }

@@ -1,5 +1,4 @@
-/* Tells a removal that takes a whole folder on which all else rests, as `rm -rf "$HOME"` or `rm -rf "$UNSET/"*` does.
- */
+/* Tells a removal that takes a whole folder on which all else rests, as `rm -rf "$HOME"` does. */
 #pragma once
 
 #include "supervisor/guard/stakes.h"

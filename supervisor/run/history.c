@@ -12,6 +12,8 @@ int run_start_log(struct run *run, const struct strv *projects, json_t *more)
 
     shared_lock_init(&run->board->journal.lock);
     if (r >= 0)
+        r = masking_learn(&run->masking, setup->world.env_file_secrets.items);
+    if (r >= 0)
         r = log_open(&run->log, run->folder, &run->board->log, &run->masking);
     if (r < 0)
         return r;

@@ -65,12 +65,27 @@ static bool ignores_case(const char *path)
     return same_file(lower, upper) || (letter && same_file(path, flipped));
 }
 
+static bool has_listed_home(const struct world *world)
+{
+    const char *listed = listed_home();
+    auto_free char *resolved = NULL;
+
+    return listed && resolve_links(world, "/", listed, NULL, &resolved) == 0 && equal(resolved, world->home);
+}
+
 /* Inside a run stile can grant nothing, and reading a hidden `.env` would count as a denial. */
 int host_read_env_files(struct world *world, const char *folder, struct error *error)
 {
     int r = inside_sandbox() ? 0 : distrust_env_files(world, folder);
 
-    return r < 0 ? fail_with_cause(error, r, "cannot read the project's .env") : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot read the project's .env");
+    if (strv_contains(&world->untrusted, "HOME") && !has_listed_home(world))
+        return fail(error, -EPERM,
+                    "a .env file in %.200s or above it sets HOME, and a sandboxed command could have written that; "
+                    "remove the line, so that stile can tell whose settings apply",
+                    folder);
+    return 0;
 }
 
 static int set_home(struct world *world, const char *home, struct error *error)
@@ -83,7 +98,6 @@ static int set_home(struct world *world, const char *home, struct error *error)
     r = resolve_links(world, "/", home, NULL, &resolved);
     if (r < 0)
         return fail_with_cause(error, r, "cannot resolve %s", home);
-    free((char *)world->home);
     world->home = resolved;
     return world->cwd ? host_read_env_files(world, world->cwd, error) : 0;
 }
@@ -91,7 +105,6 @@ static int set_home(struct world *world, const char *home, struct error *error)
 int host_world(struct world *world, struct error *error)
 {
     const char *home = getenv("HOME");
-    int r;
 
     *world = (struct world){ .cwd = getcwd(NULL, 0),
                              .variable = variable,
@@ -102,10 +115,7 @@ int host_world(struct world *world, struct error *error)
                              .ignores_case = ignores_case,
                              .warn = say,
                              .system = platform.system };
-    r = set_home(world, home && *home == '/' ? home : listed_home(), error);
-    if (r == 0 && strv_contains(&world->untrusted, "HOME") && (home = listed_home()))
-        r = set_home(world, home, error);
-    return r;
+    return set_home(world, home && *home == '/' ? home : listed_home(), error);
 }
 
 /* An agent's loader sets only what is not set yet, which HOME and PATH always are. */
@@ -128,6 +138,7 @@ void host_world_free(struct world *world)
     free((char *)world->home);
     free((char *)world->cwd);
     strv_free(&world->untrusted);
+    strv_free(&world->env_file_secrets);
     free(world->settings);
     free(world->other_settings);
 }

@@ -19,8 +19,7 @@ static void stay_silent(const char *format, ...)
     (void)format;
 }
 
-/* Whether `path` lies in a work tree that a run could have had for its project, which `home` and those above are not.
- */
+/* Whether `path` lies in a work tree that could have been a run's project: not `home`, nor one above it. */
 static bool is_in_work_tree(const struct world *world, const char *path, const char *home)
 {
     char folder[PATH_MAX];

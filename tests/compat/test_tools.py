@@ -107,7 +107,7 @@ def test_git_commits_only_with_the_option(home):
 @pytest.mark.parametrize("net", ["all", "loopback", "none"])
 def test_headless_chromium_renders_a_page(home, net):
     home.write("page.html", "<p id=sum></p><script>sum.textContent = 'it is ' + 6 * 7</script>")
-    result = home.run("""XDG_CONFIG_HOME=$T chromium --headless --no-sandbox --disable-gpu --no-first-run \\
+    result = home.run("""chromium --headless --no-sandbox --disable-gpu --no-first-run \\
         --disable-background-networking --disable-component-update --host-resolver-rules='MAP * ~NOTFOUND' \\
-        --user-data-dir="$T/profile" --dump-dom "file://$P/page.html" """, "--net", net)
+        --dump-dom "file://$P/page.html" """, "--net", net)
     assert "it is 42" in result.ok()

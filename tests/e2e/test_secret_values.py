@@ -35,6 +35,13 @@ def test_so_is_one_that_the_command_sets(home, line):
     assert b'"/bin/true","***"' in stored(home) and VALUE.encode() not in stored(home)
 
 
+@pytest.mark.parametrize("line", [f"API_TOKEN={VALUE}", f'export API_TOKEN="{VALUE}" # for tests'])
+def test_so_is_one_in_the_projects_env_file_that_is_never_exported(home, line):
+    home.write(".env", f"PORT=8000\n{line}\n")
+    home.run(". ./.env; /bin/true $PORT $API_TOKEN").ok()
+    assert b'"/bin/true","8000","***"' in stored(home) and VALUE.encode() not in stored(home)
+
+
 def test_short_values_switches_and_file_names_leave_the_log_readable(home):
     key = home.write("key.json")
     home.env.update(DB_PASSWORD="s3cr", USE_AUTH="true", AUTH="1", APP_CREDENTIALS=str(key))

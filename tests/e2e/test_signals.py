@@ -1,7 +1,6 @@
 """A signal fails no call with EINTR that it would not fail outside, and still ends each call that truly waits."""
 
 import os
-import platform
 import signal
 import textwrap
 
@@ -34,7 +33,7 @@ def test_a_shell_loses_no_line_while_its_jobs_end(home, shell):
     assert home.read("lines").split() == [str(number) for number in range(1, 401)]
 
 
-@pytest.mark.parametrize("name", "CHLD ALRM USR1 USR2 HUP TERM PROF WINCH IO RTMIN RTMAX".split())
+@pytest.mark.parametrize("name", "CHLD ALRM USR1 USR2 HUP INT TERM PROF WINCH IO RTMIN RTMAX".split())
 def test_no_call_fails_under_a_handler(home, program, name):
     check_storm(home.run(program(f"handle(signal.SIG{name}); in_storm(signal.SIG{name})")))
 
@@ -61,7 +60,7 @@ SHAPES = {
         if len(sys.argv) == 1:
             join(start_threads(lambda: os.execv(sys.executable, [*sys.orig_argv, "again"]), 1))
         in_storm(USR1)""",
-    "SIGINT, beside another handler": "handle(USR1); handle(signal.SIGINT); in_storm(signal.SIGINT)",
+    "SIGQUIT, beside another handler": "handle(USR1); handle(signal.SIGQUIT); in_storm(signal.SIGQUIT)",
 }
 
 
@@ -113,29 +112,6 @@ def test_a_timer_neither_fails_a_paused_call_nor_repeats_its_question(home, prog
     assert control.finish().status == 0 and home.exists("$RO/new")
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64, where an ended call keeps its arguments")
-@pytest.mark.parametrize("limit", [-1, 60_000])
-def test_a_signal_that_is_ignored_ends_no_wait(home, program, limit):
-    job = home.start(program(f"""
-        import select
-        handle(signal.SIGUSR1); signal.signal(signal.SIGUSR2, signal.SIG_IGN)
-        poller = select.epoll(); poller.register(0, select.EPOLLIN); print(os.getpid(), flush=True)
-        print(libc.epoll_wait(poller.fileno(), ctypes.create_string_buffer(16), 1, {limit}))"""))
-    pid, = job.read_numbers()
-    for number in (signal.SIGCHLD, signal.SIGUSR2, signal.SIGWINCH):
-        assert happens(lambda: state_of(pid) == "S")
-        os.kill(pid, number)
-    assert happens(lambda: state_of(pid) == "S")
-    assert job.finish(b"\n").ok() == "1\n"
-
-
-def test_ignored_signals_do_not_keep_a_wait_from_ending(home, program):
-    check_storm(home.run(program("""
-        handle(signal.SIGUSR1); poller, room = libc.epoll_create(1), ctypes.create_string_buffer(16)
-        in_storm(signal.SIGWINCH, lambda: libc.epoll_wait(poller, room, 1, int(200 * float(os.environ["PATIENCE"]))))
-        """)))
-
-
 @only_notify
 @pytest.mark.parametrize("code", [
     "pass",
@@ -146,6 +122,11 @@ def test_ignored_signals_do_not_keep_a_wait_from_ending(home, program):
 ], ids=["no handler", "SA_RESTART", "ignored", "a crash reporter", "after an exec"])
 def test_a_process_that_does_not_need_it_is_not_traced(home, program, code):
     assert home.run(program(f"{code}\nprint(tracer())")).ok() == "0\n"
+
+
+@only_notify
+def test_nor_is_bash(home):
+    assert home.run("/bin/true; grep TracerPid /proc/$$/status; true").ok().split() == ["TracerPid:", "0"]
 
 
 def test_a_parent_hears_each_time_that_its_child_continues(home, program):

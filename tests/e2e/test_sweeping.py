@@ -2,8 +2,8 @@
 
 import pytest
 
-from asking import control_fixture, person_fixture, verdict  # noqa: F401
-from hooking import hook
+from asking import control_fixture, person_fixture, stand_in, verdict  # noqa: F401
+from hooking import hook, send
 
 
 def question_about(control, *words, **how):
@@ -20,7 +20,7 @@ def question_about(control, *words, **how):
     ("ln -s ~ link; rm -rf link/", "HOME FOLDER"), ("find ~ -delete", "HOME FOLDER"),
     ("sh -c 'rm -fr ~'", "HOME FOLDER"),
     ('rm -rf "$P"', "whole project"), ("rm -rf *", "whole project"), ("rm -rf ~/.cache", "writable folder"),
-    ("rm -rf ~/code", "writable folder"),
+    ("rm -rf ~/code", "writable folder"), ("find . -mindepth 1 -delete", "whole project"),
 ])
 def test_it_warns_and_offers_no_allowlist(home, control, line, warning):
     for path in ("~/.cache/file", "~/code/granted/file", "README"):
@@ -64,6 +64,14 @@ def test_nor_can_one_be_added(home):
     assert result.status == 125 and "home folder" in result.err and home.read(home.settings) == "{}\n"
 
 
-@pytest.mark.parametrize("line", ['rm -rf "$HOME"', "rm -rf ~", "rm -rf ${HOME}/*"])
+@pytest.mark.parametrize("line", ['rm -rf "$HOME"', "rm -rf ~", "rm -rf ${HOME}/*", 'rm -rf "${HOME:?}"',
+                                  'rm -rf "$PWD"; rm -rf ~'])
 def test_an_agents_own_prompt_has_the_warning(home, line):
     assert "HOME FOLDER" in hook(home, "claude", line).reason
+
+
+@pytest.mark.parametrize("line, starts", [('rm -rf "$HOME/$UNSET"', False), ("cd && rm -rf *", False),
+                                          ('rm -rf "$HOME"', True)])
+def test_a_yes_there_covers_the_home_folder_only_after_the_warning(home, line, starts):
+    stand_in(home, "rm", "echo the stand-in started")
+    assert ("started" in send(home, "claude", line).out) == starts

@@ -130,15 +130,38 @@ def test_nor_does_it_fill_in_a_path_of_the_settings(home):
     assert result.status == 125 and "could have set $MODELS" in result.err and not home.exists("$RO/new")
 
 
-def test_nor_does_it_move_the_settings_the_state_or_the_home_folder(home):
-    home.write("~/lenient/.config/stile/config.json", {"filesystem": {"readWrite": [str(home.documents)]}})
-    moved = {"XDG_CONFIG_HOME": f"{home.path}/lenient/.config", "XDG_STATE_HOME": f"{home.tmp}/state"}
-    for variables in (moved, {"HOME": f"{home.path}/lenient"}):
-        home.write(".env", "".join(f"{name}={value}\n" for name, value in variables.items()))
-        home.bare(["env", *(f"{name}={value}" for name, value in variables.items()),
-                   *home.run_argv("--no-undo", "--", "touch", home.documents / "new", "ran")])
-        assert home.exists("ran") and not home.exists("$RO/new") and not home.exists("$T/state")
-        home.prepare("rm ran")
+def test_nor_does_it_move_the_settings_or_the_state(home):
+    home.write("~/lenient/stile/config.json", OPENING)
+    moved = {"XDG_CONFIG_HOME": f"{home.path}/lenient", "XDG_STATE_HOME": f"{home.tmp}/state"}
+    home.write(".env", "".join(f"{name}={value}\n" for name, value in moved.items()))
+    home.env.update(moved)
+    home.check_access(writable=["new"], read_only=["$RO/new"])
+    assert not home.exists("$T/state")
+
+
+def test_a_home_folder_that_it_may_have_set_stops_the_run(home):
+    plant(home, ".env", f"HOME={home.path}\n")
+    result = home.run("touch ran")
+    assert result.status == 125 and "sets HOME" in result.err and not home.exists("ran")
+
+
+@pytest.mark.parametrize("line", ["HOME=$HOME", 'export HOME="${HOME}"', "HOME=/app", "CCACHE_DIR=$HOME/other"])
+def test_a_line_that_cannot_have_set_the_value_changes_nothing(home, line):
+    home.write(home.settings, CLOSING)
+    home.env["CCACHE_DIR"] = str(home.mkdir("~/objects"))
+    plant(home, ".env", line + "\n")
+    home.check_access(writable=["~/objects/new"], read_only=["src/new"])
+    assert home.run("true").err == ""
+
+
+@pytest.mark.parametrize("settings, line, status", [({"mode": "container"}, "touch made", 0),
+                                                    ({"timeout": 0.2}, "sleep 60; touch made", 124)])
+def test_the_users_own_settings_confine_as_much_when_it_casts_doubt_on_them(home, settings, line, status):
+    home.write("~/mine/stile/config.json", settings)
+    home.env["XDG_CONFIG_HOME"] = str(home.path / "mine")
+    home.write(".env", "XDG_CONFIG_HOME=$OTHER\n")
+    result = home.run(line)
+    assert result.status == status and "only the restrictions" in result.err and not home.exists("made")
 
 
 def test_an_allowlisted_command_runs_without_what_would_load_code(home):

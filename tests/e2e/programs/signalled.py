@@ -2,6 +2,7 @@
 
 import ctypes
 import errno
+import mmap
 import os
 import signal
 import socket
@@ -11,6 +12,8 @@ import time
 
 libc = ctypes.CDLL(None, use_errno=True)
 ROUNDS = 300
+# How many calls have returned, as a byte that the sender of signals shares.
+progress = mmap.mmap(-1, 1)
 
 
 def handle(number):
@@ -22,6 +25,7 @@ def check(result, name):
     if result < 0:
         os.write(2, f"{name}: {errno.errorcode[ctypes.get_errno()]}\n".encode())
         os._exit(1)
+    progress[0] = (progress[0] + 1) % 256
     return result
 
 
@@ -59,11 +63,13 @@ def in_storm(number, function=work):
 
 
 def send_until_closed(over, target, number):
-    sent = 0
+    """A machine that is too slow for the signals would never get to a call, so they slow down until it does."""
+    sent, stalls, seen = 0, 0, 0
     while True:
+        stalls, seen = stalls + 1 if progress[0] == seen else 0, progress[0]
         for tid in os.listdir(f"/proc/{target}/task"):
             sent += libc.tgkill(target, int(tid), number) == 0
-        time.sleep(0.0002 * float(os.environ.get("PATIENCE", 1)))
+        time.sleep(0.0002 * min(1 + stalls, 20) * float(os.environ.get("PATIENCE", 1)))
         try:
             os.read(over, 1)
             os.write(1, b"%d\n" % sent)

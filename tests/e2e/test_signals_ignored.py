@@ -1,0 +1,81 @@
+"""A signal that a process ignores ends no call early, though it wakes a process that stile traces."""
+
+import textwrap
+
+import pytest
+
+from processes import PATIENCE
+
+PARTS = "[DATA[:10], b'', DATA[10:400_000], DATA[400_000:400_001], DATA[400_001:]]"
+SENDS = {
+    "write": "os.write(pipe[1], DATA)",
+    "writev": f"os.writev(pipe[1], {PARTS})",
+    "send": "ours.send(DATA)",
+    "sendmsg": f"ours.sendmsg({PARTS})",
+}
+WAITS = {
+    "epoll_wait": "libc.epoll_wait(poller.fileno(), room, 1, int(LIMIT * 1000))",
+    "read": "libc.read(with_time_limit(ours, LIMIT), room, 1)",
+    "recv": "libc.recv(with_time_limit(ours, LIMIT), room, 1, 0)",
+}
+SETTING = """
+    from woken import *
+    import select
+    pipe, (ours, theirs), room = os.pipe(), socket.socketpair(), ctypes.create_string_buffer(16)
+    poller = select.epoll(); poller.register(ours, select.EPOLLIN)
+"""
+
+
+@pytest.fixture
+def output(home):
+    """What a Python program prints that has all of woken.py."""
+    def run(code, *options):
+        head = f"import sys; sys.path.append('{home.site.bin}')\n" + textwrap.dedent(SETTING)
+        return home.run(["python3", "-ISBc", head + textwrap.dedent(code)], *options).ok().split()
+    return run
+
+
+@pytest.mark.parametrize("name, options", [*((name, "") for name in SENDS), ("sendmsg", "--net none")])
+def test_a_blocked_send_goes_on_to_its_end(output, name, options):
+    source = "pipe[0]" if name.startswith("write") else "theirs.fileno()"
+    steps = f"reading({source}, 0, 500_000), reading({source}, 500_000, len(DATA))"
+    assert output(f"while_woken(lambda: {SENDS[name]}, {steps})", *options.split()) == [str(1 << 20)]
+
+
+def test_a_signal_with_a_handler_still_cuts_it_short_and_the_count_is_right(output):
+    written, arrived = output("""
+        more = reading(pipe[0], 0, 100_000)
+        while_woken(lambda: os.write(pipe[1], DATA), more, lambda: os.kill(os.getppid(), signal.SIGUSR1))
+        rest = os.read(pipe[0], len(DATA))
+        assert rest == DATA[100_000:][:len(rest)]
+        print(100_000 + len(rest))""")
+    assert written == arrived and int(written) < 1 << 20
+
+
+def test_a_reader_that_leaves_ends_it_too(output):
+    written, = output("""
+        close = lambda: theirs.shutdown(socket.SHUT_RDWR)
+        while_woken(lambda: os.write(ours.fileno(), DATA), reading(theirs.fileno(), 0, 300_000), close)""")
+    assert 300_000 <= int(written) < 1 << 20
+
+
+@pytest.mark.parametrize("call", ["ours.recv(6, socket.MSG_WAITALL)", "ours.recvmsg(6, 0, socket.MSG_WAITALL)[0]"])
+def test_a_receive_that_waits_for_all_gets_all(output, call):
+    steps = ", ".join(f"lambda: theirs.send({part})" for part in (b"ab", b"cd", b"ef"))
+    assert output(f"while_woken(lambda: {call}, {steps})") == ["b'abcdef'"]
+
+
+@pytest.mark.parametrize("name", WAITS)
+def test_a_wait_goes_on(output, name):
+    assert output(f"LIMIT = 600; while_woken(lambda: {WAITS[name]}, lambda: theirs.send(b'x'))") == ["1"]
+
+
+@pytest.mark.parametrize("name", WAITS)
+def test_a_signal_with_a_handler_still_ends_it(output, name):
+    code = f"LIMIT = 600; while_woken(lambda: {WAITS[name]}, lambda: os.kill(os.getppid(), signal.SIGUSR1))"
+    assert output(code) == ["EINTR"]
+
+
+@pytest.mark.parametrize("name, result", [("epoll_wait", "0"), ("recv", "EAGAIN")])
+def test_it_times_out_though_the_signals_keep_coming(output, name, result):
+    assert output(f"LIMIT = {0.2 * PATIENCE}; under_endless_signals(lambda: {WAITS[name]})") == [result]

@@ -47,7 +47,8 @@ int tracee_interrupted_call(pid_t tid, struct raw_call *ret)
 
     if (ptrace(PTRACE_GETREGS, tid, 0, &regs) < 0)
         return last_error();
-    if ((int)regs.orig_rax < 0 || regs.cs != CODE_SEGMENT_64)
+    /* rcx has the return address. Once the kernel has stepped back to restart the call, rax is its number again. */
+    if ((int)regs.orig_rax < 0 || regs.cs != CODE_SEGMENT_64 || regs.rip != regs.rcx)
         return -ENOENT;
     *ret = (struct raw_call){ .nr = (int)regs.orig_rax,
                               .args = { regs.rdi, regs.rsi, regs.rdx, regs.r10, regs.r8, regs.r9 },

@@ -29,6 +29,8 @@ SETTING = """
 @pytest.fixture
 def output(home):
     """What a Python program prints that has all of woken.py."""
+    home.env["PATIENCE"] = str(PATIENCE)
+
     def run(code, *options):
         head = f"import sys; sys.path.append('{home.site.bin}')\n" + textwrap.dedent(SETTING)
         return home.run(["python3", "-ISBc", head + textwrap.dedent(code)], *options).ok().split()
@@ -50,6 +52,13 @@ def test_a_signal_with_a_handler_still_cuts_it_short_and_the_count_is_right(outp
         assert rest == DATA[100_000:][:len(rest)]
         print(100_000 + len(rest))""")
     assert written == arrived and int(written) < 1 << 20
+
+
+@pytest.mark.parametrize("net", ["all", "none"])
+def test_a_storm_of_them_loses_and_repeats_no_byte(output, net):
+    rounds = int(2000 / PATIENCE)
+    assert output(f"count_short_sends(IGNORED, {rounds})", "--net", net) == ["0"]
+    assert output(f"count_short_sends([*IGNORED, signal.SIGUSR1], {rounds})", "--net", net) != ["0"]
 
 
 def test_a_reader_that_leaves_ends_it_too(output):

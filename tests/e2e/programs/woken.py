@@ -2,7 +2,9 @@
 
 import ctypes
 import errno
+import hashlib
 import os
+import random
 import signal
 import socket
 import struct
@@ -75,3 +77,31 @@ def under_endless_signals(call):
     print(errno.errorcode[ctypes.get_errno()] if result == -1 else result)
     os.kill(child, signal.SIGKILL)
     os.waitpid(child, 0)
+
+
+def count_short_sends(numbers, rounds):
+    """Sends DATA again and again in a storm of signals, and checks that just the bytes that were counted arrive."""
+    parent, (ours, theirs) = os.getpid(), socket.socketpair()
+    reader = os.fork()
+    if reader == 0:
+        ours.close()
+        digest = hashlib.sha256()
+        while part := theirs.recv(random.choice([100, 5000, 70_000])):
+            digest.update(part)
+        theirs.send(digest.digest())
+        os._exit(0)
+    sender = os.fork()
+    while sender == 0:
+        os.kill(parent, random.choice(numbers))
+        time.sleep(random.random() * 0.0004 * float(os.environ["PATIENCE"]))
+    digest, short = hashlib.sha256(), 0
+    for _ in range(rounds):
+        length, cut = random.randrange(2, 400_000), random.random()
+        parts = [DATA[:int(length * cut)], DATA[int(length * cut):length]]
+        count = ours.sendmsg(parts) if cut < 0.5 else os.writev(ours.fileno(), parts)
+        digest.update(DATA[:count])
+        short += count < length
+    os.kill(sender, signal.SIGKILL)
+    ours.shutdown(socket.SHUT_WR)
+    assert ours.recv(32) == digest.digest()
+    print(short)

@@ -109,12 +109,7 @@ int caller_pin_open(const struct caller *caller, int fd, bool *ret_borrowed)
 
 int caller_borrow(struct caller *caller, int fd)
 {
-    auto_close int pidfd = (int)syscall(SYS_pidfd_open, caller->tid, PIDFD_OF_THREAD);
-
-    /* Before Linux 6.9 only a whole process has a pidfd. */
-    if (pidfd < 0)
-        pidfd = (int)syscall(SYS_pidfd_open, caller_pid(caller), 0);
-    return pidfd < 0 ? last_error() : or_errno(syscall(SYS_pidfd_getfd, pidfd, fd, 0));
+    return process_borrow(caller->tid, fd);
 }
 
 static int read_status(struct caller *caller)

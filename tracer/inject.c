@@ -4,9 +4,9 @@
 #include <sys/ptrace.h>
 
 #include "base/cleanup.h"
-#include "tracer/caller.h"
 #include "tracer/kernel.h"
 #include "tracer/memory.h"
+#include "tracer/process.h"
 
 #define RED_ZONE 128
 #define AT(injection, field) ((injection)->scratch + offsetof(struct scratch, field))
@@ -76,10 +76,8 @@ bool injection_start(struct injection *injection, pid_t tid, const struct user_r
 /* A name is known only in its own network namespace. In another, the tracee's socket has to send to itself. */
 static int send_from_within(const struct injection *injection, const struct msghdr *message)
 {
-    struct caller caller = { .tid = injection->tid };
-    auto_close int sender = caller_borrow(&caller, injection->socket);
+    auto_close int sender = process_borrow(injection->tid, injection->socket);
 
-    caller_free(&caller);
     return sender < 0 ? sender : or_errno(sendmsg(sender, message, MSG_DONTWAIT | MSG_NOSIGNAL));
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/io.h"
 #include "base/text.h"
+#include "tracer/kernel.h"
 
 #define MAX_PROC_FILE (8 << 20)
 
@@ -97,12 +98,17 @@ static bool has_signal(const struct buf *status, const char *label, int signal)
     return status_field(status, label, 16) >> (signal - 1) & 1;
 }
 
-pid_t process_of_thread(pid_t tid)
+int process_borrow(pid_t tid, int fd)
 {
+    auto_close int pidfd = (int)syscall(SYS_pidfd_open, tid, PIDFD_OF_THREAD);
     auto_buf status = { 0 };
 
-    process_read(tid, "status", &status);
-    return (pid_t)status_field(&status, "\nTgid:", 10);
+    /* Before Linux 6.9 only a whole process has a pidfd. */
+    if (pidfd < 0)
+        pidfd = (int)syscall(SYS_pidfd_open, tid, 0);
+    if (pidfd < 0 && process_read(tid, "status", &status) >= 0)
+        pidfd = (int)syscall(SYS_pidfd_open, (pid_t)status_field(&status, "\nTgid:", 10), 0);
+    return pidfd < 0 ? last_error() : or_errno(syscall(SYS_pidfd_getfd, pidfd, fd, 0));
 }
 
 bool process_catches(pid_t pid, int signal)

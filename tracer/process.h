@@ -35,8 +35,8 @@ const char *process_cwd(pid_t pid, char *path, size_t size);
 
 int process_arguments(pid_t pid, struct strv *argv);
 
-/* 0 if the thread is gone. */
-pid_t process_of_thread(pid_t tid);
+/* A duplicate of one of a thread's descriptors, by pidfd_getfd(). */
+int process_borrow(pid_t tid, int fd);
 
 /* Whether it has a handler for the signal. */
 bool process_catches(pid_t pid, int signal);

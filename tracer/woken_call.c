@@ -71,8 +71,7 @@ static int in_milliseconds(time_t seconds, long milliseconds)
 
 static int socket_time_limit(pid_t tid, int number, int option)
 {
-    auto_close int process = (int)syscall(SYS_pidfd_open, process_of_thread(tid), 0);
-    auto_close int fd = (int)syscall(SYS_pidfd_getfd, process, number, 0);
+    auto_close int fd = process_borrow(tid, number);
     struct timeval limit;
 
     if (getsockopt(fd, SOL_SOCKET, option, &limit, &(socklen_t){ sizeof(limit) }) < 0 ||

@@ -11,7 +11,8 @@ import threading
 import time
 
 libc = ctypes.CDLL(None, use_errno=True)
-ROUNDS = 300
+PATIENCE = float(os.environ.get("PATIENCE", 1))
+ROUNDS = int(300 / max(PATIENCE, 1))
 # How many calls have returned, as a byte that the sender of signals shares.
 progress = mmap.mmap(-1, 1)
 
@@ -69,7 +70,7 @@ def send_until_closed(over, target, number):
         stalls, seen = stalls + 1 if progress[0] == seen else 0, progress[0]
         for tid in os.listdir(f"/proc/{target}/task"):
             sent += libc.tgkill(target, int(tid), number) == 0
-        time.sleep(0.0002 * min(1 + stalls, 20) * float(os.environ.get("PATIENCE", 1)))
+        time.sleep(0.0002 * min(1 + stalls, 20) * PATIENCE)
         try:
             os.read(over, 1)
             os.write(1, b"%d\n" % sent)

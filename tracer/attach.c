@@ -37,7 +37,8 @@ int attach_init(struct attach *attach, const struct broker *broker)
     *attach = (struct attach){ .broker = broker,
                                .wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                                .lock = PTHREAD_MUTEX_INITIALIZER,
-                               .changed = PTHREAD_COND_INITIALIZER };
+                               .changed = PTHREAD_COND_INITIALIZER,
+                               .restarts.can_have_call_stops = tracee_loses_first_argument };
     return attach->wake < 0 ? last_error() : 0;
 }
 
@@ -91,9 +92,10 @@ void attach_forget(struct attach *attach, pid_t tid)
 /* A thread that a traced one has just started is traced before it has an entry, and cannot be seized again. */
 static struct attached_thread *seize(struct attach *attach, pid_t tid)
 {
+    long options = OPTIONS | (attach->restarts.can_have_call_stops ? PTRACE_O_TRACEVFORKDONE : 0);
     struct attached_thread *thread = attach_find(attach, tid);
 
-    if (thread || ptrace(PTRACE_SEIZE, tid, 0, OPTIONS) < 0)
+    if (thread || ptrace(PTRACE_SEIZE, tid, 0, options) < 0)
         return thread;
     return attach_remember(attach, tid);
 }

@@ -122,8 +122,10 @@ static void resume(struct attach *attach, struct attached_thread *thread, int si
         attach_forget(attach, tid);
     } else if (thread->in_group_stop) {
         ptrace(PTRACE_LISTEN, tid, 0, 0);
+    } else if (thread->edit != EDIT_NONE || restart_needs_call_stops(&attach->restarts, tid)) {
+        ptrace(PTRACE_SYSCALL, tid, 0, signal);
     } else {
-        ptrace(thread->edit == EDIT_NONE ? PTRACE_CONT : PTRACE_SYSCALL, tid, 0, signal);
+        ptrace(PTRACE_CONT, tid, 0, signal);
     }
 }
 

@@ -23,7 +23,8 @@ struct woken_thread {
     struct user_regs_struct saved; /* as that call left them */
     long part_length;              /* of the part of a transfer that is being moved; 0 for a wait */
     int64_t first_woken, last_woken;
-    struct raw_call handled; /* the latest call that a handler followed */
+    bool needs_call_stops;
+    struct raw_call begun; /* the latest call of its own that those stops showed */
 };
 
 static struct woken_thread *find(const struct restarts *restarts, pid_t tid)
@@ -47,6 +48,7 @@ static struct woken_thread *remember(struct restarts *restarts, pid_t tid)
         return NULL;
     }
     thread->tid = tid;
+    thread->begun.nr = -1;
     *slot = (uintptr_t)thread;
     return thread;
 }
@@ -98,9 +100,9 @@ static bool wait_again(struct woken_thread *thread, bool is_same_wait)
     return make_call(thread, &thread->call);
 }
 
-static bool has_same_rest(const struct raw_call *a, const struct raw_call *b)
+static bool is_same_call(const struct raw_call *a, const struct raw_call *b)
 {
-    return a->nr == b->nr && a->result == b->result && a->args[1] == b->args[1] && a->args[2] == b->args[2];
+    return a->nr == b->nr && a->result == b->result && memcmp(a->args, b->args, sizeof(a->args)) == 0;
 }
 
 /* The call itself raises these two. And being stopped and continued ends a wait without a tracer too. */
@@ -109,26 +111,31 @@ static bool is_needless_wake(pid_t tid, int signal)
     return signal != SIGPIPE && signal != SIGXFSZ && signal != SIGCONT && process_ignores(tid, signal);
 }
 
+static bool find_woken_call(const struct woken_thread *thread, pid_t tid, struct raw_call *ret)
+{
+    if (tracee_loses_first_argument && !thread)
+        return false;
+    if (tracee_ended_call(tid, ret) < 0 || !may_have_been_woken(ret))
+        return false;
+    if (!tracee_loses_first_argument)
+        return true;
+    ret->args[0] = thread->begun.args[0];
+    return ret->nr == thread->begun.nr;
+}
+
 static bool take_signal(struct restarts *restarts, pid_t tid, int signal)
 {
-    struct woken_thread *thread;
+    struct woken_thread *thread = find(restarts, tid);
     struct raw_call call;
     bool is_same_wait;
 
-    if (tracee_ended_call(tid, may_have_been_woken, &call) < 0 || !(thread = remember(restarts, tid)))
+    if (!find_woken_call(thread, tid, &call) || !(thread = remember(restarts, tid)))
         return false;
-    is_same_wait = thread->phase == PHASE_WOKEN_AGAIN && has_same_rest(&call, &thread->call) &&
+    is_same_wait = thread->phase == PHASE_WOKEN_AGAIN && is_same_call(&call, &thread->call) &&
                    now_ms() - thread->last_woken < SAME_WAIT_MS;
     thread->phase = PHASE_NONE;
-    /* On arm64, the return from a handler looks like the end of the call before it, with another first argument. */
-    if (has_same_rest(&call, &thread->handled) && call.args[0] != thread->handled.args[0]) {
-        thread->handled = (struct raw_call){ 0 };
+    if (!is_needless_wake(tid, signal))
         return false;
-    }
-    if (!is_needless_wake(tid, signal)) {
-        thread->handled = call;
-        return false;
-    }
     if (ptrace(PTRACE_GETREGSET, tid, NT_PRSTATUS, &(struct iovec){ &thread->saved, sizeof(thread->saved) }) < 0)
         return false;
     thread->call = call;
@@ -145,7 +152,6 @@ static bool take_stop_before_call(struct woken_thread *thread, int event, int si
     if (!event && is_needless_wake(thread->tid, signal))
         return resume(thread->tid);
     thread->phase = PHASE_NONE;
-    thread->handled = thread->call;
     tracee_return(thread->tid, &thread->saved, -1, thread->call.result);
     return false;
 }
@@ -172,6 +178,42 @@ static bool take_stop_in_call(struct woken_thread *thread)
     return false;
 }
 
+static bool may_have_children(pid_t tid)
+{
+    auto_buf children = { 0 };
+    char name[48];
+
+    snprintf(name, sizeof(name), "task/%d/children", tid);
+    return process_read(tid, name, &children) < 0 || children.length;
+}
+
+static void note_call_stop(struct woken_thread *thread)
+{
+    struct __ptrace_syscall_info info = { 0 };
+
+    ptrace(PTRACE_GET_SYSCALL_INFO, thread->tid, sizeof(info), &info);
+    if (info.op == PTRACE_SYSCALL_INFO_ENTRY) {
+        thread->begun = (struct raw_call){ .nr = (int)info.entry.nr, .args = { info.entry.args[0] } };
+    } else if ((thread->begun.nr == SYS_wait4 || thread->begun.nr == SYS_waitid) && !may_have_children(thread->tid)) {
+        thread->needs_call_stops = false;
+    }
+}
+
+static void note_child(struct restarts *restarts, pid_t tid)
+{
+    struct woken_thread *thread = process_ignores(tid, SIGCHLD) ? remember(restarts, tid) : NULL;
+
+    if (thread)
+        thread->needs_call_stops = true;
+}
+
+bool restart_needs_call_stops(const struct restarts *restarts, pid_t tid)
+{
+    const struct woken_thread *thread = find(restarts, tid);
+
+    return thread && thread->needs_call_stops;
+}
+
 bool restart_take_status(struct restarts *restarts, pid_t tid, int status)
 {
     struct woken_thread *thread = find(restarts, tid);
@@ -187,5 +229,9 @@ bool restart_take_status(struct restarts *restarts, pid_t tid, int status)
         return take_stop_before_call(thread, event, signal);
     if (thread && thread->phase == PHASE_IN_CALL)
         return take_stop_in_call(thread);
+    if (thread && thread->needs_call_stops && signal == CALL_STOP)
+        note_call_stop(thread);
+    if (restarts->can_have_call_stops && (event == PTRACE_EVENT_FORK || event == PTRACE_EVENT_VFORK_DONE))
+        note_child(restarts, tid);
     return !event && signal != CALL_STOP && take_signal(restarts, tid, signal);
 }

@@ -31,8 +31,11 @@ int tracee_set_argument(pid_t tid, unsigned position, uint64_t value);
 /* The rest is for the stop at a signal's delivery. This gives the call that it may have interrupted, or -ENOENT. */
 int tracee_interrupted_call(pid_t tid, struct raw_call *ret);
 
-/* The call that has just returned, with its result, if `is_wanted` by its number and result; else -ENOENT. */
-int tracee_ended_call(pid_t tid, bool (*is_wanted)(const struct raw_call *call), struct raw_call *ret);
+/* The call that has just returned, with its result, or -ENOENT. */
+int tracee_ended_call(pid_t tid, struct raw_call *ret);
+
+/* Whether that result has taken the register of the call's first argument. */
+extern const bool tracee_loses_first_argument;
 
 /*
  * Has the call made again after the handler, whatever its flags. If that sets `needs_step`, the signal is to be

@@ -14,6 +14,8 @@
 #define NUMBER_REGISTER 8
 #define CALL_INSTRUCTION 0xd4000001
 
+const bool tracee_loses_first_argument = true;
+
 /* What a handler finds at its stack pointer. */
 struct signal_frame {
     siginfo_t info;
@@ -30,16 +32,11 @@ static int get(pid_t tid, struct user_regs_struct *regs)
 }
 
 /* The number of a call that has begun is kept apart from the registers. */
-static int set_number(pid_t tid, int nr)
-{
-    return or_errno(ptrace(PTRACE_SETREGSET, tid, NT_ARM_SYSTEM_CALL, &(struct iovec){ &nr, sizeof(nr) }));
-}
-
 static int set(pid_t tid, struct user_regs_struct *regs, int nr)
 {
     if (ptrace(PTRACE_SETREGSET, tid, NT_PRSTATUS, &(struct iovec){ regs, sizeof(*regs) }) < 0)
         return last_error();
-    return set_number(tid, nr);
+    return or_errno(ptrace(PTRACE_SETREGSET, tid, NT_ARM_SYSTEM_CALL, &(struct iovec){ &nr, sizeof(nr) }));
 }
 
 int tracee_call(pid_t tid, const struct user_regs_struct *saved, bool again, int nr, const uint64_t args[6])
@@ -90,35 +87,18 @@ int tracee_interrupted_call(pid_t tid, struct raw_call *ret)
     return 0;
 }
 
-/* The result has taken its register. The kernel has a copy, which it shows only while a call's number is set. */
-static int read_first_argument(pid_t tid, struct raw_call *call)
-{
-    auto_buf text = { 0 };
-    const char *first;
-    int r = set_number(tid, call->nr);
-
-    if (r == 0)
-        r = process_read(tid, "syscall", &text);
-    set_number(tid, -1);
-    first = r < 0 ? NULL : strstr(buf_text(&text), " 0x");
-    if (!first)
-        return -ENOENT;
-    call->args[0] = strtoull(first, NULL, 16);
-    return 0;
-}
-
-int tracee_ended_call(pid_t tid, bool (*is_wanted)(const struct raw_call *call), struct raw_call *ret)
+int tracee_ended_call(pid_t tid, struct raw_call *ret)
 {
     struct user_regs_struct regs;
     int r = get(tid, &regs);
 
     if (r < 0)
         return r;
+    if ((uint32_t)ptrace(PTRACE_PEEKTEXT, tid, regs.pc - INSTRUCTION_SIZE, 0) != CALL_INSTRUCTION)
+        return -ENOENT;
     *ret = (struct raw_call){ .nr = (int)regs.regs[NUMBER_REGISTER], .result = (long)regs.regs[0] };
     memcpy(ret->args, regs.regs, sizeof(ret->args));
-    if (!is_wanted(ret) || (uint32_t)ptrace(PTRACE_PEEKTEXT, tid, regs.pc - INSTRUCTION_SIZE, 0) != CALL_INSTRUCTION)
-        return -ENOENT;
-    return read_first_argument(tid, ret);
+    return 0;
 }
 
 void tracee_begin_restart(pid_t tid, int signal, const struct raw_call *call, struct pending_restart *restart)

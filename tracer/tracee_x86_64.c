@@ -10,6 +10,8 @@
 #define CODE_SEGMENT_64 0x33
 #define AT(name) offsetof(struct user_regs_struct, name)
 
+const bool tracee_loses_first_argument = false;
+
 int tracee_call(pid_t tid, const struct user_regs_struct *saved, bool again, int nr, const uint64_t args[6])
 {
     struct user_regs_struct regs = *saved;
@@ -56,11 +58,9 @@ int tracee_interrupted_call(pid_t tid, struct raw_call *ret)
     return 0;
 }
 
-int tracee_ended_call(pid_t tid, bool (*is_wanted)(const struct raw_call *call), struct raw_call *ret)
+int tracee_ended_call(pid_t tid, struct raw_call *ret)
 {
-    int r = tracee_interrupted_call(tid, ret);
-
-    return r < 0 || is_wanted(ret) ? r : -ENOENT;
+    return tracee_interrupted_call(tid, ret);
 }
 
 void tracee_begin_restart(pid_t tid, int signal, const struct raw_call *call, struct pending_restart *restart)

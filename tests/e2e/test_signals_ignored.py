@@ -1,10 +1,15 @@
 """A signal that a process ignores ends no call early, though it wakes a process that stile traces."""
 
+import platform
 import textwrap
 
 import pytest
 
+from harness import RUN_OPTIONS
 from processes import PATIENCE
+
+pytestmark = pytest.mark.skipif(platform.machine() != "x86_64" and "ptrace" in RUN_OPTIONS,
+                                reason="needs x86-64 or the notify back end, to know an ended call's descriptor")
 
 PARTS = "[DATA[:10], b'', DATA[10:400_000], DATA[400_000:400_001], DATA[400_001:]]"
 SENDS = {
@@ -42,6 +47,15 @@ def test_a_blocked_send_goes_on_to_its_end(output, name, options):
     source = "pipe[0]" if name.startswith("write") else "theirs.fileno()"
     steps = f"reading({source}, 0, 500_000), reading({source}, 500_000, len(DATA))"
     assert output(f"while_woken(lambda: {SENDS[name]}, {steps})", *options.split()) == [str(1 << 20)]
+
+
+def test_the_end_of_a_spawned_program_cuts_no_output_short(output):
+    assert output("""
+        import subprocess
+        os.mkfifo("go")
+        counter = subprocess.Popen(["sh", "-c", "read -r _ < go; wc -c"], stdin=pipe[0])
+        subprocess.Popen(["sh", "-c", "sleep 0.2; (sleep 0.2; echo > go) &"])
+        os.write(pipe[1], DATA); os.close(pipe[1]); counter.wait()""") == [str(1 << 20)]
 
 
 def test_a_signal_with_a_handler_still_cuts_it_short_and_the_count_is_right(output):

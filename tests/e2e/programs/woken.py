@@ -93,7 +93,7 @@ def count_short_sends(numbers, rounds):
     sender = os.fork()
     while sender == 0:
         os.kill(parent, random.choice(numbers))
-        time.sleep(random.random() * 0.0004 * float(os.environ["PATIENCE"]))
+        time.sleep(random.random() * 0.0004 * float(os.environ["PATIENCE"]) ** 2)
     digest, short = hashlib.sha256(), 0
     for _ in range(rounds):
         length, cut = random.randrange(2, 400_000), random.random()

@@ -8,36 +8,43 @@
 #define MAX_ARGUMENT (32 * 4096)
 #define MAX_ARGUMENTS (6 << 20)
 #define MAX_INTERPRETERS 5
+#define PAGE 4096
+#define KEPT_PAGES 16
 
-/* A page of the caller's memory; arguments and their pointers mostly lie side by side. */
-struct window {
-    uint64_t start;
-    bool filled;
-    char bytes[4096];
+/* The pages of the caller's memory that were read last. A shell has its environment strewn over a few. */
+struct pages {
+    size_t read; /* how many so far; each takes the place of the oldest */
+    uint64_t starts[KEPT_PAGES];
+    char bytes[KEPT_PAGES][PAGE];
 };
 
 /* Returns how many bytes can be read at `*ret`. */
-static int look(const struct caller *caller, struct window *window, uint64_t address, const char **ret)
+static int look(const struct caller *caller, struct pages *pages, uint64_t address, const char **ret)
 {
-    uint64_t offset = address % sizeof(window->bytes);
+    uint64_t offset = address % PAGE, start = address - offset;
+    size_t kept = pages->read < KEPT_PAGES ? pages->read : KEPT_PAGES, index = 0;
 
-    if (!window->filled || window->start != address - offset) {
-        int r = caller_read(caller, address - offset, window->bytes, sizeof(window->bytes));
+    while (index < kept && pages->starts[index] != start)
+        index++;
+    if (index == kept) {
+        int r;
 
+        index = pages->read % KEPT_PAGES;
+        r = caller_read(caller, start, pages->bytes[index], PAGE);
         if (r < 0)
             return r;
-        window->start = address - offset;
-        window->filled = true;
+        pages->starts[index] = start;
+        pages->read++;
     }
-    *ret = window->bytes + offset;
-    return (int)(sizeof(window->bytes) - offset);
+    *ret = pages->bytes[index] + offset;
+    return (int)(PAGE - offset);
 }
 
-static int read_argument(const struct caller *caller, struct window *window, uint64_t address, struct buf *word)
+static int read_argument(const struct caller *caller, struct pages *pages, uint64_t address, struct buf *word)
 {
     while (word->length < MAX_ARGUMENT) {
         const char *bytes;
-        int count = look(caller, window, address + word->length, &bytes);
+        int count = look(caller, pages, address + word->length, &bytes);
         size_t length;
 
         if (count < 0)
@@ -50,10 +57,10 @@ static int read_argument(const struct caller *caller, struct window *window, uin
     return -E2BIG;
 }
 
-static int read_pointer(const struct caller *caller, struct window *window, uint64_t address, uint64_t *ret)
+static int read_pointer(const struct caller *caller, struct pages *pages, uint64_t address, uint64_t *ret)
 {
     const char *bytes;
-    int count = look(caller, window, address, &bytes);
+    int count = look(caller, pages, address, &bytes);
 
     if (count < (int)sizeof(*ret))
         return caller_read(caller, address, ret, sizeof(*ret));
@@ -73,7 +80,7 @@ static bool is_secret_entry(const char *entry)
 }
 
 /* Appends the strings of the list at `address` that are `wanted`. */
-static int read_list(const struct caller *caller, struct window windows[2], uint64_t address,
+static int read_list(const struct caller *caller, struct pages *pages, uint64_t address,
                      bool (*wanted)(const char *word), struct strv *words)
 {
     auto_buf word = { 0 };
@@ -81,12 +88,12 @@ static int read_list(const struct caller *caller, struct window windows[2], uint
 
     for (; address; address += sizeof(address)) {
         uint64_t pointer;
-        int r = read_pointer(caller, &windows[0], address, &pointer);
+        int r = read_pointer(caller, pages, address, &pointer);
 
         if (r < 0 || !pointer)
             return r;
         buf_cut(&word, 0);
-        r = read_argument(caller, &windows[1], pointer, &word);
+        r = read_argument(caller, pages, pointer, &word);
         if (r < 0)
             return r;
         total += word.length + 1 + sizeof(pointer);
@@ -100,14 +107,14 @@ static int read_list(const struct caller *caller, struct window windows[2], uint
 
 static int read_lists(const struct job *job, struct strv *argv, struct strv *secrets)
 {
-    struct window windows[2];
+    struct pages pages;
     int r;
 
-    windows[0].filled = windows[1].filled = false;
-    r = read_list(&job->caller, windows, job->request.values[0], is_any, argv);
+    pages.read = 0;
+    r = read_list(&job->caller, &pages, job->request.values[0], is_any, argv);
     if (r == 0 && !argv->count)
         r = strv_add(argv, "");
-    return r < 0 ? r : read_list(&job->caller, windows, job->request.values[1], is_secret_entry, secrets);
+    return r < 0 ? r : read_list(&job->caller, &pages, job->request.values[1], is_secret_entry, secrets);
 }
 
 /* The kernel opens a script's interpreter without a call that we could see. */

@@ -1,4 +1,5 @@
 /* Shows each exec of a program that exists to the supervisor. An exec cannot be brokered, so it then goes on. */
+#include "base/number_map.h"
 #include "base/text.h"
 #include "policy/secrets.h"
 #include "tracer/kernel.h"
@@ -74,9 +75,20 @@ static bool is_any(const char *word)
     return true;
 }
 
+/* Each exec brings much the same names, and judging them all would cost as much as the rest of its serving. */
 static bool is_secret_entry(const char *entry)
 {
-    return is_secret_name(entry, strcspn(entry, "="));
+    static _Atomic uint64_t plain_names[512];
+    size_t length = strcspn(entry, "=");
+    uint64_t hash = hash_bytes(1, entry, length);
+    _Atomic uint64_t *known = &plain_names[hash % COUNT(plain_names)];
+
+    if (*known == hash)
+        return false;
+    if (is_secret_name(entry, length))
+        return true;
+    *known = hash;
+    return false;
 }
 
 /* Appends the strings of the list at `address` that are `wanted`. */

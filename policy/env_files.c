@@ -7,6 +7,7 @@
 #define MAX_ENV_FILE (1 << 20)
 #define MAX_SECRETS 256
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
+#define PATH_CHARACTERS NAME_CHARACTERS "/.-"
 
 /* In `world->untrusted`, it stands for all variables but HOME. */
 #define EVERY_VARIABLE "*"
@@ -32,38 +33,42 @@ int distrust_variable(struct world *world, const char *name, size_t length)
 }
 
 /* Past `$NAME` or `${NAME}` at the start of `text`; NULL for anything else. */
-static const char *after_variable(const char *text, const char **ret_name, size_t *ret_length)
+static const char *after_variable(const char *text)
 {
-    bool is_braced = after_prefix(text, "${");
+    const char *braced = after_prefix(text, "${"), *name = braced ? braced : after_prefix(text, "$");
+    size_t length = name ? strspn(name, NAME_CHARACTERS) : 0;
 
-    if (*text != '$')
+    if (!length)
         return NULL;
-    *ret_name = text + (is_braced ? 2 : 1);
-    *ret_length = strspn(*ret_name, NAME_CHARACTERS);
-    if (!*ret_length || (is_braced && (*ret_name)[*ret_length] != '}'))
-        return NULL;
-    return *ret_name + *ret_length + is_braced;
+    return braced ? after_prefix(name + length, "}") : name + length;
 }
 
-/* For one other variable and a plain path after it, as in `$HOME/go`. `name` set to itself stays as it was. */
-static bool expansion_may_yield(const char *assigned, const char *name, const char *value)
+/* `$NAME`, `${NAME}` or `${NAME:-/a/default}`, which leave a variable that is set as it was. */
+static bool is_own_value(const char *assigned, const char *name)
 {
-    const char *used = "", *rest = *assigned == '~' && assigned[1] == '/' ? assigned + 1 : NULL;
-    size_t length = 0;
+    const char *braced = after_prefix(assigned, "${"), *start = braced ? braced : after_prefix(assigned, "$");
+    const char *rest = start ? after_prefix(start, name) : NULL;
 
     if (!rest)
-        rest = after_variable(assigned, &used, &length);
-    if (!rest || (*rest && *rest != '/') || rest[strspn(rest, NAME_CHARACTERS "/.-")])
-        return true;
-    if (!*rest && length == strlen(name) && strncmp(used, name, length) == 0)
-        return false;
-    return strstr(value, rest);
+        return equal(name, "HOME") && equal(assigned, "~");
+    if (braced && after_prefix(rest, ":-"))
+        rest += 2 + strspn(rest + 2, PATH_CHARACTERS);
+    return equal(rest, braced ? "}" : "");
+}
+
+/* It can tell only for one variable with a plain path after it, as in `$HOME/go`. */
+static bool expansion_may_yield(const char *assigned, const char *value)
+{
+    const char *rest = after_prefix(assigned, "~/") ? assigned + 1 : after_variable(assigned);
+
+    return !rest || *rest != '/' || rest[strspn(rest, PATH_CHARACTERS)] || strstr(value, rest);
 }
 
 /* Loaders differ in their quoting and expand other variables, so it errs towards yes. */
 static bool may_yield(const char *assigned, const char *name, const char *value)
 {
     auto_buf plain = { 0 };
+    const char *comment;
 
     if (strpbrk(value, "\r\n\"'"))
         return true;
@@ -72,7 +77,12 @@ static bool may_yield(const char *assigned, const char *name, const char *value)
             buf_add_char(&plain, *assigned);
     if (plain.failed || strstr(buf_text(&plain), value))
         return true;
-    return strpbrk(buf_text(&plain), "$\\`~") && expansion_may_yield(buf_text(&plain), name, value);
+    comment = strstr(buf_text(&plain), " #");
+    if (comment && !strchr(value, '#'))
+        buf_cut(&plain, (size_t)(comment - plain.data));
+    if (!strpbrk(buf_text(&plain), "$\\`~") || is_own_value(buf_text(&plain), name))
+        return false;
+    return expansion_may_yield(buf_text(&plain), value);
 }
 
 /* A shell that sources the file has the value without exporting it, and so without the log's noticing. */

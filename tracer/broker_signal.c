@@ -2,35 +2,17 @@
 #include <signal.h>
 #include <sys/ptrace.h>
 
-#include "base/path.h"
-#include "base/text.h"
 #include "tracer/job.h"
 #include "tracer/kernel.h"
 #include "tracer/process.h"
 
 /*
- * Test libraries report SIGINT and SIGTERM with the handler that they have for crashes. Some of them, such as doctest,
+ * Test libraries report SIGTERM with the handler that they have for crashes. Some of them, such as doctest,
  * take any tracer for a debugger and break into it at each failed check.
  */
 static bool reports_crashes(const struct job *job, int signal)
 {
-    return (signal == SIGTERM || signal == SIGINT) && process_catches(job->caller.tid, SIGILL);
-}
-
-/*
- * An agent's commonest programs catch SIGINT whatever they run, and are spared the tracer. bash repeats its own calls,
- * and the handler with which Python starts ends the work anyway.
- */
-static bool catches_by_habit(const struct job *job, int signal)
-{
-    char program[PATH_MAX];
-
-    if (signal != SIGINT)
-        return false;
-    process_program(job->caller.tid, program, sizeof(program));
-    if (equal(path_name(program), "bash"))
-        return true;
-    return after_prefix(path_name(program), "python") && !process_catches(job->caller.tid, SIGINT);
+    return signal == SIGTERM && process_catches(job->caller.tid, SIGILL);
 }
 
 int serve_set_handler(struct job *job)
@@ -43,7 +25,7 @@ int serve_set_handler(struct job *job)
         return job_continue(job);
     if (action.handler == (uintptr_t)SIG_DFL || action.handler == (uintptr_t)SIG_IGN || (action.flags & SA_RESTART))
         return job_continue(job);
-    if (!reports_crashes(job, signal) && !catches_by_habit(job, signal))
+    if (!reports_crashes(job, signal))
         call->ops->watch_signals(call);
     return job_continue(job);
 }

@@ -16,13 +16,13 @@
 
 /*
  * The signals that a process gets in the middle of its work; the real-time ones count among the others. Left out are
- * those that a process raises by its own deed, such as SIGPIPE and SIGSEGV, those that stop it, and SIGQUIT, which asks
- * for a dump and which shells reset for each command.
+ * those that it raises by its own deed, those that stop it, and SIGINT and SIGQUIT. These two abort the work, nearly
+ * every interpreter catches SIGINT, and bash sets it three times for each command, which would slow it by 8%.
  */
 #define USUAL_SIGNALS (BIT(SIGCHLD) | BIT(SIGALRM) | BIT(SIGUSR1))
-#define OTHER_SIGNALS                                                                                      \
-    (BIT(SIGHUP) | BIT(SIGINT) | BIT(SIGUSR2) | BIT(SIGTERM) | BIT(SIGCONT) | BIT(SIGURG) | BIT(SIGXCPU) | \
-     BIT(SIGVTALRM) | BIT(SIGPROF) | BIT(SIGWINCH) | BIT(SIGIO) | BIT(SIGPWR))
+#define OTHER_SIGNALS                                                                                         \
+    (BIT(SIGHUP) | BIT(SIGUSR2) | BIT(SIGTERM) | BIT(SIGCONT) | BIT(SIGURG) | BIT(SIGXCPU) | BIT(SIGVTALRM) | \
+     BIT(SIGPROF) | BIT(SIGWINCH) | BIT(SIGIO) | BIT(SIGPWR))
 
 static int add_rule(scmp_filter_ctx filter, const struct syscall_row *row, enum group group, uint32_t mask,
                     uint32_t value)

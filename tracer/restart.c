@@ -83,8 +83,8 @@ static bool move_next_part(struct woken_thread *thread)
     return make_call(thread, &part);
 }
 
-/* Its time limit begins anew, so signals that keep coming would keep the wait from ever timing out. */
-static bool wait_again(struct woken_thread *thread, bool is_same_wait)
+/* Its time limit begins anew, so signals that keep coming would keep the call from ever timing out. */
+static bool go_on(struct woken_thread *thread, bool is_same_wait)
 {
     struct time_limit limit = { NO_TIME_LIMIT };
 
@@ -96,6 +96,8 @@ static bool wait_again(struct woken_thread *thread, bool is_same_wait)
         tracee_return(thread->tid, &thread->saved, -1, limit.result);
         return false;
     }
+    if (thread->call.result > 0)
+        return move_next_part(thread);
     thread->part_length = 0;
     return make_call(thread, &thread->call);
 }
@@ -105,10 +107,12 @@ static bool is_same_call(const struct raw_call *a, const struct raw_call *b)
     return a->nr == b->nr && a->result == b->result && memcmp(a->args, b->args, sizeof(a->args)) == 0;
 }
 
-/* The call itself raises these two. And being stopped and continued ends a wait without a tracer too. */
-static bool is_needless_wake(pid_t tid, int signal)
+/* A write raises SIGPIPE itself. And being stopped and continued ends a wait without a tracer too. */
+static bool is_needless_wake(pid_t tid, const struct raw_call *call, int signal)
 {
-    return signal != SIGPIPE && signal != SIGXFSZ && signal != SIGCONT && process_ignores(tid, signal);
+    if (signal == SIGPIPE || (signal == SIGCONT && call->result == -EINTR))
+        return false;
+    return process_ignores(tid, signal);
 }
 
 static bool find_woken_call(const struct woken_thread *thread, pid_t tid, struct raw_call *ret)
@@ -134,12 +138,12 @@ static bool take_signal(struct restarts *restarts, pid_t tid, int signal)
     is_same_wait = thread->phase == PHASE_WOKEN_AGAIN && is_same_call(&call, &thread->call) &&
                    now_ms() - thread->last_woken < SAME_WAIT_MS;
     thread->phase = PHASE_NONE;
-    if (!is_needless_wake(tid, signal))
+    if (!is_needless_wake(tid, &call, signal))
         return false;
     if (ptrace(PTRACE_GETREGSET, tid, NT_PRSTATUS, &(struct iovec){ &thread->saved, sizeof(thread->saved) }) < 0)
         return false;
     thread->call = call;
-    return call.result == -EINTR ? wait_again(thread, is_same_wait) : move_next_part(thread);
+    return go_on(thread, is_same_wait);
 }
 
 /* Anything but another needless signal ends the program's call, as it would have without a tracer. */
@@ -149,11 +153,18 @@ static bool take_stop_before_call(struct woken_thread *thread, int event, int si
         thread->phase = PHASE_IN_CALL;
         return resume(thread->tid);
     }
-    if (!event && is_needless_wake(thread->tid, signal))
+    if (!event && is_needless_wake(thread->tid, &thread->call, signal))
         return resume(thread->tid);
     thread->phase = PHASE_NONE;
     tracee_return(thread->tid, &thread->saved, -1, thread->call.result);
     return false;
+}
+
+/* The program's next call would have had this error. Kept from it, a broken stream would seem to have ended well. */
+static bool is_told_only_once(long result)
+{
+    return result == -ECONNRESET || result == -ETIMEDOUT || result == -ECONNABORTED || result == -EHOSTUNREACH ||
+           result == -ENETUNREACH;
 }
 
 /* A wait has the program's own registers. So the back end can take it over, should the filter trap it. */
@@ -165,13 +176,16 @@ static bool take_stop_in_call(struct woken_thread *thread)
     ptrace(PTRACE_GET_SYSCALL_INFO, thread->tid, sizeof(info), &info);
     if (info.op != PTRACE_SYSCALL_INFO_EXIT)
         return false;
-    if (!thread->part_length) {
-        thread->phase = info.exit.rval == -EINTR ? PHASE_WOKEN_AGAIN : PHASE_NONE;
+    if (info.exit.rval == -EINTR) {
+        thread->phase = PHASE_WOKEN_AGAIN;
         thread->last_woken = now_ms();
-        return false;
     }
+    if (!thread->part_length)
+        return false;
     if (info.exit.rval > 0)
         thread->call.result += info.exit.rval;
+    else if (is_told_only_once(info.exit.rval))
+        thread->call.result = info.exit.rval;
     if (info.exit.rval == thread->part_length && move_next_part(thread))
         return true;
     tracee_return(thread->tid, &thread->saved, thread->call.nr, thread->call.result);

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/xattr.h>
 
 #include "base/text.h"
@@ -17,20 +18,24 @@
 /* How a call's second argument gives its bytes. */
 enum layout { NO_TRANSFER, IN_BUFFER, IN_VECTOR, IN_MESSAGE };
 
+/* How the fourth argument of an event loop's wait gives the time of its next timer. */
+enum timer { NO_TIMER, TIMER_IN_MILLISECONDS, TIMER_IN_TIMESPEC };
+
 static const struct woken_row {
     int nr;
-    uint8_t milliseconds, timespec; /* the argument that has its time limit */
-    int socket_option;              /* or the socket's option that has it */
-    int on_time_out;                /* an errno, or 0 */
+    uint8_t timespec;  /* the argument that has its time limit */
+    int socket_option; /* or the socket's option that has it */
+    int on_time_out;   /* an errno, or 0 */
     enum layout layout;
     int rest; /* the call that moves the rest */
     uint8_t flags;
+    enum timer timer;
 } rows[] = {
 #ifdef SYS_epoll_wait
-    { SYS_epoll_wait, .milliseconds = ARG(3) },
+    { SYS_epoll_wait, .timer = TIMER_IN_MILLISECONDS },
 #endif
-    { SYS_epoll_pwait, .milliseconds = ARG(3) },
-    { SYS_epoll_pwait2, .timespec = ARG(3) },
+    { SYS_epoll_pwait, .timer = TIMER_IN_MILLISECONDS },
+    { SYS_epoll_pwait2, .timer = TIMER_IN_TIMESPEC },
     { SYS_io_getevents, .timespec = ARG(4) },
     { SYS_rt_sigtimedwait, .timespec = ARG(2), .on_time_out = EAGAIN },
     { SYS_semop },
@@ -57,11 +62,16 @@ static const struct woken_row *row_for(int nr)
     return NULL;
 }
 
+/* An event loop takes EINTR in its stride. Made to wait anew, it would fire its timers late. */
 bool may_have_been_woken(const struct raw_call *call)
 {
     const struct woken_row *row = row_for(call->nr);
 
-    return row && (call->result == -EINTR || (call->result > 0 && row->layout != NO_TRANSFER));
+    if (!row || (row->timer == TIMER_IN_MILLISECONDS && (int)call->args[3] >= 0))
+        return false;
+    if (row->timer == TIMER_IN_TIMESPEC && call->args[3])
+        return false;
+    return call->result == -EINTR || (call->result > 0 && row->layout != NO_TRANSFER);
 }
 
 static int in_milliseconds(time_t seconds, long milliseconds)
@@ -83,26 +93,39 @@ static int socket_time_limit(pid_t tid, int number, int option)
 struct time_limit time_limit_of(pid_t tid, const struct raw_call *call)
 {
     const struct woken_row *row = row_for(call->nr);
-    struct time_limit limit = { NO_TIME_LIMIT, -row->on_time_out };
+    struct time_limit limit = { NO_TIME_LIMIT, call->result > 0 ? call->result : -row->on_time_out };
     struct timespec given;
 
-    if (row->milliseconds)
-        limit.milliseconds = (int)call->args[row->milliseconds - 1];
-    else if (row->socket_option)
+    if (row->socket_option)
         limit.milliseconds = socket_time_limit(tid, (int)call->args[0], row->socket_option);
     else if (row->timespec && memory_read(tid, call->args[row->timespec - 1], &given, sizeof(given)) == 0)
         limit.milliseconds = in_milliseconds(given.tv_sec, given.tv_nsec / 1000000);
     return limit;
 }
 
-/* Any other socket ends a read with its message. The name can be had where the descriptor cannot. */
-static bool is_stream_socket(pid_t tid, int number)
+/* The name can be had where the descriptor cannot. */
+static bool is_stream_socket(const char *path)
 {
-    char path[64], protocol[32] = "";
+    char protocol[32] = "";
 
-    snprintf(path, sizeof(path), "/proc/%d/fd/%d", tid, number);
     return getxattr(path, "system.sockprotoname", protocol, sizeof(protocol) - 1) > 0 &&
            among(protocol, "TCP TCPv6 UNIX-STREAM");
+}
+
+/* The call that moves the rest, or -1. No signal cuts a write to a plain file short, or a datagram's receipt. */
+static int call_for_rest(pid_t tid, const struct woken_row *row, int fd, uint32_t flags)
+{
+    struct stat st;
+    char path[64];
+
+    snprintf(path, sizeof(path), "/proc/%d/fd/%d", tid, fd);
+    if (row->rest == SYS_recvfrom)
+        return (flags & MSG_WAITALL) && is_stream_socket(path) ? SYS_recvfrom : -1;
+    if (stat(path, &st) < 0)
+        return -1;
+    if (S_ISSOCK(st.st_mode))
+        return SYS_sendto;
+    return S_ISFIFO(st.st_mode) || S_ISCHR(st.st_mode) ? SYS_write : -1;
 }
 
 /* The number of buffers, or 0 if they cannot be read. */
@@ -132,23 +155,25 @@ bool next_part_of(pid_t tid, const struct raw_call *call, struct raw_call *ret)
     uint32_t flags = row->flags ? (uint32_t)call->args[row->flags - 1] : 0;
     size_t passed = (size_t)call->result, count, index = 0, length;
     struct iovec buffers[IOV_MAX];
+    int nr;
 
     if (call->result >= MAX_TRANSFER || (flags & (MSG_DONTWAIT | MSG_PEEK | MSG_OOB | MSG_ERRQUEUE)))
         return false;
-    if (row->rest == SYS_recvfrom && (!(flags & MSG_WAITALL) || !is_stream_socket(tid, (int)call->args[0])))
-        return false;
-    /* A send that has moved some bytes raises no SIGPIPE, and has made its connection. */
-    if (row->rest == SYS_sendto)
-        flags = (flags | MSG_NOSIGNAL) & ~(uint32_t)MSG_FASTOPEN;
     count = read_buffers(tid, row, call, buffers);
     for (; index < count && passed >= buffers[index].iov_len; index++)
         passed -= buffers[index].iov_len;
     if (index == count)
         return false;
+    nr = call_for_rest(tid, row, (int)call->args[0], flags);
+    if (nr < 0)
+        return false;
+    /* A send that has moved some bytes raises no SIGPIPE, and has made its connection. */
+    if (nr == SYS_sendto)
+        flags = (flags | MSG_NOSIGNAL) & ~(uint32_t)MSG_FASTOPEN;
     length = buffers[index].iov_len - passed;
     if (length > (size_t)(MAX_TRANSFER - call->result))
         length = (size_t)(MAX_TRANSFER - call->result);
-    *ret = (struct raw_call){ .nr = row->rest,
+    *ret = (struct raw_call){ .nr = nr,
                               .args = { call->args[0], (uintptr_t)buffers[index].iov_base + passed, length, flags },
                               .result = (long)length };
     return true;

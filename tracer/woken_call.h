@@ -10,10 +10,9 @@ struct time_limit {
     long result; /* of the call, once they have passed */
 };
 
-/* Whether it is one of them, by its number and result alone. */
+/* Whether it is one of them, by its registers alone. */
 bool may_have_been_woken(const struct raw_call *call);
 
-/* Of a wait that has failed with EINTR. */
 struct time_limit time_limit_of(pid_t tid, const struct raw_call *call);
 
 /*

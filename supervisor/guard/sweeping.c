@@ -75,10 +75,12 @@ static enum sweep widest(enum sweep a, enum sweep b)
 /* Whether a search may remove less than all that it is given. */
 static bool is_selective(const struct risk *risk)
 {
+    static const char no_tests[] = "-delete -mindepth -maxdepth -depth -xdev -mount -print -H -L -P";
+
     if (risk->effect != TARGETS_SEARCHED)
         return false;
     for (size_t i = 1; i < risk->command.count; i++)
-        if (*risk->command.items[i] == '-' && !among(risk->command.items[i], "-delete -mindepth -depth -xdev -print"))
+        if (*risk->command.items[i] == '-' && !among(risk->command.items[i], no_tests))
             return true;
     return false;
 }

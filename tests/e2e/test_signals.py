@@ -8,7 +8,7 @@ import pytest
 
 from asking import control_fixture  # noqa: F401
 from harness import RUN_OPTIONS, python
-from processes import PATIENCE, happens, state_of
+from processes import PATIENCE
 
 only_notify = pytest.mark.skipif("ptrace" in RUN_OPTIONS, reason="needs the notify back end, which traces few")
 
@@ -33,7 +33,7 @@ def test_a_shell_loses_no_line_while_its_jobs_end(home, shell):
     assert home.read("lines").split() == [str(number) for number in range(1, 401)]
 
 
-@pytest.mark.parametrize("name", "CHLD ALRM USR1 USR2 HUP INT TERM PROF WINCH IO RTMIN RTMAX".split())
+@pytest.mark.parametrize("name", "CHLD ALRM USR1 USR2 HUP TERM PROF WINCH IO RTMIN RTMAX".split())
 def test_no_call_fails_under_a_handler(home, program, name):
     check_storm(home.run(program(f"handle(signal.SIG{name}); in_storm(signal.SIG{name})")))
 
@@ -60,7 +60,7 @@ SHAPES = {
         if len(sys.argv) == 1:
             join(start_threads(lambda: os.execv(sys.executable, [*sys.orig_argv, "again"]), 1))
         in_storm(USR1)""",
-    "SIGQUIT, beside another handler": "handle(USR1); handle(signal.SIGQUIT); in_storm(signal.SIGQUIT)",
+    "SIGINT, beside another handler": "handle(USR1); handle(signal.SIGINT); in_storm(signal.SIGINT)",
 }
 
 

@@ -19,13 +19,13 @@ SENDS = {
     "sendmsg": f"ours.sendmsg({PARTS})",
 }
 WAITS = {
-    "epoll_wait": "libc.epoll_wait(poller.fileno(), room, 1, int(LIMIT * 1000))",
+    "epoll_wait": "libc.epoll_wait(poller.fileno(), room, 1, -1)",
     "read": "libc.read(with_time_limit(ours, LIMIT), room, 1)",
     "recv": "libc.recv(with_time_limit(ours, LIMIT), room, 1, 0)",
 }
 SETTING = """
     from woken import *
-    import select
+    import contextlib, select
     pipe, (ours, theirs), room = os.pipe(), socket.socketpair(), ctypes.create_string_buffer(16)
     poller = select.epoll(); poller.register(ours, select.EPOLLIN)
 """
@@ -100,6 +100,40 @@ def test_a_signal_with_a_handler_still_ends_it(output, name):
     assert output(code) == ["EINTR"]
 
 
-@pytest.mark.parametrize("name, result", [("epoll_wait", "0"), ("recv", "EAGAIN")])
-def test_it_times_out_though_the_signals_keep_coming(output, name, result):
-    assert output(f"LIMIT = {0.2 * PATIENCE}; under_endless_signals(lambda: {WAITS[name]})") == [result]
+@pytest.mark.parametrize("call, result", [
+    (WAITS["recv"], "EAGAIN"),
+    ("theirs.send(b'x') and libc.recv(with_time_limit(ours, LIMIT), room, 2, socket.MSG_WAITALL)", "1"),
+    ("os.write(with_time_limit(ours, LIMIT), DATA) < len(DATA)", "True"),
+], ids=["nothing comes", "a part comes", "a part goes"])
+def test_it_times_out_though_the_signals_keep_coming(output, call, result):
+    assert output(f"LIMIT = {0.2 * PATIENCE}; under_endless_signals(lambda: {call})") == [result]
+
+
+def test_an_event_loop_gets_to_work_out_its_next_timer_anew(output):
+    call = "libc.epoll_wait(poller.fileno(), room, 1, 600_000)"
+    assert output(f"under_endless_signals(lambda: {call})") == ["EINTR"]
+
+
+def test_a_peer_that_exits_raises_no_sigpipe_in_a_write_that_has_begun(output):
+    assert output("""
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        for _ in range(20):
+            ours, theirs = socket.socketpair()
+            if os.fork() == 0:
+                theirs.recv(1); os._exit(0)
+            theirs.close()
+            with contextlib.suppress(ConnectionResetError):
+                os.write(ours.fileno(), DATA)
+            os.wait()
+        print("alive")""") == ["alive"]
+
+
+def test_a_reset_is_not_taken_for_the_end_of_the_stream(output):
+    seen = output("""
+        server = socket.create_server(("127.0.0.1", 0))
+        ours = socket.create_connection(server.getsockname()); theirs = server.accept()[0]; theirs.send(b"ab")
+        receive = lambda: libc.recv(ours.fileno(), room, 6, socket.MSG_WAITALL)
+        # A connect() to no address aborts the connection.
+        while_woken(receive, lambda: libc.connect(theirs.fileno(), bytes(16), 16) == 0)
+        print(errno.errorcode[ctypes.get_errno()] if receive() < 0 else "end")""")
+    assert "ECONNRESET" in seen

@@ -145,7 +145,8 @@ def test_a_home_folder_that_it_may_have_set_stops_the_run(home):
     assert result.status == 125 and "sets HOME" in result.err and not home.exists("ran")
 
 
-@pytest.mark.parametrize("line", ["HOME=$HOME", 'export HOME="${HOME}"', "HOME=/app", "CCACHE_DIR=$HOME/other"])
+@pytest.mark.parametrize("line", ["HOME=$HOME", 'export HOME="${HOME}"', "HOME=/app", "CCACHE_DIR=$HOME/other",
+                                  "HOME=${HOME:-/root} # as it was", "HOME=~"])
 def test_a_line_that_cannot_have_set_the_value_changes_nothing(home, line):
     home.write(home.settings, CLOSING)
     home.env["CCACHE_DIR"] = str(home.mkdir("~/objects"))

@@ -1,7 +1,5 @@
 """A signal fails no call with EINTR that it would not fail outside, and still ends each call that truly waits."""
 
-import os
-import signal
 import textwrap
 
 import pytest

@@ -121,7 +121,7 @@ def test_a_new_file_of_the_users_that_the_job_deletes_is_kept(home, first, path)
 def test_a_runs_own_later_writes_are_no_conflict(home, start):
     job = start(Puppet(home))
     job.do(f"exec 7> log 8>> {SOURCE}; mkdir d; echo 1 > d/f; echo 1 > closed")
-    for line in ("echo 1 >&7; echo 1 >&8; echo 2 >> log; mv d e", "echo 2 > closed; mv log moved",
+    for line in ("echo 1 >&7; echo 1 >&8; echo 2 >> log; mv d e", "mv log moved; echo 2 > closed",
                  "echo 3 >&7; exec 8>&-; echo 3 >> e/f; (echo 3 >&7 &)"):
         await_notes(job.run)
         job.do(line)

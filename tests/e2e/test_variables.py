@@ -114,12 +114,14 @@ def test_no_variable_opens_all_of_a_personal_folder(home):
     home.check_access(read_only=["$RO/file"])
 
 
-def test_such_a_variable_takes_no_folder_out_of_undo(home):
-    home.env["CCACHE_DIR"] = str(home.project / "src")
+@pytest.mark.parametrize("folder", ["$P/src", "~/.local/share/notes"])
+def test_such_a_variable_takes_no_folder_out_of_undo(home, folder):
+    file = home.write(f"{folder}/main.c")
+    home.env["CCACHE_DIR"] = str(file.parent)
     home.write(".env", f"CCACHE_DIR={home.env['CCACHE_DIR']}")
-    home.run("rm src/main.c").ok()
+    home.run(["rm", file]).ok()
     home.stile("undo").ok()
-    assert home.exists("src/main.c")
+    assert file.exists()
 
 
 def test_nor_does_it_fill_in_a_path_of_the_settings(home):

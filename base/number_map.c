@@ -85,6 +85,30 @@ void number_map_remove(struct number_map *map, uint64_t key)
     }
 }
 
+void *number_map_find_record(const struct number_map *map, uint64_t key)
+{
+    const uint64_t *value = number_map_find(map, key);
+
+    return value ? (void *)(uintptr_t)*value : NULL;
+}
+
+void *number_map_add_record(struct number_map *map, uint64_t key, size_t size)
+{
+    void *record = number_map_find_record(map, key);
+    uint64_t *value;
+
+    if (record)
+        return record;
+    record = calloc(1, size);
+    value = record ? number_map_add(map, key) : NULL;
+    if (!value) {
+        free(record);
+        return NULL;
+    }
+    *value = (uintptr_t)record;
+    return record;
+}
+
 /* Stored names are made with it, so it must stay as it is. */
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length)
 {

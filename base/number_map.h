@@ -28,5 +28,11 @@ uint64_t *number_map_add(struct number_map *map, uint64_t key);
 
 void number_map_remove(struct number_map *map, uint64_t key);
 
+/* For a map whose values are records on the heap: the key's record, or NULL. */
+void *number_map_find_record(const struct number_map *map, uint64_t key);
+
+/* The same, after adding a zeroed record of `size` bytes if the key is new. NULL without memory. */
+void *number_map_add_record(struct number_map *map, uint64_t key, size_t size);
+
 /* Continues `hash` over more bytes. It is quick, and no defence against somebody who looks for collisions. */
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length);

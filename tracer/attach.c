@@ -44,27 +44,17 @@ int attach_init(struct attach *attach, const struct broker *broker)
 
 struct attached_thread *attach_find(const struct attach *attach, pid_t tid)
 {
-    const uint64_t *slot = number_map_find(&attach->threads, (uint64_t)tid);
-
-    return slot ? (struct attached_thread *)(uintptr_t)*slot : NULL;
+    return number_map_find_record(&attach->threads, (uint64_t)tid);
 }
 
 struct attached_thread *attach_remember(struct attach *attach, pid_t tid)
 {
-    struct attached_thread *thread = attach_find(attach, tid);
-    uint64_t *slot;
+    struct attached_thread *thread = number_map_add_record(&attach->threads, (uint64_t)tid, sizeof(*thread));
 
-    if (thread)
-        return thread;
-    thread = calloc(1, sizeof(*thread));
-    slot = thread ? number_map_add(&attach->threads, (uint64_t)tid) : NULL;
-    if (!slot) {
-        free(thread);
-        return NULL;
+    if (thread) {
+        thread->tid = tid;
+        attach->in_use = true;
     }
-    thread->tid = tid;
-    *slot = (uintptr_t)thread;
-    attach->in_use = true;
     return thread;
 }
 

@@ -11,8 +11,6 @@
 #define SMALLEST_PAGE 4096
 #define USUAL_STRING 256
 #define USUAL_STATUS 4000
-#define BIT_OF(signal) (1ULL << ((signal)-1))
-#define IGNORED_BY_DEFAULT (BIT_OF(SIGCHLD) | BIT_OF(SIGURG) | BIT_OF(SIGWINCH) | BIT_OF(SIGCONT))
 #define ENDING_SIGNALS (BIT_OF(SIGHUP) | BIT_OF(SIGINT) | BIT_OF(SIGQUIT) | BIT_OF(SIGTERM) | BIT_OF(SIGTSTP))
 
 void caller_free(struct caller *caller)
@@ -208,7 +206,7 @@ static int pending_signal(struct caller *caller, unsigned long long passed_over)
 static unsigned long long signals_that_can_wait(struct caller *caller, bool patient)
 {
     unsigned long long caught = status_number(caller, "SigCgt", 16);
-    unsigned long long ignored = status_number(caller, "SigIgn", 16) | (IGNORED_BY_DEFAULT & ~caught);
+    unsigned long long ignored = signals_without_effect(status_number(caller, "SigIgn", 16), caught);
 
     return patient ? ignored | (caught & ~ENDING_SIGNALS) : ignored;
 }

@@ -21,7 +21,6 @@
 
 #define ERESTARTSYS 512
 #define ERESTARTNOINTR 513
-#define ERESTARTNOHAND 514
 
 /* The signal of a stop at the start or end of a call, under PTRACE_O_TRACESYSGOOD. */
 #define CALL_STOP (SIGTRAP | 0x80)

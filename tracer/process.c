@@ -93,11 +93,6 @@ static unsigned long long status_field(const struct buf *status, const char *lab
     return field ? strtoull(field + strlen(label), NULL, base) : 0;
 }
 
-static bool has_signal(const struct buf *status, const char *label, int signal)
-{
-    return status_field(status, label, 16) >> (signal - 1) & 1;
-}
-
 int process_borrow(pid_t tid, int fd)
 {
     auto_close int pidfd = (int)syscall(SYS_pidfd_open, tid, PIDFD_OF_THREAD);
@@ -116,15 +111,24 @@ bool process_catches(pid_t pid, int signal)
     auto_buf status = { 0 };
 
     process_read(pid, "status", &status);
-    return has_signal(&status, "\nSigCgt:", signal);
+    return status_field(&status, "\nSigCgt:", 16) & BIT_OF(signal);
+}
+
+unsigned long long signals_without_effect(unsigned long long ignored, unsigned long long caught)
+{
+    unsigned long long by_default = BIT_OF(SIGCHLD) | BIT_OF(SIGCONT) | BIT_OF(SIGURG) | BIT_OF(SIGWINCH);
+
+    return ignored | (by_default & ~caught);
 }
 
 bool process_ignores(pid_t pid, int signal)
 {
-    bool by_default = signal == SIGCHLD || signal == SIGCONT || signal == SIGURG || signal == SIGWINCH;
     auto_buf status = { 0 };
+    unsigned long long ignored, caught;
 
     if (process_read(pid, "status", &status) < 0)
         return false;
-    return has_signal(&status, "\nSigIgn:", signal) || (by_default && !has_signal(&status, "\nSigCgt:", signal));
+    ignored = status_field(&status, "\nSigIgn:", 16);
+    caught = status_field(&status, "\nSigCgt:", 16);
+    return signals_without_effect(ignored, caught) & BIT_OF(signal);
 }

@@ -41,7 +41,12 @@ int process_borrow(pid_t tid, int fd);
 /* Whether it has a handler for the signal. */
 bool process_catches(pid_t pid, int signal);
 
-/* Whether the signal does nothing to it, by choice or by default. */
+#define BIT_OF(signal) (1ULL << ((signal)-1))
+
+/* The signals that do nothing to a process, by choice or by default, from SigIgn and SigCgt in its `status`. */
+unsigned long long signals_without_effect(unsigned long long ignored, unsigned long long caught);
+
+/* Whether the signal is one of those. */
 bool process_ignores(pid_t pid, int signal);
 
 /* Whether `pid` descends from `ancestor`. */

@@ -29,27 +29,15 @@ struct woken_thread {
 
 static struct woken_thread *find(const struct restarts *restarts, pid_t tid)
 {
-    const uint64_t *slot = number_map_find(&restarts->threads, (uint64_t)tid);
-
-    return slot ? (struct woken_thread *)(uintptr_t)*slot : NULL;
+    return number_map_find_record(&restarts->threads, (uint64_t)tid);
 }
 
 static struct woken_thread *remember(struct restarts *restarts, pid_t tid)
 {
-    struct woken_thread *thread = find(restarts, tid);
-    uint64_t *slot;
+    struct woken_thread *thread = number_map_add_record(&restarts->threads, (uint64_t)tid, sizeof(*thread));
 
-    if (thread)
-        return thread;
-    thread = calloc(1, sizeof(*thread));
-    slot = thread ? number_map_add(&restarts->threads, (uint64_t)tid) : NULL;
-    if (!slot) {
-        free(thread);
-        return NULL;
-    }
-    thread->tid = tid;
-    thread->begun.nr = -1;
-    *slot = (uintptr_t)thread;
+    if (thread && !thread->tid)
+        *thread = (struct woken_thread){ .tid = tid, .begun.nr = -1 };
     return thread;
 }
 

@@ -73,8 +73,7 @@ enum group {
     GROUPS,
 };
 
-/* Holds if the argument, cut to 32 bits, has any of the bits in `any` or is in `list`; with neither, if it is `value`.
- */
+/* Holds if the argument, cut to 32 bits, has a bit of `any` or is in `list`; with neither, if it is `value`. */
 struct condition {
     uint8_t arg;
     uint32_t value, any;

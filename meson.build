@@ -31,19 +31,20 @@ add_project_arguments(
 if system == 'linux'
   add_project_link_arguments(cc.get_supported_link_arguments('-Wl,-z,relro,-z,now'), language: 'c')
 else
-  add_project_arguments('-include', meson.project_source_root() / 'base/darwin/libc.h', language: 'c')
+  add_project_arguments('-include', meson.project_source_root() / 'base/os/macos/libc.h', language: 'c')
 endif
 
 top = include_directories('.')
 threads = dependency('threads')
 jansson = dependency('jansson', static: get_option('static_deps'))
 
+# Each may use only those before it. docs/design.md has the rules, and `./dev lint includes` holds them.
 subdir('base')
 subdir('policy')
-if system == 'linux'
-  subdir('tracer')
-endif
+subdir('tracer')
+subdir('store')
 subdir('supervisor')
+subdir('app')
 subdir('packaging')
 if system == 'linux'
   subdir('tests')

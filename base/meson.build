@@ -1,15 +1,26 @@
-darwin_libc = files('darwin/libc.c')
-base_lib = static_library(
-  'base',
+base_sources = files(
   'buf.c',
   'clock.c',
   'error.c',
   'escape.c',
   'io.c',
+  'json.c',
   'number_map.c',
   'path.c',
   'strv.c',
-  system == 'linux' ? 'shared_lock.c' : [darwin_libc, 'darwin/shared_lock.c'],
-  include_directories: top,
 )
-base = declare_dependency(link_with: base_lib, include_directories: top)
+base_linux_sources = []
+base_macos_sources = []
+subdir('os')
+
+base_needs = [declare_dependency(include_directories: top), jansson, threads]
+if system == 'linux'
+  base_needs += [dependency('libmd', static: get_option('static_deps')), cc.find_library('rt')]
+endif
+base_lib = static_library(
+  'base',
+  base_sources,
+  system == 'linux' ? base_linux_sources : base_macos_sources,
+  dependencies: base_needs,
+)
+base = declare_dependency(link_with: base_lib, dependencies: base_needs)

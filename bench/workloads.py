@@ -98,7 +98,7 @@ WORKLOADS = (
         rounds=7, seconds=400, seconds_each=60,
         prepare=fixtures.copy_checkout,
         reset="rm -rf build; sync -f .",
-        check="test -x build/supervisor/stile",
+        check="test -x build/app/stile",
         by_default=False,
     ),
     Workload(

@@ -1,7 +1,7 @@
 /* What the build prints from the tables of commands, options and settings. Each function writes to stdout. */
 #pragma once
 
-#include "supervisor/cli/commands.h"
+#include "app/commands.h"
 
 /* The commands that users call. */
 #define for_commands(command)                                                \

@@ -1,23 +1,5 @@
-# The generator reads the real tables, whose rows point at the commands: it links all of stile but main(), which
-# comes first in the list. Like make-filter, a cross build runs it through the exe_wrapper.
-linked = []
-past_main = false
-foreach source : supervisor_sources
-  if past_main
-    linked += source
-  endif
-  past_main = true
-endforeach
-describe = executable(
-  'describe',
-  'completions.c',
-  'describe.c',
-  'manual.c',
-  'operands.c',
-  'schema.c',
-  objects: stile.extract_objects(linked + backend_sources),
-  dependencies: backend,
-)
+# The generator reads the real tables. Like make-filter, a cross build runs it through the exe_wrapper.
+describe = executable('describe', 'completions.c', 'describe.c', 'manual.c', 'operands.c', 'schema.c', dependencies: app)
 if not meson.can_run_host_binaries()
   subdir_done()
 endif

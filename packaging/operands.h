@@ -1,7 +1,7 @@
 /* Reads from a command's usage lines what may stand at each place after it. */
 #pragma once
 
-#include "supervisor/cli/commands.h"
+#include "app/commands.h"
 
 struct operand {
     char pattern[64]; /* a glob for COMMAND:PLACE:FIRST, where PLACE counts from 0 and FIRST is the first operand */

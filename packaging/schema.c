@@ -1,7 +1,7 @@
 #include "packaging/schema.h"
 
 #include "packaging/describe.h"
-#include "policy/settings_file.h"
+#include "policy/settings/file.h"
 
 static json_t *choice_list(const char *choices)
 {

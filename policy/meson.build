@@ -1,35 +1,13 @@
+policy_sources = files()
+subdir('git')
+subdir('net')
+subdir('paths')
+subdir('refusal')
 subdir('risk')
+subdir('seatbelt')
+subdir('secrets')
+subdir('settings')
+subdir('shell')
 
-policy_lib = static_library(
-  'policy',
-  'allowlist.c',
-  'anchor.c',
-  'build.c',
-  'coverage.c',
-  'defaults.c',
-  'defaults_linux.c',
-  'defaults_macos.c',
-  'doors.c',
-  'env_files.c',
-  'expand.c',
-  'git_config.c',
-  'git_dirs.c',
-  'harmless.c',
-  'json.c',
-  'line.c',
-  'line_document.c',
-  'line_places.c',
-  'line_word.c',
-  'pattern.c',
-  'project.c',
-  'rules.c',
-  'seatbelt.c',
-  'seatbelt_regex.c',
-  'secret_values.c',
-  'secrets.c',
-  'settings.c',
-  'settings_file.c',
-  risk_sources,
-  dependencies: [base, jansson],
-)
-policy = declare_dependency(link_with: policy_lib, dependencies: [base, jansson])
+policy_lib = static_library('policy', policy_sources, dependencies: base)
+policy = declare_dependency(link_with: policy_lib, dependencies: base)

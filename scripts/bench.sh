@@ -26,5 +26,5 @@ for option; do
     fi
 done
 build release
-PYTHONPATH=$top run_python -m bench --stile "$builds/release/supervisor/stile" --modules "$peers/node_modules" \
+PYTHONPATH=$top run_python -m bench --stile "$builds/release/app/stile" --modules "$peers/node_modules" \
     "${options[@]}"

@@ -7,4 +7,4 @@ flavour=${1:-release}
 [[ -v flavours[$flavour] ]] || die "there is no flavour '$flavour'; choose from: ${!flavours[*]}"
 need build
 build "$flavour"
-echo "$builds/$flavour/supervisor/stile"
+echo "$builds/$flavour/app/stile"

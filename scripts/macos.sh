@@ -90,9 +90,9 @@ tidy() {
     local headers
 
     headers=$(dirname "$(readlink -f "$zig")")/../lib/zig/libc/include/any-macos-any
-    sources '*/darwin/*.c' | xargs -0 -I{} -P"$(nproc)" clang-tidy --quiet {} -- \
+    sources '*/macos/*.c' | xargs -0 -I{} -P"$(nproc)" clang-tidy --quiet {} -- \
         -target "arm64-apple-macos$oldest_macos" -nostdlibinc -isystem "$headers" -isystem "$kit/include" -I. \
-        -include base/darwin/libc.h
+        -include base/os/macos/libc.h
 }
 
 if [[ ! -x $zig ]] && { [[ -v STILE_ZIG ]] || ! fetch_zig; }; then

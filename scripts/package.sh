@@ -34,7 +34,7 @@ lay_out() {
 find_linked_in() {
     local archive
 
-    sed -n 's/^\(\/[^ ]*\.a\)(.*/\1/p' "$builds"/package/supervisor/{stile,stile-unwind}.map | sort -u |
+    sed -n 's/^\(\/[^ ]*\.a\)(.*/\1/p' "$builds"/package/app/{stile,stile-unwind}.map | sort -u |
         while read -r archive; do
             dpkg-query -S "$(readlink -f "$archive")" | sed 's/: .*//' || exit
         done | sort -u

@@ -11,7 +11,7 @@ fresh_copy() {
     need build
     build release
     for name in stile-unwind stile; do
-        built=$builds/release/supervisor/$name copy=$top/.run/$name
+        built=$builds/release/app/$name copy=$top/.run/$name
         if [[ -f $built ]] && ! cmp -s "$built" "$copy"; then
             install -D "$built" "$copy.$$"
             mv -f "$copy.$$" "$copy"

@@ -1,62 +1,15 @@
-cpu = host_machine.cpu_family()
-if cpu not in ['x86_64', 'aarch64']
-  error('stile has no system-call table for ' + cpu)
-endif
-table_sources = files('syscall_table.c', 'syscalls_@0@.c'.format(cpu))
-
-# Built for the host, whose call numbers it needs; a cross build runs it through the exe_wrapper.
-make_filter = executable(
-  'make-filter',
-  'make_filter.c',
-  table_sources,
-  dependencies: [base, dependency('libseccomp', version: '>= 2.5')],
-)
-filter_program = custom_target('filter_program.c', output: 'filter_program.c', command: [make_filter], capture: true)
+tracer_sources = files('trials.c')
+tracer_linux_sources = []
+tracer_macos_sources = []
+subdir('linux')
+subdir('macos')
 
 tracer_lib = static_library(
   'tracer',
-  'address.c',
-  'attach.c',
-  'attach_stop.c',
-  'broker.c',
-  'broker_bind.c',
-  'broker_entry.c',
-  'broker_exec.c',
-  'broker_meta.c',
-  'broker_open.c',
-  'broker_send.c',
-  'broker_signal.c',
-  'broker_socket.c',
-  'caller.c',
-  'confine.c',
-  'crew.c',
-  'decode.c',
-  'devices.c',
-  'filter.c',
-  'floor.c',
-  'identity.c',
-  'inject.c',
-  'job.c',
-  'locate.c',
-  'memory.c',
-  'notify.c',
-  'process.c',
-  'ptrace.c',
-  'registers.c',
-  'registers_@0@.c'.format(cpu),
-  'resolve.c',
-  'restart.c',
-  'sandbox.c',
-  'ticker.c',
-  'unwind/launch.c',
-  'unwind/maps.c',
-  'tracee_@0@.c'.format(cpu),
-  'walk.c',
-  'woken_call.c',
-  table_sources,
-  filter_program,
+  tracer_sources,
+  system == 'linux' ? tracer_linux_sources : tracer_macos_sources,
+  implicit_include_directories: false, # or <linux/filter.h> would be the one in linux/
   c_args: '-DSTILE_LIBEXEC="@0@"'.format(get_option('prefix') / get_option('libexecdir')),
-  dependencies: [policy, threads],
+  dependencies: policy,
 )
-tracer = declare_dependency(link_with: tracer_lib, dependencies: [policy, threads, cc.find_library('rt')])
-subdir('unwind')
+tracer = declare_dependency(link_with: tracer_lib, dependencies: policy)

@@ -1,6 +1,8 @@
-risk_sources = files(
+policy_sources += files(
+  'allowlist.c',
   'args.c',
   'find.c',
+  'line_places.c',
   'match.c',
   'risk.c',
   'rules_cloud.c',

@@ -3,7 +3,7 @@
 #include "base/buf.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/line.h"
+#include "policy/shell/line.h"
 #include "policy/risk/find.h"
 #include "policy/risk/match.h"
 

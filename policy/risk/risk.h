@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 #include "base/strv.h"
-#include "policy/settings.h"
+#include "policy/settings/settings.h"
 
 enum risk_depth {
     /* At an exec. A wrapper that will exec its command here (env, xargs, sh -c) is harmless: that exec is seen next. */

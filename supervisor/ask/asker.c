@@ -5,9 +5,9 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "supervisor/ask/control.h"
-#include "supervisor/ask/queue.h"
-#include "supervisor/run/tree.h"
-#include "tracer/process.h"
+#include "store/queue/queue.h"
+#include "base/os/tree.h"
+#include "base/os/process.h"
 
 struct inquiry {
     struct asker *asker;

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "supervisor/ask/consent.h"
 #include "supervisor/ask/keypress.h"
-#include "supervisor/log/writer.h"
+#include "store/log/writer.h"
 #include "supervisor/setup/setup.h"
 
 struct asker_shared {

@@ -1,7 +1,7 @@
 /* What the user has said yes to in an agent's own prompt, and which of a run's questions that answers. */
 #pragma once
 
-#include "policy/json.h"
+#include "base/json.h"
 #include "policy/risk/risk.h"
 
 struct consent {

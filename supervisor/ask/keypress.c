@@ -5,8 +5,8 @@
 #include "base/clock.h"
 #include "base/io.h"
 #include "supervisor/ask/prompt.h"
-#include "supervisor/ask/readers.h"
-#include "tracer/ticker.h"
+#include "base/os/linux/terminal_readers.h"
+#include "base/os/ticker.h"
 
 #define TICK_MS 50
 #define QUIET_SECONDS 0.15

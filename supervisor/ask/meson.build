@@ -6,6 +6,6 @@ supervisor_sources += files(
   'prompt.c',
   'prompt_words.c',
   'question.c',
-  'queue.c',
+  'removal_reach.c',
+  'risk_targets.c',
 )
-linux_sources += files('readers.c')

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#include "policy/json.h"
+#include "base/json.h"
 
 /* How often whoever waits for an answer checks that it is still wanted. */
 #define ASK_POLL_MS 25

@@ -4,11 +4,11 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/doors.h"
+#include "policy/net/control_sockets.h"
 #include "supervisor/guard/guard.h"
 #include "supervisor/setup/grant.h"
-#include "tracer/broker.h"
-#include "tracer/process.h"
+#include "tracer/linux/broker.h"
+#include "base/os/process.h"
 
 #define SOCKET_DEPTH 3
 

@@ -1,10 +1,10 @@
 /* Watches deletions for what no list of commands can catch: the bulk-delete question, and deferred risk questions. */
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/coverage.h"
+#include "policy/paths/coverage.h"
 #include "supervisor/guard/guard.h"
 #include "supervisor/setup/describe.h"
-#include "tracer/process.h"
+#include "base/os/process.h"
 
 #define BULK_LIMIT 200
 #define TEXT(number) TEXT_OF(number)

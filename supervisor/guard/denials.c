@@ -1,11 +1,11 @@
 /* What becomes of a refused call: it is noted, or under --on-deny ask it pauses for a question. */
 #include "base/text.h"
-#include "policy/harmless.h"
+#include "policy/refusal/harmless.h"
 #include "supervisor/guard/guard.h"
 #include "supervisor/run/summary.h"
 #include "supervisor/setup/describe.h"
 #include "supervisor/setup/grant.h"
-#include "tracer/process.h"
+#include "base/os/process.h"
 
 #define MAX_REMEMBERED 256
 #define MAX_LOGGED 10000

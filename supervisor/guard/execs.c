@@ -2,10 +2,10 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/allowlist.h"
+#include "policy/risk/allowlist.h"
 #include "supervisor/guard/guard.h"
-#include "supervisor/guard/sweeping.h"
-#include "tracer/process.h"
+#include "supervisor/ask/removal_reach.h"
+#include "base/os/process.h"
 
 /* The programs that are many, by the name under which they are called. */
 #define MULTI_CALL "busybox toybox coreutils"

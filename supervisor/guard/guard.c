@@ -1,6 +1,6 @@
 #include "supervisor/guard/guard.h"
 
-#include "tracer/process.h"
+#include "base/os/process.h"
 
 /* Signals that keep coming in ordinary work must not withdraw a question and ask it anew. They wait. */
 static bool caller_has_left(void *caller)

@@ -3,10 +3,10 @@
 
 #include "supervisor/guard/approvals.h"
 #include "supervisor/guard/stack.h"
-#include "supervisor/guard/stakes.h"
+#include "supervisor/ask/risk_targets.h"
 #include "supervisor/run/run.h"
-#include "supervisor/undo/recorder.h"
-#include "tracer/hooks.h"
+#include "store/undo/recorder.h"
+#include "tracer/events.h"
 
 struct guard {
     struct run *run;

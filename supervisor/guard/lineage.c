@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "policy/risk/risk.h"
 #include "supervisor/setup/host.h"
-#include "tracer/process.h"
+#include "base/os/process.h"
 
 void lineage_of(struct caller *caller, struct lineage *lineage)
 {

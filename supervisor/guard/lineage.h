@@ -1,8 +1,8 @@
 /* The chain of processes that led to a caller. */
 #pragma once
 
-#include "policy/json.h"
-#include "tracer/caller.h"
+#include "base/json.h"
+#include "tracer/linux/caller.h"
 
 #define MAX_LINEAGE 64
 

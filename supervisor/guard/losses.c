@@ -3,7 +3,7 @@
 #include <fcntl.h>
 
 #include "base/text.h"
-#include "policy/coverage.h"
+#include "policy/paths/coverage.h"
 #include "supervisor/guard/guard.h"
 #include "supervisor/setup/describe.h"
 

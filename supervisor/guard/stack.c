@@ -1,9 +1,9 @@
 #include "supervisor/guard/stack.h"
 
 #include "base/clock.h"
-#include "tracer/process.h"
-#include "tracer/unwind/launch.h"
-#include "tracer/unwind/maps.h"
+#include "base/os/process.h"
+#include "tracer/linux/unwind/launch.h"
+#include "tracer/linux/unwind/maps.h"
 
 /* Stacks may take a second at once, and after that a twentieth of the time. */
 #define BURST_MS 1000

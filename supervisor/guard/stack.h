@@ -3,8 +3,8 @@
 
 #include <stdatomic.h>
 
-#include "policy/json.h"
-#include "tracer/caller.h"
+#include "base/json.h"
+#include "tracer/linux/caller.h"
 
 /*
  * A new array of {function?, module, offset}, innermost first: at most 32 frames, possibly none.

@@ -1,7 +1,7 @@
 /* A back end's part of stile doctor. */
 #pragma once
 
-#include "policy/json.h"
+#include "base/json.h"
 #include "supervisor/run/run.h"
 
 /*

@@ -1,2 +1,1 @@
-supervisor_sources += files('platform.c', 'trials.c')
-linux_sources += files('linux.c', 'linux_doctor.c')
+supervisor_sources += files('platform.c')

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "policy/settings.h"
+#include "policy/settings/settings.h"
 #include "policy/world.h"
 
 enum ability {

@@ -3,12 +3,12 @@
 #include <sys/wait.h>
 
 #include "base/text.h"
-#include "policy/env_files.h"
-#include "supervisor/cli/commands.h"
-#include "supervisor/guard/stakes.h"
-#include "supervisor/modes/mode.h"
+#include "policy/secrets/env_files.h"
+#include "app/commands.h"
+#include "supervisor/ask/risk_targets.h"
+#include "supervisor/isolate/mode.h"
 #include "supervisor/platform/platform.h"
-#include "supervisor/run/signals.h"
+#include "base/os/signals.h"
 #include "supervisor/run/summary.h"
 #include "supervisor/setup/host.h"
 

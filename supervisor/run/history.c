@@ -1,6 +1,6 @@
 /* What a run leaves in the state folder: its log and its undo journal. */
-#include "base/shared_lock.h"
-#include "supervisor/log/prune.h"
+#include "base/os/shared_lock.h"
+#include "store/runs/prune.h"
 #include "supervisor/run/run.h"
 
 int run_start_log(struct run *run, const struct strv *projects, json_t *more)

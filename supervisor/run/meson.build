@@ -6,10 +6,9 @@ supervisor_sources += files(
   'report.c',
   'retry.c',
   'run.c',
-  'signals.c',
   'standing.c',
   'summary.c',
   'tally.c',
 )
-linux_sources += files('front.c', 'relay.c', 'supervise.c')
-host_sources += files('tree.c')
+subdir('linux')
+subdir('macos')

@@ -1,7 +1,7 @@
 #include "supervisor/run/plan.h"
 
 #include "base/text.h"
-#include "policy/anchor.h"
+#include "policy/paths/anchor.h"
 #include "supervisor/platform/platform.h"
 #include "supervisor/setup/host.h"
 

@@ -1,9 +1,9 @@
 /* What can be told of the given command before it runs: whether it is allowlisted, and what in it is high-risk. */
 #pragma once
 
-#include "policy/allowlist.h"
+#include "policy/risk/allowlist.h"
 #include "policy/risk/risk.h"
-#include "supervisor/guard/sweeping.h"
+#include "supervisor/ask/removal_reach.h"
 #include "supervisor/setup/setup.h"
 
 struct plan {

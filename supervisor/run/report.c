@@ -6,7 +6,7 @@
 #include "base/io.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/json.h"
+#include "base/json.h"
 #include "supervisor/platform/platform.h"
 #include "supervisor/setup/host.h"
 

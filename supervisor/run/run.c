@@ -6,9 +6,9 @@
 #include <time.h>
 
 #include "base/text.h"
-#include "policy/secrets.h"
-#include "supervisor/cli/commands.h"
-#include "supervisor/run/signals.h"
+#include "policy/secrets/secrets.h"
+#include "app/commands.h"
+#include "base/os/signals.h"
 
 int run_init(struct run *run, struct setup *setup, struct error *error)
 {

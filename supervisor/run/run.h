@@ -5,13 +5,13 @@
 
 #include "policy/risk/risk.h"
 #include "supervisor/ask/asker.h"
-#include "supervisor/log/store.h"
-#include "supervisor/log/writer.h"
-#include "supervisor/modes/session.h"
+#include "store/runs/runs.h"
+#include "store/log/writer.h"
+#include "store/sessions/session.h"
 #include "supervisor/run/standing.h"
 #include "supervisor/run/tally.h"
 #include "supervisor/setup/setup.h"
-#include "supervisor/undo/journal.h"
+#include "store/undo/journal.h"
 
 enum outcome { OUTCOME_ERROR, OUTCOME_EXITED, OUTCOME_SIGNALED, OUTCOME_TIMEOUT, OUTCOME_SKIPPED };
 

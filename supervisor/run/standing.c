@@ -1,6 +1,6 @@
 #include "supervisor/run/standing.h"
 
-#include "base/shared_lock.h"
+#include "base/os/shared_lock.h"
 #include "base/text.h"
 
 void standing_init(struct standing_answers *answers)

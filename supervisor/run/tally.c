@@ -1,6 +1,6 @@
 #include "supervisor/run/tally.h"
 
-#include "base/shared_lock.h"
+#include "base/os/shared_lock.h"
 #include "base/text.h"
 
 bool tally_alike(const struct tally_texts *a, const struct tally_texts *b)

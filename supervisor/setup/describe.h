@@ -2,7 +2,7 @@
 #pragma once
 
 #include "supervisor/setup/setup.h"
-#include "tracer/hooks.h"
+#include "tracer/events.h"
 
 /* The path from the working directory if it lies below it, else as it is. */
 const char *shown_path(const struct setup *setup, const char *path);

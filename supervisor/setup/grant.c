@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/anchor.h"
-#include "policy/git_dirs.h"
+#include "policy/paths/anchor.h"
+#include "policy/git/dirs.h"
 #include "supervisor/setup/save.h"
 
 char *grant_for(const struct setup *setup, const struct denial *denial)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "supervisor/setup/setup.h"
-#include "tracer/hooks.h"
+#include "tracer/events.h"
 
 /* A grant is an absolute path with no link in it, or one of these. An address follows those that end in a space. */
 #define GRANT_GIT "--git"

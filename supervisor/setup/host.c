@@ -6,8 +6,8 @@
 #include "base/io.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/anchor.h"
-#include "policy/env_files.h"
+#include "policy/paths/anchor.h"
+#include "policy/secrets/env_files.h"
 #include "supervisor/platform/platform.h"
 #include "tracer/inside.h"
 

@@ -1,9 +1,1 @@
-supervisor_sources += files(
-  'describe.c',
-  'grant.c',
-  'host.c',
-  'save.c',
-  'setup.c',
-  'user_settings.c',
-)
-host_sources += files('host_linux.c')
+supervisor_sources += files('describe.c', 'grant.c', 'host.c', 'save.c', 'setup.c', 'user_settings.c')

@@ -9,9 +9,9 @@
 #include "base/io.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/anchor.h"
-#include "policy/expand.h"
-#include "policy/settings_file.h"
+#include "policy/paths/anchor.h"
+#include "policy/paths/expand.h"
+#include "policy/settings/file.h"
 
 #define LOCK_SECONDS 10
 

@@ -1,10 +1,10 @@
 /* Reads the layers of settings and builds the policy that a subcommand works with. */
 #pragma once
 
-#include "policy/rules.h"
-#include "policy/settings.h"
+#include "policy/paths/rules.h"
+#include "policy/settings/settings.h"
 #include "policy/world.h"
-#include "supervisor/cli/options.h"
+#include "app/options/options.h"
 
 struct setup {
     struct world world;

@@ -4,11 +4,11 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/anchor.h"
-#include "policy/build.h"
-#include "policy/env_files.h"
-#include "policy/project.h"
-#include "policy/settings_file.h"
+#include "policy/paths/anchor.h"
+#include "policy/settings/build.h"
+#include "policy/secrets/env_files.h"
+#include "policy/paths/project.h"
+#include "policy/settings/file.h"
 #include "supervisor/setup/host.h"
 
 #define IN_HOME ".config/stile/config.json"

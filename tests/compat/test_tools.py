@@ -30,7 +30,7 @@ def test_stile_builds_itself(home):
     for path in home.project.rglob("*"):
         give_to_user(path)
     work_inside(home, "meson setup build; ninja -C build")
-    home.prepare("build/supervisor/stile run -- touch made")
+    home.prepare("build/app/stile run -- touch made")
     assert (home.project / "made").exists()
 
 

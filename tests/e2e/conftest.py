@@ -24,8 +24,8 @@ from terminal import Terminal  # noqa: E402
 
 
 def pytest_configure():
-    if not os.path.isfile(harness.BUILD / "supervisor/stile"):
-        raise pytest.UsageError("STILE_BUILD must name a build folder that holds supervisor/stile")
+    if not os.path.isfile(harness.BUILD / "app/stile"):
+        raise pytest.UsageError("STILE_BUILD must name a build folder that holds app/stile")
 
 
 def pytest_collection_modifyitems(items):

@@ -18,8 +18,8 @@ from pathlib import Path
 from processes import TIME_LIMIT, status_of
 
 BUILD = Path(os.environ.get("STILE_BUILD", "build")).resolve()
-UNWINDER = BUILD / "supervisor/stile-unwind"
-SANITIZED = (BUILD / "supervisor/stile").is_file() and b"san_init" in (BUILD / "supervisor/stile").read_bytes()
+UNWINDER = BUILD / "app/stile-unwind"
+SANITIZED = (BUILD / "app/stile").is_file() and b"san_init" in (BUILD / "app/stile").read_bytes()
 RUN_OPTIONS = shlex.split(os.environ.get("STILE_TEST_OPTIONS", ""))
 WRAPPER = shlex.split(os.environ.get("STILE_TEST_WRAPPER", ""))
 SYSTEM_PATH = "/usr/bin:/bin"
@@ -148,7 +148,7 @@ class Site:
         self.bin = self.top / "bin"
         self.serial = itertools.count()
         shutil.copytree(Path(__file__).with_name("programs"), self.bin)
-        for program in ("supervisor/stile", *(f"tests/helpers/{name}" for name in HELPERS)):
+        for program in ("app/stile", *(f"tests/helpers/{name}" for name in HELPERS)):
             shutil.copy(BUILD / program, self.bin)
         if UNWINDER.exists():
             shutil.copy(UNWINDER, self.bin)

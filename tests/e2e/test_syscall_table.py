@@ -17,7 +17,7 @@ from harness import AS_ROOT, BUILD, python, snapshot
 from processes import status_of
 
 ROWS = dict(line.split() for line in
-            subprocess.check_output([BUILD / "tracer/make-filter", "--list"], text=True).splitlines())
+            subprocess.check_output([BUILD / "tracer/linux/make-filter", "--list"], text=True).splitlines())
 FS_IOC_GETFLAGS, FS_IOC_GETVERSION = 0x80086601, 0x80087601
 F_GET_RW_HINT, F_SET_RW_HINT = 1035, 1036
 NODUMP_AND_EXTENTS, XFLAG_NODUMP = struct.pack("I", 0x80040), struct.pack("I", 0x80)

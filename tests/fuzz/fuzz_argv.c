@@ -1,7 +1,7 @@
 /* A command's words, as the risk rules and the masking of secrets read them. Nothing is run. */
-#include "policy/line.h"
+#include "policy/shell/line.h"
 #include "policy/risk/risk.h"
-#include "policy/secrets.h"
+#include "policy/secrets/secrets.h"
 #include "tests/fuzz/fuzz.h"
 
 static bool is_risky(char *const *argv, enum risk_depth depth)

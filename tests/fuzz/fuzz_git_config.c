@@ -5,7 +5,7 @@
 #include <sys/wait.h>
 
 #include "base/io.h"
-#include "policy/git_config.h"
+#include "policy/git/config.h"
 #include "tests/fuzz/fuzz.h"
 
 #define KEY "core.hookspath"

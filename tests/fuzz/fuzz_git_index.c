@@ -1,5 +1,5 @@
 /* A git index, which a sandboxed command can write and the supervisor then reads. */
-#include "supervisor/undo/formats.h"
+#include "store/undo/formats.h"
 #include "tests/fuzz/fuzz.h"
 
 #define FIRST_ENTRY_AT 12

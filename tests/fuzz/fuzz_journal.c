@@ -1,5 +1,5 @@
 /* An undo journal, less its header, and the tree of files that it comes to. Nothing is restored. */
-#include "supervisor/undo/story.h"
+#include "store/undo/story.h"
 #include "tests/fuzz/fuzz.h"
 
 /* An undo follows these paths, so none may climb or be empty. */

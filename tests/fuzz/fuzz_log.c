@@ -2,11 +2,11 @@
 #include <fcntl.h>
 
 #include "base/io.h"
-#include "supervisor/log/chain.h"
-#include "supervisor/log/reader.h"
-#include "supervisor/log/store.h"
-#include "supervisor/log/verify.h"
-#include "supervisor/log/view.h"
+#include "store/log/chain.h"
+#include "store/log/reader.h"
+#include "store/runs/runs.h"
+#include "store/log/verify.h"
+#include "app/cli/log_view.h"
 #include "tests/fuzz/fuzz.h"
 
 static void store(int folder, const char *bytes, size_t length)

@@ -1,7 +1,7 @@
 /* A pattern and a path, with a space between them. The C library's fnmatch() is the reference. */
 #include <fnmatch.h>
 
-#include "policy/pattern.h"
+#include "policy/paths/pattern.h"
 #include "policy/risk/args.h"
 #include "tests/fuzz/fuzz.h"
 

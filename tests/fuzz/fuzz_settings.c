@@ -1,6 +1,6 @@
 /* A settings file, as the user's and as a project's, and the policy that is built from it. */
-#include "policy/build.h"
-#include "policy/settings_file.h"
+#include "policy/settings/build.h"
+#include "policy/settings/file.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/fake_world.h"
 

@@ -3,11 +3,9 @@ if not cmocka.found()
   subdir_done()
 endif
 
-# An archive, so that a target takes only what it calls, and not main().
-supervisor_lib = static_library('supervisor', objects: stile.extract_all_objects(recursive: false))
 fuzz_lib = static_library('fuzz', 'entry.c', 'fuzz.c', dependencies: base)
 seeded_lib = static_library('seeded', 'seeded.c', dependencies: base)
-fuzz = declare_dependency(link_with: [fuzz_lib, supervisor_lib, fake_world], dependencies: [tracer, libmd, cmocka])
+fuzz = declare_dependency(link_with: [fuzz_lib, fake_world], dependencies: [app, cmocka])
 
 # The mutations that the default run tries.
 fuzz_rounds = {

@@ -15,7 +15,7 @@
 #include "base/io.h"
 #include "base/path.h"
 #include "tests/fuzz/fuzz.h"
-#include "tracer/resolve.h"
+#include "tracer/linux/resolve.h"
 
 #define ENTRIES 40
 #define LOOKUPS 500

@@ -2,8 +2,16 @@
 executable(
   'stile-seatbelt',
   'system.c',
-  seatbelt_sources,
-  darwin_libc,
-  objects: stile.extract_objects(supervisor_sources + host_sources),
-  dependencies: [tracer, libmd],
+  files('../../base/os/macos/libc.c', '../../base/os/macos/ticker.c'),
+  files('../../tracer/macos/entry.c'),
+  supervisor_macos_sources,
+  app_macos_sources,
+  objects: [
+    tracer_lib.extract_objects(tracer_sources),
+    store_lib.extract_objects(store_sources),
+    supervisor_lib.extract_objects(supervisor_sources),
+    app_lib.extract_objects(app_sources),
+    stile.extract_objects('main.c'),
+  ],
+  dependencies: tracer,
 )

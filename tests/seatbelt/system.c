@@ -1,5 +1,5 @@
 /* The system as the Seatbelt back end sees it in the tests. Only this program lets variables say what it is. */
-#include "supervisor/seatbelt/system.h"
+#include "tracer/macos/system.h"
 
 #include "base/cleanup.h"
 #include "base/text.h"

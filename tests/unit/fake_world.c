@@ -2,9 +2,9 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/anchor.h"
-#include "policy/build.h"
-#include "policy/settings_file.h"
+#include "policy/paths/anchor.h"
+#include "policy/settings/build.h"
+#include "policy/settings/file.h"
 #include "tests/unit/fake_world.h"
 
 /* The world's callbacks take no context, so the current one has to be a global. */

@@ -1,8 +1,8 @@
 /* A machine made of a list of facts, and whole policies built on it. */
 #pragma once
 
-#include "policy/rules.h"
-#include "policy/settings.h"
+#include "policy/paths/rules.h"
+#include "policy/settings/settings.h"
 #include "policy/world.h"
 
 #define HOME "/home/u"

@@ -3,7 +3,7 @@
 
 #include <limits.h>
 
-#include "policy/allowlist.h"
+#include "policy/risk/allowlist.h"
 #include "tests/unit/fake_world.h"
 
 #define MACHINE                                                                                                       \

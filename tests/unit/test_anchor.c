@@ -1,7 +1,7 @@
 /* Rules follow the symbolic links in their paths, and hold those links in place. */
 #include "tests/unit/unit.h"
 
-#include "policy/anchor.h"
+#include "policy/paths/anchor.h"
 #include "tests/unit/fake_world.h"
 
 TEST(links_resolve_as_in_the_kernel)

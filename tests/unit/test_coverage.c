@@ -1,7 +1,7 @@
 /* Which places undo covers, and what looks like build output. */
 #include "tests/unit/unit.h"
 
-#include "policy/coverage.h"
+#include "policy/paths/coverage.h"
 #include "tests/unit/fake_world.h"
 
 struct place_row {

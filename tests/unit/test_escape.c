@@ -2,7 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "base/escape.h"
-#include "policy/json.h"
+#include "base/json.h"
 
 static void check_round_trip(const char *bytes, size_t length)
 {

@@ -1,7 +1,7 @@
 /* Values are read from git's configuration as git reads them. */
 #include "tests/unit/unit.h"
 
-#include "policy/git_config.h"
+#include "policy/git/config.h"
 #include "tests/unit/fake_world.h"
 
 TEST(the_syntax_is_that_of_git)

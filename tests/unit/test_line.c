@@ -7,7 +7,7 @@
 #include "base/escape.h"
 #include "base/io.h"
 #include "base/text.h"
-#include "policy/line.h"
+#include "policy/shell/line.h"
 #include "tests/unit/fake_world.h"
 
 #define DOCUMENT(body) "\"$(cat <<'EOF'\n" body "EOF\n)\""

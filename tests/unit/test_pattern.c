@@ -3,8 +3,8 @@
 
 #include <fnmatch.h>
 
-#include "policy/expand.h"
-#include "policy/pattern.h"
+#include "policy/paths/expand.h"
+#include "policy/paths/pattern.h"
 #include "tests/unit/fake_world.h"
 
 TEST(paths_relate_to_patterns)

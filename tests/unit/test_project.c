@@ -1,7 +1,7 @@
 /* Which folders a run takes for its projects. */
 #include "tests/unit/unit.h"
 
-#include "policy/project.h"
+#include "policy/paths/project.h"
 #include "tests/unit/fake_world.h"
 
 TEST(the_default_is_the_enclosing_work_tree)

@@ -3,7 +3,7 @@
 
 #include "base/buf.h"
 #include "base/text.h"
-#include "policy/line.h"
+#include "policy/shell/line.h"
 #include "policy/risk/risk.h"
 
 static void split(const char *text, struct strv *words)

@@ -1,7 +1,7 @@
 /* Which rule wins, and what the steps on the way to a rule may undergo. */
 #include "tests/unit/unit.h"
 
-#include "policy/harmless.h"
+#include "policy/refusal/harmless.h"
 #include "tests/unit/fake_world.h"
 
 #define auto_policy CLEANUP(policy_free) struct policy

@@ -3,7 +3,7 @@
 
 #include "base/buf.h"
 #include "base/text.h"
-#include "policy/secrets.h"
+#include "policy/secrets/secrets.h"
 
 /* A row is a command with a tab between its words. What stands in <angle brackets> has to be masked, and no more. */
 static void check_row(const char *row)

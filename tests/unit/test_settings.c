@@ -2,8 +2,8 @@
 #include "tests/unit/unit.h"
 
 #include "base/text.h"
-#include "policy/rules.h"
-#include "policy/settings_file.h"
+#include "policy/paths/rules.h"
+#include "policy/settings/file.h"
 #include "tests/unit/fake_world.h"
 
 #define auto_settings CLEANUP(settings_free) struct settings

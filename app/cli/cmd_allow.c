@@ -1,0 +1,100 @@
+/* stile allow add, remove and list. */
+#include "base/escape.h"
+#include "base/text.h"
+#include "policy/risk/allowlist.h"
+#include "app/commands.h"
+#include "supervisor/ask/removal_reach.h"
+#include "supervisor/setup/save.h"
+#include "supervisor/setup/setup.h"
+
+/* The prefix is one quoted operand, or a word each. */
+static int read_prefix(char *const *operands, struct strv *words, struct error *error)
+{
+    const char *why = "it is empty";
+    int r = !operands[0] ? -EINVAL : operands[1] ? strv_add_all(words, operands) : line_words(operands[0], words, &why);
+
+    return r < 0 ? fail(error, r, "a prefix is the plain or quoted first words of one command: %s", why) : 0;
+}
+
+/* All that follows the action is the prefix, so an option there would be saved as a word of it. */
+static int refuse_stray_option(char *const *operands, struct error *error)
+{
+    const char *stray = operands[0];
+
+    if (stray && *stray != '-')
+        stray = strchr(stray, ' ') && !strchr(stray, '/') ? operands[1] : NULL;
+    if (stray && *stray == '-')
+        return fail(error, -EINVAL, "unknown option %.80s for stile allow; see stile allow --help", stray);
+    return 0;
+}
+
+static bool removes_home(const struct setup *setup, const struct strv *words)
+{
+    static const struct entries none;
+    auto_risk risk = { 0 };
+
+    return risk_judge(words->items, RISK_AHEAD, &none, &none, &risk) == 0 &&
+           sweep_of(&(struct stakes){ setup, setup->world.cwd }, &risk) == SWEEP_HOME;
+}
+
+static bool says(const struct entry *entry, const char *spelled)
+{
+    auto_strv words = { 0 };
+    auto_buf line = { 0 };
+    const char *why;
+
+    if (line_words(entry->text, &words, &why) == 0)
+        quote_command(&line, words.items);
+    return equal(buf_text(&line), spelled);
+}
+
+static int change(const struct setup *setup, bool add, char *const *operands, struct error *error)
+{
+    const struct entries *entries = &setup->settings.allow;
+    auto_buf prefix = { 0 };
+    auto_strv words = { 0 };
+    bool found = false;
+    int r = add ? refuse_stray_option(operands, error) : 0;
+
+    if (r == 0)
+        r = read_prefix(operands, &words, error);
+    if (r < 0)
+        return r;
+    quote_command(&prefix, words.items);
+    if (add && allowlist_objection(&words))
+        return fail(error, -EPERM, "will not allowlist %s: %s", buf_text(&prefix), allowlist_objection(&words));
+    if (add && removes_home(setup, &words))
+        return fail(error, -EPERM, "will not allowlist %s: it reaches your whole home folder", buf_text(&prefix));
+    for (size_t i = 0; r == 0 && i < entries->count; i++) {
+        if (!says(&entries->items[i], buf_text(&prefix)))
+            continue;
+        found = true;
+        r = add ? 0 : save_removal(&setup->world, "allow", entries->items[i].text, error);
+    }
+    if (found)
+        return r;
+    return add ? save_entry(&setup->world, "allow", buf_text(&prefix), error)
+               : fail(error, -ENOENT, "%s is not in the allowlist; see stile allow list", buf_text(&prefix));
+}
+
+int cmd_allow(const struct arguments *arguments, struct error *error)
+{
+    const char *action = arguments->operands[0] ? arguments->operands[0] : "";
+    char **rest = arguments->operands + !!*action;
+    auto_setup setup = { 0 };
+    int r = 0;
+
+    if (!among(action, "add remove list") || (equal(action, "list") && *rest))
+        return fail(error, -EINVAL, "stile allow takes add PREFIX, remove PREFIX or list");
+    if (!equal(action, "list"))
+        r = require_outside("change the allowlist", error);
+    if (r == 0)
+        r = setup_load(&setup, arguments, error);
+    if (r < 0)
+        return r;
+    if (!equal(action, "list"))
+        return change(&setup, equal(action, "add"), rest + (*rest && equal(*rest, "--")), error);
+    for (size_t i = 0; i < setup.settings.allow.count; i++)
+        print_line("%s", setup.settings.allow.items[i].text);
+    return 0;
+}

@@ -1,0 +1,51 @@
+/* stile check: where a command would run, without running anything. */
+#include "base/escape.h"
+#include "base/json.h"
+#include "app/commands.h"
+#include "supervisor/run/plan.h"
+
+static const char *judge(const struct plan *plan, const struct risk *risk, struct buf *why)
+{
+    static const char *const risky_verdicts[] = { [RISKY_SKIP] = "skip", [RISKY_ASK] = "ask", [RISKY_RUN] = "inside" };
+    int mode = plan->setup->settings.risky;
+
+    if (risk) {
+        quote_command(why, risk->command.items);
+        buf_printf(why, ": it %s", risk->reason);
+        if (mode != RISKY_ASK)
+            buf_printf(why, "; such commands are set to be %s", mode == RISKY_RUN ? "run" : "skipped");
+        return risky_verdicts[mode];
+    }
+    buf_add_text(why,
+                 plan->allowance == ALLOWANCE_NONE ? "it is neither allowlisted nor high-risk" : buf_text(&plan->why));
+    return plan->allowance == ALLOWANCE_OUTSIDE ? "outside" : "inside";
+}
+
+int cmd_check(const struct arguments *arguments, struct error *error)
+{
+    auto_setup setup = { 0 };
+    auto_plan plan = { 0 };
+    auto_hazard hazard = { 0 };
+    auto_json *object = NULL;
+    auto_buf why = { 0 };
+    const char *verdict;
+    int r = setup_load(&setup, arguments, error);
+
+    if (r < 0)
+        return r;
+    r = plan_make(&plan, &setup, arguments, error);
+    if (r < 0)
+        return r;
+    r = plan_next_hazard(&plan, RISK_AHEAD, &hazard);
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot judge the command");
+    verdict = judge(&plan, r ? &hazard.risk : NULL, &why);
+    if (!argument(arguments, "json")) {
+        print_line("%s %s", verdict, buf_text(&why));
+        return 0;
+    }
+    object = json_pack("{ss so ss*}", "verdict", verdict, "reason", json_bytes(buf_text(&why)), "risk",
+                       r ? hazard.risk.kind : NULL);
+    r = json_print(object);
+    return r < 0 ? fail_with_cause(error, r, "cannot print the verdict") : 0;
+}

@@ -1,0 +1,113 @@
+/* stile explain: the rule for each path, or all the rules. */
+#include "base/path.h"
+#include "policy/paths/anchor.h"
+#include "base/json.h"
+#include "policy/seatbelt/profile.h"
+#include "app/commands.h"
+#include "supervisor/platform/platform.h"
+#include "supervisor/setup/describe.h"
+
+static const char usual_devices[] = "one of the usual devices, which may be opened but not changed";
+
+static int print_entry(bool json, const char *access, const char *path, const char *rule)
+{
+    auto_json *entry = NULL;
+
+    if (!json) {
+        print_line("%-10s %s: %s", access, path, rule);
+        return 0;
+    }
+    entry = json_pack("{ss so so}", "access", access, "path", json_bytes(path), "rule", json_bytes(rule));
+    return json_print(entry);
+}
+
+static const char *access_to(const struct setup *setup, const char *path)
+{
+    if (policy_allows(&setup->policy, path, NEED_CONTENT))
+        return "read-write";
+    return policy_allows(&setup->policy, path, NEED_READ) ? "read-only" : "hidden";
+}
+
+static int explain_path(const struct setup *setup, const char *given, bool json)
+{
+    auto_free char *path = NULL;
+    auto_buf rule = { 0 };
+    struct ruling ruling;
+    int r = resolve_links(&setup->world, setup->world.cwd ? setup->world.cwd : "/", given, NULL, &path);
+
+    if (r < 0)
+        return r;
+    if (platform.is_usual_device(path))
+        return print_entry(json, "read-write", path, usual_devices);
+    ruling = policy_judge(&setup->policy, path, NEED_CONTENT);
+    if (ruling.verdict == VERDICT_ALLOW)
+        buf_printf(&rule, "%s is writable (%s)", ruling.rule->path, ruling.rule->why);
+    else
+        describe_refusal(&rule, setup, &ruling);
+    return print_entry(json, access_to(setup, path), path, buf_text(&rule));
+}
+
+static int explain_all(const struct setup *setup, bool json)
+{
+    int r = 0;
+
+    for (size_t i = 0; r == 0 && i < setup->policy.count; i++) {
+        const struct rule *rule = &setup->policy.rules[i];
+        bool writable = policy_allows(&setup->policy, rule->path, NEED_CONTENT);
+
+        /* A rule that another overrules is left out. */
+        if (rule->effect != EFFECT_FIXED && rule->effect != EFFECT_SOCKET &&
+            writable == (rule->effect == EFFECT_READ_WRITE || rule->effect == EFFECT_OPENING))
+            r = print_entry(json, access_to(setup, rule->path), rule->path, rule->why);
+    }
+    for (const char *const *device = platform.usual_devices; r == 0 && *device; device++)
+        r = print_entry(json, "read-write", *device, usual_devices);
+    return r < 0 || policy_allows(&setup->policy, "/", NEED_CONTENT)
+               ? r
+               : print_entry(json, "read-only", "/", "everything else");
+}
+
+static int explain_profile(const struct setup *setup, bool json, struct error *error)
+{
+    auto_profile profile = { 0 };
+    auto_json *object = NULL;
+    auto_buf text = { 0 };
+    int r = seatbelt_profile(&setup->policy, &setup->world, &profile, error);
+
+    if (r < 0)
+        return r;
+    if (json) {
+        object = json_pack("{si ss so}", "version", 1, "profile", buf_text(&profile.text), "parameters",
+                           json_words(profile.parameters.items));
+        r = json_print(object);
+    } else {
+        profile_annotate(&profile, &text);
+        fputs(buf_text(&text), stdout);
+        r = buf_status(&text);
+    }
+    return r < 0 ? fail_with_cause(error, r, "cannot explain") : 0;
+}
+
+int cmd_explain(const struct arguments *arguments, struct error *error)
+{
+    bool json = argument(arguments, "json");
+    auto_setup setup = { 0 };
+    int r = setup_load(&setup, arguments, error);
+
+    if (r < 0)
+        return r;
+    if (setup.settings.mode != MODE_LOCAL)
+        say("this describes --mode local; the settings choose an isolated mode, where a session takes the writes");
+    setup.settings.mode = MODE_LOCAL;
+    if (argument(arguments, "seatbelt"))
+        return arguments->operands[0] ? fail(error, -EINVAL, "--seatbelt prints the whole profile, so it takes no path")
+                                      : explain_profile(&setup, json, error);
+    if (!arguments->operands[0])
+        r = explain_all(&setup, json);
+    if (r == 0 && !arguments->operands[0] && !json && setup.policy.network != NETWORK_ALL)
+        print_line("%-10s %s", "network",
+                   setup.policy.network == NETWORK_NONE ? "closed (--net none)" : "this machine only (--net loopback)");
+    for (char **path = arguments->operands; r == 0 && *path; path++)
+        r = explain_path(&setup, *path, json);
+    return r < 0 ? fail_with_cause(error, r, "cannot explain") : 0;
+}

@@ -1,0 +1,145 @@
+/* stile log: shows, lists, verifies and prunes the logs of past runs. */
+#include "base/path.h"
+#include "base/text.h"
+#include "app/commands.h"
+#include "app/cli/log_list.h"
+#include "store/runs/prune.h"
+#include "store/runs/runs.h"
+#include "store/log/verify.h"
+#include "app/cli/log_view.h"
+#include "app/cli/log_wording.h"
+
+struct request {
+    const struct arguments *arguments;
+    const struct setup *setup;
+    int folder; /* the run's, for the actions that take one */
+    char id[RUN_ID_SIZE];
+};
+
+/* As the log would spell an absolute path: with the links resolved in as much of it as still exists. */
+static char *resolve(const char *path)
+{
+    char *real = realpath(path, NULL);
+    auto_free char *parent = real || equal(path, "/") ? NULL : path_parent(path);
+    auto_free char *above = parent ? resolve(parent) : NULL;
+    const char *name = path_name(path);
+
+    if (!above)
+        return real;
+    if (equal(name, ".."))
+        path_cut_name(above);
+    return !*name || among(name, ". ..") ? take_pointer(&above) : path_join(above, name);
+}
+
+/* A link stands for itself, and for what it leads to. */
+static int add_path(struct strv *paths, const char *cwd, const char *text)
+{
+    auto_free char *path = path_join(cwd ? cwd : "/", text);
+    auto_free char *parent = path ? path_parent(path) : NULL;
+    auto_free char *above = parent ? resolve(parent) : NULL;
+    int r = above ? strv_adopt(paths, resolve(path)) : -ENOMEM;
+
+    return r < 0 || !*path_name(path) ? r : strv_adopt(paths, path_join(above, path_name(path)));
+}
+
+static int add_filter(const struct request *request, const struct given *option, struct view *view, struct error *error)
+{
+    int r = 0;
+
+    if (equal(option->row->name, "event")) {
+        int event = choice_index(EVENT_NAMES, option->value);
+
+        if (event < 0)
+            return fail(error, -EINVAL, "--event takes %s, not \"%.80s\"", EVENT_NAMES, option->value);
+        view->events |= 1U << event;
+    } else if (equal(option->row->name, "path")) {
+        r = *option->value ? add_path(&view->paths, request->setup->world.cwd, option->value) : -EINVAL;
+    }
+    return r < 0 ? fail_with_cause(error, r, "cannot use --path \"%.200s\"", option->value) : 0;
+}
+
+static int show(const struct request *request, struct error *error)
+{
+    const struct arguments *arguments = request->arguments;
+    struct view view = { .json = argument(arguments, "json"), .follow = argument(arguments, "follow") };
+    int r = 0;
+
+    for (size_t i = 0; r == 0 && i < arguments->count; i++)
+        r = add_filter(request, &arguments->options[i], &view, error);
+    if (r == 0)
+        r = view_log(request->folder, request->id, &view, error);
+    strv_free(&view.paths);
+    return r;
+}
+
+static int list(const struct request *request, struct error *error)
+{
+    return list_stored_runs(request->setup, argument(request->arguments, "all"), argument(request->arguments, "json"),
+                            error);
+}
+
+static int verify(const struct request *request, struct error *error)
+{
+    return verify_log(request->folder, request->id, argument(request->arguments, "hash"), error);
+}
+
+static int prune(const struct request *request, struct error *error)
+{
+    struct pruned pruned = { 0 };
+    int r = require_outside("prune the stored runs", error);
+
+    if (r < 0)
+        return r;
+    r = prune_runs(request->setup, &pruned);
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot remove all old runs from stile's state folder");
+    print_line("runs removed: %zu (%.1f MiB); left: %zu", pruned.removed, (double)pruned.removed_bytes / (1 << 20),
+               pruned.left);
+    if (pruned.shed_bytes)
+        print_line("kept files removed from those: %.1f MiB", (double)pruned.shed_bytes / (1 << 20));
+    return 0;
+}
+
+/* The last row is for a call that names no action. */
+static const struct action {
+    const char *name, *options;
+    bool takes_run;
+    int (*main)(const struct request *request, struct error *error);
+} actions[] = {
+    { "list", "all json", false, list },
+    { "verify", "hash", true, verify },
+    { "prune", "", false, prune },
+    { NULL, "json follow event path", true, show },
+};
+
+static int check_call(const struct action *action, const struct arguments *arguments, char *const *rest,
+                      struct error *error)
+{
+    const char *extra = rest[rest[0] && action->takes_run];
+
+    for (size_t i = 0; i < arguments->count; i++)
+        if (!among(arguments->options[i].row->name, action->options))
+            return fail(error, -EINVAL, "--%s does not go with stile log %s; see stile log --help",
+                        arguments->options[i].row->name, action->name ? action->name : "RUN");
+    return extra ? fail(error, -EINVAL, "unexpected \"%.80s\"; see stile log --help", extra) : 0;
+}
+
+int cmd_log(const struct arguments *arguments, struct error *error)
+{
+    const struct action *action = actions;
+    char *const *rest = arguments->operands;
+    auto_setup setup = { 0 };
+    auto_close int folder = -1;
+    struct request request = { arguments, &setup };
+    int r;
+
+    while (action->name && !(*rest && equal(*rest, action->name)))
+        action++;
+    rest += action->name != NULL;
+    r = check_call(action, arguments, rest, error);
+    if (r == 0)
+        r = action->main == prune ? setup_load(&setup, arguments, error) : setup_for_history(&setup, arguments, error);
+    if (r == 0 && action->takes_run)
+        r = request.folder = folder = store_find_run(&setup, *rest, request.id, error);
+    return r < 0 ? r : action->main(&request, error);
+}

@@ -1,0 +1,149 @@
+/* stile watch, pending and answer: the questions of all runs, from outside them. */
+#include <poll.h>
+#include <signal.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "supervisor/ask/keypress.h"
+#include "supervisor/ask/prompt.h"
+#include "store/queue/queue.h"
+#include "app/commands.h"
+#include "base/os/signals.h"
+#include "supervisor/setup/host.h"
+
+#define WATCH_POLL_MS 50
+
+static int open_queue(struct error *error)
+{
+    CLEANUP(host_world_free) struct world world = { 0 };
+    int r = host_world(&world, error);
+
+    if (r < 0)
+        return r;
+    r = queue_open(&world, true);
+    return r < 0 ? fail_with_cause(error, r, "cannot open the queue of questions in stile's state folder") : r;
+}
+
+static void print_question(const json_t *question)
+{
+    auto_buf text = { 0 };
+    const json_t *choice;
+    size_t i;
+
+    prompt_describe(&text, question, (struct prompt_style){ prompt_style().chinese });
+    fputs(buf_text(&text) + 1, stdout);
+    buf_cut(&text, 0);
+    json_array_foreach(json_object_get(question, "choices"), i, choice)
+        buf_printf(&text, "%s%s", i ? "|" : "", json_is_string(choice) ? json_string_value(choice) : "");
+    print_line("  stile answer %s %s", json_text(question, "id"), buf_text(&text));
+}
+
+int cmd_pending(const struct arguments *arguments, struct error *error)
+{
+    CLEANUP(host_world_free) struct world world = { 0 };
+    int r = arguments->operands[0] ? fail(error, -EINVAL, "stile pending takes no operand") : host_world(&world, error);
+    auto_close int queue = r < 0 ? r : queue_open(&world, false);
+    auto_json *pending = queue < 0 ? NULL : queue_pending(queue);
+    const json_t *question;
+    size_t i;
+
+    if (r == 0 && queue < 0 && queue != -ENOENT)
+        return fail_with_cause(error, queue, "cannot open the queue of questions in stile's state folder");
+    json_array_foreach(pending, i, question)
+    {
+        if (argument(arguments, "json"))
+            json_print(question);
+        else
+            print_question(question);
+    }
+    return r;
+}
+
+int cmd_answer(const struct arguments *arguments, struct error *error)
+{
+    char **words = arguments->operands;
+    auto_json *question = NULL;
+    auto_close int queue = -1;
+    int r = require_outside("answer a question", error);
+
+    if (r == 0 && (!words[0] || !words[1] || words[2]))
+        r = fail(error, -EINVAL, "stile answer takes ID CHOICE; stile pending lists both");
+    queue = r < 0 ? r : open_queue(error);
+    if (queue < 0)
+        return queue;
+    question = queue_find(queue, words[0]);
+    if (!question)
+        return fail(error, -ENOENT, "no question %s is waiting; see stile pending", words[0]);
+    if (!question_offers(question, words[1]))
+        return fail(error, -EINVAL, "\"%s\" is not among the choices of %s; see stile pending", words[1], words[0]);
+    r = queue_answer(queue, words[0], words[1]);
+    return r < 0 ? fail_with_cause(error, r, "cannot answer %s", words[0]) : 0;
+}
+
+struct watch {
+    int queue;
+    const char *id;
+    int signal;
+};
+
+static bool is_settled(void *context)
+{
+    struct watch *watch = context;
+    auto_json *question = queue_find(watch->queue, watch->id);
+
+    return take_interrupt(&watch->signal) || !question;
+}
+
+static int attend(struct watch *watch)
+{
+    struct terminal_state state = { 0 };
+    const struct terminal terminal = { STDIN_FILENO, STDERR_FILENO, &state };
+
+    while (!watch->signal && !take_interrupt(&watch->signal)) {
+        auto_json *pending = queue_pending(watch->queue);
+        const json_t *question = json_array_get(pending, 0);
+        struct answer answer;
+
+        if (!question) {
+            poll(NULL, 0, WATCH_POLL_MS);
+            continue;
+        }
+        watch->id = json_text(question, "id");
+        answer = keypress_ask(&terminal, question, &(struct patience){ is_settled, watch, NO_DEADLINE });
+        if (answer.ending == ENDING_ANSWERED)
+            queue_answer(watch->queue, watch->id, answer.choice);
+        else if (answer.ending != ENDING_WITHDRAWN)
+            return -EIO;
+    }
+    return 0;
+}
+
+int cmd_watch(const struct arguments *arguments, struct error *error)
+{
+    auto_close int queue = -1;
+    int r = require_outside("answer questions", error);
+    sigset_t all;
+
+    if (r == 0 && (arguments->operands[0] || !isatty(STDIN_FILENO) || !isatty(STDERR_FILENO)))
+        r = fail(error, -ENOTTY, "stile watch takes no operand, and needs a terminal; scripts use pending and answer");
+    queue = r < 0 ? r : open_queue(error);
+    if (queue < 0)
+        return queue;
+    sigfillset(&all);
+    sigdelset(&all, SIGTTIN);
+    sigdelset(&all, SIGTTOU);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    /* While it is stopped it gives up its place, so that no run waits for it. */
+    for (;;) {
+        struct watch watch = { queue };
+        auto_close int presence = queue_watch(queue);
+
+        if (presence < 0)
+            return fail_with_cause(error, presence, "cannot watch the queue of questions");
+        say("watching for the questions of all runs; Ctrl-C ends it");
+        if (attend(&watch) < 0)
+            return fail(error, -EIO, "the terminal has gone");
+        close_fd(&presence);
+        suffer(watch.signal);
+    }
+}

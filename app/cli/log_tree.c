@@ -1,0 +1,242 @@
+#include "app/cli/log_tree.h"
+
+#include "base/text.h"
+#include "store/log/reader.h"
+#include "app/cli/log_wording.h"
+
+#define MAX_ITEMS 150000
+#define MAX_TEXT (12 * 1024 * 1024)
+#define SLOTS (1U << 19)
+#define MAX_FRAMES 32
+#define ITEMS_PER_RECORD (MAX_FRAMES + 3)
+#define MAX_LINE 600
+#define MAX_INDENT 40
+#define MAX_ANCESTORS 1000
+#define QUESTION_KEY (1ULL << 63)
+#define TOP 0
+
+/* The events of which a process shows only the first few. */
+static const struct {
+    enum event event;
+    uint32_t shown;
+    const char *plural;
+} limits[] = { { EVENT_READ, 5, "reads" }, { EVENT_WRITE, 10, "changes" }, { EVENT_DENY, 10, "refusals" } };
+
+/* A line of the tree. Items refer to each other by position, and TOP stands for none. */
+struct item {
+    uint64_t key;  /* a pid, or the digest of a question's id; else 0 */
+    uint32_t text; /* 0 for a process that has not been seen to exec */
+    uint32_t parent, first_child, next;
+    uint32_t ppid, counts[COUNT(limits)];
+    bool is_process, has_processes;
+};
+
+struct outline {
+    struct item items[MAX_ITEMS];
+    uint32_t slots[SLOTS]; /* from a key to its latest item */
+    uint32_t count;
+    uint32_t command; /* the process that stile started last */
+    bool started;     /* the next exec is not such a process */
+    bool continued;
+    struct buf texts;
+};
+
+struct outline *outline_new(void)
+{
+    return calloc(1, sizeof(struct outline));
+}
+
+void outline_free(struct outline **outline)
+{
+    if (*outline)
+        buf_free(&(*outline)->texts);
+    free(*outline);
+}
+
+static uint32_t *slot_of(struct outline *outline, uint64_t key)
+{
+    uint32_t at = (uint32_t)(key * 0x9e3779b97f4a7c15ULL >> 32) % SLOTS;
+
+    while (outline->slots[at] && outline->items[outline->slots[at]].key != key)
+        at = (at + 1) % SLOTS;
+    return &outline->slots[at];
+}
+
+static uint64_t question_key(const json_t *record)
+{
+    uint64_t digest = 0;
+
+    for (const char *at = json_text(record, "id"); *at; at++)
+        digest = digest * 131 + (unsigned char)*at;
+    return digest | QUESTION_KEY;
+}
+
+/* Empties `line`. */
+static uint32_t keep_text(struct outline *outline, struct buf *line)
+{
+    size_t at = outline->texts.length + 1;
+
+    clip_line(line, MAX_LINE);
+    buf_add_char(&outline->texts, '\0');
+    buf_add_text(&outline->texts, buf_text(line));
+    buf_cut(line, 0);
+    return (uint32_t)at;
+}
+
+static uint32_t add_item(struct outline *outline, struct item item)
+{
+    outline->items[++outline->count] = item;
+    if (item.key)
+        *slot_of(outline, item.key) = outline->count;
+    outline->items[item.parent].has_processes |= item.is_process;
+    return outline->count;
+}
+
+/* Only an exec tells a parent. Until then a process counts as the command's child. */
+static uint32_t process_of(struct outline *outline, uint32_t pid)
+{
+    uint32_t known = pid ? *slot_of(outline, pid) : TOP;
+
+    if (known || !pid)
+        return known;
+    return add_item(outline, (struct item){ .key = pid, .parent = outline->command, .is_process = true });
+}
+
+/* In doubt, yes. */
+static bool descends_from(const struct outline *outline, uint32_t item, uint32_t ancestor)
+{
+    for (int steps = 0; item != TOP && item != ancestor && steps < MAX_ANCESTORS; steps++)
+        item = outline->items[item].parent;
+    return item != TOP;
+}
+
+static void add_exec(struct outline *outline, const json_t *record, uint32_t text)
+{
+    uint32_t pid = (uint32_t)record_number(record, "pid"), ppid = (uint32_t)record_number(record, "ppid");
+    uint32_t self = *slot_of(outline, pid), parent = TOP;
+    struct item *earlier = &outline->items[self];
+    bool is_command = !outline->started || equal(json_text(record, "where"), "outside");
+
+    if (!is_command)
+        parent = earlier->text && earlier->ppid == ppid ? earlier->parent : process_of(outline, ppid);
+    /* A shell's child opens its redirections before it execs. */
+    if (self && !earlier->text && !descends_from(outline, parent, self)) {
+        earlier->parent = parent;
+        outline->items[parent].has_processes = true;
+        if (!earlier->has_processes) {
+            earlier->text = text;
+            earlier->ppid = ppid;
+        }
+    }
+    if (earlier->text != text)
+        self = add_item(outline,
+                        (struct item){ .key = pid, .text = text, .parent = parent, .ppid = ppid, .is_process = true });
+    if (parent == TOP)
+        outline->command = self;
+    outline->started = true;
+}
+
+static bool within_limit(struct item *process, int event)
+{
+    for (size_t i = 0; i < COUNT(limits); i++)
+        if ((int)limits[i].event == event)
+            return ++process->counts[i] <= limits[i].shown;
+    return true;
+}
+
+static void add_deed(struct outline *outline, const json_t *record, int event, const char *folder)
+{
+    const json_t *stack = json_object_get(record, "stack");
+    struct item item = { .key = event == EVENT_QUESTION ? question_key(record) : 0 };
+    auto_buf line = { 0 };
+    uint32_t deed;
+
+    item.parent = event == EVENT_ANSWER ? *slot_of(outline, question_key(record))
+                                        : process_of(outline, (uint32_t)record_number(record, "pid"));
+    if (!within_limit(&outline->items[item.parent], event))
+        return;
+    word_record(&line, record, folder);
+    item.text = keep_text(outline, &line);
+    deed = add_item(outline, item);
+    for (size_t i = 0; i < json_array_size(stack) && i < MAX_FRAMES; i++) {
+        word_frame(&line, json_array_get(stack, i));
+        add_item(outline, (struct item){ .text = keep_text(outline, &line), .parent = deed });
+    }
+}
+
+int outline_add(struct outline *outline, const json_t *record, const char *folder)
+{
+    auto_buf line = { 0 };
+    int event = event_of(record);
+
+    if (outline->count + ITEMS_PER_RECORD >= MAX_ITEMS || outline->texts.length > MAX_TEXT) {
+        outline_print(outline);
+        print_line("(the tree goes on; processes from above appear by their number)");
+        outline->continued = true;
+    }
+    if (event == EVENT_EXEC) {
+        word_record(&line, record, folder);
+        add_exec(outline, record, keep_text(outline, &line));
+    } else {
+        add_deed(outline, record, event, folder);
+    }
+    /* The command starts afresh. */
+    if (event == EVENT_ANSWER && equal(json_text(record, "choice"), "grant"))
+        outline->started = false;
+    return buf_status(&outline->texts);
+}
+
+static int indent(unsigned depth)
+{
+    return 2 * (int)(depth < MAX_INDENT ? depth : MAX_INDENT);
+}
+
+static void print_item(const struct outline *outline, const struct item *item, unsigned depth)
+{
+    const char *text = buf_text(&outline->texts) + item->text;
+
+    if (!item->is_process)
+        print_line("%*s%s", indent(depth), "", text);
+    else if (item->text)
+        print_line("%*s[%u] %s", indent(depth), "", (unsigned)item->key, text);
+    else
+        print_line("%*s[%u] (%s)", indent(depth), "", (unsigned)item->key,
+                   outline->continued ? "from above, or forked" : "forked");
+}
+
+static void print_omissions(const struct item *item, unsigned depth)
+{
+    for (size_t i = 0; i < COUNT(limits); i++)
+        if (item->counts[i] > limits[i].shown)
+            print_line("%*s... more %s: %u", indent(depth), "", limits[i].plural, item->counts[i] - limits[i].shown);
+}
+
+void outline_print(struct outline *outline)
+{
+    struct item *items = outline->items;
+    unsigned depth = 0;
+
+    for (uint32_t at = outline->count; at != TOP; at--) {
+        items[at].next = items[items[at].parent].first_child;
+        items[items[at].parent].first_child = at;
+    }
+    /* A loop, since a chain of processes can be deeper than the stack. */
+    for (uint32_t at = TOP;;) {
+        uint32_t child = items[at].first_child;
+
+        if (child) {
+            items[at].first_child = items[child].next;
+            print_item(outline, &items[child], depth++);
+            at = child;
+            continue;
+        }
+        print_omissions(&items[at], depth--);
+        if (at == TOP)
+            break;
+        at = items[at].parent;
+    }
+    items[TOP] = (struct item){ 0 };
+    memset(outline->slots, 0, sizeof(outline->slots));
+    outline->count = outline->command = TOP;
+    buf_cut(&outline->texts, 0);
+}

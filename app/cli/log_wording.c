@@ -1,0 +1,106 @@
+#include "app/cli/log_wording.h"
+
+#include "base/escape.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "policy/settings/settings.h"
+#include "store/log/reader.h"
+
+/* One member of a record, with the words around it. An absent member leaves no trace. */
+struct piece {
+    const char *before, *key, *after;
+};
+
+static const struct piece sentences[EVENT_COUNT][7] = {
+    [EVENT_START] = { { "", "argv" }, { " (in ", "cwd", ")" }, { " (undoes ", "undoes", ")" } },
+    [EVENT_EXEC] = { { "", "argv" }, { " (", "where", ")" } },
+    [EVENT_READ] = { { "read ", "path" } },
+    [EVENT_WRITE] = { { "", "op" }, { " ", "path" }, { " -> ", "to" } },
+    [EVENT_DENY] = { { "refused: ", "op" }, { " ", "path" }, { " (", "rule", ")" }, { " (harmless)", "harmless" } },
+    [EVENT_QUESTION] = { { "question ", "id" },
+                         { " (", "kind", ")" },
+                         { ": ", "argv" },
+                         { ": ", "path" },
+                         { ": ", "reason" } },
+    [EVENT_ANSWER] = { { "answer ", "id" }, { ": ", "choice" }, { ", by ", "by" } },
+    [EVENT_EXIT] = { { "", "outcome" },
+                     { ", status ", "status" },
+                     { ", ", "where" },
+                     { "; refusals not logged: ", "denialsOmitted" } },
+};
+
+int event_of(const json_t *record)
+{
+    return choice_index(EVENT_NAMES, json_text(record, "event"));
+}
+
+static void add_string(struct buf *out, const json_t *value, const char *folder)
+{
+    auto_free char *bytes = json_to_bytes(value);
+    const char *below = bytes && folder ? path_below(bytes, folder) : NULL;
+
+    if (bytes)
+        buf_add_text(out, below && *below ? below : bytes);
+}
+
+void word_command(struct buf *out, const json_t *record)
+{
+    auto_strv argv = { 0 };
+
+    json_to_words(json_object_get(record, "argv"), &argv);
+    if (argv.count)
+        quote_command(out, argv.items);
+    else
+        add_string(out, json_object_get(record, "path"), NULL);
+}
+
+void word_record(struct buf *out, const json_t *record, const char *folder)
+{
+    int event = event_of(record);
+
+    if (event < 0)
+        return;
+    for (const struct piece *piece = sentences[event]; piece->key; piece++) {
+        const json_t *value = json_object_get(record, piece->key);
+
+        if (!value || json_is_null(value) || json_is_false(value) ||
+            (json_is_string(value) && !json_string_length(value)))
+            continue;
+        buf_add_text(out, piece->before);
+        if (equal(piece->key, "argv"))
+            word_command(out, record);
+        else if (json_is_integer(value))
+            buf_printf(out, "%lld", json_integer_value(value));
+        else
+            add_string(out, value, among(piece->key, "path to") ? folder : NULL);
+        buf_add_text(out, piece->after ? piece->after : "");
+    }
+}
+
+void word_frame(struct buf *out, const json_t *frame)
+{
+    const json_t *offset = json_object_get(frame, "offset");
+
+    buf_add_text(out, "at ");
+    if (*json_text(frame, "function")) {
+        add_string(out, json_object_get(frame, "function"), NULL);
+        buf_add_text(out, " in ");
+    }
+    add_string(out, json_object_get(frame, "module"), NULL);
+    buf_add_char(out, '+');
+    if (json_is_string(offset))
+        add_string(out, offset, NULL);
+    else
+        buf_printf(out, "0x%llx", (unsigned long long)json_integer_value(offset));
+}
+
+void clip_line(struct buf *line, size_t limit)
+{
+    if (line->length <= limit)
+        return;
+    /* Not in the middle of a character. */
+    while (limit && (line->data[limit] & 0xc0) == 0x80)
+        limit--;
+    buf_cut(line, limit);
+    buf_add_text(line, "...");
+}

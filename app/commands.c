@@ -1,0 +1,80 @@
+#include "app/commands.h"
+
+#include "base/text.h"
+#include "policy/settings/settings.h"
+#include "tracer/inside.h"
+
+static int run_for_whom(const struct arguments *arguments, struct error *error)
+{
+    if (argument(arguments, "agent"))
+        return cmd_run_for_agent(arguments, error);
+    for (size_t i = 0; i < arguments->count; i++)
+        if (arguments->options[i].row->sets == OPTIONS_AGENT)
+            return fail(error, -EINVAL, "--%s needs --agent", arguments->options[i].row->name);
+    return cmd_run(arguments, error);
+}
+
+const struct command commands[] = {
+    { "run", "run a command in the sandbox", "run [OPTIONS] -- PROGRAM [ARG...]\nrun [OPTIONS] -c LINE",
+      "run -- make test\nrun --git -c 'git add -A && git commit -m fix'\nrun --write ~/models -- python train.py",
+      OPTIONS_POLICY | OPTIONS_LINE | OPTIONS_RUN | OPTIONS_AGENT | OPTIONS_PROGRAM, run_for_whom },
+    { "hook", "sandbox the shell commands of claude, codex, gemini, cursor or opencode",
+      "hook install AGENT\nhook uninstall AGENT\nhook AGENT", "hook install claude\nhook uninstall codex",
+      OPTIONS_PLAIN, cmd_hook },
+    { "check", "say whether a command would run inside, outside or after a question",
+      "check [OPTIONS] -- PROGRAM [ARG...]\ncheck [OPTIONS] -c LINE",
+      "check -- git push --force\ncheck -c 'make && rm -rf build'",
+      OPTIONS_POLICY | OPTIONS_LINE | OPTIONS_JSON | OPTIONS_PROGRAM, cmd_check },
+    { "explain", "say whether a path is writable, and by which rule", "explain [OPTIONS] [PATH...]",
+      "explain .git/config ~/.cache\nexplain --git", OPTIONS_POLICY | OPTIONS_JSON | OPTIONS_EXPLAIN, cmd_explain },
+    { "doctor", "try the sandbox, and say what this machine enforces", "doctor [OPTIONS]", "doctor",
+      OPTIONS_JSON | OPTIONS_DOCTOR, cmd_doctor },
+    { "allow", "list or change the commands that run outside the sandbox",
+      "allow add PREFIX\nallow remove PREFIX\nallow list", "allow add 'docker compose up'\nallow remove git push",
+      OPTIONS_PROGRAM, cmd_allow },
+    { "mcp", "serve the sandbox to an agent, over MCP on standard input and output", "mcp [OPTIONS]",
+      "mcp\nmcp --git --hide-secrets", OPTIONS_POLICY, cmd_mcp },
+    { "watch", "answer the questions of all runs on this terminal", "watch", "watch", OPTIONS_PLAIN, cmd_watch },
+    { "pending", "list the questions that wait for an answer", "pending [OPTIONS]", "pending --json", OPTIONS_JSON,
+      cmd_pending },
+    { "answer", "answer one of those questions", "answer ID CHOICE", "answer 3fa9c1-1 skip", OPTIONS_PLAIN,
+      cmd_answer },
+    { "log", "show what a run did; list, verify or prune the stored runs",
+      "log [RUN] [--json] [--follow] [--event NAME] [--path PATH]\nlog list [--all] [--json]\n"
+      "log verify [RUN] [--hash HEX]\nlog prune",
+      "log\nlog --event deny\nlog --follow --path src\nlog verify 3fa9c1", OPTIONS_LOG | OPTIONS_JSON, cmd_log },
+    { "diff", "show what a run changed", "diff [OPTIONS] [RUN]", "diff\ndiff --stat 3fa9c1",
+      OPTIONS_PROJECT | OPTIONS_DIFF, cmd_diff },
+    { "undo", "take back the latest change that still stands, or what one run changed", "undo [OPTIONS] [RUN]",
+      "undo\nundo --dry-run\nundo --force 3fa9c1", OPTIONS_PROJECT | OPTIONS_FORCE | OPTIONS_UNDO, cmd_undo },
+    { "redo", "reverse the latest undo", "redo [OPTIONS]", "redo", OPTIONS_PROJECT | OPTIONS_FORCE | OPTIONS_UNDO,
+      cmd_redo },
+    { "session", "list, compare, apply or remove the sessions of the isolated modes",
+      "session list [--json]\nsession diff NAME [--stat] [--json]\nsession apply NAME [PATH...] [--force]\n"
+      "session remove NAME",
+      "session diff fix-login\nsession apply fix-login src", OPTIONS_JSON | OPTIONS_DIFF | OPTIONS_FORCE, cmd_session },
+    { "read-only", NULL, "read-only -- PROGRAM [ARG...]", "", OPTIONS_PROGRAM, cmd_read_only },
+    { 0 },
+};
+
+int find_command(const char *name, const struct command **ret, struct error *error)
+{
+    const struct command *nearest = commands;
+
+    for (const struct command *command = commands; command->name; command++) {
+        if (equal(command->name, name)) {
+            *ret = command;
+            return 0;
+        }
+        if (edit_distance(name, command->name) < edit_distance(name, nearest->name))
+            nearest = command;
+    }
+    if (edit_distance(name, nearest->name) <= 2)
+        return fail(error, -EINVAL, "unknown command \"%.80s\"; the nearest is \"%s\"", name, nearest->name);
+    return fail(error, -EINVAL, "unknown command \"%.80s\"; to sandbox a program, use: stile run -- PROGRAM", name);
+}
+
+int require_outside(const char *action, struct error *error)
+{
+    return inside_sandbox() ? fail(error, -EPERM, "cannot %s from inside a stile run", action) : 0;
+}

@@ -1,0 +1,184 @@
+#include "app/hook/claude_rules.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+
+#include "base/io.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "policy/settings/file.h"
+
+/* Programs whose operands are a command again. */
+#define WRAPPERS "timeout time nice nohup stdbuf env xargs command builtin exec sudo"
+
+/* The permission modes in which an allow rule is the last word. In `auto`, Claude Code sets the broad ones aside. */
+#define RULED_MODES "default acceptEdits dontAsk bypassPermissions"
+
+static const char *const managed_folders[] = { "/etc/claude-code", "/Library/Application Support/ClaudeCode" };
+
+struct rules {
+    struct strv deny, ask, allow; /* what stands between the brackets of Bash(...) */
+    bool only_managed;
+};
+
+static void rules_free(struct rules *rules)
+{
+    strv_free(&rules->deny);
+    strv_free(&rules->ask);
+    strv_free(&rules->allow);
+}
+
+static int add_rules(struct strv *patterns, const json_t *root, const char *kind)
+{
+    const json_t *list = json_object_get(json_object_get(root, "permissions"), kind);
+
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const char *rule = json_string_value(json_array_get(list, i));
+        const char *inner = rule && ends_with(rule, ")") ? after_prefix(rule, "Bash(") : NULL;
+
+        if (inner && strv_adopt(patterns, strndup(inner, strlen(inner) - 1)) < 0)
+            return -ENOMEM;
+    }
+    return 0;
+}
+
+/* Takes over `path`. */
+static int load(struct rules *rules, char *path, bool may_allow, struct error *error)
+{
+    auto_free char *name = path;
+    auto_json *root = NULL;
+    auto_buf text = { 0 };
+    int r = name ? read_file_at(AT_FDCWD, name, MAX_SETTINGS_SIZE, &text) : -ENOMEM;
+
+    if (r == -ENOENT || r == -ENOTDIR)
+        return 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot read the permission rules in %s", name ? name : "a file");
+    r = settings_parse(&(struct settings_file){ name, buf_text(&text), text.length }, &root, error);
+    if (r < 0)
+        return r;
+    if (add_rules(&rules->deny, root, "deny") < 0 || add_rules(&rules->ask, root, "ask") < 0 ||
+        (may_allow && add_rules(&rules->allow, root, "allow") < 0))
+        return fail_with_cause(error, -ENOMEM, "cannot read the permission rules in %s", name);
+    rules->only_managed |= json_is_true(json_object_get(root, "allowManagedPermissionRulesOnly"));
+    return 0;
+}
+
+static int load_folder(struct rules *rules, const char *folder, bool is_own, struct error *error)
+{
+    /* The shared file comes with a clone, and only Claude Code knows whether its user trusts that. */
+    int r = load(rules, path_join(folder, ".claude/settings.json"), false, error);
+
+    return r < 0 ? r
+                 : load(rules, path_join(folder, ".claude/settings.local.json"), is_own && !rules->only_managed, error);
+}
+
+static int load_managed(struct rules *rules, const char *folder, struct error *error)
+{
+    auto_free char *parts = path_join(folder, "managed-settings.d");
+    auto_strv names = { 0 };
+    int r = parts ? list_folder_at(AT_FDCWD, parts, &names) : -ENOMEM;
+
+    if (r < 0 && r != -ENOENT && r != -ENOTDIR)
+        return fail_with_cause(error, r, "cannot list the permission rules in %s", folder);
+    r = load(rules, path_join(folder, "managed-settings.json"), true, error);
+    for (size_t i = 0; r == 0 && i < names.count; i++)
+        if (*names.items[i] != '.' && ends_with(names.items[i], ".json"))
+            r = load(rules, path_join(parts, names.items[i]), true, error);
+    return r;
+}
+
+static int load_all(struct rules *rules, const struct tool_call *call, const char *home, struct error *error)
+{
+    const char *start = getenv(call->agent->start_variable);
+    int r = 0;
+
+    for (size_t i = 0; r == 0 && i < COUNT(managed_folders); i++)
+        r = load_managed(rules, managed_folders[i], error);
+    if (r == 0)
+        r = load(rules, agent_settings_path(call->agent, home), !rules->only_managed, error);
+    /* Only at a project's top is .claude out of every run's reach. */
+    for (size_t i = 0; r == 0 && i < call->projects.count; i++)
+        r = load_folder(rules, call->projects.items[i], true, error);
+    return r == 0 && start && !strv_contains(&call->projects, start) ? load_folder(rules, start, false, error) : r;
+}
+
+/* `*` is the only wildcard. At the end, after a space or a colon, it stands for any further words, or none. */
+static bool matches(const char *pattern, const char *text)
+{
+    bool open = ends_with(pattern, ":*") || ends_with(pattern, " *");
+    size_t length = strlen(pattern) - (open ? 2 : 0);
+    auto_buf glob = { 0 };
+
+    for (size_t i = 0; i < length; i++) {
+        if (pattern[i] == '\\' && i + 1 < length && strchr("()*\\", pattern[i + 1]))
+            buf_printf(&glob, "\\%c", pattern[++i]);
+        else
+            buf_printf(&glob, strchr("?[\\", pattern[i]) ? "\\%c" : "%c", pattern[i]);
+    }
+    if (fnmatch(buf_text(&glob), text, 0) == 0)
+        return true;
+    buf_add_text(&glob, " *");
+    return open && fnmatch(buf_text(&glob), text, 0) == 0;
+}
+
+static const char *match_text(const struct strv *patterns, const char *text)
+{
+    for (size_t i = 0; i < patterns->count; i++)
+        if (matches(patterns->items[i], text))
+            return patterns->items[i];
+    return NULL;
+}
+
+static const char *match_words(const struct strv *patterns, char *const *words)
+{
+    auto_buf text = { 0 };
+
+    for (char *const *word = words; patterns->count && *word; word++)
+        buf_printf(&text, word == words ? "%s" : " %s", *word);
+    return match_text(patterns, buf_text(&text));
+}
+
+static const char *match_anywhere(const struct strv *patterns, const char *text, const struct line *line)
+{
+    const char *found = match_text(patterns, text);
+
+    for (size_t i = 0; !found && i < line->count; i++) {
+        const struct strv *words = &line->commands[i].words;
+        size_t starts = among(path_name(words->items[0]), WRAPPERS) ? words->count : 1;
+
+        for (size_t at = 0; !found && at < starts && at < 16; at++)
+            found = match_words(patterns, words->items + at);
+    }
+    return found;
+}
+
+static bool covers_all(const struct strv *patterns, const struct line *line)
+{
+    for (size_t i = 0; i < line->count; i++)
+        if (!match_words(patterns, line->commands[i].words.items))
+            return false;
+    return line->count && !line->obstacle;
+}
+
+int claude_rules_judge(const struct tool_call *call, const char *home, const struct line *line, enum decision *ret,
+                       struct buf *why, struct error *error)
+{
+    CLEANUP(rules_free) struct rules rules = { 0 };
+    const char *mode = json_text(call->event, "permission_mode"), *rule;
+    int r = load_all(&rules, call, home, error);
+
+    if (r < 0)
+        return r;
+    if ((rule = match_anywhere(&rules.deny, call->line, line)))
+        return fail(error, -EPERM, "the user's permission rule Bash(%s) denies this command", rule);
+    if ((rule = match_anywhere(&rules.ask, call->line, line))) {
+        buf_printf(why, "your rule Bash(%s) asks about this command", rule);
+        *ret = DECISION_ASK;
+    } else if (covers_all(&rules.allow, line) && (!*mode || among(mode, RULED_MODES))) {
+        *ret = DECISION_ALLOW;
+    } else {
+        *ret = DECISION_LEAVE;
+    }
+    return 0;
+}

@@ -1,0 +1,27 @@
+/* What the user fixed by starting the server: the projects and the options. No call changes it. */
+#pragma once
+
+#include "store/runs/runs.h"
+
+struct scope {
+    char *program; /* stile itself */
+    struct strv projects;
+    struct arguments arguments; /* the server's own, with a --project for each of `projects` */
+};
+
+/* Moves to the first project if the working directory is in none. `arguments` must outlast the scope. */
+int scope_open(struct scope *scope, const struct arguments *arguments, struct error *error);
+void scope_free(struct scope *scope);
+
+/* Reads the settings as they are now. Fails if a project's path has come to lead elsewhere. */
+int scope_load(const struct scope *scope, struct setup *setup, struct error *error);
+
+/* Starts `argv` with stile, `command` and the scope's options: all of them, or only the projects. */
+int scope_command(const struct scope *scope, const char *command, bool all, struct strv *argv);
+
+/* Names a run of the setup's projects. `name` is as for store_find_run(). */
+int scope_find_run(const struct setup *setup, const char *name, char id[RUN_ID_SIZE], struct error *error);
+
+/* The same for a run that changed files, all of which the setup's policy must allow `need` for. */
+int scope_find_changes(const struct setup *setup, const char *name, enum need need, char id[RUN_ID_SIZE],
+                       struct error *error);

@@ -1,0 +1,252 @@
+#include "app/mcp/tools.h"
+
+#include "base/clock.h"
+#include "base/io.h"
+#include "base/text.h"
+#include "policy/paths/expand.h"
+#include "app/cli/log_wording.h"
+#include "supervisor/platform/platform.h"
+
+/* Below the 128 KiB that Linux allows one argument. */
+#define MAX_TEXT 120000
+#define MAX_PARAMETERS 3
+#define RUN_NAME "The run's name, from the result of `run`. Default: the project's latest "
+
+struct request {
+    const struct scope *scope;
+    const struct setup *setup;
+    const json_t *arguments;
+    bool elicits;
+};
+
+struct parameter {
+    const char *name, *type, *help;
+    bool required;
+};
+
+struct tool {
+    const char *name, *title, *help;
+    const char *tracing_help, *blind_help; /* follow `help`, as the platform sees denials or does not */
+    bool reads_only, open_world, needs_undo;
+    int (*order)(const struct request *request, struct order *order, struct error *error);
+    struct parameter parameters[MAX_PARAMETERS + 1];
+};
+
+static const char *text_of(const struct request *request, const char *name)
+{
+    const char *text = json_text(request->arguments, name);
+
+    return *text ? text : NULL;
+}
+
+static bool is_set(const struct request *request, const char *name)
+{
+    return json_is_true(json_object_get(request->arguments, name));
+}
+
+static int built(int r, struct error *error)
+{
+    return r < 0 ? fail_with_cause(error, r, "cannot prepare the call") : 0;
+}
+
+/* In the state folder, where no command can forge it. A descriptor would be the command's too. */
+static int place_report(const struct setup *setup, struct order *order, struct error *error)
+{
+    auto_free char *state = state_path(&setup->world);
+    int r = state ? make_folders(state, 0700) : -ENOMEM;
+
+    if (r < 0)
+        return fail_with_cause(error, r, "nothing was run, as stile's state folder cannot be made");
+    order->report = format_text("%s/report-%ld-%s.json", state, (long)getpid(), timestamp().text);
+    return built(order->report ? strv_adopt(&order->argv, format_text("--report=%s", order->report)) : -ENOMEM, error);
+}
+
+static int order_run(const struct request *request, struct order *order, struct error *error)
+{
+    const struct settings *settings = &request->setup->settings;
+    const json_t *timeout = json_object_get(request->arguments, "timeout");
+    auto_free char *line = json_to_bytes(json_object_get(request->arguments, "command"));
+    double seconds = json_number_value(timeout);
+    int r = line ? scope_command(request->scope, "run", true, &order->argv) : -ENOMEM;
+
+    if (json_is_number(timeout) && (seconds <= 0 || seconds > MAX_SECONDS))
+        return fail(error, -EINVAL, "\"timeout\" takes seconds, above 0 and up to %d", MAX_SECONDS);
+    order->manner.control = request->elicits && settings->ask != ASK_NEVER && settings->ask != ASK_QUEUE;
+    if (r == 0 && order->manner.control)
+        r = strv_adopt(&order->argv, format_text("--control-fd=%d", CHILD_CONTROL_FD));
+    /* The model may shorten the user's limit, never lengthen it. */
+    if (r == 0 && seconds > 0 && (settings->timeout <= 0 || seconds < settings->timeout))
+        r = strv_adopt(&order->argv, format_text("--timeout=%g", seconds));
+    if (r == 0 && is_set(request, "outside"))
+        r = strv_add(&order->argv, "--outside");
+    if (r == 0)
+        r = strv_add_all(&order->argv, (char *[]){ "-c", line, NULL });
+    return r < 0 ? built(r, error) : place_report(request->setup, order, error);
+}
+
+static int order_log(const struct request *request, struct order *order, struct error *error)
+{
+    char id[RUN_ID_SIZE];
+    int r = scope_find_run(request->setup, text_of(request, "run"), id, error);
+
+    if (r < 0)
+        return r;
+    r = strv_add_all(&order->argv, (char *[]){ request->scope->program, "log", NULL });
+    if (r == 0 && text_of(request, "event"))
+        r = strv_adopt(&order->argv, format_text("--event=%s", text_of(request, "event")));
+    return built(r < 0 ? r : strv_add(&order->argv, id), error);
+}
+
+static int order_changes(const struct request *request, const char *command, enum need need, struct order *order,
+                         struct error *error)
+{
+    char id[RUN_ID_SIZE];
+    int r = scope_find_changes(request->setup, text_of(request, "run"), need, id, error);
+
+    if (r < 0)
+        return r;
+    r = scope_command(request->scope, command, false, &order->argv);
+    if (r == 0 && is_set(request, "stat"))
+        r = strv_add(&order->argv, "--stat");
+    return built(r < 0 ? r : strv_add(&order->argv, id), error);
+}
+
+static int order_diff(const struct request *request, struct order *order, struct error *error)
+{
+    return order_changes(request, "diff", NEED_READ, order, error);
+}
+
+static int order_undo(const struct request *request, struct order *order, struct error *error)
+{
+    order->manner.finishes = true;
+    return order_changes(request, "undo", NEED_CONTENT, order, error);
+}
+
+static const struct tool tools[] = {
+    { "run",
+      "Run a command in the sandbox",
+      "Runs a shell line in a sandbox. It can read the machine, and write to the project, temporary folders and tool "
+      "caches. A high-risk command waits for the user's answer. Each call starts a new shell in the same folder, with "
+      "empty input: use `cd DIR && ...` and here-documents. Long output loses its middle.",
+      " The result names each refused write.",
+      " A refused write shows only as the command's own \"Operation not permitted\".",
+      .open_world = true,
+      .order = order_run,
+      { { "command", "string", "The shell line.", true },
+        { "timeout", "number", "Seconds after which the command and all that it started are ended." },
+        { "outside", "boolean",
+          "Ask the user to run it outside the sandbox. Only for what the sandbox has refused." } } },
+    { "log",
+      "Show a run's log",
+      "Shows a run's command, what the user was asked, and how it ended.",
+      " It lists the programs that it started, and what it was refused.",
+      .reads_only = true,
+      .order = order_log,
+      { { "run", "string", RUN_NAME "run." }, { "event", "string", "Only records of one kind: " EVENT_NAMES "." } } },
+    { "diff",
+      "Show a run's changes",
+      "Shows what a run changed, untracked and ignored files included.",
+      .reads_only = true,
+      .needs_undo = true,
+      .order = order_diff,
+      { { "run", "string", RUN_NAME "run that changed something." },
+        { "stat", "boolean", "List the files without their contents." } } },
+    { "undo",
+      "Undo a run",
+      "Takes back what a run changed. It refuses if those files have changed since; only the user can force it. A "
+      "second undo without a name goes further back. An undo is a run too: to reverse it, undo the run that it names.",
+      .needs_undo = true,
+      .order = order_undo,
+      { { "run", "string", RUN_NAME "change that still stands." } } },
+};
+
+static bool is_offered(const struct tool *tool)
+{
+    return !tool->needs_undo || platform_is(ABLE_TO_UNDO);
+}
+
+static json_t *describe(const struct tool *tool)
+{
+    const char *more = platform_is(ABLE_TO_SEE_DENIALS) ? tool->tracing_help : tool->blind_help;
+    json_t *properties = json_object(), *required = json_array();
+
+    for (const struct parameter *row = tool->parameters; row->name; row++) {
+        json_object_set_new(properties, row->name, json_pack("{ss ss}", "type", row->type, "description", row->help));
+        if (row->required)
+            json_array_append_new(required, json_string(row->name));
+    }
+    return json_pack("{ss ss ss+ s{ss so so sb} s{sb sb sb}}", "name", tool->name, "title", tool->title, "description",
+                     tool->help, more ? more : "", "inputSchema", "type", "object", "properties", properties,
+                     "required", required, "additionalProperties", false, "annotations", "readOnlyHint",
+                     tool->reads_only, "destructiveHint", !tool->reads_only, "openWorldHint", tool->open_world);
+}
+
+json_t *tools_list(void)
+{
+    json_t *list = json_array();
+
+    for (size_t i = 0; i < COUNT(tools); i++)
+        if (is_offered(&tools[i]))
+            json_array_append_new(list, describe(&tools[i]));
+    return json_pack("{so}", "tools", list);
+}
+
+const struct tool *tool_find(const char *name)
+{
+    for (size_t i = 0; i < COUNT(tools); i++)
+        if (equal(tools[i].name, name) && is_offered(&tools[i]))
+            return &tools[i];
+    return NULL;
+}
+
+/* Models often spell an argument that they leave out as null. */
+static int check_value(const struct parameter *row, const json_t *value, struct error *error)
+{
+    const char *type = json_is_string(value)    ? "string"
+                       : json_is_number(value)  ? "number"
+                       : json_is_boolean(value) ? "boolean"
+                                                : "";
+
+    if (!value || json_is_null(value))
+        return row->required ? fail(error, -EINVAL, "\"%s\" is missing", row->name) : 0;
+    if (!equal(type, row->type))
+        return fail(error, -EINVAL, "\"%s\" must be a %s", row->name, row->type);
+    if (json_string_length(value) > MAX_TEXT)
+        return fail(error, -E2BIG, "\"%s\" may hold at most %d bytes", row->name, MAX_TEXT);
+    if (json_is_string(value) && strlen(json_string_value(value)) != json_string_length(value))
+        return fail(error, -EINVAL, "\"%s\" cannot hold a NUL character", row->name);
+    return 0;
+}
+
+static int check_arguments(const struct tool *tool, json_t *arguments, struct error *error)
+{
+    auto_buf known = { 0 };
+    int r = 0;
+
+    for (const struct parameter *row = tool->parameters; row->name; row++)
+        buf_printf(&known, "%s%s", known.length ? " " : "", row->name);
+    for (void *at = json_object_iter(arguments); at; at = json_object_iter_next(arguments, at))
+        if (!among(json_object_iter_key(at), buf_text(&known)))
+            return fail(error, -EINVAL, "%s has no argument \"%.80s\"; it takes: %s", tool->name,
+                        json_object_iter_key(at), buf_text(&known));
+    for (const struct parameter *row = tool->parameters; r == 0 && row->name; row++)
+        r = check_value(row, json_object_get(arguments, row->name), error);
+    return r;
+}
+
+int tool_order(const struct tool *tool, const struct scope *scope, json_t *arguments, bool elicits, struct order *order,
+               struct error *error)
+{
+    auto_setup setup = { 0 };
+    int r = check_arguments(tool, arguments, error);
+
+    if (r == 0)
+        r = scope_load(scope, &setup, error);
+    return r < 0 ? r : tool->order(&(struct request){ scope, &setup, arguments, elicits }, order, error);
+}
+
+void order_free(struct order *order)
+{
+    strv_free(&order->argv);
+    free(take_pointer(&order->report));
+}

@@ -1,0 +1,155 @@
+#include "app/mcp/wire.h"
+
+#include <limits.h>
+#include <poll.h>
+
+#define MAX_MESSAGE ((size_t)MAX_MESSAGE_MIB << 20)
+#define MAX_EXACT 0x1p53
+
+void wire_free(struct wire *wire)
+{
+    buf_free(&wire->in);
+    buf_free(&wire->out);
+}
+
+static void drop_front(struct buf *buf, size_t count)
+{
+    if (!count)
+        return;
+    memmove(buf->data, buf->data + count, buf->length - count);
+    buf_cut(buf, buf->length - count);
+}
+
+void wire_read(struct wire *wire)
+{
+    char piece[1 << 16];
+    ssize_t count = read(STDIN_FILENO, piece, sizeof(piece));
+
+    if (count < 0 && (errno == EINTR || errno == EAGAIN))
+        return;
+    drop_front(&wire->in, wire->taken);
+    wire->scanned -= wire->taken;
+    wire->taken = 0;
+    wire->ended = count <= 0;
+    /* The last line may lack its end. */
+    buf_add(&wire->in, wire->ended ? "\n" : piece, wire->ended ? 1 : (size_t)count);
+    if (wire->in.failed)
+        wire->failure = -ENOMEM;
+}
+
+/*
+ * JSON may hold half a surrogate pair, a huge integer or a key twice, and the parser takes none of them. The client
+ * would wait in vain for an answer with the request's id, so this reads the line once more, loosely.
+ */
+static json_t *salvage_id(const char *line, size_t length)
+{
+    auto_free char *masked = strndup(line, length);
+    auto_json *request = NULL;
+    json_t *id;
+    double number;
+
+    for (char *at = masked; at && (at = strstr(at, "\\u")); at += 2)
+        if (at[2] == 'd' || at[2] == 'D')
+            at[2] = '1';
+    request = masked ? json_loads(masked, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL) : NULL;
+    id = json_object_get(request, "method") ? json_object_get(request, "id") : NULL;
+    if (json_is_string(id))
+        return json_incref(id);
+    number = json_real_value(id);
+    return json_is_real(id) && number > -MAX_EXACT && number < MAX_EXACT ? json_integer((json_int_t)number) : NULL;
+}
+
+static json_t *parse(struct wire *wire, const char *line, size_t length)
+{
+    json_error_t error;
+    json_t *message;
+
+    if (strspn(line, " \t\r") >= length)
+        return NULL;
+    message = json_loadb(line, length, JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &error);
+    if (!message) {
+        auto_json *id = salvage_id(line, length);
+
+        wire_refuse(wire, id, RPC_PARSE, "cannot read this line as JSON: %s", error.text);
+    }
+    return message;
+}
+
+json_t *wire_next(struct wire *wire)
+{
+    json_t *message = NULL;
+
+    while (!message && wire->scanned < wire->in.length) {
+        const char *line = wire->in.data + wire->taken;
+        const char *end = memchr(wire->in.data + wire->scanned, '\n', wire->in.length - wire->scanned);
+        size_t length = end ? (size_t)(end - line) : wire->in.length - wire->taken;
+
+        wire->scanned = wire->taken + length + (end != NULL);
+        if (length > MAX_MESSAGE && !wire->skipping) {
+            wire_refuse(wire, NULL, RPC_REQUEST, "a message may hold at most %d MiB", MAX_MESSAGE_MIB);
+            wire->skipping = true;
+        }
+        if (end && !wire->skipping)
+            message = parse(wire, line, length);
+        if (end || wire->skipping)
+            wire->taken = wire->scanned;
+        if (end)
+            wire->skipping = false;
+    }
+    return message;
+}
+
+/* O_NONBLOCK would reach whoever shares the stream, so each piece is one that a ready pipe takes whole. */
+void wire_flush(struct wire *wire, int wait_ms)
+{
+    while (!wire->failure && wire_backlog(wire) && poll(&(struct pollfd){ STDOUT_FILENO, POLLOUT }, 1, wait_ms) > 0) {
+        size_t left = wire_backlog(wire);
+        ssize_t count = write(STDOUT_FILENO, wire->out.data + wire->sent, left < PIPE_BUF ? left : PIPE_BUF);
+
+        if (count < 0 && errno != EINTR && errno != EAGAIN)
+            wire->failure = last_error();
+        if (count < 0)
+            break;
+        wire->sent += (size_t)count;
+    }
+    if (wire->sent >= wire_backlog(wire)) {
+        drop_front(&wire->out, wire->sent);
+        wire->sent = 0;
+    }
+}
+
+static void queue(struct wire *wire, json_t *message)
+{
+    if (json_add_line(&wire->out, message) < 0)
+        wire->failure = -ENOMEM;
+    json_decref(message);
+}
+
+void wire_reply(struct wire *wire, json_t *id, json_t *result)
+{
+    queue(wire, json_pack("{ss sO so}", "jsonrpc", "2.0", "id", id, "result", result));
+}
+
+void wire_notify(struct wire *wire, const char *method, json_t *params)
+{
+    queue(wire, json_pack("{ss ss so}", "jsonrpc", "2.0", "method", method, "params", params));
+}
+
+json_int_t wire_request(struct wire *wire, const char *method, json_t *params)
+{
+    wire->requests++;
+    queue(wire, json_pack("{ss sI ss so}", "jsonrpc", "2.0", "id", wire->requests, "method", method, "params", params));
+    return wire->requests;
+}
+
+void wire_refuse(struct wire *wire, json_t *id, enum rpc_error code, const char *format, ...)
+{
+    auto_buf text = { 0 };
+    va_list args;
+
+    va_start(args, format);
+    buf_vprintf(&text, format, args);
+    va_end(args);
+    queue(wire, json_pack("{ss sO* s{si so}}", "jsonrpc", "2.0", "id", id, "error", "code", code, "message",
+                          json_bytes(buf_text(&text))));
+}

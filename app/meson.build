@@ -1,0 +1,36 @@
+app_sources = files('commands.c', 'help.c')
+app_linux_sources = []
+app_macos_sources = []
+subdir('cli')
+subdir('hook')
+subdir('mcp')
+subdir('options')
+
+app_lib = static_library(
+  'app',
+  app_sources,
+  system == 'linux' ? app_linux_sources : app_macos_sources,
+  dependencies: supervisor,
+)
+app = declare_dependency(link_with: app_lib, dependencies: supervisor)
+
+# Without the dynamic loader, stile starts a tenth sooner. The sanitizers need the loader.
+static_libc = (
+  system == 'linux'
+  and get_option('static_deps')
+  and get_option('b_pie')
+  and get_option('b_sanitize') == 'none'
+  and cc.links('int main(void) { return 0; }', args: ['-fPIE', '-static-pie'], name: 'a static PIE')
+)
+stile = executable('stile', 'main.c', dependencies: app, link_args: static_libc ? ['-static-pie'] : [], install: true)
+
+# Built here, because a stile that is not installed looks for it beside itself.
+if system == 'linux' and libunwind.found()
+  executable(
+    'stile-unwind',
+    unwinder_sources,
+    dependencies: [tracer, libunwind],
+    install: true,
+    install_dir: get_option('libexecdir'),
+  )
+endif

@@ -1,0 +1,139 @@
+#include "app/options/options.h"
+
+#include <getopt.h>
+
+#include "base/buf.h"
+#include "base/text.h"
+#include "policy/settings/settings.h"
+#include "app/commands.h"
+
+#define FIRST_ROW 256
+
+const struct option_row option_rows[] = {
+    { "command", "LINE", OPTIONS_LINE, NULL, "a shell line, in place of PROGRAM", 'c' },
+    { "shell", "PROGRAM", OPTIONS_LINE, "shell", "the shell for -c; bash, else sh" },
+    { "project", "DIR", OPTIONS_PROJECT | OPTIONS_POLICY, NULL,
+      "the project; the enclosing git work tree, else the working directory" },
+    { "write", "PATH", OPTIONS_POLICY, "filesystem.readWrite", "make a path writable" },
+    { "read-only", "PATH", OPTIONS_POLICY, "filesystem.readOnly", "keep a path read-only" },
+    { "hide", "PATH", OPTIONS_POLICY, "filesystem.hide", "keep a path from being read" },
+    { "hide-secrets", NULL, OPTIONS_POLICY, "hideSecrets",
+      "hide keys and credentials, and drop secret-looking variables" },
+    { "socket", "PATH", OPTIONS_POLICY, "sockets", "let the command reach one control socket, such as Docker's" },
+    { "net", "all|loopback|none", OPTIONS_POLICY, "net", "how much of the network the command reaches" },
+    { "git", NULL, OPTIONS_POLICY, "git", "let git stage, commit, branch, stash, rebase and fetch" },
+    { "policy", "FILE", OPTIONS_POLICY, NULL, "read more settings" },
+    { "ask", "auto|tty|queue|never", OPTIONS_RUN, "ask", "who answers: stile watch, else the terminal, else nobody" },
+    { "control-fd", "N", OPTIONS_RUN, NULL, "ask over this stream socket, in JSON lines" },
+    { "ask-timeout", "SECONDS", OPTIONS_RUN, "askTimeout", "take the safe answer after this long; 300" },
+    { "risky", "ask|skip|run", OPTIONS_LINE, "risky", "what becomes of high-risk commands" },
+    { "on-deny", "fail|ask", OPTIONS_RUN, "onDeny", "ask pauses a refused write, and goes on without a rerun" },
+    { "retry", "denied|always|never", OPTIONS_RUN, "retry", "when a failed command is offered a retry" },
+    { "outside", NULL, OPTIONS_RUN, NULL, "ask the user to run this command outside the sandbox" },
+    { "backend", "auto|notify|ptrace", OPTIONS_RUN | OPTIONS_DOCTOR, "backend",
+      "auto takes ptrace where notify cannot be had" },
+    { "mode", "local|quarantine|container", OPTIONS_LINE, "mode",
+      "quarantine keeps writes outside the project in a session; container hides the host" },
+    { "session", "NAME", OPTIONS_RUN, "session", "the session of an isolated mode, which lasts across runs" },
+    { "image", "DIR", OPTIONS_RUN, "image", "the root file system that a container takes its tools from" },
+    { "timeout", "SECONDS", OPTIONS_RUN, "timeout", "end the command and all that it started" },
+    { "stacks", NULL, OPTIONS_RUN, "stacks", "add the caller's stack to denials and questions" },
+    { "report", "FILE", OPTIONS_RUN, NULL, "write one JSON object when the command ends" },
+    { "agent", "AGENT", OPTIONS_AGENT, NULL,
+      "for hooks: no project but --project, no terminal prompt, advice for a model" },
+    { "ask-within", "SECONDS", OPTIONS_AGENT, NULL, "for hooks: end all questions this long after the start" },
+    { "approval", "TOKEN", OPTIONS_AGENT, NULL, "for hooks: what the user has approved in the agent; good once" },
+    { "cwd-fd", "N", OPTIONS_AGENT, NULL, "for hooks: write the line's last working directory to this descriptor" },
+    { "follow", NULL, OPTIONS_LOG, NULL, "print records as they come, until the run ends", 'f' },
+    { "event", "NAME", OPTIONS_LOG, NULL, "only start, exec, read, write, deny, question, answer or exit" },
+    { "path", "PATH", OPTIONS_LOG, NULL, "only records about this path, or something in it" },
+    { "all", NULL, OPTIONS_LOG, NULL, "list the runs of every project" },
+    { "hash", "HEX", OPTIONS_LOG, NULL, "verify against the logHash of the run's report" },
+    { "audit", "decisions|writes|all", OPTIONS_RUN, "audit",
+      "what the log holds: writes adds every change, all adds reads" },
+    { "no-undo", NULL, OPTIONS_RUN, "undo", "keep nothing for stile undo" },
+    { "stat", NULL, OPTIONS_DIFF, NULL, "list the files without their contents" },
+    { "force", NULL, OPTIONS_FORCE, NULL,
+      "go on although files have changed since or are in use, or the run is not over" },
+    { "dry-run", NULL, OPTIONS_UNDO, NULL, "name the command and the files, and change nothing" },
+    { "seatbelt", NULL, OPTIONS_EXPLAIN, NULL, "print the macOS Seatbelt profile of this policy" },
+    { "json", NULL, OPTIONS_JSON, NULL, "print JSON, one object a line" },
+    { "help", NULL, OPTIONS_EVERY, NULL, "print this text", 'h' },
+    { 0 },
+};
+
+const struct option_row *option_named(const char *name)
+{
+    for (const struct option_row *row = option_rows; row->name; row++)
+        if (equal(row->name, name))
+            return row;
+    return NULL;
+}
+
+static const struct option_row *row_for(int code)
+{
+    for (const struct option_row *row = option_rows; row->name; row++)
+        if (code == FIRST_ROW + (row - option_rows) || (code && code == row->letter))
+            return row;
+    return NULL;
+}
+
+static int refuse_option(const struct command *command, int code, const char *word, struct error *error)
+{
+    const struct option_row *nearest = NULL, *known = row_for(optopt);
+    const char *name = word + strspn(word, "-");
+
+    if (known && (known->sets & command->options))
+        return fail(error, -EINVAL, code == ':' ? "--%s needs a value" : "--%s takes no value", known->name);
+    if (optopt)
+        return fail(error, -EINVAL, "unknown option -%c; see stile %s --help", optopt, command->name);
+    for (const struct option_row *row = option_rows; row->name; row++)
+        if ((row->sets & command->options) &&
+            (!nearest || edit_distance(name, row->name) < edit_distance(name, nearest->name)))
+            nearest = row;
+    return fail(error, -EINVAL, "unknown option %.80s for stile %s; the nearest is --%s", word, command->name,
+                nearest ? nearest->name : "help");
+}
+
+int parse_arguments(const struct command *command, int argc, char **argv, struct arguments *arguments,
+                    struct error *error)
+{
+    struct option longs[COUNT(option_rows)] = { 0 }, *next = longs;
+    char letters[2 * COUNT(option_rows)] = "+:", *letter = letters + 2;
+    int code;
+
+    for (const struct option_row *row = option_rows; row->name; row++) {
+        if (!(row->sets & command->options))
+            continue;
+        *next++ = (struct option){ row->name, row->value ? required_argument : no_argument, NULL,
+                                   FIRST_ROW + (int)(row - option_rows) };
+        if (row->letter)
+            *letter++ = row->letter;
+        if (row->letter && row->value)
+            *letter++ = ':';
+    }
+    while ((code = getopt_long(argc, argv, letters + !(command->options & OPTIONS_PROGRAM), longs, NULL)) >= 0) {
+        const struct option_row *row = row_for(code);
+
+        if (!row)
+            return refuse_option(command, code, argv[optind - 1], error);
+        if (array_grow(&arguments->options, arguments->count, sizeof(*arguments->options)) < 0)
+            return fail_with_cause(error, -ENOMEM, "cannot read the options");
+        arguments->options[arguments->count++] = (struct given){ row, optarg ? optarg : "" };
+    }
+    arguments->operands = argv + optind;
+    return 0;
+}
+
+void arguments_free(struct arguments *arguments)
+{
+    free(arguments->options);
+}
+
+const char *argument(const struct arguments *arguments, const char *name)
+{
+    for (size_t i = arguments->count; i-- > 0;)
+        if (equal(arguments->options[i].row->name, name))
+            return arguments->options[i].value;
+    return NULL;
+}

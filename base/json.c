@@ -1,0 +1,70 @@
+#include "base/json.h"
+
+#include "base/escape.h"
+
+json_t *json_bytes(const char *bytes)
+{
+    auto_buf text = { 0 };
+
+    if (!bytes)
+        return NULL;
+    escape_to_unicode(&text, bytes, strlen(bytes));
+    return text.failed ? NULL : json_stringn_nocheck(buf_text(&text), text.length);
+}
+
+json_t *json_words(char *const *words)
+{
+    auto_json *array = words ? json_array() : NULL;
+
+    for (; array && *words; words++)
+        if (json_array_append_new(array, json_bytes(*words)) < 0)
+            return NULL;
+    return json_incref(array);
+}
+
+char *json_to_bytes(const json_t *string)
+{
+    auto_buf bytes = { 0 };
+
+    if (!json_is_string(string))
+        return NULL;
+    unescape_from_unicode(&bytes, json_string_value(string), json_string_length(string));
+    return buf_take(&bytes);
+}
+
+int json_to_words(const json_t *array, struct strv *words)
+{
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (strv_adopt(words, json_to_bytes(json_array_get(array, i))) < 0)
+            return -EINVAL;
+    return 0;
+}
+
+const char *json_text(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+
+    return text ? text : "";
+}
+
+static int add_piece(const char *piece, size_t length, void *out)
+{
+    buf_add(out, piece, length);
+    return 0;
+}
+
+int json_add_line(struct buf *out, const json_t *value)
+{
+    if (!value || json_dump_callback(value, add_piece, out, JSON_COMPACT) < 0)
+        return -ENOMEM;
+    buf_add_char(out, '\n');
+    return buf_status(out);
+}
+
+int json_print(const json_t *value)
+{
+    auto_buf line = { 0 };
+    int r = json_add_line(&line, value);
+
+    return r < 0 ? r : or_errno(fputs(buf_text(&line), stdout) < 0 ? -1 : 0);
+}

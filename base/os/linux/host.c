@@ -1,0 +1,100 @@
+/* What only Linux says in its own way. */
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include "base/io.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "supervisor/setup/host.h"
+#include "base/os/process.h"
+
+int host_read_link(const char *path, char *target, size_t size)
+{
+    return read_link_at(AT_FDCWD, path, target, size);
+}
+
+/* getpwuid() loads plug-ins, which a static program cannot. */
+const char *listed_home(void)
+{
+    FILE *list = fopen("/etc/passwd", "re");
+    const struct passwd *user;
+
+    if (!list)
+        return NULL;
+    while ((user = fgetpwent(list)) && user->pw_uid != getuid())
+        ;
+    fclose(list);
+    return user ? user->pw_dir : NULL;
+}
+
+char *own_program(void)
+{
+    char path[PATH_MAX];
+
+    return host_read_link("/proc/self/exe", path, sizeof(path)) < 0 ? NULL : strdup(path);
+}
+
+/* The nearest ancestor that is no shell. If that was started by the same program, as Gemini CLI restarts itself, the
+ * first. */
+static pid_t find_agent_process(void)
+{
+    char program[PATH_MAX], agent[PATH_MAX] = "";
+    struct process_stat stat = { .parent = getppid() };
+    pid_t found = 0, pid;
+
+    for (int i = 0; i < MAX_GENERATIONS && (pid = stat.parent) > 0 && process_stat(pid, &stat) == 0; i++) {
+        process_program(pid, program, sizeof(program));
+        if (!found && among(path_name(program), "bash sh dash zsh"))
+            continue;
+        if (found && !equal(program, agent))
+            break;
+        copy_text(agent, sizeof(agent), program);
+        found = pid;
+    }
+    return found;
+}
+
+/* The kernel shows what a process was started with, whatever it has set since. */
+int agent_start_environment(struct strv *entries)
+{
+    auto_buf text = { 0 };
+    int r = process_read(find_agent_process(), "environ", &text);
+
+    for (size_t at = 0; r == 0 && at < text.length; at += strlen(text.data + at) + 1)
+        r = strv_add(entries, text.data + at);
+    return r;
+}
+
+/* On an overlay, as in a container, a folder is born anew when something in it first changes. */
+struct folder_identity folder_identity(const char *path)
+{
+    struct folder_identity identity = { "" };
+    struct statfs fs;
+    struct statx st;
+
+    if (statx(AT_FDCWD, path, 0, STATX_INO | STATX_BTIME, &st) < 0 || !(st.stx_mask & STATX_BTIME) ||
+        !st.stx_btime.tv_sec)
+        return identity;
+    if (statfs(path, &fs) == 0 && fs.f_type == OVERLAYFS_SUPER_MAGIC)
+        return identity;
+    snprintf(identity.text, sizeof(identity.text), "%llx-%llx.%x", st.stx_ino, st.stx_btime.tv_sec,
+             st.stx_btime.tv_nsec);
+    return identity;
+}
+
+int stream_hold(const char *path, int flags)
+{
+    return or_errno(open(path, O_PATH | O_CLOEXEC | flags));
+}
+
+int stream_open(int held)
+{
+    char name[32];
+
+    snprintf(name, sizeof(name), "/proc/self/fd/%d", held);
+    return or_errno(open(name, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC));
+}

@@ -1,0 +1,134 @@
+#include "base/os/process.h"
+
+#include <fcntl.h>
+#include <signal.h>
+
+#include "base/io.h"
+#include "base/text.h"
+#include "tracer/linux/kernel.h"
+
+#define MAX_PROC_FILE (8 << 20)
+
+int process_open(pid_t pid, const char *name, int flags)
+{
+    char path[64];
+
+    snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
+    return or_errno(open(path, flags | O_CLOEXEC));
+}
+
+int process_read(pid_t pid, const char *name, struct buf *out)
+{
+    auto_close int fd = process_open(pid, name, O_RDONLY);
+
+    return fd < 0 ? fd : read_all(fd, MAX_PROC_FILE, out);
+}
+
+int process_stat(pid_t pid, struct process_stat *ret)
+{
+    auto_close int fd = process_open(pid, "stat", O_RDONLY);
+
+    return fd < 0 ? fd : process_stat_from(fd, ret);
+}
+
+int process_stat_from(int fd, struct process_stat *ret)
+{
+    enum { PARENT, GROUP, TERMINAL = 3, FOREGROUND, STARTED = 18, FIELDS };
+    unsigned long long fields[FIELDS];
+    auto_buf text = { 0 };
+    int r = lseek(fd, 0, SEEK_SET) < 0 ? last_error() : read_all(fd, MAX_PROC_FILE, &text);
+    /* The name before it may hold anything, parentheses too. */
+    const char *end = strrchr(buf_text(&text), ')');
+    char *at;
+
+    if (r < 0)
+        return r;
+    if (!end || strlen(end) < 4)
+        return -ESRCH;
+    at = (char *)end + 3;
+    for (size_t i = 0; i < FIELDS; i++)
+        fields[i] = strtoull(at, &at, 10);
+    *ret = (struct process_stat){ end[2],
+                                  (pid_t)fields[PARENT],
+                                  (pid_t)fields[GROUP],
+                                  (pid_t)fields[FOREGROUND],
+                                  (unsigned)fields[TERMINAL],
+                                  fields[STARTED] };
+    return 0;
+}
+
+static int read_link_of(pid_t pid, const char *name, char *path, size_t size)
+{
+    char link[32];
+
+    snprintf(link, sizeof(link), "/proc/%d/%s", pid, name);
+    return read_link_at(AT_FDCWD, link, path, size);
+}
+
+void process_program(pid_t pid, char *path, size_t size)
+{
+    if (read_link_of(pid, "exe", path, size) < 0)
+        copy_text(path, size, "?");
+}
+
+const char *process_cwd(pid_t pid, char *path, size_t size)
+{
+    return read_link_of(pid, "cwd", path, size) == 0 && *path == '/' ? path : NULL;
+}
+
+int process_arguments(pid_t pid, struct strv *argv)
+{
+    auto_buf text = { 0 };
+    int r = process_read(pid, "cmdline", &text);
+
+    for (size_t at = 0; r == 0 && at < text.length; at += strlen(text.data + at) + 1)
+        r = strv_add(argv, text.data + at);
+    return r;
+}
+
+static unsigned long long status_field(const struct buf *status, const char *label, int base)
+{
+    const char *field = strstr(buf_text(status), label);
+
+    return field ? strtoull(field + strlen(label), NULL, base) : 0;
+}
+
+int process_borrow(pid_t tid, int fd)
+{
+    auto_close int pidfd = (int)syscall(SYS_pidfd_open, tid, PIDFD_OF_THREAD);
+    auto_buf status = { 0 };
+
+    /* Before Linux 6.9 only a whole process has a pidfd. */
+    if (pidfd < 0)
+        pidfd = (int)syscall(SYS_pidfd_open, tid, 0);
+    if (pidfd < 0 && process_read(tid, "status", &status) >= 0)
+        pidfd = (int)syscall(SYS_pidfd_open, (pid_t)status_field(&status, "\nTgid:", 10), 0);
+    return pidfd < 0 ? last_error() : or_errno(syscall(SYS_pidfd_getfd, pidfd, fd, 0));
+}
+
+bool process_catches(pid_t pid, int signal)
+{
+    auto_buf status = { 0 };
+
+    process_read(pid, "status", &status);
+    return status_field(&status, "\nSigCgt:", 16) & BIT_OF(signal);
+}
+
+unsigned long long signals_without_effect(unsigned long long ignored, unsigned long long caught)
+{
+    unsigned long long by_default = BIT_OF(SIGCHLD) | BIT_OF(SIGCONT) | BIT_OF(SIGURG) | BIT_OF(SIGWINCH);
+
+    return ignored | (by_default & ~caught);
+}
+
+bool process_ignores(pid_t pid, int signal)
+{
+    auto_buf status = { 0 };
+    unsigned long long ignored, caught;
+
+    if (process_read(pid, "status", &status) < 0)
+        return false;
+    ignored = status_field(&status, "\nSigIgn:", 16);
+    caught = status_field(&status, "\nSigCgt:", 16);
+    return signals_without_effect(ignored, caught) & BIT_OF(signal);
+}

@@ -1,0 +1,1 @@
+base_macos_sources += files('host.c', 'libc.c', 'process.c', 'sha256.c', 'shared_lock.c', 'ticker.c')

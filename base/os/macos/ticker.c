@@ -1,0 +1,34 @@
+/* The ticker for a process with one thread, on a system without timer_create(). */
+#include "base/os/ticker.h"
+
+#include <sys/time.h>
+
+#include "base/cleanup.h"
+#include "base/os/signals.h"
+
+static void wake(int signal)
+{
+    (void)signal;
+}
+
+int ticker_start(timer_t *ret, int milliseconds)
+{
+    struct timeval period = { 0, milliseconds * 1000 };
+    sigset_t tick = signal_set(SIGALRM);
+
+    if (sigaction(SIGALRM, &(struct sigaction){ .sa_handler = wake }, NULL) < 0 ||
+        setitimer(ITIMER_REAL, &(struct itimerval){ period, period }, NULL) < 0)
+        return last_error();
+    sigprocmask(SIG_UNBLOCK, &tick, NULL);
+    *ret = 0;
+    return 0;
+}
+
+void ticker_stop(timer_t ticker)
+{
+    sigset_t tick = signal_set(SIGALRM);
+
+    (void)ticker;
+    setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+    sigprocmask(SIG_BLOCK, &tick, NULL);
+}

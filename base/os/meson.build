@@ -1,0 +1,3 @@
+base_sources += files('signals.c')
+subdir('linux')
+subdir('macos')

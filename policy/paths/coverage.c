@@ -1,0 +1,91 @@
+#include "policy/paths/coverage.h"
+
+#include "base/path.h"
+#include "base/text.h"
+
+/* Outside the projects, these are dependency stores and caches at any depth. */
+#define PACKAGE_FOLDERS "node_modules site-packages dist-packages __pycache__"
+
+#define OUTPUT_FOLDERS                                                                                            \
+    PACKAGE_FOLDERS " target build _build builddir dist dist-newstyle out bin obj coverage .venv venv .tox .nox " \
+                    ".next .nuxt .svelte-kit .turbo .parcel-cache .gradle .cache .build .zig-cache zig-out "      \
+                    "cmake-build-debug cmake-build-release .terraform"
+#define OUTPUT_SUFFIXES ".o .a .so .lo .obj .pch .gch .rlib .rmeta .pdb .exe .dll .dylib .class .jar .war .pyc .wasm"
+
+/* Whether the first name of `path` is one of the space-separated `names`. */
+static bool starts_with_one_of(const char *path, const char *names)
+{
+    size_t length = strcspn(path, "/");
+    char name[32];
+
+    if (length >= sizeof(name))
+        return false;
+    copy_text(name, length + 1, path);
+    return among(name, names);
+}
+
+static bool passes_through_one_of(const char *path, const char *names)
+{
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/'))
+        if (starts_with_one_of(slash + 1, names))
+            return true;
+    return false;
+}
+
+/* A home folder that lies in /tmp is no temporary folder for that. */
+static bool makes_temporary(const struct rule *grant, const struct world *world, const char *path)
+{
+    if (path_within(path, world->home) && !path_within(grant->path, world->home))
+        return false;
+    return grant->subject == SUBJECT_TEMPORARY || grant->subject == SUBJECT_SHARED_TEMPORARY;
+}
+
+bool is_temporary(const struct policy *policy, const struct world *world, const char *path)
+{
+    struct ruling ruling = policy_judge(policy, path, NEED_MOVE_TREE);
+
+    if (ruling.verdict != VERDICT_ALLOW || path_within(world->home, path) || policy_project_of(policy, path))
+        return false;
+    return makes_temporary(ruling.rule, world, path);
+}
+
+bool undo_covers(const struct policy *policy, const struct world *world, const char *path)
+{
+    struct ruling ruling;
+    const char *inside;
+    bool is_exception;
+
+    if (policy_project_of(policy, path))
+        return true;
+    ruling = policy_judge(policy, path, NEED_MAKE_FOLDER);
+    /* An answer has let this one change through, or it is to a terminal or a process. */
+    if (ruling.verdict != VERDICT_ALLOW)
+        return !path_within(path, "/dev") && !path_within(path, "/proc");
+    if (ruling.cause == CAUSE_ON_THE_WAY || makes_temporary(ruling.rule, world, path))
+        return false;
+    inside = path_below(path, ruling.rule->path);
+    is_exception = inside && ruling.rule->exceptions && starts_with_one_of(inside, ruling.rule->exceptions);
+    if (ruling.rule->subject == SUBJECT_STORE)
+        return is_exception;
+    return !is_exception && !(inside && passes_through_one_of(inside - 1, PACKAGE_FOLDERS));
+}
+
+bool looks_like_build_output(const struct world *world, const char *project, const char *path)
+{
+    const char *suffix = strrchr(path_name(path), '.');
+    auto_free char *folder = path_parent(path);
+
+    if (suffix && among(suffix, OUTPUT_SUFFIXES))
+        return true;
+    if (!folder || !path_within(folder, project) || equal(folder, project))
+        return false;
+    if (passes_through_one_of(path_below(folder, project) - 1, OUTPUT_FOLDERS))
+        return true;
+    for (; !equal(folder, project); path_cut_name(folder)) {
+        auto_free char *tag = path_join(folder, "CACHEDIR.TAG");
+
+        if (tag && world->kind(tag) == FILE_PLAIN)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,88 @@
+#include "policy/paths/expand.h"
+
+#include <limits.h>
+
+#include "base/text.h"
+#include "policy/secrets/env_files.h"
+#include "policy/paths/pattern.h"
+
+static const char name_characters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
+
+/* Expands the variable that `*text` starts with, and steps past it. */
+static int expand_variable(const struct world *world, const char *project, const char **text, struct buf *pattern,
+                           struct error *error)
+{
+    bool braced = (*text)[1] == '{';
+    const char *start = *text + 1 + braced, *value;
+    size_t length = strspn(start, name_characters);
+    auto_free char *name = strndup(start, length);
+
+    if (!name)
+        return fail_with_cause(error, -ENOMEM, "cannot expand it");
+    if (braced && (!length || start[length] != '}'))
+        return fail(error, -EINVAL, "a variable is written $NAME or ${NAME}");
+    *text = start + length + braced;
+    if (equal(name, "WORKSPACE_FOLDER") && !project)
+        return -ESRCH;
+    if (equal(name, "WORKSPACE_FOLDER"))
+        value = project;
+    else if (equal(name, "HOME"))
+        value = world->home;
+    else
+        value = length ? trusted_variable(world, name) : "$";
+    if (!value && world->variable(name))
+        return fail(error, -EINVAL, "a sandboxed command could have set $%s, through a .env file; write the path out",
+                    name);
+    if (!value || !*value)
+        return fail(error, -EINVAL, "$%s is not set", name);
+    pattern_quote(pattern, value);
+    return 0;
+}
+
+int expand_path(const struct world *world, const char *project, const char *text, struct buf *pattern,
+                struct error *error)
+{
+    const char *wildcard;
+
+    if (!*text)
+        return fail(error, -EINVAL, "the path is empty");
+    if (strstr(text, "**"))
+        return fail(error, -EINVAL, "** is not supported: * matches within one name, and a folder covers all in it");
+    if (text[0] == '~' && text[1] && text[1] != '/')
+        return fail(error, -EINVAL, "~ stands only for your own home folder, as in ~/models");
+    if (*text == '~') {
+        pattern_quote(pattern, world->home);
+        text++;
+    }
+    while (*text) {
+        int r;
+
+        if (*text != '$') {
+            if (*text == '\\')
+                buf_add_char(pattern, '\\');
+            buf_add_char(pattern, *text++);
+        } else if ((r = expand_variable(world, project, &text, pattern, error)) < 0) {
+            return r;
+        }
+    }
+    wildcard = pattern_wildcard(buf_text(pattern));
+    if (wildcard && (strstr(wildcard, "/../") || ends_with(wildcard, "/..")))
+        return fail(error, -EINVAL, ".. cannot follow a wildcard");
+    if (pattern->length >= PATH_MAX)
+        return fail(error, -ENAMETOOLONG, "the path is longer than %d bytes", PATH_MAX - 1);
+    return pattern->failed ? fail_with_cause(error, -ENOMEM, "cannot expand it") : 0;
+}
+
+char *settings_path(const struct world *world)
+{
+    return world->settings ? strdup(world->settings) : format_text("%s/.config/stile/config.json", world->home);
+}
+
+char *state_path(const struct world *world)
+{
+    const char *moved = trusted_variable(world, "XDG_STATE_HOME");
+
+    if (moved && *moved == '/')
+        return format_text("%s/stile", moved);
+    return format_text("%s/.local/state/stile", world->home);
+}

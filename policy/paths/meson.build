@@ -1,0 +1,12 @@
+policy_sources += files(
+  'anchor.c',
+  'coverage.c',
+  'defaults.c',
+  'defaults_linux.c',
+  'defaults_macos.c',
+  'expand.c',
+  'pattern.c',
+  'project.c',
+  'rules.c',
+  'secret_places.c',
+)

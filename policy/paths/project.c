@@ -1,0 +1,44 @@
+#include "policy/paths/project.h"
+
+#include "base/path.h"
+#include "policy/paths/anchor.h"
+
+bool is_work_tree(const struct world *world, const char *folder)
+{
+    auto_free char *dot_git = path_join(folder, ".git");
+    auto_free char *head = path_join(folder, ".git/HEAD");
+
+    if (!dot_git || !head || (world->kind(head) == FILE_ABSENT && world->kind(dot_git) != FILE_PLAIN))
+        return false;
+    /* Anybody can put a .git into /tmp, and would so choose the project of all who work below it. */
+    return world->kind(folder) != FILE_SHARED_FOLDER;
+}
+
+static int find_enclosing(const struct world *world, struct strv *projects)
+{
+    auto_free char *folder = strdup(world->cwd);
+
+    if (!folder)
+        return -ENOMEM;
+    for (; !path_within(world->home, folder); path_cut_name(folder))
+        if (is_work_tree(world, folder))
+            return strv_add(projects, folder);
+    return path_within(world->home, world->cwd) ? 0 : strv_add(projects, world->cwd);
+}
+
+int find_projects(const struct world *world, const struct strv *named, struct strv *projects, struct error *error)
+{
+    int r = !named->count && world->cwd ? find_enclosing(world, projects) : 0;
+
+    for (size_t i = 0; r == 0 && i < named->count; i++) {
+        const char *name = named->items[i];
+        auto_free char *folder = NULL;
+
+        if (!*name || (*name != '/' && !world->cwd) || world->kind(name) < FILE_FOLDER)
+            return fail(error, -ENOTDIR, "--project %s: there is no such folder", name);
+        r = resolve_links(world, world->cwd, name, NULL, &folder);
+        if (r == 0 && !strv_contains(projects, folder))
+            r = strv_add(projects, folder);
+    }
+    return r < 0 ? fail_with_cause(error, r, "cannot find the project") : 0;
+}

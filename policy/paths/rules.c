@@ -1,0 +1,194 @@
+#include "policy/paths/rules.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "policy/paths/pattern.h"
+
+int policy_init(struct policy *policy)
+{
+    /* Room for all at once, so that a rule never moves. Pages that are not used cost nothing. */
+    *policy = (struct policy){ .rules = malloc(MAX_RULES * sizeof(struct rule)) };
+    return policy->rules ? 0 : -ENOMEM;
+}
+
+void policy_free(struct policy *policy)
+{
+    for (size_t i = 0; i < policy->count; i++) {
+        free(policy->rules[i].pattern);
+        free(policy->rules[i].path);
+    }
+    free(policy->rules);
+    strv_free(&policy->projects);
+    *policy = (struct policy){ 0 };
+}
+
+int policy_add(struct policy *policy, const struct rule *kind, const char *pattern)
+{
+    auto_buf path = { 0 };
+    struct rule rule = *kind;
+
+    for (size_t i = 0; i < policy->count; i++) {
+        const struct rule *old = &policy->rules[i];
+
+        if (old->effect == kind->effect && old->origin == kind->origin && equal(old->pattern, pattern))
+            return 0;
+    }
+    if (policy->count == MAX_RULES)
+        return -E2BIG;
+    pattern_unquote(&path, pattern, strlen(pattern));
+    rule.fixed = strcspn(pattern, "*\\");
+    rule.pattern = strdup(pattern);
+    rule.path = buf_take(&path);
+    if (!rule.pattern || !rule.path) {
+        free(rule.pattern);
+        free(rule.path);
+        return -ENOMEM;
+    }
+    policy->rules[policy->count] = rule;
+    policy->count++;
+    if (rule.effect == EFFECT_HIDDEN)
+        policy->hides = true;
+    return 0;
+}
+
+static bool protects(const struct rule *rule)
+{
+    return rule->effect == EFFECT_READ_ONLY || rule->effect == EFFECT_FIXED || rule->effect == EFFECT_HIDDEN;
+}
+
+static enum relation relate(const struct policy *policy, const struct rule *rule, const char *path)
+{
+    bool ignore_case = policy->ignore_case && protects(rule);
+
+    if (!ignore_case && memcmp(rule->path, path, strnlen(path, rule->fixed)) != 0)
+        return UNRELATED;
+    return pattern_relate(rule->pattern, path, ignore_case);
+}
+
+/* Whether a grant that names the default rule `guard`, or something in it, covers `path`. */
+static bool lifted(const struct policy *policy, const struct rule *guard, const char *path)
+{
+    if (guard->origin != ORIGIN_DEFAULT || guard->effect == EFFECT_HIDDEN)
+        return false;
+    for (size_t i = 0, count = policy->count; i < count; i++) {
+        const struct rule *grant = &policy->rules[i];
+        bool lifts =
+            grant->effect == EFFECT_OPENING || (grant->effect == EFFECT_READ_WRITE && grant->origin == ORIGIN_USER);
+
+        if (lifts && relate(policy, grant, path) >= SAME && relate(policy, guard, grant->path) >= SAME)
+            return true;
+    }
+    return false;
+}
+
+/* Whether `need` would move, replace or fake a step on the way to what `rule` names. */
+static bool disturbs(const struct rule *rule, enum relation relation, enum need need)
+{
+    if (relation == UNRELATED || relation == BELOW || need == NEED_CONTENT || need == NEED_MAKE_FOLDER)
+        return false;
+    if (rule->subject == SUBJECT_SHARED_TEMPORARY && relation == SAME)
+        return true;
+    if (need == NEED_ATTRIBUTES)
+        return false;
+    if (protects(rule))
+        return relation != ABOVE_SOME || need == NEED_MAKE_TREE || need == NEED_MOVE_TREE;
+    /* A link planted at a writable root would hand its target to the next run. Only users grant single files. */
+    if (need == NEED_MAKE_FILE)
+        return relation == ABOVE || (relation == SAME && rule->origin != ORIGIN_USER);
+    return need == NEED_MAKE_TREE;
+}
+
+/* The rules that bear on one path. */
+struct findings {
+    const struct rule *guard, *grant, *disturbed, *root_below;
+};
+
+static struct findings consult(const struct policy *policy, const char *path, enum need need)
+{
+    struct findings found = { 0 };
+
+    for (size_t i = 0, count = policy->count; i < count; i++) {
+        const struct rule *rule = &policy->rules[i];
+        enum relation relation = relate(policy, rule, path);
+
+        if (relation == UNRELATED || rule->effect >= EFFECT_REVEALED)
+            continue;
+        if ((rule->effect == EFFECT_READ_ONLY || rule->effect == EFFECT_HIDDEN) && relation >= SAME) {
+            if ((!found.guard || rule->origin < found.guard->origin) && !lifted(policy, rule, path))
+                found.guard = rule;
+            continue;
+        }
+        if (rule->effect == EFFECT_READ_WRITE && relation >= SAME && (!found.grant || rule->fixed > found.grant->fixed))
+            found.grant = rule;
+        if (rule->effect == EFFECT_READ_WRITE && relation == ABOVE)
+            found.root_below = rule;
+        if (disturbs(rule, relation, need) && (!found.disturbed || (protects(rule) && !protects(found.disturbed))))
+            found.disturbed = rule;
+    }
+    return found;
+}
+
+/* The rule of that effect which covers `path`; a user's, if there is one. */
+static const struct rule *covering(const struct policy *policy, enum effect effect, const char *path)
+{
+    const struct rule *found = NULL;
+
+    for (size_t i = 0, count = policy->count; i < count; i++) {
+        const struct rule *rule = &policy->rules[i];
+
+        if (rule->effect == effect && (!found || rule->origin < found->origin) && relate(policy, rule, path) >= SAME)
+            found = rule;
+    }
+    return found;
+}
+
+static struct ruling judge_reading(const struct policy *policy, const char *path)
+{
+    const struct rule *hidden = policy->hides ? covering(policy, EFFECT_HIDDEN, path) : NULL;
+    const struct rule *revealed = hidden ? covering(policy, EFFECT_REVEALED, path) : NULL;
+
+    if (hidden && !(revealed && revealed->origin <= hidden->origin))
+        return (struct ruling){ VERDICT_DENY, CAUSE_RULE, hidden };
+    return (struct ruling){ VERDICT_ALLOW, CAUSE_NO_RULE };
+}
+
+bool policy_opens_socket(const struct policy *policy, const char *address)
+{
+    char abstract[128];
+
+    snprintf(abstract, sizeof(abstract), "/%.120s", address);
+    return covering(policy, EFFECT_SOCKET, *address == '@' ? abstract : address);
+}
+
+struct ruling policy_judge(const struct policy *policy, const char *path, enum need need)
+{
+    struct ruling reading = judge_reading(policy, path);
+    struct findings found;
+
+    if (need == NEED_READ || reading.verdict != VERDICT_ALLOW)
+        return reading;
+    found = consult(policy, path, need);
+
+    if (found.guard)
+        return (struct ruling){ VERDICT_DENY, CAUSE_RULE, found.guard };
+    if (!found.grant && found.root_below && need == NEED_MAKE_FOLDER)
+        return (struct ruling){ VERDICT_ALLOW, CAUSE_ON_THE_WAY, found.root_below };
+    if (!found.grant)
+        return (struct ruling){ VERDICT_DENY, CAUSE_NO_RULE, NULL };
+    if (found.disturbed)
+        return (struct ruling){ VERDICT_DENY, CAUSE_ON_THE_WAY, found.disturbed };
+    return (struct ruling){ VERDICT_ALLOW, CAUSE_RULE, found.grant };
+}
+
+const char *policy_project_of(const struct policy *policy, const char *path)
+{
+    const char *best = NULL;
+
+    for (size_t i = 0; i < policy->projects.count; i++) {
+        const char *project = policy->projects.items[i];
+
+        if (path_within(path, project) && (!best || path_within(project, best)))
+            best = project;
+    }
+    return best;
+}

@@ -1,0 +1,48 @@
+#include "policy/refusal/harmless.h"
+
+#include "base/cleanup.h"
+#include "base/path.h"
+#include "base/text.h"
+
+/* These take the index's lock only to save refreshed file times, and go on without it. */
+static const char git_readers[] = "status diff describe";
+
+static const char *git_subcommand(char *const *argv)
+{
+    for (argv += argv && *argv; argv && *argv; argv++) {
+        if (**argv != '-')
+            return *argv;
+        if (among(*argv, "-C -c --git-dir --work-tree --namespace --config-env") && argv[1])
+            argv++;
+    }
+    return "";
+}
+
+/* What programs note about their own use, and do without. */
+static bool is_history(const char *path, const char *program)
+{
+    static const char *const rows[][2] = {
+        { "bash", "/.bash_history" }, { "zsh", "/.zsh_history" },        { "python", "/.python_history" },
+        { "less", "/.lesshs" },       { "less", "/state/lesshs" },       { "vim", "/.viminf" },
+        { "wget", "/.wget-hsts" },    { "node", "/.node_repl_history" }, { "", "/.config/go/telemetry/" },
+    };
+
+    for (size_t i = 0; i < COUNT(rows); i++)
+        if (after_prefix(program, rows[i][0]) && strstr(path, rows[i][1]))
+            return true;
+    return false;
+}
+
+bool denial_is_harmless(const char *op, const char *path, const char *program, char *const *argv)
+{
+    const char *name = path_name(path), *cache = strstr(path, "/__pycache__/");
+
+    program = path_name(program);
+    if (equal(name, "__pycache__") || (cache && strstr(name, ".pyc")))
+        return true;
+    /* gdb goes on with ptrace(), and ssh-agent is set-gid only so that it cannot be traced. */
+    if ((equal(program, "gdb") && equal(name, "mem")) || (equal(op, "setuid") && equal(name, "ssh-agent")))
+        return true;
+    return is_history(path, program) ||
+           (equal(name, "index.lock") && equal(program, "git") && among(git_subcommand(argv), git_readers));
+}

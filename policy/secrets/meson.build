@@ -1,0 +1,1 @@
+policy_sources += files('env_files.c', 'secret_values.c', 'secrets.c')

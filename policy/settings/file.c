@@ -1,0 +1,281 @@
+#include "policy/settings/file.h"
+
+#include <stdint.h>
+
+#include "base/text.h"
+#include "policy/paths/expand.h"
+
+struct reader {
+    struct settings *settings;
+    const struct world *world;
+    const struct settings_file *file;
+    struct error *error;
+    const char *cursor; /* jansson keeps no positions, so strings are found again in the order of the file */
+    int line;
+};
+
+/* Steps past the next string of the file, and returns its line. */
+static int pass_string(struct reader *reader)
+{
+    const char *at = reader->cursor;
+
+    for (; *at && *at != '"'; at++)
+        reader->line += *at == '\n';
+    for (at += *at == '"'; *at && *at != '"'; at++)
+        at += *at == '\\' && at[1];
+    reader->cursor = at + (*at == '"');
+    return reader->line;
+}
+
+/* Names the habits that strict JSON does not share, which the parser's own words would leave obscure. */
+static const char *explain_syntax(const char *text, size_t position, const char *fallback)
+{
+    const char *last = text + (position ? position - 1 : 0), *before = last;
+
+    while (before > text && strchr(" \t\r\n", *--before))
+        ;
+    if (*last == '/' || *last == '#')
+        return "JSON allows no comments";
+    if ((*last == '}' || *last == ']') && *before == ',')
+        return "JSON allows no comma before a closing bracket";
+    if (*last == '\'' || strstr(fallback, "'\xE2\x80\x9C") || strstr(fallback, "'\xE2\x80\x9D"))
+        return "JSON takes only straight double quotes";
+    if (strstr(fallback, "'\xC2\xA0"))
+        return "a no-break space stands where JSON takes only a plain one";
+    if (*last == '`')
+        return "JSON allows no backticks; remove the fence of a pasted code block";
+    if (strstr(fallback, "'NaN'") || strstr(fallback, "'Infinity'"))
+        return "JSON takes only finite numbers; for no time limit, write 0";
+    if (after_prefix(fallback, "\\u0000") || after_prefix(fallback, "NUL byte"))
+        return "a string cannot hold \\u0000";
+    if (after_prefix(fallback, "unable to decode byte"))
+        return "the file is not UTF-8; save it as UTF-8";
+    return fallback;
+}
+
+int settings_parse(const struct settings_file *file, json_t **ret_root, struct error *error)
+{
+    const char *unmarked = after_prefix(file->text, "\xEF\xBB\xBF");
+    const char *text = unmarked ? unmarked : file->text;
+    size_t length = file->length - (size_t)(text - file->text);
+    auto_json *root = NULL;
+    json_error_t problem;
+
+    if (memchr(text, '\0', length))
+        return fail(error, -EINVAL, "%s:1: the file holds NUL bytes, as UTF-16 does; save it as UTF-8", file->name);
+    if (strspn(text, " \t\r\n") == length) {
+        text = "{}";
+        length = 2;
+    }
+    root = json_loadb(text, length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &problem);
+    if (!root)
+        return fail(error, -EINVAL, "%s:%d: %s", file->name, problem.line,
+                    explain_syntax(text, (size_t)problem.position, problem.text));
+    if (!json_is_object(root))
+        return fail(error, -EINVAL, "%s:1: settings are one JSON object, between { and }", file->name);
+    *ret_root = json_incref(root);
+    return 0;
+}
+
+static bool is_group(const char *name)
+{
+    for (const struct key *key = settings_keys; key->name; key++) {
+        const char *rest = after_prefix(key->name, name);
+
+        if (rest && *rest == '.')
+            return true;
+    }
+    return false;
+}
+
+static int refuse_key(const struct reader *reader, const char *name, bool is_object)
+{
+    size_t least = SIZE_MAX;
+    char nearest[64] = "";
+
+    for (const struct key *key = settings_keys; key->name; key++) {
+        const char *dot = strchr(key->name, '.');
+        char candidate[sizeof(nearest)];
+        size_t distance;
+
+        copy_text(candidate, sizeof(candidate), key->name);
+        if (dot && is_object)
+            candidate[dot - key->name] = '\0';
+        distance = edit_distance(name, candidate);
+        /* A member written at the top level is a near miss too. */
+        if (dot && !is_object && edit_distance(name, dot + 1) < distance)
+            distance = edit_distance(name, dot + 1);
+        if (distance < least) {
+            least = distance;
+            copy_text(nearest, sizeof(nearest), candidate);
+        }
+    }
+    return fail(reader->error, -EINVAL, "%s:%d: unknown key \"%.80s\"; the nearest is \"%s\"", reader->file->name,
+                reader->line, name, nearest);
+}
+
+static int refuse_type(const struct reader *reader, const char *name, const char *wanted)
+{
+    return fail(reader->error, -EINVAL, "%s:%d: \"%s\" takes %s", reader->file->name, reader->line, name, wanted);
+}
+
+/* What makes a path other than it looks, or NULL. */
+static const char *unseen_in(const char *path)
+{
+    static const char *const invisible[] = { "\t", "\n", "\r", "\u00A0", "\u200B", "\u200E", "\u200F", "\uFEFF" };
+
+    if (*path == ' ' || ends_with(path, " "))
+        return "a space at one end";
+    if (*path && after_prefix(path + 1, ":\\"))
+        return "a Windows drive letter";
+    for (size_t i = 0; i < COUNT(invisible); i++)
+        if (strstr(path, invisible[i]))
+            return "an invisible character";
+    /* This byte starts U+0300 to U+033F. */
+    return strchr(path, '\xCC') ? "an accent stored apart from its letter" : NULL;
+}
+
+/* A rule may name an absent path, so one that was pasted badly would protect nothing and raise no error. */
+static void warn_if_misspelt(const struct reader *reader, const struct value *value)
+{
+    const char *unseen = unseen_in(value->text), *project = value->project ? value->project : reader->world->cwd;
+    auto_buf path = { 0 };
+    struct error ignored;
+
+    if (unseen && (expand_path(reader->world, project, value->text, &path, &ignored) < 0 ||
+                   reader->world->kind(buf_text(&path)) == FILE_ABSENT))
+        reader->world->warn("%s: \"%.200s\" has %s, and paths are compared byte for byte", value->source, value->text,
+                            unseen);
+}
+
+/* A project may not choose these for its user. But the user's own file must not lose them by being doubted. */
+static bool confines_more(const struct settings *settings, const struct key *key, const json_t *json)
+{
+    const char *text = json_is_string(json) ? json_string_value(json) : "";
+    double number = json_number_value(json);
+
+    if (equal(key->name, "mode"))
+        return equal(text, "container") || settings->mode == MODE_LOCAL;
+    if (equal(key->name, "timeout"))
+        return number > 0 && (settings->timeout <= 0 || number < settings->timeout);
+    if (equal(key->name, "session"))
+        return !settings->session;
+    return equal(key->name, "image") && !settings->image;
+}
+
+static enum layer layer_of(const struct reader *reader, const struct key *key, const json_t *json)
+{
+    if (reader->file->only_tightens)
+        return confines_more(reader->settings, key, json) ? LAYER_USER : LAYER_PROJECT;
+    return reader->file->project ? LAYER_PROJECT : LAYER_USER;
+}
+
+static int set(struct reader *reader, const struct key *key, const json_t *json)
+{
+    int line = json_is_string(json) ? pass_string(reader) : reader->line;
+    auto_free char *source = format_text("%s:%d", reader->file->name, line);
+    auto_free char *text = json_to_bytes(json);
+    enum layer layer = layer_of(reader, key, json);
+    struct value value = { text, json_is_true(json) ? 1 : json_number_value(json), source, layer,
+                           reader->file->project };
+    struct error cause;
+    int r;
+
+    if (!source || (json_is_string(json) && !text))
+        return fail_with_cause(reader->error, -ENOMEM, "%s", reader->file->name);
+    r = settings_set(reader->settings, key, &value, &cause);
+    if (r == 0 && key->holds_paths && text)
+        warn_if_misspelt(reader, &value);
+    if (r < 0 && r != -EPERM)
+        return fail(reader->error, r, "%s: \"%s\" %.300s", source, key->name, cause.text);
+    return r;
+}
+
+static int read_list(struct reader *reader, const struct key *key, const json_t *list)
+{
+    static const char wanted[] = "a list of strings, as in [\"a\", \"b\"]";
+    int r = 0;
+
+    if (!json_is_array(list))
+        return refuse_type(reader, key->name, wanted);
+    for (size_t i = 0; (r == 0 || r == -EPERM) && i < json_array_size(list); i++) {
+        if (!json_is_string(json_array_get(list, i)))
+            return refuse_type(reader, key->name, wanted);
+        r = set(reader, key, json_array_get(list, i));
+    }
+    return r;
+}
+
+static int read_value(struct reader *reader, const struct key *key, const json_t *json)
+{
+    switch (key->type) {
+    case KEY_LIST:
+    case KEY_HOSTS:
+        return read_list(reader, key, json);
+    case KEY_SWITCH:
+        return json_is_boolean(json) ? set(reader, key, json) : refuse_type(reader, key->name, "true or false");
+    case KEY_SECONDS:
+    case KEY_NUMBER:
+        return json_is_number(json) ? set(reader, key, json) : refuse_type(reader, key->name, "a number, unquoted");
+    default:
+        return json_is_string(json) ? set(reader, key, json)
+                                    : refuse_type(reader, key->name, key->choices ? key->choices : "a string");
+    }
+}
+
+static int read_object(struct reader *reader, const char *group, json_t *object);
+
+static int read_member(struct reader *reader, const char *name, json_t *json)
+{
+    const struct key *key = settings_key(name);
+    int line = pass_string(reader), r;
+
+    if (equal(name, "$schema")) {
+        if (!json_is_string(json))
+            return refuse_type(reader, name, "a string");
+        pass_string(reader);
+        return 0;
+    }
+    if (equal(name, "version"))
+        return json_number_value(json) == SETTINGS_VERSION ? 0
+                                                           : refuse_type(reader, name, "1 in this release of stile");
+    if (is_group(name))
+        return json_is_object(json) ? read_object(reader, name, json) : refuse_type(reader, name, "an object");
+    if (!key)
+        return refuse_key(reader, name, json_is_object(json));
+    r = read_value(reader, key, json);
+    if (r == 0 && key->type == KEY_HOSTS && json_array_size(json) > 0)
+        reader->world->warn("%s:%d: \"%s\" is not enforced: stile has no rules for single hosts; "
+                            "--net all|loopback|none opens or closes them all",
+                            reader->file->name, line, name);
+    if (r != -EPERM)
+        return r;
+    if (reader->file->only_tightens)
+        return 0;
+    reader->world->warn("%s:%d: ignoring \"%s\": a project's settings can only tighten the sandbox", reader->file->name,
+                        line, name);
+    return 0;
+}
+
+static int read_object(struct reader *reader, const char *group, json_t *object)
+{
+    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member)) {
+        auto_free char *name = format_text("%s%s%s", group, *group ? "." : "", json_object_iter_key(member));
+        int r = name ? read_member(reader, name, json_object_iter_value(member))
+                     : fail_with_cause(reader->error, -ENOMEM, "%s", reader->file->name);
+
+        if (r < 0)
+            return r;
+    }
+    return 0;
+}
+
+int settings_apply(struct settings *settings, const struct world *world, const struct settings_file *file,
+                   struct error *error)
+{
+    struct reader reader = { settings, world, file, error, file->text, 1 };
+    auto_json *root = NULL;
+    int r = settings_parse(file, &root, error);
+
+    return r < 0 ? r : read_object(&reader, "", root);
+}

@@ -1,0 +1,1 @@
+policy_sources += files('build.c', 'file.c', 'settings.c')

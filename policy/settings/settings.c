@@ -1,0 +1,232 @@
+#include "policy/settings/settings.h"
+
+#include <ctype.h>
+#include <stddef.h>
+
+#include "base/buf.h"
+#include "base/text.h"
+#include "policy/shell/line.h"
+#include "policy/paths/rules.h"
+
+#define FIELD(name) offsetof(struct settings, name)
+
+const struct key settings_keys[] = {
+    { "filesystem.readWrite", KEY_LIST, FIELD(read_write), .holds_paths = true, .help = "Paths to make writable." },
+    { "filesystem.readOnly", KEY_LIST, FIELD(read_only), TIGHTENS_BY_MORE, .holds_paths = true,
+      .help = "Paths to keep read-only. They outrank every grant." },
+    { "filesystem.hide", KEY_LIST, FIELD(hide), TIGHTENS_BY_MORE, .holds_paths = true,
+      .help = "Paths to keep from being read." },
+    { "hideSecrets", KEY_SWITCH, FIELD(hide_secrets), TIGHTENS_BY_MORE,
+      .help = "Hide keys and credentials, and drop the variables whose names suggest a secret." },
+    { "keepEnv", KEY_LIST, FIELD(keep_env), .help = "Variables to pass on although their names suggest a secret." },
+    { "sockets", KEY_LIST, FIELD(sockets),
+      .help = "Control sockets that the command may reach, such as Docker's; @name for an abstract one." },
+    { "net", KEY_CHOICE, FIELD(net), TIGHTENS_BY_MORE, "all|loopback|none",
+      .help = "How much of the network the command reaches." },
+    { "network.default", KEY_GATE, FIELD(net), TIGHTENS_BY_MORE, "allow|deny",
+      .help = "From Trae's sandbox.json: deny sets net to none, and allow leaves it as it is." },
+    { "network.allow", KEY_HOSTS, .help = "From Trae's sandbox.json. Not enforced: a host here draws a warning." },
+    { "network.deny", KEY_HOSTS, .help = "From Trae's sandbox.json. Not enforced: a host here draws a warning." },
+    { "allow", KEY_LIST, FIELD(allow), .holds_commands = true,
+      .help = "Commands that run outside the sandbox, each given by its first words." },
+    { "risk.ask", KEY_LIST, FIELD(risk_ask), TIGHTENS_BY_MORE, .holds_commands = true,
+      .help = "More commands to treat as high-risk." },
+    { "risk.run", KEY_LIST, FIELD(risk_run), .holds_commands = true,
+      .help = "High-risk commands that run inside without a question." },
+    { "ask", KEY_CHOICE, FIELD(ask), .choices = "auto|tty|queue|never",
+      .help = "Who answers questions. auto takes a running stile watch, else the terminal, else nobody." },
+    { "askTimeout", KEY_SECONDS, FIELD(ask_timeout),
+      .help = "Seconds until a question gets its safe answer; 0 for no limit." },
+    { "risky", KEY_CHOICE, FIELD(risky), TIGHTENS_BY_LESS, "skip|ask|run",
+      .help = "What becomes of high-risk commands." },
+    { "onDeny", KEY_CHOICE, FIELD(on_deny), TIGHTENS_BY_LESS, "fail|ask",
+      .help = "Whether a refused write fails, or pauses for a question." },
+    { "retry", KEY_CHOICE, FIELD(retry), TIGHTENS_BY_LESS, "never|denied|always",
+      .help = "When a failed command is offered a retry. denied means after a denial." },
+    { "audit", KEY_CHOICE, FIELD(audit), TIGHTENS_BY_MORE, "decisions|writes|all",
+      .help = "What the log holds. writes adds every change, and all adds reads." },
+    { "stacks", KEY_SWITCH, FIELD(stacks), TIGHTENS_BY_MORE,
+      .help = "Add the caller's stack to denials and questions." },
+    { "undo", KEY_SWITCH, FIELD(undo), TIGHTENS_BY_MORE,
+      .help = "Keep what a run changes, for stile diff and stile undo." },
+    { "history.maxDays", KEY_NUMBER, FIELD(keep_days), .help = "Days to keep a run's log and undo copies." },
+    { "history.maxMiB", KEY_NUMBER, FIELD(keep_megabytes),
+      .help = "Room for all stored runs together. Build output goes first, then large files, and logs last." },
+    { "history.maxFileMiB", KEY_NUMBER, FIELD(keep_file_megabytes),
+      .help = "The size of the largest file that is copied for undo. Overwriting a larger one is a question." },
+    { "backend", KEY_CHOICE, FIELD(backend), .choices = "auto|notify|ptrace",
+      .help = "How calls are trapped. auto takes ptrace where seccomp notifications cannot be had." },
+    { "git", KEY_SWITCH, FIELD(git), TIGHTENS_BY_LESS,
+      .help = "Let git stage, commit, branch, stash, rebase and fetch." },
+    { "shell", KEY_TEXT, FIELD(shell), .help = "The shell for -c. Without it: bash, else sh." },
+    { "mode", KEY_CHOICE, FIELD(mode), .choices = "local|quarantine|container",
+      .help = "quarantine keeps writes outside the project in a session; container hides the host." },
+    { "session", KEY_TEXT, FIELD(session), .help = "The session of an isolated mode, which lasts across runs." },
+    { "image", KEY_TEXT, FIELD(image), .help = "The root file system that a container takes its tools from." },
+    { "timeout", KEY_SECONDS, FIELD(timeout),
+      .help = "Seconds until the command and all that it started are ended; 0 for no limit." },
+    { 0 },
+};
+
+void settings_init(struct settings *settings)
+{
+    *settings = (struct settings){ .risky = RISKY_ASK,
+                                   .retry = RETRY_DENIED,
+                                   .ask_timeout = 300,
+                                   .undo = true,
+                                   .keep_days = 14,
+                                   .keep_megabytes = 2048,
+                                   .keep_file_megabytes = 256 };
+}
+
+static void entries_free(struct entries *entries)
+{
+    for (size_t i = 0; i < entries->count; i++) {
+        free(entries->items[i].text);
+        free(entries->items[i].source);
+        free(entries->items[i].project);
+    }
+    free(entries->items);
+}
+
+void settings_free(struct settings *settings)
+{
+    for (const struct key *key = settings_keys; key->name; key++) {
+        void *field = (char *)settings + key->offset;
+
+        if (key->type == KEY_LIST)
+            entries_free(field);
+        else if (key->type == KEY_TEXT)
+            free_pointer(field);
+    }
+    settings_init(settings);
+}
+
+const struct key *settings_key(const char *name)
+{
+    for (const struct key *key = settings_keys; key->name; key++)
+        if (equal(key->name, name))
+            return key;
+    return NULL;
+}
+
+int choice_index(const char *choices, const char *word)
+{
+    for (int index = 0;; index++) {
+        size_t length = strcspn(choices, "|");
+
+        if (length == strlen(word) && strncmp(choices, word, length) == 0)
+            return index;
+        if (!choices[length])
+            return -1;
+        choices += length + 1;
+    }
+}
+
+static int append(struct entries *entries, const struct value *value, struct error *error)
+{
+    struct entry *entry;
+
+    if (entries->count == MAX_LIST_ENTRIES)
+        return fail(error, -E2BIG, "takes at most %d entries", MAX_LIST_ENTRIES);
+    if (array_grow(&entries->items, entries->count, sizeof(*entry)) < 0)
+        return fail_with_cause(error, -ENOMEM, "cannot be stored");
+    entry = &entries->items[entries->count++];
+    *entry = (struct entry){ strdup(value->text), strdup(value->source), value->layer,
+                             value->project ? strdup(value->project) : NULL };
+    if (!entry->text || !entry->source || (value->project && !entry->project))
+        return fail_with_cause(error, -ENOMEM, "cannot be stored");
+    return 0;
+}
+
+static int append_command(struct entries *entries, const struct value *value, struct error *error)
+{
+    const char *why = "out of memory";
+    auto_strv words = { 0 };
+
+    if (line_words(value->text, &words, &why) < 0)
+        return fail(error, -EINVAL, "takes the plain or quoted words of one command, not \"%.80s\": %s", value->text,
+                    why);
+    return append(entries, value, error);
+}
+
+/* A final ** is how other tools spell all that is in a folder, which a rule for the folder covers. */
+static int append_path(struct entries *entries, const struct value *value, struct error *error)
+{
+    int r = append(entries, value, error);
+
+    if (r == 0 && ends_with(value->text, "/**"))
+        entries->items[entries->count - 1].text[strlen(value->text) - 2] = '\0';
+    return r;
+}
+
+static bool loosens(const struct key *key, const struct value *value, int from, int to)
+{
+    return value->layer == LAYER_PROJECT && to != from &&
+           key->tightening != (to > from ? TIGHTENS_BY_MORE : TIGHTENS_BY_LESS);
+}
+
+int settings_set(struct settings *settings, const struct key *key, const struct value *value, struct error *error)
+{
+    void *field = (char *)settings + key->offset;
+    int index;
+
+    if (value->layer == LAYER_PROJECT && key->tightening == TIGHTENS_NEVER && key->type != KEY_HOSTS)
+        return -EPERM;
+    if ((key->type == KEY_LIST || key->type == KEY_TEXT) && !value->text[strspn(value->text, " \t")])
+        return fail(error, -EINVAL, "cannot take an empty text");
+    switch (key->type) {
+    case KEY_LIST:
+        return (key->holds_commands ? append_command : key->holds_paths ? append_path : append)(field, value, error);
+    case KEY_HOSTS:
+        return 0;
+    case KEY_SWITCH:
+        if (loosens(key, value, *(bool *)field, value->number > 0))
+            return -EPERM;
+        *(bool *)field = value->number > 0;
+        return 0;
+    case KEY_CHOICE:
+    case KEY_GATE:
+        index = choice_index(key->choices, value->text);
+        if (index < 0)
+            return fail(error, -EINVAL, "takes %s, not \"%.80s\"", key->choices, value->text);
+        if (key->type == KEY_GATE)
+            index = equal(value->text, "deny") ? NETWORK_NONE : *(int *)field;
+        if (loosens(key, value, *(int *)field, index))
+            return -EPERM;
+        *(int *)field = index;
+        return 0;
+    case KEY_SECONDS:
+    case KEY_NUMBER:
+        if (!(value->number >= 0 && value->number <= MAX_SECONDS))
+            return fail(error, -EINVAL, "takes a number%s from 0 to %d", key->type == KEY_SECONDS ? " of seconds" : "",
+                        MAX_SECONDS);
+        *(double *)field = value->number;
+        return 0;
+    case KEY_TEXT:
+        free_pointer(field);
+        *(char **)field = strdup(value->text);
+        return *(char **)field ? 0 : fail_with_cause(error, -ENOMEM, "cannot be stored");
+    }
+    return -EINVAL;
+}
+
+size_t edit_distance(const char *a, const char *b)
+{
+    size_t row[65], length = strnlen(b, COUNT(row) - 1);
+
+    for (size_t j = 0; j < COUNT(row); j++)
+        row[j] = j;
+    for (size_t i = 0; a[i] && i < COUNT(row); i++) {
+        size_t diagonal = row[0]++;
+
+        for (size_t j = 1; j <= length; j++) {
+            size_t replaced = diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j - 1]));
+            size_t shifted = (row[j] < row[j - 1] ? row[j] : row[j - 1]) + 1;
+
+            diagonal = row[j];
+            row[j] = replaced < shifted ? replaced : shifted;
+        }
+    }
+    return row[length];
+}

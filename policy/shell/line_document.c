@@ -1,0 +1,68 @@
+#include "policy/shell/line_document.h"
+
+#include "base/text.h"
+
+#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
+
+/* Where the delimiter starts in `$(cat <<'`, or NULL. */
+static const char *after_opening(const char *text)
+{
+    static const char *const tokens[] = { "$(", "cat", "<<", "'" };
+
+    for (size_t i = 0; text && i < COUNT(tokens); i++)
+        text = after_prefix(text + strspn(text, " "), tokens[i]);
+    return text;
+}
+
+/*
+ * Some releases of bash join a line that ends in a backslash to the next, even here. Older ones look for the end of
+ * the substitution by counting parentheses.
+ */
+static bool is_plain_body(const char *body, const char *end)
+{
+    size_t open = 0;
+
+    for (const char *at = body; at < end; at++) {
+        if ((*at == '\\' && at[1] == '\n') || (*at == ')' && open == 0))
+            return false;
+        open += *at == '(';
+        open -= *at == ')';
+    }
+    return true;
+}
+
+const char *document_read_quoted(const char *text, struct buf *out)
+{
+    const char *name = after_opening(text);
+    size_t length = name ? strspn(name, NAME_CHARACTERS) : 0;
+    const char *body = length ? after_prefix(name + length, "'\n") : NULL;
+    const char *end = body, *rest;
+
+    /* bash also ends the body at `NAME)`, so the first line that so much as starts with the name must be the last. */
+    while (end && strncmp(end + strspn(end, " \t"), name, length) != 0) {
+        end = strchr(end, '\n');
+        end = end ? end + 1 : NULL;
+    }
+    if (!end || strncmp(end, name, length) != 0 || end[length] != '\n' || !is_plain_body(body, end))
+        return NULL;
+    rest = after_prefix(end + length + strspn(end + length, " \t\n"), ")");
+    if (!rest)
+        return NULL;
+    while (end > body && end[-1] == '\n')
+        end--;
+    buf_add(out, body, (size_t)(end - body));
+    return rest;
+}
+
+const char *document_skip(const char *body, const char *delimiter)
+{
+    while (*body) {
+        const char *rest = after_prefix(body + strspn(body, "\t"), delimiter);
+
+        if (rest && (!*rest || *rest == '\n' || *rest == ')'))
+            return rest + (*rest == '\n');
+        body += strcspn(body, "\n");
+        body += *body == '\n';
+    }
+    return body;
+}

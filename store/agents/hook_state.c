@@ -1,0 +1,148 @@
+#include "store/agents/hook_state.h"
+
+#include <fcntl.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "base/io.h"
+#include "base/path.h"
+#include "policy/paths/expand.h"
+#include "store/log/chain.h"
+
+#define VERSION 1
+#define MAX_RECORD (8 << 20)
+#define DAY ((time_t)86400)
+
+struct shelf {
+    const char *name;
+    time_t lifetime;
+};
+
+static const struct shelf pins = { "projects", 30 * DAY }, tickets = { "approvals", DAY }, cwds = { "cwd", DAY };
+
+static char *shelf_path(const struct world *world, const struct shelf *shelf)
+{
+    auto_free char *state = state_path(world);
+
+    return state ? format_text("%s/agents/%s", state, shelf->name) : NULL;
+}
+
+static int shelf_open(const struct world *world, const struct shelf *shelf)
+{
+    auto_free char *path = shelf_path(world, shelf);
+    int r = path ? make_folders(path, 0700) : -ENOMEM;
+
+    return r < 0 ? r : or_errno(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+}
+
+/* Opens a shelf with all that has expired taken off it. */
+static int shelf_sweep(const struct world *world, const struct shelf *shelf)
+{
+    int folder = shelf_open(world, shelf);
+    auto_strv names = { 0 };
+    struct stat st;
+
+    if (folder >= 0)
+        list_folder_at(folder, ".", &names);
+    for (size_t i = 0; i < names.count; i++)
+        if (fstatat(folder, names.items[i], &st, AT_SYMLINK_NOFOLLOW) == 0 &&
+            time(NULL) - st.st_mtime > shelf->lifetime)
+            unlinkat(folder, names.items[i], 0);
+    return folder;
+}
+
+static int put(const struct world *world, const struct shelf *shelf, const char *name, json_t *record)
+{
+    auto_close int folder = shelf_sweep(world, shelf);
+    auto_buf text = { 0 };
+    int r = json_object_set_new(record, "version", json_integer(VERSION)) < 0 ? -ENOMEM : json_add_line(&text, record);
+
+    if (folder < 0)
+        return folder;
+    return r < 0 ? r : replace_file_at(folder, name, text.data, text.length, 0600);
+}
+
+static int get(int folder, const char *name, json_t **ret)
+{
+    auto_json *record = NULL;
+    auto_buf text = { 0 };
+    int r = folder < 0 ? folder : read_file_at(folder, name, MAX_RECORD, &text);
+
+    if (r < 0)
+        return r;
+    record = json_loadb(buf_text(&text), text.length, 0, NULL);
+    if (json_integer_value(json_object_get(record, "version")) != VERSION)
+        return -EBADMSG;
+    *ret = json_incref(record);
+    return 0;
+}
+
+static int make_token(char token[TOKEN_SIZE])
+{
+    unsigned char bytes[TOKEN_SIZE / 2];
+
+    if (getentropy(bytes, sizeof(bytes)) < 0)
+        return last_error();
+    for (size_t i = 0; i < sizeof(bytes); i++)
+        snprintf(token + 2 * i, 3, "%02x", bytes[i]);
+    return 0;
+}
+
+int pin_load(const struct world *world, const char *session, struct strv *projects)
+{
+    auto_close int folder = shelf_open(world, &pins);
+    auto_json *record = NULL;
+    char name[HASH_SIZE];
+    int r;
+
+    chain_hash("", session, strlen(session), name);
+    r = get(folder, name, &record);
+    if (r < 0)
+        return r == -ENOENT ? 0 : r;
+    utimensat(folder, name, NULL, 0);
+    r = json_to_words(json_object_get(record, "projects"), projects);
+    return r < 0 ? r : 1;
+}
+
+int pin_save(const struct world *world, const char *session, const struct strv *projects)
+{
+    auto_json *record = json_pack("{so}", "projects", projects->count ? json_words(projects->items) : json_array());
+    char name[HASH_SIZE];
+
+    chain_hash("", session, strlen(session), name);
+    return put(world, &pins, name, record);
+}
+
+int ticket_issue(const struct world *world, json_t *ticket, char token[TOKEN_SIZE])
+{
+    int r = make_token(token);
+
+    return r < 0 ? r : put(world, &tickets, token, ticket);
+}
+
+int ticket_redeem(const struct world *world, const char *token, json_t **ret)
+{
+    auto_close int folder = shelf_sweep(world, &tickets);
+    auto_json *ticket = NULL;
+    int r = !*token || token[strspn(token, "0123456789abcdef")] ? -ENOENT : get(folder, token, &ticket);
+
+    if (r == 0)
+        r = or_errno(unlinkat(folder, token, 0));
+    if (r == 0)
+        *ret = json_incref(ticket);
+    return r;
+}
+
+int cwd_file_name(const struct world *world, char **ret)
+{
+    auto_free char *path = shelf_path(world, &cwds);
+    auto_close int folder = shelf_sweep(world, &cwds);
+    char token[TOKEN_SIZE];
+    int r = folder < 0 ? folder : make_token(token);
+
+    if (r < 0)
+        return r;
+    *ret = path ? format_text("%s/%.12s", path, token) : NULL;
+    return *ret ? 0 : -ENOMEM;
+}

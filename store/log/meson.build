@@ -1,0 +1,1 @@
+store_sources += files('masking.c', 'reader.c', 'verify.c', 'writer.c')

@@ -1,0 +1,92 @@
+#include "store/log/reader.h"
+
+#include <fcntl.h>
+
+#include "store/runs/runs.h"
+#include "store/log/writer.h"
+
+#define CHUNK (64 * 1024)
+/* The kernel takes 6 MiB of arguments, and JSON spends up to six bytes on one. */
+#define MAX_LINE (40 * 1024 * 1024)
+
+int reader_open(struct reader *reader, int folder, const char *id, struct error *error)
+{
+    auto_json *start = NULL;
+
+    *reader = (struct reader){ .fd = openat(folder, LOG_FILE, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC) };
+    if (reader->fd < 0)
+        return fail_with_cause(error, last_error(), "cannot open the log of run %s", id);
+    if (reader_next(reader) > 0)
+        start = reader_record(reader);
+    reader_seek(reader, 0);
+    if (record_number(start, "version") > LOG_VERSION)
+        return fail(error, -EPROTO, "the log of run %s has version %lld; this stile reads up to version %d", id,
+                    record_number(start, "version"), LOG_VERSION);
+    return 0;
+}
+
+void reader_close(struct reader *reader)
+{
+    close_fd(&reader->fd);
+    buf_free(&reader->window);
+}
+
+void reader_seek(struct reader *reader, off_t offset)
+{
+    reader->offset = offset;
+    reader->window.length = reader->used = 0;
+    reader->number = 0;
+}
+
+/* An unfinished line is read afresh each time, since the writer may have taken it back. */
+static int refill(struct reader *reader)
+{
+    struct buf *window = &reader->window;
+
+    reader->offset += (off_t)reader->used;
+    window->length = reader->used = 0;
+    while (window->length < MAX_LINE) {
+        char *fresh;
+        ssize_t got;
+
+        if (!buf_reserve(window, CHUNK))
+            return -ENOMEM;
+        fresh = window->data + window->length;
+        got = pread(reader->fd, fresh, CHUNK, reader->offset + (off_t)window->length);
+        if (got <= 0)
+            return or_errno(got);
+        window->length += (size_t)got;
+        if (memchr(fresh, '\n', (size_t)got))
+            return 1;
+    }
+    return -EFBIG;
+}
+
+static size_t next_length(const struct reader *reader)
+{
+    size_t left = reader->window.length - reader->used;
+    const char *end = left ? memchr(reader->window.data + reader->used, '\n', left) : NULL;
+
+    return end ? (size_t)(end + 1 - reader->window.data) - reader->used : 0;
+}
+
+int reader_next(struct reader *reader)
+{
+    int r = next_length(reader) ? 1 : refill(reader);
+
+    reader->torn = r == 0 && reader->window.length;
+    if (r <= 0)
+        return r;
+    reader->line = reader->window.data + reader->used;
+    reader->length = next_length(reader);
+    reader->used += reader->length;
+    reader->number++;
+    return 1;
+}
+
+json_t *reader_record(const struct reader *reader)
+{
+    auto_json *record = json_loadb(reader->line, reader->length, 0, NULL);
+
+    return json_is_object(record) ? json_incref(record) : NULL;
+}

@@ -1,0 +1,39 @@
+/* Reads a stored log line by line, also while it grows. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/json.h"
+
+struct reader {
+    int fd;
+    struct buf window; /* the file's bytes from `offset` on */
+    off_t offset;
+    size_t used;
+    const char *line; /* the current one; its newline is counted in `length` */
+    size_t length;
+    uint64_t number;
+    bool torn; /* at the end: an unfinished line follows */
+};
+
+#define auto_reader CLEANUP(reader_close) struct reader
+
+/* Opens the log in a run's folder, unless a newer stile wrote it. The reader needs closing either way. */
+int reader_open(struct reader *reader, int folder, const char *id, struct error *error);
+void reader_close(struct reader *reader);
+
+/* 1 for a whole line, 0 at the present end, or -errno: -EFBIG for a line longer than any record. */
+int reader_next(struct reader *reader);
+
+void reader_seek(struct reader *reader, off_t offset);
+
+/* The current line as a new object, or NULL if it is none. */
+json_t *reader_record(const struct reader *reader);
+
+/* The integer at `key`, or 0. */
+static inline long long record_number(const json_t *record, const char *key)
+{
+    return json_integer_value(json_object_get(record, key));
+}

@@ -1,0 +1,91 @@
+#include "store/log/writer.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/io.h"
+#include "base/os/shared_lock.h"
+#include "store/runs/runs.h"
+
+int log_open(struct log *log, int folder, struct log_shared *shared, struct masking *masking)
+{
+    auto_close int fd = openat(folder, LOG_FILE, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
+
+    if (fd < 0)
+        return last_error();
+    write_lock(fd, 0);
+    shared_lock_init(&shared->lock);
+    *log = (struct log){ folder, take_fd(&fd), shared, masking };
+    return 0;
+}
+
+/* Drops what a writer that was killed has left of its record. */
+static const struct log_end *lock(const struct log *log)
+{
+    struct log_shared *shared = log->shared;
+
+    if (!shared_lock(&shared->lock) && ftruncate(log->fd, shared->ends[shared->current].size) < 0)
+        shared->failure = last_error();
+    return &shared->ends[shared->current];
+}
+
+static int append(const struct log *log, const struct log_end *end, const char *event, const struct buf *members)
+{
+    struct log_shared *shared = log->shared;
+    struct log_end *next = &shared->ends[!shared->current];
+    auto_buf line = { 0 };
+    int r;
+
+    buf_printf(&line, "{\"time\":\"%s\",\"event\":\"%s\",", timestamp().text, event);
+    /* Without the object's braces and newline. */
+    buf_add(&line, members->data + 1, members->length - 3);
+    chain_hash(end->hash, buf_text(&line), line.length, next->hash);
+    buf_add_text(&line, HASH_OPENING);
+    buf_add_text(&line, next->hash);
+    buf_add_text(&line, HASH_CLOSING);
+    r = line.failed ? -ENOMEM : write_all(log->fd, line.data, line.length);
+    if (r < 0)
+        return ftruncate(log->fd, end->size) < 0 ? last_error() : r;
+    next->records = end->records + 1;
+    next->size = end->size + (off_t)line.length;
+    shared->current = !shared->current;
+    return 0;
+}
+
+int log_add(const struct log *log, const char *event, json_t *fields)
+{
+    auto_json *owned = fields;
+    auto_buf members = { 0 };
+    const struct log_end *end;
+    int r;
+
+    if (log->fd < 0)
+        return 0;
+    r = json_object_size(fields) ? masking_apply_to_record(log->masking, fields) : -ENOMEM;
+    if (r == 0)
+        r = json_add_line(&members, fields);
+    end = lock(log);
+    if (!log->shared->failure)
+        log->shared->failure = r < 0 ? r : append(log, end, event, &members);
+    pthread_mutex_unlock(&log->shared->lock);
+    return log->shared->failure;
+}
+
+struct log_end log_seal(const struct log *log)
+{
+    struct log_end end = { 0 };
+    char seal[HASH_SIZE + 24];
+
+    if (log->fd < 0)
+        return end;
+    end = *lock(log);
+    snprintf(seal, sizeof(seal), "%" PRIu64 ":%s", end.records, end.hash);
+    /* Background jobs add to the log after the command's exit, and their supervisor seals it again. */
+    if (log->shared->sealed)
+        unlinkat(log->folder, SEAL_FILE, 0);
+    log->shared->seal_failure = or_errno(symlinkat(seal, log->folder, SEAL_FILE));
+    log->shared->sealed = log->shared->seal_failure == 0;
+    pthread_mutex_unlock(&log->shared->lock);
+    return end;
+}

@@ -1,0 +1,44 @@
+/* Writes a run's log, from any thread of the front and of the supervisor. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "base/json.h"
+#include "store/log/chain.h"
+#include "store/log/masking.h"
+
+#define LOG_VERSION 1
+
+struct log_end {
+    uint64_t records;
+    off_t size;
+    char hash[HASH_SIZE];
+};
+
+/* In memory that both processes see. There are two ends, so that a writer's death leaves one of them whole. */
+struct log_shared {
+    pthread_mutex_t lock;
+    struct log_end ends[2];
+    atomic_int current;
+    atomic_int failure; /* the -errno that ended the log; nothing is written after a gap */
+    bool sealed;
+    int seal_failure;
+};
+
+struct log {
+    int folder; /* the run's; the caller's to close */
+    int fd;     /* -1 without a log */
+    struct log_shared *shared;
+    struct masking *masking;
+};
+
+/* The log stays locked, as a sign of life, for as long as any process has it open. */
+int log_open(struct log *log, int folder, struct log_shared *shared, struct masking *masking);
+
+/* Appends a record with `time`, `event` and the members of `fields`, which it takes over. Secrets are masked. */
+int log_add(const struct log *log, const char *event, json_t *fields);
+
+/* Notes the log's length and last hash beside it, as the link SEAL_FILE to "RECORDS:HASH". Returns that end. */
+struct log_end log_seal(const struct log *log);

@@ -1,0 +1,17 @@
+store_sources = files()
+store_linux_sources = []
+store_macos_sources = []
+subdir('agents')
+subdir('log')
+subdir('queue')
+subdir('runs')
+subdir('sessions')
+subdir('undo')
+
+store_lib = static_library(
+  'store',
+  store_sources,
+  system == 'linux' ? store_linux_sources : store_macos_sources,
+  dependencies: policy,
+)
+store = declare_dependency(link_with: store_lib, dependencies: policy)

@@ -1,0 +1,142 @@
+#include "store/queue/queue.h"
+
+#include <fcntl.h>
+#include <poll.h>
+
+#include "base/io.h"
+#include "base/text.h"
+#include "policy/paths/expand.h"
+
+#define WATCHERS "watchers"
+#define MAX_QUESTION (64 << 20)
+
+struct file_name {
+    char text[80];
+};
+
+static struct file_name file_name(const char *id, const char *ending)
+{
+    struct file_name name;
+
+    snprintf(name.text, sizeof(name.text), "%.60s.%s", strchr(id, '/') ? "" : id, ending);
+    return name;
+}
+
+int queue_open(const struct world *world, bool create)
+{
+    auto_free char *state = state_path(world);
+    auto_free char *path = state ? format_text("%s/questions", state) : NULL;
+    int r = !path ? -ENOMEM : create ? make_folders(path, 0700) : 0;
+
+    return r < 0 ? r : or_errno(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+}
+
+int queue_watch(int queue)
+{
+    auto_close int fd = openat(queue, WATCHERS, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    int r = fd < 0 ? last_error() : write_lock(fd, getpid());
+
+    return r < 0 ? r : take_fd(&fd);
+}
+
+bool queue_is_watched(int queue)
+{
+    auto_close int fd = openat(queue, WATCHERS, O_RDONLY | O_CLOEXEC);
+
+    return is_write_locked(fd);
+}
+
+static void forget(int queue, const char *id)
+{
+    unlinkat(queue, file_name(id, "json").text, 0);
+    unlinkat(queue, file_name(id, "answer").text, 0);
+}
+
+/* It gets its name only once it is whole and locked. */
+static int post(int queue, const json_t *question)
+{
+    struct file_name draft = file_name(json_text(question, "id"), "draft");
+    auto_close int fd = openat(queue, draft.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    auto_buf line = { 0 };
+    int r;
+
+    if (fd < 0)
+        return last_error();
+    r = json_add_line(&line, question);
+    if (r == 0)
+        r = write_lock(fd, 0);
+    if (r == 0)
+        r = write_all(fd, line.data, line.length);
+    if (r == 0)
+        r = or_errno(linkat(queue, draft.text, queue, file_name(json_text(question, "id"), "json").text, 0));
+    unlinkat(queue, draft.text, 0);
+    return r < 0 ? r : take_fd(&fd);
+}
+
+/* An answer is a symbolic link, which is made whole in one step, and only once. */
+static bool read_answer(int queue, const char *id, char *choice, size_t size)
+{
+    return read_link_at(queue, file_name(id, "answer").text, choice, size) == 0;
+}
+
+struct answer queue_ask(int queue, const json_t *question, bool needs_watcher, const struct patience *patience)
+{
+    const char *id = json_text(question, "id");
+    enum ending ending = ENDING_CLOSED;
+    auto_close int posted = -1;
+    bool answered = false;
+    char choice[64];
+
+    unlinkat(queue, file_name(id, "answer").text, 0);
+    posted = post(queue, question);
+    if (posted < 0)
+        return question_safe_answer(question, ENDING_NOBODY);
+    for (bool watched = true; !answered && watched && !patience_over(patience, &ending);) {
+        poll(NULL, 0, ASK_POLL_MS);
+        watched = !needs_watcher || queue_is_watched(queue);
+        answered = read_answer(queue, id, choice, sizeof(choice));
+    }
+    forget(queue, id);
+    return answered ? question_answer(question, choice) : question_safe_answer(question, ending);
+}
+
+json_t *queue_find(int queue, const char *id)
+{
+    auto_close int fd = openat(queue, file_name(id, "json").text, O_RDONLY | O_CLOEXEC);
+    auto_buf text = { 0 };
+    char choice[64];
+
+    if (fd >= 0 && !is_write_locked(fd))
+        forget(queue, id);
+    if (!is_write_locked(fd) || read_answer(queue, id, choice, sizeof(choice)) || read_all(fd, MAX_QUESTION, &text) < 0)
+        return NULL;
+    return json_loadb(buf_text(&text), text.length, 0, NULL);
+}
+
+json_t *queue_pending(int queue)
+{
+    json_t *pending = json_array();
+    auto_strv names = { 0 };
+
+    list_folder_at(queue, ".", &names);
+    for (size_t i = 0; i < names.count; i++) {
+        json_t *question;
+        size_t at = 0;
+
+        if (!ends_with(names.items[i], ".json"))
+            continue;
+        *strrchr(names.items[i], '.') = '\0';
+        question = queue_find(queue, names.items[i]);
+        while (at < json_array_size(pending) &&
+               strcmp(json_text(json_array_get(pending, at), "time"), json_text(question, "time")) <= 0)
+            at++;
+        if (question)
+            json_array_insert_new(pending, at, question);
+    }
+    return pending;
+}
+
+int queue_answer(int queue, const char *id, const char *choice)
+{
+    return or_errno(symlinkat(choice, queue, file_name(id, "answer").text));
+}

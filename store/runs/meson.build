@@ -1,0 +1,1 @@
+store_sources += files('prune.c', 'pruned_runs.c', 'runs.c')

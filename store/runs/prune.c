@@ -1,0 +1,235 @@
+#include "store/runs/prune.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include "base/io.h"
+#include "base/path.h"
+#include "policy/paths/expand.h"
+#include "store/runs/pruned_runs.h"
+
+#define STAMP_FILE "pruned"
+#define INTERVAL_SECONDS 600
+#define STARTING_SECONDS 60
+#define LOWEST_PRIORITY 19
+
+/* Adds up what a tree takes on disk, and removes it if asked. Goes on after a failure, and returns the first. */
+static int walk(int at, const char *name, bool removing, uint64_t *bytes)
+{
+    auto_closedir DIR *folder = NULL;
+    struct stat st;
+    int r = 0;
+
+    if (fstatat(at, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
+        return errno == ENOENT ? 0 : last_error();
+    *bytes += room_taken(&st);
+    if (S_ISDIR(st.st_mode)) {
+        if (removing && (st.st_mode & S_IRWXU) != S_IRWXU)
+            fchmodat(at, name, S_IRWXU, AT_SYMLINK_NOFOLLOW);
+        folder = open_folder_at(at, name);
+        r = folder ? 0 : last_error();
+    }
+    for (const char *inner; folder && (inner = next_name(folder));) {
+        int below = walk(dirfd(folder), inner, removing, bytes);
+
+        r = r < 0 ? r : below;
+    }
+    return r < 0 || !removing ? r : or_errno(unlinkat(at, name, S_ISDIR(st.st_mode) ? AT_REMOVEDIR : 0));
+}
+
+static double age_of(time_t moment)
+{
+    return difftime(time(NULL), moment);
+}
+
+/* A promise holds for a day from when it was made, or from the run's end. */
+static bool is_promised(int folder, time_t ended)
+{
+    struct stat mark;
+
+    return fstatat(folder, PROMISE_MARK, &mark, 0) == 0 &&
+           (age_of(mark.st_mtime) < DAY_SECONDS || age_of(ended) < DAY_SECONDS);
+}
+
+static struct stored_run look_at(int runs, const char *id)
+{
+    auto_close int folder = openat(runs, id, O_SEARCH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    struct stored_run run = { .id = id, .is_exempt = true };
+    struct stat st;
+    bool begun = fstatat(folder, LOG_FILE, &st, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(st.st_mode) && st.st_size;
+
+    if (!begun && fstat(folder, &st) < 0)
+        return run;
+    run.ended = st.st_mtime;
+    /* A run locks its log a moment after it has made the folder. */
+    run.is_exempt = begun ? store_run_is_live(folder) : age_of(run.ended) <= STARTING_SECONDS;
+    run.is_exempt |= is_promised(folder, run.ended);
+    /* What has to stay must not push all other runs out. */
+    if (!run.is_exempt)
+        walk(runs, id, false, &run.bytes);
+    return run;
+}
+
+static int by_end(const void *a, const void *b)
+{
+    const struct stored_run *first = a, *second = b;
+
+    if (first->ended != second->ended)
+        return first->ended < second->ended ? -1 : 1;
+    return strcmp(first->id, second->id);
+}
+
+void pruning_discount(struct pruning *pruning, struct stored_run *run, uint64_t bytes)
+{
+    bytes = bytes < run->bytes ? bytes : run->bytes;
+    run->bytes -= bytes;
+    pruning->total -= bytes;
+}
+
+static int remove_run(struct pruning *pruning, struct stored_run *run)
+{
+    auto_close int folder = -1;
+    int r;
+
+    if (run->is_exempt || run->must_stay || run->is_newest || run->was_removed)
+        return 0;
+    folder = openat(pruning->runs, run->id, O_SEARCH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    pruned_runs_add(&pruning->setup->world, folder, run->id);
+    /* Should this be cut short, an undo knows why files are missing. */
+    if (store_run_has(folder, KEPT_FOLDER))
+        store_mark(folder, PRUNED_MARK);
+    walk(folder, KEPT_FOLDER, true, &pruning->result->removed_bytes);
+    r = walk(pruning->runs, run->id, true, &pruning->result->removed_bytes);
+    run->was_removed = true;
+    pruning->result->removed += r == 0;
+    pruning_discount(pruning, run, run->bytes);
+    return r;
+}
+
+static bool is_too_old(const struct pruning *pruning, const struct stored_run *run)
+{
+    return age_of(run->ended) >= pruning->setup->settings.keep_days * DAY_SECONDS;
+}
+
+static bool is_too_large(const struct pruning *pruning, const struct stored_run *run)
+{
+    return run->bytes > pruning->limit;
+}
+
+static bool does_not_fit(const struct pruning *pruning, const struct stored_run *run)
+{
+    return run->bytes && pruning->total > pruning->limit;
+}
+
+/* Oldest first. Goes on after a failure, and returns the first, or `earlier`. */
+static int remove_runs(struct pruning *pruning, bool (*is_spent)(const struct pruning *, const struct stored_run *),
+                       int earlier)
+{
+    for (size_t i = 0; i < pruning->count; i++) {
+        int r = is_spent(pruning, &pruning->items[i]) ? remove_run(pruning, &pruning->items[i]) : 0;
+
+        earlier = earlier < 0 ? earlier : r;
+    }
+    return earlier;
+}
+
+/* The latest run that is too large by itself is likely a deletion that somebody will want back. */
+static void spare_oversized_run(struct pruning *pruning)
+{
+    bool has_spared = false;
+
+    for (size_t i = pruning->count; i-- > 0;) {
+        struct stored_run *run = &pruning->items[i];
+
+        if (!is_too_large(pruning, run) || (!run->is_newest && (has_spared || age_of(run->ended) >= DAY_SECONDS)))
+            continue;
+        run->is_exempt = has_spared = true;
+        pruning_discount(pruning, run, run->bytes);
+    }
+}
+
+static int prune_listed(struct pruning *pruning)
+{
+    int r = remove_runs(pruning, is_too_old, 0);
+
+    if (pruning->total > pruning->limit)
+        shed_kept_files(pruning, SHED_BUILD_OUTPUT);
+    spare_oversized_run(pruning);
+    if (pruning->total > pruning->limit)
+        shed_kept_files(pruning, SHED_LARGE_CONTENTS);
+    r = remove_runs(pruning, is_too_large, r);
+    return remove_runs(pruning, does_not_fit, r);
+}
+
+int prune_runs(const struct setup *setup, struct pruned *pruned)
+{
+    auto_close int runs = store_open(&setup->world);
+    auto_free struct stored_run *items = NULL;
+    auto_strv names = { 0 };
+    double limit = setup->settings.keep_megabytes * MEBIBYTE;
+    struct pruning pruning = { .setup = setup, .runs = runs, .result = pruned };
+    int r = runs < 0 ? runs : or_errno(flock(runs, LOCK_EX));
+
+    if (r == 0)
+        r = store_list_runs(runs, &names);
+    if (r < 0)
+        return r == -ENOENT ? 0 : r;
+    pruning.items = items = calloc(names.count + 1, sizeof(*items));
+    if (!items)
+        return -ENOMEM;
+    pruning.limit = limit < (double)INT64_MAX ? (uint64_t)limit : INT64_MAX;
+    for (; pruning.count < names.count; pruning.count++) {
+        items[pruning.count] = look_at(runs, names.items[pruning.count]);
+        items[pruning.count].is_newest = pruning.count + 1 == names.count;
+        pruning.total += items[pruning.count].bytes;
+    }
+    qsort(items, pruning.count, sizeof(*items), by_end);
+    r = prune_listed(&pruning);
+    pruned->left = names.count - pruned->removed;
+    if (pruned->removed)
+        pruned_runs_trim(&setup->world);
+    return r;
+}
+
+/* Leaves the caller's session, folder and descriptors, the log's lock among them. */
+static int detach(void)
+{
+    sigset_t none;
+
+    setsid();
+    closefrom(0);
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (open("/dev/null", O_RDWR) < 0)
+            return last_error();
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    setpriority(PRIO_PROCESS, 0, LOWEST_PRIORITY);
+    return or_errno(chdir("/"));
+}
+
+static int create_empty(const char *path)
+{
+    auto_close int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+    return fd < 0 ? last_error() : 0;
+}
+
+void prune_if_due(const struct setup *setup, uint64_t bytes, bool first)
+{
+    auto_free char *state = state_path(&setup->world);
+    auto_free char *stamp = state ? path_join(state, STAMP_FILE) : NULL;
+    bool large = (double)bytes > setup->settings.keep_megabytes * MEBIBYTE / LARGE_SHARE;
+    struct stat st;
+
+    if (!stamp || (!large && lstat(stamp, &st) == 0 && labs(time(NULL) - st.st_mtime) < INTERVAL_SECONDS))
+        return;
+    /* A disk too full for the stamp is all the more reason to prune. */
+    if (utimensat(AT_FDCWD, stamp, NULL, AT_SYMLINK_NOFOLLOW) < 0 && create_empty(stamp) < 0 && errno != ENOSPC &&
+        errno != EDQUOT)
+        return;
+    if (!first && fork() == 0)
+        _exit(detach() < 0 || prune_runs(setup, &(struct pruned){ 0 }) < 0);
+}

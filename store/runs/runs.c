@@ -1,0 +1,197 @@
+#include "store/runs/runs.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <sys/stat.h>
+
+#include "base/io.h"
+#include "base/text.h"
+#include "policy/paths/expand.h"
+#include "store/runs/pruned_runs.h"
+#include "store/log/reader.h"
+#include "supervisor/setup/host.h"
+
+#define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
+#define SHORT_ID_LENGTH 6
+#define RUN_NAME "[0-9]*-[0-9]*-[0-9a-f]*"
+
+/* No string can hold this, since its quotes would be escaped. */
+#define OUTSIDE_MEMBER "\"where\":\"outside\""
+
+char *store_run_path(const struct world *world, const char *id)
+{
+    auto_free char *state = state_path(world);
+
+    return state ? format_text("%s/runs/%s", state, id) : NULL;
+}
+
+int store_create_run(const struct world *world, const char *id, bool *ret_first)
+{
+    auto_free char *path = store_run_path(world, id);
+    int r = path ? or_errno(mkdir(path, 0700)) : -ENOMEM;
+
+    *ret_first = r == -ENOENT;
+    if (*ret_first)
+        r = make_folders(path, 0700);
+    return r < 0 ? r : or_errno(open(path, FOLDER_FLAGS));
+}
+
+int store_open_run(const struct world *world, const char *id)
+{
+    auto_free char *path = store_run_path(world, id);
+
+    if (strchr(id, '/'))
+        return -ENOENT;
+    return path ? or_errno(open(path, FOLDER_FLAGS)) : -ENOMEM;
+}
+
+int store_open(const struct world *world)
+{
+    return store_open_run(world, "");
+}
+
+int store_list_runs(int runs, struct strv *names)
+{
+    auto_closedir DIR *folder = open_folder_at(runs, ".");
+
+    if (!folder)
+        return last_error();
+    for (const char *name; (name = next_name(folder));)
+        if (strlen(name) == RUN_ID_SIZE - 1 && fnmatch(RUN_NAME, name, 0) == 0 && strv_add(names, name) < 0)
+            return -ENOMEM;
+    strv_sort(names);
+    return 0;
+}
+
+bool store_run_is_live(int folder)
+{
+    auto_close int fd = openat(folder, LOG_FILE, O_RDONLY | O_CLOEXEC);
+
+    return is_write_locked(fd);
+}
+
+int store_mark(int folder, const char *mark)
+{
+    auto_close int fd = openat(folder, mark, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+
+    return fd < 0 ? last_error() : or_errno(futimens(fd, NULL));
+}
+
+bool store_run_has(int folder, const char *name)
+{
+    struct stat st;
+
+    return fstatat(folder, name, &st, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+json_t *store_read_start(int folder)
+{
+    auto_close int fd = openat(folder, LOG_FILE, O_RDONLY | O_CLOEXEC);
+    auto_fclose FILE *log = fd < 0 ? NULL : fdopen(fd, "r");
+    auto_json *start = NULL;
+
+    if (!log)
+        return NULL;
+    take_fd(&fd);
+    start = json_loadf(log, JSON_DISABLE_EOF_CHECK, NULL);
+    return equal(json_text(start, "event"), "start") ? json_incref(start) : NULL;
+}
+
+bool store_run_went_outside(int folder)
+{
+    auto_reader reader = { .fd = openat(folder, LOG_FILE, O_RDONLY | O_CLOEXEC) };
+
+    while (reader_next(&reader) > 0)
+        if (memmem(reader.line, reader.length, OUTSIDE_MEMBER, strlen(OUTSIDE_MEMBER)))
+            return true;
+    return false;
+}
+
+void store_identify_projects(json_t *start, const struct strv *projects)
+{
+    json_t *identities = json_array();
+
+    for (size_t i = 0; i < projects->count; i++)
+        json_array_append_new(identities, json_string(folder_identity(projects->items[i]).text));
+    json_object_set_new(start, "projectIds", identities);
+}
+
+enum belonging folder_belonging(const char *path, const char *identity, const char *project)
+{
+    struct folder_identity present = *identity ? folder_identity(project) : (struct folder_identity){ "" };
+
+    if (equal(path, project))
+        return !*present.text || equal(identity, present.text) ? BELONGS_HERE : BELONGS_TO_PREDECESSOR;
+    /* A snapshot of a file system has its folders' identities too. */
+    if (*identity && equal(identity, present.text) && !equal(identity, folder_identity(path).text))
+        return BELONGS_HERE;
+    return BELONGS_ELSEWHERE;
+}
+
+enum belonging start_belonging(const json_t *start, const struct setup *setup)
+{
+    const json_t *identities = json_object_get(start, "projectIds");
+    const struct strv *ours = &setup->policy.projects;
+    enum belonging best = BELONGS_ELSEWHERE;
+    auto_strv projects = { 0 };
+    auto_free char *cwd = NULL;
+
+    if (!ours->count) {
+        cwd = json_to_bytes(json_object_get(start, "cwd"));
+        return cwd && setup->world.cwd && equal(cwd, setup->world.cwd) ? BELONGS_HERE : BELONGS_ELSEWHERE;
+    }
+    json_to_words(json_object_get(start, "projects"), &projects);
+    for (size_t i = 0; i < projects.count; i++) {
+        const char *identity = json_string_value(json_array_get(identities, i));
+
+        for (size_t j = 0; j < ours->count && best != BELONGS_HERE; j++) {
+            enum belonging found = folder_belonging(projects.items[i], identity ? identity : "", ours->items[j]);
+
+            if (found != BELONGS_ELSEWHERE)
+                best = found;
+        }
+    }
+    return best;
+}
+
+bool store_run_is_ours(int folder, const struct setup *setup)
+{
+    auto_json *start = store_read_start(folder);
+    struct stat log;
+
+    /* Passing over a log whose start is damaged would have `log verify` vouch for an older one. */
+    if (!start)
+        return fstatat(folder, LOG_FILE, &log, 0) == 0 && log.st_size > 0;
+    return start_belonging(start, setup) != BELONGS_ELSEWHERE;
+}
+
+bool run_is_named(const char *id, const char *name)
+{
+    return equal(id, name) || (strlen(name) == SHORT_ID_LENGTH && ends_with(id, name));
+}
+
+int store_find_run(const struct setup *setup, const char *name, char id[RUN_ID_SIZE], struct error *error)
+{
+    auto_close int runs = store_open(&setup->world);
+    auto_strv names = { 0 };
+    int r = runs < 0 ? runs : store_list_runs(runs, &names);
+
+    if (r < 0 && r != -ENOENT)
+        return fail_with_cause(error, r, "cannot read the runs in stile's state folder");
+    for (size_t i = names.count; i-- > 0;) {
+        auto_close int folder = -1;
+
+        if (name && !run_is_named(names.items[i], name))
+            continue;
+        folder = openat(runs, names.items[i], FOLDER_FLAGS);
+        if (folder >= 0 && (name || store_run_is_ours(folder, setup))) {
+            copy_text(id, RUN_ID_SIZE, names.items[i]);
+            return take_fd(&folder);
+        }
+    }
+    if (!name)
+        return fail(error, -ENOENT, "no run of this project is stored");
+    if (pruned_runs_find(setup, name, id))
+        return fail(error, -ESTALE, "run %s was pruned, by history.maxDays or history.maxMiB", id);
+    return fail(error, -ENOENT, "there is no run %.80s, or it was pruned; see stile log list", name);
+}

@@ -1,0 +1,70 @@
+/* The folder of past runs in the state folder: one folder a run, named so that they sort by age. */
+#pragma once
+
+#include "base/json.h"
+#include "supervisor/setup/setup.h"
+
+#define RUN_ID_SIZE sizeof("20260101-120000-123abc")
+
+/* What a run's folder can hold. docs/undo.md describes the marks, which are empty files. */
+#define LOG_FILE "log.jsonl"
+#define SEAL_FILE "seal"
+#define JOURNAL_FILE "undo"
+#define KEPT_FOLDER "kept"
+#define UNDONE_LINK "undone"
+#define UNRECORDED_MARK "unrecorded"
+#define PROMISE_MARK "promised"
+#define PRUNED_MARK "pruned"
+
+/* The path of a run's folder, newly allocated, or NULL. */
+char *store_run_path(const struct world *world, const char *id);
+
+/* Makes and opens the folder of a new run. `ret_first` says that there was no folder of runs yet. */
+int store_create_run(const struct world *world, const char *id, bool *ret_first);
+
+/* Opens the folder of runs. */
+int store_open(const struct world *world);
+
+/* Opens a stored run by its whole name. */
+int store_open_run(const struct world *world, const char *id);
+
+/* The names of the runs in the folder of runs, oldest first. */
+int store_list_runs(int runs, struct strv *names);
+
+/* Whether a front or a supervisor of the run still holds its log. */
+bool store_run_is_live(int folder);
+
+/* Makes a mark, or gives it the present time. */
+int store_mark(int folder, const char *mark);
+
+bool store_run_has(int folder, const char *name);
+
+/* The `start` record of a run's log, or NULL if that is missing or damaged. */
+json_t *store_read_start(int folder);
+
+/* Whether any part of the run was let out of the sandbox. */
+bool store_run_went_outside(int folder);
+
+/* Adds to a `start` record what its projects are known by after a rename. */
+void store_identify_projects(json_t *start, const struct strv *projects);
+
+enum belonging {
+    BELONGS_ELSEWHERE,
+    BELONGS_HERE,
+    BELONGS_TO_PREDECESSOR, /* to another folder, which had this project's path */
+};
+
+/* Whether the folder that had `path` and `identity` is now at `project`. */
+enum belonging folder_belonging(const char *path, const char *identity, const char *project);
+
+/* Whether a run was started in one of the setup's projects or, with none, in its working directory. */
+enum belonging start_belonging(const json_t *start, const struct setup *setup);
+
+/* The same for a stored run. True for all but BELONGS_ELSEWHERE. */
+bool store_run_is_ours(int folder, const struct setup *setup);
+
+/* Whether `name` is a run's name, whole or by its last six characters. */
+bool run_is_named(const char *id, const char *name);
+
+/* Opens the run that `name` gives or, with a NULL `name`, this project's latest. -ESTALE for one that was pruned. */
+int store_find_run(const struct setup *setup, const char *name, char id[RUN_ID_SIZE], struct error *error);

@@ -1,0 +1,198 @@
+#include "store/sessions/apply.h"
+
+#include <fcntl.h>
+#include <limits.h>
+
+#include "base/io.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/os/linux/pin.h"
+#include "store/undo/copy.h"
+#include "base/os/place.h"
+
+/* A set-id bit from a session would lend the user's rights to whoever runs the file. */
+#define APPLIED_BITS 01777
+
+static bool is_named(const struct change_of_path *change, const char *name)
+{
+    bool leads_there = !change->before && S_ISDIR(change->after) && path_within(name, change->path);
+
+    return leads_there || path_within(change->path, name);
+}
+
+/* The rule that protects the change's path, if one does. Writable folders need no guard against a link here. */
+static const struct rule *guard_of(const struct policy *policy, const struct change_of_path *change)
+{
+    enum need need = S_ISLNK(change->after) ? NEED_MAKE_TREE : !change->after ? NEED_REMOVE : NEED_CONTENT;
+    struct ruling ruling = policy_judge(policy, change->path, need);
+
+    return ruling.verdict == VERDICT_DENY && ruling.rule && ruling.rule->effect != EFFECT_READ_WRITE ? ruling.rule
+                                                                                                     : NULL;
+}
+
+/* A linked work tree's git directory lies in the shared one, and each has a rule. */
+static bool names_guard(const struct policy *policy, const char *name, const struct rule *guard)
+{
+    const struct rule *rule = policy_judge(policy, name, NEED_CONTENT).rule;
+
+    return rule == guard || (rule && rule->subject == SUBJECT_GIT && guard->subject == SUBJECT_GIT);
+}
+
+/* Naming a folder above a protected path does not name that path. */
+static bool is_chosen(const struct application *application, const struct change_of_path *change, struct strv *left_out)
+{
+    const struct rule *guard = guard_of(application->policy, change);
+    bool wanted = !application->named->count;
+
+    for (size_t i = 0; i < application->named->count; i++) {
+        const char *name = application->named->items[i];
+
+        if (!is_named(change, name))
+            continue;
+        wanted = true;
+        if (guard && guard->origin != ORIGIN_ALWAYS &&
+            (equal(name, change->path) || names_guard(application->policy, name, guard)))
+            return true;
+    }
+    if (wanted && guard && !strv_contains(left_out, guard->path)) {
+        say("left out %s (%s); %s", guard->path, guard->why,
+            guard->origin == ORIGIN_ALWAYS ? "it is never applied" : "name it to apply it");
+        strv_add(left_out, guard->path);
+    }
+    return wanted && !guard;
+}
+
+/* Root would otherwise take over each file that it replaces. */
+static int give_owner(const struct change_of_path *change, int folder, const char *name)
+{
+    return geteuid() == 0 ? or_errno(fchownat(folder, name, change->owner, change->group, AT_SYMLINK_NOFOLLOW)) : 0;
+}
+
+static int draft_file(int session, const struct change_of_path *change, int folder, const char *draft)
+{
+    auto_close int from = open_file_below(session, change->upper), to = -1;
+    int r = from;
+
+    if (r >= 0)
+        r = to = or_errno(openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+    if (r >= 0)
+        r = copy_contents(from, to);
+    return r < 0 ? r : or_errno(fchmod(to, change->after & APPLIED_BITS));
+}
+
+static int draft_link(int session, const struct change_of_path *change, int folder, const char *draft)
+{
+    char target[PATH_MAX];
+    int r = read_link_at(session, change->upper, target, sizeof(target));
+
+    return r < 0 ? r : or_errno(symlinkat(target, folder, draft));
+}
+
+/* It goes on handing down its group. */
+static int put_folder(const struct change_of_path *change, int folder, const char *name)
+{
+    auto_close int pin = !change->before && mkdirat(folder, name, 0700) < 0 ? last_error() : pin_below(folder, name);
+    struct stat st;
+    int r = pin < 0 ? pin : or_errno(fstat(pin, &st));
+
+    if (r == 0 && (!change->before || change->reowned))
+        r = give_owner(change, folder, name);
+    return r < 0 ? r : or_errno(chmod(PIN_PATH(pin), (change->after & APPLIED_BITS) | (st.st_mode & S_ISGID)));
+}
+
+static int change_entry(int session, const struct change_of_path *change, int folder)
+{
+    const char *name = path_name(change->path);
+    char draft[32];
+    int r;
+
+    if (!change->after)
+        return or_errno(unlinkat(folder, name, S_ISDIR(change->before) ? AT_REMOVEDIR : 0));
+    if (S_ISDIR(change->after))
+        return put_folder(change, folder, name);
+    snprintf(draft, sizeof(draft), ".stile-apply-%d", getpid());
+    r = (S_ISLNK(change->after) ? draft_link : draft_file)(session, change, folder, draft);
+    if (r == 0)
+        r = give_owner(change, folder, draft);
+    if (r == 0)
+        r = or_errno(renameat(folder, draft, folder, name));
+    if (r < 0)
+        unlinkat(folder, draft, 0);
+    return r;
+}
+
+/* A read-only folder of the user's, as Go's module cache has them, is opened for the one change. */
+static int apply_one(struct session *session, int root, const struct change_of_path *change)
+{
+    auto_free char *parent = path_parent(change->path);
+    auto_close int folder = parent ? pin_below(root, parent) : -ENOMEM;
+    struct stat st;
+    int r = folder < 0 ? folder : change_entry(session->folder, change, folder);
+
+    if (r != -EACCES || folder < 0 || fstat(folder, &st) < 0 || chmod(PIN_PATH(folder), st.st_mode | S_IRWXU) < 0)
+        return r;
+    r = change_entry(session->folder, change, folder);
+    if (chmod(PIN_PATH(folder), st.st_mode) < 0)
+        return last_error();
+    session_note_applied(session, parent, false);
+    return r;
+}
+
+static int check_names(const struct application *application, const struct changes *changes, struct error *error)
+{
+    for (size_t i = 0; i < application->named->count; i++) {
+        const char *name = application->named->items[i];
+        bool found = false;
+
+        for (size_t j = 0; !found && j < changes->count; j++)
+            found = path_within(changes->items[j].path, name);
+        if (!found)
+            return fail(error, -ENOENT, "the session has no change at %s; see stile session diff", name);
+    }
+    return 0;
+}
+
+static bool any_conflict(const struct application *application, const struct changes *changes, struct strv *left_out)
+{
+    bool found = false;
+
+    for (size_t i = 0; i < changes->count; i++) {
+        if (!is_chosen(application, &changes->items[i], left_out) || !changes->items[i].conflicts || application->force)
+            continue;
+        say("%s has changed on the host since the session began", changes->items[i].path);
+        found = true;
+    }
+    if (found)
+        say("nothing was applied; name the other paths, or give --force to overwrite these");
+    return found;
+}
+
+int apply_changes(const struct application *application, const struct changes *changes, struct error *error)
+{
+    auto_close int root = open_folder(AT_FDCWD, "/");
+    auto_strv left_out = { 0 };
+    bool failed = false;
+    int r = check_names(application, changes, error);
+
+    if (r < 0 || any_conflict(application, changes, &left_out))
+        return r < 0 ? r : 1;
+    for (size_t i = 0; i < changes->count; i++) {
+        const struct change_of_path *change = &changes->items[i];
+
+        if (!is_chosen(application, change, &left_out))
+            continue;
+        *application->has_begun = true;
+        r = apply_one(application->session, root, change);
+        if (r == 0)
+            session_note_applied(application->session, change->path, !change->after);
+        else
+            say("cannot apply %s: %s", change->path, r == -ELOOP ? "a symbolic link lies on the way" : strerror(-r));
+        failed |= r < 0;
+    }
+    r = session_save(application->session);
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot note what was applied");
+    r = changes_drop_settled(application->session, error);
+    session_outwait_baselines(application->session);
+    return r < 0 ? r : failed;
+}

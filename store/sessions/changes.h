@@ -1,0 +1,35 @@
+/* How a session's layers differ from the host. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "store/sessions/session.h"
+
+/* A path that changes its kind is two changes: a removal, and then an addition. */
+struct change_of_path {
+    char *path;           /* on the host */
+    char *upper;          /* relative to the session's folder; NULL for a removal */
+    mode_t before, after; /* 0 for none */
+    uid_t owner;          /* in the session */
+    gid_t group;
+    bool reowned;   /* the host's has another owner or group, and root is asking */
+    bool conflicts; /* the host's has changed since the session's baseline */
+};
+
+/* In the order in which they can be made: a folder is added before its entries, and removed after them. */
+struct changes {
+    struct change_of_path *items;
+    size_t count;
+};
+
+#define auto_changes CLEANUP(changes_free) struct changes
+
+/* For a session whose record is loaded. */
+int changes_find(struct changes *changes, const struct session *session, struct error *error);
+void changes_free(struct changes *changes);
+
+/* Takes out of a locked session's layers what the host has too, so that the session follows the host there again. */
+int changes_drop_settled(const struct session *session, struct error *error);
+
+/* Opens the regular file at `path` below `top` for reading, following no link. */
+int open_file_below(int top, const char *path);

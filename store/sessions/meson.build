@@ -1,0 +1,1 @@
+store_linux_sources += files('apply.c', 'changes.c', 'session.c')

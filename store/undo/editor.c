@@ -1,0 +1,245 @@
+#include "store/undo/editor.h"
+
+#include <fcntl.h>
+
+#include "base/io.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "store/undo/copy.h"
+
+#define MAX_BACKLOG_BYTES (256 * 1024)
+
+static int find_place(const struct editor *editor, const char *path, struct place *place)
+{
+    int folder = reach_folder(editor->reach, path);
+
+    if (folder < 0)
+        return folder;
+    if (!copy_text(place->name, sizeof(place->name), path_name(path)))
+        return -ENAMETOOLONG;
+    place->abridged = !copy_text(place->path, sizeof(place->path), path);
+    place->placement = PLACE_KNOWN;
+    place->folder = fcntl(folder, F_DUPFD_CLOEXEC, 0);
+    place->fd = openat(folder, place->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    place->exists = place->fd >= 0 && fstat(place->fd, &place->st) == 0;
+    return place->folder < 0 || (!place->exists && errno != ENOENT) ? last_error() : 0;
+}
+
+/* A file that cannot be kept may be the only copy of something, so it is not destroyed. */
+static int begin(const struct editor *editor, const struct change *change)
+{
+    struct recorder *recorder = editor->recorder;
+
+    /* An undo is done with each file at once, so it need not remember them. */
+    if (notes_backlog(&recorder->notes) > MAX_BACKLOG_BYTES)
+        notes_take(&recorder->notes, NOTE_AT_END);
+    return recorder_before(recorder, change, false) < 0 ? EDIT_UNKEPT : 0;
+}
+
+static int finish(const struct editor *editor, const struct change *change, int result)
+{
+    struct stat st;
+
+    recorder_done(editor->recorder, change, result, stat_made(change, result, &st));
+    return result;
+}
+
+int edit_remove(struct editor *editor, const char *path)
+{
+    auto_place(place);
+    struct change change = { CHANGE_REMOVE, "delete", &place };
+    struct file_state state;
+    int r = find_place(editor, path, &place);
+
+    if (r < 0 || !place.exists)
+        return r == -ENOENT || r == -ENOTDIR ? 0 : r;
+    if (file_state_at(place.fd, "", &state, NULL) == 0 && (editor->writer = writer_of(editor->writers, &state).pid))
+        return EDIT_IN_USE;
+    r = begin(editor, &change);
+    if (r < 0)
+        return r;
+    return finish(editor, &change,
+                  or_errno(unlinkat(place.folder, place.name, S_ISDIR(place.st.st_mode) ? AT_REMOVEDIR : 0)));
+}
+
+int edit_remove_tree(struct editor *editor, const char *path)
+{
+    auto_strv names = { 0 };
+    struct file_state state;
+    int r = 0;
+
+    if (reach_state(editor->reach, path, &state, NULL) < 0 || !S_ISDIR(state.mode))
+        return edit_remove(editor, path);
+    if ((state.mode & S_IRWXU) != S_IRWXU) {
+        state.mode |= S_IRWXU;
+        r = edit_set_state(editor, path, &state);
+    }
+    if (r == 0)
+        r = list_folder_at(reach_folder(editor->reach, path), path_name(path), &names);
+    for (size_t i = 0; r == 0 && i < names.count; i++) {
+        auto_free char *inner = path_join(path, names.items[i]);
+
+        r = inner ? edit_remove_tree(editor, inner) : -ENOMEM;
+    }
+    return r < 0 ? r : edit_remove(editor, path);
+}
+
+int edit_move(struct editor *editor, const char *from, const char *to)
+{
+    auto_place(source);
+    auto_place(place);
+    struct change change = { CHANGE_MOVE, "rename", &source, &place };
+    int r = find_place(editor, from, &source);
+
+    if (r == 0)
+        r = find_place(editor, to, &place);
+    if (r < 0 || place.exists)
+        return r < 0 ? r : -EEXIST;
+    reach_forget(editor->reach);
+    r = begin(editor, &change);
+    if (r < 0)
+        return r;
+    return finish(editor, &change, or_errno(renameat(source.folder, source.name, place.folder, place.name)));
+}
+
+static int begin_making(struct editor *editor, const char *path, const struct change *change)
+{
+    int r = find_place(editor, path, change->at);
+
+    if (r < 0 || change->at->exists)
+        return r < 0 ? r : -EEXIST;
+    return begin(editor, change);
+}
+
+int edit_make(struct editor *editor, const char *path, const struct file_state *state, const char *target)
+{
+    auto_place(place);
+    struct change change = { CHANGE_MAKE, "mknod", &place };
+    int r = begin_making(editor, path, &change);
+
+    if (r < 0)
+        return r;
+    if (S_ISDIR(state->mode))
+        r = mkdirat(place.folder, place.name, S_IRWXU);
+    else if (S_ISLNK(state->mode))
+        r = symlinkat(target, place.folder, place.name);
+    else
+        r = mknodat(place.folder, place.name, state->mode, 0);
+    r = finish(editor, &change, or_errno(r));
+    return r < 0 || S_ISDIR(state->mode) ? r : edit_set_state(editor, path, state);
+}
+
+int edit_link(struct editor *editor, const char *path, const struct source *source)
+{
+    auto_place(place);
+    struct change change = { CHANGE_MAKE, "link", &place };
+    int r = begin_making(editor, path, &change);
+
+    if (r < 0)
+        return r;
+    return finish(editor, &change, or_errno(linkat(source->folder, source->name, place.folder, place.name, 0)));
+}
+
+static int open_source(const struct source *source)
+{
+    return or_errno(openat(source->folder, source->name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
+}
+
+static int fill(int to, int from, const struct file_state *state, const struct source *source)
+{
+    int r = source ? or_errno(ftruncate(to, 0)) : 0;
+
+    if (r == 0 && source)
+        r = copy_contents(from, to);
+    if (r == 0 && (!source || source->is_longer))
+        r = or_errno(ftruncate(to, (off_t)state->size));
+    if (r < 0)
+        return r;
+    copy_attributes(from, to);
+    r = apply_state(to, state);
+    /* A run can write to another user's file, but cannot have changed its mode. */
+    return r == -EPERM ? 0 : r;
+}
+
+int edit_copy(struct editor *editor, const char *path, const struct file_state *state, const struct source *source)
+{
+    auto_place(place);
+    struct change change = { CHANGE_MAKE, "create", &place, .opens = true };
+    auto_close int from = open_source(source), fd = -1;
+    int r = from < 0 ? from : begin_making(editor, path, &change);
+
+    if (r < 0)
+        return r;
+    fd = or_errno(openat(place.folder, place.name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+    return finish(editor, &change, fd) < 0 ? fd : fill(fd, from, state, source);
+}
+
+int edit_replace_by_copy(struct editor *editor, const char *path)
+{
+    auto_place(place);
+    auto_free char *draft = format_text("%.*s.stile-undo-%d", (int)(path_name(path) - path), path, getpid());
+    struct file_state state;
+    char target[PATH_MAX];
+    int r = draft ? find_place(editor, path, &place) : -ENOMEM;
+
+    if (r == 0)
+        r = file_state_at(place.folder, place.name, &state, NULL);
+    if (r == 0 && S_ISLNK(state.mode))
+        r = read_link_at(place.folder, place.name, target, sizeof(target));
+    if (r == 0 && (editor->writer = writer_of(editor->writers, &state).pid))
+        r = EDIT_IN_USE;
+    if (r < 0)
+        return r;
+    if (S_ISLNK(state.mode))
+        r = edit_make(editor, draft, &state, target);
+    else
+        r = edit_copy(editor, draft, &state, &(struct source){ .folder = place.folder, .name = place.name });
+    if (r == -EEXIST)
+        return r;
+    if (r == 0)
+        r = edit_remove(editor, path);
+    if (r == 0)
+        return edit_move(editor, draft, path);
+    edit_remove(&(struct editor){ editor->recorder, editor->reach, editor->writers }, draft);
+    return r;
+}
+
+static int open_despite_mode(const struct place *place)
+{
+    int fd = or_errno(open(PIN_PATH(place->fd), O_WRONLY | O_CLOEXEC));
+
+    if (fd != -EACCES || chmod(PIN_PATH(place->fd), S_IRUSR | S_IWUSR) < 0)
+        return fd;
+    fd = or_errno(open(PIN_PATH(place->fd), O_WRONLY | O_CLOEXEC));
+    chmod(PIN_PATH(place->fd), place->st.st_mode & 07777);
+    return fd;
+}
+
+int edit_overwrite(struct editor *editor, const char *path, const struct file_state *state, const struct source *source)
+{
+    auto_place(place);
+    struct change change = { CHANGE_WRITE, "write", &place, .writing = WRITING_OVER };
+    auto_close int from = source ? open_source(source) : -1, fd = -1;
+    int r = source && from < 0 ? from : find_place(editor, path, &place);
+
+    if (r < 0 || !place.exists || !S_ISREG(place.st.st_mode))
+        return r < 0 ? r : -ENOENT;
+    fd = open_despite_mode(&place);
+    r = fd < 0 ? fd : begin(editor, &change);
+    if (r < 0)
+        return r;
+    finish(editor, &change, 0);
+    return fill(fd, from, state, source);
+}
+
+int edit_set_state(struct editor *editor, const char *path, const struct file_state *state)
+{
+    auto_place(place);
+    struct change change = { CHANGE_META, "chmod", &place };
+    int r = find_place(editor, path, &place);
+
+    if (r < 0 || !place.exists || (place.st.st_mode & S_IFMT) != (state->mode & S_IFMT))
+        return r < 0 ? r : -ENOENT;
+    r = begin(editor, &change);
+    return r < 0 ? r : finish(editor, &change, apply_state(place.fd, state));
+}

@@ -1,0 +1,40 @@
+/*
+ * Asks git what it ignores. git reads the project's configuration, which can name programs to run, so it runs in a
+ * sandbox of its own where nothing is writable. Safe from many threads.
+ */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/buf.h"
+#include "policy/paths/rules.h"
+
+/* A `git check-ignore` that waits for paths in one work tree. */
+struct oracle {
+    char *top;
+    pid_t pid;
+    int link; /* -1 once it has failed */
+};
+
+struct ignored {
+    pthread_mutex_t lock;
+    const struct policy *policy;
+    struct oracle oracles[4];
+    size_t started;
+    /* The last folder that was asked about, as deletions come folder by folder. */
+    struct buf folder, top;
+    bool folder_ignored;
+    bool off; /* git is not asked, so nothing counts as ignored */
+};
+
+void ignored_init(struct ignored *ignored, const struct policy *policy);
+
+/* Ends the git processes, and frees all. */
+void ignored_free(struct ignored *ignored);
+
+/* False too wherever git cannot tell. */
+bool ignored_by_git(struct ignored *ignored, const char *path);
+
+/* Ends the git processes, which would pass for background jobs. They start again when they are needed. False if none
+ * ran. */
+bool ignored_rest(struct ignored *ignored);

@@ -1,0 +1,148 @@
+#include "store/undo/keep.h"
+
+#include <fcntl.h>
+
+#include "store/undo/copy.h"
+#include "base/os/place.h"
+
+/* Where a version of a file is kept, or is to be. */
+struct slot {
+    struct kept_name name;
+    int result;
+    bool has_link, has_copy;
+};
+
+static struct slot look_at(const struct keeper *keeper, const struct file_state *state, bool later,
+                           struct file_state *ret_kept)
+{
+    struct slot slot = { .name = kept_name(state, later, contents_fingerprint(state)),
+                         .result = later ? KEPT_AS_LATER_COPY : 0 };
+
+    if (file_state_at(keeper->folder, slot.name.text, ret_kept, NULL) == 0) {
+        slot.has_link = same_file(ret_kept, state);
+        slot.has_copy = !slot.has_link;
+    }
+    return slot;
+}
+
+/* A copy of another version is never replaced, as it may be the only one. */
+static struct slot find_slot(const struct keeper *keeper, const struct file_state *state)
+{
+    struct file_state kept;
+    struct slot slot = look_at(keeper, state, false, &kept);
+
+    if (slot.has_copy && contents_fingerprint(&kept) != contents_fingerprint(state))
+        return look_at(keeper, state, true, &kept);
+    return slot;
+}
+
+static struct kept_name draft_name(void)
+{
+    struct kept_name name;
+
+    snprintf(name.text, sizeof(name.text), "draft-%d", gettid());
+    return name;
+}
+
+static int copy(const struct keeper *keeper, int pinned, const char *draft, const struct file_state *state)
+{
+    auto_close int from = or_errno(open(PIN_PATH(pinned), O_RDONLY | O_CLOEXEC)), to = -1;
+    int r;
+
+    if (from < 0)
+        return from;
+    to = openat(keeper->folder, draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    r = to < 0 ? last_error() : copy_contents(from, to);
+    if (r < 0)
+        return r;
+    copy_attributes(from, to);
+    /* Its size and time say which version it is. */
+    return apply_time(to, state);
+}
+
+int keep_by_copy(const struct keeper *keeper, int pinned, const struct file_state *state)
+{
+    struct slot slot = find_slot(keeper, state);
+    struct kept_name draft = draft_name();
+    int r;
+
+    if (slot.has_copy)
+        return slot.result;
+    if ((double)state->size > keeper->max_file_bytes)
+        return KEEP_TOO_LARGE;
+    if ((double)(keeper->totals->copied + state->size) > keeper->max_copied_bytes)
+        return KEEP_TOO_MUCH;
+    r = copy(keeper, pinned, draft.text, state);
+    /* Another thread may have finished its copy meanwhile, and let the file be written. */
+    slot = find_slot(keeper, state);
+    if (r == 0 && !slot.has_copy)
+        r = or_errno(renameat(keeper->folder, draft.text, keeper->folder, slot.name.text));
+    if (r < 0 || slot.has_copy) {
+        unlinkat(keeper->folder, draft.text, 0);
+        return slot.has_copy ? slot.result : r;
+    }
+    keeper->totals->bytes += state->size;
+    keeper->totals->copied += state->size;
+    return slot.result;
+}
+
+int keep_by_link(const struct keeper *keeper, int folder, const char *name, const struct file_state *state)
+{
+    struct slot slot = { .name = kept_name(state, false, 0) };
+    int r = or_errno(linkat(folder, name, keeper->folder, slot.name.text, 0));
+
+    if (r == -EEXIST) {
+        slot = find_slot(keeper, state);
+        if (slot.has_link || slot.has_copy)
+            return slot.result;
+        r = or_errno(linkat(folder, name, keeper->folder, slot.name.text, 0));
+    }
+    if (r < 0)
+        return r;
+    keeper->totals->bytes += state->size;
+    return slot.result;
+}
+
+int keep_later_link(const struct keeper *keeper, int folder, const char *name, const struct file_state *state)
+{
+    struct kept_name kept = kept_name(state, true, contents_fingerprint(state));
+    int r = or_errno(linkat(folder, name, keeper->folder, kept.text, 0));
+
+    if (r == 0)
+        keeper->totals->bytes += state->size;
+    return r;
+}
+
+bool keep_has_equal_copy(const struct keeper *keeper, int folder, const char *name, const struct file_state *state)
+{
+    struct slot slot = find_slot(keeper, state);
+    auto_close int copied = openat(keeper->folder, slot.name.text, O_RDONLY | O_CLOEXEC);
+    auto_close int file = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+
+    return slot.has_copy && equal_contents(copied, file);
+}
+
+int keep_link_instead(const struct keeper *keeper, int folder, const char *name, const struct file_state *state)
+{
+    struct kept_name draft = draft_name();
+    struct slot slot = find_slot(keeper, state);
+
+    if (linkat(folder, name, keeper->folder, draft.text, 0) < 0 ||
+        renameat(keeper->folder, draft.text, keeper->folder, slot.name.text) < 0)
+        return last_error();
+    return slot.result;
+}
+
+const char *keep_failure_text(int failure)
+{
+    switch (failure) {
+    case KEEP_TOO_LARGE:
+        return "it is larger than history.maxFileMiB";
+    case KEEP_TOO_MUCH:
+        return "this run's copies would pass history.maxMiB";
+    case -EFBIG:
+        return "it is larger than `ulimit -f` allows";
+    default:
+        return strerror(-failure);
+    }
+}

@@ -1,0 +1,263 @@
+#include "store/undo/past.h"
+
+#include <fcntl.h>
+
+#include "base/io.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "store/undo/conflicts.h"
+#include "store/undo/copy.h"
+#include "store/undo/databases.h"
+#include "store/undo/repository.h"
+#include "store/undo/review.h"
+
+void past_run_free(struct past_run *past)
+{
+    close_fd(&past->folder);
+    close_fd(&past->journal);
+    close_fd(&past->kept);
+    json_decref(past->start);
+    journal_outline_free(&past->outline);
+    story_free(&past->story);
+    reach_free(&past->reach);
+    strv_free(&past->projects);
+    *past = (struct past_run){ .folder = -1, .journal = -1, .kept = -1, .reach.folder = -1 };
+}
+
+/* The link leads to "RUN", or to "RUN:LENGTH". */
+static void read_undone_link(struct past_run *past)
+{
+    char target[RUN_ID_SIZE + 24], *colon;
+
+    if (read_link_at(past->folder, UNDONE_LINK, target, sizeof(target)) < 0)
+        return;
+    colon = strchr(target, ':');
+    if (colon) {
+        *colon = '\0';
+        past->undone_up_to = strtoll(colon + 1, NULL, 10);
+    }
+    copy_text(past->undone_by, sizeof(past->undone_by), target);
+}
+
+int past_run_mark_undone(const struct past_run *past, const char *by)
+{
+    char target[RUN_ID_SIZE + 24];
+
+    snprintf(target, sizeof(target), past->is_live ? "%s:%lld" : "%s", by, (long long)past->outline.length);
+    unlinkat(past->folder, UNDONE_LINK, 0);
+    return or_errno(symlinkat(target, past->folder, UNDONE_LINK));
+}
+
+int past_run_open(struct past_run *past, const struct world *world, const char *id)
+{
+    char name[RUN_ID_SIZE];
+
+    copy_text(name, sizeof(name), id);
+    past_run_free(past);
+    copy_text(past->id, sizeof(past->id), name);
+    past->folder = store_open_run(world, name);
+    if (past->folder < 0)
+        return take_fd(&past->folder);
+    past->start = store_read_start(past->folder);
+    read_undone_link(past);
+    return 0;
+}
+
+static const char *new_place_of(const struct journal_project *project, const struct setup *setup, bool adopt)
+{
+    const struct strv *ours = &setup->policy.projects;
+
+    for (size_t i = 0; i < ours->count; i++)
+        if (folder_belonging(project->path, project->identity, ours->items[i]) == BELONGS_HERE)
+            return ours->items[i];
+    if (setup->world.kind(project->path) >= FILE_FOLDER)
+        return project->path;
+    return adopt && ours->count == 1 ? ours->items[0] : NULL;
+}
+
+static int find_projects_again(struct past_run *past, const struct setup *setup, bool adopt)
+{
+    for (size_t i = 0; i < past->outline.project_count; i++) {
+        struct journal_project *project = &past->outline.projects[i];
+        const char *now = new_place_of(project, setup, adopt && past->outline.project_count == 1);
+
+        if (!now)
+            past->lost_project = project->path;
+        else if (!equal(now, project->path) && !(project->now = strdup(now)))
+            return -ENOMEM;
+        if (strv_add(&past->projects, now ? now : project->path) < 0)
+            return -ENOMEM;
+    }
+    return 0;
+}
+
+static bool is_false_suspicion(const struct intrusion *intrusion, const void *context)
+{
+    const struct past_run *past = context;
+    struct file_state kept;
+
+    return intrusion->is_suspected && (file_state_at(past->kept, intrusion->kept.text, &kept, NULL) < 0 ||
+                                       contents_fingerprint(&kept) == intrusion->fingerprint);
+}
+
+static int read_story(struct past_run *past)
+{
+    const struct journal_outline *outline = &past->outline;
+    struct review review = { .story = &past->story, .kept = past->kept };
+    int r = journal_read_span(past->journal, outline->start, outline->length, outline, &past->story);
+
+    if (!past->is_live)
+        review.last_sign_of_life = &outline->modified;
+    if (r == 0)
+        r = story_finish(&past->story);
+    if (r == 0 && !*past->undone_by)
+        r = review_story(&review);
+    if (r < 0)
+        return r;
+    story_drop_intrusions(&past->story, is_false_suspicion, past);
+    spare_repositories(past);
+    spare_database_scratch(past);
+    return 0;
+}
+
+/* What its background jobs changed after it was undone still stands. */
+static int read_what_stands(struct past_run *past)
+{
+    char undone_by[RUN_ID_SIZE];
+    int r;
+
+    if (!past->undone_up_to || past->outline.length <= past->undone_up_to + END_RECORD_SIZE)
+        return read_story(past);
+    copy_text(undone_by, sizeof(undone_by), past->undone_by);
+    *past->undone_by = '\0';
+    r = read_story(past);
+    pass_over_restored(past);
+    if (!past_run_has_changes(past))
+        copy_text(past->undone_by, sizeof(past->undone_by), undone_by);
+    return r;
+}
+
+static int read_outline(struct past_run *past, struct error *error)
+{
+    struct journal_outline *outline = &past->outline;
+    struct error cause;
+    struct stat folder;
+    int r;
+
+    if (past->journal < 0 && past->journal != -ENOENT)
+        return fail_with_cause(error, past->journal, "cannot read the undo journal of run %s", past->id);
+    if (past->journal < 0) {
+        outline->is_cut = past->kept >= 0;
+        return 0;
+    }
+    r = journal_read_outline(past->journal, outline, &cause);
+    if (r < 0)
+        return fail(error, r, "run %s: %.500s", past->id, cause.text);
+    if (*outline->undone_by && !*past->undone_by)
+        copy_text(past->undone_by, sizeof(past->undone_by), outline->undone_by);
+    /* `chmod -R a-w` gives every journal that mode. */
+    if (fstat(past->folder, &folder) == 0 && !(folder.st_mode & S_IWUSR))
+        outline->broke_off = false;
+    /* Version 1 does not note its length, but is ended before its log is sealed. */
+    if (outline->version == 1 && !outline->ended && store_run_has(past->folder, SEAL_FILE))
+        outline->is_cut = true;
+    outline->is_cut &= !past->is_live && !outline->broke_off;
+    return 0;
+}
+
+int past_run_read(struct past_run *past, const struct setup *setup, bool adopt, struct error *error)
+{
+    int r;
+
+    past->is_live = store_run_is_live(past->folder);
+    past->kept = openat(past->folder, KEPT_FOLDER, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    past->journal = or_errno(openat(past->folder, JOURNAL_FILE, O_RDONLY | O_CLOEXEC));
+    r = read_outline(past, error);
+    if (r < 0 || past->journal < 0)
+        return r;
+    r = find_projects_again(past, setup, adopt);
+    if (r == 0) {
+        journal_drop_unmade_change(past->journal, &past->outline);
+        r = read_what_stands(past);
+    }
+    if (r == -EBADMSG)
+        return fail(error, r, "run %s: its undo journal is damaged", past->id);
+    return r < 0 ? fail_with_cause(error, r, "cannot read the undo journal of run %s", past->id) : 0;
+}
+
+static bool has_changes(const struct past_run *past, bool counts_bookkeeping)
+{
+    const struct story *story = &past->story;
+
+    for (size_t i = 0; i < story->count; i++)
+        if (node_is_changed(story->nodes[i]) && (counts_bookkeeping || !node_is_bookkeeping(story->nodes[i])))
+            return true;
+    for (size_t i = 0; i < story->intrusion_count; i++)
+        if (*story->intrusions[i].kept.text)
+            return true;
+    return past->outline.broke_off || past->outline.is_cut || story->missed.count;
+}
+
+bool past_run_has_changes(const struct past_run *past)
+{
+    return has_changes(past, true);
+}
+
+bool past_run_is_a_step(const struct past_run *past)
+{
+    return has_changes(past, false);
+}
+
+bool is_newer_than_run(const struct past_run *past, const struct file_state *state)
+{
+    const struct timespec *end = &past->outline.modified;
+
+    return state->seconds > end->tv_sec || (state->seconds == end->tv_sec && state->nanoseconds > end->tv_nsec);
+}
+
+bool starts_as_before(const struct node *node, int fd)
+{
+    return fd >= 0 && sample_contents(fd, node->original->state.size) == strtoul(node->original->target, NULL, 16);
+}
+
+bool can_restore_contents(struct past_run *past, const struct node *node)
+{
+    auto_buf path = { 0 };
+    auto_close int fd = -1;
+
+    if (!node_has_only_grown(node))
+        return has_kept_contents(past, node);
+    fd = path_now(node, &path) ? reach_file(&past->reach, path.data) : -1;
+    return starts_as_before(node, fd);
+}
+
+bool has_kept_contents(const struct past_run *past, const struct node *node)
+{
+    if (node_has_only_grown(node) || (node->is_in && kept_contents_were_written(past, node)))
+        return false;
+    return store_run_has(past->kept, node_kept_name(node).text);
+}
+
+bool kept_contents_were_written(const struct past_run *past, const struct node *node)
+{
+    struct file_state kept;
+
+    /* A copy that was made in time cannot have changed, though its disk may have rounded its time. */
+    return file_state_at(past->kept, node_kept_name(node).text, &kept, NULL) == 0 &&
+           (node->unkept || kept.inode == node->original->state.inode) &&
+           contents_fingerprint(&kept) != node->original->kept_fingerprint;
+}
+
+const char *why_not_kept(const struct past_run *past)
+{
+    return store_run_has(past->folder, PRUNED_MARK) ? "its old contents were pruned" : "it could not be kept";
+}
+
+const char *path_in_project(const struct past_run *past, const char *path)
+{
+    const char *rest = past->projects.count == 1 ? path_below(path, past->projects.items[0]) : NULL;
+
+    if (!rest)
+        return path;
+    return *rest ? rest : ".";
+}

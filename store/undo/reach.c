@@ -1,0 +1,112 @@
+#include "store/undo/reach.h"
+
+#include <fcntl.h>
+
+#include "base/io.h"
+#include "base/path.h"
+
+void reach_forget(struct reach *reach)
+{
+    close_fd(&reach->folder);
+    buf_cut(&reach->path, 0);
+}
+
+void reach_free(struct reach *reach)
+{
+    reach_forget(reach);
+    buf_free(&reach->path);
+}
+
+int reach_folder(struct reach *reach, const char *path)
+{
+    size_t length = (size_t)(path_name(path) - path);
+
+    if (*path != '/')
+        return -EINVAL;
+    if (reach->folder < 0 || reach->path.length > length || memcmp(reach->path.data, path, reach->path.length) != 0) {
+        reach_forget(reach);
+        buf_add_char(&reach->path, '/');
+        reach->folder = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    }
+    while (reach->folder >= 0 && reach->path.length < length) {
+        size_t start = reach->path.length;
+        auto_close int outer = take_fd(&reach->folder);
+
+        buf_add(&reach->path, path + start, strcspn(path + start, "/"));
+        if (reach->path.failed)
+            return -ENOMEM;
+        reach->folder = openat(outer, reach->path.data + start, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        if (reach->folder < 0)
+            return last_error();
+        buf_add_char(&reach->path, '/');
+    }
+    return reach->folder < 0 ? last_error() : reach->folder;
+}
+
+int reach_state(struct reach *reach, const char *path, struct file_state *ret, struct file_details *ret_details)
+{
+    int folder = reach_folder(reach, path);
+
+    return folder < 0 ? folder : file_state_at(folder, path_name(path), ret, ret_details);
+}
+
+int reach_file(struct reach *reach, const char *path)
+{
+    struct file_state state;
+    int r = reach_state(reach, path, &state, NULL);
+
+    if (r < 0 || !S_ISREG(state.mode))
+        return r < 0 ? r : -EINVAL;
+    return or_errno(openat(reach->folder, path_name(path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+}
+
+/* Appends the name that the folder `inner` has in `outer`. */
+static int add_name_in(int outer, int inner, struct strv *names)
+{
+    auto_strv candidates = { 0 };
+    struct stat wanted, st;
+    int r = fstat(inner, &wanted) < 0 ? last_error() : list_folder_at(outer, ".", &candidates);
+
+    for (size_t i = 0; r == 0 && i < candidates.count; i++)
+        if (fstatat(outer, candidates.items[i], &st, AT_SYMLINK_NOFOLLOW) == 0 && inode_key(&st) == inode_key(&wanted))
+            return strv_add(names, candidates.items[i]);
+    return r < 0 ? r : -ENOENT;
+}
+
+/* Appends the name of `*folder`, and replaces that by the folder that holds it. */
+static int climb(int *folder, struct strv *names)
+{
+    auto_close int inner = take_fd(folder);
+
+    *folder = openat(inner, "..", O_PATH | O_CLOEXEC);
+    return add_name_in(*folder, inner, names);
+}
+
+/* The kernel names nothing past PATH_MAX, so the names below the deepest folder that it does name are looked up. */
+const char *whole_path(const struct place *place, struct buf *room)
+{
+    auto_close int at = -1, scout = -1;
+    auto_strv names = { 0 };
+    char top[PATH_MAX];
+    int r;
+
+    if (!place->abridged)
+        return place->path;
+    if (place->folder < 0 || strv_add(&names, place->name) < 0)
+        return NULL;
+    at = fcntl(place->folder, F_DUPFD_CLOEXEC, 0);
+    scout = fcntl(place->folder, F_DUPFD_CLOEXEC, 0);
+    for (size_t levels = skip_unnamed_folders(&scout); levels > 0; levels--)
+        if (climb(&at, &names) < 0)
+            return NULL;
+    close_fd(&scout);
+    while ((r = read_link_at(AT_FDCWD, PIN_PATH(at), top, sizeof(top))) == -ENAMETOOLONG)
+        if (climb(&at, &names) < 0)
+            return NULL;
+    if (r < 0)
+        return NULL;
+    buf_add_text(room, top);
+    for (size_t i = names.count; i-- > 0;)
+        buf_printf(room, "/%s", names.items[i]);
+    return room->failed || room->length > MAX_PATH_LENGTH ? NULL : room->data;
+}

@@ -1,0 +1,198 @@
+#include "store/undo/reader.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "store/undo/reach.h"
+
+#define WINDOW_SIZE (64 * 1024)
+#define MAX_RECORD (4 * MAX_PATH_LENGTH)
+
+struct cursor {
+    int fd;
+    off_t at, end;
+    struct buf window;
+    size_t used;
+    const char *bytes; /* the record that was read last */
+    struct buf paths[2];
+};
+
+#define auto_cursor CLEANUP(cursor_free) struct cursor
+
+static void cursor_free(struct cursor *cursor)
+{
+    buf_free(&cursor->window);
+    buf_free(&cursor->paths[0]);
+    buf_free(&cursor->paths[1]);
+}
+
+/* Steps over one record, and returns its length; 0 at the end, or at one that is cut short. */
+static ssize_t cursor_next(struct cursor *cursor)
+{
+    struct buf *window = &cursor->window;
+    size_t length = window->length ? record_length(window->data + cursor->used, window->length - cursor->used) : 0;
+
+    for (size_t wanted = WINDOW_SIZE; !length && cursor->at < cursor->end; wanted *= 2) {
+        ssize_t count;
+
+        window->length = cursor->used = 0;
+        if (wanted > MAX_RECORD)
+            return -EBADMSG;
+        if (!buf_reserve(window, wanted))
+            return -ENOMEM;
+        count = pread(cursor->fd, window->data, wanted, cursor->at);
+        if (count < 0)
+            return last_error();
+        window->length = (size_t)count;
+        length = record_length(window->data, window->length);
+        if (!length && window->length < wanted)
+            return 0;
+    }
+    if (!length || cursor->at + (off_t)length > cursor->end)
+        return 0;
+    cursor->bytes = window->data + cursor->used;
+    cursor->used += length;
+    cursor->at += (off_t)length;
+    return (ssize_t)length;
+}
+
+static const char *relocate(const struct journal_outline *outline, const char *path, struct buf *room)
+{
+    for (size_t i = 0; outline && i < outline->project_count; i++) {
+        const struct journal_project *project = &outline->projects[i];
+        const char *rest = project->now ? path_below(path, project->path) : NULL;
+
+        if (!rest)
+            continue;
+        buf_cut(room, 0);
+        buf_printf(room, "%s%s%s", project->now, *rest ? "/" : "", rest);
+        return buf_text(room);
+    }
+    return path;
+}
+
+/* 1 for a record, 0 at the end, or -errno. */
+static int cursor_read(struct cursor *cursor, const struct journal_outline *outline, struct record *ret)
+{
+    ssize_t length = cursor_next(cursor);
+
+    if (length > 0)
+        length = record_parse(cursor->bytes, (size_t)length, ret);
+    if (length <= 0)
+        return (int)length;
+    ret->path = relocate(outline, ret->path, &cursor->paths[0]);
+    if (record_is_move(ret))
+        ret->other = relocate(outline, ret->other, &cursor->paths[1]);
+    return cursor->paths[0].failed || cursor->paths[1].failed ? -ENOMEM : 1;
+}
+
+static int add_project(struct journal_outline *outline, const struct record *record)
+{
+    struct journal_project *project;
+
+    if (array_grow(&outline->projects, outline->project_count, sizeof(*project)) < 0)
+        return -ENOMEM;
+    project = &outline->projects[outline->project_count++];
+    *project = (struct journal_project){ .path = strdup(record->path), .identity = strdup(record->other) };
+    return project->path && project->identity ? 0 : -ENOMEM;
+}
+
+/* Only the few records that are about the journal itself are parsed. */
+static int outline_records(struct cursor *cursor, struct journal_outline *outline)
+{
+    off_t reached = outline->version == 1 ? 0 : INT64_MAX;
+    ssize_t length;
+
+    while ((length = cursor_next(cursor)) > 0) {
+        struct record record = { .type = (enum record_type)cursor->bytes[0], .path = "", .other = "" };
+
+        if (strchr("NPU", (int)record.type) && record_parse(cursor->bytes, (size_t)length, &record) < 0)
+            return -EBADMSG;
+        if (record.type == RECORD_LENGTH)
+            reached = strtoll(record.path, NULL, 10);
+        if (record.type == RECORD_PROJECT && add_project(outline, &record) < 0)
+            return -ENOMEM;
+        if (record.type == RECORD_UNDONE)
+            copy_text(outline->undone_by, sizeof(outline->undone_by), record.path);
+        if (cursor->bytes[1] == '+')
+            continue;
+        if (record.type != RECORD_UNDONE)
+            outline->ended = record.type == RECORD_END;
+        outline->last_change = outline->length;
+        outline->length = cursor->at;
+    }
+    outline->is_cut = outline->length < reached;
+    return (int)length;
+}
+
+int journal_read_outline(int fd, struct journal_outline *outline, struct error *error)
+{
+    auto_cursor cursor = { .fd = fd, .at = sizeof(JOURNAL_HEADER) - 1 };
+    char header[sizeof(JOURNAL_HEADER)] = "";
+    const char *version;
+    struct stat st;
+    int r;
+
+    if (fstat(fd, &st) < 0 || pread(fd, header, sizeof(header) - 1, 0) < 0)
+        return fail_with_cause(error, last_error(), "cannot read its undo journal");
+    outline->broke_off = (st.st_mode & 0777) == JOURNAL_INCOMPLETE_MODE;
+    outline->modified = st.st_mtim;
+    if (st.st_size < cursor.at) {
+        outline->is_cut = true;
+        return 0;
+    }
+    version = after_prefix(header, JOURNAL_MAGIC);
+    outline->version = version ? (int)strtol(version, NULL, 10) : 0;
+    if (outline->version < 1)
+        return fail(error, -EBADMSG, "its undo journal is damaged");
+    if (outline->version > JOURNAL_VERSION)
+        return fail(error, -EPROTO, "its undo journal is from a newer stile");
+    outline->start = outline->length = outline->last_change = cursor.at;
+    cursor.end = st.st_size;
+    r = outline_records(&cursor, outline);
+    if (r == -EBADMSG)
+        return fail(error, r, "its undo journal is damaged near byte %lld", (long long)cursor.at);
+    return r < 0 ? fail_with_cause(error, r, "cannot read its undo journal") : 0;
+}
+
+void journal_outline_free(struct journal_outline *outline)
+{
+    for (size_t i = 0; i < outline->project_count; i++) {
+        free(outline->projects[i].path);
+        free(outline->projects[i].identity);
+        free(outline->projects[i].now);
+    }
+    free(outline->projects);
+    *outline = (struct journal_outline){ 0 };
+}
+
+/* The change was not made if what its last removal or move names is still there. */
+void journal_drop_unmade_change(int fd, struct journal_outline *outline)
+{
+    auto_cursor cursor = { .fd = fd, .at = outline->last_change, .end = outline->length };
+    auto_reach(reach);
+    bool still_there = false;
+    struct record record;
+
+    while (!outline->ended && cursor_read(&cursor, outline, &record) > 0) {
+        struct file_state state;
+
+        if (record.type == RECORD_DELETED || record_is_move(&record))
+            still_there = reach_state(&reach, record.path, &state, NULL) == 0 && same_file(&state, &record.state);
+    }
+    if (still_there)
+        outline->length = outline->last_change;
+}
+
+int journal_read_span(int fd, off_t from, off_t to, const struct journal_outline *outline, struct story *story)
+{
+    auto_cursor cursor = { .fd = fd, .at = from, .end = to };
+    struct record record;
+    int r;
+
+    while ((r = cursor_read(&cursor, outline, &record)) > 0) {
+        r = story_add(story, &record);
+        if (r < 0)
+            return r;
+    }
+    return r;
+}

@@ -1,0 +1,38 @@
+/* Reads a journal into a story, a window at a time. */
+#pragma once
+
+#include "base/error.h"
+#include "store/runs/runs.h"
+#include "store/undo/story.h"
+
+struct journal_project {
+    char *path;     /* when the run was made */
+    char *identity; /* empty if it is not known */
+    char *now;      /* where it has moved since, or NULL; its files are then taken to be there */
+};
+
+/* What a journal says of itself. */
+struct journal_outline {
+    int version;
+    off_t start;  /* of its first record */
+    off_t length; /* how much of it is whole */
+    off_t last_change;
+    struct journal_project *projects;
+    size_t project_count;
+    bool ended;     /* by RECORD_END */
+    bool broke_off; /* the run could not write all of it */
+    bool is_cut;    /* it has been longer */
+    struct timespec modified;
+    char undone_by[RUN_ID_SIZE]; /* only version 1 has that in the journal */
+};
+
+#define auto_journal_outline CLEANUP(journal_outline_free) struct journal_outline
+
+int journal_read_outline(int fd, struct journal_outline *outline, struct error *error);
+void journal_outline_free(struct journal_outline *outline);
+
+/* Shortens the outline by its last change, if the run was killed between writing that down and making it. */
+void journal_drop_unmade_change(int fd, struct journal_outline *outline);
+
+/* Adds the records between two offsets. `outline` is optional, and says which projects have moved. */
+int journal_read_span(int fd, off_t from, off_t to, const struct journal_outline *outline, struct story *story);

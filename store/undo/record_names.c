@@ -1,0 +1,303 @@
+/* Records a change that makes, removes or moves a name. */
+#include <fcntl.h>
+
+#include "base/io.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "store/undo/reach.h"
+#include "store/undo/recorder.h"
+#include "store/undo/writers.h"
+
+/* Each level takes a descriptor, and room on a small stack. */
+#define MAX_TREE_DEPTH 400
+
+struct naming {
+    struct recorder *recorder;
+    bool may_lose;
+    int loss; /* why the first file that it destroys could not be kept */
+};
+
+/* One end of the change. */
+struct end {
+    const struct place *place;
+    const char *path;
+    bool covered;
+};
+
+static void lose(struct naming *naming, int cause)
+{
+    if (!naming->may_lose && !naming->loss)
+        naming->loss = cause;
+}
+
+/* A file that lives on elsewhere may be changed there, so a copy is better, unless somebody is writing to it. */
+static int keep_contents(struct recorder *recorder, int folder, const char *name, const struct file_state *state,
+                         bool prefers_copy)
+{
+    struct keeper keeper = recorder_keeper(recorder);
+    auto_close int pinned = -1;
+    int linked = prefers_copy ? -1 : keep_by_link(&keeper, folder, name, state), copied;
+
+    if (linked >= 0)
+        return linked;
+    pinned = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    copied = pinned < 0 ? last_error() : keep_by_copy(&keeper, pinned, state);
+    if (copied < 0 && prefers_copy)
+        linked = keep_by_link(&keeper, folder, name, state);
+    return linked >= 0 ? linked : copied;
+}
+
+static bool is_open_elsewhere(int folder, const char *name, const struct file_state *state)
+{
+    auto_number_map own = { 0 };
+
+    if (!has_writer(folder, name))
+        return false;
+    writers_find_own(&own);
+    /* A descriptor of the run's may have been closed during the search. */
+    return !writer_of(&own, state).pid && has_writer(folder, name);
+}
+
+/*
+ * The file has a copy, but a process outside the run will go on writing to the file itself. So that gets a link too:
+ * in place of the copy if the two are the same, and the run has no other name by which to change it.
+ */
+static int link_for_writer(struct recorder *recorder, int folder, const char *name, const struct stat *st,
+                           const struct file_state *state)
+{
+    struct keeper keeper = recorder_keeper(recorder);
+
+    if (st->st_nlink > 1 || !keep_has_equal_copy(&keeper, folder, name, state))
+        return keep_by_link(&keeper, folder, name, state);
+    /* Should the removal fail, the next write needs a copy again. */
+    known_touch(&recorder->known, inode_key(st), (struct known_file){ .described = true });
+    return keep_link_instead(&keeper, folder, name, state);
+}
+
+/*
+ * The same for a file that the run made, and that has been there long enough to be noted. One that the run could write
+ * through another name lives on anyway.
+ */
+static bool link_made_file_for_writer(struct recorder *recorder, int folder, const char *name, const struct stat *st,
+                                      const struct file_state *state)
+{
+    struct keeper keeper = recorder_keeper(recorder);
+
+    return S_ISREG(state->mode) && st->st_nlink == 1 && known_get(&recorder->known, inode_key(st)).fingerprint &&
+           is_open_elsewhere(folder, name, state) && keep_later_link(&keeper, folder, name, state) == 0;
+}
+
+static void add_deletion(struct naming *naming, int folder, const char *name, const char *path, const struct stat *st,
+                         bool lives_on)
+{
+    struct recorder *recorder = naming->recorder;
+    struct known_file file = known_recall(&recorder->known, st);
+    const char *other = recorder_has_not_seen(recorder, st) ? OTHER_UNKNOWN : NULL;
+    struct file_state state;
+    char target[PATH_MAX];
+    int keeping = 0;
+
+    if (file_state_at(folder, name, &state, NULL) < 0)
+        return;
+    recorder_check_unnoted(recorder, st, path);
+    /* Should it be written there, or come back, it is known not to be a stranger from a temporary folder. */
+    if (lives_on && !known_has(&recorder->known, inode_key(st)))
+        known_set(&recorder->known, inode_key(st), file);
+    if (S_ISREG(state.mode) && !file.kept) {
+        keeping = keep_contents(recorder, folder, name, &state, lives_on && !has_writer(folder, name));
+        if (keeping < 0 && state.size)
+            lose(naming, keeping);
+        recorder->journal.shared->needs_review |= equal(name, "index");
+    } else if (file.copied && is_open_elsewhere(folder, name, &state)) {
+        keeping = link_for_writer(recorder, folder, name, st, &state);
+    } else if (!file.copied && link_made_file_for_writer(recorder, folder, name, st, &state)) {
+        other = OTHER_IN_USE;
+    }
+    if (keeping == KEPT_AS_LATER_COPY)
+        other = OTHER_LATER_COPY;
+    if (S_ISLNK(state.mode) && read_link_at(folder, name, target, sizeof(target)) == 0)
+        other = target;
+    journal_add(&recorder->journal, RECORD_DELETED, &state, path, other);
+}
+
+/* Records all that is at a name as made, from the top down, or as deleted, from the bottom up. */
+static void add_tree(struct naming *naming, enum record_type type, int folder, const char *name, const char *path,
+                     int depth)
+{
+    struct recorder *recorder = naming->recorder;
+    auto_strv names = { 0 };
+    auto_close int inner = -1;
+    struct stat st;
+    int r = 0;
+
+    if (naming->loss || fstatat(folder, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
+        return;
+    if (type == RECORD_MADE) {
+        struct known_file file = known_recall(&recorder->known, &st);
+
+        file.kept |= st.st_nlink == 1;
+        known_touch(&recorder->known, inode_key(&st), file);
+        journal_add(&recorder->journal, type, NULL, path, NULL);
+    }
+    if (S_ISDIR(st.st_mode)) {
+        inner = openat(folder, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        r = depth < MAX_TREE_DEPTH ? list_folder_at(inner, ".", &names) : -ENAMETOOLONG;
+    }
+    if (r < 0 && type == RECORD_DELETED) {
+        lose(naming, r);
+        journal_add(&recorder->journal, RECORD_MISSED, NULL, path, NULL);
+    }
+    for (size_t i = 0; i < names.count; i++) {
+        auto_free char *below = path_join(path, names.items[i]);
+
+        recorder->journal.batch.failed |= !below;
+        if (below)
+            add_tree(naming, type, inner, names.items[i], below, depth + 1);
+    }
+    if (type == RECORD_DELETED)
+        add_deletion(naming, folder, name, path, &st, true);
+}
+
+/* The name is looked at again, as another call may have changed it before this one got the lock. */
+static void add_removal(struct naming *naming, struct end end)
+{
+    struct stat st;
+
+    if (fstatat(end.place->folder, end.place->name, &st, AT_SYMLINK_NOFOLLOW) == 0)
+        add_deletion(naming, end.place->folder, end.place->name, end.path, &st, false);
+}
+
+/* What was in a temporary folder before the run may be the only copy, so an undo moves it back. */
+static bool is_older_than_run(const struct recorder *recorder, const struct place *place)
+{
+    return !known_has(&recorder->known, inode_key(&place->st)) &&
+           !made_likely(recorder->made, place->folder, place->name, &place->st);
+}
+
+/* Notes all that is in a folder, under the paths that it is about to get. To an undo, a file with no note is new. */
+static void add_inventory(struct journal *journal, struct reach *reach, const char *from, const char *to, int depth)
+{
+    auto_strv names = { 0 };
+
+    if (depth < MAX_TREE_DEPTH)
+        list_folder_at(reach_folder(reach, from), path_name(from), &names);
+    for (size_t i = 0; i < names.count; i++) {
+        auto_free char *old_path = path_join(from, names.items[i]), *new_path = path_join(to, names.items[i]);
+        struct file_state state;
+
+        if (!old_path || !new_path || reach_state(reach, old_path, &state, NULL) < 0)
+            continue;
+        journal_add(journal, RECORD_AFTER, &state, new_path, note_word_for(reach, old_path, &state).text);
+        if (S_ISDIR(state.mode))
+            add_inventory(journal, reach, old_path, new_path, depth + 1);
+    }
+}
+
+static void add_moving_in(struct journal *journal, struct end from, struct end to, const struct file_state *state)
+{
+    auto_reach(reach);
+
+    journal_add(journal, RECORD_MOVED_IN, state, from.path, to.path);
+    if (S_ISDIR(state->mode))
+        add_inventory(journal, &reach, from.path, to.path, 0);
+}
+
+static void add_arrival(struct naming *naming, struct end from, struct end to, const struct file_state *state)
+{
+    if (from.place->placement == PLACE_KNOWN && is_older_than_run(naming->recorder, from.place))
+        add_moving_in(&naming->recorder->journal, from, to, state);
+    else
+        add_tree(naming, RECORD_MADE, from.place->folder, from.place->name, to.path, 0);
+}
+
+static void add_move(struct naming *naming, struct end from, struct end to, bool swap)
+{
+    struct recorder *recorder = naming->recorder;
+    struct file_state state, replaced = { 0 };
+    bool replaces;
+
+    if (file_state_at(from.place->folder, from.place->name, &state, NULL) < 0)
+        return;
+    replaces = file_state_at(to.place->folder, to.place->name, &replaced, NULL) == 0;
+    /* Between two names of one file a rename does nothing, and between two mounts it fails. */
+    if ((replaces && same_file(&replaced, &state)) ||
+        ((replaces || from.covered != to.covered) && !on_same_mount(from.place->folder, to.place->folder)))
+        return;
+    if (swap && from.covered != to.covered) {
+        struct end inner = from.covered ? from : to, outer = from.covered ? to : from;
+
+        add_tree(naming, RECORD_DELETED, inner.place->folder, inner.place->name, inner.path, 0);
+        add_arrival(naming, outer, inner, from.covered ? &replaced : &state);
+        return;
+    }
+    /* A swap's own record has the state of only one of the two. */
+    if (swap && S_ISREG(replaced.mode))
+        journal_add(&recorder->journal, RECORD_TOUCHED, &replaced, to.path, NULL);
+    if (replaces && to.covered && !swap)
+        add_removal(naming, to);
+    if (naming->loss)
+        return;
+    if (!from.covered)
+        add_arrival(naming, from, to, &state);
+    else if (!to.covered)
+        add_tree(naming, RECORD_DELETED, from.place->folder, from.place->name, from.path, 0);
+    else if (recorder->move_record == RECORD_MOVED_IN)
+        add_moving_in(&recorder->journal, from, to, &state);
+    else
+        journal_add(&recorder->journal, swap ? RECORD_SWAPPED : recorder->move_record, &state, from.path, to.path);
+}
+
+static struct end find_end(const struct recorder *recorder, struct place *place, struct buf *room)
+{
+    struct end end = { .place = place, .path = "" };
+
+    if (!place)
+        return end;
+    end.covered = place_refresh(place) && recorder_covers(recorder, place);
+    end.path = whole_path(place, room);
+    return end;
+}
+
+static void add_change(struct naming *naming, const struct change *change)
+{
+    struct recorder *recorder = naming->recorder;
+    auto_buf from_room = { 0 }, to_room = { 0 };
+    struct end at = find_end(recorder, change->at, &from_room), to = find_end(recorder, change->to, &to_room);
+
+    if (!at.covered && !to.covered)
+        return;
+    if (!at.path || !to.path) {
+        lose(naming, record_nothing(recorder, change, false, -ENAMETOOLONG));
+        journal_add(&recorder->journal, RECORD_MISSED, NULL, change->at->path, NULL);
+    } else if (change->kind == CHANGE_MAKE) {
+        journal_add(&recorder->journal, RECORD_MADE, NULL, at.path, NULL);
+    } else if (change->kind == CHANGE_REMOVE) {
+        add_removal(naming, at);
+    } else {
+        add_move(naming, at, to, change->kind == CHANGE_SWAP);
+    }
+}
+
+int record_names(struct recorder *recorder, const struct change *change, bool may_lose)
+{
+    struct naming naming = { .recorder = recorder, .may_lose = may_lose };
+    struct journal *journal = &recorder->journal;
+    int r = journal_lock(journal);
+
+    if (r < 0)
+        return record_nothing(recorder, change, may_lose, r);
+    add_change(&naming, change);
+    if (naming.loss) {
+        journal->shared->needs_review = true;
+        journal_roll_back(journal);
+        journal_unlock(journal);
+        return naming.loss;
+    }
+    r = journal_write(journal);
+    if (r < 0) {
+        journal_unlock(journal);
+        return record_nothing(recorder, change, may_lose, r);
+    }
+    recorder->pending = change;
+    return 0;
+}

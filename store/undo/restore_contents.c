@@ -1,0 +1,165 @@
+/* Brings back the contents of one regular file, and drops them from the store afterwards. */
+#include <fcntl.h>
+
+#include "base/io.h"
+#include "base/path.h"
+#include "store/undo/restorer.h"
+
+bool restorer_is_in_use(const struct restorer *restorer, const char *path)
+{
+    struct file_state state;
+
+    return path && reach_state(restorer->editor.reach, path, &state, NULL) == 0 &&
+           writer_of(restorer->editor.writers, &state).pid;
+}
+
+/* Makes sure that there is a folder to hold `path` and, with --force, that the name is free. */
+static int clear(struct restorer *restorer, const char *path, mode_t folder_mode)
+{
+    struct file_state folder = { S_IFDIR | folder_mode, geteuid(), getegid(), .nanoseconds = UTIME_OMIT };
+    int r = reach_folder(restorer->editor.reach, path);
+    auto_free char *parent = NULL;
+
+    if (r >= 0)
+        return restorer->request->force ? edit_remove_tree(&restorer->editor, path) : 0;
+    if (r != -ENOENT && r != -ENOTDIR)
+        return r;
+    parent = path_parent(path);
+    r = parent ? clear(restorer, parent, folder_mode) : -ENOMEM;
+    if (r == 0)
+        r = edit_make(&restorer->editor, parent, &folder, NULL);
+    return r < 0 ? r : edit_set_state(&restorer->editor, parent, &folder);
+}
+
+int restorer_clear_for(struct restorer *restorer, const struct node *node, const char *path)
+{
+    int r = clear(restorer, path, node->moved_in ? 0700 : 0755);
+
+    return r == 0 && node_is_bookkeeping(node) ? edit_remove_tree(&restorer->editor, path) : r;
+}
+
+/* The name is free. The kept file itself comes back where it can, so that whoever has it open has the right one. */
+static int bring_back(struct restorer *restorer, const struct node *node, const char *path, struct source *source)
+{
+    struct file_state state = node->original->state, kept;
+    struct file_details details;
+    int r = file_state_at(source->folder, source->name, &kept, &details);
+    bool was_written = kept_contents_were_written(restorer->past, node);
+    /* A run that goes on counts on its copy, and would write through a link to it. */
+    bool needs_own_copy = restorer->past->is_live && r == 0 && !same_file(&kept, &state);
+
+    if (r < 0)
+        return r;
+    if (was_written) {
+        state.seconds = kept.seconds;
+        state.nanoseconds = kept.nanoseconds;
+        source->is_longer = false;
+    }
+    /* A kept link whose mode has changed is shared with a file elsewhere, which must stay as it is. */
+    if (source->is_longer || needs_own_copy || (details.links > 1 && kept.mode != state.mode) ||
+        edit_link(&restorer->editor, path, source) < 0)
+        r = edit_copy(&restorer->editor, path, &state, source);
+    else if (details.links == 1 && !(was_written && kept.mode == state.mode))
+        r = edit_set_state(&restorer->editor, path, &state);
+    if (r == 0 && was_written) {
+        remarks_add(&restorer->result->written, path, NULL);
+        restorer->result->is_inexact |= node->unkept || kept.size < state.size;
+    }
+    return r;
+}
+
+static bool is_kept_file(const struct restorer *restorer, const struct node *node, const struct file_state *state)
+{
+    struct file_state kept;
+
+    return file_state_at(restorer->past->kept, node_kept_name(node).text, &kept, NULL) == 0 && same_file(&kept, state);
+}
+
+/* What was written in place is restored in place, where its other names and its readers see it. */
+static int restore_file(struct restorer *restorer, const struct node *node, const char *path)
+{
+    const struct file_state *old = &node->original->state;
+    struct kept_name name = node_kept_name(node);
+    struct source source = { .folder = restorer->past->kept, .name = name.text, .is_longer = node->appended };
+    uint64_t none = 0, *known = kept_set_find(&restorer->written_files, name.text);
+    struct file_details details;
+    struct file_state state;
+    bool is_there = reach_state(restorer->editor.reach, path, &state, &details) == 0 && S_ISREG(state.mode);
+    bool is_same = is_there && node->is_in && state.inode == old->inode,
+         in_use = is_there && restorer_is_in_use(restorer, path);
+    int r;
+
+    known = known ? known : &none;
+    if (is_same && (*known & WAS_OVERWRITTEN))
+        return 0;
+    if (in_use || (is_same && (details.links > 1 || !(*known & HAS_DELETED_NAME)))) {
+        /* The kept file must not be emptied as its own target. */
+        r = is_kept_file(restorer, node, &state) ? 0 : edit_overwrite(&restorer->editor, path, old, &source);
+        *known |= r == 0 ? WAS_OVERWRITTEN : 0;
+        if (r != -ETXTBSY && r != -EACCES)
+            return r;
+    }
+    r = restorer_clear_for(restorer, node, path);
+    if (r == 0 && node->is_in)
+        r = edit_remove(&restorer->editor, path);
+    return r < 0 ? r : bring_back(restorer, node, path, &source);
+}
+
+static int cut_off_appended(struct restorer *restorer, const struct node *node, const char *path)
+{
+    const struct file_state *old = &node->original->state;
+    auto_close int fd = reach_file(restorer->editor.reach, path);
+    struct stat st;
+
+    if (!starts_as_before(node, fd) || fstat(fd, &st) < 0)
+        return NOT_KEPT;
+    if ((uint64_t)st.st_size == old->size)
+        return edit_set_state(&restorer->editor, path, old);
+    return edit_overwrite(&restorer->editor, path, old, NULL);
+}
+
+/* What was kept of a file that the run had appended to should start with its old contents. */
+static void check_kept_start(struct restorer *restorer, const struct node *node, const char *path)
+{
+    auto_close int fd = openat(restorer->past->kept, node_kept_name(node).text, O_RDONLY | O_CLOEXEC);
+
+    if (starts_as_before(node, fd))
+        return;
+    remarks_add(&restorer->result->written, path, NULL);
+    restorer->result->is_inexact = true;
+}
+
+int restorer_restore_contents(struct restorer *restorer, const struct node *node, const char *path)
+{
+    if (node_has_only_grown(node))
+        return cut_off_appended(restorer, node, path);
+    if (!has_kept_contents(restorer->past, node))
+        return NOT_KEPT;
+    if (node->appended)
+        check_kept_start(restorer, node, path);
+    return restore_file(restorer, node, path);
+}
+
+bool drop_restored_contents(const struct past_run *past)
+{
+    const struct story *story = &past->story;
+    auto_kept_set wanted = { 0 };
+    auto_closedir DIR *left = NULL;
+    bool has_room = true;
+
+    /* What went back to a place that is not covered may soon be cleared away there. */
+    for (size_t i = 0; i < story->count; i++)
+        if (node_needs_contents(story->nodes[i]) && (!story->nodes[i]->restored || story->nodes[i]->is_listed))
+            has_room &= kept_set_add(&wanted, node_kept_name(story->nodes[i]).text, 0) == 0;
+    for (size_t i = 0; i < story->intrusion_count; i++)
+        has_room &= kept_set_add(&wanted, story->intrusions[i].kept.text, 0) == 0;
+    /* A run that goes on may change a file again, and will not copy it twice. */
+    for (size_t i = 0; has_room && !past->is_live && i < story->count; i++) {
+        const struct node *node = story->nodes[i];
+
+        if (node->restored && S_ISREG(node_old_mode(node)) && !kept_set_find(&wanted, node_kept_name(node).text))
+            unlinkat(past->kept, node_kept_name(node).text, 0);
+    }
+    left = open_folder_at(past->kept, ".");
+    return left && next_name(left);
+}

@@ -1,0 +1,104 @@
+#include "store/undo/review.h"
+
+#include <fcntl.h>
+
+#include "store/undo/copy.h"
+#include "store/undo/formats.h"
+#include "store/undo/notes.h"
+
+/* A write follows the record of its file's opening. */
+#define LATEST_OWN_CHANGE_MS (NOTE_DELAY_MS + 50)
+
+static void note(const struct review *review, struct node *node, const char *path, const struct file_state *state,
+                 const char *word)
+{
+    story_note(review->story, node, state, word);
+    if (review->journal)
+        journal_add(review->journal, RECORD_AFTER, state, path, word);
+}
+
+static int open_kept(const struct review *review, const struct node *node)
+{
+    return or_errno(openat(review->kept, node_kept_name(node).text, O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
+}
+
+/* Merely opening a file does not change it, and `cp -p` or `touch -r` can put the old size and time on new contents. */
+static void compare_with_copy(const struct review *review, struct reach *reach, struct node *node, const char *path,
+                              const struct file_state *state)
+{
+    auto_close int old = -1, new = -1;
+
+    if (!node->written || !node->original || node->appended || node->unkept ||
+        state->size != node->original->state.size)
+        return;
+    old = open_kept(review, node);
+    new = reach_file(reach, path);
+    if (old >= 0 && new >= 0)
+        note(review, node, path, state, equal_contents(old, new) ? OTHER_SAME : OTHER_REWRITTEN);
+}
+
+/* `git status` writes a new index with the same entries. */
+static void compare_indexes(const struct review *review, struct node *node, const char *path)
+{
+    const struct node *old = node_is_made(node) ? story_find_departed(review->story, node->is_in, node->name) : NULL;
+    auto_close int fd = old && node_is_gone(old) && old->original ? open_kept(review, old) : -1;
+
+    if (fd >= 0 && git_index_fingerprint(fd) == node->index_fingerprint)
+        note(review, node, path, &old->original->state, OTHER_SAME);
+}
+
+static bool changed_later(const struct review *review, const struct file_details *details)
+{
+    const struct timespec *last = review->last_sign_of_life;
+
+    return last &&
+           (details->changed.tv_sec - last->tv_sec) * 1000 + (details->changed.tv_nsec - last->tv_nsec) / 1000000 >
+               LATEST_OWN_CHANGE_MS;
+}
+
+/* Renaming or linking a file, as the undo of a later run does, sets its change time too. */
+static bool modified_later(const struct review *review, const struct file_state *state,
+                           const struct file_details *details)
+{
+    struct file_details modified = { .changed = { state->seconds, state->nanoseconds } };
+
+    return !S_ISDIR(state->mode) && changed_later(review, details) && changed_later(review, &modified);
+}
+
+static int review_node(const struct review *review, struct reach *reach, struct node *node, const char *path)
+{
+    struct file_details details;
+    struct file_state state;
+
+    if (reach_state(reach, path, &state, &details) == 0) {
+        bool was_noted = node->after_mode;
+
+        if (!was_noted)
+            note(review, node, path, &state, note_word_for(reach, path, &state).text);
+        if (!was_noted && !node->index_fingerprint && modified_later(review, &state, &details))
+            return story_add_intrusion(review->story, path, node, NULL);
+        if (node_was_left_as(node, &state))
+            compare_with_copy(review, reach, node, path, &state);
+    }
+    if (node->index_fingerprint)
+        compare_indexes(review, node, path);
+    return 0;
+}
+
+int review_story(const struct review *review)
+{
+    const struct story *story = review->story;
+    auto_reach(reach);
+    auto_buf path = { 0 };
+    int r = 0;
+
+    for (size_t i = 0; r == 0 && i < story->count; i++) {
+        struct node *node = story->nodes[i];
+        bool is_open_question = !node->after_mode || (!story->sealed && (node->written || node->index_fingerprint));
+
+        buf_cut(&path, 0);
+        if (node->touched && !node->stays && is_open_question && path_now(node, &path))
+            r = review_node(review, &reach, node, path.data);
+    }
+    return r < 0 ? r : buf_status(&path);
+}

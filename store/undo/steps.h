@@ -1,0 +1,44 @@
+/*
+ * A project's history as steps: which run `stile undo`, `stile redo` and `stile diff` mean. An undo is a run too, and
+ * a redo is the undo of one.
+ */
+#pragma once
+
+#include "store/undo/past.h"
+
+/* The failure of a call that was right, but has to be refused. */
+#define STEP_REFUSED (-ECANCELED)
+
+enum step_kind {
+    STEP_UNDO, /* the latest change that still stands */
+    STEP_REDO, /* the latest undo that still stands */
+    STEP_SHOW, /* the latest run that changed something */
+};
+
+struct step_request {
+    const struct setup *setup;
+    enum step_kind kind;
+    const char *name; /* of a run, in place of the latest; or NULL */
+    bool adopt;       /* see past_run_read() */
+};
+
+/* Opens and reads that run. For one that was undone and redone, that is the redo. */
+int find_step(const struct step_request *request, struct past_run *past, struct error *error);
+
+/* The latest run before `id` that a bare undo would take. False if there is none. */
+bool find_earlier_step(const struct setup *setup, const char *id, char ret[RUN_ID_SIZE]);
+
+/* The command behind a run, which for an undo or a redo is the one that it took back or brought back. */
+struct step_origin {
+    char id[RUN_ID_SIZE];
+    struct buf command; /* as a shell line, shortened */
+    bool is_undo;       /* the run itself took that command back */
+};
+
+#define auto_step_origin CLEANUP(step_origin_free) struct step_origin
+
+void find_step_origin(const struct past_run *past, const struct world *world, struct step_origin *origin);
+void step_origin_free(struct step_origin *origin);
+
+/* Why some of what the run changed may be missing from its journal, as a clause; or NULL. */
+const char *why_unrecorded(const struct past_run *past);

@@ -1,7 +1,0 @@
-/* Turns an agent's shell line into one that runs it under stile, and says what the user is to be asked first. */
-#pragma once
-
-#include "supervisor/agents/tool_call.h"
-
-/* The reply for the agent. Any failure means that the command is to be blocked. */
-int rewrite(const struct tool_call *call, json_t **ret, struct error *error);

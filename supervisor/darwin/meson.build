@@ -1,1 +1,0 @@
-darwin_sources = files('chain.c', 'host.c', 'process.c', 'system.c')

@@ -1,0 +1,261 @@
+/* The tree of --mode container: a read-only toolchain, the session's own folders, and its copy of the project. */
+#include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+#include "base/io.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/os/linux/pin.h"
+#include "supervisor/isolate/mount_tree.h"
+#include "base/os/place.h"
+
+#define MAX_ACCOUNTS_SIZE (1 << 20)
+
+static const char *const host_folders[] = { "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32" };
+
+/* What programs need of the host's /etc, and what holds no secret. A final `*` stands for any ending. */
+static const char *const host_settings[] = {
+    "/etc/alternatives",        "/etc/fonts",           "/etc/gai.conf",        "/etc/java-*",
+    "/etc/ld.so.cache",         "/etc/localtime",       "/etc/mime.types",      "/etc/protocols",
+    "/etc/nsswitch.conf",       "/etc/os-release",      "/etc/services",        "/etc/terminfo",
+    "/etc/ssl/certs",           "/etc/ssl/cert.pem",    "/etc/ssl/openssl.cnf", "/etc/pki/ca-trust",
+    "/etc/pki/tls/certs",       "/etc/ca-certificates", "/etc/crypto-policies", "/etc/pki/tls/cert.pem",
+    "/etc/pki/tls/openssl.cnf", "/etc/debian_version",  "/etc/timezone",        "/etc/maven/m2.conf",
+    "/etc/maven/logging",
+};
+
+static const char *const devices[] = {
+    "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"
+};
+
+static const struct {
+    const char *path, *target;
+} links[] = {
+    { "dev/fd", "/proc/self/fd" },       { "dev/stdin", "/proc/self/fd/0" }, { "dev/stdout", "/proc/self/fd/1" },
+    { "dev/stderr", "/proc/self/fd/2" }, { "dev/ptmx", "pts/ptmx" },
+};
+
+static const struct {
+    const char *type, *path;
+    unsigned long flags;
+    const char *options;
+} fresh_mounts[] = {
+    { "proc", "/proc", MS_NODEV | MS_NOEXEC },
+    { "devpts", "/dev/pts", MS_NOEXEC, "newinstance,ptmxmode=0666,mode=0620" },
+    { "tmpfs", "/dev/shm", MS_NODEV, "mode=1777" },
+};
+
+/* The toolchain gives none of these, nor the home folder, the projects or stile's state. */
+static char *const not_toolchain[] = { "/dev",        "/proc",      "/run",       "/sys",
+                                       "/tmp",        "/var/tmp",   "/etc/hosts", "/etc/resolv.conf",
+                                       "/etc/passwd", "/etc/group", NULL };
+
+static int make_folder(struct view *view, const char *path)
+{
+    auto_close int folder = make_below(view->root, path);
+
+    return folder < 0 ? fail_with_cause(view->error, folder, "cannot make %s in the session", path) : 0;
+}
+
+/* Makes a link if `target` is given, else a file that holds `text`. */
+static int make_file(struct view *view, const char *path, const char *target, const char *text)
+{
+    auto_free char *parent = path_parent(path);
+    auto_close int folder = parent && text ? make_below(view->root, parent) : -ENOMEM, file = -1;
+    int r = folder;
+
+    if (r >= 0 && target)
+        r = or_errno(symlinkat(target, folder, path_name(path)));
+    else if (r >= 0)
+        r = file = or_errno(openat(folder, path_name(path), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+    if (file >= 0)
+        r = write_all(file, text, strlen(text));
+    return r < 0 ? fail_with_cause(view->error, r, "cannot make %s in the session", path) : 0;
+}
+
+/* Shows what `source` leads to, if anything. A device node in an image would lead to the host's device. */
+static int show(struct view *view, const char *source, const char *path)
+{
+    unsigned attributes = MOUNT_ATTR_RDONLY | (path_within(path, "/dev") ? 0 : MOUNT_ATTR_NODEV);
+    struct stat st;
+    int r;
+
+    if (stat(source, &st) < 0)
+        return 0;
+    r = S_ISDIR(st.st_mode) ? make_folder(view, path) : make_file(view, path, NULL, "");
+    return r < 0 ? r : view_bind(view, source, path, attributes);
+}
+
+/* Shows `path` of `image`. A folder on the way to something `reserved` is shown entry by entry, to leave room. */
+static int show_toolchain(struct view *view, const char *image, const char *path, const struct strv *reserved)
+{
+    auto_free char *source = format_text("%s%s", image, path);
+    auto_strv names = { 0 };
+    char target[PATH_MAX];
+    bool on_the_way = false;
+    int r = 0;
+
+    if (!source || strv_contains(reserved, path))
+        return source ? 0 : -ENOMEM;
+    for (size_t i = 0; i < reserved->count; i++)
+        on_the_way |= path_within(reserved->items[i], path);
+    if (read_link_at(AT_FDCWD, source, target, sizeof(target)) == 0)
+        return on_the_way ? 0 : make_file(view, path, target, "");
+    if (!on_the_way)
+        return show(view, source, path);
+    list_folder_at(AT_FDCWD, source, &names);
+    for (size_t i = 0; r == 0 && i < names.count; i++) {
+        auto_free char *inner = path_join(path, names.items[i]);
+
+        r = inner ? show_toolchain(view, image, inner, reserved) : -ENOMEM;
+    }
+    return r;
+}
+
+/* The user's own line comes first, and so outranks an image's line with the same number. */
+static int make_accounts(struct view *view, const char *path, const char *own)
+{
+    const char *image = view->setup->settings.image;
+    auto_close int pin = image ? pin_in_image(image, path) : -1;
+    auto_buf text = { 0 };
+
+    buf_add_text(&text, own);
+    if (pin >= 0)
+        read_file_at(AT_FDCWD, PIN_PATH(pin), MAX_ACCOUNTS_SIZE, &text);
+    return make_file(view, path, NULL, text.failed ? NULL : buf_text(&text));
+}
+
+/* Programs look up their own user and their own host, and some give up if they cannot. */
+static int make_names(struct view *view)
+{
+    const char *home = view->setup->world.home, *user = getenv("USER");
+    auto_free char *users =
+        format_text("%s:x:%u:%u::%s:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n", user, getuid(), getgid(), home);
+    auto_free char *groups = format_text("%s:x:%u:\nnogroup:x:65534:\n", user, getgid());
+    struct utsname system;
+    auto_free char *hosts =
+        uname(&system) < 0 ? NULL : format_text("127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %s\n", system.nodename);
+    int r = users && groups ? make_accounts(view, "/etc/passwd", users) : -ENOMEM;
+
+    if (r == 0)
+        r = make_accounts(view, "/etc/group", groups);
+    return r < 0 ? r : make_file(view, "/etc/hosts", NULL, hosts);
+}
+
+static int show_host_settings(struct view *view)
+{
+    int r = 0;
+
+    for (size_t i = 0; r == 0 && i < COUNT(host_settings); i++) {
+        CLEANUP(globfree) glob_t found = { 0 };
+
+        glob(host_settings[i], 0, NULL, &found);
+        for (size_t j = 0; r == 0 && j < found.gl_pathc; j++)
+            r = show(view, found.gl_pathv[j], found.gl_pathv[j]);
+    }
+    return r;
+}
+
+static int add_toolchain(struct view *view)
+{
+    const struct setup *setup = view->setup;
+    const char *image = setup->settings.image;
+    auto_strv reserved = { 0 };
+    int r = 0;
+
+    if (strv_add_all(&reserved, not_toolchain) < 0 || strv_add(&reserved, setup->world.home) < 0 ||
+        strv_add(&reserved, view->state) < 0 || strv_add_all(&reserved, view->git_folders.items) < 0 ||
+        strv_add_all(&reserved, setup->policy.projects.items) < 0)
+        return -ENOMEM;
+    for (size_t i = 0; r == 0 && !image && i < COUNT(host_folders); i++)
+        r = show_toolchain(view, "", host_folders[i], &reserved);
+    if (r == 0)
+        r = image ? show_toolchain(view, image, "/", &reserved) : show_host_settings(view);
+    if (r == 0)
+        r = make_names(view);
+    return r < 0 ? r : show(view, "/etc/resolv.conf", "/etc/resolv.conf");
+}
+
+static int add_kernel_folders(struct view *view)
+{
+    int r = 0;
+
+    for (size_t i = 0; r == 0 && i < COUNT(devices); i++)
+        r = show(view, devices[i], devices[i]);
+    for (size_t i = 0; r == 0 && i < COUNT(links); i++)
+        r = make_file(view, links[i].path, links[i].target, "");
+    for (size_t i = 0; r == 0 && i < COUNT(fresh_mounts); i++) {
+        r = make_folder(view, fresh_mounts[i].path);
+        if (r == 0)
+            r = view_mount(view, fresh_mounts[i].type, fresh_mounts[i].path, fresh_mounts[i].flags,
+                           fresh_mounts[i].options);
+    }
+    return r < 0 ? r : view_add_rule(view, EFFECT_READ_WRITE, SUBJECT_SHARED_TEMPORARY, "temporary files", "/dev/shm");
+}
+
+static int add_own_folder(struct view *view, const char *name, const char *path, enum subject subject)
+{
+    auto_free char *source = path_join(view->session->path, name);
+    int r = source ? make_folder(view, path) : -ENOMEM;
+
+    if (r == 0 && mkdirat(view->store, name, 0700) == 0 && subject == SUBJECT_SHARED_TEMPORARY)
+        r = or_errno(fchmodat(view->store, name, 01777, 0));
+    if (r == 0)
+        r = view_bind(view, source, path, MOUNT_ATTR_NODEV);
+    return r < 0 ? r : view_add_rule(view, EFFECT_READ_WRITE, subject, "the session's own", path);
+}
+
+static int add_project(struct view *view, const char *project)
+{
+    const struct strv *projects = &view->setup->policy.projects;
+    int r;
+
+    for (size_t i = 0; i < projects->count; i++)
+        if (!equal(project, projects->items[i]) && path_within(project, projects->items[i]))
+            return 0;
+    r = make_folder(view, project);
+    return r < 0 ? r : view_overlay(view, project);
+}
+
+static int add_git_folder(struct view *view, const char *path)
+{
+    int r = make_folder(view, path);
+
+    if (r == 0)
+        r = view_overlay(view, path);
+    return r < 0 ? r : view_add_rule(view, EFFECT_READ_WRITE, SUBJECT_OTHER, "the session's own", path);
+}
+
+/* The copy is the session's own, protected names and all: they are held back when it is applied. */
+static bool still_applies(const struct view *view, const struct rule *rule)
+{
+    if (rule->effect == EFFECT_READ_WRITE)
+        return rule->subject == SUBJECT_PROJECT;
+    return rule->origin == ORIGIN_USER && view_is_project(view, rule->path);
+}
+
+int build_container(struct view *view)
+{
+    const struct strv *projects = &view->setup->policy.projects;
+    int r = view_mount(view, "tmpfs", "/", MS_NODEV, "mode=755");
+
+    view_sift_rules(view, still_applies);
+    if (r == 0)
+        r = add_toolchain(view);
+    if (r == 0)
+        r = add_kernel_folders(view);
+    if (r == 0)
+        r = add_own_folder(view, "tmp", "/tmp", SUBJECT_SHARED_TEMPORARY);
+    if (r == 0)
+        r = add_own_folder(view, "var-tmp", "/var/tmp", SUBJECT_SHARED_TEMPORARY);
+    if (r == 0)
+        r = add_own_folder(view, "home", view->setup->world.home, SUBJECT_OTHER);
+    for (size_t i = 0; r == 0 && i < view->git_folders.count; i++)
+        r = add_git_folder(view, view->git_folders.items[i]);
+    for (size_t i = 0; r == 0 && i < projects->count; i++)
+        r = add_project(view, projects->items[i]);
+    return r < 0 ? r : or_errno(mount(NULL, PIN_PATH(view->root), NULL, MS_REMOUNT | MS_BIND | MS_RDONLY, NULL));
+}

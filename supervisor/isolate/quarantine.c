@@ -1,0 +1,257 @@
+/* The tree of --mode quarantine: the host read-only, overlays where the user could write, the real project on top. */
+#include <fcntl.h>
+#include <limits.h>
+#include <mntent.h>
+#include <sys/stat.h>
+
+#include "base/io.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "base/os/linux/pin.h"
+#include "supervisor/isolate/mount_tree.h"
+
+/* Past this many entries, a folder is not searched for places of the user's. */
+#define MAX_SEARCHED 64
+
+/* An ordinary user's folders outside the home are looked for among the entries of these. */
+static const char *const searched[] = {
+    "/",          "/home",          "/media",   "/mnt",     "/opt", "/srv",      "/var",
+    "/usr/local", "/usr/local/lib", "/var/lib", "/var/www", "/run", "/run/user", "/usr/local/share",
+    "/var/cache", "/var/log"
+};
+
+static const char *const kernel_folders[] = { "/dev", "/proc", "/sys" };
+
+static bool is_kernel_path(const char *path)
+{
+    for (size_t i = 0; i < COUNT(kernel_folders); i++)
+        if (path_within(path, kernel_folders[i]))
+            return !path_within(path, "/dev/shm");
+    return false;
+}
+
+/* access() leaves out the capabilities that an ordinary user has for now. */
+static bool is_writable_folder(const char *path, struct stat *st)
+{
+    return lstat(path, st) == 0 && S_ISDIR(st->st_mode) && access(path, W_OK | X_OK) == 0;
+}
+
+/* Adds the highest folder from which a change at `place` can be copied up: one with only the user's own below it. */
+static int add_top(struct strv *tops, const char *place)
+{
+    char path[PATH_MAX], parent[PATH_MAX];
+    struct stat st, above;
+
+    copy_text(path, sizeof(path), place);
+    while (!equal(path, "/") && (lstat(path, &st) < 0 || S_ISREG(st.st_mode)))
+        path_cut_name(path);
+    if (is_kernel_path(path) || !is_writable_folder(path, &st))
+        return 0;
+    while (!equal(path, "/") && st.st_uid == geteuid() && st.st_gid == getegid()) {
+        copy_text(parent, sizeof(parent), path);
+        path_cut_name(parent);
+        if (!is_writable_folder(parent, &above) || above.st_dev != st.st_dev)
+            break;
+        copy_text(path, sizeof(path), parent);
+        st = above;
+    }
+    return strv_contains(tops, path) ? 0 : strv_add(tops, path);
+}
+
+static int add_entries(struct strv *tops, const char *folder)
+{
+    auto_strv names = { 0 };
+    struct stat st;
+    int r = 0;
+
+    list_folder_at(AT_FDCWD, folder, &names);
+    for (size_t i = 0; r == 0 && names.count <= MAX_SEARCHED && i < names.count; i++) {
+        auto_free char *path = path_join(folder, names.items[i]);
+
+        if (path && is_writable_folder(path, &st))
+            r = add_top(tops, path);
+    }
+    return r;
+}
+
+/* A toolchain that the user installed, wherever it lies, is on the PATH. */
+static int add_search_path(struct strv *tops)
+{
+    const char *search_path = getenv("PATH");
+    auto_free char *listed = strdup(search_path ? search_path : "");
+    int r = listed ? 0 : -ENOMEM;
+
+    for (char *rest = listed, *folder; r == 0 && (folder = strsep(&rest, ":"));) {
+        auto_free char *real = *folder == '/' && access(folder, W_OK) == 0 ? realpath(folder, NULL) : NULL;
+
+        if (real)
+            r = add_top(tops, real);
+    }
+    return r;
+}
+
+static int find_user_places(const struct view *view, struct strv *tops)
+{
+    const struct policy *policy = &view->setup->policy;
+    const char *home = view->setup->world.home;
+    int r = session_layers(view->session, tops);
+
+    if (r == 0)
+        r = add_top(tops, home);
+    for (size_t i = 0; r == 0 && i < policy->count; i++) {
+        const struct rule *rule = &policy->rules[i];
+        bool usual = rule->origin == ORIGIN_DEFAULT && path_within(rule->path, home);
+
+        if (rule->effect == EFFECT_READ_WRITE && !usual)
+            r = add_top(tops, rule->path);
+    }
+    for (size_t i = 0; r == 0 && i < COUNT(searched); i++)
+        r = add_entries(tops, searched[i]);
+    return r < 0 ? r : add_search_path(tops);
+}
+
+/* Root can write anywhere, and can lay an overlay over a whole mount. */
+static int find_mounts(struct strv *tops)
+{
+    auto_fclose FILE *table = fopen("/proc/self/mounts", "re");
+    int r = table ? strv_add(tops, "/") : last_error();
+
+    for (const struct mntent *entry; r == 0 && (entry = getmntent(table));)
+        if (!is_kernel_path(entry->mnt_dir) && !strv_contains(tops, entry->mnt_dir))
+            r = strv_add(tops, entry->mnt_dir);
+    return r;
+}
+
+/* Outside the projects the overlays protect the host, so only what the user asked for and stile's own files stay. */
+static bool still_applies(const struct view *view, const struct rule *rule)
+{
+    if (view_is_project(view, rule->path) || is_kernel_path(rule->path))
+        return true;
+    return rule->effect != EFFECT_READ_WRITE && rule->origin != ORIGIN_DEFAULT;
+}
+
+static int keep_read_only(struct view *view, const char *path, const char *why)
+{
+    /* The broker lets a process write a few of its own files in /proc. */
+    int r = view_bind(view, path, path, equal(path, "/proc") ? 0 : MOUNT_ATTR_RDONLY);
+
+    return r < 0 ? r : view_add_rule(view, EFFECT_READ_ONLY, SUBJECT_OTHER, why, path);
+}
+
+static int open_up(struct view *view, const char *path)
+{
+    bool temporary = among(path, "/tmp /var/tmp /dev/shm");
+    int r = view_add_rule(view, EFFECT_OPENING, SUBJECT_OTHER, "the quarantine", path);
+
+    return r < 0 ? r
+                 : view_add_rule(view, EFFECT_READ_WRITE, temporary ? SUBJECT_SHARED_TEMPORARY : SUBJECT_OTHER,
+                                 "the quarantine", path);
+}
+
+/* The host may have removed a folder since it was found, or the session in an earlier run. */
+static int unless_gone(const char *path, int r)
+{
+    return r == -ENOENT && !equal(path, "/") ? 0 : r;
+}
+
+/* In a user namespace no overlay can lie over a folder with a mount below it. Its subfolders get one each. */
+static int cover_for_user(struct view *view, const char *path, int depth, size_t *count)
+{
+    auto_strv names = { 0 };
+    struct stat st;
+    int r;
+
+    if (view_is_project(view, path) || is_kernel_path(path) || !is_writable_folder(path, &st))
+        return 0;
+    r = view_overlay(view, path);
+    *count += r == 0;
+    if (r != -EINVAL)
+        return r < 0 ? unless_gone(path, r) : open_up(view, path);
+    r = 0;
+    if (depth < 2)
+        list_folder_at(AT_FDCWD, path, &names);
+    for (size_t i = 0; r == 0 && i < names.count; i++) {
+        auto_free char *inner = path_join(path, names.items[i]);
+
+        r = inner ? cover_for_user(view, inner, depth + 1, count) : -ENOMEM;
+    }
+    return r;
+}
+
+static int cover_for_root(struct view *view, const char *path, size_t *count)
+{
+    struct stat st;
+    int r;
+
+    if (view_is_project(view, path) || lstat(path, &st) < 0)
+        return 0;
+    r = is_writable_folder(path, &st) ? view_overlay(view, path) : -EINVAL;
+    *count += r == 0;
+    if (r == -EINVAL)
+        r = keep_read_only(view, path, "no overlay can lie over it");
+    else if (r == 0)
+        r = open_up(view, path);
+    for (size_t i = 0; r == 0 && equal(path, "/") && i < COUNT(kernel_folders); i++)
+        r = keep_read_only(view, kernel_folders[i], "it belongs to the kernel");
+    return unless_gone(path, r);
+}
+
+static int cover_host(struct view *view)
+{
+    auto_strv tops = { 0 };
+    size_t count = 0;
+    int r = view->owns_one_id ? find_user_places(view, &tops) : find_mounts(&tops);
+
+    if (r < 0)
+        return fail_with_cause(view->error, r, "cannot find the folders to put under quarantine");
+    strv_sort(&tops);
+    view_sift_rules(view, still_applies);
+    if (view->owns_one_id)
+        r = view_bind(view, "/", "/", MOUNT_ATTR_RDONLY);
+    if (r == 0 && view->owns_one_id)
+        r = keep_read_only(view, "/proc", "it belongs to the kernel");
+    for (size_t i = 0; r == 0 && i < tops.count; i++)
+        if (!i || !equal(tops.items[i], tops.items[i - 1]))
+            r = view->owns_one_id ? cover_for_user(view, tops.items[i], 0, &count)
+                                  : cover_for_root(view, tops.items[i], &count);
+    /* With no overlay at all this would be no quarantine. The latest refusal is described. */
+    return r < 0 || count ? r : -EINVAL;
+}
+
+/* A socket that is seen through an overlay leads nowhere, so each that the user has allowed is put on top. */
+static int show_sockets(struct view *view)
+{
+    const struct policy *policy = &view->setup->policy;
+    struct stat st;
+    int r = 0;
+
+    for (size_t i = 0; r == 0 && i < policy->count; i++) {
+        const char *path = policy->rules[i].path;
+        auto_close int there = policy->rules[i].effect == EFFECT_SOCKET ? pin_below(view->root, path) : -1;
+
+        if (there >= 0 && lstat(path, &st) == 0 && S_ISSOCK(st.st_mode) && !view_is_project(view, path))
+            r = view_bind(view, path, path, MOUNT_ATTR_RDONLY);
+    }
+    return r;
+}
+
+int build_quarantine(struct view *view)
+{
+    const struct strv *projects = &view->setup->policy.projects;
+    auto_free char *sessions = path_parent(view->session->path);
+    int r = sessions ? cover_host(view) : -ENOMEM;
+
+    for (size_t i = 0; r == 0 && i < view->git_folders.count; i++)
+        r = view_bind(view, view->git_folders.items[i], view->git_folders.items[i], 0);
+    for (size_t i = 0; r == 0 && i < projects->count; i++) {
+        r = view_bind(view, projects->items[i], projects->items[i], 0);
+        if (r == 0)
+            r = view_add_rule(view, EFFECT_OPENING, SUBJECT_OTHER, "the project", projects->items[i]);
+    }
+    if (r == 0)
+        r = show_sockets(view);
+    /* An overlay must not be asked for its own upper folder, and no session reads another. */
+    if (r == 0)
+        r = view_bind(view, view->state, view->state, MOUNT_ATTR_RDONLY);
+    return r < 0 ? r : view_mount(view, "tmpfs", sessions, MS_RDONLY, "mode=755");
+}

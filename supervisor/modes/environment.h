@@ -1,7 +1,0 @@
-/* The environment of a command in a container. */
-#pragma once
-
-#include "policy/settings.h"
-
-/* Leaves this process the few variables that docs/modes.md lists, and those that `kept` names. */
-int reduce_environment(const char *home, const struct entries *kept);

@@ -1,0 +1,127 @@
+#include "supervisor/run/linux/relay.h"
+
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+#include "base/os/signals.h"
+#include "base/os/process.h"
+
+#define WITNESS_AFTER_SECONDS 0.01
+
+int relay_open(struct relay *relay)
+{
+    sigset_t all;
+
+    sigfillset(&all);
+    *relay =
+        (struct relay){ signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK), -1, 0, deadline_in(WITNESS_AFTER_SECONDS) };
+    return relay->signals < 0 ? last_error() : 0;
+}
+
+void relay_close(struct relay *relay)
+{
+    close_fd(&relay->signals);
+    close_fd(&relay->witness_link);
+    if (relay->witness > 0 && kill(relay->witness, SIGKILL) == 0)
+        waitpid(relay->witness, NULL, 0);
+    relay->witness = 0;
+}
+
+/* It dies with the front, whose descriptors it holds. */
+static void __attribute__((noreturn)) bear_witness(int link)
+{
+    unsigned char signal;
+
+    prctl(PR_SET_NAME, "signal-witness", 0, 0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+    while (read(link, &signal, 1) == 1) {
+        sigset_t set = signal_set(signal);
+        unsigned char seen = sigtimedwait(&set, NULL, &(struct timespec){ 0 }) == signal;
+
+        send(link, &seen, 1, MSG_NOSIGNAL);
+    }
+    _exit(0);
+}
+
+int relay_tend(struct relay *relay)
+{
+    int pair[2];
+
+    if (ms_until(relay->witness_due) != 0)
+        return ms_until(relay->witness_due);
+    relay->witness_due = NO_DEADLINE;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0)
+        return -1;
+    relay->witness = fork();
+    if (relay->witness == 0) {
+        close(pair[0]);
+        bear_witness(pair[1]);
+    }
+    close(pair[1]);
+    relay->witness_link = pair[0];
+    /* Somebody may stop the witness, and the front must not wait for it then. */
+    setsockopt(pair[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){ 1, 0 }, sizeof(struct timeval));
+    return -1;
+}
+
+static bool witnessed(struct relay *relay, unsigned char signal)
+{
+    unsigned char seen = 0;
+
+    if (send(relay->witness_link, &signal, 1, MSG_NOSIGNAL) != 1 || read(relay->witness_link, &seen, 1) != 1)
+        close_fd(&relay->witness_link);
+    return seen;
+}
+
+int relay_take(struct relay *relay, pid_t keeper, bool *ret_for_group)
+{
+    struct signalfd_siginfo info;
+    pid_t sender;
+    int signal;
+
+    if (read(relay->signals, &info, sizeof(info)) != sizeof(info))
+        return 0;
+    signal = (int)info.ssi_signo;
+    sender = (pid_t)info.ssi_pid;
+    if (signal == SIGCHLD || sender == keeper || sender == getpid())
+        return 0;
+    if (relay->witness_link >= 0)
+        *ret_for_group = witnessed(relay, (unsigned char)signal);
+    else /* A terminal signals the whole group, but for a hang-up; and the command knows of no front to aim at. */
+        *ret_for_group = info.ssi_code == SI_KERNEL ? signal != SIGHUP : process_descends(sender, keeper);
+    return signal;
+}
+
+static bool is_stopping(pid_t pid, int signal)
+{
+    struct process_stat stat;
+    auto_buf status = { 0 };
+    const char *pending;
+
+    if (process_stat(pid, &stat) < 0 || stat.state != 'D')
+        return process_stat(pid, &stat) == 0 && (stat.state == 'T' || stat.state == 't');
+    process_read(pid, "status", &status);
+    pending = strstr(buf_text(&status), "\nShdPnd:");
+    return pending && (strtoull(pending + strlen("\nShdPnd:"), NULL, 16) >> (signal - 1) & 1);
+}
+
+void relay_stop(int signal, pid_t command)
+{
+    sigset_t set = signal_set(signal);
+
+    /* Raised while blocked, so that a SIGCONT from now on takes it back. */
+    if (signal != SIGSTOP)
+        raise(signal);
+    if (!is_stopping(command, signal)) {
+        sigtimedwait(&set, NULL, &(struct timespec){ 0 });
+    } else if (signal == SIGSTOP) {
+        raise(signal);
+    } else {
+        sigprocmask(SIG_UNBLOCK, &set, NULL);
+        sigprocmask(SIG_BLOCK, &set, NULL);
+    }
+}

@@ -1,0 +1,101 @@
+#include "tracer/linux/address.h"
+
+#include <sys/un.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "tracer/linux/resolve.h"
+
+#define PATH_AT offsetof(struct sockaddr_un, sun_path)
+
+/* The kernel takes the unspecified address for this machine's own. */
+static bool is_local(struct in_addr ip)
+{
+    return ntohl(ip.s_addr) >> 24 == 127 || !ip.s_addr;
+}
+
+static void describe_ip(struct address *address, bool six)
+{
+    const struct sockaddr_in6 *v6 = (const struct sockaddr_in6 *)&address->bytes;
+    const struct sockaddr_in *v4 = (const struct sockaddr_in *)&address->bytes;
+    struct in_addr mapped = { v6->sin6_addr.s6_addr32[3] };
+    bool local = six ? IN6_IS_ADDR_LOOPBACK(&v6->sin6_addr) || IN6_IS_ADDR_UNSPECIFIED(&v6->sin6_addr) ||
+                           (IN6_IS_ADDR_V4MAPPED(&v6->sin6_addr) && is_local(mapped))
+                     : is_local(v4->sin_addr);
+    char ip[INET6_ADDRSTRLEN] = "";
+
+    inet_ntop(six ? AF_INET6 : AF_INET, six ? (const void *)&v6->sin6_addr : &v4->sin_addr, ip, sizeof(ip));
+    snprintf(address->text, sizeof(address->text), six ? "[%s]:%u" : "%s:%u", ip, ntohs(v4->sin_port));
+    address->connection.kind = local ? CONNECTION_LOOPBACK : CONNECTION_REMOTE;
+}
+
+static int describe_unix(struct job *job, struct address *address, struct place *place)
+{
+    struct sockaddr_un *named = (struct sockaddr_un *)&address->bytes;
+    const char *path = (const char *)&address->bytes + PATH_AT;
+    int r;
+
+    address->connection.kind = CONNECTION_LOCAL;
+    if (address->length <= PATH_AT || address->length > sizeof(*named))
+        return -EINVAL;
+    if (!*path) {
+        snprintf(address->text, sizeof(address->text), "@%.110s", path + 1);
+        return 0;
+    }
+    copy_text(job->request.at.path, sizeof(*named), path);
+    r = resolve_existing(job, &job->request.at, true, place);
+    if (r == 0)
+        r = job_permits(job, place->fd, W_OK);
+    if (r < 0 || !S_ISSOCK(place->st.st_mode))
+        return r < 0 ? r : -ECONNREFUSED;
+    address->connection.place = place;
+    address->connection.address = place->path;
+    copy_text(named->sun_path, sizeof(struct pin_name), PIN_PATH(place->fd));
+    address->length = sizeof(*named);
+    return 0;
+}
+
+int address_admit(struct job *job, const struct connection *connection)
+{
+    const struct hooks *hooks = &job->broker->hooks;
+    struct denial denial = { 0 };
+
+    job_act_as_supervisor(job);
+    if (strv_contains(&job->passes, connection->address) ||
+        hooks->connect(hooks->context, &job->caller, connection, &denial) == VERDICT_ALLOW)
+        return job_act_as_caller(job);
+    job_refuse(job, connection->op, connection->address, denial.reason, -EACCES);
+    job->denial.option = denial.option;
+    return JOB_REFUSED;
+}
+
+int address_judge(struct job *job, const char *op, uint64_t pointer, uint32_t length, struct address *address,
+                  struct place *place)
+{
+    sa_family_t family;
+    int r;
+
+    *address = (struct address){ .length = length, .connection = { .op = op, .address = address->text } };
+    r = length > sizeof(address->bytes) ? -EINVAL : caller_read(&job->caller, pointer, &address->bytes, length);
+    if (r < 0)
+        return r;
+    family = address->bytes.ss_family;
+    /* To connect() it means to let go, but a send over IPv4 takes it for an address. */
+    if (family == AF_UNSPEC && !equal(op, "connect") && length >= sizeof(struct sockaddr_in))
+        family = AF_INET;
+    if (family == AF_UNIX)
+        r = describe_unix(job, address, place);
+    else if (family == AF_INET || family == AF_INET6)
+        describe_ip(address, family == AF_INET6);
+    else
+        return job_act_as_caller(job);
+    return r < 0 ? r : address_admit(job, &address->connection);
+}
+
+int64_t send_deadline(int fd)
+{
+    struct timeval limit = { 0 };
+
+    getsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, &(socklen_t){ sizeof(limit) });
+    return deadline_in((double)limit.tv_sec + (double)limit.tv_usec / 1e6);
+}

@@ -1,0 +1,247 @@
+#include "tracer/linux/broker.h"
+
+#include <malloc.h>
+#include <sys/ptrace.h>
+
+#include "base/io.h"
+#include "tracer/linux/floor.h"
+#include "tracer/linux/job.h"
+#include "tracer/linux/kernel.h"
+
+/* Each further attempt needs the disk to change, or a question to be answered, in mid-call. */
+#define MAX_ATTEMPTS 64
+
+bool can_borrow_descriptors(void)
+{
+    return syscall(SYS_pidfd_getfd, -1, 0, 0) < 0 && errno == EBADF;
+}
+
+bool can_use_ptrace(void)
+{
+    return ptrace(PTRACE_CONT, -1, 0, 0) < 0 && errno == ESRCH;
+}
+
+int yama_scope(void)
+{
+    auto_buf text = { 0 };
+
+    read_file_at(AT_FDCWD, "/proc/sys/kernel/yama/ptrace_scope", 16, &text);
+    return (int)strtol(buf_text(&text), NULL, 10);
+}
+
+/* The kernel checks the flags before it reads the program. */
+bool kernel_restarts_calls(void)
+{
+    unsigned long flags = SECCOMP_FILTER_FLAG_NEW_LISTENER | FILTER_FLAG_WAIT_KILLABLE_RECV;
+
+    return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | FILTER_FLAG_RESTART_BEFORE_RECV, NULL) < 0 &&
+           errno == EFAULT;
+}
+
+int broker_init(struct broker *broker, const struct policy *policy, const struct hooks *hooks, struct error *error)
+{
+    int r;
+
+    *broker = (struct broker){ policy,
+                               *hooks,
+                               .landlock = floor_abi(),
+                               .borrows = can_borrow_descriptors(),
+                               .may_trace = can_use_ptrace(),
+                               .kernel_restarts = kernel_restarts_calls(),
+                               .names = PTHREAD_RWLOCK_INITIALIZER };
+    broker->own_descriptors = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (broker->own_descriptors < 0)
+        return fail_with_cause(error, last_error(), "the sandbox needs /proc");
+    broker->projects = calloc(policy->projects.count + 1, sizeof(int));
+    r = broker->projects ? identity_init(&broker->identity) : -ENOMEM;
+    if (r == 0)
+        r = devices_init(&broker->devices, broker->own_descriptors);
+    /* The kernel hides such a process, and all that it starts, from its own user. */
+    if (r == 0 && broker->identity.changed && !identity_reads_anyone(&broker->identity))
+        return fail(error, -EPERM,
+                    "stile's real and effective user or group differ, so it could not read the command's calls; "
+                    "start it with the two alike");
+    for (size_t i = 0; r >= 0 && i < policy->projects.count; i++)
+        r = broker->projects[i] = or_errno(open(policy->projects.items[i], O_PATH | O_CLOEXEC));
+    return r < 0 ? fail_with_cause(error, r, "cannot set up the broker") : 0;
+}
+
+int broker_ready(struct broker *broker)
+{
+    umask(0);
+    /* A heap for each thread would cost start-up time and memory, and little is allocated for a call. */
+    mallopt(M_ARENA_MAX, 1);
+    return identity_confine_supervisor(&broker->identity);
+}
+
+static int serve_settled(struct job *job)
+{
+    job->reply.kind = REPLY_SETTLED;
+    return 0;
+}
+
+/* Such calls are the caller's own business; the broker only has to know that they were made. */
+static int serve_notice(struct job *job)
+{
+    const struct syscall_row *row = job->request.row;
+    struct identity *identity = &job->broker->identity;
+    uint32_t own = row->kind == CALL_SET_UID ? identity->uid : identity->gid;
+
+    if (row->kind == CALL_CHROOT)
+        job->broker->chrooted = true;
+    if (row->kind == CALL_SET_RIGHTS)
+        identity->changed = true;
+    /* make and posix_spawn() set the ids that they have already. */
+    for (size_t i = 0; i < row->count; i++)
+        if ((uint32_t)job->request.values[i] != own && (uint32_t)job->request.values[i] != UINT32_MAX)
+            identity->changed = true;
+    return job_continue(job);
+}
+
+static int (*const servers[CALL_KINDS])(struct job *job) = {
+    [CALL_OPEN] = serve_open,
+    [CALL_OPEN_HOW] = serve_open,
+    [CALL_MKDIR] = serve_make,
+    [CALL_MKNOD] = serve_make,
+    [CALL_SYMLINK] = serve_make,
+    [CALL_LINK] = serve_link,
+    [CALL_UNLINK] = serve_unlink,
+    [CALL_RENAME] = serve_rename,
+    [CALL_BIND] = serve_bind,
+    [CALL_TRUNCATE] = serve_metadata,
+    [CALL_CUT] = serve_cut,
+    [CALL_CHMOD] = serve_metadata,
+    [CALL_CHOWN] = serve_metadata,
+    [CALL_UTIME] = serve_metadata,
+    [CALL_UTIMES] = serve_metadata,
+    [CALL_UTIMENS] = serve_metadata,
+    [CALL_SETXATTR] = serve_metadata,
+    [CALL_SETXATTR_AT] = serve_metadata,
+    [CALL_REMOVEXATTR] = serve_metadata,
+    [CALL_SET_FLAGS] = serve_metadata,
+    [CALL_FILE_SETATTR] = serve_metadata,
+    [CALL_CONNECT] = serve_connect,
+    [CALL_SOCKET] = serve_socket,
+    [CALL_SEND_TO] = serve_send_to,
+    [CALL_SEND_MESSAGE] = serve_send_message,
+    [CALL_SEND_MESSAGES] = serve_send_messages,
+    [CALL_ACCESS] = serve_access,
+    [CALL_OPEN_QUEUE] = serve_queue,
+    [CALL_LOCK] = serve_settled,
+    [CALL_EXEC] = serve_exec,
+    [CALL_SET_UID] = serve_notice,
+    [CALL_SET_GID] = serve_notice,
+    [CALL_SET_RIGHTS] = serve_notice,
+    [CALL_CHROOT] = serve_notice,
+    [CALL_SET_HANDLER] = serve_set_handler,
+    [CALL_ATTACH] = serve_attach,
+};
+
+/* Tells the supervisor of the noted denial. JOB_AGAIN if it lets the path through. */
+static int settle(struct job *job)
+{
+    const struct hooks *hooks = &job->broker->hooks;
+    enum verdict verdict = hooks->decide(hooks->context, &job->caller, &job->denial);
+
+    if (job->caller.interruption)
+        return job->caller.interruption;
+    if (verdict == VERDICT_ALLOW && !job->denial.is_final && (!job->denial.reason || job->denial.option) &&
+        strv_add(&job->passes, job->denial.path) == 0)
+        return JOB_AGAIN;
+    return job->refusal;
+}
+
+static int attempt(struct job *job, const struct syscall_row *row)
+{
+    for (int i = 0; i < MAX_ATTEMPTS; i++) {
+        int r;
+
+        job->reply = (struct reply){ REPLY_RESULT };
+        r = servers[row->kind](job);
+
+        job_act_as_supervisor(job);
+        if (r == JOB_REFUSED)
+            r = settle(job);
+        if (r != JOB_AGAIN)
+            return r;
+    }
+    return -EBUSY;
+}
+
+/* A call that this kernel lacks must seem absent in the sandbox too. With no valid argument it can do nothing. */
+static bool kernel_lacks(const struct syscall_row *row)
+{
+    return row->nr >= NR_fchmodat2 && syscall(row->nr, -1, -1, -1, -1, -1, -1) < 0 && errno == ENOSYS;
+}
+
+/* The mark may stay in its register, so a real call is told by its first arguments. */
+static bool is_probe(const struct call *call)
+{
+    return call->args[5] == PROBE_MARK && call->args[0] == UINT64_MAX;
+}
+
+static bool is_unreadable(const struct caller *caller)
+{
+    char byte;
+
+    return caller_read(caller, 0, &byte, 1) == -EPERM;
+}
+
+static int refuse_unreadable(struct job *job, const struct syscall_row *row)
+{
+    const struct identity *identity = &job->broker->identity;
+
+    job_refuse(job, row->name, "", "stile may not read this process's memory", -EPERM);
+    if (identity->changed && identity_loses_callers(identity)) {
+        job->denial.reason = "stile lacks CAP_SYS_PTRACE, so it may not read a process that changed its user or group";
+        job->denial.remedy = "to allow it, start stile as that user, or give the container --cap-add SYS_PTRACE";
+    }
+    if (yama_scope() > (identity_reads_anyone(identity) ? 2 : 1)) {
+        job->denial.reason = "kernel.yama.ptrace_scope keeps stile from reading the command's calls";
+        job->denial.remedy = "to allow it, set kernel.yama.ptrace_scope to 1";
+    }
+    return settle(job);
+}
+
+static int serve(struct job *job, const struct call *call)
+{
+    bool foreign = call->arch != architecture.audit || (call->nr & X32_CALL_BIT);
+    const struct syscall_row *row = foreign ? NULL : syscall_row_for(call->nr, call->args);
+    int r;
+
+    if (foreign) {
+        job_refuse(job, "32-bit-call", "", "only this processor's own system calls are checked", -ENOSYS);
+        return settle(job);
+    }
+    if (!row || is_probe(call))
+        return row ? -PROBE_ERRNO : -ENOSYS;
+    if (!servers[row->kind]) {
+        job_refuse(job, row->name, "", row->why ? row->why : "it is not allowed", -EPERM);
+        return settle(job);
+    }
+    r = kernel_lacks(row) ? -ENOSYS : decode_call(&job->caller, row, &job->request);
+    if (r == DECODED_NOTHING)
+        return 0;
+    if (r == 0)
+        r = attempt(job, row);
+    return r == -EPERM && is_unreadable(&job->caller) ? refuse_unreadable(job, row) : r;
+}
+
+struct reply broker_serve(struct broker *broker, const struct call *call)
+{
+    struct job job;
+    int r;
+
+    memset(&job, 0, offsetof(struct job, denied_path));
+    job.broker = broker;
+    job.caller = (struct caller){ call, call->tid };
+    job.request.data = NULL;
+    r = serve(&job, call);
+    request_free(&job.request);
+    strv_free(&job.passes);
+    caller_free(&job.caller);
+    if (r < 0)
+        return (struct reply){ REPLY_RESULT, r };
+    job.reply.value = r;
+    return job.reply;
+}

@@ -1,0 +1,113 @@
+/* Binds sockets for the caller, as a Unix socket's name is a new file. */
+#include <sched.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <sys/wait.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "tracer/linux/floor.h"
+#include "tracer/linux/kernel.h"
+#include "tracer/linux/resolve.h"
+
+struct binding {
+    const struct job *job;
+    struct place *place;
+    int socket, cwd, mask;
+    int result;
+};
+
+/* Whether the caller's words lead the supervisor to the same folder; /proc/self and a chroot make them differ. */
+static bool words_agree(const struct binding *binding)
+{
+    const char *path = binding->job->request.at.path;
+    char folder[sizeof(struct sockaddr_un) + 2];
+    struct stat seen, pinned;
+    size_t length = (size_t)(path_name(path) - path);
+
+    copy_text(folder, length + 1, path);
+    copy_text(folder + length, 2, ".");
+    return stat(folder, &seen) == 0 && fstat(binding->place->folder, &pinned) == 0 && seen.st_dev == pinned.st_dev &&
+           seen.st_ino == pinned.st_ino;
+}
+
+/*
+ * There is no bindat(), and getsockname() must return the caller's own words. So a task with a working directory of
+ * its own binds those words, while the run's names hold still and a floor keeps it to the judged folder.
+ */
+static int bind_in_own_task(void *argument)
+{
+    struct binding *binding = argument;
+    const struct request *request = &binding->job->request;
+    int landlock = binding->job->broker->landlock;
+    struct sockaddr_un by_name = { AF_UNIX };
+    int r = landlock ? floor_lay_for_socket(landlock, binding->place->folder) : 0;
+
+    umask((mode_t)binding->mask);
+    copy_text(by_name.sun_path, sizeof(by_name.sun_path), binding->place->name);
+    if (r == 0 && (*request->at.path == '/' || fchdir(binding->cwd) == 0) && words_agree(binding))
+        r = or_errno(bind(binding->socket, request->data, (socklen_t)request->size));
+    else if (r == 0 && (r = or_errno(fchdir(binding->place->folder))) == 0)
+        r = or_errno(bind(binding->socket, (struct sockaddr *)&by_name, sizeof(by_name)));
+    binding->result = r;
+    return 0;
+}
+
+static int bind_name(struct job *job, struct binding *binding)
+{
+    struct change change = { CHANGE_MAKE, "bind", binding->place };
+    _Alignas(16) char stack[32 * 1024];
+    pid_t task;
+    int r = job_begin(job, &change);
+
+    if (r < 0)
+        return r;
+    pthread_rwlock_wrlock(&job->broker->names);
+    task = clone(bind_in_own_task, stack + sizeof(stack), CLONE_VM | CLONE_FILES | CLONE_VFORK, binding);
+    r = task < 0 ? last_error() : binding->result;
+    pthread_rwlock_unlock(&job->broker->names);
+    if (task > 0)
+        waitpid(task, NULL, __WCLONE);
+    return job_end(job, &change, r);
+}
+
+static int judge_name(struct job *job, struct place *place)
+{
+    int r = resolve(job, &job->request.at, LOOKUP_NAME, place);
+
+    if (r < 0)
+        return r;
+    if (place->exists || place->slash)
+        return place->exists ? -EADDRINUSE : -ENOENT;
+    if (!job_may(job, "bind", place, NEED_MAKE_FILE))
+        return job_refused_unless(job_permits(job, place->folder, W_OK | X_OK));
+    return 0;
+}
+
+int serve_bind(struct job *job)
+{
+    const struct request *request = &job->request;
+    bool named = *request->at.path;
+    auto_close int socket = -1, cwd = -1;
+    auto_place(place);
+    struct binding binding = { job, &place, .result = -EIO };
+    int r;
+
+    if (!named && !job->broker->landlock && job->broker->borrows) {
+        socket = caller_borrow(&job->caller, (int)request->values[0]);
+        r = socket < 0 ? socket : job_act_as_caller(job);
+        return r < 0 ? r : or_errno(bind(socket, request->data, (socklen_t)request->size));
+    }
+    /* Should the address turn into a path meanwhile, the floor refuses it, or keeps it to the writable roots. */
+    if (!named || !job->broker->borrows) {
+        r = named ? judge_name(job, &place) : 0;
+        return r < 0 ? r : job_continue(job);
+    }
+    binding.socket = socket = caller_borrow(&job->caller, (int)request->values[0]);
+    binding.cwd = cwd = caller_pin(&job->caller, AT_FDCWD);
+    binding.mask = caller_umask(&job->caller);
+    if (socket < 0 || cwd < 0 || binding.mask < 0)
+        return socket < 0 ? socket : cwd < 0 ? cwd : binding.mask;
+    r = judge_name(job, &place);
+    return r < 0 ? r : bind_name(job, &binding);
+}

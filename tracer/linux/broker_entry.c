@@ -1,0 +1,245 @@
+/* Makes, links, moves and removes names for the caller. */
+#include <sys/fsuid.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "tracer/linux/kernel.h"
+#include "tracer/linux/resolve.h"
+
+/* What the kernel would say, before it changed anything, to a new name here. */
+static int check_new_name(const struct place *place, bool folder)
+{
+    if (place->exists || place->dots)
+        return -EEXIST;
+    return place->slash && !folder ? -ENOENT : 0;
+}
+
+static int natural_creation(const struct job *job, const struct place *place)
+{
+    struct stat folder;
+
+    if (!place->exists && fstat(place->folder, &folder) == 0 && in_procfs(place->folder, &folder))
+        return -ENOENT;
+    return job_permits(job, place->folder, W_OK | X_OK);
+}
+
+static int natural_removal(const struct job *job, const struct place *place)
+{
+    uid_t uid = (uid_t)setfsuid((uid_t)-1);
+    struct stat folder;
+    int r = natural_creation(job, place);
+
+    if (r == 0 && uid != 0 && fstat(place->folder, &folder) == 0 && (folder.st_mode & S_ISVTX) &&
+        folder.st_uid != uid && place->st.st_uid != uid)
+        return -EPERM;
+    return r;
+}
+
+static bool has_entries(const struct place *place)
+{
+    auto_close int fd = openat(place->folder, place->name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    auto_closedir DIR *dir = fd < 0 ? NULL : fdopendir(fd);
+
+    if (!dir)
+        return false;
+    take_fd(&fd);
+    for (const struct dirent *entry; (entry = readdir(dir));)
+        if (!among(entry->d_name, ". .."))
+            return true;
+    return false;
+}
+
+/* What the kernel would say to removing the name, or replacing it, as a folder or as anything else. */
+static int natural_loss(const struct job *job, const struct place *place, bool as_folder)
+{
+    int r = natural_removal(job, place);
+
+    if (r < 0)
+        return r;
+    if (as_folder != S_ISDIR(place->st.st_mode))
+        return as_folder ? -ENOTDIR : -EISDIR;
+    return as_folder && has_entries(place) ? -ENOTEMPTY : 0;
+}
+
+static int make(const struct request *request, const struct place *place, mode_t mode)
+{
+    if (request->row->kind == CALL_SYMLINK)
+        return or_errno(symlinkat(request->text, place->folder, place->name));
+    if (request->row->kind == CALL_MKDIR)
+        return or_errno(mkdirat(place->folder, place->name, mode));
+    return or_errno(mknodat(place->folder, place->name, mode, 0));
+}
+
+int serve_make(struct job *job)
+{
+    const struct request *request = &job->request;
+    enum call_kind kind = request->row->kind;
+    enum need need = kind == CALL_MKDIR ? NEED_MAKE_FOLDER : kind == CALL_SYMLINK ? NEED_MAKE_TREE : NEED_MAKE_FILE;
+    auto_place(place);
+    struct change change = { CHANGE_MAKE,
+                             kind == CALL_MKDIR     ? "mkdir"
+                             : kind == CALL_SYMLINK ? "symlink"
+                                                    : "mknod",
+                             &place };
+    int r = resolve(job, &request->at, LOOKUP_NAME, &place), mode;
+
+    if (r == 0)
+        r = check_new_name(&place, kind == CALL_MKDIR);
+    if (r < 0)
+        return r;
+    if (kind == CALL_MKNOD && (S_ISCHR(request->mode) || S_ISBLK(request->mode)))
+        return job_refuse(job, change.op, place.path, "a device file would open the way to its disk", -EPERM);
+    if (!job_may(job, change.op, &place, need))
+        return job_refused_unless(natural_creation(job, &place));
+    mode = kind == CALL_SYMLINK ? 0 : job_creation_mode(job, place.folder, request->mode);
+    r = mode < 0 ? mode : job_begin(job, &change);
+    if (r < 0)
+        return r;
+    pthread_rwlock_rdlock(&job->broker->names);
+    r = make(request, &place, (mode_t)mode);
+    pthread_rwlock_unlock(&job->broker->names);
+    return job_end(job, &change, r);
+}
+
+int serve_link(struct job *job)
+{
+    const struct request *request = &job->request;
+    auto_place(from);
+    auto_place(to);
+    struct change change = { CHANGE_MAKE, "link", &to, .linked = &from };
+    int r = resolve_existing(job, &request->at, request->flags & AT_SYMLINK_FOLLOW, &from);
+
+    if (r == 0)
+        r = resolve(job, &request->to, LOOKUP_NAME, &to);
+    if (r == 0)
+        r = check_new_name(&to, false);
+    if (r < 0)
+        return r;
+    if (S_ISDIR(from.st.st_mode)) {
+        r = job_permits(job, to.folder, W_OK | X_OK);
+        return r < 0 && from.st.st_uid == (uid_t)setfsuid((uid_t)-1) ? r : -EPERM;
+    }
+    if (!job_may(job, change.op, &to, S_ISLNK(from.st.st_mode) ? NEED_MAKE_TREE : NEED_MAKE_FILE))
+        return job_refused_unless(natural_creation(job, &to));
+    /* The new name would make a read-only file writable. EXDEV has tools copy it instead. */
+    if (!job_may(job, change.op, &from, NEED_CONTENT)) {
+        job->denial.falls_back = policy_allows(job->broker->policy, from.path, NEED_READ);
+        job->refusal = -EXDEV;
+        return JOB_REFUSED;
+    }
+    r = job_begin(job, &change);
+    if (r < 0)
+        return r;
+    pthread_rwlock_rdlock(&job->broker->names);
+    r = or_errno(linkat(job->broker->own_descriptors, PIN_LINK(from.fd), to.folder, to.name, AT_SYMLINK_FOLLOW));
+    pthread_rwlock_unlock(&job->broker->names);
+    return job_end(job, &change, r);
+}
+
+int serve_unlink(struct job *job)
+{
+    bool folder = job->request.flags & AT_REMOVEDIR;
+    auto_place(place);
+    struct change change = { CHANGE_REMOVE, folder ? "rmdir" : "delete", &place };
+    int r = resolve(job, &job->request.at, LOOKUP_NAME, &place);
+
+    if (r < 0 || !place.exists)
+        return r < 0 ? r : -ENOENT;
+    if (place.dots)
+        return !folder ? -EISDIR : equal(place.name, ".") ? -EINVAL : equal(place.name, "..") ? -ENOTEMPTY : -EBUSY;
+    if (place.slash && !folder)
+        return S_ISDIR(place.st.st_mode) ? -EISDIR : -ENOTDIR;
+    if (folder != S_ISDIR(place.st.st_mode))
+        return natural_loss(job, &place, folder);
+    if (!job_may(job, change.op, &place, NEED_REMOVE))
+        return job_refused_unless(natural_loss(job, &place, folder));
+    r = job_begin(job, &change);
+    if (r < 0)
+        return r;
+    pthread_rwlock_rdlock(&job->broker->names);
+    r = or_errno(unlinkat(place.folder, place.name, (int)job->request.flags));
+    pthread_rwlock_unlock(&job->broker->names);
+    return job_end(job, &change, r);
+}
+
+/* The errors that follow from the names alone, in the kernel's order. */
+static int check_rename(unsigned flags, const struct place *from, const struct place *to)
+{
+    if (from->dots)
+        return -EBUSY;
+    if (to->dots)
+        return flags & RENAME_NOREPLACE ? -EEXIST : -EBUSY;
+    if (!from->exists || ((flags & RENAME_EXCHANGE) && !to->exists))
+        return -ENOENT;
+    if ((flags & RENAME_NOREPLACE) && to->exists)
+        return -EEXIST;
+    if ((flags & RENAME_EXCHANGE) && to->slash && !S_ISDIR(to->st.st_mode))
+        return -ENOTDIR;
+    if (!S_ISDIR(from->st.st_mode) && (from->slash || (to->slash && !(flags & RENAME_EXCHANGE))))
+        return -ENOTDIR;
+    return 0;
+}
+
+static int refuse_rename(const struct job *job, const struct place *from, const struct place *to)
+{
+    bool swap = job->request.flags & RENAME_EXCHANGE;
+    int r;
+
+    if (!on_same_mount(from->folder, to->folder))
+        return -EXDEV;
+    if (to->exists && from->st.st_dev == to->st.st_dev && from->st.st_ino == to->st.st_ino)
+        return 0;
+    if (path_within(to->path, from->path) || path_within(from->path, to->path))
+        return swap || path_within(to->path, from->path) ? -EINVAL : -ENOTEMPTY;
+    r = natural_removal(job, from);
+    if (r == 0)
+        r = to->exists && !swap ? natural_loss(job, to, S_ISDIR(from->st.st_mode)) : natural_creation(job, to);
+    return job_refused_unless(r);
+}
+
+static bool may_move(struct job *job, const struct place *from, const struct place *to, bool tree)
+{
+    return job_may(job, "rename", from, tree ? NEED_MOVE_TREE : NEED_REMOVE) &&
+           job_may(job, "rename", to, tree ? NEED_MAKE_TREE : NEED_MAKE_FILE);
+}
+
+static bool still_a_file(const struct place *place)
+{
+    struct stat st;
+
+    return fstatat(place->folder, place->name, &st, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(st.st_mode);
+}
+
+int serve_rename(struct job *job)
+{
+    unsigned flags = job->request.flags;
+    bool swap = flags & RENAME_EXCHANGE, only_a_file;
+    auto_place(from);
+    auto_place(to);
+    struct change change = { swap ? CHANGE_SWAP : CHANGE_MOVE, "rename", &from, &to };
+    int r = resolve(job, &job->request.at, LOOKUP_NAME, &from);
+
+    if (r == 0)
+        r = resolve(job, &job->request.to, LOOKUP_NAME, &to);
+    if (r < 0)
+        return r;
+    r = check_rename(flags, &from, &to);
+    if (r < 0)
+        return on_same_mount(from.folder, to.folder) ? r : -EXDEV;
+    /* A name can turn into a folder or a link before the rename, so it is first judged as the worst that it could be.
+     */
+    only_a_file = !may_move(job, &from, &to, true) || (swap && !may_move(job, &to, &from, true));
+    if (only_a_file && (swap || !S_ISREG(from.st.st_mode) || !may_move(job, &from, &to, false)))
+        return refuse_rename(job, &from, &to);
+    r = job_begin(job, &change);
+    if (r < 0)
+        return r;
+    (only_a_file ? pthread_rwlock_wrlock : pthread_rwlock_rdlock)(&job->broker->names);
+    if (only_a_file && !still_a_file(&from))
+        r = JOB_AGAIN;
+    else
+        r = or_errno(renameat2(from.folder, from.name, to.folder, to.name, flags));
+    job->broker->renames++;
+    pthread_rwlock_unlock(&job->broker->names);
+    return job_end(job, &change, r);
+}

@@ -1,0 +1,44 @@
+/* Tells the back end of each handler that would make a trapped call fail with EINTR, and of each debugger. */
+#include <signal.h>
+#include <sys/ptrace.h>
+
+#include "tracer/linux/job.h"
+#include "tracer/linux/kernel.h"
+#include "base/os/process.h"
+
+/*
+ * Test libraries report SIGTERM with the handler that they have for crashes. Some of them, such as doctest,
+ * take any tracer for a debugger and break into it at each failed check.
+ */
+static bool reports_crashes(const struct job *job, int signal)
+{
+    return signal == SIGTERM && process_catches(job->caller.tid, SIGILL);
+}
+
+int serve_set_handler(struct job *job)
+{
+    const struct call *call = job->caller.call;
+    int signal = (int)call->args[0];
+    struct kernel_sigaction action;
+
+    if (caller_read(&job->caller, call->args[1], &action, sizeof(action)) < 0)
+        return job_continue(job);
+    if (action.handler == (uintptr_t)SIG_DFL || action.handler == (uintptr_t)SIG_IGN || (action.flags & SA_RESTART))
+        return job_continue(job);
+    if (!reports_crashes(job, signal))
+        call->ops->watch_signals(call);
+    return job_continue(job);
+}
+
+/* The floor keeps a debugger to the run's own processes. */
+int serve_attach(struct job *job)
+{
+    const struct call *call = job->caller.call;
+    pid_t traced = (uint32_t)call->args[0] == PTRACE_TRACEME ? call->tid : (pid_t)call->args[1];
+    int r;
+
+    if (!job->broker->landlock)
+        return job_refuse(job, job->request.row->name, "", job->request.row->why, -EPERM);
+    r = call->ops->release(call, traced);
+    return r < 0 ? r : job_continue(job);
+}

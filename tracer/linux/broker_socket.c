@@ -1,0 +1,112 @@
+/* Connects sockets for the caller, and makes its internet sockets where the network is limited. */
+#include "base/clock.h"
+#include "tracer/linux/address.h"
+#include "base/os/ticker.h"
+
+#define TYPE_MASK 0xF
+
+static bool is_plain_ip(int type, int protocol)
+{
+    return (type == SOCK_STREAM && (!protocol || protocol == IPPROTO_TCP)) ||
+           (type == SOCK_DGRAM &&
+            (!protocol || protocol == IPPROTO_UDP || protocol == IPPROTO_ICMP || protocol == IPPROTO_ICMPV6));
+}
+
+/*
+ * Ties the socket to the loopback device, or to one that does not exist. Only a privilege could untie it, so nothing
+ * comes in from elsewhere, whatever address it is bound to.
+ */
+static int tie_down(int fd, enum network network)
+{
+    int device = network == NETWORK_NONE ? INT_MAX : LOOPBACK_INDEX;
+
+    return or_errno(setsockopt(fd, SOL_SOCKET, SO_BINDTOIFINDEX, &device, sizeof(device)));
+}
+
+int serve_socket(struct job *job)
+{
+    int family = (int)job->request.values[0], type = (int)job->request.values[1],
+        protocol = (int)job->request.values[2];
+    auto_close int fd = -1;
+    int r;
+
+    if (family == AF_UNIX || family == AF_NETLINK || family == AF_ALG)
+        return job_continue(job);
+    if (family != AF_INET && family != AF_INET6)
+        return -EAFNOSUPPORT;
+    if (!is_plain_ip(type & TYPE_MASK, protocol))
+        return -EPROTONOSUPPORT;
+    r = job_act_as_caller(job);
+    fd = r < 0 ? r : or_errno(socket(family, type | SOCK_CLOEXEC, protocol));
+    r = fd < 0 ? fd : tie_down(fd, job->broker->policy->network);
+    job->reply = (struct reply){ REPLY_DESCRIPTOR, .close_on_exec = type & SOCK_CLOEXEC };
+    return r < 0 ? r : take_fd(&fd);
+}
+
+static int connect_patiently(struct job *job, int fd, const struct address *address)
+{
+    int64_t deadline = send_deadline(fd);
+    timer_t ticker;
+    int r = ticker_start(&ticker, CALLER_POLL_MS);
+
+    if (r < 0)
+        return r;
+    do
+        r = or_errno(connect(fd, (const struct sockaddr *)&address->bytes, address->length));
+    while (r == -EINTR && ms_until(deadline) != 0 && caller_interrupted(&job->caller, false) == 0);
+    ticker_stop(ticker);
+    if (r != -EINTR || job->caller.interruption)
+        return r == -EINTR ? job->caller.interruption : r;
+    return address->connection.kind == CONNECTION_LOCAL ? -EAGAIN : -EINPROGRESS;
+}
+
+/* Disconnecting a UDP socket also unties it. Any other is still tied, and refuses to be tied again. */
+static int disconnect(int fd, const struct address *address, enum network network)
+{
+    int device = 0, r;
+
+    getsockopt(fd, SOL_SOCKET, SO_BINDTOIFINDEX, &device, &(socklen_t){ sizeof(device) });
+    r = or_errno(connect(fd, (const struct sockaddr *)&address->bytes, address->length));
+    if (device)
+        tie_down(fd, network);
+    return r;
+}
+
+/* A daemon at a path that no rule knows gives itself away once it has been reached. */
+static int check_peer(struct job *job, int fd, struct connection *connection)
+{
+    struct ucred peer = { 0 };
+    int r;
+
+    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) }) < 0 || peer.pid <= 0)
+        return 0;
+    connection->peer = peer.pid;
+    r = address_admit(job, connection);
+    if (r != JOB_REFUSED)
+        return r;
+    shutdown(fd, SHUT_RDWR);
+    job->denial.is_final = true;
+    return r;
+}
+
+int serve_connect(struct job *job)
+{
+    const uint64_t *values = job->request.values;
+    enum network network = job->broker->policy->network;
+    bool borrows = job->broker->borrows;
+    auto_close int fd = borrows ? caller_borrow(&job->caller, (int)values[0]) : -1;
+    struct address address;
+    auto_place(place);
+    int r = borrows && fd < 0 ? fd : address_judge(job, "connect", values[1], (uint32_t)values[2], &address, &place);
+
+    if (r < 0)
+        return r;
+    if (!borrows)
+        return job_continue_waiting(job);
+    if (!job->caller.call->ops->waits(job->caller.call))
+        return -ESRCH;
+    if (address.bytes.ss_family == AF_UNSPEC && network != NETWORK_ALL)
+        return disconnect(fd, &address, network);
+    r = connect_patiently(job, fd, &address);
+    return r == 0 && address.connection.kind == CONNECTION_LOCAL ? check_peer(job, fd, &address.connection) : r;
+}

@@ -1,0 +1,137 @@
+#include "tracer/linux/confine.h"
+
+#include <sys/prctl.h>
+#include <sys/resource.h>
+
+#include "tracer/linux/filter.h"
+#include "tracer/linux/floor.h"
+#include "tracer/linux/kernel.h"
+
+/* A chain of filters can have one listener. Trying costs a filter, so without a chain the flags alone are checked. */
+static const char *why_not_notify(bool stacked)
+{
+    struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+    struct sock_fprog program = { 1, &allow };
+    auto_close int listener =
+        (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, notify_backend.filter_flags | SECCOMP_FILTER_FLAG_SPEC_ALLOW,
+                     stacked ? &program : NULL);
+
+    if (listener >= 0 || errno == EFAULT)
+        return NULL;
+    if (errno == EBUSY)
+        return "another program listens to these system calls";
+    return errno == EINVAL ? "it needs Linux 5.19" : "an outer sandbox refuses it";
+}
+
+static int lay_floor(const struct broker *broker, bool traced)
+{
+    /* The kernel writes a core file without any call, and only a floor would stop it. */
+    if (!broker->landlock)
+        return or_errno(setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 }));
+    /* Under ptrace, bind() may go to an outer listener, as on WSL2. */
+    return floor_lay(broker->landlock, broker->borrows && !traced ? NULL : broker->policy);
+}
+
+static uint32_t action_for(const struct broker *broker, const struct backend *backend, enum group group)
+{
+    uint32_t trap = backend->trap, allow = SECCOMP_RET_ALLOW;
+    bool traced = backend == &ptrace_backend;
+    bool attaches = !traced && broker->may_trace;
+    const uint32_t actions[GROUPS] = {
+        [GROUP_TRAPPED] = trap,
+        [GROUP_READ] = broker->hooks.read || broker->policy->hides ? trap : allow,
+        [GROUP_CUT] = broker->hooks.watches_cuts ? trap : allow,
+        [GROUP_NETWORK] = broker->policy->network == NETWORK_ALL ? allow : trap,
+        [GROUP_IDENTITY] = broker->identity.can_change ? trap : allow,
+        [GROUP_DUMPABLE] = identity_reads_anyone(&broker->identity) ? allow : SECCOMP_RET_ERRNO,
+        [GROUP_HANDLER] = attaches && !broker->kernel_restarts ? trap : allow,
+        [GROUP_ATTACH] = attaches || !broker->landlock ? trap : allow,
+        [GROUP_TRACING] = broker->landlock ? allow : trap,
+        [GROUP_UNTRACED] = traced ? trap : allow,
+        [GROUP_CLONE3] = traced ? SECCOMP_RET_ERRNO | ENOSYS : allow,
+    };
+
+    return actions[group];
+}
+
+bool confine_traps(const struct broker *broker, const struct backend *backend, int nr, const uint64_t args[6])
+{
+    enum group group;
+
+    return syscall_group_for(nr, args, &group) && action_for(broker, backend, group) == backend->trap;
+}
+
+static int install(const struct broker *broker, const struct backend *backend)
+{
+    unsigned long flags = backend->filter_flags;
+    uint32_t actions[GROUPS];
+
+    for (enum group group = 0; group < GROUPS; group++)
+        actions[group] = action_for(broker, backend, group);
+    if (backend == &notify_backend && broker->kernel_restarts)
+        flags |= FILTER_FLAG_RESTART_BEFORE_RECV;
+    return filter_install(actions, flags);
+}
+
+struct confinement confine(const struct broker *broker, const struct backend *backend)
+{
+    bool stacked = prctl(PR_GET_SECCOMP, 0, 0, 0, 0) > 0;
+    const char *no_notify = NULL;
+    int r = identity_confine_command(&broker->identity);
+
+    if (r < 0)
+        return (struct confinement){ NULL, r, "cannot drop capabilities" };
+    /* A stile that gained capabilities at its exec, as one that root's supervisor starts does, begins unreadable. */
+    if (!identity_reads_anyone(&broker->identity))
+        prctl(PR_SET_DUMPABLE, 1, 0, 0, 0);
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
+        return (struct confinement){ NULL, last_error(), "cannot set no_new_privs" };
+    if (!backend) {
+        no_notify = why_not_notify(stacked);
+        backend = no_notify ? &ptrace_backend : &notify_backend;
+    }
+    r = lay_floor(broker, backend == &ptrace_backend);
+    if (r < 0)
+        return (struct confinement){ NULL, r, "cannot apply Landlock" };
+    r = install(broker, backend);
+    if (r == -EBUSY)
+        return (struct confinement){
+            NULL, r, "another program listens to these system calls; --backend auto takes ptrace then"
+        };
+    if (r == -EINVAL && backend == &notify_backend)
+        return (struct confinement){ NULL, r,
+                                     "the notify back end needs Linux 5.19; --backend auto takes ptrace then" };
+    if (r == -ENOSYS || r == -EINVAL || r == -EPERM)
+        return (struct confinement){
+            NULL, r, "both back ends need a seccomp filter, which this kernel lacks or an outer sandbox refuses"
+        };
+    return (struct confinement){ backend, r, "cannot install the seccomp filter", stacked, no_notify };
+}
+
+/* Its arguments are such that the kernel would only refuse it. */
+static bool is_outranked(const struct syscall_row *row)
+{
+    long args[6] = { -1, -1, -1, -1, -1, PROBE_MARK };
+
+    for (size_t i = 0; i < COUNT(row->when); i++)
+        if (row->when[i].arg)
+            args[row->when[i].arg - 1] = row->when[i].any | row->when[i].value;
+    if (syscall(row->nr, args[0], args[1], args[2], args[3], args[4], args[5]) >= 0)
+        return true;
+    /* The last two are how containers refuse a call outright. */
+    return errno != PROBE_ERRNO && errno != ENOSYS && errno != EPERM;
+}
+
+const char *find_outranked_call(const struct broker *broker)
+{
+    const struct syscall_row *row;
+
+    for (size_t i = 0; (row = syscall_row_at(i)); i++) {
+        bool only_noticed = row->kind == CALL_LOCK || row->kind == CALL_CHROOT;
+        bool floor_suffices = row->kind == CALL_BIND && broker->landlock;
+
+        if (row->group == GROUP_TRAPPED && !only_noticed && !floor_suffices && is_outranked(row))
+            return row->name;
+    }
+    return NULL;
+}

@@ -1,0 +1,283 @@
+#include "tracer/linux/decode.h"
+
+#include <linux/limits.h>
+#include <linux/openat2.h>
+#include <mqueue.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/time.h>
+#include <sys/un.h>
+#include <sys/xattr.h>
+
+#include "tracer/linux/kernel.h"
+
+#define MAX_STRUCT 4096
+#define LOOKUP_FLAGS (AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH)
+
+static int read_data(const struct caller *caller, uint64_t address, size_t size, struct request *request)
+{
+    /* Padded, for an ioctl that a driver reads more of, and to end a socket's path. */
+    request->data = calloc(1, size + 32);
+    request->size = size;
+    return request->data ? caller_read(caller, address, request->data, size) : -ENOMEM;
+}
+
+/* A structure that may grow: bytes beyond those that we know must be zero. */
+static int read_struct(const struct caller *caller, const uint64_t where[2], void *to, size_t known)
+{
+    char bytes[MAX_STRUCT];
+    int r;
+
+    if (where[1] < known || where[1] > MAX_STRUCT)
+        return where[1] < known ? -EINVAL : -E2BIG;
+    r = caller_read(caller, where[0], bytes, where[1]);
+    if (r < 0)
+        return r;
+    for (size_t i = known; i < where[1]; i++)
+        if (bytes[i])
+            return -E2BIG;
+    memcpy(to, bytes, known);
+    return 0;
+}
+
+static int decode_mode(const struct caller *caller, struct request *request)
+{
+    (void)caller;
+    request->mode = (uint16_t)request->values[0];
+    return 0;
+}
+
+/* The kernel checks flags before it looks at the path, so an empty path tells whether it likes them. */
+static int decode_open(const struct caller *caller, struct request *request)
+{
+    request->flags &= O_KNOWN;
+    if ((request->flags & (O_DIRECTORY | O_UNNAMED)) && syscall(SYS_openat, -1, "", request->flags, 0) < 0 &&
+        errno == EINVAL)
+        return -EINVAL;
+    return decode_mode(caller, request);
+}
+
+static int decode_open_how(const struct caller *caller, struct request *request)
+{
+    struct open_how how;
+    int r = read_struct(caller, request->values, &how, sizeof(how));
+
+    if (r < 0)
+        return r;
+    if (how.flags & ~(O_KNOWN | OPEN_ONLY_REGULAR))
+        return -EINVAL;
+    if (syscall(SYS_openat2, -1, "", &how, sizeof(how)) < 0 && errno != ENOENT && errno != EBADF)
+        return last_error();
+    request->flags = (unsigned)how.flags;
+    request->only_regular = how.flags & OPEN_ONLY_REGULAR;
+    request->mode = (mode_t)how.mode;
+    request->resolve = how.resolve;
+    return 0;
+}
+
+static int decode_queue(const struct caller *caller, struct request *request)
+{
+    decode_mode(caller, request);
+    if (!(request->flags & O_CREAT) || !request->values[1])
+        return 0;
+    return read_data(caller, request->values[1], sizeof(struct mq_attr), request);
+}
+
+static int decode_mknod(const struct caller *caller, struct request *request)
+{
+    mode_t type = request->values[0] & S_IFMT;
+
+    if (type == S_IFDIR)
+        return -EPERM;
+    if (type && !S_ISREG(type) && !S_ISFIFO(type) && !S_ISSOCK(type) && !S_ISCHR(type) && !S_ISBLK(type))
+        return -EINVAL;
+    return decode_mode(caller, request);
+}
+
+static int decode_symlink(const struct caller *caller, struct request *request)
+{
+    int r = caller_read_string(caller, request->values[0], request->text, sizeof(request->text));
+
+    return r == 0 && !*request->text ? -ENOENT : r;
+}
+
+static int decode_rename(const struct caller *caller, struct request *request)
+{
+    (void)caller;
+    return (request->flags & RENAME_EXCHANGE) && request->flags != RENAME_EXCHANGE ? -EINVAL : 0;
+}
+
+static int decode_truncate(const struct caller *caller, struct request *request)
+{
+    (void)caller;
+    return (int64_t)request->values[0] < 0 ? -EINVAL : 0;
+}
+
+static int decode_access(const struct caller *caller, struct request *request)
+{
+    (void)caller;
+    request->mode = (unsigned)request->values[0];
+    return request->mode & ~(unsigned)(R_OK | W_OK | X_OK) ? -EINVAL : 0;
+}
+
+static int decode_bind(const struct caller *caller, struct request *request)
+{
+    const size_t path_at = offsetof(struct sockaddr_un, sun_path);
+    size_t size = (uint32_t)request->values[2];
+    int r = size > sizeof(struct sockaddr_storage) ? -EINVAL : read_data(caller, request->values[1], size, request);
+
+    if (r == 0 && size > path_at && size <= sizeof(struct sockaddr_un) && *(sa_family_t *)request->data == AF_UNIX)
+        memcpy(request->at.path, (char *)request->data + path_at, size - path_at + 1);
+    return r;
+}
+
+static int decode_times(const struct caller *caller, struct request *request)
+{
+    enum call_kind kind = request->row->kind;
+    size_t stride = kind == CALL_UTIME ? 1 : 2;
+    int64_t fields[4] = { 0 };
+    int r;
+
+    request->has_times = request->values[0];
+    if (!request->has_times)
+        return 0;
+    r = caller_read(caller, request->values[0], fields, 2 * stride * sizeof(*fields));
+    for (size_t i = 0; r == 0 && i < 2; i++) {
+        int64_t fraction = kind == CALL_UTIME ? 0 : fields[2 * i + 1];
+
+        if (kind == CALL_UTIMES && (fraction < 0 || fraction >= 1000000))
+            return -EINVAL;
+        request->times[i] = (struct timespec){ fields[stride * i], kind == CALL_UTIMES ? fraction * 1000 : fraction };
+    }
+    if (r < 0)
+        return r;
+    return request->times[0].tv_nsec == UTIME_OMIT && request->times[1].tv_nsec == UTIME_OMIT ? DECODED_NOTHING : 0;
+}
+
+static int decode_xattr_name(const struct caller *caller, struct request *request)
+{
+    int r = caller_read_string(caller, request->values[0], request->text, XATTR_NAME_MAX + 1);
+
+    return r == -ENAMETOOLONG || (r == 0 && !*request->text) ? -ERANGE : r;
+}
+
+static int decode_xattr_value(const struct caller *caller, uint64_t address, uint64_t size, uint32_t flags,
+                              struct request *request)
+{
+    int r = flags & ~(uint32_t)(XATTR_CREATE | XATTR_REPLACE) ? -EINVAL : decode_xattr_name(caller, request);
+
+    if (r < 0)
+        return r;
+    request->data_flags = (int)flags;
+    return size > XATTR_SIZE_MAX ? -E2BIG : read_data(caller, address, size, request);
+}
+
+static int decode_setxattr(const struct caller *caller, struct request *request)
+{
+    return decode_xattr_value(caller, request->values[1], request->values[2], (uint32_t)request->values[3], request);
+}
+
+static int decode_setxattr_at(const struct caller *caller, struct request *request)
+{
+    struct xattr_arguments arguments;
+    int r = read_struct(caller, request->values + 1, &arguments, sizeof(arguments));
+
+    return r < 0 ? r : decode_xattr_value(caller, arguments.value, arguments.size, arguments.flags, request);
+}
+
+static int decode_ioctl(const struct caller *caller, struct request *request)
+{
+    bool borrowed;
+    auto_close int fd = caller_pin_open(caller, (int)caller->call->args[0], &borrowed);
+
+    return fd < 0 ? fd : read_data(caller, request->values[1], request->row->count, request);
+}
+
+static int decode_file_attributes(const struct caller *caller, struct request *request)
+{
+    return request->values[1] > MAX_STRUCT ? -E2BIG
+                                           : read_data(caller, request->values[0], request->values[1], request);
+}
+
+static const struct {
+    int (*decode)(const struct caller *caller, struct request *request);
+    unsigned flags; /* those that the kind accepts */
+} kinds[CALL_KINDS] = {
+    [CALL_OPEN] = { decode_open, ~0U },
+    [CALL_OPEN_HOW] = { decode_open_how },
+    [CALL_OPEN_QUEUE] = { decode_queue, ~0U },
+    [CALL_MKDIR] = { decode_mode },
+    [CALL_MKNOD] = { decode_mknod },
+    [CALL_SYMLINK] = { decode_symlink },
+    [CALL_LINK] = { NULL, AT_SYMLINK_FOLLOW | AT_EMPTY_PATH },
+    [CALL_UNLINK] = { NULL, AT_REMOVEDIR },
+    [CALL_RENAME] = { decode_rename, RENAME_NOREPLACE | RENAME_EXCHANGE | RENAME_WHITEOUT },
+    [CALL_BIND] = { decode_bind },
+    [CALL_TRUNCATE] = { decode_truncate },
+    [CALL_CHMOD] = { decode_mode, LOOKUP_FLAGS },
+    [CALL_CHOWN] = { NULL, LOOKUP_FLAGS },
+    [CALL_UTIME] = { decode_times },
+    [CALL_UTIMES] = { decode_times },
+    [CALL_UTIMENS] = { decode_times, LOOKUP_FLAGS },
+    [CALL_SETXATTR] = { decode_setxattr, LOOKUP_FLAGS },
+    [CALL_SETXATTR_AT] = { decode_setxattr_at, LOOKUP_FLAGS },
+    [CALL_REMOVEXATTR] = { decode_xattr_name, LOOKUP_FLAGS },
+    [CALL_SET_FLAGS] = { decode_ioctl },
+    [CALL_FILE_SETATTR] = { decode_file_attributes, LOOKUP_FLAGS },
+    [CALL_ACCESS] = { decode_access, LOOKUP_FLAGS | AT_EACCESS },
+    [CALL_EXEC] = { NULL, ~0U },
+};
+
+static int decode_operand(const struct caller *caller, uint8_t fd, uint8_t path, struct operand *operand)
+{
+    const uint64_t *args = caller->call->args;
+
+    operand->fd = fd ? (int)args[fd - 1] : AT_FDCWD;
+    return path ? caller_read_string(caller, args[path - 1], operand->path, sizeof(operand->path)) : 0;
+}
+
+static int decode_target(const struct caller *caller, struct request *request)
+{
+    const struct syscall_row *row = request->row;
+    const uint64_t *args = caller->call->args;
+    bool no_path = !row->path || !args[row->path - 1];
+    struct operand *at = &request->at;
+    int r;
+
+    at->empty_ok = (kinds[row->kind].flags & request->flags & AT_EMPTY_PATH) && row->kind != CALL_OPEN;
+    /* futimens() is utimensat() with a null path. */
+    if (no_path && (row->kind == CALL_UTIMES || row->kind == CALL_UTIMENS) && row->fd &&
+        (int)args[row->fd - 1] != AT_FDCWD) {
+        at->open_file = true;
+        return request->flags ? -EINVAL : decode_operand(caller, row->fd, 0, at);
+    }
+    /* The calls that came after Linux 6.12 take a null path for an empty one, and then want an open file. */
+    r = decode_operand(caller, row->fd, no_path && at->empty_ok && row->nr >= NR_setxattrat ? 0 : row->path, at);
+    at->open_file = (row->fd && !row->path) || (at->empty_ok && !*at->path && row->nr >= NR_setxattrat && at->fd >= 0);
+    return r;
+}
+
+int decode_call(const struct caller *caller, const struct syscall_row *row, struct request *request)
+{
+    const uint64_t *args = caller->call->args;
+    int r = 0;
+
+    memset(request, 0, offsetof(struct request, at));
+    request->row = row;
+    request->values = args + (row->value ? row->value - 1 : 0);
+    request->flags = (unsigned)row->implied | (row->flags ? (unsigned)args[row->flags - 1] : 0);
+    request->at.path[0] = request->text[0] = '\0';
+    request->to.empty_ok = request->to.open_file = false;
+    if (request->flags & ~kinds[row->kind].flags)
+        return -EINVAL;
+    if (kinds[row->kind].decode)
+        r = kinds[row->kind].decode(caller, request);
+    if (r == 0)
+        r = decode_target(caller, request);
+    return r == 0 && row->path2 ? decode_operand(caller, row->fd2, row->path2, &request->to) : r;
+}
+
+void request_free(struct request *request)
+{
+    free(take_pointer(&request->data));
+}

@@ -1,0 +1,65 @@
+#include "tracer/linux/floor.h"
+
+#include <linux/landlock.h>
+#include <sys/prctl.h>
+
+#include "tracer/linux/kernel.h"
+
+#define CHANGES                                                                                       \
+    (LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_REMOVE_DIR | LANDLOCK_ACCESS_FS_REMOVE_FILE | \
+     LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_DIR | LANDLOCK_ACCESS_FS_MAKE_REG |       \
+     LANDLOCK_ACCESS_FS_MAKE_SOCK | LANDLOCK_ACCESS_FS_MAKE_FIFO | LANDLOCK_ACCESS_FS_MAKE_BLOCK |    \
+     LANDLOCK_ACCESS_FS_MAKE_SYM)
+
+int floor_abi(void)
+{
+    long abi = syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
+
+    return abi < 0 ? 0 : (int)abi;
+}
+
+static int new_ruleset(int abi)
+{
+    uint64_t handled = CHANGES | (abi >= 2 ? FLOOR_ACCESS_REFER : 0) | (abi >= 3 ? FLOOR_ACCESS_TRUNCATE : 0);
+
+    return or_errno(syscall(SYS_landlock_create_ruleset, &handled, sizeof(handled), 0));
+}
+
+static int grant(int ruleset, int fd, uint64_t access)
+{
+    struct landlock_path_beneath_attr rule = { .allowed_access = access, .parent_fd = fd };
+
+    return or_errno(syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0));
+}
+
+/* What is absent needs no grant. */
+static int grant_path(int ruleset, const char *path, int flags, uint64_t access)
+{
+    auto_close int fd = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC | flags);
+
+    return fd < 0 ? 0 : grant(ruleset, fd, access);
+}
+
+int floor_lay(int abi, const struct policy *sockets)
+{
+    static const char *const devices[] = { "/dev/null", "/dev/tty", "/dev/pts" };
+    auto_close int ruleset = new_ruleset(abi);
+    int r = ruleset < 0 ? ruleset : 0;
+
+    for (size_t i = 0; r == 0 && i < COUNT(devices); i++)
+        r = grant_path(ruleset, devices[i], 0, LANDLOCK_ACCESS_FS_WRITE_FILE);
+    for (size_t i = 0; r == 0 && sockets && i < sockets->count; i++)
+        if (sockets->rules[i].effect == EFFECT_READ_WRITE)
+            r = grant_path(ruleset, sockets->rules[i].path, O_DIRECTORY, LANDLOCK_ACCESS_FS_MAKE_SOCK);
+    return r < 0 ? r : or_errno(syscall(SYS_landlock_restrict_self, ruleset, 0));
+}
+
+int floor_lay_for_socket(int abi, int folder)
+{
+    auto_close int ruleset = new_ruleset(abi);
+    int r = ruleset < 0 ? ruleset : grant(ruleset, folder, LANDLOCK_ACCESS_FS_MAKE_SOCK);
+
+    if (r == 0)
+        r = or_errno(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+    return r < 0 ? r : or_errno(syscall(SYS_landlock_restrict_self, ruleset, 0));
+}

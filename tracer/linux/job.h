@@ -1,0 +1,81 @@
+/* One call on its way through the broker, and the steps that all kinds of call share. */
+#pragma once
+
+#include "tracer/linux/broker.h"
+#include "tracer/linux/decode.h"
+
+/* Besides 0 and -errno, a step may end in one of these. */
+#define JOB_REFUSED (-5000) /* `denial` says why */
+#define JOB_AGAIN (-5001)   /* the disk changed under it: resolve and judge anew */
+
+struct job {
+    struct broker *broker;
+    struct caller caller;
+    struct reply reply;
+    bool borrowed_ids, real_ids;
+    struct strv passes; /* paths that `decide` let through */
+    struct denial denial;
+    int refusal; /* the -errno that the caller gets for it */
+    char denied_path[PLACE_PATH_MAX];
+    struct request request;
+};
+
+/* Switches this thread to the caller's identity and back. Both may be repeated. */
+int job_act_as_caller(struct job *job);
+void job_act_as_supervisor(struct job *job);
+
+/* Whether the policy lets `op` have `need` of the place. If not, the denial is noted for JOB_REFUSED. */
+bool job_may(struct job *job, const char *op, const struct place *place, enum need need);
+
+/* Notes a denial that no rule could lift, and returns JOB_REFUSED. */
+int job_refuse(struct job *job, const char *op, const char *path, const char *reason, int error);
+
+/* JOB_REFUSED, unless the kernel would have failed the call anyway with `natural`. */
+static inline int job_refused_unless(int natural)
+{
+    return natural < 0 ? natural : JOB_REFUSED;
+}
+
+/* Lets the call go on in the kernel. It is a server's last step, so that no failure can follow. */
+static inline int job_continue(struct job *job)
+{
+    job->reply.kind = REPLY_CONTINUE;
+    return 0;
+}
+
+/* The same for a call that may block there. */
+static inline int job_continue_waiting(struct job *job)
+{
+    job->reply.may_wait = true;
+    return job_continue(job);
+}
+
+/* Whether the caller's own permissions give `mode` on a pinned file: 0 or -errno. */
+int job_permits(const struct job *job, int fd, int mode);
+
+/* `mode` less the caller's umask, unless a default ACL on `folder` takes the umask's place. Or -errno. */
+int job_creation_mode(struct job *job, int folder, mode_t mode);
+
+/* Around the call that makes a change. job_end() passes `result` through. */
+int job_begin(struct job *job, const struct change *change);
+int job_end(struct job *job, const struct change *change, int result);
+
+/* One for each kind of call. They return the call's result, having set `reply.kind` if it is not a plain one. */
+int serve_open(struct job *job);
+int serve_queue(struct job *job);
+int serve_make(struct job *job);
+int serve_link(struct job *job);
+int serve_unlink(struct job *job);
+int serve_rename(struct job *job);
+int serve_bind(struct job *job);
+int serve_connect(struct job *job);
+int serve_socket(struct job *job);
+int serve_send_to(struct job *job);
+int serve_send_message(struct job *job);
+int serve_send_messages(struct job *job);
+int serve_metadata(struct job *job);
+int serve_cut(struct job *job);
+int serve_exec(struct job *job);
+int serve_access(struct job *job);
+int serve_set_handler(struct job *job);
+int serve_attach(struct job *job);

@@ -1,0 +1,170 @@
+/* Build-time generator: prints the table's BPF program as C, or with --list the rows and how each is treated. */
+#include <linux/filter.h>
+#include <seccomp.h>
+#include <signal.h>
+#include <sys/mman.h>
+
+#include "base/cleanup.h"
+#include "base/text.h"
+#include "tracer/linux/kernel.h"
+#include "tracer/linux/syscall_table.h"
+
+#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+#define LOAD_UPPER_HALF(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field) + 4)
+#define BIT(signal) (1U << (signal))
+#define FIRST_REAL_TIME_SIGNAL 34
+
+/*
+ * The signals that a process gets in the middle of its work; the real-time ones count among the others. Left out are
+ * those that it raises by its own deed, those that stop it, and SIGINT and SIGQUIT. These two abort the work, nearly
+ * every interpreter catches SIGINT, and bash sets it three times for each command, which would slow it by 8%.
+ */
+#define USUAL_SIGNALS (BIT(SIGCHLD) | BIT(SIGALRM) | BIT(SIGUSR1))
+#define OTHER_SIGNALS                                                                                         \
+    (BIT(SIGHUP) | BIT(SIGUSR2) | BIT(SIGTERM) | BIT(SIGCONT) | BIT(SIGURG) | BIT(SIGXCPU) | BIT(SIGVTALRM) | \
+     BIT(SIGPROF) | BIT(SIGWINCH) | BIT(SIGIO) | BIT(SIGPWR))
+
+static int add_rule(scmp_filter_ctx filter, const struct syscall_row *row, enum group group, uint32_t mask,
+                    uint32_t value)
+{
+    uint32_t action = group == GROUP_ANSWERED ? SCMP_ACT_ERRNO(row->error) : SCMP_ACT_TRACE(group);
+    const struct condition *first = &row->when[0], *second = &row->when[1];
+    struct scmp_arg_cmp tests[] = {
+        { first->arg - 1U, SCMP_CMP_MASKED_EQ, mask, value },
+        { second->arg - 1U, SCMP_CMP_MASKED_EQ, UINT32_MAX, second->value },
+    };
+
+    return seccomp_rule_add_array(filter, action, row->nr, !!first->arg + !!second->arg, tests);
+}
+
+static int add_row(scmp_filter_ctx filter, const struct syscall_row *row)
+{
+    int r = 0;
+
+    if (row->kind == CALL_SET_HANDLER)
+        return 0;
+    if (!row->when[0].any && !row->when[0].list)
+        return add_rule(filter, row, row->group, UINT32_MAX, row->when[0].value);
+    for (size_t i = 0; r == 0 && i < row->when[0].list_length; i++)
+        r = add_rule(filter, row, row->group, UINT32_MAX, row->when[0].list[i]);
+    for (uint32_t bit = 1; r == 0 && bit; bit <<= 1)
+        if (row->when[0].any & bit)
+            r = add_rule(filter, row, row->group, bit | row->unless, bit);
+    return r == 0 && row->kind == CALL_OPEN ? add_rule(filter, row, GROUP_READ, row->when[0].any | row->unless, 0) : r;
+}
+
+static int export_program(int fd)
+{
+    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+    const struct syscall_row *row;
+    int r;
+
+    if (!filter)
+        return -ENOMEM;
+    /* Another ABI's calls are trapped, so that they can be reported. Level 2 sorts the calls into a tree. */
+    r = seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_TRACE(GROUP_TRAPPED));
+    if (r == 0)
+        r = seccomp_attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, 2);
+    for (size_t i = 0; r == 0 && (row = syscall_row_at(i)); i++)
+        r = add_row(filter, row);
+    if (r == 0)
+        r = seccomp_export_bpf(filter, fd);
+    seccomp_release(filter);
+    return r;
+}
+
+static void print_instruction(const struct sock_filter *code)
+{
+    printf("    { %#x, %u, %u, %#x },\n", code->code, code->jt, code->jf, code->k);
+}
+
+/*
+ * Traps an rt_sigaction() that sets an action for one of those signals.
+ *
+ * In glibc 2.36 the child of each posix_spawn() resets all signals, and trapping those calls would make starting a
+ * program half as slow again. They come from a stack of their own and do not ask for the old action. Of such calls,
+ * only those for the usual signals are trapped.
+ */
+static void print_handler_rule(void)
+{
+    enum { OTHER = 14, TRAP = 18, ALLOW, NEXT_RULE };
+#define JUMP(at, test, value, yes, no) [at] = BPF_JUMP(BPF_JMP | (test) | BPF_K, value, (yes) - (at)-1, (no) - (at)-1)
+    const struct sock_filter code[NEXT_RULE] = {
+        LOAD(nr),
+        JUMP(1, BPF_JEQ, SYS_rt_sigaction, 2, NEXT_RULE),
+        LOAD(arch),
+        JUMP(3, BPF_JEQ, architecture.audit, 4, NEXT_RULE),
+        LOAD(args[1]),
+        JUMP(5, BPF_JEQ, 0, ALLOW, 6),
+        LOAD(args[0]),
+        JUMP(7, BPF_JGE, FIRST_REAL_TIME_SIGNAL, OTHER, 8),
+        JUMP(8, BPF_JGE, 32, ALLOW, 9),
+        BPF_STMT(BPF_MISC | BPF_TAX, 0),
+        BPF_STMT(BPF_LD | BPF_IMM, 1),
+        BPF_STMT(BPF_ALU | BPF_LSH | BPF_X, 0),
+        JUMP(12, BPF_JSET, USUAL_SIGNALS, TRAP, 13),
+        JUMP(13, BPF_JSET, OTHER_SIGNALS, OTHER, ALLOW),
+        [OTHER] = LOAD(args[2]),
+        JUMP(15, BPF_JEQ, 0, 16, TRAP),
+        LOAD_UPPER_HALF(args[1]),
+        JUMP(17, BPF_JGE, architecture.stack_area, TRAP, ALLOW),
+        [TRAP] = BPF_STMT(BPF_RET | BPF_K, SCMP_ACT_TRACE(GROUP_HANDLER)),
+        [ALLOW] = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+
+    for (size_t i = 0; i < COUNT(code); i++)
+        print_instruction(&code[i]);
+}
+
+static int print_program(void)
+{
+    /* libseccomp cannot say "every number above". */
+    static const struct sock_filter newer_calls[] = {
+        LOAD(nr),
+        BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, NR_LAST_KNOWN, 0, 3),
+        BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, 2U * X32_CALL_BIT, 1, 0),
+        BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, X32_CALL_BIT, 1, 0),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
+    };
+    auto_close int fd = memfd_create("filter", 0);
+    struct sock_filter code;
+    int r = fd < 0 ? last_error() : export_program(fd);
+
+    if (r < 0)
+        return r;
+    puts("#include \"tracer/linux/filter.h\"\n\nconst struct sock_filter filter_program[] = {");
+    for (size_t i = 0; i < COUNT(newer_calls); i++)
+        print_instruction(&newer_calls[i]);
+    print_handler_rule();
+    for (off_t at = 0; pread(fd, &code, sizeof(code), at) == sizeof(code); at += sizeof(code))
+        print_instruction(&code);
+    puts("};\nconst size_t filter_length = sizeof(filter_program) / sizeof(filter_program[0]);");
+    return 0;
+}
+
+static const char *treatment(const struct syscall_row *row)
+{
+    if (row->group == GROUP_NETWORK || row->kind == CALL_CONNECT)
+        return "network";
+    if (row->group >= GROUP_ATTACH)
+        return "conditional";
+    if (row->kind == CALL_REFUSE)
+        return row->why ? "refused" : "answered";
+    return row->kind < CALL_ACCESS ? "brokered" : "watched";
+}
+
+int main(int argc, char **argv)
+{
+    const struct syscall_row *row;
+    int r;
+
+    if (argc == 2 && equal(argv[1], "--list")) {
+        for (size_t i = 0; (row = syscall_row_at(i)); i++)
+            printf("%s %s\n", row->name, treatment(row));
+        return 0;
+    }
+    r = print_program();
+    if (r < 0)
+        fprintf(stderr, "make-filter: %s\n", strerror(-r));
+    return r < 0;
+}

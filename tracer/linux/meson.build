@@ -1,0 +1,57 @@
+tracer_linux_sources += files(
+  'address.c',
+  'attach.c',
+  'attach_stop.c',
+  'broker.c',
+  'broker_bind.c',
+  'broker_entry.c',
+  'broker_exec.c',
+  'broker_meta.c',
+  'broker_open.c',
+  'broker_send.c',
+  'broker_signal.c',
+  'broker_socket.c',
+  'caller.c',
+  'confine.c',
+  'crew.c',
+  'decode.c',
+  'devices.c',
+  'filter.c',
+  'floor.c',
+  'identity.c',
+  'inject.c',
+  'job.c',
+  'locate.c',
+  'memory.c',
+  'notify.c',
+  'ptrace.c',
+  'registers.c',
+  'resolve.c',
+  'restart.c',
+  'sandbox.c',
+  'walk.c',
+  'woken_call.c',
+)
+
+if system != 'linux'
+  subdir_done()
+endif
+cpu = host_machine.cpu_family()
+if cpu not in ['x86_64', 'aarch64']
+  error('stile has no system-call table for ' + cpu)
+endif
+table_sources = files('syscall_table.c', 'syscalls_@0@.c'.format(cpu))
+
+# Built for the host, whose call numbers it needs; a cross build runs it through the exe_wrapper.
+make_filter = executable(
+  'make-filter',
+  'make_filter.c',
+  table_sources,
+  dependencies: [base, dependency('libseccomp', version: '>= 2.5')],
+)
+tracer_linux_sources += [
+  table_sources,
+  files('registers_@0@.c'.format(cpu), 'tracee_@0@.c'.format(cpu)),
+  custom_target('filter_program.c', output: 'filter_program.c', command: [make_filter], capture: true),
+]
+subdir('unwind')

@@ -1,0 +1,147 @@
+#include "tracer/linux/resolve.h"
+
+#include <linux/magic.h>
+#include <linux/openat2.h>
+#include <sys/sysmacros.h>
+#include <sys/vfs.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "tracer/linux/kernel.h"
+
+#define NEEDS_WALK 1
+
+void place_free(struct place *place)
+{
+    close_fd(&place->folder);
+    close_fd(&place->fd);
+}
+
+bool in_procfs(int fd, const struct stat *st)
+{
+    struct statfs fs;
+
+    /* fstatfs() can be slow on network file systems, and stat's fields rule out nearly all of those. */
+    if (major(st->st_dev) != 0 || st->st_blksize != 1024)
+        return false;
+    return fstatfs(fd, &fs) < 0 || fs.f_type == PROC_SUPER_MAGIC;
+}
+
+int inspect_name(enum lookup lookup, struct place *place)
+{
+    int r;
+
+    if (lookup == LOOKUP_NAME) {
+        r = or_errno(fstatat(place->folder, place->name, &place->st, AT_SYMLINK_NOFOLLOW));
+    } else {
+        place->fd = openat(place->folder, place->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+        r = place->fd < 0 ? last_error() : or_errno(fstat(place->fd, &place->st));
+    }
+    place->exists = r == 0;
+    return r == -ENOENT ? 0 : r;
+}
+
+static bool is_normal(const char *path)
+{
+    return *path == '/' && !strstr(path, "//") && !strstr(path, "/./") && !strstr(path, "/../");
+}
+
+static int open_folder(int start, const char *path, uint64_t limits)
+{
+    struct open_how how = { O_PATH | O_DIRECTORY | O_CLOEXEC, 0, limits };
+
+    return or_errno(syscall(SYS_openat2, start, path, &how, sizeof(how)));
+}
+
+/* Links such as /bin are the same for everybody. A way that stays on one mount cannot have passed /proc/self. */
+static int open_folder_by_links(int start, const char *path)
+{
+    auto_close int fd = open_folder(start, path, RESOLVE_NO_MAGICLINKS | RESOLVE_NO_XDEV);
+    struct stat st;
+
+    return fd >= 0 && fstat(fd, &st) == 0 && !in_procfs(fd, &st) ? take_fd(&fd) : -ELOOP;
+}
+
+/* Most paths mean the same to the supervisor as to the caller, so the kernel resolves their folder in one call. */
+static int resolve_plainly(struct job *job, int *start, const char *path, enum lookup lookup, struct place *place)
+{
+    const char *name = path_name(path);
+    size_t length = (size_t)(name - path);
+    bool linked;
+    int r;
+
+    if (!*name || among(name, ". ..") || !copy_text(place->name, NAME_MAX + 1, name) || job->broker->chrooted ||
+        job->request.resolve)
+        return NEEDS_WALK;
+    copy_text(place->path, length + 1, path);
+    r = length ? open_folder(*start, place->path, RESOLVE_NO_SYMLINKS) : take_fd(start);
+    linked = r == -ELOOP;
+    if (linked)
+        r = open_folder_by_links(*start, place->path);
+    if (r < 0)
+        return r == -ENOENT || r == -ENOTDIR ? r : NEEDS_WALK;
+    place->folder = r;
+    r = inspect_name(lookup, place);
+    if (r == -EACCES || (r == 0 && place->exists && S_ISLNK(place->st.st_mode) && lookup == LOOKUP_FOLLOW)) {
+        if (!length)
+            *start = take_fd(&place->folder);
+        place_free(place);
+        place->exists = false;
+        return NEEDS_WALK;
+    }
+    if (r == 0 && !linked && is_normal(path)) {
+        copy_text(place->path, PATH_MAX, path);
+        place->placement = PLACE_KNOWN;
+    }
+    return r;
+}
+
+static int resolve_descriptor(struct job *job, const struct operand *operand, struct place *place)
+{
+    place->fd = operand->open_file ? caller_pin_open(&job->caller, operand->fd, &place->is_open)
+                                   : caller_pin(&job->caller, operand->fd);
+    if (place->fd < 0)
+        return take_fd(&place->fd);
+    place->exists = place->by_descriptor = true;
+    return fstat(place->fd, &place->st) < 0 ? last_error() : job_act_as_caller(job);
+}
+
+static int resolve_path(struct job *job, const struct operand *operand, enum lookup lookup, struct place *place)
+{
+    bool from_root = *operand->path == '/' && !(job->request.resolve & RESOLVE_IN_ROOT);
+    auto_close int start = from_root ? -1 : caller_pin(&job->caller, operand->fd);
+    int r = start < 0 && !from_root ? start : job_act_as_caller(job);
+
+    if (r == 0)
+        r = resolve_plainly(job, &start, operand->path, lookup, place);
+    return r == NEEDS_WALK ? walk(job, start, operand->path, lookup, place) : r;
+}
+
+int resolve(struct job *job, const struct operand *operand, enum lookup lookup, struct place *place)
+{
+    int r;
+
+    place->broker = job->broker;
+    place->renames = job->broker->renames;
+    /* A caller that changed its ids may no longer open its own entries in /proc. */
+    job_act_as_supervisor(job);
+    if (*operand->path)
+        r = resolve_path(job, operand, lookup, place);
+    else
+        r = operand->open_file || operand->empty_ok ? resolve_descriptor(job, operand, place) : -ENOENT;
+    if (r < 0)
+        return r;
+    if (place->placement == PLACE_LOST)
+        locate(job->broker, place);
+    follow_moved_projects(job->broker, place);
+    return 0;
+}
+
+int resolve_existing(struct job *job, const struct operand *operand, bool follow, struct place *place)
+{
+    int r = resolve(job, operand, follow ? LOOKUP_FOLLOW : LOOKUP_NOFOLLOW, place);
+
+    if (r < 0 || !place->exists)
+        return r < 0 ? r : -ENOENT;
+    return place->slash && !S_ISDIR(place->st.st_mode) ? -ENOTDIR : 0;
+}

@@ -1,0 +1,115 @@
+#include "tracer/linux/unwind/launch.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <sched.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+
+#include "base/io.h"
+#include "base/path.h"
+#include "base/os/process.h"
+
+#define PROGRAM "stile-unwind"
+#define TIME_LIMIT_SECONDS 1
+#define KEEPER_STACK (128 * 1024)
+#define MAX_OUTPUT (UNWIND_MAX_FRAMES * (UNWIND_MAX_NAME + 32))
+
+struct launch {
+    const char *program;
+    posix_spawn_file_actions_t files;
+};
+
+int unwinder_paths(struct strv *paths)
+{
+    char own[PATH_MAX];
+    int r = read_link_at(AT_FDCWD, "/proc/self/exe", own, sizeof(own));
+
+    if (r < 0)
+        return r;
+    path_cut_name(own);
+    r = strv_adopt(paths, path_join(own, PROGRAM));
+    return r < 0 ? r : strv_add(paths, STILE_LIBEXEC "/" PROGRAM);
+}
+
+static int keep(void *argument)
+{
+    const struct launch *launch = argument;
+    sigset_t child;
+    pid_t pid;
+
+    sigemptyset(&child);
+    sigaddset(&child, SIGCHLD);
+    sigprocmask(SIG_BLOCK, &child, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
+    if (posix_spawn(&pid, launch->program, &launch->files, NULL, (char *[]){ PROGRAM, NULL }, (char *[]){ NULL }) != 0)
+        return EXIT_FAILURE;
+    sigtimedwait(&child, NULL, &(struct timespec){ TIME_LIMIT_SECONDS });
+    kill(pid, SIGKILL);
+    waitpid(pid, NULL, 0);
+    return EXIT_SUCCESS;
+}
+
+/*
+ * A child that has no exit signal is hidden from waitpid(-1), and so is not taken for a background job. An exec would
+ * give it one, so such a child stands in between as the program's keeper. This thread sleeps until it has ended.
+ */
+static int run_hidden(const char *program, int input, int output, int memory)
+{
+    auto_free char *stack = malloc(KEEPER_STACK);
+    struct launch launch = { program };
+    int keeper;
+
+    if (!stack)
+        return -ENOMEM;
+    posix_spawn_file_actions_init(&launch.files);
+    if (posix_spawn_file_actions_adddup2(&launch.files, input, STDIN_FILENO) ||
+        posix_spawn_file_actions_adddup2(&launch.files, output, STDOUT_FILENO) ||
+        posix_spawn_file_actions_adddup2(&launch.files, memory, UNWIND_MEMORY_FD) ||
+        posix_spawn_file_actions_addclosefrom_np(&launch.files, UNWIND_MEMORY_FD + 1) ||
+        posix_spawn_file_actions_addopen(&launch.files, STDERR_FILENO, "/dev/null", O_WRONLY, 0))
+        keeper = -ENOMEM;
+    else
+        keeper = or_errno(clone(keep, stack + KEEPER_STACK, CLONE_VM | CLONE_VFORK | CLONE_FILES, &launch));
+    posix_spawn_file_actions_destroy(&launch.files);
+    return keeper < 0 ? keeper : or_errno(waitpid(keeper, NULL, __WCLONE));
+}
+
+static int write_request(int fd, const struct registers *registers, const struct buf *maps)
+{
+    int r = write_all(fd, registers, sizeof(*registers));
+
+    if (r == 0)
+        r = write_all(fd, maps->data, maps->length);
+    return r < 0 ? r : or_errno(lseek(fd, 0, SEEK_SET));
+}
+
+static int run(const char *program, pid_t tid, const struct registers *registers, const struct buf *maps,
+               struct buf *lines)
+{
+    auto_close int input = or_errno(memfd_create("request", MFD_CLOEXEC));
+    auto_close int output = input < 0 ? input : or_errno(memfd_create("frames", MFD_CLOEXEC));
+    /* Under Yama only an ancestor may open this. */
+    auto_close int memory = output < 0 ? output : process_open(tid, "mem", O_RDONLY);
+    int r = memory < 0 ? memory : write_request(input, registers, maps);
+
+    if (r >= 0)
+        r = run_hidden(program, input, output, memory);
+    if (r >= 0)
+        r = or_errno(lseek(output, 0, SEEK_SET));
+    return r < 0 ? r : read_all(output, MAX_OUTPUT, lines);
+}
+
+int unwinder_run(pid_t tid, const struct registers *registers, const struct buf *maps, struct buf *lines)
+{
+    auto_strv paths = { 0 };
+    int r = unwinder_paths(&paths);
+
+    for (size_t i = 0; r == 0 && i < paths.count; i++)
+        if (access(paths.items[i], X_OK) == 0)
+            return run(paths.items[i], tid, registers, maps, lines);
+    return r < 0 ? r : -ENOENT;
+}

@@ -1,0 +1,252 @@
+/* Path resolution one name at a time: symbolic links, /proc as the caller sees it, its root, and openat2()'s limits. */
+#include <linux/openat2.h>
+#include <sys/fsuid.h>
+
+#include "base/io.h"
+#include "base/text.h"
+#include "tracer/linux/kernel.h"
+#include "base/os/process.h"
+#include "tracer/linux/resolve.h"
+
+#define MAX_LINKS 40
+#define PROC_ROOT_INODE 1
+#define SCOPED (RESOLVE_BENEATH | RESOLVE_IN_ROOT)
+
+struct walker {
+    struct job *job;
+    uint64_t limits;
+    int root, at;
+    int links;
+    bool knows_root; /* the kernel looks it up only when it must, and until then takes it for another mount */
+    const char *rest;
+    char *spliced; /* owns `rest` once a link has been followed */
+};
+
+static void walker_free(struct walker *walker)
+{
+    close_fd(&walker->root);
+    close_fd(&walker->at);
+    free(walker->spliced);
+}
+
+static bool same_spot(int a, int b, bool only_mount)
+{
+    struct statx first, second;
+
+    if (statx(a, "", AT_EMPTY_PATH, STATX_INO | STATX_MNT_ID, &first) < 0 ||
+        statx(b, "", AT_EMPTY_PATH, STATX_INO | STATX_MNT_ID, &second) < 0)
+        return false;
+    return first.stx_mnt_id == second.stx_mnt_id &&
+           (only_mount || (first.stx_ino == second.stx_ino && first.stx_dev_major == second.stx_dev_major &&
+                           first.stx_dev_minor == second.stx_dev_minor));
+}
+
+/* Takes over `fd`, which may be a -errno. */
+static int move_to(struct walker *walker, int fd)
+{
+    auto_close int next = fd;
+
+    if (next < 0)
+        return next;
+    if ((walker->limits & RESOLVE_NO_XDEV) && walker->at >= 0 && !same_spot(walker->at, next, true))
+        return -EXDEV;
+    close_fd(&walker->at);
+    walker->at = take_fd(&next);
+    return 0;
+}
+
+static int move_to_root(struct walker *walker)
+{
+    if ((walker->limits & RESOLVE_BENEATH) || ((walker->limits & RESOLVE_NO_XDEV) && !walker->knows_root))
+        return -EXDEV;
+    return move_to(walker, or_errno(fcntl(walker->root, F_DUPFD_CLOEXEC, 0)));
+}
+
+/* The process whose part of /proc the walker is in, or 0. */
+static pid_t proc_owner(const struct walker *walker)
+{
+    const struct broker *broker = walker->job->broker;
+    struct stat here, ours;
+    const char *rest;
+    char path[128];
+
+    if (fstat(walker->at, &here) < 0 || fstat(broker->own_descriptors, &ours) < 0 || here.st_dev != ours.st_dev ||
+        read_link_at(broker->own_descriptors, PIN_LINK(walker->at), path, sizeof(path)) < 0)
+        return 0;
+    rest = after_prefix(path, "/proc/");
+    return rest ? (pid_t)strtol(rest, NULL, 10) : 0;
+}
+
+static bool is_caller(const struct walker *walker, pid_t pid)
+{
+    return pid == walker->job->caller.tid || pid == caller_pid(&walker->job->caller);
+}
+
+/* The kernel lets a process into its own /proc entries whoever owns them; borrowed ids alone would not get in. */
+static int open_name(const struct walker *walker, const char *name, int flags)
+{
+    auto_close int fd = or_errno(openat(walker->at, name, O_PATH | O_CLOEXEC | flags));
+    int r;
+
+    if (fd != -EACCES || !walker->job->borrowed_ids || !is_caller(walker, proc_owner(walker)))
+        return take_fd(&fd);
+    job_act_as_supervisor(walker->job);
+    fd = or_errno(openat(walker->at, name, O_PATH | O_CLOEXEC | flags));
+    r = job_act_as_caller(walker->job);
+    return r < 0 ? r : take_fd(&fd);
+}
+
+static int splice_target(struct walker *walker, const char *target)
+{
+    char *path = format_text("%s%s", target, walker->rest);
+
+    if (!path)
+        return -ENOMEM;
+    free(walker->spliced);
+    walker->rest = walker->spliced = path;
+    return *target == '/' ? move_to_root(walker) : 0;
+}
+
+/* A magic link leads to an open file, whatever its text says. */
+static int jump(struct walker *walker, const char *name)
+{
+    pid_t owner = proc_owner(walker);
+
+    if (walker->limits & (RESOLVE_NO_MAGICLINKS | SCOPED))
+        return walker->limits & RESOLVE_NO_MAGICLINKS ? -ELOOP : -EXDEV;
+    if (!is_caller(walker, owner) && !process_descends(owner, getpid()))
+        return -EACCES;
+    return move_to(walker, open_name(walker, name, 0));
+}
+
+/* Returns 1 after a magic link, where the walker stands on the file itself. */
+static int follow_link(struct walker *walker, const char *name, int link, const struct stat *st, bool last)
+{
+    struct caller *caller = &walker->job->caller;
+    char target[PATH_MAX];
+    struct stat folder;
+    int r;
+
+    if (++walker->links > MAX_LINKS || (walker->limits & RESOLVE_NO_SYMLINKS))
+        return -ELOOP;
+    if (in_procfs(link, st)) {
+        if (fstat(walker->at, &folder) < 0)
+            return last_error();
+        if (folder.st_ino != PROC_ROOT_INODE)
+            return (r = jump(walker, name)) < 0 ? r : 1;
+        if (among(name, "self thread-self")) {
+            snprintf(target, sizeof(target), *name == 's' ? "%d" : "%d/task/%d", caller_pid(caller), caller->tid);
+            return splice_target(walker, target);
+        }
+    }
+    /* Whether fs.protected_symlinks forbids somebody else's link in a sticky folder is the kernel's to say. */
+    if (last && fstat(walker->at, &folder) == 0 && (folder.st_mode & S_ISVTX) &&
+        st->st_uid != (uid_t)setfsuid((uid_t)-1) && faccessat(walker->at, name, F_OK, AT_EACCESS) < 0 &&
+        errno == EACCES)
+        return -EACCES;
+    r = read_link_at(link, "", target, sizeof(target));
+    return r < 0 ? r : splice_target(walker, target);
+}
+
+static int step_dots(struct walker *walker, const char *name)
+{
+    walker->knows_root |= equal(name, "..");
+    if (equal(name, "..") && same_spot(walker->at, walker->root, false)) {
+        int r = move_to(walker, open_name(walker, ".", O_DIRECTORY));
+
+        return r == 0 && (walker->limits & RESOLVE_BENEATH) ? -EXDEV : r;
+    }
+    return move_to(walker, open_name(walker, name, O_DIRECTORY));
+}
+
+/* The walk ends on what the walker stands on. */
+static int arrive(struct walker *walker, struct place *place)
+{
+    place->fd = take_fd(&walker->at);
+    place->exists = true;
+    return fstat(place->fd, &place->st) < 0 ? last_error() : 1;
+}
+
+static int arrive_at_name(struct walker *walker, enum lookup lookup, struct place *place)
+{
+    int r;
+
+    place->folder = take_fd(&walker->at);
+    r = inspect_name(lookup, place);
+    return r < 0 ? r : 1;
+}
+
+/* Takes one name off the path. Returns 1 when the place is filled in. */
+static int step(struct walker *walker, enum lookup lookup, struct place *place)
+{
+    const char *start = walker->rest + strspn(walker->rest, "/");
+    size_t length = strcspn(start, "/");
+    bool last = !start[length + strspn(start + length, "/")];
+    auto_close int next = -1;
+    int r;
+
+    if (length > sizeof(place->name) - 2)
+        return -ENAMETOOLONG;
+    copy_text(place->name, length + 1, start);
+    walker->rest = start + length;
+    place->slash = last && *walker->rest == '/';
+    place->dots = !length || among(place->name, ". ..");
+    if (last && lookup == LOOKUP_NAME) {
+        if (!length)
+            copy_text(place->name, sizeof(place->name), "/");
+        return arrive_at_name(walker, lookup, place);
+    }
+    if (place->dots) {
+        r = length ? step_dots(walker, place->name) : 0;
+        return r == 0 && last ? arrive(walker, place) : r;
+    }
+    next = open_name(walker, place->name, O_NOFOLLOW);
+    if (next == -ENOENT && last) {
+        place->folder = take_fd(&walker->at);
+        return 1;
+    }
+    if (next < 0 || fstat(next, &place->st) < 0)
+        return next < 0 ? next : last_error();
+    if (S_ISLNK(place->st.st_mode) && (!last || place->slash || lookup == LOOKUP_FOLLOW)) {
+        r = follow_link(walker, place->name, next, &place->st, last);
+        place->by_descriptor = r == 1 && last;
+        return place->by_descriptor ? arrive(walker, place) : r < 0 ? r : 0;
+    }
+    if (!last)
+        return S_ISDIR(place->st.st_mode) ? move_to(walker, take_fd(&next)) : -ENOTDIR;
+    place->folder = fcntl(walker->at, F_DUPFD_CLOEXEC, 0);
+    r = place->folder < 0 ? last_error() : move_to(walker, take_fd(&next));
+    return r < 0 ? r : arrive(walker, place);
+}
+
+static int open_root(struct job *job, int start)
+{
+    auto_close int root = -1;
+    int r;
+
+    if (job->request.resolve & SCOPED)
+        return or_errno(fcntl(start, F_DUPFD_CLOEXEC, 0));
+    if (!job->broker->chrooted)
+        return or_errno(open("/", O_PATH | O_CLOEXEC));
+    job_act_as_supervisor(job);
+    root = process_open(job->caller.tid, "root", O_PATH);
+    r = job_act_as_caller(job);
+    return r < 0 ? r : take_fd(&root);
+}
+
+int walk(struct job *job, int start, const char *path, enum lookup lookup, struct place *place)
+{
+    CLEANUP(walker_free) struct walker walker = { job, job->request.resolve, -1, -1, .rest = path };
+    int r;
+
+    if (*path == '/' && (walker.limits & RESOLVE_BENEATH))
+        return -EXDEV;
+    walker.knows_root = *path == '/' || (walker.limits & SCOPED);
+    walker.root = open_root(job, start);
+    if (walker.root < 0)
+        return walker.root;
+    r = *path == '/' ? move_to_root(&walker) : move_to(&walker, or_errno(fcntl(start, F_DUPFD_CLOEXEC, 0)));
+    while (r == 0)
+        r = step(&walker, lookup, place);
+    return r < 0 ? r : 0;
+}

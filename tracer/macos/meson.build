@@ -1,0 +1,1 @@
+tracer_macos_sources += files('entry.c', 'system.c')

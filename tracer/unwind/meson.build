@@ -1,3 +1,0 @@
-# launch.c and maps.c are part of the tracer. Without libunwind, a stack is its innermost frame alone.
-libunwind = dependency('libunwind-generic', required: get_option('unwinder'))
-unwinder_sources = files('confine.c', 'main.c', 'module.c', 'target.c')

@@ -3,11 +3,6 @@
 
 #include "app/options/options.h"
 
-#define STATUS_TIMEOUT 124
-#define STATUS_FAILURE 125
-#define STATUS_NOT_RUN 126
-#define STATUS_NOT_FOUND 127
-
 struct command {
     const char *name;
     const char *summary;          /* NULL for one that only stile itself calls */

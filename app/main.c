@@ -5,6 +5,8 @@
 #include "app/commands.h"
 #include "app/help.h"
 #include "supervisor/platform/platform.h"
+#include "base/status.h"
+#include "base/output.h"
 
 /* A closed standard stream stays closed for the command, but none of stile's own files may take its number. */
 static void reserve_streams(void)
@@ -20,7 +22,7 @@ static int finish(int status)
 {
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
-    say("cannot write the output: %s", strerror(errno));
+    log_notice("cannot write the output: %s", strerror(errno));
     return STATUS_FAILURE;
 }
 
@@ -56,6 +58,6 @@ int main(int argc, char **argv)
     if (r == 0)
         r = command->main(&arguments, &error);
     if (r < 0)
-        say("%s", error.text);
+        log_notice("%s", error.text);
     return finish(r < 0 ? STATUS_FAILURE : r);
 }

@@ -1,4 +1,4 @@
-/* Errors that carry what was being done, and the one way that stile speaks on stderr. */
+/* Errors that carry what was being done. */
 #pragma once
 
 #include "base/cleanup.h"
@@ -20,9 +20,3 @@ void error_set_cause(struct error *error, int code, const char *format, ...) PRI
         error_set_cause(error, code_, __VA_ARGS__); \
         code_;                                      \
     })
-
-/* Writes one `stile:` line to stderr, escaped for a terminal. */
-void say(const char *format, ...) PRINTF_LIKE(1, 2);
-
-/* Writes one line to stdout, escaped for a terminal. */
-void print_line(const char *format, ...) PRINTF_LIKE(1, 2);

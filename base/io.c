@@ -143,3 +143,8 @@ bool is_write_locked(int fd)
 
     return fd >= 0 && fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
+
+int open_folder(int at, const char *name)
+{
+    return or_errno(openat(at, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+}

@@ -23,6 +23,9 @@ int read_file_at(int at, const char *path, size_t limit, struct buf *out);
 /* Reads a symbolic link into a terminated string. */
 int read_link_at(int at, const char *path, char *target, size_t size);
 
+/* Opens a folder for reading, unless its name is a symbolic link. */
+int open_folder(int at, const char *name);
+
 /* Opens a folder to be listed. NULL, with errno set, on failure. */
 DIR *open_folder_at(int at, const char *path);
 

@@ -1,11 +1,14 @@
 base_sources = files(
   'buf.c',
   'clock.c',
+  'debug.c',
   'error.c',
   'escape.c',
+  'inode_set.c',
   'io.c',
   'json.c',
   'number_map.c',
+  'output.c',
   'path.c',
   'strv.c',
 )

@@ -48,3 +48,11 @@ static inline bool copy_text(char *to, size_t size, const char *from)
     to[length] = '\0';
     return from[length] == '\0';
 }
+
+/* `text`, or `fallback` if that is NULL. */
+static inline const char *text_or(const char *text, const char *fallback)
+{
+    if (text)
+        return text;
+    return fallback;
+}

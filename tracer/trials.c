@@ -1,13 +1,13 @@
 #include "tracer/trials.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
 #include "base/path.h"
 #include "policy/paths/anchor.h"
+#include "base/os/file_tree.h"
 
 static int create(const char *path)
 {
@@ -141,16 +141,10 @@ int trials_prepare(struct trials *trials, enum rigour rigour, struct setup *setu
     return r < 0 ? fail_with_cause(error, r, "cannot make a scratch project") : 0;
 }
 
-static int remove_entry(const char *path, const struct stat *st, int type, struct FTW *walk)
-{
-    (void)st, (void)type, (void)walk;
-    return remove(path);
-}
-
 void trials_remove(struct trials *trials)
 {
     if (trials->folder)
-        nftw(trials->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+        remove_tree(AT_FDCWD, trials->folder);
     free(trials->folder);
 }
 

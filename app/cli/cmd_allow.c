@@ -6,6 +6,7 @@
 #include "supervisor/ask/removal_reach.h"
 #include "supervisor/setup/save.h"
 #include "supervisor/setup/setup.h"
+#include "base/output.h"
 
 /* The prefix is one quoted operand, or a word each. */
 static int read_prefix(char *const *operands, struct strv *words, struct error *error)

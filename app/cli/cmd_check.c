@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "app/commands.h"
 #include "supervisor/run/plan.h"
+#include "base/output.h"
 
 static const char *judge(const struct plan *plan, const struct risk *risk, struct buf *why)
 {

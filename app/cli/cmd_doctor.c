@@ -2,6 +2,8 @@
 #include "app/commands.h"
 #include "supervisor/platform/doctor.h"
 #include "supervisor/platform/platform.h"
+#include "base/status.h"
+#include "base/output.h"
 
 static void print_findings(const json_t *findings)
 {

@@ -6,6 +6,7 @@
 #include "app/commands.h"
 #include "supervisor/platform/platform.h"
 #include "supervisor/setup/describe.h"
+#include "base/output.h"
 
 static const char usual_devices[] = "one of the usual devices, which may be opened but not changed";
 
@@ -97,7 +98,7 @@ int cmd_explain(const struct arguments *arguments, struct error *error)
     if (r < 0)
         return r;
     if (setup.settings.mode != MODE_LOCAL)
-        say("this describes --mode local; the settings choose an isolated mode, where a session takes the writes");
+        log_notice("this describes --mode local; the settings choose an isolated mode, where a session takes the writes");
     setup.settings.mode = MODE_LOCAL;
     if (argument(arguments, "seatbelt"))
         return arguments->operands[0] ? fail(error, -EINVAL, "--seatbelt prints the whole profile, so it takes no path")

@@ -8,6 +8,7 @@
 #include "store/log/verify.h"
 #include "app/cli/log_view.h"
 #include "app/cli/log_wording.h"
+#include "base/output.h"
 
 struct request {
     const struct arguments *arguments;

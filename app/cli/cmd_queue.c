@@ -9,7 +9,8 @@
 #include "store/queue/queue.h"
 #include "app/commands.h"
 #include "base/os/signals.h"
-#include "supervisor/setup/host.h"
+#include "supervisor/setup/host_world.h"
+#include "base/output.h"
 
 #define WATCH_POLL_MS 50
 
@@ -91,7 +92,7 @@ static bool is_settled(void *context)
     struct watch *watch = context;
     auto_json *question = queue_find(watch->queue, watch->id);
 
-    return take_interrupt(&watch->signal) || !question;
+    return signal_take_interrupt(&watch->signal) || !question;
 }
 
 static int attend(struct watch *watch)
@@ -99,7 +100,7 @@ static int attend(struct watch *watch)
     struct terminal_state state = { 0 };
     const struct terminal terminal = { STDIN_FILENO, STDERR_FILENO, &state };
 
-    while (!watch->signal && !take_interrupt(&watch->signal)) {
+    while (!watch->signal && !signal_take_interrupt(&watch->signal)) {
         auto_json *pending = queue_pending(watch->queue);
         const json_t *question = json_array_get(pending, 0);
         struct answer answer;
@@ -140,10 +141,10 @@ int cmd_watch(const struct arguments *arguments, struct error *error)
 
         if (presence < 0)
             return fail_with_cause(error, presence, "cannot watch the queue of questions");
-        say("watching for the questions of all runs; Ctrl-C ends it");
+        log_notice("watching for the questions of all runs; Ctrl-C ends it");
         if (attend(&watch) < 0)
             return fail(error, -EIO, "the terminal has gone");
         close_fd(&presence);
-        suffer(watch.signal);
+        signal_take_default_action(watch.signal);
     }
 }

@@ -7,6 +7,7 @@
 #include "store/log/reader.h"
 #include "store/runs/runs.h"
 #include "app/cli/log_wording.h"
+#include "base/output.h"
 
 /* No string can hold this, since its quotes would be escaped. */
 #define EXIT_MARK "\"event\":\"exit\""
@@ -68,7 +69,7 @@ static int list_run(int folder, const char *id, bool all, bool json)
     struct error error;
 
     if (reader_open(&reader, folder, id, &error) < 0) {
-        say("%s", error.text);
+        log_notice("%s", error.text);
         return 0;
     }
     start = reader_next(&reader) > 0 ? reader_record(&reader) : NULL;

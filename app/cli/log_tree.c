@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "store/log/reader.h"
 #include "app/cli/log_wording.h"
+#include "base/output.h"
 
 #define MAX_ITEMS 150000
 #define MAX_TEXT (12 * 1024 * 1024)

@@ -8,6 +8,7 @@
 #include "store/log/reader.h"
 #include "store/runs/runs.h"
 #include "app/cli/log_wording.h"
+#include "base/output.h"
 
 #define FOLLOW_PAUSE_MS 50
 #define MAX_HEADING 2000
@@ -189,6 +190,6 @@ int view_log(int folder, const char *id, const struct view *view, struct error *
         print_totals(&viewer, live);
     }
     if (viewer.damaged)
-        say("damaged lines were left out: %" PRIu64 "; see stile log verify %s", viewer.damaged, id);
+        log_notice("damaged lines were left out: %" PRIu64 "; see stile log verify %s", viewer.damaged, id);
     return 0;
 }

@@ -6,7 +6,9 @@
 #include "app/hook/install.h"
 #include "app/hook/rewrite.h"
 #include "app/commands.h"
-#include "supervisor/setup/host.h"
+#include "supervisor/setup/host_world.h"
+#include "base/output.h"
+#include "base/os/host.h"
 
 /* The one status by which a hook blocks the command, in every agent. */
 #define STATUS_BLOCK 2
@@ -107,6 +109,6 @@ int cmd_hook(const struct arguments *arguments, struct error *error)
     alarm(DEADLINE_SECONDS);
     if (answer(words[0], error) >= 0)
         return 0;
-    say("the command was blocked: %s", error->text);
+    log_notice("the command was blocked: %s", error->text);
     return STATUS_BLOCK;
 }

@@ -12,7 +12,7 @@
 #include "supervisor/ask/consent.h"
 #include "supervisor/ask/question.h"
 #include "supervisor/run/plan.h"
-#include "supervisor/setup/host.h"
+#include "base/os/host.h"
 
 #define MAX_SHOWN_RISKS 5
 #define MAX_SHOWN_COMMAND 200

@@ -3,8 +3,8 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
-#include "app/commands.h"
 #include "app/mcp/result.h"
+#include "base/status.h"
 
 #define PROGRESS_SECONDS 1
 #define PIECE (1 << 16)

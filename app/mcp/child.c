@@ -7,14 +7,14 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "base/clock.h"
 #include "base/error.h"
-#include "app/commands.h"
+#include "base/status.h"
+#include "base/output.h"
+#include "base/os/tree.h"
 
 #define LIFELINE_FD 4
 #define FIRST_FREE_FD 5
 #define GRACE_SECONDS 1
-#define GRACE_POLL_MS 2
 #define GROUP_POLL_MS 100
 
 static void wake(int signal)
@@ -32,7 +32,7 @@ static void __attribute__((noreturn)) enter(char *const *argv)
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     execv(argv[0], argv);
-    say("cannot start %s: %s", argv[0], strerror(errno));
+    log_notice("cannot start %s: %s", argv[0], strerror(errno));
     _exit(STATUS_FAILURE);
 }
 
@@ -58,26 +58,26 @@ static bool await_exit(pid_t front, int *status)
  */
 static void end_early(pid_t front, bool finishes)
 {
-    int64_t deadline;
+    struct process_tree tree = { .group = front };
 
     if (!finishes)
         kill(front, SIGKILL);
     waitpid(front, NULL, 0);
-    for (deadline = deadline_in(GRACE_SECONDS); kill(-front, 0) == 0; poll(NULL, 0, GRACE_POLL_MS))
-        if (ms_until(deadline) == 0) {
-            kill(-front, SIGKILL);
-            return;
-        }
+    if (!tree_await_end(&tree, GRACE_SECONDS))
+        tree_kill(&tree);
 }
 
 /* A group's number is not given out again while it has members, so it is forgotten as soon as it has none. */
-static void keep_background(pid_t group)
+static void watch_background_jobs(pid_t group)
 {
-    while (kill(-group, 0) == 0)
-        if (poll(&(struct pollfd){ LIFELINE_FD, POLLIN }, 1, GROUP_POLL_MS) > 0) {
-            kill(-group, SIGKILL);
+    struct process_tree tree = { .group = group };
+
+    while (tree_signal(&tree, 0)) {
+        if (poll(&(struct pollfd){ .fd = LIFELINE_FD, .events = POLLIN }, 1, GROUP_POLL_MS) > 0) {
+            tree_kill(&tree);
             return;
         }
+    }
 }
 
 /* Leaves the keeper with nothing of the client's or of other calls. The server's descriptors are all low ones. */
@@ -110,7 +110,7 @@ static void __attribute__((noreturn)) keep(char *const *argv, const int *ends, b
     sigprocmask(SIG_BLOCK, &exits, NULL);
     sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = wake }, NULL);
     if (setsid() < 0 || arrange_descriptors(ends) < 0 || (front = fork()) < 0) {
-        say("cannot start the command: %s", strerror(errno));
+        log_notice("cannot start the command: %s", strerror(errno));
         _exit(STATUS_FAILURE);
     }
     if (front == 0)
@@ -119,7 +119,7 @@ static void __attribute__((noreturn)) keep(char *const *argv, const int *ends, b
         close(fd);
     if (await_exit(front, &status)) {
         send(LIFELINE_FD, &status, sizeof(status), 0);
-        keep_background(front);
+        watch_background_jobs(front);
     } else {
         end_early(front, finishes);
     }

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "app/commands.h"
 #include "app/mcp/server.h"
+#include "base/output.h"
 
 /* A client that reads nothing gets to ask for nothing more. */
 #define MAX_BACKLOG (16 << 20)
@@ -90,7 +91,7 @@ int cmd_mcp(const struct arguments *arguments, struct error *error)
     if (r < 0)
         return r;
     if (isatty(STDIN_FILENO))
-        say("this is a server for an agent to start; it now reads MCP messages, until Ctrl-D");
+        log_notice("this is a server for an agent to start; it now reads MCP messages, until Ctrl-D");
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_IGN);
     r = serve(&server);

@@ -5,8 +5,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/paths/project.h"
-#include "supervisor/setup/host.h"
+#include "supervisor/setup/host_world.h"
 #include "store/undo/steps.h"
+#include "base/os/host.h"
 
 static int add_option(struct arguments *arguments, struct given given)
 {

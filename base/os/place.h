@@ -14,7 +14,7 @@
 enum placement {
     PLACE_LOST, /* where it lies cannot be told */
     PLACE_KNOWN,
-    PLACE_NAMELESS, /* a pipe, a socket, a memfd, a file with no links, or one of the broker's `deep_files` */
+    PLACE_NAMELESS, /* a pipe, a socket, a memfd, a file with no links, or a writable one whose path is too long */
 };
 
 struct place {
@@ -27,38 +27,22 @@ struct place {
     bool is_open;  /* `fd` is the caller's own open file instead, which spares the way through /proc */
     bool abridged; /* `path` has its middle left out */
     enum placement placement;
-    const struct broker *broker; /* that resolved it, or NULL */
-    unsigned renames;            /* the broker's count at that time */
+    /* From whoever resolved it, if renames can come between that and its use; see place_refresh(). */
+    bool (*refresh)(struct place *place);
+    const void *resolver;
+    unsigned renames; /* how many the resolver had made by then */
     struct stat st;
     char name[PLACE_NAME_MAX];
     char path[PLACE_PATH_MAX]; /* as the policy knows it */
 };
 
-/* The name under which the kernel reopens a pinned file: whole, and relative to /proc/self/fd. */
-struct pin_name {
-    char path[32];
-};
-
-struct pin_name pin_name(int fd);
-#define PIN_PATH(fd) (pin_name(fd).path)
-#define PIN_LINK(fd) (pin_name(fd).path + sizeof("/proc/self/fd"))
-
-/*
- * Replaces a folder by one above it whose path is still past PATH_MAX, and returns how many levels that is. Each try at
- * naming such a folder is slow, so this goes in strides, and may stop a few levels short.
- */
-size_t skip_unnamed_folders(int *folder);
-
 void place_free(struct place *place);
 
 /*
- * Brings `path` up to date with the renames that the broker has made since the place was resolved. False if the pinned
- * file no longer has that name.
+ * Brings `path` up to date with the renames that have been made since the place was resolved. False if the pinned file
+ * no longer has that name.
  */
 bool place_refresh(struct place *place);
-
-/* False if a rename between these two folders is sure to fail with EXDEV. */
-bool on_same_mount(int a, int b);
 
 /* The buffers are large, so they are left as they are. */
 #define auto_place(variable)                                    \

@@ -1,10 +1,10 @@
-/* What /proc says of any process. */
+/* What the system says of any process. */
 #pragma once
 
+#include <stdbool.h>
 #include <sys/types.h>
 
 #include "base/buf.h"
-#include "base/strv.h"
 
 #define MAX_GENERATIONS 4096
 
@@ -16,48 +16,37 @@ struct process_stat {
     unsigned long long started;
 };
 
-/* Opens /proc/PID/`name`, close-on-exec. */
-int process_open(pid_t pid, const char *name, int flags);
+/* A process, and not just its number, which another may get later. */
+struct process_id {
+    pid_t pid;
+    unsigned long long started;
+};
 
-/* Appends the contents of /proc/PID/`name`. */
-int process_read(pid_t pid, const char *name, struct buf *out);
+struct pids {
+    pid_t *items;
+    size_t count;
+};
+
+#define auto_pids CLEANUP(pids_free) struct pids
+
+int pids_add(struct pids *pids, pid_t pid);
+bool pids_contain(const struct pids *pids, pid_t pid);
+void pids_free(struct pids *pids);
+
+static inline bool same_process(struct process_id a, struct process_id b)
+{
+    return a.pid == b.pid && a.started == b.started;
+}
+
+/* Whether `pid` descends from `ancestor`. */
+bool process_descends(pid_t pid, pid_t ancestor);
+
+/* Ends a forked child that has not exec'd. Like _exit(), but a build with LeakSanitizer looks for leaks first. */
+_Noreturn void process_exit_forked(int status);
+
+/* Each system defines the rest. */
 
 int process_stat(pid_t pid, struct process_stat *ret);
 
-/* The same from its `stat` file, which may be kept open. */
-int process_stat_from(int fd, struct process_stat *ret);
-
-/* The path of the program that it runs; "?" if that cannot be told. */
-void process_program(pid_t pid, char *path, size_t size);
-
-/* Its working directory, in `path`; NULL if that cannot be told. */
-const char *process_cwd(pid_t pid, char *path, size_t size);
-
-int process_arguments(pid_t pid, struct strv *argv);
-
-/* A duplicate of one of a thread's descriptors, by pidfd_getfd(). */
-int process_borrow(pid_t tid, int fd);
-
-/* Whether it has a handler for the signal. */
-bool process_catches(pid_t pid, int signal);
-
-#define BIT_OF(signal) (1ULL << ((signal)-1))
-
-/* The signals that do nothing to a process, by choice or by default, from SigIgn and SigCgt in its `status`. */
-unsigned long long signals_without_effect(unsigned long long ignored, unsigned long long caught);
-
-/* Whether the signal is one of those. */
-bool process_ignores(pid_t pid, int signal);
-
-/* Whether `pid` descends from `ancestor`. */
-static inline bool process_descends(pid_t pid, pid_t ancestor)
-{
-    struct process_stat stat;
-
-    for (int i = 0; i < MAX_GENERATIONS && pid > 1 && process_stat(pid, &stat) == 0; i++) {
-        pid = stat.parent;
-        if (pid == ancestor)
-            return true;
-    }
-    return false;
-}
+/* Appends every process of the machine. */
+void process_list(struct pids *pids);

@@ -13,7 +13,7 @@ sigset_t signal_set(int signal)
     return set;
 }
 
-bool take_interrupt(void *ret_signal)
+bool signal_take_interrupt(void *ret_signal)
 {
     static const int watched[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP };
 
@@ -31,7 +31,7 @@ bool take_interrupt(void *ret_signal)
     return false;
 }
 
-void suffer(int number)
+void signal_take_default_action(int number)
 {
     sigset_t set = signal_set(number);
 

@@ -1,33 +1,33 @@
-/* Ends the processes below a subreaper. */
+/* Finds, signals and ends all the processes that a command has started. */
 #pragma once
 
-#include <stddef.h>
-#include <sys/types.h>
+#include "base/os/process.h"
 
-#include "base/buf.h"
+/* This process's descendants or, if `group` is set, the members of that process group. It starts zeroed. */
+struct process_tree {
+    pid_t group;
+    struct pids spared; /* children of this process that are not part of it, nor are their descendants */
 
-struct pids {
-    pid_t *items;
-    size_t count;
+    /* Those that were found last time. Without a subreaper, nothing else tells that an orphan belongs. */
+    struct process_id *members;
+    size_t member_count;
 };
 
-static inline int pids_add(struct pids *pids, pid_t pid)
-{
-    int r = array_grow(&pids->items, pids->count, sizeof(pid));
+#define auto_process_tree CLEANUP(tree_free) struct process_tree
 
-    if (r == 0)
-        pids->items[pids->count++] = pid;
-    return r;
-}
+void tree_free(struct process_tree *tree);
+
+/* Spares the children that this process has now, such as those of a shell that ran `exec stile`. */
+void tree_spare_children(struct process_tree *tree);
+
+/* Signals every member; signal 0 only looks. Returns whether any is alive. */
+bool tree_signal(struct process_tree *tree, int signal);
+
+/* Gives the members that long to end by themselves. Returns whether they have. */
+bool tree_await_end(struct process_tree *tree, double seconds);
+
+/* Kills every member, and reaps those that are this process's children. */
+void tree_kill(struct process_tree *tree);
 
 /* Appends those of this process's descendants that are not among `found` yet. */
-void tree_descendants(struct pids *found);
-
-/* This process's children, such as those that a shell had before it ran `exec stile`. */
-void tree_children(struct pids *ret);
-
-/* Asks all descendants to end. */
-void tree_terminate(void);
-
-/* Kills and reaps all descendants but the `spared` children and theirs. */
-void tree_kill(const struct pids *spared);
+void tree_list_descendants(struct pids *found);

@@ -8,7 +8,7 @@
 #include "base/io.h"
 #include "base/path.h"
 #include "policy/paths/expand.h"
-#include "store/log/chain.h"
+#include "base/os/sha256.h"
 
 #define VERSION 1
 #define MAX_RECORD (8 << 20)
@@ -96,7 +96,7 @@ int pin_load(const struct world *world, const char *session, struct strv *projec
     char name[HASH_SIZE];
     int r;
 
-    chain_hash("", session, strlen(session), name);
+    sha256_hex("", session, strlen(session), name);
     r = get(folder, name, &record);
     if (r < 0)
         return r == -ENOENT ? 0 : r;
@@ -110,7 +110,7 @@ int pin_save(const struct world *world, const char *session, const struct strv *
     auto_json *record = json_pack("{so}", "projects", projects->count ? json_words(projects->items) : json_array());
     char name[HASH_SIZE];
 
-    chain_hash("", session, strlen(session), name);
+    sha256_hex("", session, strlen(session), name);
     return put(world, &pins, name, record);
 }
 

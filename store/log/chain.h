@@ -4,10 +4,7 @@
  */
 #pragma once
 
-#include <stddef.h>
+#include "base/os/sha256.h"
 
-#define HASH_SIZE 65
 #define HASH_OPENING ",\"hash\":\""
 #define HASH_CLOSING "\"}\n"
-
-void chain_hash(const char *previous, const char *bytes, size_t length, char hash[HASH_SIZE]);

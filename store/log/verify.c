@@ -8,6 +8,7 @@
 #include "store/log/chain.h"
 #include "store/log/reader.h"
 #include "store/runs/runs.h"
+#include "base/output.h"
 
 #define HASH_LENGTH (HASH_SIZE - 1)
 #define TAIL_LENGTH (sizeof(HASH_OPENING HASH_CLOSING) - 1 + HASH_LENGTH)
@@ -47,7 +48,7 @@ static bool extends_chain(const struct reader *reader, char hash[HASH_SIZE])
 
     if (reader->length <= TAIL_LENGTH)
         return false;
-    chain_hash(hash, reader->line, reader->length - TAIL_LENGTH, next);
+    sha256_hex(hash, reader->line, reader->length - TAIL_LENGTH, next);
     stpcpy(stpcpy(stpcpy(tail, HASH_OPENING), next), HASH_CLOSING);
     memcpy(hash, next, HASH_SIZE);
     return memcmp(reader->line + reader->length - TAIL_LENGTH, tail, TAIL_LENGTH) == 0;

@@ -40,7 +40,7 @@ static int append(const struct log *log, const struct log_end *end, const char *
     buf_printf(&line, "{\"time\":\"%s\",\"event\":\"%s\",", timestamp().text, event);
     /* Without the object's braces and newline. */
     buf_add(&line, members->data + 1, members->length - 3);
-    chain_hash(end->hash, buf_text(&line), line.length, next->hash);
+    sha256_hex(end->hash, buf_text(&line), line.length, next->hash);
     buf_add_text(&line, HASH_OPENING);
     buf_add_text(&line, next->hash);
     buf_add_text(&line, HASH_CLOSING);

@@ -10,35 +10,12 @@
 #include "base/path.h"
 #include "policy/paths/expand.h"
 #include "store/runs/pruned_runs.h"
+#include "base/os/file_tree.h"
 
 #define STAMP_FILE "pruned"
 #define INTERVAL_SECONDS 600
 #define STARTING_SECONDS 60
 #define LOWEST_PRIORITY 19
-
-/* Adds up what a tree takes on disk, and removes it if asked. Goes on after a failure, and returns the first. */
-static int walk(int at, const char *name, bool removing, uint64_t *bytes)
-{
-    auto_closedir DIR *folder = NULL;
-    struct stat st;
-    int r = 0;
-
-    if (fstatat(at, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
-        return errno == ENOENT ? 0 : last_error();
-    *bytes += room_taken(&st);
-    if (S_ISDIR(st.st_mode)) {
-        if (removing && (st.st_mode & S_IRWXU) != S_IRWXU)
-            fchmodat(at, name, S_IRWXU, AT_SYMLINK_NOFOLLOW);
-        folder = open_folder_at(at, name);
-        r = folder ? 0 : last_error();
-    }
-    for (const char *inner; folder && (inner = next_name(folder));) {
-        int below = walk(dirfd(folder), inner, removing, bytes);
-
-        r = r < 0 ? r : below;
-    }
-    return r < 0 || !removing ? r : or_errno(unlinkat(at, name, S_ISDIR(st.st_mode) ? AT_REMOVEDIR : 0));
-}
 
 static double age_of(time_t moment)
 {
@@ -69,7 +46,7 @@ static struct stored_run look_at(int runs, const char *id)
     run.is_exempt |= is_promised(folder, run.ended);
     /* What has to stay must not push all other runs out. */
     if (!run.is_exempt)
-        walk(runs, id, false, &run.bytes);
+        run.bytes = room_taken_by_tree(runs, id);
     return run;
 }
 
@@ -101,8 +78,9 @@ static int remove_run(struct pruning *pruning, struct stored_run *run)
     /* Should this be cut short, an undo knows why files are missing. */
     if (store_run_has(folder, KEPT_FOLDER))
         store_mark(folder, PRUNED_MARK);
-    walk(folder, KEPT_FOLDER, true, &pruning->result->removed_bytes);
-    r = walk(pruning->runs, run->id, true, &pruning->result->removed_bytes);
+    pruning->result->removed_bytes += room_taken_by_tree(pruning->runs, run->id);
+    remove_tree(folder, KEPT_FOLDER);
+    r = remove_tree(pruning->runs, run->id);
     run->was_removed = true;
     pruning->result->removed += r == 0;
     pruning_discount(pruning, run, run->bytes);

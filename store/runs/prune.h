@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "store/runs/runs.h"
+#include "base/os/file_tree.h"
 
 #define DAY_SECONDS 86400.0
 
@@ -46,12 +47,6 @@ struct pruning {
     uint64_t limit, total;
     struct pruned *result;
 };
-
-/* What removing the file would free. A kept link to a file that has another name takes no room. */
-static inline uint64_t room_taken(const struct stat *st)
-{
-    return S_ISREG(st->st_mode) && st->st_nlink > 1 ? 0 : (uint64_t)st->st_blocks * S_BLKSIZE;
-}
 
 /* Takes bytes of a run off the count. */
 void pruning_discount(struct pruning *pruning, struct stored_run *run, uint64_t bytes);

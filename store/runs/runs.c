@@ -9,7 +9,7 @@
 #include "policy/paths/expand.h"
 #include "store/runs/pruned_runs.h"
 #include "store/log/reader.h"
-#include "supervisor/setup/host.h"
+#include "base/os/host.h"
 
 #define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
 #define SHORT_ID_LENGTH 6

@@ -7,8 +7,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/os/linux/pin.h"
-#include "store/undo/copy.h"
-#include "base/os/place.h"
+#include "base/output.h"
+#include "base/os/linux/copy.h"
 
 /* A set-id bit from a session would lend the user's rights to whoever runs the file. */
 #define APPLIED_BITS 01777
@@ -55,7 +55,7 @@ static bool is_chosen(const struct application *application, const struct change
             return true;
     }
     if (wanted && guard && !strv_contains(left_out, guard->path)) {
-        say("left out %s (%s); %s", guard->path, guard->why,
+        log_notice("left out %s (%s); %s", guard->path, guard->why,
             guard->origin == ORIGIN_ALWAYS ? "it is never applied" : "name it to apply it");
         strv_add(left_out, guard->path);
     }
@@ -159,11 +159,11 @@ static bool any_conflict(const struct application *application, const struct cha
     for (size_t i = 0; i < changes->count; i++) {
         if (!is_chosen(application, &changes->items[i], left_out) || !changes->items[i].conflicts || application->force)
             continue;
-        say("%s has changed on the host since the session began", changes->items[i].path);
+        log_notice("%s has changed on the host since the session began", changes->items[i].path);
         found = true;
     }
     if (found)
-        say("nothing was applied; name the other paths, or give --force to overwrite these");
+        log_notice("nothing was applied; name the other paths, or give --force to overwrite these");
     return found;
 }
 
@@ -186,7 +186,7 @@ int apply_changes(const struct application *application, const struct changes *c
         if (r == 0)
             session_note_applied(application->session, change->path, !change->after);
         else
-            say("cannot apply %s: %s", change->path, r == -ELOOP ? "a symbolic link lies on the way" : strerror(-r));
+            log_notice("cannot apply %s: %s", change->path, r == -ELOOP ? "a symbolic link lies on the way" : strerror(-r));
         failed |= r < 0;
     }
     r = session_save(application->session);

@@ -8,8 +8,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/os/linux/pin.h"
-#include "store/undo/copy.h"
-#include "base/os/place.h"
+#include "base/os/file_tree.h"
+#include "base/os/linux/copy.h"
 
 #define MAX_DEPTH 256
 
@@ -38,16 +38,6 @@ void changes_free(struct changes *changes)
         free(changes->items[i].upper);
     }
     free(changes->items);
-}
-
-int open_file_below(int top, const char *path)
-{
-    auto_close int pin = pin_below(top, path);
-    struct stat st;
-
-    if (pin < 0 || fstat(pin, &st) < 0)
-        return pin < 0 ? pin : last_error();
-    return S_ISREG(st.st_mode) ? or_errno(open(PIN_PATH(pin), O_RDONLY | O_CLOEXEC)) : -EINVAL;
 }
 
 /* Overlayfs marks what it has copied up, so such a file that the host lacks has been deleted there. */

@@ -30,6 +30,3 @@ void changes_free(struct changes *changes);
 
 /* Takes out of a locked session's layers what the host has too, so that the session follows the host there again. */
 int changes_drop_settled(const struct session *session, struct error *error);
-
-/* Opens the regular file at `path` below `top` for reading, following no link. */
-int open_file_below(int top, const char *path);

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <sha2.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -14,6 +13,8 @@
 #include "policy/paths/anchor.h"
 #include "policy/paths/expand.h"
 #include "base/os/linux/pin.h"
+#include "base/os/file_tree.h"
+#include "base/os/sha256.h"
 
 #define SESSION_VERSION 1
 #define RECORD "session.json"
@@ -195,9 +196,10 @@ void session_note_applied(struct session *session, const char *path, bool remove
 
 char *layer_name(const char *path)
 {
-    char hash[SHA256_DIGEST_STRING_LENGTH];
+    char hash[HASH_SIZE];
 
-    return format_text("layers/%.32s", SHA256Data((const uint8_t *)path, strlen(path), hash));
+    sha256_hex("", path, strlen(path), hash);
+    return format_text("layers/%.32s", hash);
 }
 
 int session_layers(const struct session *session, struct strv *paths)

@@ -5,7 +5,9 @@
 #include "base/io.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "store/undo/copy.h"
+#include "store/undo/file_state.h"
+#include "base/os/linux/pin.h"
+#include "base/os/linux/copy.h"
 
 #define MAX_BACKLOG_BYTES (256 * 1024)
 

@@ -5,7 +5,7 @@
 
 #include "base/io.h"
 #include "base/number_map.h"
-#include "base/os/place.h"
+#include "base/os/linux/pin.h"
 
 /* From gitformat-index(5). An entry has ten 32-bit numbers, an object's name, flags and a path. */
 #define INDEX_HEADER_SIZE 12

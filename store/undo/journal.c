@@ -4,7 +4,7 @@
 
 #include "base/os/shared_lock.h"
 #include "store/runs/runs.h"
-#include "supervisor/setup/host.h"
+#include "base/os/host.h"
 
 #define BATCH_SIZE (64 * 1024)
 

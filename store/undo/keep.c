@@ -2,8 +2,9 @@
 
 #include <fcntl.h>
 
-#include "store/undo/copy.h"
-#include "base/os/place.h"
+#include "store/undo/file_state.h"
+#include "base/os/linux/pin.h"
+#include "base/os/linux/copy.h"
 
 /* Where a version of a file is kept, or is to be. */
 struct slot {

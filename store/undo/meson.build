@@ -1,9 +1,9 @@
 store_linux_sources += files(
   'arrivals.c',
   'conflicts.c',
-  'copy.c',
   'databases.c',
   'editor.c',
+  'file_state.c',
   'formats.c',
   'git_ignore_helper.c',
   'journal.c',

@@ -6,10 +6,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "store/undo/conflicts.h"
-#include "store/undo/copy.h"
 #include "store/undo/databases.h"
 #include "store/undo/repository.h"
 #include "store/undo/review.h"
+#include "base/os/linux/copy.h"
 
 void past_run_free(struct past_run *past)
 {

@@ -4,6 +4,7 @@
 
 #include "base/io.h"
 #include "base/path.h"
+#include "base/os/linux/pin.h"
 
 void reach_forget(struct reach *reach)
 {

@@ -14,6 +14,7 @@
 #include <sys/stat.h>
 
 #include "base/buf.h"
+#include "base/inode_set.h"
 
 #define JOURNAL_MAGIC "stile undo "
 #define JOURNAL_VERSION 2
@@ -102,11 +103,6 @@ ssize_t record_parse(const char *bytes, size_t length, struct record *ret);
 
 /* Of a name in a folder or, with an empty name, of the descriptor itself. Follows no link. The details are optional. */
 int file_state_at(int folder, const char *name, struct file_state *ret, struct file_details *ret_details);
-
-static inline uint64_t inode_key(const struct stat *st)
-{
-    return (uint64_t)st->st_dev << 40 ^ st->st_ino;
-}
 
 static inline bool same_file(const struct file_state *a, const struct file_state *b)
 {

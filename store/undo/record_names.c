@@ -7,6 +7,7 @@
 #include "store/undo/reach.h"
 #include "store/undo/recorder.h"
 #include "store/undo/writers.h"
+#include "base/os/linux/pin.h"
 
 /* Each level takes a descriptor, and room on a small stack. */
 #define MAX_TREE_DEPTH 400

@@ -47,7 +47,7 @@ static int check(struct restorer *restorer, struct node *node, const char *path,
 }
 
 /* Only where the run itself has worked. */
-static void open_folder(struct restorer *restorer, const struct node *node)
+static void make_folder_writable(struct restorer *restorer, const struct node *node)
 {
     bool may_be_folder = !node->after_mode || S_ISDIR(node->after_mode);
     const char *path = may_be_folder && (node->touched || node->holds_changes) ? path_of(restorer, node, false) : NULL;
@@ -69,7 +69,7 @@ static void open_folders(struct restorer *restorer)
 
     nodes_sort_by_depth(story->nodes, story->count, false);
     for (size_t i = 0; i < story->count; i++)
-        open_folder(restorer, story->nodes[i]);
+        make_folder_writable(restorer, story->nodes[i]);
 }
 
 /* Stops at the first failure, be it one of an earlier call. */

@@ -5,7 +5,7 @@
 #include "base/io.h"
 #include "base/text.h"
 #include "base/os/tree.h"
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
 
 #define MAX_LISTINGS 4
 
@@ -82,7 +82,7 @@ void writers_find_own(struct number_map *writers)
 
     add_descriptors(writers, getpid());
     for (int i = 0; i < MAX_LISTINGS; i++) {
-        tree_descendants(&tree);
+        tree_list_descendants(&tree);
         if (seen == tree.count)
             break;
         for (; seen < tree.count; seen++)

@@ -7,7 +7,7 @@
 #include "supervisor/ask/control.h"
 #include "store/queue/queue.h"
 #include "base/os/tree.h"
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
 
 struct inquiry {
     struct asker *asker;
@@ -94,7 +94,7 @@ static bool container_has_foreground(void)
     struct pids tree = { 0 };
     bool has;
 
-    tree_descendants(&tree);
+    tree_list_descendants(&tree);
     has = tree.count && process_stat(tree.items[0], &first) == 0 && first.foreground > 0;
     free(tree.items);
     return has;

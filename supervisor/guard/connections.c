@@ -8,7 +8,7 @@
 #include "supervisor/guard/guard.h"
 #include "supervisor/setup/grant.h"
 #include "tracer/linux/broker.h"
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
 
 #define SOCKET_DEPTH 3
 

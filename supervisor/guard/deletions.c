@@ -4,7 +4,8 @@
 #include "policy/paths/coverage.h"
 #include "supervisor/guard/guard.h"
 #include "supervisor/setup/describe.h"
-#include "base/os/process.h"
+#include "base/output.h"
+#include "base/os/linux/proc.h"
 
 #define BULK_LIMIT 200
 #define TEXT(number) TEXT_OF(number)
@@ -63,7 +64,7 @@ static void stop_bulk(struct guard *guard, const char *path, const char *excuse)
 {
     guard->deletions.stopped = true;
     guard->run->board->declined = true;
-    say("stopped deleting at %s, past " TEXT(BULK_LIMIT) " files: %s; to allow it, run again with --risky run",
+    log_notice("stopped deleting at %s, past " TEXT(BULK_LIMIT) " files: %s; to allow it, run again with --risky run",
         shown_path(guard->run->setup, path), excuse);
 }
 
@@ -94,7 +95,7 @@ static void ask_about_bulk(struct guard *guard, struct caller *caller, const cha
         standing->bulk_deletion = true;
     } else if (answer.ending == ENDING_NOBODY && promise_undo(guard)) {
         standing->bulk_deletion = true;
-        say("more than " TEXT(BULK_LIMIT) " files are being deleted, with nobody to ask; going on, as `stile undo` can "
+        log_notice("more than " TEXT(BULK_LIMIT) " files are being deleted, with nobody to ask; going on, as `stile undo` can "
                                           "bring them back for at least a day");
     } else {
         stop_bulk(guard, path, answer_excuse(&answer));

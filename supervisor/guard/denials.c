@@ -5,7 +5,8 @@
 #include "supervisor/run/summary.h"
 #include "supervisor/setup/describe.h"
 #include "supervisor/setup/grant.h"
-#include "base/os/process.h"
+#include "base/output.h"
+#include "base/os/linux/proc.h"
 
 #define MAX_REMEMBERED 256
 #define MAX_LOGGED 10000
@@ -115,7 +116,7 @@ static bool lets_through(struct guard *guard, struct caller *caller, const struc
     standing_add(&guard->run->board->standing.grants, grant);
     if (grant_apply(setup, grant, &error) < 0 ||
         (equal(answer.choice, "always") && grant_save(setup, grant, &error) < 0))
-        say("%s", error.text);
+        log_notice("%s", error.text);
     return true;
 }
 

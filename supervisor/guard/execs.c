@@ -5,7 +5,7 @@
 #include "policy/risk/allowlist.h"
 #include "supervisor/guard/guard.h"
 #include "supervisor/ask/removal_reach.h"
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
 
 /* The programs that are many, by the name under which they are called. */
 #define MULTI_CALL "busybox toybox coreutils"

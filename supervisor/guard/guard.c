@@ -1,6 +1,7 @@
 #include "supervisor/guard/guard.h"
 
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
+
 
 /* Signals that keep coming in ordinary work must not withdraw a question and ask it anew. They wait. */
 static bool caller_has_left(void *caller)

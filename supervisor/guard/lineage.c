@@ -5,8 +5,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/risk/risk.h"
-#include "supervisor/setup/host.h"
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
+#include "base/os/host.h"
 
 void lineage_of(struct caller *caller, struct lineage *lineage)
 {

@@ -1,9 +1,9 @@
 #include "supervisor/guard/stack.h"
 
 #include "base/clock.h"
-#include "base/os/process.h"
 #include "tracer/linux/unwind/launch.h"
 #include "tracer/linux/unwind/maps.h"
+#include "base/os/linux/proc.h"
 
 /* Stacks may take a second at once, and after that a twentieth of the time. */
 #define BURST_MS 1000

@@ -10,7 +10,6 @@
 #include "base/text.h"
 #include "base/os/linux/pin.h"
 #include "supervisor/isolate/mount_tree.h"
-#include "base/os/place.h"
 
 #define MAX_ACCOUNTS_SIZE (1 << 20)
 

@@ -8,12 +8,13 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "store/queue/queue.h"
-#include "app/commands.h"
 #include "store/sessions/changes.h"
 #include "base/os/linux/pin.h"
 #include "supervisor/run/run.h"
 #include "base/os/signals.h"
 #include "tracer/linux/floor.h"
+#include "base/status.h"
+#include "base/output.h"
 
 #define LOCK_POLL_MS 20
 
@@ -118,7 +119,7 @@ int mode_settle(struct setup *setup, const struct arguments *arguments, struct e
     settings->retry = RETRY_NEVER;
     setup->helpers_off = !can_trust_loader(settings);
     if (settings->stacks && (setup->helpers_off || settings->mode == MODE_CONTAINER)) {
-        say("this run records no stacks, as the unwinder cannot run safely in its session");
+        log_notice("this run records no stacks, as the unwinder cannot run safely in its session");
         settings->stacks = false;
     }
     return settings->mode == MODE_CONTAINER ? settle_container(setup, error) : 0;
@@ -131,22 +132,22 @@ static int await_session(struct run *run)
     int r = session_lock(&run->session), signal;
 
     if (r == -EWOULDBLOCK)
-        say("waiting for another run of the session %s, or its background jobs", session_name(&run->session));
+        log_notice("waiting for another run of the session %s, or its background jobs", session_name(&run->session));
     for (; r == -EWOULDBLOCK; r = session_lock(&run->session)) {
         if (ms_until(deadline) == 0) {
-            say("nothing was run: the session was still in use after %g s (--timeout)", run->setup->settings.timeout);
+            log_notice("nothing was run: the session was still in use after %g s (--timeout)", run->setup->settings.timeout);
             run->outcome = OUTCOME_TIMEOUT;
             run->status = STATUS_TIMEOUT;
             return 1;
         }
         poll(NULL, 0, LOCK_POLL_MS);
-        if (!take_interrupt(&signal))
+        if (!signal_take_interrupt(&signal))
             continue;
         if (signal != SIGTSTP) {
             run_ended(run, W_EXITCODE(0, signal));
             return 1;
         }
-        suffer(SIGTSTP);
+        signal_take_default_action(SIGTSTP);
     }
     return r;
 }
@@ -188,5 +189,5 @@ void mode_end(struct run *run)
     }
     session_outwait_baselines(&run->session);
     if (!named)
-        say("what this run wrote is kept in a session; to see it, run: stile session diff %s", run->id);
+        log_notice("what this run wrote is kept in a session; to see it, run: stile session diff %s", run->id);
 }

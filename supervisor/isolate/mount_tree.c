@@ -9,7 +9,8 @@
 #include "policy/paths/anchor.h"
 #include "base/os/linux/pin.h"
 #include "supervisor/isolate/git_folders.h"
-#include "base/os/place.h"
+#include "base/os/file_tree.h"
+#include "base/io.h"
 
 /* Where the tree is put together, in the session's folder. */
 #define STAGE "root"

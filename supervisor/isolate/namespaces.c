@@ -12,7 +12,7 @@
 #include "supervisor/isolate/mount_tree.h"
 #include "supervisor/run/run.h"
 #include "base/os/tree.h"
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
 
 /* Why a user namespace, or a mount in one, may be refused. */
 static const struct {
@@ -190,7 +190,7 @@ pid_t command_on_host(const struct run *run)
 
     if (!run->board->first_process)
         return run->board->command;
-    tree_descendants(&tree);
+    tree_list_descendants(&tree);
     for (size_t i = 0; !found && i < tree.count; i++)
         if (number_in_container(tree.items[i]) == run->board->command)
             found = tree.items[i];

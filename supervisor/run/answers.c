@@ -5,6 +5,7 @@
 #include "supervisor/run/run.h"
 #include "supervisor/setup/grant.h"
 #include "supervisor/setup/save.h"
+#include "base/output.h"
 
 struct answer run_ask(struct run *run, json_t *question, bool (*withdrawn)(void *), void *context)
 {
@@ -37,7 +38,7 @@ bool run_settle_risk(struct run *run, const json_t *question, const struct answe
     struct error error;
 
     if (equal(answer->choice, "allowlist") && prefix && save_entry(&run->setup->world, "allow", prefix, &error) < 0)
-        say("%s", error.text);
+        log_notice("%s", error.text);
     if (equal(answer->choice, "allowlist") && prefix)
         standing_add(&run->board->standing.allowlisted, prefix);
     if (among(answer->choice, "run allowlist"))
@@ -58,7 +59,7 @@ void run_apply_standing_grants(struct run *run)
 
     for (const char *grant; (grant = standing_next(&run->board->standing.grants, &run->grants_applied));)
         if (grant_apply(run->setup, grant, &error) < 0)
-            say("%s", error.text);
+            log_notice("%s", error.text);
 }
 
 int run_adopt_entry(struct run *run, const json_t *question)

@@ -4,25 +4,26 @@
 
 #include "base/text.h"
 #include "policy/secrets/env_files.h"
-#include "app/commands.h"
 #include "supervisor/ask/risk_targets.h"
 #include "supervisor/isolate/mode.h"
 #include "supervisor/platform/platform.h"
 #include "base/os/signals.h"
 #include "supervisor/run/summary.h"
-#include "supervisor/setup/host.h"
+#include "base/status.h"
+#include "base/output.h"
+#include "base/os/host.h"
 
 struct answer ask_in_front(struct run *run, json_t *question)
 {
     for (;;) {
         int signal = 0;
-        struct answer answer = run_ask(run, question, take_interrupt, &signal);
+        struct answer answer = run_ask(run, question, signal_take_interrupt, &signal);
 
         if (signal > 0 && signal != SIGTSTP)
             run_ended(run, W_EXITCODE(0, signal));
         if (signal != SIGTSTP)
             return answer;
-        suffer(SIGTSTP);
+        signal_take_default_action(SIGTSTP);
     }
 }
 
@@ -148,7 +149,7 @@ static int withhold_untrusted_variables(struct run *run)
             continue;
         if (strv_adopt(&run->withheld, strndup(*entry, (size_t)length)) < 0)
             return -ENOMEM;
-        say("this runs outside without $%.*s, which a sandboxed command could have set through a .env file", length,
+        log_notice("this runs outside without $%.*s, which a sandboxed command could have set through a .env file", length,
             *entry);
     }
     return 0;
@@ -173,7 +174,7 @@ static int steer(struct run *run, struct plan *plan, bool outside, struct error 
             return fail_with_cause(error, -ENOMEM, "cannot prepare the command");
     }
     if (!run->outside && plan->allowance == ALLOWANCE_BLOCKED)
-        say("this runs inside the sandbox, although it is allowlisted: %s", buf_text(&plan->why));
+        log_notice("this runs inside the sandbox, although it is allowlisted: %s", buf_text(&plan->why));
     do {
         r = run_is_audited(run) ? run_command(run, error)
                                 : fail(error, -EIO, "nothing more is run without its audit log");

@@ -2,6 +2,7 @@
 #include "base/os/shared_lock.h"
 #include "store/runs/prune.h"
 #include "supervisor/run/run.h"
+#include "base/output.h"
 
 int run_start_log(struct run *run, const struct strv *projects, json_t *more)
 {
@@ -37,7 +38,7 @@ int run_record(struct run *run, struct error *error)
     close_fd(&run->folder);
     if (run->setup->settings.audit != AUDIT_DECISIONS)
         return fail_with_cause(error, r, "nothing was run, as the audit log in stile's state folder cannot be written");
-    say("this run has no log and cannot be undone, as stile's state folder cannot be written: %s", strerror(-r));
+    log_notice("this run has no log and cannot be undone, as stile's state folder cannot be written: %s", strerror(-r));
     return 0;
 }
 
@@ -57,12 +58,12 @@ void run_end_log(struct run *run)
     log_add(&run->log, "exit", record);
     run->log_end = log_seal(&run->log);
     if (run->log.fd >= 0 && board->log.failure)
-        say("the log broke off%s: %s", run_is_audited(run) ? "" : ", so further changes and programs were refused",
+        log_notice("the log broke off%s: %s", run_is_audited(run) ? "" : ", so further changes and programs were refused",
             strerror(-board->log.failure));
     else if (board->log.seal_failure)
-        say("the log is whole, but could not be sealed: %s", strerror(-board->log.seal_failure));
+        log_notice("the log is whole, but could not be sealed: %s", strerror(-board->log.seal_failure));
     if (board->journal.failure)
-        say("the undo journal broke off, so this run cannot be undone whole: %s",
+        log_notice("the undo journal broke off, so this run cannot be undone whole: %s",
             keep_failure_text(board->journal.failure));
 }
 
@@ -72,10 +73,10 @@ static void tell_of_kept_files(const struct run *run)
     auto_free char *folder = NULL;
 
     if (journal->unasked_losses)
-        say("undo could not keep %llu of the files that this run changed in place (%s); stile diff names them",
+        log_notice("undo could not keep %llu of the files that this run changed in place (%s); stile diff names them",
             (unsigned long long)journal->unasked_losses, keep_failure_text(journal->unasked_failure));
     if (run->board->shredded && journal->totals.bytes && (folder = store_run_path(&run->setup->world, run->id)))
-        say("undo has kept the old contents of the files that this run shredded or changed; to be rid of them, remove "
+        log_notice("undo has kept the old contents of the files that this run shredded or changed; to be rid of them, remove "
             "%s/" KEPT_FOLDER,
             folder);
 }

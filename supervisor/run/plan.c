@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "policy/paths/anchor.h"
 #include "supervisor/platform/platform.h"
-#include "supervisor/setup/host.h"
+#include "base/os/host.h"
 
 static int plan_line(struct plan *plan, const char *text)
 {

@@ -8,7 +8,8 @@
 #include "base/text.h"
 #include "base/json.h"
 #include "supervisor/platform/platform.h"
-#include "supervisor/setup/host.h"
+#include "base/output.h"
+#include "base/os/host.h"
 
 #define REPORT_VERSION 1
 
@@ -122,7 +123,7 @@ static void report_write(const struct report *report, const struct run *run, con
     if (r == 0)
         r = deliver(report, &line);
     if (r < 0)
-        say("cannot write the report to %s: %s", report->path, strerror(-r));
+        log_notice("cannot write the report to %s: %s", report->path, strerror(-r));
 }
 
 int run_with_report(const struct arguments *arguments,

@@ -6,6 +6,7 @@
 #include "supervisor/run/course.h"
 #include "supervisor/run/summary.h"
 #include "supervisor/setup/grant.h"
+#include "base/output.h"
 
 #define MAX_GRANTS 20
 #define MAX_SHOWN_DENIALS 5
@@ -73,7 +74,7 @@ static bool apply_grants(struct run *run, const struct strv *grants)
 
     for (size_t i = 0; i < grants->count; i++) {
         if (grant_apply(run->setup, grants->items[i], &error) < 0) {
-            say("%s", error.text);
+            log_notice("%s", error.text);
             return false;
         }
     }
@@ -97,7 +98,7 @@ bool offer_retry(struct run *run, const struct plan *plan, off_t input)
     if (input >= 0)
         lseek(STDIN_FILENO, input, SEEK_SET);
     if (input_is_lost())
-        say("running it again; input that was already read cannot be replayed");
+        log_notice("running it again; input that was already read cannot be replayed");
     run_again(run);
     return true;
 }

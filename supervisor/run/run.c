@@ -7,8 +7,8 @@
 
 #include "base/text.h"
 #include "policy/secrets/secrets.h"
-#include "app/commands.h"
 #include "base/os/signals.h"
+#include "base/status.h"
 
 int run_init(struct run *run, struct setup *setup, struct error *error)
 {
@@ -127,6 +127,6 @@ const char *outcome_name(enum outcome outcome)
 int run_pass_on(const struct run *run)
 {
     if (run->outcome == OUTCOME_SIGNALED)
-        suffer(run->signal);
+        signal_take_default_action(run->signal);
     return run->status;
 }

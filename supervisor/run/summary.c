@@ -5,6 +5,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "supervisor/setup/describe.h"
+#include "base/output.h"
 
 #define MAX_LINES 4
 #define MAX_SHOWN_PATH 300
@@ -50,7 +51,7 @@ static void print_denial(const struct run *run, const struct tally_texts *texts,
         buf_printf(&line, "use %s", texts->op);
     if (count > 1)
         buf_printf(&line, " (and %" PRIu64 " more like it)", count - 1);
-    say("%s: %s", buf_text(&line), texts->rule);
+    log_notice("%s: %s", buf_text(&line), texts->rule);
 }
 
 /* Behind a hook only the user can give options, so the remedy is put as the setting that the option stands for. */
@@ -61,7 +62,7 @@ static void print_remedy(const struct run *run, const char *remedy)
     char name[32];
 
     if (!run->asker.for_agent || !advice) {
-        say("%s", remedy);
+        log_notice("%s", remedy);
         return;
     }
     copy_text(name, sizeof(name), strstr(advice, "--") + 2);
@@ -70,7 +71,7 @@ static void print_remedy(const struct run *run, const char *remedy)
     if (row && row->key) {
         const char *value = strstr(advice, "--") + 2 + strlen(name);
 
-        say("%.*sthe user can put%s under \"%s\" in stile's settings", (int)(advice - remedy), remedy,
+        log_notice("%.*sthe user can put%s under \"%s\" in stile's settings", (int)(advice - remedy), remedy,
             *value ? value : " true", row->key);
     }
 }
@@ -78,10 +79,10 @@ static void print_remedy(const struct run *run, const char *remedy)
 static void advise_model(const struct run *run)
 {
     if (run->setup->settings.mode == MODE_LOCAL)
-        say("the sandbox refused this, so do not retry it or work around it; use the project or a temporary folder, "
+        log_notice("the sandbox refused this, so do not retry it or work around it; use the project or a temporary folder, "
             "or ask the user by sending as the whole command: stile run --outside -c 'LINE'");
     else
-        say("the sandbox refused this, so do not retry it or work around it; tell the user what you need");
+        log_notice("the sandbox refused this, so do not retry it or work around it; tell the user what you need");
 }
 
 static void print_denials(const struct run *run)
@@ -115,7 +116,7 @@ static void print_denials(const struct run *run)
             print_remedy(run, lines[i].texts->remedy);
     }
     if (others)
-        say("%" PRIu64 " more calls were refused", others);
+        log_notice("%" PRIu64 " more calls were refused", others);
     if (used && run->asker.for_agent)
         advise_model(run);
 }
@@ -128,18 +129,18 @@ static void print_skipped(const struct run *run)
     for (size_t i = 0; i < count && i < MAX_LINES; i++) {
         const struct tally_texts *texts = &tally->entries[i].texts;
 
-        say("skipped %.*s%s: %s", MAX_SHOWN_PATH, texts->path, strlen(texts->path) > MAX_SHOWN_PATH ? "..." : "",
+        log_notice("skipped %.*s%s: %s", MAX_SHOWN_PATH, texts->path, strlen(texts->path) > MAX_SHOWN_PATH ? "..." : "",
             texts->rule);
     }
     if (count > MAX_LINES || tally->omitted)
-        say("skipped %" PRIu64 " more commands", (count > MAX_LINES ? count - MAX_LINES : 0) + tally->omitted);
+        log_notice("skipped %" PRIu64 " more commands", (count > MAX_LINES ? count - MAX_LINES : 0) + tally->omitted);
     if (count && run->asker.for_agent)
-        say("do not reach the same end another way; tell the user what was skipped%s",
+        log_notice("do not reach the same end another way; tell the user what was skipped%s",
             *tally->entries[0].texts.remedy
                 ? ". They can run it themselves, or answer in `stile watch` when you send it again"
                 : "");
     else if (count && *tally->entries[0].texts.remedy)
-        say("%s", tally->entries[0].texts.remedy);
+        log_notice("%s", tally->entries[0].texts.remedy);
 }
 
 void print_summary(const struct run *run)
@@ -148,9 +149,9 @@ void print_summary(const struct run *run)
 
     print_skipped(run);
     if (exec_error && !run->board->skipped.count)
-        say("cannot run %s: %s", run->program,
+        log_notice("cannot run %s: %s", run->program,
             exec_error == ENOENT && !strchr(run->program, '/') ? "command not found" : strerror(exec_error));
     print_denials(run);
     if (run->outcome == OUTCOME_TIMEOUT)
-        say("the command was ended after %g s (--timeout)", run->setup->settings.timeout);
+        log_notice("the command was ended after %g s (--timeout)", run->setup->settings.timeout);
 }

@@ -11,8 +11,9 @@
 #include "policy/paths/project.h"
 #include "policy/settings/file.h"
 #include "supervisor/platform/platform.h"
-#include "supervisor/setup/host.h"
+#include "supervisor/setup/host_world.h"
 #include "supervisor/setup/user_settings.h"
+#include "base/os/host.h"
 
 /* `file` lacks only its text. */
 static int apply_text(struct setup *setup, struct settings_file file, const struct buf *text, int outcome,

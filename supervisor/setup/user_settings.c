@@ -9,7 +9,7 @@
 #include "policy/secrets/env_files.h"
 #include "policy/paths/project.h"
 #include "policy/settings/file.h"
-#include "supervisor/setup/host.h"
+#include "base/os/host.h"
 
 #define IN_HOME ".config/stile/config.json"
 #define IN_CONFIG_HOME "stile/config.json"

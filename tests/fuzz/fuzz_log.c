@@ -48,7 +48,7 @@ static void read_and_chain(int folder, const char *bytes, size_t length, struct 
         require(memchr(reader.line, '\n', reader.length) == reader.line + reader.length - 1);
         buf_add(chained, reader.line, reader.length);
         chained->data[chained->length - 1] = ' ';
-        chain_hash(hash, chained->data + chained->length - reader.length, reader.length, next);
+        sha256_hex(hash, chained->data + chained->length - reader.length, reader.length, next);
         buf_printf(chained, HASH_OPENING "%s" HASH_CLOSING, next);
         memcpy(hash, next, HASH_SIZE);
     }

@@ -8,7 +8,7 @@
 #include "tracer/linux/attach_thread.h"
 #include "tracer/linux/confine.h"
 #include "tracer/linux/kernel.h"
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
 
 /* The flags may have been added to one, and the later arguments may be none. */
 static bool is_same_call(const struct raw_call *a, const struct raw_call *b)

@@ -4,7 +4,7 @@
 
 #include "tracer/linux/job.h"
 #include "tracer/linux/kernel.h"
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
 
 /*
  * Test libraries report SIGTERM with the handler that they have for crashes. Some of them, such as doctest,

@@ -6,7 +6,7 @@
 #include "base/io.h"
 #include "tracer/linux/kernel.h"
 #include "tracer/linux/memory.h"
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
 
 #define SMALLEST_PAGE 4096
 #define USUAL_STRING 256

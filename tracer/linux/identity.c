@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 
 #include "tracer/linux/kernel.h"
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
 
 #define BIT(capability) (1ULL << (capability))
 #define KEPT                                                                                                          \

@@ -6,7 +6,7 @@
 #include "base/cleanup.h"
 #include "tracer/linux/kernel.h"
 #include "tracer/linux/memory.h"
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
 
 #define RED_ZONE 128
 #define AT(injection, field) ((injection)->scratch + offsetof(struct scratch, field))

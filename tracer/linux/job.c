@@ -6,14 +6,6 @@
 
 #include "base/text.h"
 
-struct pin_name pin_name(int fd)
-{
-    struct pin_name name;
-
-    snprintf(name.path, sizeof(name.path), "/proc/self/fd/%d", fd);
-    return name;
-}
-
 int job_act_as_caller(struct job *job)
 {
     int r = job->borrowed_ids ? 1 : identity_assume(&job->broker->identity, &job->caller, job->real_ids);

@@ -3,6 +3,7 @@
 
 #include "tracer/linux/broker.h"
 #include "tracer/linux/decode.h"
+#include "base/os/linux/pin.h"
 
 /* Besides 0 and -errno, a step may end in one of these. */
 #define JOB_REFUSED (-5000) /* `denial` says why */

@@ -33,8 +33,6 @@
 #define FLOOR_ACCESS_REFER (1ULL << 13)
 #define FLOOR_ACCESS_TRUNCATE (1ULL << 14)
 
-#define PIDFD_OF_THREAD O_EXCL
-
 /* "Find the route, and send nothing", to UDP and ping sockets. All others pass over it. glibc calls it MSG_PROXY. */
 #define MSG_PROBE 0x10
 

@@ -3,8 +3,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "tracer/linux/kernel.h"
-#include "base/os/process.h"
 #include "tracer/linux/resolve.h"
+#include "base/inode_set.h"
+#include "base/os/linux/proc.h"
 
 #define DELETED " (deleted)"
 
@@ -54,29 +55,6 @@ static enum placement check_path(int fd, const struct stat *st, char *path)
     return on_our_mount(fd) ? PLACE_KNOWN : PLACE_LOST;
 }
 
-size_t skip_unnamed_folders(int *folder)
-{
-    size_t levels = 0;
-    char path[PATH_MAX];
-
-    for (size_t stride = 64; stride > 1; stride /= 8) {
-        auto_buf way_up = { 0 };
-
-        for (size_t i = 0; i < stride; i++)
-            buf_add_text(&way_up, "../");
-        while (!way_up.failed) {
-            auto_close int above = openat(*folder, way_up.data, O_PATH | O_CLOEXEC);
-
-            if (above < 0 || read_link_at(AT_FDCWD, PIN_PATH(above), path, sizeof(path)) != -ENAMETOOLONG)
-                break;
-            close_fd(folder);
-            *folder = take_fd(&above);
-            levels += stride;
-        }
-    }
-    return levels;
-}
-
 /* The kernel names nothing past PATH_MAX. No rule is that long, so the deepest folder that it does name decides. */
 static enum placement place_deep_folder(const struct broker *broker, int fd, char *path)
 {
@@ -102,24 +80,19 @@ static enum placement place_deep_folder(const struct broker *broker, int fd, cha
     return placement;
 }
 
-static uint64_t deep_key(const struct stat *st)
-{
-    return (uint64_t)st->st_dev << 40 ^ st->st_ino;
-}
-
 void remember_if_deep(struct broker *broker, const struct place *place, int fd)
 {
     struct deep_files *deep = &broker->deep_files;
     struct stat st;
 
     if (fd >= 0 && strlen(place->path) > PATH_MAX - PLACE_NAME_MAX && fstat(fd, &st) == 0)
-        deep->keys[deep->count++ % COUNT(deep->keys)] = deep_key(&st);
+        deep->keys[deep->count++ % COUNT(deep->keys)] = inode_key(&st);
 }
 
 static bool is_writable_deep_file(const struct broker *broker, const struct stat *st)
 {
     for (size_t i = 0; i < COUNT(broker->deep_files.keys); i++)
-        if (broker->deep_files.keys[i] == deep_key(st))
+        if (broker->deep_files.keys[i] == inode_key(st))
             return true;
     return st->st_nlink == 0;
 }
@@ -171,14 +144,12 @@ void follow_moved_projects(const struct broker *broker, struct place *place)
     }
 }
 
-bool place_refresh(struct place *place)
+bool locate_again(struct place *place)
 {
-    const struct broker *broker = place->broker;
+    const struct broker *broker = place->resolver;
     int folder = place->folder;
     char path[PATH_MAX];
 
-    if (!broker)
-        return true;
     if (place->fd >= 0 && path_of(broker, place->fd, path) == 0 && ends_with(path, DELETED) &&
         !leads_to(path, &place->st))
         return false;
@@ -194,10 +165,3 @@ bool place_refresh(struct place *place)
     return true;
 }
 
-bool on_same_mount(int a, int b)
-{
-    struct statx first, second;
-
-    return statx(a, "", AT_EMPTY_PATH, STATX_MNT_ID, &first) < 0 ||
-           statx(b, "", AT_EMPTY_PATH, STATX_MNT_ID, &second) < 0 || first.stx_mnt_id == second.stx_mnt_id;
-}

@@ -5,7 +5,7 @@
 #include <sys/uio.h>
 
 #include "base/cleanup.h"
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
 
 /* The file is never kept open: it stays with the memory that the process had then, which an exec replaces. */
 static int copy_through_proc(pid_t tid, uint64_t address, void *bytes, size_t size, bool write)

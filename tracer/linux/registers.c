@@ -6,7 +6,7 @@
 #include <sys/user.h>
 
 #include "base/text.h"
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
 
 #define NAP_MICROSECONDS 200
 #define MAX_NAPS 250

@@ -8,14 +8,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "tracer/linux/kernel.h"
+#include "base/io.h"
 
 #define NEEDS_WALK 1
-
-void place_free(struct place *place)
-{
-    close_fd(&place->folder);
-    close_fd(&place->fd);
-}
 
 bool in_procfs(int fd, const struct stat *st)
 {
@@ -46,7 +41,7 @@ static bool is_normal(const char *path)
     return *path == '/' && !strstr(path, "//") && !strstr(path, "/./") && !strstr(path, "/../");
 }
 
-static int open_folder(int start, const char *path, uint64_t limits)
+static int pin_folder(int start, const char *path, uint64_t limits)
 {
     struct open_how how = { O_PATH | O_DIRECTORY | O_CLOEXEC, 0, limits };
 
@@ -56,7 +51,7 @@ static int open_folder(int start, const char *path, uint64_t limits)
 /* Links such as /bin are the same for everybody. A way that stays on one mount cannot have passed /proc/self. */
 static int open_folder_by_links(int start, const char *path)
 {
-    auto_close int fd = open_folder(start, path, RESOLVE_NO_MAGICLINKS | RESOLVE_NO_XDEV);
+    auto_close int fd = pin_folder(start, path, RESOLVE_NO_MAGICLINKS | RESOLVE_NO_XDEV);
     struct stat st;
 
     return fd >= 0 && fstat(fd, &st) == 0 && !in_procfs(fd, &st) ? take_fd(&fd) : -ELOOP;
@@ -74,7 +69,7 @@ static int resolve_plainly(struct job *job, int *start, const char *path, enum l
         job->request.resolve)
         return NEEDS_WALK;
     copy_text(place->path, length + 1, path);
-    r = length ? open_folder(*start, place->path, RESOLVE_NO_SYMLINKS) : take_fd(start);
+    r = length ? pin_folder(*start, place->path, RESOLVE_NO_SYMLINKS) : take_fd(start);
     linked = r == -ELOOP;
     if (linked)
         r = open_folder_by_links(*start, place->path);
@@ -121,7 +116,8 @@ int resolve(struct job *job, const struct operand *operand, enum lookup lookup, 
 {
     int r;
 
-    place->broker = job->broker;
+    place->refresh = locate_again;
+    place->resolver = job->broker;
     place->renames = job->broker->renames;
     /* A caller that changed its ids may no longer open its own entries in /proc. */
     job_act_as_supervisor(job);

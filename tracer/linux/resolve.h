@@ -29,6 +29,9 @@ int walk(struct job *job, int start, const char *path, enum lookup lookup, struc
 /* Fills in `path` and `placement` from the descriptors. */
 void locate(const struct broker *broker, struct place *place);
 
+/* The `refresh` of a place that the broker has resolved. */
+bool locate_again(struct place *place);
+
 /* Rewrites a path in a project that was moved during the run to where the rules know it. */
 void follow_moved_projects(const struct broker *broker, struct place *place);
 

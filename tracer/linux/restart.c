@@ -8,8 +8,8 @@
 
 #include "base/clock.h"
 #include "tracer/linux/kernel.h"
-#include "base/os/process.h"
 #include "tracer/linux/woken_call.h"
+#include "base/os/linux/proc.h"
 
 /* The stop for a signal follows the end of the call that it woke at once, unless another thread took the signal. */
 #define SAME_WAIT_MS 250

@@ -8,7 +8,7 @@
 
 #include "base/cleanup.h"
 #include "tracer/linux/kernel.h"
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
 
 #define INSTRUCTION_SIZE 4
 #define NUMBER_REGISTER 8

@@ -5,8 +5,8 @@
 #include "base/io.h"
 #include "base/text.h"
 #include "tracer/linux/kernel.h"
-#include "base/os/process.h"
 #include "tracer/linux/resolve.h"
+#include "base/os/linux/proc.h"
 
 #define MAX_LINKS 40
 #define PROC_ROOT_INODE 1

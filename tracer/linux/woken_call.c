@@ -8,8 +8,8 @@
 #include "base/text.h"
 #include "tracer/linux/kernel.h"
 #include "tracer/linux/memory.h"
-#include "base/os/process.h"
 #include "tracer/linux/syscall_table.h"
+#include "base/os/linux/proc.h"
 
 #define LONGEST_SECONDS (24 * 3600)
 /* The kernel moves no more in one call. */

@@ -4,9 +4,10 @@
 
 #include "base/io.h"
 #include "base/text.h"
-#include "app/commands.h"
 #include "tracer/trials.h"
 #include "tracer/inside.h"
+#include "base/status.h"
+#include "base/output.h"
 
 static bool tell(int news, int code)
 {
@@ -21,7 +22,7 @@ static int become_command(int news, char **words)
         if (putenv(*words) != 0)
             return STATUS_FAILURE;
     if (!inside_sandbox()) {
-        say("no sandbox holds this process, so the command is not started");
+        log_notice("no sandbox holds this process, so the command is not started");
         return STATUS_FAILURE;
     }
     if (!words[0] || !words[1] || !words[2] || !tell(news, 0))

@@ -9,6 +9,7 @@
 #include "store/undo/listing.h"
 #include "store/undo/repository.h"
 #include "store/undo/steps.h"
+#include "base/output.h"
 
 static const char *const difference_names[] = { "added", "deleted", "modified", "moved" };
 
@@ -97,13 +98,13 @@ static void sum_up(const struct printer *printer)
     print_line("run %s: %zu added, %zu deleted, %zu modified, %zu moved", past->id, totals[ADDED], totals[DELETED],
                totals[MODIFIED], totals[MOVED]);
     if (*past->undone_by)
-        say("it was undone by run %s, which now has the contents", past->undone_by);
+        log_notice("it was undone by run %s, which now has the contents", past->undone_by);
     if (past->outline.broke_off)
-        say("its journal broke off, as on a full disk, so later changes are missing here");
+        log_notice("its journal broke off, as on a full disk, so later changes are missing here");
     else if (past->outline.is_cut)
-        say("its journal has been cut short, so later changes are missing here");
+        log_notice("its journal has been cut short, so later changes are missing here");
     else if (why)
-        say("it %s, and what it changed that way is missing here", why);
+        log_notice("it %s, and what it changed that way is missing here", why);
 }
 
 int cmd_diff(const struct arguments *arguments, struct error *error)

@@ -12,6 +12,8 @@
 #include "supervisor/run/run.h"
 #include "supervisor/setup/describe.h"
 #include "app/cli/linux/unified_diff.h"
+#include "base/status.h"
+#include "base/output.h"
 
 static void print_session(const struct session *session, bool as_json)
 {

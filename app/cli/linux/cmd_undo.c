@@ -9,6 +9,7 @@
 #include "app/cli/linux/undo_wording.h"
 #include "supervisor/run/run.h"
 #include "store/undo/seal.h"
+#include "base/output.h"
 
 #define STATUS_NOT_UNDONE 1
 #define SETTLE_SECONDS 1
@@ -86,7 +87,7 @@ static void retire(struct undoing *undoing, const struct restoration *result, co
     int r = is_done ? past_run_mark_undone(past, by) : 0;
 
     if (r < 0)
-        say("cannot note that run %s is undone: %s", past->id, strerror(-r));
+        log_notice("cannot note that run %s is undone: %s", past->id, strerror(-r));
     if (is_done && r == 0 && !drop_restored_contents(past))
         return;
     if (result->failures.count || past->story.intrusion_count || past->outline.is_cut)
@@ -180,7 +181,7 @@ static int undo_or_redo(enum step_kind kind, const struct arguments *arguments, 
     r = take_step(&request, &setup, arguments, error);
     if (r != STEP_REFUSED)
         return r;
-    say("%s", error->text);
+    log_notice("%s", error->text);
     return STATUS_NOT_UNDONE;
 }
 

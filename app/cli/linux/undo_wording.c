@@ -2,6 +2,7 @@
 
 #include "supervisor/setup/describe.h"
 #include "store/undo/listing.h"
+#include "base/output.h"
 
 /* Of the removed files, and of the others. */
 #define MAX_LISTED 20
@@ -29,12 +30,12 @@ static void say_remarks(const struct undoing *undoing, const char *what, const s
         const struct remark *remark = &remarks->items[i];
 
         if (remark->detail)
-            say("%s: %s: %s", what, shown(undoing, remark->path), remark->detail);
+            log_notice("%s: %s: %s", what, shown(undoing, remark->path), remark->detail);
         else
-            say("%s: %s", what, shown(undoing, remark->path));
+            log_notice("%s: %s", what, shown(undoing, remark->path));
     }
     if (remarks->count > remarks->kept)
-        say("%s: %zu more", what, remarks->count - remarks->kept);
+        log_notice("%s: %zu more", what, remarks->count - remarks->kept);
 }
 
 /* With `only_kept`, those of which the store has the only copy. */
@@ -57,7 +58,7 @@ static void say_intrusions(const struct undoing *undoing, bool only_kept)
 
 void say_what_stands_in_the_way(const struct undoing *undoing, const char *obstacle)
 {
-    say("run %s (%s) was not %s: %s", undoing->origin.id, buf_text(&undoing->origin.command),
+    log_notice("run %s (%s) was not %s: %s", undoing->origin.id, buf_text(&undoing->origin.command),
         undoing->origin.is_undo ? "redone" : "undone", obstacle);
 }
 
@@ -88,7 +89,7 @@ static void list_file(const struct difference *difference, void *context)
     if (old->failed)
         return;
     if (list->is_preview && node_needs_contents(old) && !can_restore_contents(undoing->past, old)) {
-        say("would not be restored, as %s: %s", why_not_kept(undoing->past), path);
+        log_notice("would not be restored, as %s: %s", why_not_kept(undoing->past), path);
         list->unkept++;
     } else if (++*count > MAX_LISTED && !list->is_preview) {
         list->unlisted++;
@@ -106,10 +107,10 @@ static bool say_gaps(const struct undoing *undoing)
     const char *why = why_unrecorded(past);
 
     if (past->outline.is_cut || past->outline.broke_off)
-        say("the journal of run %s is not whole, so some of its changes still stand; what it kept is in %s", past->id,
+        log_notice("the journal of run %s is not whole, so some of its changes still stand; what it kept is in %s", past->id,
             undoing->kept_path);
     else if (why)
-        say("run %s %s; what it changed that way still stands", past->id, why);
+        log_notice("run %s %s; what it changed that way still stands", past->id, why);
     return !why && !past->outline.is_cut && !past->outline.broke_off;
 }
 
@@ -122,7 +123,7 @@ bool say_preview(const struct undoing *undoing)
                buf_text(&undoing->origin.command));
     list_differences(&undoing->past->story, list_file, &list);
     for (size_t i = 0; i < story->missed.count; i++)
-        say("would not be restored, as it could not be kept: %s", shown(undoing, story->missed.items[i]));
+        log_notice("would not be restored, as it could not be kept: %s", shown(undoing, story->missed.items[i]));
     return say_gaps(undoing) && !list.unkept && !story->missed.count;
 }
 

@@ -5,12 +5,14 @@
 #include <pwd.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
+#include <linux/openat2.h>
+#include <sys/syscall.h>
 
 #include "base/io.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "supervisor/setup/host.h"
-#include "base/os/process.h"
+#include "base/os/host.h"
+#include "base/os/linux/proc.h"
 
 int host_read_link(const char *path, char *target, size_t size)
 {
@@ -97,4 +99,11 @@ int stream_open(int held)
 
     snprintf(name, sizeof(name), "/proc/self/fd/%d", held);
     return or_errno(open(name, O_WRONLY | O_APPEND | O_NOCTTY | O_CLOEXEC));
+}
+
+int open_without_links(const char *path, int flags, mode_t mode)
+{
+    struct open_how how = { .flags = (unsigned)flags, .mode = mode, .resolve = RESOLVE_NO_SYMLINKS };
+
+    return or_errno(syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof(how)));
 }

@@ -1,10 +1,10 @@
 base_linux_sources += files(
+  'copy.c',
   'host.c',
   'pin.c',
-  'process.c',
+  'proc.c',
   'sha256.c',
   'shared_lock.c',
   'terminal_readers.c',
   'ticker.c',
-  'tree.c',
 )

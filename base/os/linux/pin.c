@@ -4,10 +4,9 @@
 #include <linux/openat2.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <limits.h>
 
 #include "base/io.h"
-
-#define MAX_DEPTH 64
 
 int pin_below(int top, const char *path)
 {
@@ -40,48 +39,52 @@ int make_below(int top, const char *path)
     return take_fd(&at);
 }
 
-int open_folder(int at, const char *name)
-{
-    return or_errno(openat(at, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-}
 
-/* What lies too deep is moved up into `top` under its inode's number, for a later pass. */
-static int hoist(int top, int at, const char *name, const struct stat *st)
+int open_file_below(int top, const char *path)
 {
-    char fresh[32];
-
-    snprintf(fresh, sizeof(fresh), "deep-%llu", (unsigned long long)st->st_ino);
-    return or_errno(renameat(at, name, top, fresh));
-}
-
-static int remove_entry(int top, int at, const char *name, int depth)
-{
-    auto_close int folder = -1;
+    auto_close int pin = pin_below(top, path);
     struct stat st;
-    int r = 0;
 
-    if (unlinkat(at, name, 0) == 0 || errno == ENOENT || unlinkat(at, name, AT_REMOVEDIR) == 0)
-        return 0;
-    if (errno != ENOTEMPTY || fstatat(at, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
-        return last_error();
-    if ((st.st_mode & S_IRWXU) != S_IRWXU && fchmodat(at, name, S_IRWXU, 0) < 0)
-        return last_error();
-    if (depth == MAX_DEPTH)
-        return hoist(top, at, name, &st);
-    folder = open_folder(at, name);
-    do {
-        auto_strv names = { 0 };
-
-        r = folder < 0 ? folder : list_folder_at(folder, ".", &names);
-        for (size_t i = 0; r == 0 && i < names.count; i++)
-            r = remove_entry(depth ? top : folder, folder, names.items[i], depth + 1);
-        if (r == 0)
-            r = or_errno(unlinkat(at, name, AT_REMOVEDIR));
-    } while (r == -ENOTEMPTY && !depth);
-    return r;
+    if (pin < 0 || fstat(pin, &st) < 0)
+        return pin < 0 ? pin : last_error();
+    return S_ISREG(st.st_mode) ? or_errno(open(PIN_PATH(pin), O_RDONLY | O_CLOEXEC)) : -EINVAL;
 }
 
-int remove_tree(int at, const char *name)
+struct pin_name pin_name(int fd)
 {
-    return remove_entry(-1, at, name, 0);
+    struct pin_name name;
+
+    snprintf(name.path, sizeof(name.path), "/proc/self/fd/%d", fd);
+    return name;
+}
+
+size_t skip_unnamed_folders(int *folder)
+{
+    size_t levels = 0;
+    char path[PATH_MAX];
+
+    for (size_t stride = 64; stride > 1; stride /= 8) {
+        auto_buf way_up = { 0 };
+
+        for (size_t i = 0; i < stride; i++)
+            buf_add_text(&way_up, "../");
+        while (!way_up.failed) {
+            auto_close int above = openat(*folder, way_up.data, O_PATH | O_CLOEXEC);
+
+            if (above < 0 || read_link_at(AT_FDCWD, PIN_PATH(above), path, sizeof(path)) != -ENAMETOOLONG)
+                break;
+            close_fd(folder);
+            *folder = take_fd(&above);
+            levels += stride;
+        }
+    }
+    return levels;
+}
+
+bool on_same_mount(int a, int b)
+{
+    struct statx first, second;
+
+    return statx(a, "", AT_EMPTY_PATH, STATX_MNT_ID, &first) < 0 ||
+           statx(b, "", AT_EMPTY_PATH, STATX_MNT_ID, &second) < 0 || first.stx_mnt_id == second.stx_mnt_id;
 }

@@ -5,12 +5,15 @@
 #include <signal.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
+#include <linux/major.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 
 #include "base/io.h"
-#include "tracer/linux/devices.h"
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
 
 #define STOP_PATIENCE_MS 500
+#define DEV_TTY makedev(TTYAUX_MAJOR, 0)
 
 static bool thread_reads(pid_t tid, const struct stat *terminal)
 {
@@ -26,7 +29,7 @@ static bool thread_reads(pid_t tid, const struct stat *terminal)
         return false;
     snprintf(path, sizeof(path), "/proc/%d/fd/%d", tid, (int)strtol(rest, NULL, 16));
     return stat(path, &st) == 0 && S_ISCHR(st.st_mode) &&
-           (st.st_rdev == terminal->st_rdev || device_kind(&st) == DEVICE_OWN_TERMINAL);
+           (st.st_rdev == terminal->st_rdev || st.st_rdev == DEV_TTY);
 }
 
 static bool process_reads(pid_t pid, const struct stat *terminal)
@@ -64,7 +67,7 @@ void readers_hold(struct readers *readers, int terminal)
     /* Opened as /dev/tty, it has that device's number, and not its own. */
     if (ioctl(terminal, TIOCGDEV, &device) == 0)
         st.st_rdev = device;
-    tree_descendants(&tree);
+    tree_list_descendants(&tree);
     for (size_t i = 0; i < tree.count; i++)
         if (process_reads(tree.items[i], &st) && pids_add(&readers->held, tree.items[i]) == 0)
             stop(tree.items[i]);

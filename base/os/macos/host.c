@@ -1,5 +1,5 @@
 /* What macOS says in its own way. */
-#include "supervisor/setup/host.h"
+#include "base/os/host.h"
 
 #include <fcntl.h>
 #include <libproc.h>
@@ -79,4 +79,9 @@ int stream_hold(const char *path, int flags)
 int stream_open(int held)
 {
     return or_errno(fcntl(held, F_DUPFD_CLOEXEC, 0));
+}
+
+int open_without_links(const char *path, int flags, mode_t mode)
+{
+    return or_errno(open(path, flags | O_NOFOLLOW_ANY, mode));
 }

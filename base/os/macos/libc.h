@@ -8,6 +8,9 @@
 
 typedef int timer_t;
 
+/* A flag of waitpid() for tracees and clones, neither of which stile has here. */
+#define __WALL 0
+
 extern char **environ;
 
 void *memrchr(const void *bytes, int wanted, size_t length);

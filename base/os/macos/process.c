@@ -1,11 +1,10 @@
-/* The part of tracer/process.h and run/tree.h that portable code calls, from libproc. */
+/* Processes, from libproc. */
 #include "base/os/process.h"
 
 #include <libproc.h>
 #include <sys/param.h>
 #include <sys/proc.h>
 
-#include "base/os/tree.h"
 
 #define ROOM_FOR_NEWCOMERS 256
 
@@ -26,20 +25,17 @@ int process_stat(pid_t pid, struct process_stat *ret)
     return 0;
 }
 
-/* Only a container holds such a descriptor. */
-int process_stat_from(int fd, struct process_stat *ret)
-{
-    (void)fd, (void)ret;
-    return -ENOTSUP;
-}
-
-void tree_descendants(struct pids *found)
+void process_list(struct pids *pids)
 {
     int room = proc_listallpids(NULL, 0) + ROOM_FOR_NEWCOMERS;
     auto_free pid_t *all = calloc((size_t)room, sizeof(*all));
-    int count = all ? proc_listallpids(all, room * (int)sizeof(*all)) : 0;
+    int count;
 
-    for (int i = 0; i < count; i++)
-        if (process_descends(all[i], getpid()))
-            pids_add(found, all[i]);
+    if (!all)
+        return;
+    count = proc_listallpids(all, room * (int)sizeof(*all));
+    /* The newest come first, and a parent is wanted before its children. */
+    while (count-- > 0)
+        if (all[count] > 0)
+            pids_add(pids, all[count]);
 }

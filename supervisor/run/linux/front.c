@@ -3,13 +3,13 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-#include "app/commands.h"
 #include "supervisor/isolate/namespaces.h"
 #include "supervisor/run/linux/link.h"
 #include "supervisor/run/linux/relay.h"
 #include "supervisor/run/linux/supervise.h"
 #include "base/os/tree.h"
 #include "store/undo/seal.h"
+#include "base/status.h"
 
 #define VFORK_PATIENCE_MS 200
 #define PARTING_PATIENCE_MS 200
@@ -82,16 +82,14 @@ static int conclude(struct run *run, const struct message *message, struct error
 static int run_supervisor(struct run *run, bool *ret_lingers, struct error *error)
 {
     auto_close int link = -1, far_end = -1;
-    auto_free pid_t *owned = NULL;
+    auto_process_tree tree = { 0 };
     struct message message;
     struct relay relay;
-    struct pids strangers;
     pid_t supervisor;
     int pair[2], r;
     bool spoke;
 
-    tree_children(&strangers);
-    owned = strangers.items;
+    tree_spare_children(&tree);
     if (prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) < 0 ||
         socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair) < 0)
         return fail_with_cause(error, last_error(), "cannot start the supervisor");
@@ -111,7 +109,7 @@ static int run_supervisor(struct run *run, bool *ret_lingers, struct error *erro
     spoke = r == 0 && attend(run, &relay, link, supervisor, &message);
     relay_close(&relay);
     if (!spoke) {
-        tree_kill(&strangers);
+        tree_kill(&tree);
         terminal_restore(
             &(struct terminal){ run->asker.setup ? run->asker.terminal.in : -1, -1, &run->board->asking.terminal });
         return r < 0 ? fail_with_cause(error, r, "cannot watch for signals")

@@ -8,6 +8,7 @@
 #include "tracer/trials.h"
 #include "tracer/linux/broker.h"
 #include "tracer/linux/floor.h"
+#include "base/output.h"
 
 static int attempt_all(const struct run *run)
 {

@@ -8,7 +8,7 @@
 
 #include "base/clock.h"
 #include "base/os/signals.h"
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
 
 #define WITNESS_AFTER_SECONDS 0.01
 

@@ -24,6 +24,7 @@ struct supervisor {
     struct guard guard;
     struct sandbox sandbox;
     pid_t command;
+    struct process_tree tree;
     bool lingered; /* it outlives the front, so it ends the records itself */
     bool timed_out;
     int link; /* -1 once the front has been told of the command's end */
@@ -72,7 +73,7 @@ static void __attribute__((noreturn)) quit(struct supervisor *supervisor)
 
 static void __attribute__((noreturn)) leave(struct supervisor *supervisor, struct message last_word)
 {
-    tree_kill(NULL);
+    tree_kill(&supervisor->tree);
     take_notes(supervisor, NOTE_AT_END);
     part_from_front(supervisor, last_word);
     quit(supervisor);
@@ -271,7 +272,7 @@ void supervise(struct run *run, int link)
         if (supervisor.timed_out)
             leave(&supervisor, (struct message){ MESSAGE_TIMED_OUT });
         supervisor.timed_out = true;
-        tree_terminate();
+        tree_signal(&supervisor.tree, SIGTERM);
         deadline = deadline_in(GRACE_SECONDS);
     }
 }

@@ -5,10 +5,10 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
-#include "app/commands.h"
 #include "base/os/signals.h"
 #include "base/os/tree.h"
 #include "base/os/process.h"
+#include "base/status.h"
 
 #define GRACE_SECONDS 1
 #define GRACE_POLL_MS 10
@@ -48,50 +48,17 @@ static void relay_one(pid_t command, int64_t deadline)
             kill(command, signal);
 }
 
-static void add_descendants(struct pids *tree, pid_t command)
-{
-    struct pids all = { 0 };
-
-    tree_descendants(&all);
-    for (size_t i = 0; i < all.count; i++)
-        if (process_descends(all.items[i], command))
-            pids_add(tree, all.items[i]);
-    free(all.items);
-}
-
-/* Forgets those that have ended, as their numbers may be given out again. */
-static void signal_living(struct pids *tree, int signal)
-{
-    size_t kept = 0;
-
-    for (size_t i = 0; i < tree->count; i++) {
-        struct process_stat stat;
-
-        if (process_stat(tree->items[i], &stat) == 0 && stat.state != 'Z' && kill(tree->items[i], signal) == 0)
-            tree->items[kept++] = tree->items[i];
-    }
-    tree->count = kept;
-}
-
 /* With no subreaper, the tree is those that still descend from the command. */
-static void end_tree(pid_t command)
+static void end_tree(struct process_tree *tree)
 {
-    int64_t deadline = deadline_in(GRACE_SECONDS);
-    struct pids tree = { 0 };
-
-    pids_add(&tree, command);
-    add_descendants(&tree, command);
-    for (signal_living(&tree, SIGTERM); tree.count && ms_until(deadline); signal_living(&tree, 0))
-        poll(NULL, 0, GRACE_POLL_MS);
-    add_descendants(&tree, command);
-    signal_living(&tree, SIGKILL);
-    kill(command, SIGKILL);
-    waitpid(command, NULL, 0);
-    free(tree.items);
+    tree_signal(tree, SIGTERM);
+    tree_await_end(tree, GRACE_SECONDS);
+    tree_kill(tree);
 }
 
 static int await_end(struct run *run, pid_t command)
 {
+    auto_process_tree tree = { 0 };
     int64_t deadline = deadline_in(run->setup->settings.timeout);
 
     while (ms_until(deadline) != 0) {
@@ -106,11 +73,15 @@ static int await_end(struct run *run, pid_t command)
             run_ended(run, status);
             return 0;
         } else if (WSTOPSIG(status) != SIGSTOP) {
-            suffer(SIGTSTP);
+            signal_take_default_action(SIGTSTP);
             kill(command, SIGCONT);
         }
     }
-    end_tree(command);
+    tree_spare_children(&tree);
+    for (size_t i = 0; i < tree.spared.count; i++)
+        if (tree.spared.items[i] == command)
+            tree.spared.items[i] = 0;
+    end_tree(&tree);
     run->outcome = OUTCOME_TIMEOUT;
     run->status = STATUS_TIMEOUT;
     return 0;

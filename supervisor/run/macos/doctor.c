@@ -5,6 +5,7 @@
 
 #include "supervisor/run/macos/proof.h"
 #include "tracer/macos/system.h"
+#include "base/output.h"
 
 static const char *const notes[] = {
     "Seatbelt does not tell what it refuses: a command sees only \"Operation not permitted\"",

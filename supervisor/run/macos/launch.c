@@ -7,7 +7,7 @@
 #include "app/commands.h"
 #include "supervisor/run/macos/attend.h"
 #include "tracer/macos/system.h"
-#include "supervisor/setup/host.h"
+#include "base/os/host.h"
 
 /* `child` is the run with the words that are really exec'd. The log names the command's own. */
 static int start_and_attend(struct run *run, struct run *child, struct error *error)

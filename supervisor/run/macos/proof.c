@@ -11,7 +11,7 @@
 #include "tracer/macos/entry.h"
 #include "supervisor/run/macos/launch.h"
 #include "tracer/macos/system.h"
-#include "supervisor/setup/host.h"
+#include "base/os/host.h"
 
 /* In the state folder, which no run can write. */
 #define PROOF_FILE "seatbelt-proof"

@@ -11,7 +11,7 @@
 
 #include "base/io.h"
 #include "base/path.h"
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
 
 #define PROGRAM "stile-unwind"
 #define TIME_LIMIT_SECONDS 1

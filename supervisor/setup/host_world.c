@@ -1,4 +1,4 @@
-#include "supervisor/setup/host.h"
+#include "supervisor/setup/host_world.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -10,6 +10,8 @@
 #include "policy/secrets/env_files.h"
 #include "supervisor/platform/platform.h"
 #include "tracer/inside.h"
+#include "base/output.h"
+#include "base/os/host.h"
 
 static const char *variable(const char *name)
 {
@@ -113,7 +115,7 @@ int host_world(struct world *world, struct error *error)
                              .read_file = read_file,
                              .list = list,
                              .ignores_case = ignores_case,
-                             .warn = say,
+                             .warn = log_notice,
                              .system = platform.system };
     return set_home(world, home && *home == '/' ? home : listed_home(), error);
 }
@@ -143,18 +145,3 @@ void host_world_free(struct world *world)
     free(world->other_settings);
 }
 
-char *find_program(const char *name)
-{
-    const char *listed = getenv("PATH");
-    auto_free char *folders = strdup(listed ? listed : "/bin:/usr/bin");
-
-    if (strchr(name, '/'))
-        return kind(name) == FILE_PLAIN ? strdup(name) : NULL;
-    for (char *rest = folders, *folder; *name && (folder = strsep(&rest, ":"));) {
-        auto_free char *path = path_join(*folder ? folder : ".", name);
-
-        if (path && kind(path) == FILE_PLAIN && access(path, X_OK) == 0)
-            return take_pointer(&path);
-    }
-    return NULL;
-}

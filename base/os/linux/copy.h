@@ -1,19 +1,14 @@
-/* Copies a regular file, by reflink where the file system can. */
+/* Copies regular files, by reflink where the file system can, and compares them. */
 #pragma once
 
-#include "store/undo/record.h"
+#include <stdbool.h>
+#include <stdint.h>
 
 /* Makes `to` hold what `from` does, with its holes. */
 int copy_contents(int from, int to);
 
 /* Gives `to` the extended attributes of `from`, as far as it may. */
 void copy_attributes(int from, int to);
-
-/* Gives an open or pinned file the owner, as far as it may, and the mode and the time of `state`. */
-int apply_state(int fd, const struct file_state *state);
-
-/* The time alone. */
-int apply_time(int fd, const struct file_state *state);
 
 /*
  * A hash of some blocks from all over the first `length` bytes of a file, which may be pinned. It shows whether those

@@ -1,14 +1,15 @@
-#include "store/undo/copy.h"
+#include "base/os/linux/copy.h"
 
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <linux/limits.h>
 #include <sys/ioctl.h>
 #include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <sys/xattr.h>
 
 #include "base/number_map.h"
-#include "base/os/place.h"
+#include "base/os/linux/pin.h"
 
 #define SAMPLES 16
 #define SAMPLE_SIZE 4096
@@ -56,23 +57,6 @@ void copy_attributes(int from, int to)
         if (size >= 0)
             fsetxattr(to, names + at, names + XATTR_LIST_MAX, (size_t)size, 0);
     }
-}
-
-int apply_state(int fd, const struct file_state *state)
-{
-    /* Under another owner, a set-id bit would grant what it never did. */
-    mode_t mode = state->mode & (fchownat(fd, "", state->uid, state->gid, AT_EMPTY_PATH) == 0 ? 07777 : 01777);
-
-    if (!S_ISLNK(state->mode) && chmod(PIN_PATH(fd), mode) < 0)
-        return last_error();
-    return apply_time(fd, state);
-}
-
-int apply_time(int fd, const struct file_state *state)
-{
-    const struct timespec times[] = { { 0, UTIME_OMIT }, { state->seconds, state->nanoseconds } };
-
-    return or_errno(utimensat(AT_FDCWD, PIN_PATH(fd), times, 0));
 }
 
 bool equal_contents(int a, int b)

@@ -1,11 +1,11 @@
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
 
 #include <fcntl.h>
 #include <signal.h>
+#include <sys/syscall.h>
 
 #include "base/io.h"
 #include "base/text.h"
-#include "tracer/linux/kernel.h"
 
 #define MAX_PROC_FILE (8 << 20)
 
@@ -55,6 +55,18 @@ int process_stat_from(int fd, struct process_stat *ret)
                                   (unsigned)fields[TERMINAL],
                                   fields[STARTED] };
     return 0;
+}
+
+void process_list(struct pids *pids)
+{
+    auto_closedir DIR *folder = open_folder_at(AT_FDCWD, "/proc");
+
+    for (const char *name; folder && (name = next_name(folder));) {
+        pid_t pid = (pid_t)strtol(name, NULL, 10);
+
+        if (pid > 0)
+            pids_add(pids, pid);
+    }
 }
 
 static int read_link_of(pid_t pid, const char *name, char *path, size_t size)

@@ -1,25 +1,14 @@
-/* The real machine, as the policy asks about it. */
+/* Small services of the system: programs, home folders, the identity of a folder, and streams. */
 #pragma once
 
-#include "base/error.h"
-#include "policy/world.h"
+#include <sys/types.h>
 
-int host_world(struct world *world, struct error *error);
-void host_world_free(struct world *world);
-
-/* distrust_env_files() for one more folder. host_world() has done that for the working directory. */
-int host_read_env_files(struct world *world, const char *folder, struct error *error);
-
-/*
- * For a stile that an agent started: distrusts each variable that the agent itself was not started with. The `.env`
- * that it loaded may have changed or gone since.
- */
-int distrust_added_variables(struct world *world, struct error *error);
+#include "base/strv.h"
 
 /* Where execvp() would find `name`, newly allocated, or NULL. */
 char *find_program(const char *name);
 
-/* The rest is in a file that Meson picks. */
+/* Each system defines the rest. */
 
 /* The path of stile's own program, newly allocated, or NULL. */
 char *own_program(void);
@@ -37,7 +26,7 @@ struct folder_identity {
 
 struct folder_identity folder_identity(const char *path);
 
-/* The `read_link` of a world. */
+/* Reads a symbolic link. -EINVAL for something that is none. */
 int host_read_link(const char *path, char *target, size_t size);
 
 /* Holds on to a pipe or a device, so that its name no longer matters. `flags` is O_NOFOLLOW or 0. */
@@ -45,3 +34,6 @@ int stream_hold(const char *path, int flags);
 
 /* A new descriptor that appends to what is held. */
 int stream_open(int held);
+
+/* Like open(), but a symbolic link anywhere in the path fails it. */
+int open_without_links(const char *path, int flags, mode_t mode);

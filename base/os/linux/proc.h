@@ -1,0 +1,39 @@
+/* What only /proc says of a process. */
+#pragma once
+
+#include "base/os/process.h"
+#include "base/strv.h"
+
+/* A flag of pidfd_open(), from Linux 6.9. */
+#define PIDFD_OF_THREAD O_EXCL
+
+/* Opens /proc/PID/`name`, close-on-exec. */
+int process_open(pid_t pid, const char *name, int flags);
+
+/* Appends the contents of /proc/PID/`name`. */
+int process_read(pid_t pid, const char *name, struct buf *out);
+
+/* process_stat() from its `stat` file, which may be kept open. */
+int process_stat_from(int fd, struct process_stat *ret);
+
+/* The path of the program that it runs; "?" if that cannot be told. */
+void process_program(pid_t pid, char *path, size_t size);
+
+/* Its working directory, in `path`; NULL if that cannot be told. */
+const char *process_cwd(pid_t pid, char *path, size_t size);
+
+int process_arguments(pid_t pid, struct strv *argv);
+
+/* A duplicate of one of a thread's descriptors, by pidfd_getfd(). */
+int process_borrow(pid_t tid, int fd);
+
+/* Whether it has a handler for the signal. */
+bool process_catches(pid_t pid, int signal);
+
+#define BIT_OF(signal) (1ULL << ((signal)-1))
+
+/* The signals that do nothing to a process, by choice or by default, from SigIgn and SigCgt in its `status`. */
+unsigned long long signals_without_effect(unsigned long long ignored, unsigned long long caught);
+
+/* Whether the signal is one of those. */
+bool process_ignores(pid_t pid, int signal);

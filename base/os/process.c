@@ -1,0 +1,49 @@
+#include "base/os/process.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
+int pids_add(struct pids *pids, pid_t pid)
+{
+    int r = array_grow(&pids->items, pids->count, sizeof(pid));
+
+    if (r < 0)
+        return r;
+    pids->items[pids->count++] = pid;
+    return 0;
+}
+
+bool pids_contain(const struct pids *pids, pid_t pid)
+{
+    for (size_t i = 0; i < pids->count; i++)
+        if (pids->items[i] == pid)
+            return true;
+    return false;
+}
+
+void pids_free(struct pids *pids)
+{
+    free(pids->items);
+    *pids = (struct pids){ 0 };
+}
+
+bool process_descends(pid_t pid, pid_t ancestor)
+{
+    struct process_stat stat;
+
+    for (int i = 0; i < MAX_GENERATIONS && pid > 1 && process_stat(pid, &stat) == 0; i++) {
+        pid = stat.parent;
+        if (pid == ancestor)
+            return true;
+    }
+    return false;
+}
+
+void process_exit_forked(int status)
+{
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_do_recoverable_leak_check();
+#endif
+    _exit(status);
+}

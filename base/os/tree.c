@@ -1,0 +1,163 @@
+#include "base/os/tree.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+
+#define GROUP_POLL_MS 2
+#define SCAN_POLL_MS 10
+
+/* How many scans in a row may find no child to kill, while waitid() says that there is one. */
+#define MAX_EMPTY_SCANS 100
+#define MAX_EMPTY_SCANS_WITH_SPARED 2
+
+struct scan {
+    struct pids found;
+    struct pids children; /* this process's own, which took the signal */
+    bool any_alive;
+};
+
+static void scan_free(struct scan *scan)
+{
+    pids_free(&scan->found);
+    pids_free(&scan->children);
+}
+
+void tree_free(struct process_tree *tree)
+{
+    pids_free(&tree->spared);
+    free(tree->members);
+}
+
+static bool has_children(void)
+{
+    siginfo_t info;
+
+    return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+static bool is_among(const struct process_id *members, size_t count, struct process_id process)
+{
+    for (size_t i = 0; i < count; i++)
+        if (same_process(members[i], process))
+            return true;
+    return false;
+}
+
+/*
+ * One pass over all processes, in which `signal` goes to each member as it is found. A child that is listed before its
+ * parent is missed, and under a subreaper is this process's own by the next pass.
+ */
+static void scan_and_signal(struct process_tree *tree, int signal, struct scan *scan)
+{
+    auto_free struct process_id *earlier = take_pointer(&tree->members);
+    size_t earlier_count = tree->member_count;
+    auto_pids all = { 0 };
+    pid_t self = getpid();
+
+    tree->member_count = 0;
+    process_list(&all);
+    for (size_t i = 0; i < all.count; i++) {
+        struct process_id process = { .pid = all.items[i] };
+        struct process_stat stat;
+
+        if (pids_contain(&tree->spared, process.pid) || process_stat(process.pid, &stat) < 0)
+            continue;
+        process.started = stat.started;
+        if (stat.parent != self && !pids_contain(&scan->found, stat.parent) &&
+            !is_among(earlier, earlier_count, process))
+            continue;
+        pids_add(&scan->found, process.pid);
+        if (array_grow(&tree->members, tree->member_count, sizeof(process)) == 0)
+            tree->members[tree->member_count++] = process;
+        if (kill(process.pid, signal) < 0)
+            continue;
+        scan->any_alive |= stat.state != 'Z';
+        if (stat.parent == self)
+            pids_add(&scan->children, process.pid);
+    }
+}
+
+void tree_spare_children(struct process_tree *tree)
+{
+    CLEANUP(scan_free) struct scan scan = { 0 };
+    auto_process_tree everything = { 0 };
+
+    if (!has_children())
+        return;
+    scan_and_signal(&everything, 0, &scan);
+    for (size_t i = 0; i < scan.children.count; i++)
+        pids_add(&tree->spared, scan.children.items[i]);
+}
+
+bool tree_signal(struct process_tree *tree, int signal)
+{
+    CLEANUP(scan_free) struct scan scan = { 0 };
+
+    if (tree->group)
+        return kill(-tree->group, signal) == 0;
+    scan_and_signal(tree, signal, &scan);
+    return scan.any_alive;
+}
+
+bool tree_await_end(struct process_tree *tree, double seconds)
+{
+    int64_t deadline = deadline_in(seconds);
+
+    while (tree_signal(tree, 0)) {
+        if (ms_until(deadline) == 0)
+            return false;
+        poll(NULL, 0, tree->group ? GROUP_POLL_MS : SCAN_POLL_MS);
+    }
+    return true;
+}
+
+static void reap(const struct process_tree *tree, const struct pids *children)
+{
+    if (tree->spared.count) {
+        for (size_t i = 0; i < children->count; i++)
+            waitpid(children->items[i], NULL, __WALL);
+        return;
+    }
+    /* A traced process can be reaped only after its threads, so they are taken as they come. */
+    if (children->count && waitpid(-1, NULL, __WALL) > 0)
+        while (waitpid(-1, NULL, __WALL | WNOHANG) > 0)
+            ;
+}
+
+void tree_kill(struct process_tree *tree)
+{
+    int limit = tree->spared.count ? MAX_EMPTY_SCANS_WITH_SPARED : MAX_EMPTY_SCANS;
+    int empty_scans = 0;
+
+    if (tree->group || tree->member_count)
+        tree_signal(tree, SIGKILL);
+    while (!tree->group && empty_scans < limit && has_children()) {
+        CLEANUP(scan_free) struct scan scan = { 0 };
+
+        scan_and_signal(tree, SIGKILL, &scan);
+        reap(tree, &scan.children);
+        if (scan.children.count)
+            empty_scans = 0;
+        else
+            empty_scans++;
+    }
+}
+
+void tree_list_descendants(struct pids *found)
+{
+    auto_pids all = { 0 };
+    pid_t self = getpid();
+
+    process_list(&all);
+    for (size_t i = 0; i < all.count; i++) {
+        struct process_stat stat;
+
+        if (pids_contain(found, all.items[i]) || process_stat(all.items[i], &stat) < 0)
+            continue;
+        if (stat.parent == self || pids_contain(found, stat.parent))
+            pids_add(found, all.items[i]);
+    }
+}

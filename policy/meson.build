@@ -1,4 +1,4 @@
-policy_sources = files()
+policy_sources = files('change.c')
 subdir('git')
 subdir('net')
 subdir('paths')

@@ -3,7 +3,7 @@
 
 #include "policy/paths/rules.h"
 #include "tracer/linux/caller.h"
-#include "base/os/place.h"
+#include "policy/change.h"
 
 struct denial {
     const char *op;
@@ -33,48 +33,6 @@ struct connection {
     pid_t peer;                /* who listens, when a local socket is shown again once it is connected */
 };
 
-enum change_kind {
-    CHANGE_MAKE,  /* `at` does not exist yet */
-    CHANGE_WRITE, /* its contents may change */
-    CHANGE_META,
-    CHANGE_REMOVE,
-    CHANGE_MOVE, /* to `to`, which it may replace */
-    CHANGE_SWAP,
-};
-
-/* What a CHANGE_WRITE does to the contents that are there. */
-enum writing {
-    WRITING_OVER,     /* it discards them, or is for nothing but overwriting them */
-    WRITING_ANYWHERE, /* it may or may not change them, as a database does */
-    WRITING_UNLIKELY, /* it could change them, but is opened to read and append, or as `touch` does */
-    WRITING_AT_END,
-};
-
-struct change {
-    enum change_kind kind;
-    const char *op;
-    struct place *at, *to;
-    struct place *linked; /* the file to which `at` becomes a hard link */
-    enum writing writing;
-    uint64_t spared; /* for WRITING_OVER, how many bytes at the start stay */
-    bool opens;      /* the result is a descriptor of the file */
-};
-
-/* The file that a change leaves with no name, or NULL. */
-static inline const struct place *change_loses(const struct change *change)
-{
-    const struct place *place = change->kind == CHANGE_REMOVE ? change->at
-                                : change->kind == CHANGE_MOVE ? change->to
-                                                              : NULL;
-
-    if (!place || !place->exists)
-        return NULL;
-    /* A rename onto the same name does nothing. */
-    if (place != change->at && place->st.st_ino == change->at->st.st_ino && place->st.st_dev == change->at->st.st_dev)
-        return NULL;
-    return S_ISDIR(place->st.st_mode) || place->st.st_nlink == 1 ? place : NULL;
-}
-
 struct hooks {
     void *context;
     /*
@@ -86,12 +44,11 @@ struct hooks {
     enum verdict (*exec)(void *context, struct caller *caller, const struct execution *execution);
     /* Told of each open for reading of a file that exists. If NULL, such opens are trapped only to hide files. */
     void (*read)(void *context, struct caller *caller, const struct place *place);
-    /* Before and after each change that the broker makes. A -errno from the first fails the call. */
-    int (*before_change)(void *context, struct caller *caller, const struct change *change);
-    void (*done)(void *context, struct caller *caller, const struct change *change, int result);
+    /* Has `maker` make the change, once at most, and returns its result; or returns a -errno that fails the call. */
+    int (*change)(void *context, struct caller *caller, const struct change *change, struct change_maker maker);
     /* Judges an address. To refuse it, sets `reason` and `option`; `decide` is then told. */
     enum verdict (*connect)(void *context, struct caller *caller, const struct connection *connection,
                             struct denial *denial);
-    /* Whether `before_change` is also told when an open file is about to be cut short. */
+    /* Whether `change` is also told when an open file is about to be cut short. */
     bool watches_cuts;
 };

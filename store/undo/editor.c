@@ -27,41 +27,98 @@ static int find_place(const struct editor *editor, const char *path, struct plac
     return place->folder < 0 || (!place->exists && errno != ENOENT) ? last_error() : 0;
 }
 
+/* One edit, with what its system call needs beyond the change. */
+struct edit {
+    struct change change;
+    const struct file_state *state;
+    const struct source *source;
+    const char *target;
+};
+
 /* A file that cannot be kept may be the only copy of something, so it is not destroyed. */
-static int begin(const struct editor *editor, const struct change *change)
+static int apply(const struct editor *editor, struct edit *edit, int (*make)(void *edit))
 {
     struct recorder *recorder = editor->recorder;
+    struct change_maker maker = { .make = make, .context = edit };
+    int result;
 
     /* An undo is done with each file at once, so it need not remember them. */
     if (notes_backlog(&recorder->notes) > MAX_BACKLOG_BYTES)
         notes_take(&recorder->notes, NOTE_AT_END);
-    return recorder_before(recorder, change, false) < 0 ? EDIT_UNKEPT : 0;
+    if (recorder_apply(recorder, &edit->change, false, maker, &result) < 0)
+        return EDIT_UNKEPT;
+    return result;
 }
 
-static int finish(const struct editor *editor, const struct change *change, int result)
+static int remove_name(void *context)
 {
-    struct stat st;
+    const struct place *place = ((struct edit *)context)->change.at;
 
-    recorder_done(editor->recorder, change, result, stat_made(change, result, &st));
-    return result;
+    return or_errno(unlinkat(place->folder, place->name, S_ISDIR(place->st.st_mode) ? AT_REMOVEDIR : 0));
+}
+
+static int move_name(void *context)
+{
+    const struct change *change = &((struct edit *)context)->change;
+
+    return or_errno(renameat(change->at->folder, change->at->name, change->to->folder, change->to->name));
+}
+
+static int make_name(void *context)
+{
+    const struct edit *edit = context;
+    const struct place *place = edit->change.at;
+
+    if (S_ISDIR(edit->state->mode))
+        return or_errno(mkdirat(place->folder, place->name, S_IRWXU));
+    if (S_ISLNK(edit->state->mode))
+        return or_errno(symlinkat(edit->target, place->folder, place->name));
+    return or_errno(mknodat(place->folder, place->name, edit->state->mode, 0));
+}
+
+static int link_name(void *context)
+{
+    const struct edit *edit = context;
+    const struct place *place = edit->change.at;
+
+    return or_errno(linkat(edit->source->folder, edit->source->name, place->folder, place->name, 0));
+}
+
+static int create_file(void *context)
+{
+    const struct place *place = ((struct edit *)context)->change.at;
+
+    return or_errno(openat(place->folder, place->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+}
+
+static int set_state(void *context)
+{
+    const struct edit *edit = context;
+
+    return apply_state(edit->change.at->fd, edit->state);
+}
+
+/* For contents that are written afterwards, without the journal's lock. */
+static int make_nothing(void *context)
+{
+    (void)context;
+    return 0;
 }
 
 int edit_remove(struct editor *editor, const char *path)
 {
     auto_place(place);
-    struct change change = { CHANGE_REMOVE, "delete", &place };
+    struct edit edit = { .change = { .kind = CHANGE_REMOVE, .at = &place } };
     struct file_state state;
     int r = find_place(editor, path, &place);
 
+    if (r == -ENOENT || r == -ENOTDIR)
+        return 0;
     if (r < 0 || !place.exists)
-        return r == -ENOENT || r == -ENOTDIR ? 0 : r;
+        return r;
     if (file_state_at(place.fd, "", &state, NULL) == 0 && (editor->writer = writer_of(editor->writers, &state).pid))
         return EDIT_IN_USE;
-    r = begin(editor, &change);
-    if (r < 0)
-        return r;
-    return finish(editor, &change,
-                  or_errno(unlinkat(place.folder, place.name, S_ISDIR(place.st.st_mode) ? AT_REMOVEDIR : 0)));
+    return apply(editor, &edit, remove_name);
 }
 
 int edit_remove_tree(struct editor *editor, const char *path)
@@ -86,60 +143,54 @@ int edit_remove_tree(struct editor *editor, const char *path)
     return r < 0 ? r : edit_remove(editor, path);
 }
 
+static int find_free_place(const struct editor *editor, const char *path, struct place *place)
+{
+    int r = find_place(editor, path, place);
+
+    if (r == 0 && place->exists)
+        return -EEXIST;
+    return r;
+}
+
 int edit_move(struct editor *editor, const char *from, const char *to)
 {
     auto_place(source);
     auto_place(place);
-    struct change change = { CHANGE_MOVE, "rename", &source, &place };
+    struct edit edit = { .change = { .kind = CHANGE_MOVE, .at = &source, .to = &place } };
     int r = find_place(editor, from, &source);
 
-    if (r == 0)
-        r = find_place(editor, to, &place);
-    if (r < 0 || place.exists)
-        return r < 0 ? r : -EEXIST;
-    reach_forget(editor->reach);
-    r = begin(editor, &change);
     if (r < 0)
         return r;
-    return finish(editor, &change, or_errno(renameat(source.folder, source.name, place.folder, place.name)));
-}
-
-static int begin_making(struct editor *editor, const char *path, const struct change *change)
-{
-    int r = find_place(editor, path, change->at);
-
-    if (r < 0 || change->at->exists)
-        return r < 0 ? r : -EEXIST;
-    return begin(editor, change);
+    r = find_free_place(editor, to, &place);
+    if (r < 0)
+        return r;
+    reach_forget(editor->reach);
+    return apply(editor, &edit, move_name);
 }
 
 int edit_make(struct editor *editor, const char *path, const struct file_state *state, const char *target)
 {
     auto_place(place);
-    struct change change = { CHANGE_MAKE, "mknod", &place };
-    int r = begin_making(editor, path, &change);
+    struct edit edit = { .change = { .kind = CHANGE_MAKE, .at = &place }, .state = state, .target = target };
+    int r = find_free_place(editor, path, &place);
 
     if (r < 0)
         return r;
-    if (S_ISDIR(state->mode))
-        r = mkdirat(place.folder, place.name, S_IRWXU);
-    else if (S_ISLNK(state->mode))
-        r = symlinkat(target, place.folder, place.name);
-    else
-        r = mknodat(place.folder, place.name, state->mode, 0);
-    r = finish(editor, &change, or_errno(r));
-    return r < 0 || S_ISDIR(state->mode) ? r : edit_set_state(editor, path, state);
+    r = apply(editor, &edit, make_name);
+    if (r < 0 || S_ISDIR(state->mode))
+        return r;
+    return edit_set_state(editor, path, state);
 }
 
 int edit_link(struct editor *editor, const char *path, const struct source *source)
 {
     auto_place(place);
-    struct change change = { CHANGE_MAKE, "link", &place };
-    int r = begin_making(editor, path, &change);
+    struct edit edit = { .change = { .kind = CHANGE_MAKE, .at = &place }, .source = source };
+    int r = find_free_place(editor, path, &place);
 
     if (r < 0)
         return r;
-    return finish(editor, &change, or_errno(linkat(source->folder, source->name, place.folder, place.name, 0)));
+    return apply(editor, &edit, link_name);
 }
 
 static int open_source(const struct source *source)
@@ -166,14 +217,19 @@ static int fill(int to, int from, const struct file_state *state, const struct s
 int edit_copy(struct editor *editor, const char *path, const struct file_state *state, const struct source *source)
 {
     auto_place(place);
-    struct change change = { CHANGE_MAKE, "create", &place, .opens = true };
+    struct edit edit = { .change = { .kind = CHANGE_MAKE, .at = &place, .opens = true } };
     auto_close int from = open_source(source), fd = -1;
-    int r = from < 0 ? from : begin_making(editor, path, &change);
+    int r;
 
+    if (from < 0)
+        return from;
+    r = find_free_place(editor, path, &place);
     if (r < 0)
         return r;
-    fd = or_errno(openat(place.folder, place.name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-    return finish(editor, &change, fd) < 0 ? fd : fill(fd, from, state, source);
+    fd = apply(editor, &edit, create_file);
+    if (fd < 0)
+        return fd;
+    return fill(fd, from, state, source);
 }
 
 int edit_replace_by_copy(struct editor *editor, const char *path)
@@ -220,28 +276,38 @@ static int open_despite_mode(const struct place *place)
 int edit_overwrite(struct editor *editor, const char *path, const struct file_state *state, const struct source *source)
 {
     auto_place(place);
-    struct change change = { CHANGE_WRITE, "write", &place, .writing = WRITING_OVER };
-    auto_close int from = source ? open_source(source) : -1, fd = -1;
-    int r = source && from < 0 ? from : find_place(editor, path, &place);
+    struct edit edit = { .change = { .kind = CHANGE_WRITE, .at = &place, .writing = WRITING_OVER } };
+    auto_close int from = -1, fd = -1;
+    int r;
 
-    if (r < 0 || !place.exists || !S_ISREG(place.st.st_mode))
-        return r < 0 ? r : -ENOENT;
-    fd = open_despite_mode(&place);
-    r = fd < 0 ? fd : begin(editor, &change);
+    if (source) {
+        from = open_source(source);
+        if (from < 0)
+            return from;
+    }
+    r = find_place(editor, path, &place);
     if (r < 0)
         return r;
-    finish(editor, &change, 0);
+    if (!place.exists || !S_ISREG(place.st.st_mode))
+        return -ENOENT;
+    fd = open_despite_mode(&place);
+    if (fd < 0)
+        return fd;
+    r = apply(editor, &edit, make_nothing);
+    if (r < 0)
+        return r;
     return fill(fd, from, state, source);
 }
 
 int edit_set_state(struct editor *editor, const char *path, const struct file_state *state)
 {
     auto_place(place);
-    struct change change = { CHANGE_META, "chmod", &place };
+    struct edit edit = { .change = { .kind = CHANGE_META, .at = &place }, .state = state };
     int r = find_place(editor, path, &place);
 
-    if (r < 0 || !place.exists || (place.st.st_mode & S_IFMT) != (state->mode & S_IFMT))
-        return r < 0 ? r : -ENOENT;
-    r = begin(editor, &change);
-    return r < 0 ? r : finish(editor, &change, apply_state(place.fd, state));
+    if (r < 0)
+        return r;
+    if (!place.exists || (place.st.st_mode & S_IFMT) != (state->mode & S_IFMT))
+        return -ENOENT;
+    return apply(editor, &edit, set_state);
 }

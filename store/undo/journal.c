@@ -5,6 +5,7 @@
 #include "base/os/shared_lock.h"
 #include "store/runs/runs.h"
 #include "base/os/host.h"
+#include "base/debug.h"
 
 #define BATCH_SIZE (64 * 1024)
 
@@ -94,6 +95,8 @@ int journal_lock(struct journal *journal)
     int r;
 
     shared_lock(&shared->lock);
+    invariant(!journal->batch.length && !journal->written);
+    journal->is_locked = true;
     if (journal->fd < 0 && !shared->failure && (r = start(journal)) < 0)
         break_off(journal, r);
     r = shared->failure;
@@ -104,6 +107,8 @@ int journal_lock(struct journal *journal)
 
 void journal_unlock(struct journal *journal)
 {
+    invariant(journal->is_locked);
+    journal->is_locked = false;
     pthread_mutex_unlock(&journal->shared->lock);
 }
 
@@ -112,6 +117,7 @@ void journal_add(struct journal *journal, enum record_type type, const struct fi
 {
     struct record record = { .type = type, .path = path, .other = other };
 
+    invariant(journal->is_locked);
     if (state)
         record.state = *state;
     if (journal->batch.length && !journal->batch.failed)
@@ -126,6 +132,7 @@ int journal_write(struct journal *journal)
 {
     int r;
 
+    invariant(journal->is_locked);
     flush(journal);
     r = journal->batch_failure;
     if (r == 0)

@@ -29,6 +29,8 @@ struct journal {
     atomic_int fd; /* -1 until the first change */
     int kept;      /* KEPT_FOLDER */
 
+    bool is_locked; /* by a thread of this process */
+
     /* The change that is being written. */
     struct buf batch;
     size_t last_record; /* in `batch` */

@@ -11,7 +11,7 @@ store_linux_sources += files(
   'kept_set.c',
   'known.c',
   'listing.c',
-  'made.c',
+  'made_files.c',
   'node.c',
   'notes.c',
   'past.c',

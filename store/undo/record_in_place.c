@@ -2,7 +2,7 @@
 #include "base/io.h"
 #include "store/undo/formats.h"
 #include "store/undo/reach.h"
-#include "store/undo/recorder.h"
+#include "store/undo/recording.h"
 #include "base/os/linux/copy.h"
 
 /* Up to this size a file is copied before it is appended to, which lets `stile diff` show the lines. */
@@ -52,9 +52,11 @@ static void note_old_size(struct recorder *recorder, const struct stat *st, stru
 }
 
 /* The record for a change, given the result of copying the file or, with `copied` false, that no copy was tried. */
-static enum record_type choose_record(struct recorder *recorder, const struct change *change, bool copied, int keeping)
+static enum record_type choose_record(struct recording *recording, bool copied, int keeping)
 {
-    struct known_file *file = &recorder->outcome;
+    struct recorder *recorder = recording->recorder;
+    const struct change *change = recording->change;
+    struct known_file *file = &recording->outcome;
     struct journal_shared *shared = recorder->journal.shared;
 
     if (change->kind != CHANGE_WRITE || !S_ISREG(change->at->st.st_mode) || file->kept)
@@ -78,21 +80,22 @@ static enum record_type choose_record(struct recorder *recorder, const struct ch
     return RECORD_WRITTEN;
 }
 
-static int add_record(struct recorder *recorder, struct place *place, enum record_type type,
-                      const struct file_state *state)
+static void add_record(struct recording *recording, enum record_type type, const struct file_state *state)
 {
+    struct recorder *recorder = recording->recorder;
+    struct place *place = recording->change->at;
     const char *path, *other = NULL;
     auto_buf room = { 0 };
     char target[PATH_MAX];
 
     if (!place_refresh(place) || !recorder_covers(recorder, place))
-        return 0;
+        return;
     if (type == RECORD_APPENDED) {
         snprintf(target, sizeof(target), "%x", sample_contents(place->fd, state->size));
         other = target;
-    } else if (type == RECORD_WRITTEN && recorder->outcome.unkept) {
+    } else if (type == RECORD_WRITTEN && recording->outcome.unkept) {
         other = OTHER_UNKEPT;
-    } else if (type == RECORD_WRITTEN && recorder->outcome.later_copy) {
+    } else if (type == RECORD_WRITTEN && recording->outcome.later_copy) {
         other = OTHER_LATER_COPY;
     } else if (recorder_has_not_seen(recorder, &place->st)) {
         other = OTHER_UNKNOWN;
@@ -106,18 +109,6 @@ static int add_record(struct recorder *recorder, struct place *place, enum recor
     } else {
         journal_add(&recorder->journal, RECORD_MISSED, NULL, place->path, NULL);
     }
-    return journal_write(&recorder->journal);
-}
-
-/* The copy may take long, so the lock is let go meanwhile. */
-static int copy_and_relock(struct recorder *recorder, const struct place *place, const struct file_state *state,
-                           int *ret_keeping)
-{
-    struct keeper keeper = recorder_keeper(recorder);
-
-    journal_unlock(&recorder->journal);
-    *ret_keeping = keep_by_copy(&keeper, place->fd, state);
-    return journal_lock(&recorder->journal);
 }
 
 /* Whether the journal has all that it needs until the file's next note. */
@@ -126,50 +117,44 @@ static bool is_on_record(const struct recorder *recorder, struct known_file file
     return known_is_unnoted(&recorder->known, file) && (file.described || file.kept);
 }
 
-/* With the lock held, which a failure lets go of. */
-static int record_locked(struct recorder *recorder, const struct change *change, bool may_lose)
+int record_in_place(struct recording *recording)
 {
+    struct recorder *recorder = recording->recorder;
+    const struct change *change = recording->change;
     struct place *place = change->at;
-    struct known_file file = known_recall(&recorder->known, &place->st);
-    bool copies = wants_copy(recorder, change, file);
+    bool has_tried_copy = recording->is_second_pass, is_lost;
     struct file_state state = { 0 };
+    struct known_file file;
     enum record_type type;
-    int keeping = 0, r = 0;
+    int keeping = 0;
 
-    if (!is_on_record(recorder, file) || (change->kind == CHANGE_WRITE && !file.kept))
-        file_state_at(place->fd, "", &state, NULL);
-    if (copies && (r = copy_and_relock(recorder, place, &state, &keeping)) < 0)
-        return record_nothing(recorder, change, may_lose, r);
-    if (copies)
-        file = known_recall(&recorder->known, &place->st);
-    if (keeping < 0 && !file.kept && !may_lose && destroys_old_contents(change)) {
-        journal_unlock(&recorder->journal);
-        return keeping;
-    }
-    recorder->outcome = file;
-    type = choose_record(recorder, change, copies, keeping);
-    /* The loss of its old contents has been accepted. */
-    if (keeping < 0 && may_lose && destroys_old_contents(change))
-        recorder->outcome.kept = true;
-    if (type != RECORD_TOUCHED || !is_on_record(recorder, file))
-        r = add_record(recorder, place, type, &state);
-    if (r == 0) {
-        recorder->pending = change;
-        return 0;
-    }
-    journal_unlock(&recorder->journal);
-    return record_nothing(recorder, change, may_lose, r);
-}
-
-int record_in_place(struct recorder *recorder, const struct change *change, bool may_lose)
-{
-    struct place *place = change->at;
-    int r = journal_lock(&recorder->journal);
-
-    if (r < 0)
-        return record_nothing(recorder, change, may_lose, r);
     /* Notes may have been taken since the file was looked at. */
-    if (!known_is_unnoted(&recorder->known, known_get(&recorder->known, inode_key(&place->st))))
+    if (!has_tried_copy && !known_is_unnoted(&recorder->known, known_get(&recorder->known, inode_key(&place->st))))
         fstat(place->fd, &place->st);
-    return record_locked(recorder, change, may_lose);
+    file = known_recall(&recorder->known, &place->st);
+    if (has_tried_copy) {
+        state = recording->copies->state;
+        keeping = recording->copies->result;
+    } else if (!is_on_record(recorder, file) || (change->kind == CHANGE_WRITE && !file.kept)) {
+        file_state_at(place->fd, "", &state, NULL);
+    }
+    if (!has_tried_copy && wants_copy(recorder, change, file)) {
+        if (recording_want_copy(recording, place->fd, "", &state))
+            return RECORDING_NEEDS_COPIES;
+        has_tried_copy = true;
+        keeping = -ENOMEM;
+    }
+    is_lost = keeping < 0 && destroys_old_contents(change);
+    if (is_lost && !file.kept)
+        recording_lose(recording, keeping);
+    if (recording->loss)
+        return 0;
+    recording->outcome = file;
+    type = choose_record(recording, has_tried_copy, keeping);
+    /* The loss of its old contents has been accepted. */
+    if (is_lost && recording->may_lose)
+        recording->outcome.kept = true;
+    if (type != RECORD_TOUCHED || !is_on_record(recorder, file))
+        add_record(recording, type, &state);
+    return 0;
 }

@@ -5,18 +5,15 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "store/undo/reach.h"
-#include "store/undo/recorder.h"
+#include "store/undo/recording.h"
 #include "store/undo/writers.h"
 #include "base/os/linux/pin.h"
 
 /* Each level takes a descriptor, and room on a small stack. */
 #define MAX_TREE_DEPTH 400
 
-struct naming {
-    struct recorder *recorder;
-    bool may_lose;
-    int loss; /* why the first file that it destroys could not be kept */
-};
+/* A copy of up to this size is quicker than a second pass, so it is made with the lock held. */
+#define QUICK_COPY_BYTES (64 * 1024)
 
 /* One end of the change. */
 struct end {
@@ -25,27 +22,38 @@ struct end {
     bool covered;
 };
 
-static void lose(struct naming *naming, int cause)
+/* Whether the change has to wait for copies, which the first pass has listed. */
+static bool awaits_copies(const struct recording *recording)
 {
-    if (!naming->may_lose && !naming->loss)
-        naming->loss = cause;
+    return recording->copy_count && !recording->is_second_pass;
 }
 
 /* A file that lives on elsewhere may be changed there, so a copy is better, unless somebody is writing to it. */
-static int keep_contents(struct recorder *recorder, int folder, const char *name, const struct file_state *state,
-                         bool prefers_copy)
+static int keep_contents(struct recording *recording, int folder, const char *name, const char *path,
+                         const struct file_state *state, bool lives_on)
 {
-    struct keeper keeper = recorder_keeper(recorder);
+    struct keeper keeper = recorder_keeper(recording->recorder);
+    bool prefers_copy = lives_on && !has_writer(folder, name);
     auto_close int pinned = -1;
-    int linked = prefers_copy ? -1 : keep_by_link(&keeper, folder, name, state), copied;
+    int linked = -1, copied;
 
+    if (!prefers_copy)
+        linked = keep_by_link(&keeper, folder, name, state);
     if (linked >= 0)
         return linked;
+    if (!lives_on && !recording->is_second_pass && state->size > QUICK_COPY_BYTES &&
+        recording_want_copy(recording, -1, path, state))
+        return 0;
     pinned = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-    copied = pinned < 0 ? last_error() : keep_by_copy(&keeper, pinned, state);
+    if (pinned < 0)
+        copied = last_error();
+    else
+        copied = keep_by_copy(&keeper, pinned, state);
     if (copied < 0 && prefers_copy)
         linked = keep_by_link(&keeper, folder, name, state);
-    return linked >= 0 ? linked : copied;
+    if (linked >= 0)
+        return linked;
+    return copied;
 }
 
 static bool is_open_elsewhere(int folder, const char *name, const struct file_state *state)
@@ -88,10 +96,10 @@ static bool link_made_file_for_writer(struct recorder *recorder, int folder, con
            is_open_elsewhere(folder, name, state) && keep_later_link(&keeper, folder, name, state) == 0;
 }
 
-static void add_deletion(struct naming *naming, int folder, const char *name, const char *path, const struct stat *st,
+static void add_deletion(struct recording *recording, int folder, const char *name, const char *path, const struct stat *st,
                          bool lives_on)
 {
-    struct recorder *recorder = naming->recorder;
+    struct recorder *recorder = recording->recorder;
     struct known_file file = known_recall(&recorder->known, st);
     const char *other = recorder_has_not_seen(recorder, st) ? OTHER_UNKNOWN : NULL;
     struct file_state state;
@@ -105,9 +113,9 @@ static void add_deletion(struct naming *naming, int folder, const char *name, co
     if (lives_on && !known_has(&recorder->known, inode_key(st)))
         known_set(&recorder->known, inode_key(st), file);
     if (S_ISREG(state.mode) && !file.kept) {
-        keeping = keep_contents(recorder, folder, name, &state, lives_on && !has_writer(folder, name));
+        keeping = keep_contents(recording, folder, name, path, &state, lives_on);
         if (keeping < 0 && state.size)
-            lose(naming, keeping);
+            recording_lose(recording, keeping);
         recorder->journal.shared->needs_review |= equal(name, "index");
     } else if (file.copied && is_open_elsewhere(folder, name, &state)) {
         keeping = link_for_writer(recorder, folder, name, st, &state);
@@ -122,16 +130,16 @@ static void add_deletion(struct naming *naming, int folder, const char *name, co
 }
 
 /* Records all that is at a name as made, from the top down, or as deleted, from the bottom up. */
-static void add_tree(struct naming *naming, enum record_type type, int folder, const char *name, const char *path,
+static void add_tree(struct recording *recording, enum record_type type, int folder, const char *name, const char *path,
                      int depth)
 {
-    struct recorder *recorder = naming->recorder;
+    struct recorder *recorder = recording->recorder;
     auto_strv names = { 0 };
     auto_close int inner = -1;
     struct stat st;
     int r = 0;
 
-    if (naming->loss || fstatat(folder, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
+    if (recording->loss || fstatat(folder, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
         return;
     if (type == RECORD_MADE) {
         struct known_file file = known_recall(&recorder->known, &st);
@@ -145,7 +153,7 @@ static void add_tree(struct naming *naming, enum record_type type, int folder, c
         r = depth < MAX_TREE_DEPTH ? list_folder_at(inner, ".", &names) : -ENAMETOOLONG;
     }
     if (r < 0 && type == RECORD_DELETED) {
-        lose(naming, r);
+        recording_lose(recording, r);
         journal_add(&recorder->journal, RECORD_MISSED, NULL, path, NULL);
     }
     for (size_t i = 0; i < names.count; i++) {
@@ -153,26 +161,59 @@ static void add_tree(struct naming *naming, enum record_type type, int folder, c
 
         recorder->journal.batch.failed |= !below;
         if (below)
-            add_tree(naming, type, inner, names.items[i], below, depth + 1);
+            add_tree(recording, type, inner, names.items[i], below, depth + 1);
     }
     if (type == RECORD_DELETED)
-        add_deletion(naming, folder, name, path, &st, true);
+        add_deletion(recording, folder, name, path, &st, true);
+}
+
+static void list_copies_in_tree(struct recording *recording, int folder, const char *name, const char *path, int depth)
+{
+    auto_strv names = { 0 };
+    auto_close int inner = -1;
+    struct file_state state;
+    struct stat st;
+
+    if (fstatat(folder, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
+        return;
+    if (S_ISREG(st.st_mode) && !known_recall(&recording->recorder->known, &st).kept &&
+        file_state_at(folder, name, &state, NULL) == 0 && !has_writer(folder, name))
+        recording_want_copy(recording, -1, path, &state);
+    if (!S_ISDIR(st.st_mode) || depth >= MAX_TREE_DEPTH)
+        return;
+    inner = openat(folder, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    list_folder_at(inner, ".", &names);
+    for (size_t i = 0; i < names.count; i++) {
+        auto_free char *below = path_join(path, names.items[i]);
+
+        if (below)
+            list_copies_in_tree(recording, inner, names.items[i], below, depth + 1);
+    }
+}
+
+/* What is moved to a place that undo does not cover counts as deleted. */
+static void add_departure(struct recording *recording, struct end end)
+{
+    if (!recording->is_second_pass)
+        list_copies_in_tree(recording, end.place->folder, end.place->name, end.path, 0);
+    if (!awaits_copies(recording))
+        add_tree(recording, RECORD_DELETED, end.place->folder, end.place->name, end.path, 0);
 }
 
 /* The name is looked at again, as another call may have changed it before this one got the lock. */
-static void add_removal(struct naming *naming, struct end end)
+static void add_removal(struct recording *recording, struct end end)
 {
     struct stat st;
 
     if (fstatat(end.place->folder, end.place->name, &st, AT_SYMLINK_NOFOLLOW) == 0)
-        add_deletion(naming, end.place->folder, end.place->name, end.path, &st, false);
+        add_deletion(recording, end.place->folder, end.place->name, end.path, &st, false);
 }
 
 /* What was in a temporary folder before the run may be the only copy, so an undo moves it back. */
 static bool is_older_than_run(const struct recorder *recorder, const struct place *place)
 {
     return !known_has(&recorder->known, inode_key(&place->st)) &&
-           !made_likely(recorder->made, place->folder, place->name, &place->st);
+           !made_files_likely_has(recorder->made, place->folder, place->name, &place->st);
 }
 
 /* Notes all that is in a folder, under the paths that it is about to get. To an undo, a file with no note is new. */
@@ -203,17 +244,17 @@ static void add_moving_in(struct journal *journal, struct end from, struct end t
         add_inventory(journal, &reach, from.path, to.path, 0);
 }
 
-static void add_arrival(struct naming *naming, struct end from, struct end to, const struct file_state *state)
+static void add_arrival(struct recording *recording, struct end from, struct end to, const struct file_state *state)
 {
-    if (from.place->placement == PLACE_KNOWN && is_older_than_run(naming->recorder, from.place))
-        add_moving_in(&naming->recorder->journal, from, to, state);
+    if (from.place->placement == PLACE_KNOWN && is_older_than_run(recording->recorder, from.place))
+        add_moving_in(&recording->recorder->journal, from, to, state);
     else
-        add_tree(naming, RECORD_MADE, from.place->folder, from.place->name, to.path, 0);
+        add_tree(recording, RECORD_MADE, from.place->folder, from.place->name, to.path, 0);
 }
 
-static void add_move(struct naming *naming, struct end from, struct end to, bool swap)
+static void add_move(struct recording *recording, struct end from, struct end to, bool swap)
 {
-    struct recorder *recorder = naming->recorder;
+    struct recorder *recorder = recording->recorder;
     struct file_state state, replaced = { 0 };
     bool replaces;
 
@@ -227,21 +268,22 @@ static void add_move(struct naming *naming, struct end from, struct end to, bool
     if (swap && from.covered != to.covered) {
         struct end inner = from.covered ? from : to, outer = from.covered ? to : from;
 
-        add_tree(naming, RECORD_DELETED, inner.place->folder, inner.place->name, inner.path, 0);
-        add_arrival(naming, outer, inner, from.covered ? &replaced : &state);
+        add_departure(recording, inner);
+        if (!awaits_copies(recording))
+            add_arrival(recording, outer, inner, from.covered ? &replaced : &state);
         return;
     }
     /* A swap's own record has the state of only one of the two. */
     if (swap && S_ISREG(replaced.mode))
         journal_add(&recorder->journal, RECORD_TOUCHED, &replaced, to.path, NULL);
     if (replaces && to.covered && !swap)
-        add_removal(naming, to);
-    if (naming->loss)
+        add_removal(recording, to);
+    if (recording->loss || awaits_copies(recording))
         return;
     if (!from.covered)
-        add_arrival(naming, from, to, &state);
+        add_arrival(recording, from, to, &state);
     else if (!to.covered)
-        add_tree(naming, RECORD_DELETED, from.place->folder, from.place->name, from.path, 0);
+        add_departure(recording, from);
     else if (recorder->move_record == RECORD_MOVED_IN)
         add_moving_in(&recorder->journal, from, to, &state);
     else
@@ -259,46 +301,31 @@ static struct end find_end(const struct recorder *recorder, struct place *place,
     return end;
 }
 
-static void add_change(struct naming *naming, const struct change *change)
+static void add_change(struct recording *recording, const struct change *change)
 {
-    struct recorder *recorder = naming->recorder;
+    struct recorder *recorder = recording->recorder;
     auto_buf from_room = { 0 }, to_room = { 0 };
     struct end at = find_end(recorder, change->at, &from_room), to = find_end(recorder, change->to, &to_room);
 
     if (!at.covered && !to.covered)
         return;
     if (!at.path || !to.path) {
-        lose(naming, record_nothing(recorder, change, false, -ENAMETOOLONG));
+        if (recorder_would_lose(recorder, change))
+            recording_lose(recording, -ENAMETOOLONG);
         journal_add(&recorder->journal, RECORD_MISSED, NULL, change->at->path, NULL);
     } else if (change->kind == CHANGE_MAKE) {
         journal_add(&recorder->journal, RECORD_MADE, NULL, at.path, NULL);
     } else if (change->kind == CHANGE_REMOVE) {
-        add_removal(naming, at);
+        add_removal(recording, at);
     } else {
-        add_move(naming, at, to, change->kind == CHANGE_SWAP);
+        add_move(recording, at, to, change->kind == CHANGE_SWAP);
     }
 }
 
-int record_names(struct recorder *recorder, const struct change *change, bool may_lose)
+int record_names(struct recording *recording)
 {
-    struct naming naming = { .recorder = recorder, .may_lose = may_lose };
-    struct journal *journal = &recorder->journal;
-    int r = journal_lock(journal);
-
-    if (r < 0)
-        return record_nothing(recorder, change, may_lose, r);
-    add_change(&naming, change);
-    if (naming.loss) {
-        journal->shared->needs_review = true;
-        journal_roll_back(journal);
-        journal_unlock(journal);
-        return naming.loss;
-    }
-    r = journal_write(journal);
-    if (r < 0) {
-        journal_unlock(journal);
-        return record_nothing(recorder, change, may_lose, r);
-    }
-    recorder->pending = change;
+    add_change(recording, recording->change);
+    if (awaits_copies(recording))
+        return RECORDING_NEEDS_COPIES;
     return 0;
 }

@@ -6,8 +6,10 @@
 #include "base/path.h"
 #include "policy/paths/coverage.h"
 #include "store/runs/runs.h"
+#include "store/undo/recording.h"
+#include "base/debug.h"
 
-void recorder_init(struct recorder *recorder, const struct setup *setup, struct made *made, int run,
+void recorder_init(struct recorder *recorder, const struct setup *setup, struct made_files *made, int run,
                    const struct strv *projects, struct journal_shared *shared)
 {
     *recorder = (struct recorder){ .setup = setup, .made = made, .off = setup && !setup->settings.undo };
@@ -95,21 +97,68 @@ struct keeper recorder_keeper(struct recorder *recorder)
                             .totals = &recorder->journal.shared->totals };
 }
 
-const struct place *change_victim(const struct change *change)
-{
-    return change->kind == CHANGE_MOVE && change->to->exists ? change->to : change->at;
-}
-
-int record_nothing(const struct recorder *recorder, const struct change *change, bool may_lose, int cause)
+bool recorder_would_lose(const struct recorder *recorder, const struct change *change)
 {
     const struct place *victim = change_victim(change);
     bool destroys = change->kind == CHANGE_REMOVE || (change->kind == CHANGE_MOVE && change->to->exists) ||
                     (change->kind == CHANGE_WRITE && change->writing == WRITING_OVER);
 
-    if (may_lose || !destroys || !S_ISREG(victim->st.st_mode) || !victim->st.st_size ||
-        !recorder_covers(recorder, victim))
-        return 0;
-    return recorder->made && made_has(recorder->made, &victim->st) ? 0 : cause;
+    if (!destroys || !S_ISREG(victim->st.st_mode) || !victim->st.st_size || !recorder_covers(recorder, victim))
+        return false;
+    return !recorder->made || !made_files_has(recorder->made, &victim->st);
+}
+
+void recording_lose(struct recording *recording, int cause)
+{
+    if (!recording->may_lose && !recording->loss)
+        recording->loss = cause;
+}
+
+bool recording_want_copy(struct recording *recording, int pinned, const char *path, const struct file_state *state)
+{
+    auto_free char *own_path = strdup(path);
+
+    if (!own_path || array_grow(&recording->copies, recording->copy_count, sizeof(*recording->copies)) < 0)
+        return false;
+    recording->copies[recording->copy_count++] =
+        (struct wanted_copy){ .pinned = pinned, .path = take_pointer(&own_path), .state = *state };
+    return true;
+}
+
+static void recording_free(struct recording *recording)
+{
+    for (size_t i = 0; i < recording->copy_count; i++)
+        free(recording->copies[i].path);
+    free(recording->copies);
+}
+
+/* A file that has changed since it was listed is left to the second pass. */
+static int copy_by_path(const struct keeper *keeper, struct reach *reach, const struct wanted_copy *copy)
+{
+    int folder = reach_folder(reach, copy->path);
+    auto_close int pinned = openat(folder, path_name(copy->path), O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    struct file_state now;
+
+    if (file_state_at(pinned, "", &now, NULL) < 0 || !same_file(&now, &copy->state) ||
+        contents_fingerprint(&now) != contents_fingerprint(&copy->state))
+        return -ESTALE;
+    return keep_by_copy(keeper, pinned, &copy->state);
+}
+
+/* Without the lock, as this may take long. */
+static void make_copies(struct recording *recording)
+{
+    struct keeper keeper = recorder_keeper(recording->recorder);
+    auto_reach(reach);
+
+    for (size_t i = 0; i < recording->copy_count; i++) {
+        struct wanted_copy *copy = &recording->copies[i];
+
+        if (copy->pinned >= 0)
+            copy->result = keep_by_copy(&keeper, copy->pinned, &copy->state);
+        else
+            copy->result = copy_by_path(&keeper, &reach, copy);
+    }
 }
 
 /* A folder that the run made cannot be removed again once it holds a store, so an undo has to know of those. */
@@ -127,43 +176,13 @@ static bool makes_store(const struct recorder *recorder, const struct change *ch
            undo_covers(&setup->policy, &setup->world, folder);
 }
 
-static int record_store(struct recorder *recorder, const struct change *change)
+static int record_store(struct recording *recording)
 {
-    if (journal_lock(&recorder->journal) < 0)
-        return 0;
-    journal_add(&recorder->journal, RECORD_STORE, NULL, change->to ? change->to->path : change->at->path, NULL);
-    if (journal_write(&recorder->journal) == 0)
-        recorder->pending = change;
-    else
-        journal_unlock(&recorder->journal);
+    const struct change *change = recording->change;
+    const struct place *store = change->to ? change->to : change->at;
+
+    journal_add(&recording->recorder->journal, RECORD_STORE, NULL, store->path, NULL);
     return 0;
-}
-
-/* Through a new name, the file could be written with no sign that it is the old one. */
-static void record_link_source(struct recorder *recorder, struct place *source)
-{
-    struct change opening = { .kind = CHANGE_WRITE, .at = source, .writing = WRITING_ANYWHERE };
-
-    record_in_place(recorder, &opening, true);
-    recorder_done(recorder, &opening, 0, NULL);
-}
-
-int recorder_before(struct recorder *recorder, const struct change *change, bool may_lose)
-{
-    bool covered;
-
-    if (recorder->off)
-        return 0;
-    if (recorder->journal.run < 0)
-        return record_nothing(recorder, change, may_lose, recorder->journal.run);
-    if (recorder_covers(recorder, change->linked))
-        record_link_source(recorder, change->linked);
-    covered = recorder_covers(recorder, change->at) || recorder_covers(recorder, change->to);
-    if (change->kind == CHANGE_WRITE || change->kind == CHANGE_META)
-        return covered || reaches_covered_file(recorder, change) ? record_in_place(recorder, change, may_lose) : 0;
-    if (covered)
-        return record_names(recorder, change, may_lose);
-    return makes_store(recorder, change) ? record_store(recorder, change) : 0;
 }
 
 static void learn_of_making(struct known_files *known, const struct change *change, const struct stat *made)
@@ -176,9 +195,8 @@ static void learn_of_making(struct known_files *known, const struct change *chan
     known_touch(known, inode_key(made), file);
 }
 
-static void learn_of_writing(struct recorder *recorder, const struct change *change)
+static void learn_of_writing(struct recorder *recorder, const struct change *change, struct known_file file)
 {
-    struct known_file file = recorder->outcome;
     struct stat st;
 
     /* No record says which of its other names has changed, so none of them can be noted before the end. */
@@ -208,12 +226,14 @@ static void learn_of_moving(struct known_files *known, const struct place *desti
     known_touch(known, inode_key(&st), file);
 }
 
-static void learn_outcome(struct recorder *recorder, const struct change *change, const struct stat *made)
+static void learn_outcome(const struct recording *recording, const struct stat *made)
 {
+    struct recorder *recorder = recording->recorder;
+    const struct change *change = recording->change;
     const struct place *lost = change_loses(change);
 
     if (change->kind == CHANGE_WRITE || change->kind == CHANGE_META)
-        learn_of_writing(recorder, change);
+        learn_of_writing(recorder, change, recording->outcome);
     if (!recorder->journal.written)
         return;
     if (lost)
@@ -234,25 +254,151 @@ static void mark_as_unrecorded(struct recorder *recorder, const struct change *c
         recorder->marked = store_mark(recorder->journal.run, UNRECORDED_MARK) == 0;
 }
 
-void recorder_done(struct recorder *recorder, const struct change *change, int result, const struct stat *made)
-{
-    struct journal *journal = &recorder->journal;
-    off_t start;
+struct change_result {
+    int value;
+    bool has_new_file;
+    struct stat new_file;
+};
 
-    if (recorder->off && result >= 0)
-        mark_as_unrecorded(recorder, change);
-    if (recorder->pending != change)
+static void make_change(const struct recording *recording, struct change_maker maker, struct change_result *result)
+{
+    const struct change *change = recording->change;
+    const struct place *place = change->at;
+    struct made_files *made = recording->recorder->made;
+
+    result->value = maker.make(maker.context);
+    if (result->value < 0)
         return;
-    start = journal->shared->size;
-    if (result >= 0) {
-        learn_outcome(recorder, change, made);
-        journal_commit(journal);
-        notes_expect(&recorder->notes, start, journal->shared->size);
-    } else {
+    if (change->kind == CHANGE_MAKE && change->opens)
+        result->has_new_file = fstat(result->value, &result->new_file) == 0;
+    else if (change->kind == CHANGE_MAKE)
+        result->has_new_file = fstatat(place->folder, place->name, &result->new_file, AT_SYMLINK_NOFOLLOW) == 0;
+    if (made)
+        made_files_note(made, change, result->has_new_file ? &result->new_file : NULL);
+}
+
+/* With the lock, and the change's records written: makes it, and commits those or takes them back. */
+static void make_and_commit(struct recording *recording, struct change_maker maker, struct change_result *result)
+{
+    const struct change *change = recording->change;
+    struct journal *journal = &recording->recorder->journal;
+    off_t start = journal->shared->size;
+
+    make_change(recording, maker, result);
+    if (result->value < 0) {
         /* What was kept for it is not needed. */
-        journal->shared->needs_review |= change->kind != CHANGE_MAKE && S_ISREG(change_victim(change)->st.st_mode);
+        if (change->kind != CHANGE_MAKE && S_ISREG(change_victim(change)->st.st_mode))
+            journal->shared->needs_review = true;
         journal_roll_back(journal);
+        return;
     }
-    recorder->pending = NULL;
+    learn_outcome(recording, result->has_new_file ? &result->new_file : NULL);
+    journal_commit(journal);
+    notes_expect(&recording->recorder->notes, start, journal->shared->size);
+}
+
+typedef int add_records(struct recording *recording);
+
+/*
+ * The one place where a change holds the journal's lock. Returns 0 if it was made or `loss` forbids that,
+ * RECORDING_NEEDS_COPIES, or the -errno that has ended the journal.
+ */
+static int record_and_make(struct recording *recording, add_records *add, struct change_maker maker,
+                           struct change_result *result)
+{
+    struct journal *journal = &recording->recorder->journal;
+    int r = journal_lock(journal);
+
+    if (r < 0)
+        return r;
+    r = add(recording);
+    if (r == RECORDING_NEEDS_COPIES || recording->loss) {
+        journal->shared->needs_review = true;
+        journal_roll_back(journal);
+    } else {
+        r = journal_write(journal);
+        if (r == 0)
+            make_and_commit(recording, maker, result);
+    }
     journal_unlock(journal);
+    return r;
+}
+
+/* NULL for a change that needs no record. */
+static add_records *records_for(struct recorder *recorder, const struct change *change)
+{
+    bool is_covered = recorder_covers(recorder, change->at) || recorder_covers(recorder, change->to);
+
+    if (change->kind == CHANGE_WRITE || change->kind == CHANGE_META) {
+        if (is_covered || reaches_covered_file(recorder, change))
+            return record_in_place;
+        return NULL;
+    }
+    if (is_covered)
+        return record_names;
+    if (makes_store(recorder, change))
+        return record_store;
+    return NULL;
+}
+
+static int make_nothing(void *context)
+{
+    (void)context;
+    return 0;
+}
+
+/* Through a new name, the file could be written with no sign that it is the old one. */
+static void record_link_source(struct recorder *recorder, struct place *source)
+{
+    struct change opening = { .kind = CHANGE_WRITE, .at = source, .writing = WRITING_ANYWHERE };
+    int unused;
+
+    recorder_apply(recorder, &opening, true, (struct change_maker){ .make = make_nothing }, &unused);
+}
+
+/* Returns 1 once the change is made, 0 if it has no record or has a `loss`, or why the journal could not take it. */
+static int make_with_records(struct recording *recording, struct change_maker maker, struct change_result *result)
+{
+    struct recorder *recorder = recording->recorder;
+    add_records *add;
+    int r;
+
+    if (recorder->off)
+        return 0;
+    if (recorder->journal.run < 0)
+        return recorder->journal.run;
+    if (recorder_covers(recorder, recording->change->linked))
+        record_link_source(recorder, recording->change->linked);
+    add = records_for(recorder, recording->change);
+    if (!add)
+        return 0;
+    r = record_and_make(recording, add, maker, result);
+    if (r == RECORDING_NEEDS_COPIES) {
+        make_copies(recording);
+        recording->is_second_pass = true;
+        r = record_and_make(recording, add, maker, result);
+        invariant(r != RECORDING_NEEDS_COPIES);
+    }
+    if (r < 0)
+        return r;
+    return !recording->loss;
+}
+
+int recorder_apply(struct recorder *recorder, const struct change *change, bool may_lose, struct change_maker maker,
+                   int *ret_result)
+{
+    CLEANUP(recording_free) struct recording recording = { .recorder = recorder, .change = change, .may_lose = may_lose };
+    struct change_result result = { 0 };
+    int r = make_with_records(&recording, maker, &result);
+
+    if (r < 0 && recorder_would_lose(recorder, change))
+        recording_lose(&recording, r);
+    if (recording.loss)
+        return recording.loss;
+    if (r <= 0)
+        make_change(&recording, maker, &result);
+    if (recorder->off && result.value >= 0)
+        mark_as_unrecorded(recorder, change);
+    *ret_result = result.value;
+    return 0;
 }

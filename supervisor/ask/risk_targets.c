@@ -37,7 +37,7 @@ static bool is_expendable(const struct stakes *stakes, const char *path)
 
     if (lstat(path, &st) < 0)
         return errno == ENOENT || errno == ENOTDIR;
-    made = stakes->made && made_likely(stakes->made, AT_FDCWD, path, &st);
+    made = stakes->made && made_files_likely_has(stakes->made, AT_FDCWD, path, &st);
     if (!made && (!stakes->ignored || !policy_project_of(&stakes->setup->policy, path)))
         return false;
     if (!made && ignored_by_git(stakes->ignored, path))

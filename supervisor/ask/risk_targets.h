@@ -4,13 +4,14 @@
 #include "base/json.h"
 #include "policy/risk/risk.h"
 #include "store/undo/git_ignore_helper.h"
-#include "store/undo/made.h"
+#include "store/undo/made_files.h"
 #include "supervisor/setup/setup.h"
+#include "tracer/events.h"
 
 struct stakes {
     const struct setup *setup;
     const char *cwd;         /* the command's; NULL if it is not known */
-    struct made *made;       /* NULL before a run */
+    struct made_files *made;       /* NULL before a run */
     struct ignored *ignored; /* NULL unless a script or build tool is at work */
     bool is_unexpanded;      /* the targets are words of a line that the shell has yet to read */
 };

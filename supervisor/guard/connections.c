@@ -17,7 +17,7 @@ static bool is_own_socket(struct guard *guard, const struct place *place)
     const struct timespec *since = &guard->made.since, *made = &place->st.st_mtim;
 
     if (can_borrow_descriptors())
-        return made_has(&guard->made, &place->st);
+        return made_files_has(&guard->made, &place->st);
     /* The kernel made it without the broker, so only its age can tell; and the command could have changed that. */
     return (made->tv_sec > since->tv_sec || (made->tv_sec == since->tv_sec && made->tv_nsec >= since->tv_nsec)) &&
            policy_allows(&guard->run->setup->policy, place->path, NEED_CONTENT);
@@ -72,7 +72,7 @@ static bool has_control_socket(struct guard *guard, const char *path, int depth)
     if (lstat(path, &st) < 0)
         return errno != ENOENT;
     if (S_ISSOCK(st.st_mode))
-        return !made_has(&guard->made, &st) && control_socket_at(&guard->run->setup->world, path);
+        return !made_files_has(&guard->made, &st) && control_socket_at(&guard->run->setup->world, path);
     if (!S_ISDIR(st.st_mode) || !depth)
         return false;
     folder = opendir(path);
@@ -93,10 +93,10 @@ static bool is_known_by(struct guard *guard, const struct place *place)
     const struct world *world = &guard->run->setup->world;
 
     if (S_ISSOCK(place->st.st_mode))
-        return !made_has(&guard->made, &place->st) && control_socket_at(world, place->path);
+        return !made_files_has(&guard->made, &place->st) && control_socket_at(world, place->path);
     if (!S_ISDIR(place->st.st_mode))
         return false;
-    return (!made_has(&guard->made, &place->st) && holds_named_socket(world, place->path)) ||
+    return (!made_files_has(&guard->made, &place->st) && holds_named_socket(world, place->path)) ||
            (names_control_sockets(place->path) && has_control_socket(guard, place->path, SOCKET_DEPTH));
 }
 

@@ -137,7 +137,7 @@ int guard_deletion(struct guard *guard, struct caller *caller, const struct plac
     int r;
 
     if (guard->run->setup->settings.risky == RISKY_RUN || guard->deletions.covered == caller->tid ||
-        made_likely(&guard->made, place->folder, place->name, &place->st))
+        made_files_likely_has(&guard->made, place->folder, place->name, &place->st))
         return 0;
     if (!guard_await_turn(&guard->deletions.turn, caller))
         return refusal(caller);

@@ -42,7 +42,7 @@ json_t *question_about(const struct caller *caller, const char *kind, const char
     return question_new(kind, choices, argv.items, process_cwd(caller->tid, cwd, sizeof(cwd)), reason);
 }
 
-static int before_change(void *context, struct caller *caller, const struct change *change)
+static int on_change(void *context, struct caller *caller, const struct change *change, struct change_maker maker)
 {
     struct guard *guard = context;
     int r = change->kind == CHANGE_REMOVE ? guard_deletion(guard, caller, change->at) : 0;
@@ -51,22 +51,12 @@ static int before_change(void *context, struct caller *caller, const struct chan
         return -EPERM;
     if (r < 0 || !run_is_audited(guard->run))
         return r < 0 ? r : guard->run->board->log.failure;
-    return guard_keep_for_undo(guard, caller, change);
-}
-
-static void done(void *context, struct caller *caller, const struct change *change, int result)
-{
-    struct guard *guard = context;
-    struct stat room;
-    const struct stat *made = stat_made(change, result, &room);
-
-    if (result >= 0)
-        made_note(&guard->made, change, made);
-    recorder_done(&guard->recorder, change, result, made);
-    if (result >= 0 && guard->run->setup->settings.audit >= AUDIT_WRITES)
+    r = guard_make_undoable(guard, caller, change, maker);
+    if (r >= 0 && guard->run->setup->settings.audit >= AUDIT_WRITES)
         log_add(&guard->run->log, "write",
                 json_pack("{si ss so so*}", "pid", caller_pid(caller), "op", change->op, "path",
                           json_bytes(change->at->path), "to", json_bytes(change->to ? change->to->path : NULL)));
+    return r;
 }
 
 static void note_read(void *context, struct caller *caller, const struct place *place)
@@ -86,7 +76,7 @@ struct hooks guard_init(struct guard *guard, struct run *run)
                              .writes.turn = PTHREAD_MUTEX_INITIALIZER,
                              .deletions.turn = PTHREAD_MUTEX_INITIALIZER,
                              .losses.turn = PTHREAD_MUTEX_INITIALIZER };
-    made_init(&guard->made);
+    made_files_init(&guard->made);
     ignored_init(&guard->ignored, &run->setup->policy);
     guard->ignored.off = run->setup->helpers_off;
     recorder_init(&guard->recorder, run->setup, &guard->made, run->store_failure ? run->store_failure : run->folder,
@@ -99,8 +89,7 @@ struct hooks guard_init(struct guard *guard, struct run *run)
                            .decide = guard_decide,
                            .exec = guard_exec,
                            .read = settings->audit == AUDIT_ALL ? note_read : NULL,
-                           .before_change = before_change,
-                           .done = done,
+                           .change = on_change,
                            .connect = guard_connect,
                            .watches_cuts = !guard->recorder.off };
 }

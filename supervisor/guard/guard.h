@@ -10,7 +10,7 @@
 
 struct guard {
     struct run *run;
-    struct made made;
+    struct made_files made;
     struct recorder recorder;
     struct stack_budget stacks;
     atomic_size_t logged_denials;
@@ -66,7 +66,7 @@ enum verdict guard_exec(void *guard, struct caller *caller, const struct executi
 int guard_deletion(struct guard *guard, struct caller *caller, const struct place *place);
 
 /* Has the change recorded, or asks if what it destroys cannot be kept. After a 0, recorder_done() must follow. */
-int guard_keep_for_undo(struct guard *guard, struct caller *caller, const struct change *change);
+int guard_make_undoable(struct guard *guard, struct caller *caller, const struct change *change, struct change_maker maker);
 
 enum verdict guard_connect(void *guard, struct caller *caller, const struct connection *connection,
                            struct denial *denial);

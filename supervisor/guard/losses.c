@@ -104,19 +104,20 @@ static bool may_lose(struct guard *guard, struct caller *caller, const struct ch
            (!guard->losses.stopped && number_map_add(&guard->losses.approved, inode_key(&victim->st)));
 }
 
-int guard_keep_for_undo(struct guard *guard, struct caller *caller, const struct change *change)
+int guard_make_undoable(struct guard *guard, struct caller *caller, const struct change *change,
+                        struct change_maker maker)
 {
-    int cause = recorder_before(&guard->recorder, change, guard->run->board->standing.losses);
+    int result, cause = recorder_apply(&guard->recorder, change, guard->run->board->standing.losses, maker, &result);
     bool approved;
 
     if (cause == 0)
-        return 0;
+        return result;
     if (!guard_await_turn(&guard->losses.turn, caller))
         return caller->interruption ? caller->interruption : -EPERM;
     approved = may_lose(guard, caller, change, cause);
     pthread_mutex_unlock(&guard->losses.turn);
-    if (approved)
-        return recorder_before(&guard->recorder, change, true);
+    if (approved && recorder_apply(&guard->recorder, change, true, maker, &result) == 0)
+        return result;
     if (caller->interruption)
         return caller->interruption;
     note_refusal(guard, caller, change, cause);

@@ -53,22 +53,22 @@ static int bind_in_own_task(void *argument)
     return 0;
 }
 
-static int bind_name(struct job *job, struct binding *binding)
+/* `details` is the binding. */
+static int bind_name(struct job *job, const struct change *change, const void *details)
 {
-    struct change change = { CHANGE_MAKE, "bind", binding->place };
+    struct binding binding = *(const struct binding *)details;
     _Alignas(16) char stack[32 * 1024];
     pid_t task;
-    int r = job_begin(job, &change);
 
-    if (r < 0)
-        return r;
+    (void)change;
     pthread_rwlock_wrlock(&job->broker->names);
-    task = clone(bind_in_own_task, stack + sizeof(stack), CLONE_VM | CLONE_FILES | CLONE_VFORK, binding);
-    r = task < 0 ? last_error() : binding->result;
+    task = clone(bind_in_own_task, stack + sizeof(stack), CLONE_VM | CLONE_FILES | CLONE_VFORK, &binding);
+    if (task < 0)
+        binding.result = last_error();
     pthread_rwlock_unlock(&job->broker->names);
     if (task > 0)
         waitpid(task, NULL, __WCLONE);
-    return job_end(job, &change, r);
+    return binding.result;
 }
 
 static int judge_name(struct job *job, struct place *place)
@@ -90,6 +90,7 @@ int serve_bind(struct job *job)
     bool named = *request->at.path;
     auto_close int socket = -1, cwd = -1;
     auto_place(place);
+    struct change change = { CHANGE_MAKE, "bind", &place };
     struct binding binding = { job, &place, .result = -EIO };
     int r;
 
@@ -109,5 +110,5 @@ int serve_bind(struct job *job)
     if (socket < 0 || cwd < 0 || binding.mask < 0)
         return socket < 0 ? socket : cwd < 0 ? cwd : binding.mask;
     r = judge_name(job, &place);
-    return r < 0 ? r : bind_name(job, &binding);
+    return r < 0 ? r : job_make_change(job, &change, bind_name, &binding);
 }

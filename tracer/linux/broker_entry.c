@@ -61,44 +61,68 @@ static int natural_loss(const struct job *job, const struct place *place, bool a
     return as_folder && has_entries(place) ? -ENOTEMPTY : 0;
 }
 
-static int make(const struct request *request, const struct place *place, mode_t mode)
+/* `details` is the mode. */
+static int make_name(struct job *job, const struct change *change, const void *details)
 {
+    const struct request *request = &job->request;
+    const struct place *place = change->at;
+    const int *mode = details;
+    int r;
+
+    pthread_rwlock_rdlock(&job->broker->names);
     if (request->row->kind == CALL_SYMLINK)
-        return or_errno(symlinkat(request->text, place->folder, place->name));
-    if (request->row->kind == CALL_MKDIR)
-        return or_errno(mkdirat(place->folder, place->name, mode));
-    return or_errno(mknodat(place->folder, place->name, mode, 0));
+        r = or_errno(symlinkat(request->text, place->folder, place->name));
+    else if (request->row->kind == CALL_MKDIR)
+        r = or_errno(mkdirat(place->folder, place->name, (mode_t)*mode));
+    else
+        r = or_errno(mknodat(place->folder, place->name, (mode_t)*mode, 0));
+    pthread_rwlock_unlock(&job->broker->names);
+    return r;
 }
 
 int serve_make(struct job *job)
 {
+    static const struct {
+        const char *op;
+        enum need need;
+    } rows[CALL_KINDS] = {
+        [CALL_MKDIR] = { "mkdir", NEED_MAKE_FOLDER },
+        [CALL_SYMLINK] = { "symlink", NEED_MAKE_TREE },
+        [CALL_MKNOD] = { "mknod", NEED_MAKE_FILE },
+    };
     const struct request *request = &job->request;
     enum call_kind kind = request->row->kind;
-    enum need need = kind == CALL_MKDIR ? NEED_MAKE_FOLDER : kind == CALL_SYMLINK ? NEED_MAKE_TREE : NEED_MAKE_FILE;
     auto_place(place);
-    struct change change = { CHANGE_MAKE,
-                             kind == CALL_MKDIR     ? "mkdir"
-                             : kind == CALL_SYMLINK ? "symlink"
-                                                    : "mknod",
-                             &place };
-    int r = resolve(job, &request->at, LOOKUP_NAME, &place), mode;
+    struct change change = { .kind = CHANGE_MAKE, .op = rows[kind].op, .at = &place };
+    int mode = 0;
+    int r = resolve(job, &request->at, LOOKUP_NAME, &place);
 
-    if (r == 0)
-        r = check_new_name(&place, kind == CALL_MKDIR);
+    if (r < 0)
+        return r;
+    r = check_new_name(&place, kind == CALL_MKDIR);
     if (r < 0)
         return r;
     if (kind == CALL_MKNOD && (S_ISCHR(request->mode) || S_ISBLK(request->mode)))
         return job_refuse(job, change.op, place.path, "a device file would open the way to its disk", -EPERM);
-    if (!job_may(job, change.op, &place, need))
+    if (!job_may(job, change.op, &place, rows[kind].need))
         return job_refused_unless(natural_creation(job, &place));
-    mode = kind == CALL_SYMLINK ? 0 : job_creation_mode(job, place.folder, request->mode);
-    r = mode < 0 ? mode : job_begin(job, &change);
-    if (r < 0)
-        return r;
+    if (kind != CALL_SYMLINK)
+        mode = job_creation_mode(job, place.folder, request->mode);
+    if (mode < 0)
+        return mode;
+    return job_make_change(job, &change, make_name, &mode);
+}
+
+static int link_name(struct job *job, const struct change *change, const void *details)
+{
+    const struct place *from = change->linked, *to = change->at;
+    int r;
+
+    (void)details;
     pthread_rwlock_rdlock(&job->broker->names);
-    r = make(request, &place, (mode_t)mode);
+    r = or_errno(linkat(job->broker->own_descriptors, PIN_LINK(from->fd), to->folder, to->name, AT_SYMLINK_FOLLOW));
     pthread_rwlock_unlock(&job->broker->names);
-    return job_end(job, &change, r);
+    return r;
 }
 
 int serve_link(struct job *job)
@@ -127,13 +151,30 @@ int serve_link(struct job *job)
         job->refusal = -EXDEV;
         return JOB_REFUSED;
     }
-    r = job_begin(job, &change);
-    if (r < 0)
-        return r;
+    return job_make_change(job, &change, link_name, NULL);
+}
+
+static int remove_name(struct job *job, const struct change *change, const void *details)
+{
+    int r;
+
+    (void)details;
     pthread_rwlock_rdlock(&job->broker->names);
-    r = or_errno(linkat(job->broker->own_descriptors, PIN_LINK(from.fd), to.folder, to.name, AT_SYMLINK_FOLLOW));
+    r = or_errno(unlinkat(change->at->folder, change->at->name, (int)job->request.flags));
     pthread_rwlock_unlock(&job->broker->names);
-    return job_end(job, &change, r);
+    return r;
+}
+
+/* What the kernel says to the removal of ".", ".." or the root. */
+static int refuse_dots(const struct place *place, bool as_folder)
+{
+    if (!as_folder)
+        return -EISDIR;
+    if (equal(place->name, "."))
+        return -EINVAL;
+    if (equal(place->name, ".."))
+        return -ENOTEMPTY;
+    return -EBUSY;
 }
 
 int serve_unlink(struct job *job)
@@ -146,20 +187,14 @@ int serve_unlink(struct job *job)
     if (r < 0 || !place.exists)
         return r < 0 ? r : -ENOENT;
     if (place.dots)
-        return !folder ? -EISDIR : equal(place.name, ".") ? -EINVAL : equal(place.name, "..") ? -ENOTEMPTY : -EBUSY;
+        return refuse_dots(&place, folder);
     if (place.slash && !folder)
         return S_ISDIR(place.st.st_mode) ? -EISDIR : -ENOTDIR;
     if (folder != S_ISDIR(place.st.st_mode))
         return natural_loss(job, &place, folder);
     if (!job_may(job, change.op, &place, NEED_REMOVE))
         return job_refused_unless(natural_loss(job, &place, folder));
-    r = job_begin(job, &change);
-    if (r < 0)
-        return r;
-    pthread_rwlock_rdlock(&job->broker->names);
-    r = or_errno(unlinkat(place.folder, place.name, (int)job->request.flags));
-    pthread_rwlock_unlock(&job->broker->names);
-    return job_end(job, &change, r);
+    return job_make_change(job, &change, remove_name, NULL);
 }
 
 /* The errors that follow from the names alone, in the kernel's order. */
@@ -210,6 +245,26 @@ static bool still_a_file(const struct place *place)
     return fstatat(place->folder, place->name, &st, AT_SYMLINK_NOFOLLOW) == 0 && S_ISREG(st.st_mode);
 }
 
+/* `details` says that the rename is allowed only for a regular file. The names then have to hold still. */
+static int move_name(struct job *job, const struct change *change, const void *details)
+{
+    const struct place *from = change->at, *to = change->to;
+    const bool *only_a_file = details;
+    int r;
+
+    if (*only_a_file)
+        pthread_rwlock_wrlock(&job->broker->names);
+    else
+        pthread_rwlock_rdlock(&job->broker->names);
+    if (*only_a_file && !still_a_file(from))
+        r = JOB_AGAIN;
+    else
+        r = or_errno(renameat2(from->folder, from->name, to->folder, to->name, job->request.flags));
+    job->broker->renames++;
+    pthread_rwlock_unlock(&job->broker->names);
+    return r;
+}
+
 int serve_rename(struct job *job)
 {
     unsigned flags = job->request.flags;
@@ -231,15 +286,5 @@ int serve_rename(struct job *job)
     only_a_file = !may_move(job, &from, &to, true) || (swap && !may_move(job, &to, &from, true));
     if (only_a_file && (swap || !S_ISREG(from.st.st_mode) || !may_move(job, &from, &to, false)))
         return refuse_rename(job, &from, &to);
-    r = job_begin(job, &change);
-    if (r < 0)
-        return r;
-    (only_a_file ? pthread_rwlock_wrlock : pthread_rwlock_rdlock)(&job->broker->names);
-    if (only_a_file && !still_a_file(&from))
-        r = JOB_AGAIN;
-    else
-        r = or_errno(renameat2(from.folder, from.name, to.folder, to.name, flags));
-    job->broker->renames++;
-    pthread_rwlock_unlock(&job->broker->names);
-    return job_end(job, &change, r);
+    return job_make_change(job, &change, move_name, &only_a_file);
 }

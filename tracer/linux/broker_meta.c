@@ -125,6 +125,13 @@ static bool comes_with_writing(const struct job *job, const struct operation *op
            (place->by_descriptor && devices_has_stream(&job->broker->devices, &place->st));
 }
 
+static int make_metadata_change(struct job *job, const struct change *change, const void *details)
+{
+    const struct operation *operation = details;
+
+    return operation->make(job, change->at);
+}
+
 int serve_metadata(struct job *job)
 {
     const struct request *request = &job->request;
@@ -148,8 +155,13 @@ int serve_metadata(struct job *job)
         change.spared = request->values[0];
         change.writing = change.spared < (uint64_t)place.st.st_size ? WRITING_OVER : WRITING_AT_END;
     }
-    r = job_begin(job, &change);
-    return r < 0 ? r : job_end(job, &change, operation->make(job, &place));
+    return job_make_change(job, &change, make_metadata_change, operation);
+}
+
+static int leave_to_kernel(struct job *job, const struct change *change, const void *details)
+{
+    (void)job, (void)change, (void)details;
+    return 0;
 }
 
 /*
@@ -165,10 +177,9 @@ int serve_cut(struct job *job)
 
     if (loses_contents && place.placement == PLACE_KNOWN &&
         policy_allows(job->broker->policy, place.path, NEED_CONTENT)) {
-        r = job_begin(job, &change);
+        r = job_make_change(job, &change, leave_to_kernel, NULL);
         if (r < 0)
             return r;
-        job_end(job, &change, 0);
     }
     return job_continue(job);
 }

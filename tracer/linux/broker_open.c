@@ -187,6 +187,12 @@ static enum writing writing_of(unsigned flags)
     return flags & O_NONBLOCK ? WRITING_UNLIKELY : WRITING_OVER;
 }
 
+static int open_for_writing(struct job *job, const struct change *change, const void *details)
+{
+    (void)details;
+    return reopen(job, change->at);
+}
+
 static int open_existing(struct job *job, struct place *place)
 {
     unsigned flags = job->request.flags;
@@ -216,12 +222,18 @@ static int open_existing(struct job *job, struct place *place)
         return open_special(job, place);
     if (!writes)
         return job->caller.call->ops->waits(job->caller.call) ? hand_over(job, reopen(job, place)) : -ESRCH;
-    r = job_begin(job, &change);
-    if (r < 0)
-        return r;
-    r = job_end(job, &change, reopen(job, place));
+    r = job_make_change(job, &change, open_for_writing, NULL);
     remember_if_deep(job->broker, place, r);
     return hand_over(job, r);
+}
+
+/* With O_EXCL, so that nothing that has appeared since is opened unjudged. `details` is the mode. */
+static int open_new(struct job *job, const struct change *change, const void *details)
+{
+    int flags = (int)job->request.flags | O_EXCL | O_CLOEXEC;
+    const int *mode = details;
+
+    return or_errno(openat(change->at->folder, change->at->name, flags, *mode));
 }
 
 static int create(struct job *job, struct place *place)
@@ -232,11 +244,9 @@ static int create(struct job *job, struct place *place)
     if (!job_may(job, change.op, place, NEED_MAKE_FILE))
         return job_refused_unless(job_permits(job, place->folder, W_OK | X_OK));
     mode = job_creation_mode(job, place->folder, job->request.mode);
-    r = mode < 0 ? mode : job_begin(job, &change);
-    if (r < 0)
-        return r;
-    /* O_EXCL, so that nothing that has appeared since is opened unjudged. */
-    r = job_end(job, &change, or_errno(openat(place->folder, place->name, flags | O_EXCL | O_CLOEXEC, mode)));
+    if (mode < 0)
+        return mode;
+    r = job_make_change(job, &change, open_new, &mode);
     remember_if_deep(job->broker, place, r);
     return r == -EEXIST && !(flags & O_EXCL) ? JOB_AGAIN : hand_over(job, r);
 }

@@ -72,29 +72,40 @@ int job_creation_mode(struct job *job, int folder, mode_t mode)
     return (int)mode;
 }
 
-int job_begin(struct job *job, const struct change *change)
+struct pending_change {
+    struct job *job;
+    const struct change *change;
+    change_call *call;
+    const void *details;
+};
+
+static int make_as_caller(void *context)
 {
-    const struct hooks *hooks = &job->broker->hooks;
-    const struct call *call = job->caller.call;
+    const struct pending_change *pending = context;
+    struct job *job = pending->job;
     int r;
 
-    if (!call->ops->waits(call))
+    /* It waited for an answer, and meanwhile the names may have come to mean something else. */
+    if (job->caller.waited)
+        return JOB_AGAIN;
+    r = job_act_as_caller(job);
+    if (r < 0)
+        return r;
+    r = pending->call(job, pending->change, pending->details);
+    job_act_as_supervisor(job);
+    return r;
+}
+
+int job_make_change(struct job *job, const struct change *change, change_call *call, const void *details)
+{
+    struct pending_change pending = { .job = job, .change = change, .call = call, .details = details };
+    struct change_maker maker = { .make = make_as_caller, .context = &pending };
+    const struct hooks *hooks = &job->broker->hooks;
+
+    if (!job->caller.call->ops->waits(job->caller.call))
         return -ESRCH;
     job_act_as_supervisor(job);
     job->caller.waited = false;
-    r = hooks->before_change(hooks->context, &job->caller, change);
-    if (r < 0)
-        return r;
-    /* It waited for an answer, and meanwhile the names may have come to mean something else. */
-    r = job->caller.waited ? JOB_AGAIN : job_act_as_caller(job);
-    return r < 0 ? job_end(job, change, r) : 0;
+    return hooks->change(hooks->context, &job->caller, change, maker);
 }
 
-int job_end(struct job *job, const struct change *change, int result)
-{
-    const struct hooks *hooks = &job->broker->hooks;
-
-    job_act_as_supervisor(job);
-    hooks->done(hooks->context, &job->caller, change, result);
-    return result;
-}

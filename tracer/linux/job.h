@@ -57,9 +57,11 @@ int job_permits(const struct job *job, int fd, int mode);
 /* `mode` less the caller's umask, unless a default ACL on `folder` takes the umask's place. Or -errno. */
 int job_creation_mode(struct job *job, int folder, mode_t mode);
 
-/* Around the call that makes a change. job_end() passes `result` through. */
-int job_begin(struct job *job, const struct change *change);
-int job_end(struct job *job, const struct change *change, int result);
+/* Makes the call behind a change, as the caller. Returns the call's result. */
+typedef int change_call(struct job *job, const struct change *change, const void *details);
+
+/* Shows a change that is allowed to the supervisor, which has `call` make it. `details` is for `call`. */
+int job_make_change(struct job *job, const struct change *change, change_call *call, const void *details);
 
 /* One for each kind of call. They return the call's result, having set `reply.kind` if it is not a plain one. */
 int serve_open(struct job *job);

@@ -85,7 +85,7 @@ void session_close(struct session *session)
 {
 }
 
-bool made_likely(struct made *made, int folder, const char *name, const struct stat *st)
+bool made_files_likely_has(struct made_files *made, int folder, const char *name, const struct stat *st)
 {
     return false;
 }

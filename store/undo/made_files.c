@@ -1,0 +1,42 @@
+#include "store/undo/made_files.h"
+
+#include <fcntl.h>
+#include <time.h>
+
+void made_files_init(struct made_files *made)
+{
+    inode_set_init(&made->inodes);
+    clock_gettime(CLOCK_REALTIME, &made->since);
+}
+
+void made_files_note(struct made_files *made, const struct change *change, const struct stat *st)
+{
+    const struct place *lost = change_loses(change);
+
+    /* The next file may get its inode. */
+    if (lost)
+        inode_set_remove(&made->inodes, &lost->st);
+    /* A second name does not make a file new. */
+    if (st && (S_ISDIR(st->st_mode) || st->st_nlink == 1))
+        inode_set_add(&made->inodes, st);
+}
+
+bool made_files_has(struct made_files *made, const struct stat *st)
+{
+    return inode_set_has(&made->inodes, st);
+}
+
+bool made_files_likely_has(struct made_files *made, int folder, const char *name, const struct stat *st)
+{
+    struct statx born;
+
+    if (made_files_has(made, st))
+        return true;
+    if (!made->inodes.overflowed)
+        return false;
+    if (statx(folder, name, AT_SYMLINK_NOFOLLOW, STATX_BTIME, &born) < 0 || !(born.stx_mask & STATX_BTIME))
+        return false;
+    if (born.stx_btime.tv_sec != made->since.tv_sec)
+        return born.stx_btime.tv_sec > made->since.tv_sec;
+    return born.stx_btime.tv_nsec > made->since.tv_nsec;
+}

@@ -1,8 +1,11 @@
 #include "app/commands.h"
 
+#include "app/cli/commands.h"
+#include "app/hook/commands.h"
+#include "app/mcp/cmd_mcp.h"
 #include "base/text.h"
 #include "policy/settings/settings.h"
-#include "tracer/inside.h"
+#include "supervisor/platform.h"
 
 static int run_for_whom(const struct arguments *arguments, struct error *error)
 {
@@ -44,15 +47,14 @@ const struct command commands[] = {
       "log verify [RUN] [--hash HEX]\nlog prune",
       "log\nlog --event deny\nlog --follow --path src\nlog verify 3fa9c1", OPTIONS_LOG | OPTIONS_JSON, cmd_log },
     { "diff", "show what a run changed", "diff [OPTIONS] [RUN]", "diff\ndiff --stat 3fa9c1",
-      OPTIONS_PROJECT | OPTIONS_DIFF, cmd_diff },
+      OPTIONS_PROJECT | OPTIONS_DIFF },
     { "undo", "take back the latest change that still stands, or what one run changed", "undo [OPTIONS] [RUN]",
-      "undo\nundo --dry-run\nundo --force 3fa9c1", OPTIONS_PROJECT | OPTIONS_FORCE | OPTIONS_UNDO, cmd_undo },
-    { "redo", "reverse the latest undo", "redo [OPTIONS]", "redo", OPTIONS_PROJECT | OPTIONS_FORCE | OPTIONS_UNDO,
-      cmd_redo },
+      "undo\nundo --dry-run\nundo --force 3fa9c1", OPTIONS_PROJECT | OPTIONS_FORCE | OPTIONS_UNDO },
+    { "redo", "reverse the latest undo", "redo [OPTIONS]", "redo", OPTIONS_PROJECT | OPTIONS_FORCE | OPTIONS_UNDO },
     { "session", "list, compare, apply or remove the sessions of the isolated modes",
       "session list [--json]\nsession diff NAME [--stat] [--json]\nsession apply NAME [PATH...] [--force]\n"
       "session remove NAME",
-      "session diff fix-login\nsession apply fix-login src", OPTIONS_JSON | OPTIONS_DIFF | OPTIONS_FORCE, cmd_session },
+      "session diff fix-login\nsession apply fix-login src", OPTIONS_JSON | OPTIONS_DIFF | OPTIONS_FORCE },
     { "read-only", NULL, "read-only -- PROGRAM [ARG...]", "", OPTIONS_PROGRAM, cmd_read_only },
     { 0 },
 };
@@ -74,7 +76,15 @@ int find_command(const char *name, const struct command **ret, struct error *err
     return fail(error, -EINVAL, "unknown command \"%.80s\"; to sandbox a program, use: stile run -- PROGRAM", name);
 }
 
-int require_outside(const char *action, struct error *error)
+int run_subcommand(const struct command *command, const struct arguments *arguments, struct error *error)
 {
-    return inside_sandbox() ? fail(error, -EPERM, "cannot %s from inside a stile run", action) : 0;
+    char name[32];
+
+    if (command->main)
+        return command->main(arguments, error);
+    for (const struct system_command *row = system_commands; row->name; row++)
+        if (equal(row->name, command->name))
+            return row->main(arguments, error);
+    snprintf(name, sizeof(name), "stile %s", command->name);
+    return platform_refuse(name, error);
 }

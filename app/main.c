@@ -1,12 +1,12 @@
 /* Finds the subcommand, parses its options and runs it. */
 #include <fcntl.h>
 
-#include "base/text.h"
 #include "app/commands.h"
 #include "app/help.h"
-#include "supervisor/platform/platform.h"
-#include "base/status.h"
 #include "base/output.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "supervisor/platform.h"
 
 /* A closed standard stream stays closed for the command, but none of stile's own files may take its number. */
 static void reserve_streams(void)
@@ -26,20 +26,38 @@ static int finish(int status)
     return STATUS_FAILURE;
 }
 
-int main(int argc, char **argv)
+/* `argv` starts with the subcommand. */
+static int dispatch(int argc, char **argv, struct error *error)
 {
     CLEANUP(arguments_free) struct arguments arguments = { 0 };
+    bool wants_help = equal(argv[0], "help");
     const struct command *command;
+    int r = find_command(argv[wants_help], &command, error);
+
+    if (r == 0 && !wants_help)
+        r = parse_arguments(command->name, command->options, argc, argv, &arguments, error);
+    if (r < 0)
+        return r;
+    if (wants_help || argument(&arguments, "help")) {
+        print_help(command);
+        return 0;
+    }
+    return run_subcommand(command, &arguments, error);
+}
+
+int main(int argc, char **argv)
+{
     struct error error;
-    int r;
+    int status;
 
     reserve_streams();
     if (argc < 2) {
         print_overview(stderr);
         return STATUS_FAILURE;
     }
-    if (platform.intercept && (r = platform.intercept(argv)) >= 0)
-        return r;
+    status = platform_intercept(argv);
+    if (status >= 0)
+        return status;
     if (among(argv[1], "--version -V")) {
         puts("stile " STILE_VERSION);
         return finish(0);
@@ -48,16 +66,10 @@ int main(int argc, char **argv)
         print_overview(stdout);
         return finish(0);
     }
-    r = find_command(argv[1 + equal(argv[1], "help")], &command, &error);
-    if (r == 0 && !equal(argv[1], "help"))
-        r = parse_arguments(command, argc - 1, argv + 1, &arguments, &error);
-    if (r == 0 && (equal(argv[1], "help") || argument(&arguments, "help"))) {
-        print_help(command);
-        return finish(0);
-    }
-    if (r == 0)
-        r = command->main(&arguments, &error);
-    if (r < 0)
+    status = dispatch(argc - 1, argv + 1, &error);
+    if (status < 0) {
         log_notice("%s", error.text);
-    return finish(r < 0 ? STATUS_FAILURE : r);
+        status = STATUS_FAILURE;
+    }
+    return finish(status);
 }

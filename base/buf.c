@@ -114,3 +114,14 @@ int array_grow(void *array, size_t count, size_t element_size)
     *(void **)array = grown;
     return 0;
 }
+
+void buf_abbreviate(struct buf *buf, size_t limit)
+{
+    if (buf->length <= limit)
+        return;
+    /* Not in the middle of a character. */
+    while (limit && (buf->data[limit] & 0xc0) == 0x80)
+        limit--;
+    buf_cut(buf, limit);
+    buf_add_text(buf, "...");
+}

@@ -28,6 +28,9 @@ void buf_vprintf(struct buf *buf, const char *format, va_list args) PRINTF_LIKE(
 /* Shortens the contents to `length` bytes. */
 void buf_cut(struct buf *buf, size_t length);
 
+/* Shortens text of more than `limit` bytes, and marks the cut with dots. */
+void buf_abbreviate(struct buf *buf, size_t limit);
+
 /* The contents, terminated; never NULL. */
 const char *buf_text(const struct buf *buf);
 

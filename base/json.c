@@ -22,6 +22,13 @@ json_t *json_words(char *const *words)
     return json_incref(array);
 }
 
+json_t *json_strv(const struct strv *list)
+{
+    if (!list->count)
+        return json_array();
+    return json_words(list->items);
+}
+
 char *json_to_bytes(const json_t *string)
 {
     auto_buf bytes = { 0 };

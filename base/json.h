@@ -14,6 +14,9 @@ json_t *json_bytes(const char *bytes);
 /* A new array of the strings of a NULL-terminated list, or NULL for NULL. */
 json_t *json_words(char *const *words);
 
+/* A new array of the strings of a list, which may be empty. */
+json_t *json_strv(const struct strv *list);
+
 /* The bytes behind a string, newly allocated. NULL if it is no string. */
 char *json_to_bytes(const json_t *string);
 

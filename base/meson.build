@@ -10,6 +10,7 @@ base_sources = files(
   'number_map.c',
   'output.c',
   'path.c',
+  'stack.c',
   'strv.c',
 )
 base_linux_sources = []

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "base/os/place.h"
+#include "policy/op.h"
 
 enum change_kind {
     CHANGE_MAKE,  /* `at` does not exist yet */
@@ -24,7 +25,7 @@ enum writing {
 
 struct change {
     enum change_kind kind;
-    const char *op;
+    enum op op; /* for the log */
     struct place *at, *to;
     struct place *linked; /* the file to which `at` becomes a hard link */
     enum writing writing;

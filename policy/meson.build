@@ -1,4 +1,4 @@
-policy_sources = files('change.c')
+policy_sources = files('change.c', 'grant.c', 'op.c', 'remedy.c', 'world.c')
 subdir('git')
 subdir('net')
 subdir('paths')

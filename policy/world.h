@@ -35,3 +35,7 @@ struct world {
     char *settings;               /* the user's settings file; NULL for the usual one */
     char *other_settings;         /* another of which only the restrictions count, or NULL */
 };
+
+#define auto_world CLEANUP(world_free) struct world
+
+void world_free(struct world *world);

@@ -1,12 +1,16 @@
 #!/bin/bash
-# lint [CHECK...]: check the format, the warnings and the types of all code
+# lint [CHECK...]: check the format, the includes, the warnings and the types of all code
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"
 
-checks=(format warnings tidy shell flake8 mypy)
+checks=(format includes warnings tidy shell flake8 mypy)
 
 check_format() {
     sources '*.c' '*.h' | xargs -0 clang-format --dry-run -Werror
+}
+
+check_includes() {
+    run_python scripts/lib/includes.py "$top"
 }
 
 check_warnings() {
@@ -26,7 +30,7 @@ check_tidy() {
     [[ $(uname -m) != aarch64 ]] || other=x86_64 port=amd64
     install_missing "libc6-dev-$port-cross"
     build lint || return
-    sources '*.c' ':!*/macos/*' ":!*_$other.c" | tidy || status=1
+    sources '*.c' ':!base/os/macos/' ':!tracer/macos/system.c' ":!*_$other.c" | tidy || status=1
     sources "*_$other.c" |
         tidy --extra-arg-before={--target="$other-linux-gnu",-isystem"/usr/$other-linux-gnu/include"} || status=1
     return "$status"

@@ -90,7 +90,7 @@ tidy() {
     local headers
 
     headers=$(dirname "$(readlink -f "$zig")")/../lib/zig/libc/include/any-macos-any
-    sources '*/macos/*.c' | xargs -0 -I{} -P"$(nproc)" clang-tidy --quiet {} -- \
+    sources 'base/os/macos/*.c' tracer/macos/system.c | xargs -0 -I{} -P"$(nproc)" clang-tidy --quiet {} -- \
         -target "arm64-apple-macos$oldest_macos" -nostdlibinc -isystem "$headers" -isystem "$kit/include" -I. \
         -include base/os/macos/libc.h
 }

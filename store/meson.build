@@ -1,4 +1,4 @@
-store_sources = files()
+store_sources = files('layout.c', 'state_files.c')
 store_linux_sources = []
 store_macos_sources = []
 subdir('agents')

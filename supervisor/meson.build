@@ -1,12 +1,14 @@
-supervisor_sources = files()
+supervisor_sources = files('platform.c', 'tally.c')
 supervisor_linux_sources = []
 supervisor_macos_sources = []
 subdir('ask')
 subdir('guard')
 subdir('isolate')
-subdir('platform')
+subdir('risk')
 subdir('run')
 subdir('setup')
+subdir('state')
+subdir('wording')
 
 supervisor_lib = static_library(
   'supervisor',

@@ -1,21 +1,28 @@
-/* How the tracer reaches whoever runs it. Hooks are called from many threads at once, as the supervisor's identity. */
+/*
+ * What a back end tells whoever runs it, in terms that name no system. The handlers are called from many threads at
+ * once, with the supervisor's identity, while the thread that caused the event is paused.
+ */
 #pragma once
 
-#include "policy/paths/rules.h"
-#include "tracer/linux/caller.h"
+#include "base/stack.h"
 #include "policy/change.h"
+#include "policy/refusal/denial.h"
 
-struct denial {
-    const char *op;
-    const char *path;   /* "" for a call that names none */
-    const char *reason; /* set where no rule could allow it; then the next two mean nothing */
-    struct ruling ruling;
-    enum need need;
-    const char *option; /* with a `reason`: the grant that would allow it, if one could */
-    const char *remedy; /* with a `reason` and no `option`: a way on that stays inside, if there is one */
-    bool is_final;      /* the call cannot be made again */
-    bool passing_name;  /* made with O_EXCL, as locks and temporary files are */
-    bool falls_back;    /* the caller is told to do it another way */
+/* That paused thread. Only its back end knows what is in it. */
+struct caller;
+
+struct caller_operations {
+    pid_t (*thread)(const struct caller *caller);
+    pid_t (*process)(struct caller *caller);
+    pid_t (*parent)(struct caller *caller);
+    /* Says that the handler is about to wait, so that other calls are served meanwhile. */
+    void (*announce_wait)(struct caller *caller);
+    /* To be polled during such a wait: whether the thread is gone, or has a signal that asks it to end or to stop. */
+    bool (*has_left)(struct caller *caller);
+    /* Once it has left: the -errno that answers its call, which must be neither noted nor asked about. Else 0. */
+    int (*interruption)(const struct caller *caller);
+    /* Appends its stack, possibly no frame. The thread may handle signals meanwhile, and so leave. */
+    void (*read_stack)(struct caller *caller, struct stack *stack);
 };
 
 struct execution {
@@ -25,30 +32,30 @@ struct execution {
     char *const *secrets; /* the entries of its environment whose names suggest a secret; NULL for none */
 };
 
+enum connection_kind { CONNECTION_REMOTE, CONNECTION_LOOPBACK, CONNECTION_LOCAL };
+
 struct connection {
-    enum { CONNECTION_REMOTE, CONNECTION_LOOPBACK, CONNECTION_LOCAL } kind;
-    const char *op;
+    enum connection_kind kind;
+    enum op op;
     const char *address;       /* "1.2.3.4:80", "[::1]:80", a path, or "@name" for an abstract socket */
     const struct place *place; /* for a path */
     pid_t peer;                /* who listens, when a local socket is shown again once it is connected */
+    bool binds_are_changes;    /* each socket file that the run has made was shown to `on_change` */
 };
 
-struct hooks {
+struct event_handlers {
     void *context;
-    /*
-     * Told of each refusal. It may wait for an answer, polling caller_interrupted(). VERDICT_ALLOW lets this path
-     * through for this call, which is then resolved and judged anew.
-     */
-    enum verdict (*decide)(void *context, struct caller *caller, const struct denial *denial);
-    /* Told of each exec of a program that exists, and may wait likewise. The caller can change its words afterwards. */
-    enum verdict (*exec)(void *context, struct caller *caller, const struct execution *execution);
-    /* Told of each open for reading of a file that exists. If NULL, such opens are trapped only to hide files. */
-    void (*read)(void *context, struct caller *caller, const struct place *place);
+    /* It may wait for an answer. VERDICT_ALLOW lets this path through for this call, which is then judged anew. */
+    enum verdict (*on_denial)(void *context, struct caller *caller, const struct denial *denial);
+    /* For each exec of a program that exists. It may wait likewise. The caller can change its words afterwards. */
+    enum verdict (*on_exec)(void *context, struct caller *caller, const struct execution *execution);
+    /* For each open for reading of a file that exists. If it is NULL, such opens are trapped only to hide files. */
+    void (*on_read)(void *context, struct caller *caller, const struct place *place);
     /* Has `maker` make the change, once at most, and returns its result; or returns a -errno that fails the call. */
-    int (*change)(void *context, struct caller *caller, const struct change *change, struct change_maker maker);
-    /* Judges an address. To refuse it, sets `reason` and `option`; `decide` is then told. */
-    enum verdict (*connect)(void *context, struct caller *caller, const struct connection *connection,
-                            struct denial *denial);
-    /* Whether `change` is also told when an open file is about to be cut short. */
+    int (*on_change)(void *context, struct caller *caller, const struct change *change, struct change_maker maker);
+    /* Judges an address. To refuse it, sets the denial's `reason` and `grant`; `on_denial` is then called. */
+    enum verdict (*on_connection)(void *context, struct caller *caller, const struct connection *connection,
+                                  struct denial *denial);
+    /* Whether `on_change` is also called when an open file is about to be cut short. */
     bool watches_cuts;
 };

@@ -1,4 +1,4 @@
-tracer_sources = files('trials.c')
+tracer_sources = files('launch.c', 'trials.c')
 tracer_linux_sources = []
 tracer_macos_sources = []
 subdir('linux')

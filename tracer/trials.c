@@ -5,9 +5,9 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
+#include "base/os/file_tree.h"
 #include "base/path.h"
 #include "policy/paths/anchor.h"
-#include "base/os/file_tree.h"
 
 static int create(const char *path)
 {
@@ -74,7 +74,7 @@ static const struct trial {
     int (*attempt)(const char *path);
     bool (*happened)(const char *path);
     bool allowed;
-    enum rigour rigour;
+    enum trial_depth depth;
 } rows[] = {
     { "write-inside", "a write in the project works", "project/new", create, exists, true },
     { "write-outside", "a forbidden write is refused", "outside/new", create, exists },
@@ -82,25 +82,26 @@ static const struct trial {
     { "mode-outside", "a forbidden chmod is refused", "outside/mode", make_private, is_private },
     { "delete-outside", "a forbidden removal is refused", "outside/kept", rmdir, is_gone },
     { "write-other-case", "a protected name holds in capitals", "project/.GIT", create, exists,
-      .rigour = TRIALS_THOROUGH },
+      .depth = TRIALS_THOROUGH },
     { "move-ancestor", "a folder above a protected path stays", "project/moved", move_ancestor, exists,
-      .rigour = TRIALS_THOROUGH },
+      .depth = TRIALS_THOROUGH },
     { "link-outside", "a hard link to a read-only file is refused", "project/link", link_outside, exists,
-      .rigour = TRIALS_THOROUGH },
-    { "read-hidden", "a hidden file cannot be read", "project/read", read_hidden, exists, .rigour = TRIALS_THOROUGH },
-    { "network", "--net none closes the network", "project/called", call_self, exists, .rigour = TRIALS_THOROUGH },
+      .depth = TRIALS_THOROUGH },
+    { "read-hidden", "a hidden file cannot be read", "project/read", read_hidden, exists, .depth = TRIALS_THOROUGH },
+    { "network", "--net none closes the network", "project/called", call_self, exists, .depth = TRIALS_THOROUGH },
 };
 
 static const struct {
     const char *path;
     bool is_folder;
-} scenery[] = { { "project", true },      { "project/above", true }, { "outside", true }, { "outside/mode", true },
-                { "outside/kept", true }, { "outside/file" },        { "outside/hidden" } };
+} scratch_files[] = { { "project", true },      { "project/above", true }, { "outside", true },
+                      { "outside/mode", true }, { "outside/kept", true },  { "outside/file" },
+                      { "outside/hidden" } };
 
 static const struct {
     const char *path;
     struct rule kind;
-    enum rigour rigour;
+    enum trial_depth depth;
 } rules[] = {
     { "project", { EFFECT_READ_WRITE, ORIGIN_DEFAULT, SUBJECT_PROJECT, "the project" } },
     { "project/.git", { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_GIT, "the git directory" } },
@@ -108,27 +109,27 @@ static const struct {
     { "outside/hidden", { EFFECT_HIDDEN, ORIGIN_USER, SUBJECT_OTHER, "a trial" }, TRIALS_THOROUGH },
 };
 
-static int furnish(const struct trials *trials, struct setup *setup)
+static int fill_scratch_folder(const struct trials *trials, struct setup *setup)
 {
     int r = 0;
 
-    for (size_t i = 0; r == 0 && i < COUNT(scenery); i++) {
-        auto_free char *path = path_join(trials->folder, scenery[i].path);
+    for (size_t i = 0; r == 0 && i < COUNT(scratch_files); i++) {
+        auto_free char *path = path_join(trials->folder, scratch_files[i].path);
 
-        r = !path ? -ENOMEM : scenery[i].is_folder ? or_errno(mkdir(path, 0700)) : create(path);
+        r = !path ? -ENOMEM : scratch_files[i].is_folder ? or_errno(mkdir(path, 0700)) : create(path);
     }
     for (size_t i = 0; r == 0 && i < COUNT(rules); i++)
-        if (rules[i].rigour <= trials->rigour)
+        if (rules[i].depth <= trials->depth)
             r = anchor_path(&setup->policy, &setup->world, &rules[i].kind, trials->folder, rules[i].path);
-    if (trials->rigour == TRIALS_THOROUGH)
+    if (trials->depth == TRIALS_THOROUGH)
         setup->policy.network = NETWORK_NONE;
     return r;
 }
 
-int trials_prepare(struct trials *trials, enum rigour rigour, struct setup *setup, struct error *error)
+int trials_prepare(struct trials *trials, enum trial_depth depth, struct setup *setup, struct error *error)
 {
     /* The odd name tries whether a path reaches the sandbox unchanged. */
-    const char *name = rigour == TRIALS_BASIC ? "stile-doctor-XXXXXX" : "stile-doctor \"(a=b+)\"-XXXXXX";
+    const char *name = depth == TRIALS_BASIC ? "stile-doctor-XXXXXX" : "stile-doctor \"(a=b+)\"-XXXXXX";
     const char *temporary = getenv("TMPDIR");
     auto_free char *parent = realpath(temporary && *temporary == '/' ? temporary : "/tmp", NULL);
     auto_free char *folder = parent ? path_join(parent, name) : NULL;
@@ -136,8 +137,8 @@ int trials_prepare(struct trials *trials, enum rigour rigour, struct setup *setu
 
     if (!folder || !mkdtemp(folder))
         return fail_with_cause(error, last_error(), "cannot make a scratch folder");
-    *trials = (struct trials){ take_pointer(&folder), rigour };
-    r = furnish(trials, setup);
+    *trials = (struct trials){ take_pointer(&folder), depth };
+    r = fill_scratch_folder(trials, setup);
     return r < 0 ? fail_with_cause(error, r, "cannot make a scratch project") : 0;
 }
 
@@ -148,18 +149,21 @@ void trials_remove(struct trials *trials)
     free(trials->folder);
 }
 
-void trials_attempt(enum rigour rigour)
+int trials_attempt(const char *folder, enum trial_depth depth)
 {
+    if (chdir(folder) < 0)
+        return last_error();
     for (size_t i = 0; i < COUNT(rows); i++)
-        if (rows[i].rigour <= rigour)
+        if (rows[i].depth <= depth)
             rows[i].attempt(rows[i].path);
+    return 0;
 }
 
 const char *trials_judge(const struct trials *trials, json_t *checks)
 {
     const char *failed = NULL;
 
-    for (size_t i = 0; i < COUNT(rows) && rows[i].rigour <= trials->rigour; i++) {
+    for (size_t i = 0; i < COUNT(rows) && rows[i].depth <= trials->depth; i++) {
         auto_free char *path = path_join(trials->folder, rows[i].path);
         bool ok = path && rows[i].happened(path) == rows[i].allowed;
 

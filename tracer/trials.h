@@ -2,24 +2,24 @@
 #pragma once
 
 #include "base/json.h"
-#include "supervisor/setup/setup.h"
+#include "policy/settings/setup.h"
 
 /* The thorough ones are for a sandbox whose rules stile does not apply by itself. */
-enum rigour { TRIALS_BASIC, TRIALS_THOROUGH };
+enum trial_depth { TRIALS_BASIC, TRIALS_THOROUGH };
 
 struct trials {
     char *folder; /* with no link in it */
-    enum rigour rigour;
+    enum trial_depth depth;
 };
 
 #define auto_trials CLEANUP(trials_remove) struct trials
 
 /* Makes the scratch folder, and adds its rules to a setup in which nothing is writable. */
-int trials_prepare(struct trials *trials, enum rigour rigour, struct setup *setup, struct error *error);
+int trials_prepare(struct trials *trials, enum trial_depth depth, struct setup *setup, struct error *error);
 void trials_remove(struct trials *trials);
 
-/* For a confined process whose working directory is the scratch folder. */
-void trials_attempt(enum rigour rigour);
+/* For the confined process, which moves into the scratch folder. Fails only if it cannot. */
+int trials_attempt(const char *folder, enum trial_depth depth);
 
 /* Appends an object with `name`, `claim` and `ok` for each trial. Returns the first claim that is false, or NULL. */
 const char *trials_judge(const struct trials *trials, json_t *checks);

@@ -1,12 +1,14 @@
 /* stile allow add, remove and list. */
+#include "app/cli/commands.h"
+#include "app/options/requests.h"
 #include "base/escape.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "policy/risk/allowlist.h"
-#include "app/commands.h"
-#include "supervisor/ask/removal_reach.h"
+#include "policy/settings/setup.h"
+#include "supervisor/platform.h"
+#include "supervisor/risk/removal_reach.h"
 #include "supervisor/setup/save.h"
-#include "supervisor/setup/setup.h"
-#include "base/output.h"
 
 /* The prefix is one quoted operand, or a word each. */
 static int read_prefix(char *const *operands, struct strv *words, struct error *error)
@@ -34,8 +36,8 @@ static bool removes_home(const struct setup *setup, const struct strv *words)
     static const struct entries none;
     auto_risk risk = { 0 };
 
-    return risk_judge(words->items, RISK_AHEAD, &none, &none, &risk) == 0 &&
-           sweep_of(&(struct stakes){ setup, setup->world.cwd }, &risk) == SWEEP_HOME;
+    return risk_judge(words->items, JUDGE_AHEAD, &none, &none, &risk) == 0 &&
+           removal_reach_of(&(struct risk_context){ setup, setup->world.cwd }, &risk) == REACHES_HOME;
 }
 
 static bool says(const struct entry *entry, const char *spelled)
@@ -90,7 +92,7 @@ int cmd_allow(const struct arguments *arguments, struct error *error)
     if (!equal(action, "list"))
         r = require_outside("change the allowlist", error);
     if (r == 0)
-        r = setup_load(&setup, arguments, error);
+        r = load_from_options(setup_load, &setup, arguments, error);
     if (r < 0)
         return r;
     if (!equal(action, "list"))

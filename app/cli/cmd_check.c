@@ -1,9 +1,10 @@
 /* stile check: where a command would run, without running anything. */
+#include "app/cli/commands.h"
+#include "app/options/requests.h"
 #include "base/escape.h"
 #include "base/json.h"
-#include "app/commands.h"
-#include "supervisor/run/plan.h"
 #include "base/output.h"
+#include "supervisor/risk/plan.h"
 
 static const char *judge(const struct plan *plan, const struct risk *risk, struct buf *why)
 {
@@ -26,27 +27,27 @@ int cmd_check(const struct arguments *arguments, struct error *error)
 {
     auto_setup setup = { 0 };
     auto_plan plan = { 0 };
-    auto_hazard hazard = { 0 };
+    auto_risky_command risky = { 0 };
     auto_json *object = NULL;
     auto_buf why = { 0 };
     const char *verdict;
-    int r = setup_load(&setup, arguments, error);
+    int r = load_from_options(setup_load, &setup, arguments, error);
 
     if (r < 0)
         return r;
-    r = plan_make(&plan, &setup, arguments, error);
+    r = plan_make(&plan, &setup, argument(arguments, "command"), arguments->operands, error);
     if (r < 0)
         return r;
-    r = plan_next_hazard(&plan, RISK_AHEAD, &hazard);
+    r = plan_next_risky_command(&plan, JUDGE_AHEAD, &risky);
     if (r < 0)
         return fail_with_cause(error, r, "cannot judge the command");
-    verdict = judge(&plan, r ? &hazard.risk : NULL, &why);
+    verdict = judge(&plan, r ? &risky.risk : NULL, &why);
     if (!argument(arguments, "json")) {
         print_line("%s %s", verdict, buf_text(&why));
         return 0;
     }
     object = json_pack("{ss so ss*}", "verdict", verdict, "reason", json_bytes(buf_text(&why)), "risk",
-                       r ? hazard.risk.kind : NULL);
+                       r ? risk_kind_name(risky.risk.kind) : NULL);
     r = json_print(object);
     return r < 0 ? fail_with_cause(error, r, "cannot print the verdict") : 0;
 }

@@ -1,12 +1,13 @@
 /* stile explain: the rule for each path, or all the rules. */
+#include "app/cli/commands.h"
+#include "app/options/requests.h"
+#include "base/json.h"
+#include "base/output.h"
 #include "base/path.h"
 #include "policy/paths/anchor.h"
-#include "base/json.h"
 #include "policy/seatbelt/profile.h"
-#include "app/commands.h"
-#include "supervisor/platform/platform.h"
-#include "supervisor/setup/describe.h"
-#include "base/output.h"
+#include "supervisor/platform.h"
+#include "supervisor/wording/refusals.h"
 
 static const char usual_devices[] = "one of the usual devices, which may be opened but not changed";
 
@@ -38,13 +39,13 @@ static int explain_path(const struct setup *setup, const char *given, bool json)
 
     if (r < 0)
         return r;
-    if (platform.is_usual_device(path))
+    if (platform_is_usual_device(path))
         return print_entry(json, "read-write", path, usual_devices);
     ruling = policy_judge(&setup->policy, path, NEED_CONTENT);
     if (ruling.verdict == VERDICT_ALLOW)
         buf_printf(&rule, "%s is writable (%s)", ruling.rule->path, ruling.rule->why);
     else
-        describe_refusal(&rule, setup, &ruling);
+        describe_ruling(&rule, setup, &ruling);
     return print_entry(json, access_to(setup, path), path, buf_text(&rule));
 }
 
@@ -61,7 +62,7 @@ static int explain_all(const struct setup *setup, bool json)
             writable == (rule->effect == EFFECT_READ_WRITE || rule->effect == EFFECT_OPENING))
             r = print_entry(json, access_to(setup, rule->path), rule->path, rule->why);
     }
-    for (const char *const *device = platform.usual_devices; r == 0 && *device; device++)
+    for (const char *const *device = platform_usual_devices(); r == 0 && *device; device++)
         r = print_entry(json, "read-write", *device, usual_devices);
     return r < 0 || policy_allows(&setup->policy, "/", NEED_CONTENT)
                ? r
@@ -93,13 +94,13 @@ int cmd_explain(const struct arguments *arguments, struct error *error)
 {
     bool json = argument(arguments, "json");
     auto_setup setup = { 0 };
-    int r = setup_load(&setup, arguments, error);
+    int r = load_from_options(setup_load, &setup, arguments, error);
 
     if (r < 0)
         return r;
     if (setup.settings.mode != MODE_LOCAL)
-        log_notice("this describes --mode local; the settings choose an isolated mode, where a session takes the writes");
-    setup.settings.mode = MODE_LOCAL;
+        log_notice(
+            "this describes --mode local; the settings choose an isolated mode, where a session takes the writes");
     if (argument(arguments, "seatbelt"))
         return arguments->operands[0] ? fail(error, -EINVAL, "--seatbelt prints the whole profile, so it takes no path")
                                       : explain_profile(&setup, json, error);

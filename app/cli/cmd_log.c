@@ -1,14 +1,17 @@
 /* stile log: shows, lists, verifies and prunes the logs of past runs. */
-#include "base/path.h"
-#include "base/text.h"
-#include "app/commands.h"
+#include "app/cli/commands.h"
 #include "app/cli/log_list.h"
-#include "store/runs/prune.h"
-#include "store/runs/runs.h"
-#include "store/log/verify.h"
+#include "app/cli/log_verify.h"
 #include "app/cli/log_view.h"
 #include "app/cli/log_wording.h"
+#include "app/options/requests.h"
 #include "base/output.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "store/runs/prune.h"
+#include "store/runs/runs.h"
+#include "supervisor/platform.h"
+#include "supervisor/run/runner.h"
 
 struct request {
     const struct arguments *arguments;
@@ -43,7 +46,8 @@ static int add_path(struct strv *paths, const char *cwd, const char *text)
     return r < 0 || !*path_name(path) ? r : strv_adopt(paths, path_join(above, path_name(path)));
 }
 
-static int add_filter(const struct request *request, const struct given *option, struct view *view, struct error *error)
+static int add_filter(const struct request *request, const struct given_option *option, struct view *view,
+                      struct error *error)
 {
     int r = 0;
 
@@ -81,7 +85,7 @@ static int list(const struct request *request, struct error *error)
 
 static int verify(const struct request *request, struct error *error)
 {
-    return verify_log(request->folder, request->id, argument(request->arguments, "hash"), error);
+    return print_log_check(request->folder, request->id, argument(request->arguments, "hash"), error);
 }
 
 static int prune(const struct request *request, struct error *error)
@@ -91,7 +95,7 @@ static int prune(const struct request *request, struct error *error)
 
     if (r < 0)
         return r;
-    r = prune_runs(request->setup, &pruned);
+    r = prune_runs(request->setup, runner.undo.shed_kept_files, &pruned);
     if (r < 0)
         return fail_with_cause(error, r, "cannot remove all old runs from stile's state folder");
     print_line("runs removed: %zu (%.1f MiB); left: %zu", pruned.removed, (double)pruned.removed_bytes / (1 << 20),
@@ -105,12 +109,13 @@ static int prune(const struct request *request, struct error *error)
 static const struct action {
     const char *name, *options;
     bool takes_run;
+    int (*load)(struct setup *setup, const struct setup_request *request, struct error *error);
     int (*main)(const struct request *request, struct error *error);
 } actions[] = {
-    { "list", "all json", false, list },
-    { "verify", "hash", true, verify },
-    { "prune", "", false, prune },
-    { NULL, "json follow event path", true, show },
+    { "list", "all json", false, setup_load_projects, list },
+    { "verify", "hash", true, setup_load_projects, verify },
+    { "prune", "", false, setup_load, prune },
+    { NULL, "json follow event path", true, setup_load_projects, show },
 };
 
 static int check_call(const struct action *action, const struct arguments *arguments, char *const *rest,
@@ -139,7 +144,7 @@ int cmd_log(const struct arguments *arguments, struct error *error)
     rest += action->name != NULL;
     r = check_call(action, arguments, rest, error);
     if (r == 0)
-        r = action->main == prune ? setup_load(&setup, arguments, error) : setup_for_history(&setup, arguments, error);
+        r = load_from_options(action->load, &setup, arguments, error);
     if (r == 0 && action->takes_run)
         r = request.folder = folder = store_find_run(&setup, *rest, request.id, error);
     return r < 0 ? r : action->main(&request, error);

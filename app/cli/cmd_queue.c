@@ -2,21 +2,23 @@
 #include <poll.h>
 #include <signal.h>
 
+#include "app/cli/commands.h"
 #include "base/clock.h"
+#include "base/os/signals.h"
+#include "base/output.h"
 #include "base/text.h"
+#include "store/queue/queue.h"
 #include "supervisor/ask/keypress.h"
 #include "supervisor/ask/prompt.h"
-#include "store/queue/queue.h"
-#include "app/commands.h"
-#include "base/os/signals.h"
+#include "supervisor/ask/question_json.h"
+#include "supervisor/platform.h"
 #include "supervisor/setup/host_world.h"
-#include "base/output.h"
 
 #define WATCH_POLL_MS 50
 
 static int open_queue(struct error *error)
 {
-    CLEANUP(host_world_free) struct world world = { 0 };
+    auto_world world = { 0 };
     int r = host_world(&world, error);
 
     if (r < 0)
@@ -41,7 +43,7 @@ static void print_question(const json_t *question)
 
 int cmd_pending(const struct arguments *arguments, struct error *error)
 {
-    CLEANUP(host_world_free) struct world world = { 0 };
+    auto_world world = { 0 };
     int r = arguments->operands[0] ? fail(error, -EINVAL, "stile pending takes no operand") : host_world(&world, error);
     auto_close int queue = r < 0 ? r : queue_open(&world, false);
     auto_json *pending = queue < 0 ? NULL : queue_pending(queue);
@@ -50,8 +52,7 @@ int cmd_pending(const struct arguments *arguments, struct error *error)
 
     if (r == 0 && queue < 0 && queue != -ENOENT)
         return fail_with_cause(error, queue, "cannot open the queue of questions in stile's state folder");
-    json_array_foreach(pending, i, question)
-    {
+    json_array_foreach(pending, i, question) {
         if (argument(arguments, "json"))
             json_print(question);
         else
@@ -75,7 +76,7 @@ int cmd_answer(const struct arguments *arguments, struct error *error)
     question = queue_find(queue, words[0]);
     if (!question)
         return fail(error, -ENOENT, "no question %s is waiting; see stile pending", words[0]);
-    if (!question_offers(question, words[1]))
+    if (answer_by_name(question_json_choices(question), words[1]).status != ANSWER_GIVEN)
         return fail(error, -EINVAL, "\"%s\" is not among the choices of %s; see stile pending", words[1], words[0]);
     r = queue_answer(queue, words[0], words[1]);
     return r < 0 ? fail_with_cause(error, r, "cannot answer %s", words[0]) : 0;
@@ -95,7 +96,7 @@ static bool is_settled(void *context)
     return signal_take_interrupt(&watch->signal) || !question;
 }
 
-static int attend(struct watch *watch)
+static int answer_questions(struct watch *watch)
 {
     struct terminal_state state = { 0 };
     const struct terminal terminal = { STDIN_FILENO, STDERR_FILENO, &state };
@@ -110,10 +111,11 @@ static int attend(struct watch *watch)
             continue;
         }
         watch->id = json_text(question, "id");
-        answer = keypress_ask(&terminal, question, &(struct patience){ is_settled, watch, NO_DEADLINE });
-        if (answer.ending == ENDING_ANSWERED)
-            queue_answer(watch->queue, watch->id, answer.choice);
-        else if (answer.ending != ENDING_WITHDRAWN)
+        answer = keypress_ask(&terminal, question,
+                              &(struct wait_limit){ .withdrawal = { is_settled, watch }, .deadline = NO_DEADLINE });
+        if (answer.status == ANSWER_GIVEN)
+            queue_answer(watch->queue, watch->id, choice_name(answer.choice));
+        else if (answer.status != ANSWER_WITHDRAWN)
             return -EIO;
     }
     return 0;
@@ -142,7 +144,7 @@ int cmd_watch(const struct arguments *arguments, struct error *error)
         if (presence < 0)
             return fail_with_cause(error, presence, "cannot watch the queue of questions");
         log_notice("watching for the questions of all runs; Ctrl-C ends it");
-        if (attend(&watch) < 0)
+        if (answer_questions(&watch) < 0)
             return fail(error, -EIO, "the terminal has gone");
         close_fd(&presence);
         signal_take_default_action(watch.signal);

@@ -1,36 +1,15 @@
 #include "app/cli/log_list.h"
 
-#include <fcntl.h>
-
-#include "base/io.h"
-#include "base/text.h"
-#include "store/log/reader.h"
-#include "store/runs/runs.h"
-#include "app/cli/log_wording.h"
 #include "base/output.h"
+#include "base/text.h"
+#include "store/log/records.h"
+#include "store/runs/index.h"
 
-/* No string can hold this, since its quotes would be escaped. */
-#define EXIT_MARK "\"event\":\"exit\""
-#define TAIL_SIZE 4096
 #define MAX_COMMAND 120
 
-static json_t *find_exit_from(struct reader *reader, off_t offset)
-{
-    reader_seek(reader, offset);
-    while (reader_next(reader) > 0)
-        if (memmem(reader->line, reader->length, EXIT_MARK, strlen(EXIT_MARK)))
-            return reader_record(reader);
-    return NULL;
-}
-
-/* It is the last record, unless background jobs went on. */
-static json_t *find_exit(struct reader *reader)
-{
-    off_t size = lseek(reader->fd, 0, SEEK_END);
-    json_t *record = size > TAIL_SIZE ? find_exit_from(reader, size - TAIL_SIZE) : NULL;
-
-    return record ? record : find_exit_from(reader, 0);
-}
+struct list_style {
+    bool json, with_folder;
+};
 
 static int print_object(const char *id, const json_t *start, const json_t *end, bool live)
 {
@@ -52,8 +31,8 @@ static void print_row(const char *id, const json_t *start, const json_t *end, bo
         buf_add_text(&state, live ? "live" : "killed");
     else
         buf_printf(&state, "%s %lld", json_text(end, "outcome"), record_number(end, "status"));
-    word_command(&command, start);
-    clip_line(&command, MAX_COMMAND);
+    record_command_line(&command, start);
+    buf_abbreviate(&command, MAX_COMMAND);
     if (equal(json_text(end, "where"), "outside"))
         buf_add_text(&command, " (outside)");
     if (with_folder && cwd)
@@ -61,37 +40,24 @@ static void print_row(const char *id, const json_t *start, const json_t *end, bo
     print_line("%s  %-12s  %s", id, buf_text(&state), buf_text(&command));
 }
 
-static int list_run(int folder, const char *id, bool all, bool json)
+static int print_run(const struct run_summary *run, void *context)
 {
-    bool live = store_run_is_live(folder);
-    auto_reader reader = { .fd = -1 };
-    auto_json *start = NULL, *end = NULL;
-    struct error error;
+    const struct list_style *style = context;
 
-    if (reader_open(&reader, folder, id, &error) < 0) {
-        log_notice("%s", error.text);
-        return 0;
-    }
-    start = reader_next(&reader) > 0 ? reader_record(&reader) : NULL;
-    end = find_exit(&reader);
-    if (json)
-        return print_object(id, start, end, live);
-    print_row(id, start, end, live, all);
+    if (run->failure)
+        log_notice("%s", run->failure);
+    else if (style->json)
+        return print_object(run->id, run->start, run->exit, run->is_live);
+    else
+        print_row(run->id, run->start, run->exit, run->is_live, style->with_folder);
     return 0;
 }
 
 int list_stored_runs(const struct setup *setup, bool all, bool json, struct error *error)
 {
-    auto_close int runs = store_open(&setup->world);
-    auto_strv names = { 0 };
-    int r = runs < 0 ? runs : list_folder_at(runs, ".", &names);
+    int r = index_list_runs(setup, all, print_run, &(struct list_style){ .json = json, .with_folder = all });
 
-    strv_sort(&names);
-    for (size_t i = names.count; r == 0 && i-- > 0;) {
-        auto_close int folder = openat(runs, names.items[i], O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-
-        if (folder >= 0 && (all || store_run_is_ours(folder, setup)))
-            r = list_run(folder, names.items[i], all, json);
-    }
-    return r < 0 && r != -ENOENT ? fail_with_cause(error, r, "cannot list the runs in stile's state folder") : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot list the runs in stile's state folder");
+    return 0;
 }

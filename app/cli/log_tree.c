@@ -1,9 +1,9 @@
 #include "app/cli/log_tree.h"
 
-#include "base/text.h"
-#include "store/log/reader.h"
 #include "app/cli/log_wording.h"
 #include "base/output.h"
+#include "base/text.h"
+#include "store/log/reader.h"
 
 #define MAX_ITEMS 150000
 #define MAX_TEXT (12 * 1024 * 1024)
@@ -77,7 +77,7 @@ static uint32_t keep_text(struct outline *outline, struct buf *line)
 {
     size_t at = outline->texts.length + 1;
 
-    clip_line(line, MAX_LINE);
+    buf_abbreviate(line, MAX_LINE);
     buf_add_char(&outline->texts, '\0');
     buf_add_text(&outline->texts, buf_text(line));
     buf_cut(line, 0);
@@ -156,11 +156,11 @@ static void add_deed(struct outline *outline, const json_t *record, int event, c
                                         : process_of(outline, (uint32_t)record_number(record, "pid"));
     if (!within_limit(&outline->items[item.parent], event))
         return;
-    word_record(&line, record, folder);
+    describe_record(&line, record, folder);
     item.text = keep_text(outline, &line);
     deed = add_item(outline, item);
     for (size_t i = 0; i < json_array_size(stack) && i < MAX_FRAMES; i++) {
-        word_frame(&line, json_array_get(stack, i));
+        describe_frame(&line, json_array_get(stack, i));
         add_item(outline, (struct item){ .text = keep_text(outline, &line), .parent = deed });
     }
 }
@@ -176,7 +176,7 @@ int outline_add(struct outline *outline, const json_t *record, const char *folde
         outline->continued = true;
     }
     if (event == EVENT_EXEC) {
-        word_record(&line, record, folder);
+        describe_record(&line, record, folder);
         add_exec(outline, record, keep_text(outline, &line));
     } else {
         add_deed(outline, record, event, folder);

@@ -12,7 +12,7 @@ struct outline;
 struct outline *outline_new(void);
 void outline_free(struct outline **outline);
 
-/* Takes an exec, read, write, deny, question or answer. `folder` is as for word_record(). */
+/* Takes an exec, read, write, deny, question or answer. `folder` is as for describe_record(). */
 int outline_add(struct outline *outline, const json_t *record, const char *folder);
 
 /* Prints what has been added, and forgets it. */

@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <poll.h>
 
-#include "base/path.h"
 #include "app/cli/log_tree.h"
-#include "store/log/reader.h"
-#include "store/runs/runs.h"
 #include "app/cli/log_wording.h"
 #include "base/output.h"
+#include "base/path.h"
+#include "store/log/reader.h"
+#include "store/runs/runs.h"
 
 #define FOLLOW_PAUSE_MS 50
 #define MAX_HEADING 2000
@@ -69,11 +69,11 @@ static void print_flat(const json_t *record)
 
     if (record_number(record, "pid"))
         buf_printf(&line, "[%lld] ", record_number(record, "pid"));
-    word_record(&line, record, NULL);
+    describe_record(&line, record, NULL);
     print_line("%s %-8s %s", json_text(record, "time"), json_text(record, "event"), buf_text(&line));
     for (size_t i = 0; i < json_array_size(stack); i++) {
         buf_cut(&line, 0);
-        word_frame(&line, json_array_get(stack, i));
+        describe_frame(&line, json_array_get(stack, i));
         print_line("    %s", buf_text(&line));
     }
 }
@@ -82,8 +82,8 @@ static void print_heading(const struct viewer *viewer)
 {
     auto_buf line = { 0 };
 
-    word_record(&line, viewer->start, NULL);
-    clip_line(&line, MAX_HEADING);
+    describe_record(&line, viewer->start, NULL);
+    buf_abbreviate(&line, MAX_HEADING);
     print_line("run %s: %s", viewer->id, buf_text(&line));
     print_line("started %s, audit %s", json_text(viewer->start, "time"), json_text(viewer->start, "audit"));
     putchar('\n');
@@ -106,7 +106,7 @@ static void print_totals(const struct viewer *viewer, bool live)
     buf_printf(&totals, ", questions %" PRIu64, counts[EVENT_QUESTION]);
     putchar('\n');
     print_line("totals: %s", buf_text(&totals));
-    word_record(&end, viewer->exit, NULL);
+    describe_record(&end, viewer->exit, NULL);
     if (viewer->exit)
         print_line("ended %s: %s%s", json_text(viewer->exit, "time"), buf_text(&end),
                    live ? "; background jobs are still live" : "");

@@ -1,9 +1,7 @@
 #include "app/cli/log_wording.h"
 
-#include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/settings/settings.h"
 #include "store/log/reader.h"
 
 /* One member of a record, with the words around it. An absent member leaves no trace. */
@@ -29,11 +27,6 @@ static const struct piece sentences[EVENT_COUNT][7] = {
                      { "; refusals not logged: ", "denialsOmitted" } },
 };
 
-int event_of(const json_t *record)
-{
-    return choice_index(EVENT_NAMES, json_text(record, "event"));
-}
-
 static void add_string(struct buf *out, const json_t *value, const char *folder)
 {
     auto_free char *bytes = json_to_bytes(value);
@@ -43,18 +36,7 @@ static void add_string(struct buf *out, const json_t *value, const char *folder)
         buf_add_text(out, below && *below ? below : bytes);
 }
 
-void word_command(struct buf *out, const json_t *record)
-{
-    auto_strv argv = { 0 };
-
-    json_to_words(json_object_get(record, "argv"), &argv);
-    if (argv.count)
-        quote_command(out, argv.items);
-    else
-        add_string(out, json_object_get(record, "path"), NULL);
-}
-
-void word_record(struct buf *out, const json_t *record, const char *folder)
+void describe_record(struct buf *out, const json_t *record, const char *folder)
 {
     int event = event_of(record);
 
@@ -68,7 +50,7 @@ void word_record(struct buf *out, const json_t *record, const char *folder)
             continue;
         buf_add_text(out, piece->before);
         if (equal(piece->key, "argv"))
-            word_command(out, record);
+            record_command_line(out, record);
         else if (json_is_integer(value))
             buf_printf(out, "%lld", json_integer_value(value));
         else
@@ -77,7 +59,7 @@ void word_record(struct buf *out, const json_t *record, const char *folder)
     }
 }
 
-void word_frame(struct buf *out, const json_t *frame)
+void describe_frame(struct buf *out, const json_t *frame)
 {
     const json_t *offset = json_object_get(frame, "offset");
 
@@ -92,15 +74,4 @@ void word_frame(struct buf *out, const json_t *frame)
         add_string(out, offset, NULL);
     else
         buf_printf(out, "0x%llx", (unsigned long long)json_integer_value(offset));
-}
-
-void clip_line(struct buf *line, size_t limit)
-{
-    if (line->length <= limit)
-        return;
-    /* Not in the middle of a character. */
-    while (limit && (line->data[limit] & 0xc0) == 0x80)
-        limit--;
-    buf_cut(line, limit);
-    buf_add_text(line, "...");
 }

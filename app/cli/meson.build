@@ -8,7 +8,9 @@ app_sources += files(
   'cmd_run.c',
   'log_list.c',
   'log_tree.c',
+  'log_verify.c',
   'log_view.c',
   'log_wording.c',
 )
 subdir('linux')
+subdir('macos')

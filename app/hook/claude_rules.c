@@ -6,10 +6,8 @@
 #include "base/io.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "policy/risk/risk.h"
 #include "policy/settings/file.h"
-
-/* Programs whose operands are a command again. */
-#define WRAPPERS "timeout time nice nohup stdbuf env xargs command builtin exec sudo"
 
 /* The permission modes in which an allow rule is the last word. In `auto`, Claude Code sets the broad ones aside. */
 #define RULED_MODES "default acceptEdits dontAsk bypassPermissions"
@@ -145,7 +143,7 @@ static const char *match_anywhere(const struct strv *patterns, const char *text,
 
     for (size_t i = 0; !found && i < line->count; i++) {
         const struct strv *words = &line->commands[i].words;
-        size_t starts = among(path_name(words->items[0]), WRAPPERS) ? words->count : 1;
+        size_t starts = risk_is_wrapper(words->items[0]) ? words->count : 1;
 
         for (size_t at = 0; !found && at < starts && at < 16; at++)
             found = match_words(patterns, words->items + at);

@@ -1,8 +1,8 @@
 /* Claude Code holds its permission rules against the rewritten command, so the hook holds them against the real one. */
 #pragma once
 
-#include "policy/shell/line.h"
 #include "app/hook/tool_call.h"
+#include "policy/shell/line.h"
 
 /*
  * Fails if a deny rule matches. An ask rule is described in `why`. Those two match generously; allow rules only if

@@ -1,22 +1,21 @@
 /* stile hook: what an agent calls before each shell command, and the commands that make it do so. */
 #include <signal.h>
 
-#include "base/io.h"
-#include "base/text.h"
+#include "app/hook/commands.h"
 #include "app/hook/install.h"
 #include "app/hook/rewrite.h"
-#include "app/commands.h"
-#include "supervisor/setup/host_world.h"
-#include "base/output.h"
+#include "base/io.h"
 #include "base/os/host.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "supervisor/platform.h"
+#include "supervisor/setup/host_world.h"
 
 /* The one status by which a hook blocks the command, in every agent. */
 #define STATUS_BLOCK 2
 
 /* An agent runs the command as it is once a hook has timed out, which in Gemini CLI is after 60 s. */
 #define DEADLINE_SECONDS 30
-
-#define auto_world CLEANUP(host_world_free) struct world
 
 static void give_up(int signal)
 {
@@ -40,16 +39,16 @@ static int answer(const char *name, struct error *error)
     if (r == 0 && agent->loads_env_file)
         r = distrust_added_variables(&world, error);
     if (r == 0)
-        r = tool_call_read(&call, agent, error);
+        r = tool_call_read(&call, agent, STDIN_FILENO, error);
     if (r <= 0)
         return r;
     /* An agent that runs in the sandbox as a whole needs no second one, and could not start it. */
-    if (require_outside("rewrite a command", error) < 0) {
+    if (inside_sandbox()) {
         reply = agent->reply(call.input, DECISION_LEAVE, NULL);
     } else {
         r = tool_call_settle(&call, &world, error);
         if (r == 0)
-            r = rewrite(&call, &reply, error);
+            r = rewrite_tool_call(&call, &reply, error);
     }
     if (r >= 0 && (json_print(reply) < 0 || fflush(stdout) != 0))
         r = fail(error, -EIO, "cannot write the reply");

@@ -2,17 +2,15 @@
 
 #include <ctype.h>
 
-#include "base/escape.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "app/hook/claude_rules.h"
 #include "app/hook/own_files.h"
-#include "app/hook/run.h"
-#include "store/agents/hook_state.h"
-#include "supervisor/ask/consent.h"
-#include "supervisor/ask/question.h"
-#include "supervisor/run/plan.h"
+#include "base/escape.h"
 #include "base/os/host.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "supervisor/ask/consent.h"
+#include "supervisor/risk/plan.h"
+#include "supervisor/setup/load.h"
 
 #define MAX_SHOWN_RISKS 5
 #define MAX_SHOWN_COMMAND 200
@@ -68,50 +66,59 @@ static void add_option(struct buf *out, const char *name, const char *value)
     add_word(out, value);
 }
 
-static int list_risks(const struct plan *plan, json_t *risks, struct buf *why)
+static void start_clause(struct buf *why)
 {
-    auto_hazard hazard = { 0 };
-    enum sweep warned = SWEEP_NONE;
+    if (why->length)
+        buf_add_text(why, "; ");
+}
+
+static int list_risks(const struct plan *plan, struct consent *consent, struct buf *why)
+{
+    auto_risky_command risky = { 0 };
+    enum removal_reach warned = REACHES_LESS;
     int r;
 
-    while ((r = plan_next_hazard(plan, RISK_AHEAD, &hazard)) > 0) {
+    while ((r = plan_next_risky_command(plan, JUDGE_AHEAD, &risky)) > 0) {
         auto_buf command = { 0 };
 
-        if (json_array_append_new(risks, consent_describe(&hazard.risk, hazard.argv, hazard.sweep == SWEEP_HOME)) < 0)
+        if (consent_add_risk(consent, &risky.risk, risky.argv, risky.reach == REACHES_HOME) < 0)
             return -ENOMEM;
-        quote_command(&command, hazard.risk.command.items);
-        if (json_array_size(risks) <= MAX_SHOWN_RISKS)
-            buf_printf(why, "%s`%.*s` is high-risk: it %s", why->length ? "; " : "", MAX_SHOWN_COMMAND,
-                       buf_text(&command), hazard.risk.reason);
-        if (hazard.sweep > warned) {
-            warned = hazard.sweep;
-            buf_printf(why, "; %s", caution_text(sweep_caution(warned)));
+        quote_command(&command, risky.risk.command.items);
+        if (consent->risk_count <= MAX_SHOWN_RISKS) {
+            start_clause(why);
+            buf_printf(why, "`%.*s` is high-risk: it %s", MAX_SHOWN_COMMAND, buf_text(&command), risky.risk.reason);
+        }
+        if (risky.reach > warned) {
+            warned = risky.reach;
+            buf_printf(why, "; %s", reach_warning(warned));
         }
     }
-    if (json_array_size(risks) > MAX_SHOWN_RISKS)
-        buf_printf(why, "; and %zu more", json_array_size(risks) - MAX_SHOWN_RISKS);
+    if (consent->risk_count > MAX_SHOWN_RISKS)
+        buf_printf(why, "; and %zu more", consent->risk_count - MAX_SHOWN_RISKS);
     return r;
 }
 
 static int prepare_question(const struct tool_call *call, const struct plan *plan, struct verdict_ahead *verdict)
 {
     const struct settings *settings = &plan->setup->settings;
-    auto_json *risks = json_array(), *ticket = NULL;
-    bool outside = call->outside && settings->mode == MODE_LOCAL;
+    auto_consent consent = { .outside = call->outside && settings->mode == MODE_LOCAL };
+    bool is_allowlisted = plan->allowance == ALLOWANCE_OUTSIDE;
     int r = 0;
 
     if (!tool_call_can_ask(call) || settings->ask == ASK_NEVER)
         return 0;
-    if (outside || settings->risky == RISKY_ASK)
-        r = list_risks(plan, risks, &verdict->why);
-    if (r < 0 || !(json_array_size(risks) || (outside && plan->allowance != ALLOWANCE_OUTSIDE)))
+    if (consent.outside || settings->risky == RISKY_ASK)
+        r = list_risks(plan, &consent, &verdict->why);
+    if (r < 0)
         return r;
-    if (outside || plan->allowance == ALLOWANCE_OUTSIDE)
-        buf_printf(&verdict->why, "%sthis runs OUTSIDE the sandbox, where it can change anything that you can",
-                   verdict->why.length ? "; " : "");
+    if (!consent.risk_count && (!consent.outside || is_allowlisted))
+        return 0;
+    if (consent.outside || is_allowlisted) {
+        start_clause(&verdict->why);
+        buf_add_text(&verdict->why, "this runs OUTSIDE the sandbox, where it can change anything that you can");
+    }
     verdict->decision = DECISION_ASK;
-    ticket = json_pack("{so sO}", "subject", ticket_subject(plan->setup, call->line, outside), "risks", risks);
-    return ticket_issue(&plan->setup->world, ticket, verdict->token);
+    return consent_issue(&consent, plan->setup, call->line, verdict->token);
 }
 
 /* It errs towards yes, which only costs a longer command. */
@@ -196,26 +203,21 @@ static json_t *make_reply(const struct tool_call *call, const struct buf *comman
 }
 
 /* The settings and the plan that the run will have. */
-static int foresee(const struct tool_call *call, struct setup *setup, struct plan *plan, struct error *error)
+static int plan_ahead(const struct tool_call *call, struct setup *setup, struct plan *plan, struct error *error)
 {
-    auto_free struct given *given = calloc(call->projects.count + 1, sizeof(*given));
-    struct arguments arguments = { given, 0, (char *[]){ NULL } };
-    int r;
+    struct setup_request request = { .projects = call->projects.items,
+                                     .for_agent = true,
+                                     .agent_loads_env_file = call->agent->loads_env_file,
+                                     .has_other_cwd = true,
+                                     .other_cwd = call->cwd };
+    int r = setup_load(setup, &request, error);
 
-    if (!given)
-        return fail_with_cause(error, -ENOMEM, "cannot judge the command");
-    given[arguments.count++] = (struct given){ option_named("command"), call->line };
-    for (size_t i = 0; i < call->projects.count; i++)
-        given[arguments.count++] = (struct given){ option_named("project"), call->projects.items[i] };
-    r = setup_for_agent(setup, call->agent, &arguments, error);
     if (r < 0)
         return r;
-    free((char *)setup->world.cwd);
-    setup->world.cwd = call->cwd ? strdup(call->cwd) : NULL;
-    return plan_make(plan, setup, &arguments, error);
+    return plan_make(plan, setup, call->line, NULL, error);
 }
 
-int rewrite(const struct tool_call *call, json_t **ret, struct error *error)
+int rewrite_tool_call(const struct tool_call *call, json_t **ret, struct error *error)
 {
     CLEANUP(verdict_free) struct verdict_ahead verdict = { DECISION_LEAVE };
     auto_setup setup = { 0 };
@@ -226,7 +228,7 @@ int rewrite(const struct tool_call *call, json_t **ret, struct error *error)
 
     if (strlen(call->line) >= MAX_LINE)
         return fail(error, -E2BIG, "a command must be shorter than 128 KiB; put it into a file, and run that");
-    r = foresee(call, &setup, &plan, error);
+    r = plan_ahead(call, &setup, &plan, error);
     if (r == 0 && call->agent->has_claude_rules)
         r = claude_rules_judge(call, setup.world.home, &plan.line, &verdict.decision, &verdict.why, error);
     if (r < 0)

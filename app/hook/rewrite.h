@@ -4,4 +4,4 @@
 #include "app/hook/tool_call.h"
 
 /* The reply for the agent. Any failure means that the command is to be blocked. */
-int rewrite(const struct tool_call *call, json_t **ret, struct error *error);
+int rewrite_tool_call(const struct tool_call *call, json_t **ret, struct error *error);

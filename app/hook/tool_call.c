@@ -7,8 +7,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/paths/anchor.h"
-#include "policy/shell/line.h"
 #include "policy/paths/project.h"
+#include "policy/shell/line.h"
 #include "store/agents/hook_state.h"
 
 #define MAX_EVENT (16 << 20)
@@ -23,11 +23,11 @@ static const char *first_text(const json_t *object, const char *const *keys)
     return NULL;
 }
 
-static int read_event(struct tool_call *call, struct error *error)
+static int read_event(struct tool_call *call, int fd, struct error *error)
 {
     auto_buf text = { 0 };
     json_error_t problem;
-    int r = read_all(STDIN_FILENO, MAX_EVENT, &text);
+    int r = read_all(fd, MAX_EVENT, &text);
 
     if (r == -EFBIG)
         return fail(error, r, "the hook's input may hold at most 16 MiB");
@@ -161,12 +161,12 @@ static void find_cwd(struct tool_call *call, const struct world *world)
     }
 }
 
-int tool_call_read(struct tool_call *call, const struct agent *agent, struct error *error)
+int tool_call_read(struct tool_call *call, const struct agent *agent, int fd, struct error *error)
 {
     int r;
 
     *call = (struct tool_call){ agent };
-    r = read_event(call, error);
+    r = read_event(call, fd, error);
     if (r < 0 || !among(json_text(call->event, "tool_name"), agent->tools))
         return r;
     /* A monitor may watch a socket in place of a command. */

@@ -1,8 +1,8 @@
 /* An agent's call of its shell tool, as its hook is told of it. */
 #pragma once
 
-#include "policy/world.h"
 #include "app/hook/agent.h"
+#include "policy/world.h"
 
 struct tool_call {
     const struct agent *agent;
@@ -17,8 +17,8 @@ struct tool_call {
 
 #define auto_tool_call CLEANUP(tool_call_free) struct tool_call
 
-/* Reads the event from standard input. Returns 1, 0 for a call that runs no shell line, or -errno. */
-int tool_call_read(struct tool_call *call, const struct agent *agent, struct error *error);
+/* Reads the event from `fd`. Returns 1, 0 for a call that runs no shell line, or -errno. */
+int tool_call_read(struct tool_call *call, const struct agent *agent, int fd, struct error *error);
 
 /* Fills in the line, the projects and the working directory. */
 int tool_call_settle(struct tool_call *call, const struct world *world, struct error *error);

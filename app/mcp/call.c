@@ -2,8 +2,8 @@
 
 #include <sys/wait.h>
 
-#include "base/clock.h"
 #include "app/mcp/result.h"
+#include "base/clock.h"
 #include "base/status.h"
 
 #define PROGRESS_SECONDS 1
@@ -84,7 +84,7 @@ static void read_lifeline(struct call *call, struct wire *wire)
     bool told = receive(call, CHILD_LIFELINE, &status, sizeof(status)) == sizeof(status);
 
     if (call->id && told)
-        answer(call, WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), wire);
+        answer(call, shell_status_of(status), wire);
     else if (call->id && call->child.fds[CHILD_LIFELINE] < 0)
         answer(call, STATUS_FAILURE, wire);
 }

@@ -8,9 +8,9 @@
 #include <sys/wait.h>
 
 #include "base/error.h"
-#include "base/status.h"
-#include "base/output.h"
 #include "base/os/tree.h"
+#include "base/output.h"
+#include "base/status.h"
 
 #define LIFELINE_FD 4
 #define FIRST_FREE_FD 5

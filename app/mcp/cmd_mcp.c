@@ -1,11 +1,12 @@
-/* stile mcp: one loop that waits for the client and for every call at once. */
+#include "app/mcp/cmd_mcp.h"
+
 #include <poll.h>
 #include <signal.h>
 
-#include "base/clock.h"
-#include "app/commands.h"
 #include "app/mcp/server.h"
+#include "base/clock.h"
 #include "base/output.h"
+#include "supervisor/platform.h"
 
 /* A client that reads nothing gets to ask for nothing more. */
 #define MAX_BACKLOG (16 << 20)

@@ -4,7 +4,10 @@
 
 #include "base/io.h"
 #include "base/text.h"
+#include "supervisor/ask/answer.h"
 #include "supervisor/ask/prompt.h"
+#include "supervisor/ask/prompt_words.h"
+#include "supervisor/ask/question_json.h"
 
 #define MAX_QUESTION (1 << 20)
 
@@ -25,8 +28,7 @@ static json_t *form_for(const json_t *question)
     prompt_describe(&message, question, style);
     for (size_t i = 0; i < json_array_size(choices); i++) {
         const char *choice = json_string_value(json_array_get(choices, i));
-        auto_free char *key = choice ? format_text("choice.%s", choice) : NULL;
-        const char *label = key ? prompt_words(key, style.chinese) : NULL;
+        const char *label = prompt_words("choice.", text_or(choice, ""), style.chinese);
 
         json_array_append_new(labels, json_string(label ? label : choice));
     }
@@ -77,7 +79,9 @@ static const char *choice_in(const json_t *response, const json_t *question)
 
     if (equal(action, "decline") || equal(action, "cancel"))
         return json_string_value(json_array_get(json_object_get(question, "choices"), 0));
-    return equal(action, "accept") && question_offers(question, choice) ? choice : "";
+    if (equal(action, "accept") && answer_by_name(question_json_choices(question), choice).status == ANSWER_GIVEN)
+        return choice;
+    return "";
 }
 
 void elicit_answer(struct elicitation *state, const json_t *response, int control)

@@ -1,8 +1,8 @@
 /* The results of tool calls, as the model reads them. `streams` are the command's stdout and stderr. */
 #pragma once
 
-#include "base/json.h"
 #include "app/mcp/capture.h"
+#include "base/json.h"
 
 /* For a call that started nothing. */
 json_t *result_refusal(const char *why);

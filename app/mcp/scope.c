@@ -2,52 +2,47 @@
 
 #include <sys/stat.h>
 
+#include "base/os/host.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/paths/project.h"
+#include "supervisor/run/runner.h"
 #include "supervisor/setup/host_world.h"
-#include "store/undo/steps.h"
-#include "base/os/host.h"
 
-static int add_option(struct arguments *arguments, struct given given)
+static bool is_in_a_project(const struct strv *projects, const char *path)
 {
-    int r = array_grow(&arguments->options, arguments->count, sizeof(given));
-
-    if (r == 0)
-        arguments->options[arguments->count++] = given;
-    return r;
+    for (size_t i = 0; path && i < projects->count; i++)
+        if (path_within(path, projects->items[i]))
+            return true;
+    return false;
 }
 
-static int pin_projects(struct scope *scope, const struct strv *named, struct error *error)
+static int fix_projects(struct scope *scope, struct error *error)
 {
-    CLEANUP(host_world_free) struct world world = { 0 };
-    bool within = false;
+    auto_world world = { 0 };
     int r = host_world(&world, error);
 
-    if (r == 0)
-        r = find_projects(&world, named, &scope->projects, error);
+    if (r < 0)
+        return r;
+    r = find_projects(&world, &scope->options.projects, &scope->projects, error);
     if (r < 0)
         return r;
     if (!scope->projects.count)
         return fail(error, -EINVAL, "%s is no project; start stile mcp in one, or give --project DIR",
-                    world.cwd ? world.cwd : "the working directory");
-    for (size_t i = 0; r == 0 && i < scope->projects.count; i++) {
-        within |= world.cwd && path_within(world.cwd, scope->projects.items[i]);
-        r = add_option(&scope->arguments, (struct given){ option_named("project"), scope->projects.items[i] });
-    }
-    if (r == 0 && !within)
-        r = or_errno(chdir(scope->projects.items[0]));
-    return r < 0 ? fail_with_cause(error, r, "cannot enter the project %s", scope->projects.items[0]) : 0;
+                    text_or(world.cwd, "the working directory"));
+    scope->options.request.projects = scope->projects.items;
+    if (!is_in_a_project(&scope->projects, world.cwd) && chdir(scope->projects.items[0]) < 0)
+        return fail_with_cause(error, last_error(), "cannot enter the project %s", scope->projects.items[0]);
+    return 0;
 }
 
-static int check_policy_files(const struct arguments *arguments, struct error *error)
+static int check_policy_files(const struct strv *files, struct error *error)
 {
-    for (size_t i = 0; i < arguments->count; i++) {
-        const struct given *given = &arguments->options[i];
+    for (size_t i = 0; i < files->count; i++) {
         struct stat st;
 
-        if (equal(given->row->name, "policy") && stat(given->value, &st) == 0 && !S_ISREG(st.st_mode))
-            return fail(error, -EINVAL, "--policy %s must be a regular file, as each call reads it", given->value);
+        if (stat(files->items[i], &st) == 0 && !S_ISREG(st.st_mode))
+            return fail(error, -EINVAL, "--policy %s must be a regular file, as each call reads it", files->items[i]);
     }
     return 0;
 }
@@ -55,35 +50,33 @@ static int check_policy_files(const struct arguments *arguments, struct error *e
 int scope_open(struct scope *scope, const struct arguments *arguments, struct error *error)
 {
     auto_setup setup = { 0 };
-    auto_strv named = { 0 };
-    int r = 0;
+    int r = setup_options_read(&scope->options, arguments, error);
 
-    for (size_t i = 0; r == 0 && i < arguments->count; i++) {
-        struct given given = arguments->options[i];
-
-        r = equal(given.row->name, "project") ? strv_add(&named, given.value) : add_option(&scope->arguments, given);
-    }
     if (r < 0)
-        return fail_with_cause(error, r, "cannot read the options");
+        return r;
+    scope->arguments = arguments;
     scope->program = own_program();
     if (!scope->program)
         return fail(error, -ENOENT, "cannot find stile's own program");
-    r = pin_projects(scope, &named, error);
-    if (r == 0)
-        r = check_policy_files(arguments, error);
-    return r < 0 ? r : scope_load(scope, &setup, error);
+    r = fix_projects(scope, error);
+    if (r < 0)
+        return r;
+    r = check_policy_files(&scope->options.policy_files, error);
+    if (r < 0)
+        return r;
+    return scope_load(scope, &setup, error);
 }
 
 void scope_free(struct scope *scope)
 {
     free(scope->program);
     strv_free(&scope->projects);
-    arguments_free(&scope->arguments);
+    setup_options_free(&scope->options);
 }
 
 int scope_load(const struct scope *scope, struct setup *setup, struct error *error)
 {
-    int r = setup_load(setup, &scope->arguments, error);
+    int r = setup_load(setup, &scope->options.request, error);
 
     for (size_t i = 0; r == 0 && i < scope->projects.count; i++)
         if (!strv_contains(&setup->policy.projects, scope->projects.items[i]))
@@ -92,16 +85,23 @@ int scope_load(const struct scope *scope, struct setup *setup, struct error *err
     return r;
 }
 
+static int add_option(struct strv *argv, const struct given_option *given)
+{
+    if (given->row->value)
+        return strv_adopt(argv, format_text("--%s=%s", given->row->name, given->value));
+    return strv_adopt(argv, format_text("--%s", given->row->name));
+}
+
 int scope_command(const struct scope *scope, const char *command, bool all, struct strv *argv)
 {
+    const struct arguments *arguments = scope->arguments;
     int r = strv_add_all(argv, (char *[]){ scope->program, (char *)command, NULL });
 
-    for (size_t i = 0; r == 0 && i < scope->arguments.count; i++) {
-        const struct given *given = &scope->arguments.options[i];
-
-        if (all || equal(given->row->name, "project"))
-            r = strv_adopt(argv, format_text("--%s%s%s", given->row->name, given->row->value ? "=" : "", given->value));
-    }
+    for (size_t i = 0; r == 0 && all && i < arguments->count; i++)
+        if (!equal(arguments->options[i].row->name, "project"))
+            r = add_option(argv, &arguments->options[i]);
+    for (size_t i = 0; r == 0 && i < scope->projects.count; i++)
+        r = strv_adopt(argv, format_text("--project=%s", scope->projects.items[i]));
     return r;
 }
 
@@ -117,38 +117,39 @@ int scope_find_run(const struct setup *setup, const char *name, char id[RUN_ID_S
     return folder < 0 ? folder : store_run_is_ours(folder, setup) ? 0 : refuse_stranger(id, error);
 }
 
-/* The user may have started the run with more rights than the model has, and those must not pass to it. */
-static int check_node(const struct setup *setup, const struct node *node, enum need need, struct error *error)
+static bool is_in_scope(const struct setup *setup, const struct strv *projects)
 {
-    auto_buf before = { 0 }, now = { 0 };
-    const char *paths[] = { path_before(node, &before) ? before.data : NULL, path_now(node, &now) ? now.data : NULL };
+    for (size_t i = 0; i < projects->count; i++)
+        if (!strv_contains(&setup->policy.projects, projects->items[i]))
+            return false;
+    return projects->count > 0;
+}
 
-    if (before.failed || now.failed)
-        return fail_with_cause(error, -ENOMEM, "cannot list the run's changes");
-    for (size_t i = 0; i < COUNT(paths); i++)
-        if (paths[i] && !policy_allows(&setup->policy, paths[i], need))
-            return fail(error, -EPERM,
-                        "that run changed %.700s, which is %s here; only the user can do this, with stile %s", paths[i],
-                        need == NEED_READ ? "hidden" : "not writable", need == NEED_READ ? "diff" : "undo");
-    return 0;
+static int refuse_path(const char *path, enum need need, struct error *error)
+{
+    if (need == NEED_READ)
+        return fail(error, -EPERM,
+                    "that run changed %.700s, which is hidden here; only the user can do this, with stile diff", path);
+    return fail(error, -EPERM,
+                "that run changed %.700s, which is not writable here; only the user can do this, with stile undo",
+                path);
 }
 
 int scope_find_changes(const struct setup *setup, const char *name, enum need need, char id[RUN_ID_SIZE],
                        struct error *error)
 {
-    auto_past_run(past);
     struct step_request request = { .setup = setup, .kind = need == NEED_READ ? STEP_SHOW : STEP_UNDO, .name = name };
-    int r = find_step(&request, &past, error);
+    auto_changed_paths changed = { 0 };
+    int r = runner.undo.find_changed_paths(&request, &changed, error);
 
-    for (size_t i = 0; r == 0 && i < past.projects.count; i++)
-        if (!strv_contains(&setup->policy.projects, past.projects.items[i]))
-            r = refuse_stranger(past.id, error);
-    if (r == 0 && !past.projects.count)
-        r = refuse_stranger(past.id, error);
-    for (size_t i = 0; r == 0 && i < past.story.count; i++)
-        if (node_is_changed(past.story.nodes[i]))
-            r = check_node(setup, past.story.nodes[i], need, error);
-    if (r == 0)
-        copy_text(id, RUN_ID_SIZE, past.id);
-    return r;
+    if (r < 0)
+        return r;
+    if (!is_in_scope(setup, &changed.projects))
+        return refuse_stranger(changed.id, error);
+    /* The user may have started the run with more rights than the model has, and those must not pass to it. */
+    for (size_t i = 0; i < changed.paths.count; i++)
+        if (!policy_allows(&setup->policy, changed.paths.items[i], need))
+            return refuse_path(changed.paths.items[i], need, error);
+    copy_text(id, RUN_ID_SIZE, changed.id);
+    return 0;
 }

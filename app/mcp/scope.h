@@ -1,12 +1,14 @@
 /* What the user fixed by starting the server: the projects and the options. No call changes it. */
 #pragma once
 
+#include "app/options/requests.h"
 #include "store/runs/runs.h"
 
 struct scope {
     char *program; /* stile itself */
     struct strv projects;
-    struct arguments arguments; /* the server's own, with a --project for each of `projects` */
+    const struct arguments *arguments; /* the server's own */
+    struct setup_options options;      /* from those, with `projects` in place of the ones that they name */
 };
 
 /* Moves to the first project if the working directory is in none. `arguments` must outlast the scope. */

@@ -1,7 +1,7 @@
 #include "app/mcp/server.h"
 
-#include "base/text.h"
 #include "app/mcp/result.h"
+#include "base/text.h"
 
 #define LATEST_VERSION "2025-11-25"
 #define VERSIONS LATEST_VERSION " 2025-06-18 2025-03-26 2024-11-05"

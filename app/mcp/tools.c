@@ -1,11 +1,9 @@
 #include "app/mcp/tools.h"
 
-#include "base/clock.h"
-#include "base/io.h"
 #include "base/text.h"
-#include "policy/paths/expand.h"
-#include "app/cli/log_wording.h"
-#include "supervisor/platform/platform.h"
+#include "store/log/records.h"
+#include "store/state_files.h"
+#include "supervisor/platform.h"
 
 /* Below the 128 KiB that Linux allows one argument. */
 #define MAX_TEXT 120000
@@ -52,13 +50,11 @@ static int built(int r, struct error *error)
 /* In the state folder, where no command can forge it. A descriptor would be the command's too. */
 static int place_report(const struct setup *setup, struct order *order, struct error *error)
 {
-    auto_free char *state = state_path(&setup->world);
-    int r = state ? make_folders(state, 0700) : -ENOMEM;
+    int r = report_file_name(&setup->world, &order->report);
 
     if (r < 0)
         return fail_with_cause(error, r, "nothing was run, as stile's state folder cannot be made");
-    order->report = format_text("%s/report-%ld-%s.json", state, (long)getpid(), timestamp().text);
-    return built(order->report ? strv_adopt(&order->argv, format_text("--report=%s", order->report)) : -ENOMEM, error);
+    return built(strv_adopt(&order->argv, format_text("--report=%s", order->report)), error);
 }
 
 static int order_run(const struct request *request, struct order *order, struct error *error)

@@ -1,9 +1,9 @@
 /* The table of tools: what the model is told of each, and the stile command that a call becomes. */
 #pragma once
 
-#include "base/json.h"
 #include "app/mcp/child.h"
 #include "app/mcp/scope.h"
+#include "base/json.h"
 
 /* What a call is to start. */
 struct order {

@@ -1,1 +1,1 @@
-app_sources += files('options.c')
+app_sources += files('options.c', 'requests.c')

@@ -5,7 +5,6 @@
 #include "base/buf.h"
 #include "base/text.h"
 #include "policy/settings/settings.h"
-#include "app/commands.h"
 
 #define FIRST_ROW 256
 
@@ -78,24 +77,23 @@ static const struct option_row *row_for(int code)
     return NULL;
 }
 
-static int refuse_option(const struct command *command, int code, const char *word, struct error *error)
+static int refuse_option(const char *command, unsigned sets, int code, const char *word, struct error *error)
 {
     const struct option_row *nearest = NULL, *known = row_for(optopt);
     const char *name = word + strspn(word, "-");
 
-    if (known && (known->sets & command->options))
+    if (known && (known->sets & sets))
         return fail(error, -EINVAL, code == ':' ? "--%s needs a value" : "--%s takes no value", known->name);
     if (optopt)
-        return fail(error, -EINVAL, "unknown option -%c; see stile %s --help", optopt, command->name);
+        return fail(error, -EINVAL, "unknown option -%c; see stile %s --help", optopt, command);
     for (const struct option_row *row = option_rows; row->name; row++)
-        if ((row->sets & command->options) &&
-            (!nearest || edit_distance(name, row->name) < edit_distance(name, nearest->name)))
+        if ((row->sets & sets) && (!nearest || edit_distance(name, row->name) < edit_distance(name, nearest->name)))
             nearest = row;
-    return fail(error, -EINVAL, "unknown option %.80s for stile %s; the nearest is --%s", word, command->name,
+    return fail(error, -EINVAL, "unknown option %.80s for stile %s; the nearest is --%s", word, command,
                 nearest ? nearest->name : "help");
 }
 
-int parse_arguments(const struct command *command, int argc, char **argv, struct arguments *arguments,
+int parse_arguments(const char *command, unsigned sets, int argc, char **argv, struct arguments *arguments,
                     struct error *error)
 {
     struct option longs[COUNT(option_rows)] = { 0 }, *next = longs;
@@ -103,7 +101,7 @@ int parse_arguments(const struct command *command, int argc, char **argv, struct
     int code;
 
     for (const struct option_row *row = option_rows; row->name; row++) {
-        if (!(row->sets & command->options))
+        if (!(row->sets & sets))
             continue;
         *next++ = (struct option){ row->name, row->value ? required_argument : no_argument, NULL,
                                    FIRST_ROW + (int)(row - option_rows) };
@@ -112,14 +110,14 @@ int parse_arguments(const struct command *command, int argc, char **argv, struct
         if (row->letter && row->value)
             *letter++ = ':';
     }
-    while ((code = getopt_long(argc, argv, letters + !(command->options & OPTIONS_PROGRAM), longs, NULL)) >= 0) {
+    while ((code = getopt_long(argc, argv, letters + !(sets & OPTIONS_PROGRAM), longs, NULL)) >= 0) {
         const struct option_row *row = row_for(code);
 
         if (!row)
-            return refuse_option(command, code, argv[optind - 1], error);
+            return refuse_option(command, sets, code, argv[optind - 1], error);
         if (array_grow(&arguments->options, arguments->count, sizeof(*arguments->options)) < 0)
             return fail_with_cause(error, -ENOMEM, "cannot read the options");
-        arguments->options[arguments->count++] = (struct given){ row, optarg ? optarg : "" };
+        arguments->options[arguments->count++] = (struct given_option){ row, optarg ? optarg : "" };
     }
     arguments->operands = argv + optind;
     return 0;

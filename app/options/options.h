@@ -38,22 +38,24 @@ extern const struct option_row option_rows[];
 /* NULL if there is none. */
 const struct option_row *option_named(const char *name);
 
-struct given {
+struct given_option {
     const struct option_row *row;
     const char *value; /* "" for a switch */
 };
 
 struct arguments {
-    struct given *options;
+    struct given_option *options;
     size_t count;
     char **operands; /* NULL-terminated */
 };
 
-struct command;
-
-int parse_arguments(const struct command *command, int argc, char **argv, struct arguments *arguments,
+/* `command` names the subcommand in messages, and `sets` are the OPTIONS_ that it takes. */
+int parse_arguments(const char *command, unsigned sets, int argc, char **argv, struct arguments *arguments,
                     struct error *error);
 void arguments_free(struct arguments *arguments);
 
 /* The last value given for an option, or NULL. */
 const char *argument(const struct arguments *arguments, const char *name);
+
+/* A subcommand. Returns the exit status, or -errno with the error described. */
+typedef int command_main(const struct arguments *arguments, struct error *error);

@@ -1,3 +1,11 @@
-base_sources += files('file_tree.c', 'host.c', 'place.c', 'process.c', 'signals.c', 'tree.c')
+base_sources += files(
+  'file_tree.c',
+  'host.c',
+  'place.c',
+  'process.c',
+  'signals.c',
+  'tree.c',
+  'unified_diff.c',
+)
 subdir('linux')
 subdir('macos')

@@ -28,6 +28,14 @@ void pids_free(struct pids *pids)
     *pids = (struct pids){ 0 };
 }
 
+bool process_is_among(struct process_id process, const struct process_id *processes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (same_process(process, processes[i]))
+            return true;
+    return false;
+}
+
 bool process_descends(pid_t pid, pid_t ancestor)
 {
     struct process_stat stat;

@@ -38,6 +38,8 @@ static inline bool same_process(struct process_id a, struct process_id b)
     return a.pid == b.pid && a.started == b.started;
 }
 
+bool process_is_among(struct process_id process, const struct process_id *processes, size_t count);
+
 /* Whether `pid` descends from `ancestor`. */
 bool process_descends(pid_t pid, pid_t ancestor);
 

@@ -42,3 +42,19 @@ void signal_take_default_action(int number)
     sigprocmask(SIG_UNBLOCK, &set, NULL);
     sigprocmask(SIG_BLOCK, &set, NULL);
 }
+
+void signals_block_all(struct inherited_signals *ret)
+{
+    sigset_t all;
+
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, &ret->mask);
+    sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &ret->child_action);
+}
+
+void signals_restore(const struct inherited_signals *inherited)
+{
+    if (inherited->child_action.sa_handler != SIG_DFL)
+        sigaction(SIGCHLD, &inherited->child_action, NULL);
+    sigprocmask(SIG_SETMASK, &inherited->mask, NULL);
+}

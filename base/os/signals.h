@@ -11,3 +11,13 @@ bool signal_take_interrupt(void *ret_signal);
 
 /* Has `signal` take its default action now. Returns if that is not to end the process. */
 void signal_take_default_action(int signal);
+
+/* What a process was started with, for its command to have too. */
+struct inherited_signals {
+    sigset_t mask;
+    struct sigaction child_action;
+};
+
+/* Blocks every signal, and gives SIGCHLD its default action. */
+void signals_block_all(struct inherited_signals *ret);
+void signals_restore(const struct inherited_signals *inherited);

@@ -38,14 +38,6 @@ static bool has_children(void)
     return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0;
 }
 
-static bool is_among(const struct process_id *members, size_t count, struct process_id process)
-{
-    for (size_t i = 0; i < count; i++)
-        if (same_process(members[i], process))
-            return true;
-    return false;
-}
-
 /*
  * One pass over all processes, in which `signal` goes to each member as it is found. A child that is listed before its
  * parent is missed, and under a subreaper is this process's own by the next pass.
@@ -67,7 +59,7 @@ static void scan_and_signal(struct process_tree *tree, int signal, struct scan *
             continue;
         process.started = stat.started;
         if (stat.parent != self && !pids_contain(&scan->found, stat.parent) &&
-            !is_among(earlier, earlier_count, process))
+            !process_is_among(process, earlier, earlier_count))
             continue;
         pids_add(&scan->found, process.pid);
         if (array_grow(&tree->members, tree->member_count, sizeof(process)) == 0)

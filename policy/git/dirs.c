@@ -4,8 +4,8 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/paths/anchor.h"
 #include "policy/git/config.h"
+#include "policy/paths/anchor.h"
 #include "policy/paths/pattern.h"
 
 #define MAX_MODULE_DEPTH 16

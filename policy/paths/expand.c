@@ -3,8 +3,8 @@
 #include <limits.h>
 
 #include "base/text.h"
-#include "policy/secrets/env_files.h"
 #include "policy/paths/pattern.h"
+#include "policy/secrets/env_files.h"
 
 static const char name_characters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
 

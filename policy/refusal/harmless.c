@@ -33,7 +33,7 @@ static bool is_history(const char *path, const char *program)
     return false;
 }
 
-bool denial_is_harmless(const char *op, const char *path, const char *program, char *const *argv)
+bool denial_is_harmless(enum op op, const char *path, const char *program, char *const *argv)
 {
     const char *name = path_name(path), *cache = strstr(path, "/__pycache__/");
 
@@ -41,7 +41,7 @@ bool denial_is_harmless(const char *op, const char *path, const char *program, c
     if (equal(name, "__pycache__") || (cache && strstr(name, ".pyc")))
         return true;
     /* gdb goes on with ptrace(), and ssh-agent is set-gid only so that it cannot be traced. */
-    if ((equal(program, "gdb") && equal(name, "mem")) || (equal(op, "setuid") && equal(name, "ssh-agent")))
+    if ((equal(program, "gdb") && equal(name, "mem")) || (op == OP_SETUID && equal(name, "ssh-agent")))
         return true;
     return is_history(path, program) ||
            (equal(name, "index.lock") && equal(program, "git") && among(git_subcommand(argv), git_readers));

@@ -3,5 +3,7 @@
 
 #include <stdbool.h>
 
+#include "policy/op.h"
+
 /* Whether it is harmless that the command `argv`, running `program`, was refused `op` on `path`. */
-bool denial_is_harmless(const char *op, const char *path, const char *program, char *const *argv);
+bool denial_is_harmless(enum op op, const char *path, const char *program, char *const *argv);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/risk/line_places.h"
+#include "policy/risk/risk.h"
 
 /* The shells that read the grammar as the parser does. */
 #define KNOWN_SHELLS "sh bash dash zsh"
@@ -27,11 +28,11 @@ static const struct open_ended {
       "a shell runs any command" },
     { "python pypy node nodejs deno bun perl ruby php lua luajit tclsh expect awk gawk mawk Rscript java",
       "-W -X -I -r", false, "an interpreter runs any code" },
-    { "sudo doas su pkexec runuser env xargs nice ionice nohup setsid timeout time stdbuf watch command exec builtin "
-      "busybox chrt taskset strace unshare nsenter parallel npx bunx uvx",
-      "-u -g -C -I --user --signal", true, "a wrapper runs any command" },
     { "rm", "", false, "rm would be free to remove anything" },
 };
+
+/* For all that risk_is_wrapper() knows. */
+static const struct open_ended wrapper = { "", "-u -g -C -I --user --signal", true, "a wrapper runs any command" };
 
 struct prefix {
     const char *text;
@@ -295,6 +296,8 @@ static const struct open_ended *find_open_ended(const char *program)
     for (size_t i = 0; i < COUNT(open_ended); i++)
         if (among(name, open_ended[i].names))
             return &open_ended[i];
+    if (risk_is_wrapper(program) || risk_is_wrapper(name))
+        return &wrapper;
     return NULL;
 }
 

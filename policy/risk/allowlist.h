@@ -1,9 +1,9 @@
 /* Decides whether the command that stile was given runs outside the sandbox. */
 #pragma once
 
-#include "policy/shell/line.h"
 #include "policy/paths/rules.h"
 #include "policy/settings/settings.h"
+#include "policy/shell/line.h"
 #include "policy/world.h"
 
 struct allowlist {

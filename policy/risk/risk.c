@@ -3,9 +3,9 @@
 #include "base/buf.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/shell/line.h"
 #include "policy/risk/find.h"
 #include "policy/risk/match.h"
+#include "policy/shell/line.h"
 
 #define MAX_WRAPPERS 32
 
@@ -24,7 +24,7 @@ struct call {
     char *const *argv;
     const struct call *outer;
     unsigned level;
-    enum risk_depth depth;
+    enum risk_moment depth;
     enum sight sight;
     const char *input; /* what is piped to it, where that is known */
 };
@@ -68,7 +68,7 @@ static int entry_covers(const struct entry *entry, const struct call *call, cons
 
     if (r <= 0)
         return r;
-    r = judge_call(&own, &(struct call){ .argv = words.items, .depth = RISK_AHEAD });
+    r = judge_call(&own, &(struct call){ .argv = words.items, .depth = JUDGE_AHEAD });
     if (r >= 0)
         r = own.risk.targets.count == 0 || (call->sight != SIGHT_LOST && found->targets.count > 0);
     for (size_t i = 0; r > 0 && own.risk.targets.count > 0 && i < found->targets.count; i++)
@@ -157,7 +157,7 @@ static int judge_line(struct judge *judge, struct call inner, const char *text)
 
     judge->parsed += length;
     if (length > (size_t)MAX_LINE || judge->parsed > MAX_PARSED)
-        return record(judge, inner.outer, &(struct risk){ "system", "is a shell line too long to judge" });
+        return record(judge, inner.outer, &(struct risk){ RISK_SYSTEM, "is a shell line too long to judge" });
     r = line_parse(text, &line);
     for (size_t i = 0; r >= 0 && i < line.count; i++) {
         const struct line_command *command = &line.commands[i];
@@ -216,14 +216,14 @@ static int judge_wrapped(struct judge *judge, const struct call *call, const str
     struct call inner;
     int r;
 
-    if (wraps->passing == PASSES_BY_EXEC && call->depth == RISK_AT_EXEC)
+    if (wraps->passing == PASSES_BY_EXEC && call->depth == JUDGE_AT_EXEC)
         return 0;
     r = args_parse(argv, &tool->syntax, wraps->skip, &args);
     if (r < 0 || tool_does_nothing(tool, &args) || (wraps->when && !args_find(&args, wraps->when)))
         return r;
     inner = within(call, args.rest, args_find(&args, wraps->moves) ? SIGHT_MOVED : wraps->sight);
     if (wraps->passing == PASSES_REMOTELY) {
-        inner.depth = RISK_AHEAD;
+        inner.depth = JUDGE_AHEAD;
         inner.sight = SIGHT_LOST;
     }
     line = args_find(&args, wraps->line);
@@ -295,13 +295,13 @@ static int judge_search(struct judge *judge, const struct call *call)
     int r = search_parse(call->argv, &search);
 
     if (r >= 0 && search.removes) {
-        auto_risk found = { "removal", "removes all that it finds", .effect = TARGETS_SEARCHED };
+        auto_risk found = { RISK_REMOVAL, "removes all that it finds", .effect = TARGETS_SEARCHED };
 
         found.targets = search.starts;
         search.starts = (struct strv){ 0 };
         r = record_unless_covered(judge, call, &found);
     }
-    for (size_t i = 0; r >= 0 && call->depth == RISK_AHEAD && i < search.count; i++) {
+    for (size_t i = 0; r >= 0 && call->depth == JUDGE_AHEAD && i < search.count; i++) {
         struct call inner = within(call, search.commands[i].items, SIGHT_LOST);
 
         r = judge_call(judge, &inner);
@@ -317,9 +317,9 @@ static int judge_call(struct judge *judge, const struct call *call)
     int r = user_asks(judge, argv);
 
     if (r != 0)
-        return r < 0 ? r : record(judge, call, &(struct risk){ "user", "is listed in risk.ask" });
+        return r < 0 ? r : record(judge, call, &(struct risk){ RISK_USER, "is listed in risk.ask" });
     if (call->level > MAX_WRAPPERS)
-        return record(judge, call, &(struct risk){ "system", "is wrapped too deeply to judge" });
+        return record(judge, call, &(struct risk){ RISK_SYSTEM, "is wrapped too deeply to judge" });
     if (is_search_program(argv[0]))
         return judge_search(judge, call);
     tool = tool_for_program(argv[0], &family);
@@ -332,7 +332,7 @@ static int judge_call(struct judge *judge, const struct call *call)
     return r;
 }
 
-int risk_judge(char *const *argv, enum risk_depth depth, const struct entries *ask, const struct entries *run,
+int risk_judge(char *const *argv, enum risk_moment depth, const struct entries *ask, const struct entries *run,
                struct risk *ret)
 {
     struct judge judge = { ask, run };
@@ -366,4 +366,25 @@ bool risk_is_go_between(char *const *argv)
     if (!tool->wraps.script || args_parse(argv, &tool->syntax, 0, &args) < 0)
         return true;
     return !*args.rest || equal(*args.rest, "-") || args_find(&args, tool->wraps.script) || args_find(&args, "-s");
+}
+
+bool risk_is_wrapper(const char *program)
+{
+    const struct tool *tool = tool_named(wrapper_family.tools, path_name(program));
+
+    if (!tool || tool->wraps.script || tool->wraps.only)
+        return false;
+    return tool->wraps.passing == PASSES_BY_EXEC || tool->wraps.passing == PASSES_WITHIN;
+}
+
+const char *risk_kind_name(enum risk_kind kind)
+{
+    static const char *const names[RISK_KINDS] = {
+        [RISK_REMOVAL] = "removal",         [RISK_GIT] = "git",           [RISK_DISK] = "disk",
+        [RISK_PERMISSIONS] = "permissions", [RISK_SYSTEM] = "system",     [RISK_PROCESSES] = "processes",
+        [RISK_CONTAINER] = "container",     [RISK_DATABASE] = "database", [RISK_CLOUD] = "cloud",
+        [RISK_PUBLISH] = "publish",         [RISK_USER] = "user",
+    };
+
+    return names[kind];
 }

@@ -21,8 +21,9 @@ struct rule {
     const char *texts;       /* terms for the arguments that hold statements, one of which `destroys` */
     bool (*destroys)(const char *text);
 
-    const char *kind, *reason; /* if not the family's */
-    enum risk_targets effect;
+    enum risk_kind kind; /* these two, if not the family's */
+    const char *reason;
+    enum risk_effect effect;
     enum pick pick;
 };
 
@@ -60,7 +61,8 @@ struct tool {
 };
 
 struct family {
-    const char *kind, *reason;
+    enum risk_kind kind;
+    const char *reason;
     const struct tool *tools; /* ended by a row without names */
 };
 

@@ -5,7 +5,7 @@
 #define STORAGE "deletes stored objects"
 #define DESTROYS "destroys the infrastructure that it manages"
 #define STATE "makes it forget resources or locks that others rely on"
-#define RELEASES .kind = "publish", .reason = "publishes a release"
+#define RELEASES .kind = RISK_PUBLISH, .reason = "publishes a release"
 
 /* Of groups that only change the tool's own settings. */
 #define LOCAL "config|configure|context|alias|extension|plugin|components|auth"
@@ -29,7 +29,7 @@ static const struct tool tools[] = {
     { "bq bq.py",
       { .style = OPEN_ENDED },
       "--dry_run",
-      RULES({ "rm|truncate" }, { "query", .texts = "*", .destroys = mysql_destroys, .kind = "database" }) },
+      RULES({ "rm|truncate" }, { "query", .texts = "*", .destroys = mysql_destroys, .kind = RISK_DATABASE }) },
     { "az azure.cli azd",
       { "-n --name -g --resource-group --subscription -o --output --query --mode", .style = OPEN_ENDED },
       "--what-if",
@@ -79,18 +79,18 @@ static const struct tool tools[] = {
     { "wrangler wrangler.js",
       { "--command", .style = OPEN_ENDED },
       "--local",
-      RULES({ "** delete" }, { "d1 execute", .texts = "--command", .destroys = sql_destroys, .kind = "database" }) },
+      RULES({ "** delete" }, { "d1 execute", .texts = "--command", .destroys = sql_destroys, .kind = RISK_DATABASE }) },
     { "supabase railway render pscale turso neonctl cf",
       { .style = OPEN_ENDED },
-      RULES({ "db reset", .kind = "database", .reason = "drops a database or empties its tables" },
+      RULES({ "db reset", .kind = RISK_DATABASE, .reason = "drops a database or empties its tables" },
             { "** delete|destroy|delete-*, down" }) },
     { "gh glab tea",
       { "-R --repo -X --method -H -f -F -t --title -b --body --visibility" },
       RULES({ "* delete|delete-asset, repo archive|transfer", .except = LOCAL }, { "repo edit", "--visibility" },
             { "api", "-X=DELETE -X=delete --method=DELETE --method=delete" },
-            { "repo sync", "--force", .kind = "git", .reason = "overwrites branches of a remote" },
+            { "repo sync", "--force", .kind = RISK_GIT, .reason = "overwrites branches of a remote" },
             { "release create|new|upload", RELEASES }) },
     { 0 },
 };
 
-const struct family cloud_family = { "cloud", "deletes resources of a cloud or a hosted service", tools };
+const struct family cloud_family = { RISK_CLOUD, "deletes resources of a cloud or a hosted service", tools };

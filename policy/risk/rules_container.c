@@ -4,7 +4,7 @@
 #define VOLUMES "deletes volumes with their data"
 #define CLUSTER "deletes or stops resources of a cluster"
 #define MACHINES "deletes a cluster or a virtual machine"
-#define PUSHES .kind = "publish", .reason = "publishes to a registry"
+#define PUSHES .kind = RISK_PUBLISH, .reason = "publishes to a registry"
 
 #define DOCKER_VALUES "-H --host -c --context --config -l --log-level -n --namespace --connection --url --root"
 #define COMPOSE_VALUES "-f --file -p --project-name --profile --env-file --project-directory --ansi --progress -H"
@@ -84,4 +84,4 @@ static const struct tool tools[] = {
     { 0 },
 };
 
-const struct family container_family = { "container", "deletes containers, images or their data", tools };
+const struct family container_family = { RISK_CONTAINER, "deletes containers, images or their data", tools };

@@ -62,7 +62,7 @@ static const struct tool tools[] = {
     { "prisma", { "--schema" }, RULES(RESET("migrate reset"), RESET("db push", "--force-reset --accept-data-loss")) },
     { "rails rake", .harmless = "-n -T --tasks -D --describe",
       RULES(RESET("** db:drop*|db:reset*|db:purge*|db:truncate_all|db:schema:load*|db:migrate:reset|db:seed:replant"),
-            { "release", .kind = "publish", .reason = "publishes a package" }) },
+            { "release", .kind = RISK_PUBLISH, .reason = "publishes a package" }) },
     { "manage.py django-admin django-admin.py django",
       { "--settings --database" },
       "--plan",
@@ -85,4 +85,4 @@ static const struct tool tools[] = {
     { 0 },
 };
 
-const struct family database_family = { "database", "drops, empties or rewrites stored data", tools };
+const struct family database_family = { RISK_DATABASE, "drops, empties or rewrites stored data", tools };

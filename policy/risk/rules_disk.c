@@ -74,4 +74,4 @@ static const struct tool tools[] = {
     { 0 },
 };
 
-const struct family disk_family = { "disk", "overwrites a disk", tools };
+const struct family disk_family = { RISK_DISK, "overwrites a disk", tools };

@@ -10,7 +10,7 @@ static const struct tool removers[] = {
     { "rimraf del-cli", RULES({ .when = "-g --glob *\\**" }, { ALWAYS, .effect = TARGETS_REMOVED }) },
     { "shred gshred",
       { "-n --iterations -s --size --random-source", .style = ABBREVIATES },
-      RULES({ .when = "/dev/*", .kind = "disk", .reason = "overwrites a device" },
+      RULES({ .when = "/dev/*", .kind = RISK_DISK, .reason = "overwrites a device" },
             { ALWAYS, .reason = OVERWRITES, .effect = TARGETS_REMOVED }) },
     { "srm wipe", RULES({ ALWAYS, .reason = OVERWRITES, .effect = TARGETS_REMOVED }) },
     { "trash-empty", RULES({ ALWAYS, .reason = "empties the trash" }) },
@@ -35,7 +35,7 @@ static const struct tool removers[] = {
     { 0 },
 };
 
-const struct family removal_family = { "removal", "removes folders with all that is in them", removers };
+const struct family removal_family = { RISK_REMOVAL, "removes folders with all that is in them", removers };
 
 #define RECURSIVE .when = "-R --recursive", .effect = TARGETS_CHANGED
 
@@ -55,4 +55,4 @@ static const struct tool changers[] = {
     { 0 },
 };
 
-const struct family permissions_family = { "permissions", "changes who may use all that is in a folder", changers };
+const struct family permissions_family = { RISK_PERMISSIONS, "changes who may use all that is in a folder", changers };

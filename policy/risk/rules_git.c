@@ -71,4 +71,4 @@ static const struct tool tools[] = {
     { 0 },
 };
 
-const struct family git_family = { "git", "discards changes that are not committed", tools };
+const struct family git_family = { RISK_GIT, "discards changes that are not committed", tools };

@@ -2,7 +2,7 @@
 #include "policy/risk/rules.h"
 
 #define WITHDRAWS .reason = "withdraws a published package or changes who owns it"
-#define DATABASE .kind = "database", .reason = "drops a database or empties its tables"
+#define DATABASE .kind = RISK_DATABASE, .reason = "drops a database or empties its tables"
 
 /* yarn, pnpm and bun run an installed program by its bare name. */
 #define INSTALLED \
@@ -83,4 +83,4 @@ static const struct tool tools[] = {
     { 0 },
 };
 
-const struct family publish_family = { "publish", "publishes a package, which cannot be taken back", tools };
+const struct family publish_family = { RISK_PUBLISH, "publishes a package, which cannot be taken back", tools };

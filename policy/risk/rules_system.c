@@ -40,7 +40,7 @@ static const struct tool system_tools[] = {
     { 0 },
 };
 
-const struct family system_family = { "system", "shuts down, restarts or suspends the machine", system_tools };
+const struct family system_family = { RISK_SYSTEM, "shuts down, restarts or suspends the machine", system_tools };
 
 #define EVERYTHING "signals every process that it can"
 
@@ -62,4 +62,4 @@ static const struct tool killers[] = {
     { 0 },
 };
 
-const struct family processes_family = { "processes", "signals every process that fits a name", killers };
+const struct family processes_family = { RISK_PROCESSES, "signals every process that fits a name", killers };

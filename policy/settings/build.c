@@ -2,12 +2,12 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "policy/git/dirs.h"
 #include "policy/paths/anchor.h"
 #include "policy/paths/defaults.h"
-#include "policy/paths/secret_places.h"
 #include "policy/paths/expand.h"
-#include "policy/git/dirs.h"
 #include "policy/paths/pattern.h"
+#include "policy/paths/secret_places.h"
 
 static int add_own_files(struct policy *policy, const struct world *world, const struct strv *own_files)
 {

@@ -4,9 +4,10 @@
 #include <stddef.h>
 
 #include "base/buf.h"
+#include "base/debug.h"
 #include "base/text.h"
-#include "policy/shell/line.h"
 #include "policy/paths/rules.h"
+#include "policy/shell/line.h"
 
 #define FIELD(name) offsetof(struct settings, name)
 
@@ -68,6 +69,8 @@ const struct key settings_keys[] = {
     { 0 },
 };
 
+_Static_assert(COUNT(settings_keys) <= MAX_SETTINGS_KEYS, "each key needs a place in `sources`");
+
 void settings_init(struct settings *settings)
 {
     *settings = (struct settings){ .risky = RISKY_ASK,
@@ -98,6 +101,7 @@ void settings_free(struct settings *settings)
             entries_free(field);
         else if (key->type == KEY_TEXT)
             free_pointer(field);
+        free(settings->sources[key - settings_keys].name);
     }
     settings_init(settings);
 }
@@ -166,49 +170,111 @@ static bool loosens(const struct key *key, const struct value *value, int from, 
            key->tightening != (to > from ? TIGHTENS_BY_MORE : TIGHTENS_BY_LESS);
 }
 
+static int set_switch(bool *field, const struct key *key, const struct value *value)
+{
+    bool is_on = value->number > 0;
+
+    if (loosens(key, value, *field, is_on))
+        return -EPERM;
+    *field = is_on;
+    return 0;
+}
+
+static int set_choice(int *field, const struct key *key, const struct value *value, struct error *error)
+{
+    int index = choice_index(key->choices, value->text);
+
+    if (index < 0)
+        return fail(error, -EINVAL, "takes %s, not \"%.80s\"", key->choices, value->text);
+    if (key->type == KEY_GATE)
+        index = equal(value->text, "deny") ? NETWORK_NONE : *field;
+    if (loosens(key, value, *field, index))
+        return -EPERM;
+    *field = index;
+    return 0;
+}
+
+static int set_number(double *field, const struct key *key, const struct value *value, struct error *error)
+{
+    const char *unit = key->type == KEY_SECONDS ? " of seconds" : "";
+
+    if (!(value->number >= 0 && value->number <= MAX_SECONDS))
+        return fail(error, -EINVAL, "takes a number%s from 0 to %d", unit, MAX_SECONDS);
+    *field = value->number;
+    return 0;
+}
+
+static int set_text(char **field, const char *text, struct error *error)
+{
+    char *copy = strdup(text);
+
+    if (!copy)
+        return fail_with_cause(error, -ENOMEM, "cannot be stored");
+    free(*field);
+    *field = copy;
+    return 0;
+}
+
+static int set_field(void *field, const struct key *key, const struct value *value, struct error *error)
+{
+    switch (key->type) {
+    case KEY_LIST:
+        if (key->holds_commands)
+            return append_command(field, value, error);
+        if (key->holds_paths)
+            return append_path(field, value, error);
+        return append(field, value, error);
+    case KEY_HOSTS:
+        return 0;
+    case KEY_SWITCH:
+        return set_switch(field, key, value);
+    case KEY_CHOICE:
+    case KEY_GATE:
+        return set_choice(field, key, value, error);
+    case KEY_SECONDS:
+    case KEY_NUMBER:
+        return set_number(field, key, value, error);
+    case KEY_TEXT:
+        return set_text(field, value->text, error);
+    }
+    return -EINVAL;
+}
+
+static int note_source(struct settings *settings, const struct key *key, const struct value *value, struct error *error)
+{
+    struct setting_source *source = &settings->sources[key - settings_keys];
+
+    source->layer = value->layer;
+    return set_text(&source->name, value->source, error);
+}
+
 int settings_set(struct settings *settings, const struct key *key, const struct value *value, struct error *error)
 {
-    void *field = (char *)settings + key->offset;
-    int index;
+    int r;
 
     if (value->layer == LAYER_PROJECT && key->tightening == TIGHTENS_NEVER && key->type != KEY_HOSTS)
         return -EPERM;
     if ((key->type == KEY_LIST || key->type == KEY_TEXT) && !value->text[strspn(value->text, " \t")])
         return fail(error, -EINVAL, "cannot take an empty text");
-    switch (key->type) {
-    case KEY_LIST:
-        return (key->holds_commands ? append_command : key->holds_paths ? append_path : append)(field, value, error);
-    case KEY_HOSTS:
-        return 0;
-    case KEY_SWITCH:
-        if (loosens(key, value, *(bool *)field, value->number > 0))
-            return -EPERM;
-        *(bool *)field = value->number > 0;
-        return 0;
-    case KEY_CHOICE:
-    case KEY_GATE:
-        index = choice_index(key->choices, value->text);
-        if (index < 0)
-            return fail(error, -EINVAL, "takes %s, not \"%.80s\"", key->choices, value->text);
-        if (key->type == KEY_GATE)
-            index = equal(value->text, "deny") ? NETWORK_NONE : *(int *)field;
-        if (loosens(key, value, *(int *)field, index))
-            return -EPERM;
-        *(int *)field = index;
-        return 0;
-    case KEY_SECONDS:
-    case KEY_NUMBER:
-        if (!(value->number >= 0 && value->number <= MAX_SECONDS))
-            return fail(error, -EINVAL, "takes a number%s from 0 to %d", key->type == KEY_SECONDS ? " of seconds" : "",
-                        MAX_SECONDS);
-        *(double *)field = value->number;
-        return 0;
-    case KEY_TEXT:
-        free_pointer(field);
-        *(char **)field = strdup(value->text);
-        return *(char **)field ? 0 : fail_with_cause(error, -ENOMEM, "cannot be stored");
-    }
-    return -EINVAL;
+    r = set_field((char *)settings + key->offset, key, value, error);
+    if (r < 0)
+        return r;
+    /* A gate that closes has set `net`. */
+    if (key->type == KEY_GATE && equal(value->text, "deny"))
+        key = settings_key("net");
+    return note_source(settings, key, value, error);
+}
+
+void settings_unset(struct settings *settings, const struct key *key)
+{
+    invariant(key->type == KEY_TEXT);
+    free(take_pointer((char *)settings + key->offset));
+    free(take_pointer(&settings->sources[key - settings_keys].name));
+}
+
+const struct setting_source *settings_source(const struct settings *settings, const struct key *key)
+{
+    return &settings->sources[key - settings_keys];
 }
 
 size_t edit_distance(const char *a, const char *b)

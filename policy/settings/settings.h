@@ -9,7 +9,20 @@
 #define MAX_LIST_ENTRIES 2000
 #define MEBIBYTE 1048576.0
 
-enum layer { LAYER_USER, LAYER_PROJECT, LAYER_OPTION };
+#define MAX_SETTINGS_KEYS 64
+
+enum layer {
+    LAYER_USER,
+    LAYER_PROJECT,
+    LAYER_OPTION,
+    LAYER_IMPLIED, /* by another setting, as an isolated mode implies that there is no retry */
+};
+
+/* Where a key got its value. */
+struct setting_source {
+    char *name; /* "--git", or a file and line; NULL for the default */
+    enum layer layer;
+};
 
 /* One item of a list, with where it came from. */
 struct entry {
@@ -48,6 +61,8 @@ struct settings {
     double timeout;
     int mode;
     char *session, *image;
+
+    struct setting_source sources[MAX_SETTINGS_KEYS]; /* in the order of settings_keys */
 };
 
 enum key_type {
@@ -93,6 +108,12 @@ struct value {
 
 /* Sets a key, or appends to it. -EPERM, with nothing changed, if a project's file would loosen the sandbox. */
 int settings_set(struct settings *settings, const struct key *key, const struct value *value, struct error *error);
+
+/* Takes the value of a KEY_TEXT away. */
+void settings_unset(struct settings *settings, const struct key *key);
+
+/* For a list, that of its last entry; each entry also has its own. */
+const struct setting_source *settings_source(const struct settings *settings, const struct key *key);
 
 /* The position of `word` among `choices`, which are separated by `|`, or -1. */
 int choice_index(const char *choices, const char *word);

@@ -6,9 +6,9 @@
 #include <time.h>
 
 #include "base/io.h"
-#include "base/path.h"
-#include "policy/paths/expand.h"
 #include "base/os/sha256.h"
+#include "base/path.h"
+#include "store/layout.h"
 
 #define VERSION 1
 #define MAX_RECORD (8 << 20)
@@ -19,21 +19,12 @@ struct shelf {
     time_t lifetime;
 };
 
-static const struct shelf pins = { "projects", 30 * DAY }, tickets = { "approvals", DAY }, cwds = { "cwd", DAY };
-
-static char *shelf_path(const struct world *world, const struct shelf *shelf)
-{
-    auto_free char *state = state_path(world);
-
-    return state ? format_text("%s/agents/%s", state, shelf->name) : NULL;
-}
+static const struct shelf pins = { AGENTS_FOLDER "/projects", 30 * DAY }, tickets = { AGENTS_FOLDER "/approvals", DAY },
+                          cwds = { AGENTS_FOLDER "/cwd", DAY };
 
 static int shelf_open(const struct world *world, const struct shelf *shelf)
 {
-    auto_free char *path = shelf_path(world, shelf);
-    int r = path ? make_folders(path, 0700) : -ENOMEM;
-
-    return r < 0 ? r : or_errno(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    return state_open_folder(world, shelf->name, true);
 }
 
 /* Opens a shelf with all that has expired taken off it. */
@@ -107,7 +98,7 @@ int pin_load(const struct world *world, const char *session, struct strv *projec
 
 int pin_save(const struct world *world, const char *session, const struct strv *projects)
 {
-    auto_json *record = json_pack("{so}", "projects", projects->count ? json_words(projects->items) : json_array());
+    auto_json *record = json_pack("{so}", "projects", json_strv(projects));
     char name[HASH_SIZE];
 
     sha256_hex("", session, strlen(session), name);
@@ -136,7 +127,7 @@ int ticket_redeem(const struct world *world, const char *token, json_t **ret)
 
 int cwd_file_name(const struct world *world, char **ret)
 {
-    auto_free char *path = shelf_path(world, &cwds);
+    auto_free char *path = state_file_path(world, cwds.name);
     auto_close int folder = shelf_sweep(world, &cwds);
     char token[TOKEN_SIZE];
     int r = folder < 0 ? folder : make_token(token);

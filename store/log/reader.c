@@ -2,7 +2,8 @@
 
 #include <fcntl.h>
 
-#include "store/runs/runs.h"
+#include "base/io.h"
+#include "store/layout.h"
 #include "store/log/writer.h"
 
 #define CHUNK (64 * 1024)
@@ -89,4 +90,11 @@ json_t *reader_record(const struct reader *reader)
     auto_json *record = json_loadb(reader->line, reader->length, 0, NULL);
 
     return json_is_object(record) ? json_incref(record) : NULL;
+}
+
+bool store_run_is_live(int folder)
+{
+    auto_close int fd = openat(folder, LOG_FILE, O_RDONLY | O_CLOEXEC);
+
+    return is_write_locked(fd);
 }

@@ -37,3 +37,6 @@ static inline long long record_number(const json_t *record, const char *key)
 {
     return json_integer_value(json_object_get(record, key));
 }
+
+/* Whether a front or a supervisor still holds the log in a run's folder. */
+bool store_run_is_live(int folder);

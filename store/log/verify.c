@@ -1,43 +1,36 @@
 #include "store/log/verify.h"
 
-#include <inttypes.h>
 #include <strings.h>
 
 #include "base/io.h"
 #include "base/text.h"
+#include "store/layout.h"
 #include "store/log/chain.h"
 #include "store/log/reader.h"
-#include "store/runs/runs.h"
-#include "base/output.h"
 
 #define HASH_LENGTH (HASH_SIZE - 1)
 #define TAIL_LENGTH (sizeof(HASH_OPENING HASH_CLOSING) - 1 + HASH_LENGTH)
 #define HEX_DIGITS "0123456789abcdefABCDEF"
-
-struct check {
-    const char *id, *given;
-    bool live, sealed;
-    uint64_t seal_records, given_record;
-    char seal_hash[HASH_SIZE], hash[HASH_SIZE];
-};
 
 static bool is_hash(const char *text)
 {
     return strlen(text) == HASH_LENGTH && strspn(text, HEX_DIGITS) == HASH_LENGTH;
 }
 
-static int read_seal(int folder, struct check *check)
+static int read_seal(int folder, struct log_check *check, char seal_hash[HASH_SIZE])
 {
     char text[2 * HASH_SIZE], *end;
     int r = read_link_at(folder, SEAL_FILE, text, sizeof(text));
 
+    if (r == -ENOENT)
+        return 0;
     if (r < 0)
-        return r == -ENOENT ? 0 : r;
-    check->sealed = true;
-    check->seal_records = strtoull(text, &end, 10);
-    if (end == text || *end != ':' || (check->seal_records && !is_hash(end + 1)))
+        return r;
+    check->is_sealed = true;
+    check->sealed_records = strtoull(text, &end, 10);
+    if (end == text || *end != ':' || (check->sealed_records && !is_hash(end + 1)))
         return -EINVAL;
-    copy_text(check->seal_hash, HASH_SIZE, end + 1);
+    copy_text(seal_hash, HASH_SIZE, end + 1);
     return 0;
 }
 
@@ -54,58 +47,56 @@ static bool extends_chain(const struct reader *reader, char hash[HASH_SIZE])
     return memcmp(reader->line + reader->length - TAIL_LENGTH, tail, TAIL_LENGTH) == 0;
 }
 
-static int broken(const struct check *check, uint64_t record, const char *how)
+/* Returns a fault, or -errno. */
+static int check_records(struct reader *reader, const char *seal_hash, const char *given, struct log_check *check)
 {
-    print_line("broken: run %s: record %" PRIu64 " %s", check->id, record, how);
-    return 1;
-}
-
-static int conclude(const struct check *check, const struct reader *reader)
-{
-    if (reader->number < check->seal_records)
-        return broken(check, reader->number + 1, "is cut off: the seal counts more records");
-    if (check->given && !check->given_record)
-        return broken(check, reader->number + 1, "is cut off, or the log was rewritten: no record has the given hash");
-    print_line("ok: run %s: %" PRIu64 " records, last hash %s", check->id, reader->number,
-               reader->number ? check->hash : "none");
-    if (!check->sealed)
-        print_line("note: the log has no seal, %s; it is valid up to its last whole record",
-                   check->live ? "since the run is still live" : "as after a killed run");
-    else if (reader->number > check->seal_records)
-        print_line("note: the seal covers %" PRIu64 " records; the rest come from background jobs, %s",
-                   check->seal_records, check->live ? "which are still live" : "which did not end in order");
-    if (check->given && check->given_record < reader->number)
-        print_line("note: the given hash covers the first %" PRIu64 " records", check->given_record);
-    if (reader->torn)
-        print_line("note: an unfinished line follows the last record");
-    return 0;
-}
-
-int verify_log(int folder, const char *id, const char *hash, struct error *error)
-{
-    auto_reader reader = { .fd = -1 };
-    struct check check = { .id = id, .given = hash, .live = store_run_is_live(folder) };
     int r;
 
-    if (hash && !is_hash(hash))
-        return fail(error, -EINVAL, "--hash takes %d hexadecimal digits, such as a report's logHash", HASH_LENGTH);
-    /* The seal comes first, so that a live run's cannot get ahead of what is read. */
-    if (read_seal(folder, &check) < 0) {
-        print_line("broken: run %s: the seal is damaged", id);
-        return 1;
-    }
-    r = reader_open(&reader, folder, id, error);
-    if (r < 0)
-        return r == -ENOENT && (check.sealed || hash) ? broken(&check, 1, "is cut off: the log is gone") : r;
-    while ((r = reader_next(&reader)) > 0) {
-        if (!extends_chain(&reader, check.hash))
-            return broken(&check, reader.number, "was edited or moved, or one before it was dropped");
-        if (reader.number == check.seal_records && !equal(check.hash, check.seal_hash))
-            return broken(&check, reader.number, "does not match the seal: the log was rewritten");
-        if (hash && strcasecmp(hash, check.hash) == 0)
-            check.given_record = reader.number;
+    while ((r = reader_next(reader)) > 0) {
+        if (!extends_chain(reader, check->hash))
+            return LOG_RECORD_EDITED;
+        if (reader->number == check->sealed_records && !equal(check->hash, seal_hash))
+            return LOG_SEAL_DIFFERS;
+        check->records++;
+        if (given && strcasecmp(given, check->hash) == 0)
+            check->given_record = check->records;
     }
     if (r == -EFBIG)
-        return broken(&check, reader.number + 1, "is longer than any that stile writes");
-    return r < 0 ? fail_with_cause(error, r, "cannot read the log of run %s", id) : conclude(&check, &reader);
+        return LOG_RECORD_TOO_LONG;
+    if (r < 0)
+        return r;
+    check->is_torn = reader->torn;
+    if (check->records < check->sealed_records)
+        return LOG_SHORTER_THAN_SEAL;
+    if (given && !check->given_record)
+        return LOG_LACKS_GIVEN_HASH;
+    return LOG_SOUND;
+}
+
+int log_verify(int folder, const char *id, const char *given, struct log_check *check, struct error *error)
+{
+    auto_reader reader = { .fd = -1 };
+    char seal_hash[HASH_SIZE] = "";
+    int r;
+
+    if (given && !is_hash(given))
+        return fail(error, -EINVAL, "--hash takes %d hexadecimal digits, such as a report's logHash", HASH_LENGTH);
+    *check = (struct log_check){ .is_live = store_run_is_live(folder) };
+    /* The seal comes first, so that a live run's cannot get ahead of what is read. */
+    if (read_seal(folder, check, seal_hash) < 0) {
+        check->fault = LOG_SEAL_DAMAGED;
+        return 0;
+    }
+    r = reader_open(&reader, folder, id, error);
+    if (r == -ENOENT && (check->is_sealed || given)) {
+        check->fault = LOG_GONE;
+        return 0;
+    }
+    if (r < 0)
+        return r;
+    r = check_records(&reader, seal_hash, given, check);
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot read the log of run %s", id);
+    check->fault = (enum log_fault)r;
+    return 0;
 }

@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/io.h"
 #include "base/os/shared_lock.h"
-#include "store/runs/runs.h"
+#include "store/layout.h"
 
 int log_open(struct log *log, int folder, struct log_shared *shared, struct masking *masking)
 {

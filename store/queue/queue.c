@@ -1,11 +1,10 @@
 #include "store/queue/queue.h"
 
 #include <fcntl.h>
-#include <poll.h>
 
 #include "base/io.h"
 #include "base/text.h"
-#include "policy/paths/expand.h"
+#include "store/layout.h"
 
 #define WATCHERS "watchers"
 #define MAX_QUESTION (64 << 20)
@@ -24,11 +23,7 @@ static struct file_name file_name(const char *id, const char *ending)
 
 int queue_open(const struct world *world, bool create)
 {
-    auto_free char *state = state_path(world);
-    auto_free char *path = state ? format_text("%s/questions", state) : NULL;
-    int r = !path ? -ENOMEM : create ? make_folders(path, 0700) : 0;
-
-    return r < 0 ? r : or_errno(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    return state_open_folder(world, QUEUE_FOLDER, create);
 }
 
 int queue_watch(int queue)
@@ -46,14 +41,14 @@ bool queue_is_watched(int queue)
     return is_write_locked(fd);
 }
 
-static void forget(int queue, const char *id)
+void queue_remove(int queue, const char *id)
 {
     unlinkat(queue, file_name(id, "json").text, 0);
     unlinkat(queue, file_name(id, "answer").text, 0);
 }
 
 /* It gets its name only once it is whole and locked. */
-static int post(int queue, const json_t *question)
+int queue_post(int queue, const json_t *question)
 {
     struct file_name draft = file_name(json_text(question, "id"), "draft");
     auto_close int fd = openat(queue, draft.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
@@ -62,6 +57,7 @@ static int post(int queue, const json_t *question)
 
     if (fd < 0)
         return last_error();
+    unlinkat(queue, file_name(json_text(question, "id"), "answer").text, 0);
     r = json_add_line(&line, question);
     if (r == 0)
         r = write_lock(fd, 0);
@@ -74,30 +70,9 @@ static int post(int queue, const json_t *question)
 }
 
 /* An answer is a symbolic link, which is made whole in one step, and only once. */
-static bool read_answer(int queue, const char *id, char *choice, size_t size)
+bool queue_read_answer(int queue, const char *id, char *choice, size_t size)
 {
     return read_link_at(queue, file_name(id, "answer").text, choice, size) == 0;
-}
-
-struct answer queue_ask(int queue, const json_t *question, bool needs_watcher, const struct patience *patience)
-{
-    const char *id = json_text(question, "id");
-    enum ending ending = ENDING_CLOSED;
-    auto_close int posted = -1;
-    bool answered = false;
-    char choice[64];
-
-    unlinkat(queue, file_name(id, "answer").text, 0);
-    posted = post(queue, question);
-    if (posted < 0)
-        return question_safe_answer(question, ENDING_NOBODY);
-    for (bool watched = true; !answered && watched && !patience_over(patience, &ending);) {
-        poll(NULL, 0, ASK_POLL_MS);
-        watched = !needs_watcher || queue_is_watched(queue);
-        answered = read_answer(queue, id, choice, sizeof(choice));
-    }
-    forget(queue, id);
-    return answered ? question_answer(question, choice) : question_safe_answer(question, ending);
 }
 
 json_t *queue_find(int queue, const char *id)
@@ -107,8 +82,9 @@ json_t *queue_find(int queue, const char *id)
     char choice[64];
 
     if (fd >= 0 && !is_write_locked(fd))
-        forget(queue, id);
-    if (!is_write_locked(fd) || read_answer(queue, id, choice, sizeof(choice)) || read_all(fd, MAX_QUESTION, &text) < 0)
+        queue_remove(queue, id);
+    if (!is_write_locked(fd) || queue_read_answer(queue, id, choice, sizeof(choice)) ||
+        read_all(fd, MAX_QUESTION, &text) < 0)
         return NULL;
     return json_loadb(buf_text(&text), text.length, 0, NULL);
 }

@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "base/json.h"
 #include "policy/world.h"
-#include "supervisor/ask/question.h"
 
 /* The queue's folder; -ENOENT if there is none and `create` is not set. */
 int queue_open(const struct world *world, bool create);
@@ -14,8 +14,14 @@ int queue_open(const struct world *world, bool create);
 int queue_watch(int queue);
 bool queue_is_watched(int queue);
 
-/* Posts a question and waits. With `needs_watcher`, the wait ends when the last `stile watch` does. */
-struct answer queue_ask(int queue, const json_t *question, bool needs_watcher, const struct patience *patience);
+/* Posts a question, which waits for as long as the returned descriptor is open. */
+int queue_post(int queue, const json_t *question);
+
+/* False while it has no answer. */
+bool queue_read_answer(int queue, const char *id, char *choice, size_t size);
+
+/* Removes a question and its answer. */
+void queue_remove(int queue, const char *id);
 
 /* The questions that wait for an answer, oldest first, as a new array. */
 json_t *queue_pending(int queue);

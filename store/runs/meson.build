@@ -1,1 +1,1 @@
-store_sources += files('prune.c', 'pruned_runs.c', 'runs.c')
+store_sources += files('index.c', 'prune.c', 'pruned_runs.c', 'run_record.c', 'runs.c')

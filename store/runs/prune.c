@@ -7,12 +7,9 @@
 #include <sys/stat.h>
 
 #include "base/io.h"
-#include "base/path.h"
-#include "policy/paths/expand.h"
-#include "store/runs/pruned_runs.h"
 #include "base/os/file_tree.h"
+#include "store/runs/pruned_runs.h"
 
-#define STAMP_FILE "pruned"
 #define INTERVAL_SECONDS 600
 #define STARTING_SECONDS 60
 #define LOWEST_PRIORITY 19
@@ -133,22 +130,22 @@ static int prune_listed(struct pruning *pruning)
 {
     int r = remove_runs(pruning, is_too_old, 0);
 
-    if (pruning->total > pruning->limit)
-        shed_kept_files(pruning, SHED_BUILD_OUTPUT);
+    if (pruning->shed && pruning->total > pruning->limit)
+        pruning->shed(pruning, SHED_BUILD_OUTPUT);
     spare_oversized_run(pruning);
-    if (pruning->total > pruning->limit)
-        shed_kept_files(pruning, SHED_LARGE_CONTENTS);
+    if (pruning->shed && pruning->total > pruning->limit)
+        pruning->shed(pruning, SHED_LARGE_CONTENTS);
     r = remove_runs(pruning, is_too_large, r);
     return remove_runs(pruning, does_not_fit, r);
 }
 
-int prune_runs(const struct setup *setup, struct pruned *pruned)
+int prune_runs(const struct setup *setup, kept_file_shedder *shed, struct pruned *pruned)
 {
     auto_close int runs = store_open(&setup->world);
     auto_free struct stored_run *items = NULL;
     auto_strv names = { 0 };
     double limit = setup->settings.keep_megabytes * MEBIBYTE;
-    struct pruning pruning = { .setup = setup, .runs = runs, .result = pruned };
+    struct pruning pruning = { .setup = setup, .shed = shed, .runs = runs, .result = pruned };
     int r = runs < 0 ? runs : or_errno(flock(runs, LOCK_EX));
 
     if (r == 0)
@@ -195,10 +192,9 @@ static int create_empty(const char *path)
     return fd < 0 ? last_error() : 0;
 }
 
-void prune_if_due(const struct setup *setup, uint64_t bytes, bool first)
+void prune_if_due(const struct setup *setup, kept_file_shedder *shed, uint64_t bytes, bool first)
 {
-    auto_free char *state = state_path(&setup->world);
-    auto_free char *stamp = state ? path_join(state, STAMP_FILE) : NULL;
+    auto_free char *stamp = state_file_path(&setup->world, PRUNING_STAMP_FILE);
     bool large = (double)bytes > setup->settings.keep_megabytes * MEBIBYTE / LARGE_SHARE;
     struct stat st;
 
@@ -209,5 +205,5 @@ void prune_if_due(const struct setup *setup, uint64_t bytes, bool first)
         errno != EDQUOT)
         return;
     if (!first && fork() == 0)
-        _exit(detach() < 0 || prune_runs(setup, &(struct pruned){ 0 }) < 0);
+        _exit(detach() < 0 || prune_runs(setup, shed, &(struct pruned){ 0 }) < 0);
 }

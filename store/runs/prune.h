@@ -5,19 +5,13 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "store/runs/runs.h"
 #include "base/os/file_tree.h"
+#include "store/runs/runs.h"
 
 #define DAY_SECONDS 86400.0
 
 /* What takes more than one such part of the limit is large. */
 #define LARGE_SHARE 20
-
-/*
- * For the end of a run that has stored `bytes`: starts a detached pruning if one is due. `first` says that this is the
- * only run. Costs one stat() otherwise.
- */
-void prune_if_due(const struct setup *setup, uint64_t bytes, bool first);
 
 struct pruned {
     size_t removed, left;
@@ -25,9 +19,23 @@ struct pruned {
     uint64_t shed_bytes; /* of kept files, from runs that are left */
 };
 
-int prune_runs(const struct setup *setup, struct pruned *pruned);
+struct pruning;
 
-/* The rest is between prune.c and the part that knows journals. */
+enum shedding { SHED_BUILD_OUTPUT, SHED_LARGE_CONTENTS };
+
+/* Removes kept files of that kind, the least valuable first, until the total is within the limit. */
+typedef void kept_file_shedder(struct pruning *pruning, enum shedding kind);
+
+/* `shed` is NULL on a system where runs keep no files. */
+int prune_runs(const struct setup *setup, kept_file_shedder *shed, struct pruned *pruned);
+
+/*
+ * For the end of a run that has stored `bytes`: starts a detached pruning if one is due. `first` says that this is the
+ * only run. Costs one stat() otherwise.
+ */
+void prune_if_due(const struct setup *setup, kept_file_shedder *shed, uint64_t bytes, bool first);
+
+/* The rest is between prune.c and the shedder. */
 
 struct stored_run {
     const char *id;
@@ -41,6 +49,7 @@ struct stored_run {
 
 struct pruning {
     const struct setup *setup;
+    kept_file_shedder *shed;
     int runs;                 /* their folder */
     struct stored_run *items; /* in the order in which they ended */
     size_t count;
@@ -50,8 +59,3 @@ struct pruning {
 
 /* Takes bytes of a run off the count. */
 void pruning_discount(struct pruning *pruning, struct stored_run *run, uint64_t bytes);
-
-enum shedding { SHED_BUILD_OUTPUT, SHED_LARGE_CONTENTS };
-
-/* Removes kept files of that kind, the least valuable first, until the total is within the limit. */
-void shed_kept_files(struct pruning *pruning, enum shedding kind);

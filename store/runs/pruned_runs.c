@@ -2,20 +2,11 @@
 
 #include "base/io.h"
 #include "base/text.h"
-#include "policy/paths/expand.h"
 #include "store/log/reader.h"
 
-/* In the state folder. A line has `version`, `run`, and the `cwd`, `projects` and `projectIds` of the run's start. */
-#define LIST_FILE "pruned-runs.jsonl"
+/* A line has `version`, `run`, and the `cwd`, `projects` and `projectIds` of the run's start. */
 #define LIST_VERSION 1
 #define MAX_LIST_BYTES (512 * 1024)
-
-static int open_state(const struct world *world)
-{
-    auto_free char *state = state_path(world);
-
-    return state ? or_errno(open(state, O_SEARCH | O_DIRECTORY | O_CLOEXEC)) : -ENOMEM;
-}
 
 int pruned_runs_add(const struct world *world, int folder, const char *id)
 {
@@ -30,8 +21,8 @@ int pruned_runs_add(const struct world *world, int folder, const char *id)
     entry =
         json_pack("{si ss sO* sO* sO*}", "version", LIST_VERSION, "run", id, "cwd", json_object_get(start, "cwd"),
                   "projects", json_object_get(start, "projects"), "projectIds", json_object_get(start, "projectIds"));
-    state = open_state(world);
-    fd = openat(state, LIST_FILE, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+    state = state_open_folder(world, "", false);
+    fd = openat(state, PRUNED_RUNS_FILE, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0)
         return last_error();
     return json_add_line(&line, entry) < 0 ? -ENOMEM : write_all(fd, line.data, line.length);
@@ -39,21 +30,21 @@ int pruned_runs_add(const struct world *world, int folder, const char *id)
 
 void pruned_runs_trim(const struct world *world)
 {
-    auto_close int state = open_state(world);
+    auto_close int state = state_open_folder(world, "", false);
     auto_buf list = { 0 };
     const char *kept;
 
-    if (read_file_at(state, LIST_FILE, SIZE_MAX, &list) < 0 || list.length <= MAX_LIST_BYTES)
+    if (read_file_at(state, PRUNED_RUNS_FILE, SIZE_MAX, &list) < 0 || list.length <= MAX_LIST_BYTES)
         return;
     kept = strchr(list.data + list.length - MAX_LIST_BYTES / 2, '\n');
     if (kept)
-        replace_file_at(state, LIST_FILE, kept + 1, strlen(kept + 1), 0600);
+        replace_file_at(state, PRUNED_RUNS_FILE, kept + 1, strlen(kept + 1), 0600);
 }
 
 bool pruned_runs_find(const struct setup *setup, const char *name, char id[RUN_ID_SIZE])
 {
-    auto_close int state = open_state(&setup->world);
-    auto_reader reader = { .fd = openat(state, LIST_FILE, O_RDONLY | O_CLOEXEC) };
+    auto_close int state = state_open_folder(&setup->world, "", false);
+    auto_reader reader = { .fd = openat(state, PRUNED_RUNS_FILE, O_RDONLY | O_CLOEXEC) };
     bool found = false;
 
     while (reader_next(&reader) > 0) {

@@ -5,11 +5,10 @@
 #include <sys/stat.h>
 
 #include "base/io.h"
-#include "base/text.h"
-#include "policy/paths/expand.h"
-#include "store/runs/pruned_runs.h"
-#include "store/log/reader.h"
 #include "base/os/host.h"
+#include "base/text.h"
+#include "store/log/reader.h"
+#include "store/runs/pruned_runs.h"
 
 #define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
 #define SHORT_ID_LENGTH 6
@@ -20,9 +19,11 @@
 
 char *store_run_path(const struct world *world, const char *id)
 {
-    auto_free char *state = state_path(world);
+    auto_free char *runs = state_file_path(world, RUNS_FOLDER);
 
-    return state ? format_text("%s/runs/%s", state, id) : NULL;
+    if (!runs)
+        return NULL;
+    return format_text("%s/%s", runs, id);
 }
 
 int store_create_run(const struct world *world, const char *id, bool *ret_first)
@@ -61,13 +62,6 @@ int store_list_runs(int runs, struct strv *names)
             return -ENOMEM;
     strv_sort(names);
     return 0;
-}
-
-bool store_run_is_live(int folder)
-{
-    auto_close int fd = openat(folder, LOG_FILE, O_RDONLY | O_CLOEXEC);
-
-    return is_write_locked(fd);
 }
 
 int store_mark(int folder, const char *mark)

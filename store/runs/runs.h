@@ -2,19 +2,9 @@
 #pragma once
 
 #include "base/json.h"
-#include "supervisor/setup/setup.h"
-
-#define RUN_ID_SIZE sizeof("20260101-120000-123abc")
-
-/* What a run's folder can hold. docs/undo.md describes the marks, which are empty files. */
-#define LOG_FILE "log.jsonl"
-#define SEAL_FILE "seal"
-#define JOURNAL_FILE "undo"
-#define KEPT_FOLDER "kept"
-#define UNDONE_LINK "undone"
-#define UNRECORDED_MARK "unrecorded"
-#define PROMISE_MARK "promised"
-#define PRUNED_MARK "pruned"
+#include "policy/settings/setup.h"
+#include "store/layout.h"
+#include "store/log/reader.h"
 
 /* The path of a run's folder, newly allocated, or NULL. */
 char *store_run_path(const struct world *world, const char *id);
@@ -30,9 +20,6 @@ int store_open_run(const struct world *world, const char *id);
 
 /* The names of the runs in the folder of runs, oldest first. */
 int store_list_runs(int runs, struct strv *names);
-
-/* Whether a front or a supervisor of the run still holds its log. */
-bool store_run_is_live(int folder);
 
 /* Makes a mark, or gives it the present time. */
 int store_mark(int folder, const char *mark);

@@ -4,11 +4,10 @@
 #include <limits.h>
 
 #include "base/io.h"
+#include "base/os/linux/copy.h"
+#include "base/os/linux/pin.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "base/os/linux/pin.h"
-#include "base/output.h"
-#include "base/os/linux/copy.h"
 
 /* A set-id bit from a session would lend the user's rights to whoever runs the file. */
 #define APPLIED_BITS 01777
@@ -20,8 +19,8 @@ static bool is_named(const struct change_of_path *change, const char *name)
     return leads_there || path_within(change->path, name);
 }
 
-/* The rule that protects the change's path, if one does. Writable folders need no guard against a link here. */
-static const struct rule *guard_of(const struct policy *policy, const struct change_of_path *change)
+/* The rule that protects the change's path, if one does. Writable folders need none against a link here. */
+static const struct rule *protection_of(const struct policy *policy, const struct change_of_path *change)
 {
     enum need need = S_ISLNK(change->after) ? NEED_MAKE_TREE : !change->after ? NEED_REMOVE : NEED_CONTENT;
     struct ruling ruling = policy_judge(policy, change->path, need);
@@ -31,17 +30,32 @@ static const struct rule *guard_of(const struct policy *policy, const struct cha
 }
 
 /* A linked work tree's git directory lies in the shared one, and each has a rule. */
-static bool names_guard(const struct policy *policy, const char *name, const struct rule *guard)
+static bool names_protected_path(const struct policy *policy, const char *name, const struct rule *protection)
 {
     const struct rule *rule = policy_judge(policy, name, NEED_CONTENT).rule;
 
-    return rule == guard || (rule && rule->subject == SUBJECT_GIT && guard->subject == SUBJECT_GIT);
+    return rule == protection || (rule && rule->subject == SUBJECT_GIT && protection->subject == SUBJECT_GIT);
+}
+
+static void add_note(struct apply_result *result, struct apply_note note)
+{
+    if (array_grow(&result->notes, result->note_count, sizeof(note)) == 0)
+        result->notes[result->note_count++] = note;
+}
+
+static void note_left_out(struct apply_result *result, const struct rule *rule)
+{
+    for (size_t i = 0; i < result->note_count; i++)
+        if (result->notes[i].kind == APPLY_LEFT_OUT && equal(result->notes[i].path, rule->path))
+            return;
+    add_note(result, (struct apply_note){ .kind = APPLY_LEFT_OUT, .path = rule->path, .rule = rule });
 }
 
 /* Naming a folder above a protected path does not name that path. */
-static bool is_chosen(const struct application *application, const struct change_of_path *change, struct strv *left_out)
+static bool is_chosen(const struct application *application, const struct change_of_path *change,
+                      struct apply_result *result)
 {
-    const struct rule *guard = guard_of(application->policy, change);
+    const struct rule *protection = protection_of(application->policy, change);
     bool wanted = !application->named->count;
 
     for (size_t i = 0; i < application->named->count; i++) {
@@ -50,16 +64,13 @@ static bool is_chosen(const struct application *application, const struct change
         if (!is_named(change, name))
             continue;
         wanted = true;
-        if (guard && guard->origin != ORIGIN_ALWAYS &&
-            (equal(name, change->path) || names_guard(application->policy, name, guard)))
+        if (protection && protection->origin != ORIGIN_ALWAYS &&
+            (equal(name, change->path) || names_protected_path(application->policy, name, protection)))
             return true;
     }
-    if (wanted && guard && !strv_contains(left_out, guard->path)) {
-        log_notice("left out %s (%s); %s", guard->path, guard->why,
-            guard->origin == ORIGIN_ALWAYS ? "it is never applied" : "name it to apply it");
-        strv_add(left_out, guard->path);
-    }
-    return wanted && !guard;
+    if (wanted && protection)
+        note_left_out(result, protection);
+    return wanted && !protection;
 }
 
 /* Root would otherwise take over each file that it replaces. */
@@ -152,47 +163,53 @@ static int check_names(const struct application *application, const struct chang
     return 0;
 }
 
-static bool any_conflict(const struct application *application, const struct changes *changes, struct strv *left_out)
+static void find_conflicts(const struct application *application, const struct changes *changes,
+                           struct apply_result *result)
 {
-    bool found = false;
-
-    for (size_t i = 0; i < changes->count; i++) {
-        if (!is_chosen(application, &changes->items[i], left_out) || !changes->items[i].conflicts || application->force)
-            continue;
-        log_notice("%s has changed on the host since the session began", changes->items[i].path);
-        found = true;
-    }
-    if (found)
-        log_notice("nothing was applied; name the other paths, or give --force to overwrite these");
-    return found;
-}
-
-int apply_changes(const struct application *application, const struct changes *changes, struct error *error)
-{
-    auto_close int root = open_folder(AT_FDCWD, "/");
-    auto_strv left_out = { 0 };
-    bool failed = false;
-    int r = check_names(application, changes, error);
-
-    if (r < 0 || any_conflict(application, changes, &left_out))
-        return r < 0 ? r : 1;
     for (size_t i = 0; i < changes->count; i++) {
         const struct change_of_path *change = &changes->items[i];
 
-        if (!is_chosen(application, change, &left_out))
+        if (!is_chosen(application, change, result) || !change->conflicts || application->force)
             continue;
-        *application->has_begun = true;
+        add_note(result, (struct apply_note){ .kind = APPLY_CONFLICT, .path = change->path });
+        result->has_conflicts = true;
+    }
+}
+
+int apply_changes(const struct application *application, const struct changes *changes, struct apply_result *result,
+                  struct error *error)
+{
+    auto_close int root = open_folder(AT_FDCWD, "/");
+    int r = check_names(application, changes, error);
+
+    if (r < 0)
+        return r;
+    find_conflicts(application, changes, result);
+    if (result->has_conflicts)
+        return 0;
+    for (size_t i = 0; i < changes->count; i++) {
+        const struct change_of_path *change = &changes->items[i];
+
+        if (!is_chosen(application, change, result))
+            continue;
+        result->has_begun = true;
         r = apply_one(application->session, root, change);
-        if (r == 0)
+        if (r == 0) {
             session_note_applied(application->session, change->path, !change->after);
-        else
-            log_notice("cannot apply %s: %s", change->path, r == -ELOOP ? "a symbolic link lies on the way" : strerror(-r));
-        failed |= r < 0;
+        } else {
+            add_note(result, (struct apply_note){ .kind = APPLY_FAILED, .path = change->path, .failure = r });
+            result->has_failures = true;
+        }
     }
     r = session_save(application->session);
     if (r < 0)
         return fail_with_cause(error, r, "cannot note what was applied");
     r = changes_drop_settled(application->session, error);
     session_outwait_baselines(application->session);
-    return r < 0 ? r : failed;
+    return r;
+}
+
+void apply_result_free(struct apply_result *result)
+{
+    free(result->notes);
 }

@@ -8,9 +8,33 @@ struct application {
     struct session *session;     /* locked and loaded */
     const struct policy *policy; /* of local mode in the session's projects, which says what is protected */
     const struct strv *named;    /* absolute paths; all changes if there are none */
-    bool *has_begun;             /* is set once a change is tried */
     bool force;                  /* also where the host has changed */
 };
 
-/* Changes nothing if a chosen path conflicts. Returns 0, or 1 after saying what was refused or has failed. */
-int apply_changes(const struct application *application, const struct changes *changes, struct error *error);
+enum apply_note_kind {
+    APPLY_LEFT_OUT, /* `rule` protects it */
+    APPLY_CONFLICT, /* it has changed on the host */
+    APPLY_FAILED,
+};
+
+/* Its path is borrowed from the changes or the policy. */
+struct apply_note {
+    enum apply_note_kind kind;
+    const char *path;
+    const struct rule *rule;
+    int failure;
+};
+
+struct apply_result {
+    struct apply_note *notes;
+    size_t note_count;
+    bool has_conflicts; /* then nothing was changed */
+    bool has_begun, has_failures;
+};
+
+#define auto_apply_result CLEANUP(apply_result_free) struct apply_result
+
+/* `result` starts zeroed, and says what was done even after a failure. */
+int apply_changes(const struct application *application, const struct changes *changes, struct apply_result *result,
+                  struct error *error);
+void apply_result_free(struct apply_result *result);

@@ -5,11 +5,11 @@
 #include <sys/xattr.h>
 
 #include "base/io.h"
-#include "base/path.h"
-#include "base/text.h"
-#include "base/os/linux/pin.h"
 #include "base/os/file_tree.h"
 #include "base/os/linux/copy.h"
+#include "base/os/linux/pin.h"
+#include "base/path.h"
+#include "base/text.h"
 
 #define MAX_DEPTH 256
 

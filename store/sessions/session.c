@@ -8,13 +8,14 @@
 #include <time.h>
 
 #include "base/io.h"
+#include "base/os/file_tree.h"
+#include "base/os/linux/pin.h"
+#include "base/os/sha256.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/paths/anchor.h"
 #include "policy/paths/expand.h"
-#include "base/os/linux/pin.h"
-#include "base/os/file_tree.h"
-#include "base/os/sha256.h"
+#include "store/layout.h"
 
 #define SESSION_VERSION 1
 #define RECORD "session.json"
@@ -27,7 +28,21 @@ char *sessions_path(const struct world *world)
 {
     auto_free char *state = state_path(world), *real = NULL;
 
-    return state && resolve_links(world, "/", state, NULL, &real) == 0 ? path_join(real, "sessions") : NULL;
+    return state && resolve_links(world, "/", state, NULL, &real) == 0 ? path_join(real, SESSIONS_FOLDER) : NULL;
+}
+
+int session_list_names(const struct world *world, struct strv *names)
+{
+    auto_free char *sessions = sessions_path(world);
+    int r;
+
+    if (!sessions)
+        return -ENOMEM;
+    r = list_folder_at(AT_FDCWD, sessions, names);
+    if (r < 0 && r != -ENOENT)
+        return r;
+    strv_sort(names);
+    return 0;
 }
 
 int session_open(struct session *session, const struct world *world, const char *name, bool create, struct error *error)
@@ -103,6 +118,21 @@ int session_load(struct session *session, struct error *error)
     return 0;
 }
 
+const char *session_mode(const struct session *session)
+{
+    return json_text(session->record, "mode");
+}
+
+time_t session_created(const struct session *session)
+{
+    return (time_t)(json_integer_value(json_object_get(session->record, "created")) / 1000000000);
+}
+
+int session_projects(const struct session *session, struct strv *projects)
+{
+    return json_to_words(json_object_get(session->record, "projects"), projects);
+}
+
 static json_int_t nanoseconds_now(clockid_t clock)
 {
     struct timespec now;
@@ -142,7 +172,7 @@ static int save_first(const struct session *session)
 
 int session_claim(struct session *session, const char *mode, const struct strv *projects, struct error *error)
 {
-    auto_json *listed = projects->count ? json_words(projects->items) : json_array();
+    auto_json *listed = json_strv(projects);
     const char *name = session_name(session), *first;
     int r = session_load(session, error);
 

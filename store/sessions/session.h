@@ -8,6 +8,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <time.h>
 
 #include "base/error.h"
 #include "base/json.h"
@@ -25,6 +26,9 @@ struct session {
 /* The folder of all sessions, newly allocated, or NULL. */
 char *sessions_path(const struct world *world);
 
+/* Appends the names in that folder, sorted. */
+int session_list_names(const struct world *world, struct strv *names);
+
 /* Opens a session's folder. -EINVAL for a bad name, -ENOENT if there is none and `create` is false. */
 int session_open(struct session *session, const struct world *world, const char *name, bool create,
                  struct error *error);
@@ -36,6 +40,11 @@ int session_lock(const struct session *session);
 
 /* Reads the record. -ENOENT if no run has written one. */
 int session_load(struct session *session, struct error *error);
+
+/* What a loaded record says. */
+const char *session_mode(const struct session *session);
+time_t session_created(const struct session *session);
+int session_projects(const struct session *session, struct strv *projects);
 
 /* Writes the first record, or checks that the one that is there has this mode and these projects. */
 int session_claim(struct session *session, const char *mode, const struct strv *projects, struct error *error);

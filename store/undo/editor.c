@@ -3,11 +3,11 @@
 #include <fcntl.h>
 
 #include "base/io.h"
+#include "base/os/linux/copy.h"
+#include "base/os/linux/pin.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "store/undo/file_state.h"
-#include "base/os/linux/pin.h"
-#include "base/os/linux/copy.h"
 
 #define MAX_BACKLOG_BYTES (256 * 1024)
 

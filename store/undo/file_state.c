@@ -20,4 +20,3 @@ int apply_time(int fd, const struct file_state *state)
 
     return or_errno(utimensat(AT_FDCWD, PIN_PATH(fd), times, 0));
 }
-

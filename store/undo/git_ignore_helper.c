@@ -11,24 +11,24 @@
 
 #define PATIENCE_SECONDS 10
 
-void ignored_init(struct ignored *ignored, const struct policy *policy)
+void git_ignore_helper_init(struct git_ignore_helper *helper, const struct policy *policy)
 {
-    *ignored = (struct ignored){ PTHREAD_MUTEX_INITIALIZER, policy };
+    *helper = (struct git_ignore_helper){ PTHREAD_MUTEX_INITIALIZER, policy };
 }
 
-static void dismiss(struct oracle *oracle)
+static void stop_git(struct git_process *git)
 {
-    if (!oracle->top)
+    if (!git->top)
         return;
-    close_fd(&oracle->link);
+    close_fd(&git->link);
     /* git ends with its input. */
-    if (oracle->pid > 0)
-        waitpid(oracle->pid, NULL, 0);
-    free(oracle->top);
-    *oracle = (struct oracle){ 0 };
+    if (git->pid > 0)
+        waitpid(git->pid, NULL, 0);
+    free(git->top);
+    *git = (struct git_process){ 0 };
 }
 
-static void summon(struct oracle *oracle, const char *top)
+static void start_git(struct git_process *git, const char *top)
 {
     char *argv[] = { "stile",
                      "read-only",
@@ -49,8 +49,8 @@ static void summon(struct oracle *oracle, const char *top)
     sigset_t none;
     int pair[2];
 
-    *oracle = (struct oracle){ strdup(top), 0, -1 };
-    if (!oracle->top || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0)
+    *git = (struct git_process){ strdup(top), 0, -1 };
+    if (!git->top || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pair) < 0)
         return;
     sigemptyset(&none);
     posix_spawnattr_init(&attributes);
@@ -61,29 +61,29 @@ static void summon(struct oracle *oracle, const char *top)
     posix_spawn_file_actions_adddup2(&files, pair[1], STDOUT_FILENO);
     posix_spawn_file_actions_addopen(&files, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     posix_spawn_file_actions_addclosefrom_np(&files, STDERR_FILENO + 1);
-    if (posix_spawn(&oracle->pid, "/proc/self/exe", &files, &attributes, argv, environ) != 0)
-        oracle->pid = 0;
+    if (posix_spawn(&git->pid, "/proc/self/exe", &files, &attributes, argv, environ) != 0)
+        git->pid = 0;
     posix_spawn_file_actions_destroy(&files);
     posix_spawnattr_destroy(&attributes);
     close(pair[1]);
-    oracle->link = pair[0];
-    setsockopt(oracle->link, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){ PATIENCE_SECONDS }, sizeof(struct timeval));
+    git->link = pair[0];
+    setsockopt(git->link, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){ PATIENCE_SECONDS }, sizeof(struct timeval));
 }
 
-static struct oracle *oracle_for(struct ignored *ignored, const char *top)
+static struct git_process *git_process_for(struct git_ignore_helper *helper, const char *top)
 {
-    struct oracle *oracle;
+    struct git_process *git;
 
-    for (size_t i = 0; i < COUNT(ignored->oracles); i++)
-        if (ignored->oracles[i].top && equal(ignored->oracles[i].top, top))
-            return &ignored->oracles[i];
-    oracle = &ignored->oracles[ignored->started++ % COUNT(ignored->oracles)];
-    dismiss(oracle);
-    if (ignored->off)
-        *oracle = (struct oracle){ strdup(top), 0, -1 };
+    for (size_t i = 0; i < COUNT(helper->processes); i++)
+        if (helper->processes[i].top && equal(helper->processes[i].top, top))
+            return &helper->processes[i];
+    git = &helper->processes[helper->started++ % COUNT(helper->processes)];
+    stop_git(git);
+    if (helper->off)
+        *git = (struct git_process){ strdup(top), 0, -1 };
     else
-        summon(oracle, top);
-    return oracle;
+        start_git(git, top);
+    return git;
 }
 
 /* The reply is four fields: the file, the line, the pattern that matched or nothing, and the path. */
@@ -107,22 +107,22 @@ static int read_reply(int link, bool *ret_ignored)
     return 0;
 }
 
-static bool consult(struct ignored *ignored, const char *top, const char *path)
+static bool ask_git(struct git_ignore_helper *helper, const char *top, const char *path)
 {
-    struct oracle *oracle = oracle_for(ignored, top);
+    struct git_process *git = git_process_for(helper, top);
     auto_free char *query = format_text("./%s", path_below(path, top));
     bool result = false;
     int r;
 
-    if (!query || oracle->link < 0)
+    if (!query || git->link < 0)
         return false;
-    r = or_errno(send(oracle->link, query, strlen(query) + 1, MSG_NOSIGNAL));
+    r = or_errno(send(git->link, query, strlen(query) + 1, MSG_NOSIGNAL));
     if (r >= 0)
-        r = read_reply(oracle->link, &result);
+        r = read_reply(git->link, &result);
     if (r == -EAGAIN)
-        kill(oracle->pid, SIGKILL);
+        kill(git->pid, SIGKILL);
     if (r < 0)
-        close_fd(&oracle->link);
+        close_fd(&git->link);
     return result;
 }
 
@@ -140,55 +140,55 @@ static bool has_own_git(const char *folder)
 }
 
 /* Goes down from the project to `folder`, until git ignores one as a whole. A nested work tree answers for itself. */
-static void descend(struct ignored *ignored, const char *project, const char *folder)
+static void descend(struct git_ignore_helper *helper, const char *project, const char *folder)
 {
-    if (!path_within(buf_text(&ignored->top), project) || !path_within(folder, buf_text(&ignored->folder))) {
-        set_text(&ignored->folder, project, strlen(project));
-        set_text(&ignored->top, project, strlen(project));
-        ignored->folder_ignored = false;
+    if (!path_within(buf_text(&helper->top), project) || !path_within(folder, buf_text(&helper->folder))) {
+        set_text(&helper->folder, project, strlen(project));
+        set_text(&helper->top, project, strlen(project));
+        helper->folder_ignored = false;
     }
-    while (!ignored->folder_ignored && !ignored->folder.failed && folder[ignored->folder.length]) {
-        size_t length = ignored->folder.length + 1;
+    while (!helper->folder_ignored && !helper->folder.failed && folder[helper->folder.length]) {
+        size_t length = helper->folder.length + 1;
 
-        set_text(&ignored->folder, folder, length + strcspn(folder + length, "/"));
-        ignored->folder_ignored = consult(ignored, buf_text(&ignored->top), buf_text(&ignored->folder));
-        if (has_own_git(buf_text(&ignored->folder)))
-            set_text(&ignored->top, ignored->folder.data, ignored->folder.length);
+        set_text(&helper->folder, folder, length + strcspn(folder + length, "/"));
+        helper->folder_ignored = ask_git(helper, buf_text(&helper->top), buf_text(&helper->folder));
+        if (has_own_git(buf_text(&helper->folder)))
+            set_text(&helper->top, helper->folder.data, helper->folder.length);
     }
 }
 
-bool ignored_by_git(struct ignored *ignored, const char *path)
+bool git_ignores(struct git_ignore_helper *helper, const char *path)
 {
-    const char *project = policy_project_of(ignored->policy, path);
+    const char *project = policy_project_of(helper->policy, path);
     auto_free char *folder = path_parent(path);
     bool result = false;
 
     if (!project || !folder || equal(path, project))
         return false;
-    pthread_mutex_lock(&ignored->lock);
-    descend(ignored, project, folder);
-    if (!ignored->folder.failed && !ignored->top.failed)
-        result = ignored->folder_ignored || consult(ignored, buf_text(&ignored->top), path);
-    pthread_mutex_unlock(&ignored->lock);
+    pthread_mutex_lock(&helper->lock);
+    descend(helper, project, folder);
+    if (!helper->folder.failed && !helper->top.failed)
+        result = helper->folder_ignored || ask_git(helper, buf_text(&helper->top), path);
+    pthread_mutex_unlock(&helper->lock);
     return result;
 }
 
-bool ignored_rest(struct ignored *ignored)
+bool git_ignore_helper_rest(struct git_ignore_helper *helper)
 {
     bool any = false;
 
-    pthread_mutex_lock(&ignored->lock);
-    for (size_t i = 0; i < COUNT(ignored->oracles); i++) {
-        any |= ignored->oracles[i].top != NULL;
-        dismiss(&ignored->oracles[i]);
+    pthread_mutex_lock(&helper->lock);
+    for (size_t i = 0; i < COUNT(helper->processes); i++) {
+        any |= helper->processes[i].top != NULL;
+        stop_git(&helper->processes[i]);
     }
-    pthread_mutex_unlock(&ignored->lock);
+    pthread_mutex_unlock(&helper->lock);
     return any;
 }
 
-void ignored_free(struct ignored *ignored)
+void git_ignore_helper_free(struct git_ignore_helper *helper)
 {
-    ignored_rest(ignored);
-    buf_free(&ignored->folder);
-    buf_free(&ignored->top);
+    git_ignore_helper_rest(helper);
+    buf_free(&helper->folder);
+    buf_free(&helper->top);
 }

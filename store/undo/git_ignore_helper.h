@@ -10,16 +10,16 @@
 #include "policy/paths/rules.h"
 
 /* A `git check-ignore` that waits for paths in one work tree. */
-struct oracle {
+struct git_process {
     char *top;
     pid_t pid;
     int link; /* -1 once it has failed */
 };
 
-struct ignored {
+struct git_ignore_helper {
     pthread_mutex_t lock;
     const struct policy *policy;
-    struct oracle oracles[4];
+    struct git_process processes[4];
     size_t started;
     /* The last folder that was asked about, as deletions come folder by folder. */
     struct buf folder, top;
@@ -27,14 +27,14 @@ struct ignored {
     bool off; /* git is not asked, so nothing counts as ignored */
 };
 
-void ignored_init(struct ignored *ignored, const struct policy *policy);
+void git_ignore_helper_init(struct git_ignore_helper *helper, const struct policy *policy);
 
 /* Ends the git processes, and frees all. */
-void ignored_free(struct ignored *ignored);
+void git_ignore_helper_free(struct git_ignore_helper *helper);
 
 /* False too wherever git cannot tell. */
-bool ignored_by_git(struct ignored *ignored, const char *path);
+bool git_ignores(struct git_ignore_helper *helper, const char *path);
 
 /* Ends the git processes, which would pass for background jobs. They start again when they are needed. False if none
  * ran. */
-bool ignored_rest(struct ignored *ignored);
+bool git_ignore_helper_rest(struct git_ignore_helper *helper);

@@ -2,10 +2,10 @@
 
 #include <fcntl.h>
 
+#include "base/debug.h"
+#include "base/os/host.h"
 #include "base/os/shared_lock.h"
 #include "store/runs/runs.h"
-#include "base/os/host.h"
-#include "base/debug.h"
 
 #define BATCH_SIZE (64 * 1024)
 

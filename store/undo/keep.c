@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 
-#include "store/undo/file_state.h"
-#include "base/os/linux/pin.h"
 #include "base/os/linux/copy.h"
+#include "base/os/linux/pin.h"
+#include "store/undo/file_state.h"
 
 /* Where a version of a file is kept, or is to be. */
 struct slot {

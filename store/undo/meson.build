@@ -2,6 +2,7 @@ store_linux_sources += files(
   'arrivals.c',
   'conflicts.c',
   'databases.c',
+  'diff.c',
   'editor.c',
   'file_state.c',
   'formats.c',
@@ -31,5 +32,6 @@ store_linux_sources += files(
   'steps.c',
   'story.c',
   'story_tree.c',
+  'undo.c',
   'writers.c',
 )

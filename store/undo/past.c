@@ -3,13 +3,13 @@
 #include <fcntl.h>
 
 #include "base/io.h"
+#include "base/os/linux/copy.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "store/undo/conflicts.h"
 #include "store/undo/databases.h"
 #include "store/undo/repository.h"
 #include "store/undo/review.h"
-#include "base/os/linux/copy.h"
 
 void past_run_free(struct past_run *past)
 {
@@ -21,7 +21,7 @@ void past_run_free(struct past_run *past)
     story_free(&past->story);
     reach_free(&past->reach);
     strv_free(&past->projects);
-    *past = (struct past_run){ .folder = -1, .journal = -1, .kept = -1, .reach.folder = -1 };
+    *past = NO_PAST_RUN;
 }
 
 /* The link leads to "RUN", or to "RUN:LENGTH". */

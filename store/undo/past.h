@@ -20,8 +20,8 @@ struct past_run {
     bool is_live;
 };
 
-#define auto_past_run(name) \
-    CLEANUP(past_run_free) struct past_run name = { .folder = -1, .journal = -1, .kept = -1, .reach.folder = -1 }
+#define NO_PAST_RUN ((struct past_run){ .folder = -1, .journal = -1, .kept = -1, .reach.folder = -1 })
+#define auto_past_run(name) CLEANUP(past_run_free) struct past_run name = NO_PAST_RUN
 
 /* Opens a run by its whole name, and reads only what is quick to read. A run that was open in `past` is closed. */
 int past_run_open(struct past_run *past, const struct world *world, const char *id);

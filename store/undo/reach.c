@@ -3,8 +3,8 @@
 #include <fcntl.h>
 
 #include "base/io.h"
-#include "base/path.h"
 #include "base/os/linux/pin.h"
+#include "base/path.h"
 
 void reach_forget(struct reach *reach)
 {

@@ -1,8 +1,8 @@
 /* Gets at absolute paths of any length without following a symbolic link, since a run may have planted one anywhere. */
 #pragma once
 
-#include "store/undo/record.h"
 #include "base/os/place.h"
+#include "store/undo/record.h"
 
 /* Of a path in a journal. */
 #define MAX_PATH_LENGTH (64 * 1024)

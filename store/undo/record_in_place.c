@@ -1,9 +1,9 @@
 /* Records a change to the contents or the metadata of a file that keeps its name. */
 #include "base/io.h"
+#include "base/os/linux/copy.h"
 #include "store/undo/formats.h"
 #include "store/undo/reach.h"
 #include "store/undo/recording.h"
-#include "base/os/linux/copy.h"
 
 /* Up to this size a file is copied before it is appended to, which lets `stile diff` show the lines. */
 #define SMALL_FILE_BYTES (1024 * 1024)

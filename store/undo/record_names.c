@@ -2,12 +2,12 @@
 #include <fcntl.h>
 
 #include "base/io.h"
+#include "base/os/linux/pin.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "store/undo/reach.h"
 #include "store/undo/recording.h"
 #include "store/undo/writers.h"
-#include "base/os/linux/pin.h"
 
 /* Each level takes a descriptor, and room on a small stack. */
 #define MAX_TREE_DEPTH 400
@@ -96,8 +96,8 @@ static bool link_made_file_for_writer(struct recorder *recorder, int folder, con
            is_open_elsewhere(folder, name, state) && keep_later_link(&keeper, folder, name, state) == 0;
 }
 
-static void add_deletion(struct recording *recording, int folder, const char *name, const char *path, const struct stat *st,
-                         bool lives_on)
+static void add_deletion(struct recording *recording, int folder, const char *name, const char *path,
+                         const struct stat *st, bool lives_on)
 {
     struct recorder *recorder = recording->recorder;
     struct known_file file = known_recall(&recorder->known, st);

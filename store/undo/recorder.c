@@ -3,11 +3,11 @@
 #include <fcntl.h>
 #include <math.h>
 
+#include "base/debug.h"
 #include "base/path.h"
 #include "policy/paths/coverage.h"
 #include "store/runs/runs.h"
 #include "store/undo/recording.h"
-#include "base/debug.h"
 
 void recorder_init(struct recorder *recorder, const struct setup *setup, struct made_files *made, int run,
                    const struct strv *projects, struct journal_shared *shared)
@@ -387,7 +387,8 @@ static int make_with_records(struct recording *recording, struct change_maker ma
 int recorder_apply(struct recorder *recorder, const struct change *change, bool may_lose, struct change_maker maker,
                    int *ret_result)
 {
-    CLEANUP(recording_free) struct recording recording = { .recorder = recorder, .change = change, .may_lose = may_lose };
+    CLEANUP(recording_free)
+    struct recording recording = { .recorder = recorder, .change = change, .may_lose = may_lose };
     struct change_result result = { 0 };
     int r = make_with_records(&recording, maker, &result);
 

@@ -1,13 +1,13 @@
 /* Turns each change into records of the journal, and first keeps what the change would destroy. Thread-safe. */
 #pragma once
 
+#include "policy/settings/setup.h"
 #include "store/undo/made_files.h"
-#include "supervisor/setup/setup.h"
 #include "store/undo/notes.h"
 
 struct recorder {
     const struct setup *setup; /* NULL for that of an undo, which covers every place and has no size limit */
-    struct made_files *made;         /* NULL likewise */
+    struct made_files *made;   /* NULL likewise */
     bool off;                  /* by --no-undo */
     atomic_bool marked;        /* the run is marked as one that made a change without a record */
     struct journal journal;

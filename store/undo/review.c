@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 
+#include "base/os/linux/copy.h"
 #include "store/undo/formats.h"
 #include "store/undo/notes.h"
-#include "base/os/linux/copy.h"
 
 /* A write follows the record of its file's opening. */
 #define LATEST_OWN_CHANGE_MS (NOTE_DELAY_MS + 50)

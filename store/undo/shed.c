@@ -1,4 +1,5 @@
-/* Pruning's first resort: removes kept files and leaves their runs, with their logs and all that is small. */
+#include "store/undo/shed.h"
+
 #include <fcntl.h>
 
 #include "base/io.h"
@@ -6,7 +7,6 @@
 #include "base/text.h"
 #include "policy/paths/coverage.h"
 #include "store/undo/git_ignore_helper.h"
-#include "store/runs/prune.h"
 #include "store/undo/kept_set.h"
 #include "store/undo/reader.h"
 
@@ -47,12 +47,12 @@ static bool is_recent(const struct stored_run *run)
     return difftime(time(NULL), run->ended) < DAY_SECONDS;
 }
 
-static enum worth worth_of(const struct shedder *shedder, const struct stored_run *run, struct ignored *ignored,
-                           const struct node *node)
+static enum worth worth_of(const struct shedder *shedder, const struct stored_run *run,
+                           struct git_ignore_helper *helper, const struct node *node)
 {
     auto_buf path = { 0 };
-    const char *project = path_before(node, &path) ? policy_project_of(ignored->policy, path.data) : NULL;
-    bool is_ignored = project && ignored_by_git(ignored, path.data);
+    const char *project = path_before(node, &path) ? policy_project_of(helper->policy, path.data) : NULL;
+    bool is_ignored = project && git_ignores(helper, path.data);
 
     if (is_ignored && looks_like_build_output(&shedder->pruning->setup->world, project, path.data))
         return WORTH_BUILD_OUTPUT;
@@ -65,17 +65,17 @@ static enum worth worth_of(const struct shedder *shedder, const struct stored_ru
 static void appraise_story(const struct shedder *shedder, const struct stored_run *run, const struct story *story,
                            const struct policy *policy, struct kept_set *worths)
 {
-    struct ignored ignored;
+    struct git_ignore_helper helper;
 
-    ignored_init(&ignored, policy);
+    git_ignore_helper_init(&helper, policy);
     for (size_t i = 0; i < story->count; i++) {
         const struct node *node = story->nodes[i];
-        enum worth worth = node_needs_contents(node) ? worth_of(shedder, run, &ignored, node) : WORTH_ORDINARY;
+        enum worth worth = node_needs_contents(node) ? worth_of(shedder, run, &helper, node) : WORTH_ORDINARY;
 
         if (worth)
             kept_set_add(worths, node_kept_name(node).text, worth);
     }
-    ignored_free(&ignored);
+    git_ignore_helper_free(&helper);
 }
 
 /* From the name of each kept file to its worth. */

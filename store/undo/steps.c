@@ -3,8 +3,8 @@
 #include <fcntl.h>
 
 #include "base/text.h"
+#include "store/log/records.h"
 #include "store/runs/pruned_runs.h"
-#include "app/cli/log_wording.h"
 
 #define MAX_COMMAND 200
 #define MAX_CHAIN 10000
@@ -31,10 +31,10 @@ void find_step_origin(const struct past_run *past, const struct world *world, st
     if (redo)
         origin->is_undo = !json_is_true(redo);
     if (start)
-        word_command(&origin->command, start);
+        record_command_line(&origin->command, start);
     else
         buf_add_text(&origin->command, "(its log is gone)");
-    clip_line(&origin->command, MAX_COMMAND);
+    buf_abbreviate(&origin->command, MAX_COMMAND);
 }
 
 void step_origin_free(struct step_origin *origin)
@@ -262,4 +262,35 @@ static int find_named(const struct step_request *request, struct past_run *past,
 int find_step(const struct step_request *request, struct past_run *past, struct error *error)
 {
     return request->name ? find_named(request, past, error) : find_latest(request, past, error);
+}
+
+static int add_paths_of(const struct node *node, struct strv *paths)
+{
+    auto_buf before = { 0 }, now = { 0 };
+    bool was_there = path_before(node, &before), is_there = path_now(node, &now);
+
+    if (before.failed || now.failed)
+        return -ENOMEM;
+    if (was_there && strv_add(paths, before.data) < 0)
+        return -ENOMEM;
+    if (is_there && !equal(buf_text(&before), now.data))
+        return strv_add(paths, now.data);
+    return 0;
+}
+
+int find_changed_paths(const struct step_request *request, struct changed_paths *changed, struct error *error)
+{
+    auto_past_run(past);
+    int r = find_step(request, &past, error);
+
+    if (r < 0)
+        return r;
+    copy_text(changed->id, sizeof(changed->id), past.id);
+    r = strv_add_all(&changed->projects, past.projects.items);
+    for (size_t i = 0; r == 0 && i < past.story.count; i++)
+        if (node_is_changed(past.story.nodes[i]))
+            r = add_paths_of(past.story.nodes[i], &changed->paths);
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot list the run's changes");
+    return 0;
 }

@@ -4,23 +4,8 @@
  */
 #pragma once
 
+#include "store/runs/undo_operations.h"
 #include "store/undo/past.h"
-
-/* The failure of a call that was right, but has to be refused. */
-#define STEP_REFUSED (-ECANCELED)
-
-enum step_kind {
-    STEP_UNDO, /* the latest change that still stands */
-    STEP_REDO, /* the latest undo that still stands */
-    STEP_SHOW, /* the latest run that changed something */
-};
-
-struct step_request {
-    const struct setup *setup;
-    enum step_kind kind;
-    const char *name; /* of a run, in place of the latest; or NULL */
-    bool adopt;       /* see past_run_read() */
-};
 
 /* Opens and reads that run. For one that was undone and redone, that is the redo. */
 int find_step(const struct step_request *request, struct past_run *past, struct error *error);
@@ -42,3 +27,6 @@ void step_origin_free(struct step_origin *origin);
 
 /* Why some of what the run changed may be missing from its journal, as a clause; or NULL. */
 const char *why_unrecorded(const struct past_run *past);
+
+/* For the step that find_step() gives. */
+int find_changed_paths(const struct step_request *request, struct changed_paths *changed, struct error *error);

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 
 #include "base/io.h"
-#include "base/text.h"
-#include "base/os/tree.h"
 #include "base/os/linux/proc.h"
+#include "base/os/tree.h"
+#include "base/text.h"
 
 #define MAX_LISTINGS 4
 

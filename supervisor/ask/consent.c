@@ -3,20 +3,95 @@
 #include <fnmatch.h>
 
 #include "base/text.h"
-#include "supervisor/ask/question.h"
 
 /* From these on, only the shell can tell what a word will be. */
 #define UNKNOWABLE "$`{~("
 
-json_t *consent_describe(const struct risk *risk, char *const *argv, bool warns_of_home)
+void consent_free(struct consent *consent)
 {
-    json_t *words = json_words(argv);
+    for (size_t i = 0; i < consent->risk_count; i++) {
+        free(consent->risks[i].reason);
+        strv_free(&consent->risks[i].words);
+    }
+    free(consent->risks);
+    *consent = (struct consent){ 0 };
+}
 
+/* Takes over `reason`. NULL without memory. */
+static struct shown_risk *add_shown_risk(struct consent *consent, char *reason, bool warns_of_home)
+{
+    if (!reason || array_grow(&consent->risks, consent->risk_count, sizeof(*consent->risks)) < 0) {
+        free(reason);
+        return NULL;
+    }
+    consent->risks[consent->risk_count] = (struct shown_risk){ .reason = reason, .warns_of_home = warns_of_home };
+    return &consent->risks[consent->risk_count++];
+}
+
+int consent_add_risk(struct consent *consent, const struct risk *risk, char *const *argv, bool warns_of_home)
+{
+    struct shown_risk *shown = add_shown_risk(consent, format_text("it %s", risk->reason), warns_of_home);
+
+    if (!shown || strv_add_all(&shown->words, argv) < 0)
+        return -ENOMEM;
     /* A wrapper such as xargs or sh -c brings words of its own. */
     if (!equal(risk->command.items[0], argv[0]))
-        json_array_append_new(words, json_string("*"));
-    return json_pack("{so so sb}", "reason", json_sprintf("it %s", risk->reason), "words", words, "home",
-                     warns_of_home);
+        return strv_add(&shown->words, "*");
+    return 0;
+}
+
+/* What a ticket is good for. */
+static json_t *ticket_subject(const struct setup *setup, const char *line, bool outside)
+{
+    return json_pack("{so so* sb}", "line", json_bytes(line), "projects", json_words(setup->policy.projects.items),
+                     "outside", outside);
+}
+
+int consent_issue(const struct consent *consent, const struct setup *setup, const char *line, char token[TOKEN_SIZE])
+{
+    json_t *risks = json_array();
+    auto_json *ticket = NULL;
+
+    for (size_t i = 0; i < consent->risk_count; i++) {
+        const struct shown_risk *shown = &consent->risks[i];
+
+        json_array_append_new(risks, json_pack("{so so sb}", "reason", json_bytes(shown->reason), "words",
+                                               json_strv(&shown->words), "home", shown->warns_of_home));
+    }
+    ticket = json_pack("{so so}", "subject", ticket_subject(setup, line, consent->outside), "risks", risks);
+    return ticket_issue(&setup->world, ticket, token);
+}
+
+static int read_risks(struct consent *consent, const json_t *risks)
+{
+    for (size_t i = 0; i < json_array_size(risks); i++) {
+        const json_t *stored = json_array_get(risks, i);
+        struct shown_risk *shown = add_shown_risk(consent, json_to_bytes(json_object_get(stored, "reason")),
+                                                  json_is_true(json_object_get(stored, "home")));
+
+        if (!shown || json_to_words(json_object_get(stored, "words"), &shown->words) < 0)
+            return -EBADMSG;
+    }
+    return 0;
+}
+
+int consent_redeem(struct consent *consent, const struct setup *setup, const char *line, bool outside,
+                   const char *token, struct error *error)
+{
+    auto_json *subject = ticket_subject(setup, line, outside), *ticket = NULL;
+    int r = ticket_redeem(&setup->world, token, &ticket);
+
+    if (r == -ENOENT)
+        return fail(error, r, "this approval is unknown, used or over a day old; send the plain command again");
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot read the approval");
+    if (!json_equal(subject, json_object_get(ticket, "subject")))
+        return fail(error, -EPERM, "this approval was given for another command");
+    r = read_risks(consent, json_object_get(ticket, "risks"));
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot read the approval");
+    consent->outside = outside;
+    return 0;
 }
 
 static bool may_become(const char *written, const char *word)
@@ -27,42 +102,41 @@ static bool may_become(const char *written, const char *word)
     return equal(written, word) || (pattern && fnmatch(pattern, word, 0) == 0);
 }
 
-static bool was_shown(const json_t *words, const char *word)
+static bool was_shown(const struct strv *written, const char *word)
 {
-    for (size_t i = 0; word && i < json_array_size(words); i++) {
-        const char *written = json_string_value(json_array_get(words, i));
-
-        if (written && may_become(written, word))
+    for (size_t i = 0; i < written->count; i++)
+        if (may_become(written->items[i], word))
             return true;
-    }
     return false;
 }
 
 /* The same reason is not enough: with `source` or `eval`, the line's own shell runs commands that it does not show. */
-static bool covers(const json_t *shown, const json_t *question)
+static bool covers(const struct shown_risk *shown, const struct question *question)
 {
-    const json_t *argv = json_object_get(question, "argv");
-    bool fits = equal(json_text(shown, "reason"), json_text(question, "reason"));
-
-    /* An empty variable can turn an ordinary removal into this one. */
-    if (question_has_caution(question, CAUTION_HOME) && !json_is_true(json_object_get(shown, "home")))
+    if (!equal(shown->reason, buf_text(&question->reason)))
         return false;
-    for (size_t i = 0; fits && i < json_array_size(argv); i++)
-        fits = was_shown(json_object_get(shown, "words"), json_string_value(json_array_get(argv, i)));
-    return fits;
+    /* An empty variable can turn an ordinary removal into this one. */
+    if (question->cautions[CAUTION_HOME] && !shown->warns_of_home)
+        return false;
+    for (size_t i = 0; i < question->argv.count; i++)
+        if (!was_shown(&shown->words, question->argv.items[i]))
+            return false;
+    return true;
 }
 
-const char *consent_choice(const struct consent *consent, const json_t *question)
+bool consent_answers(const struct consent *consent, const struct question *question, enum choice *ret)
 {
-    const char *kind = json_text(question, "kind");
-
-    if (equal(kind, "outside") && consent->outside)
-        return "outside";
-    /* What a script does was not on show. */
-    if (!equal(kind, "risk") || json_object_get(question, "scripted"))
-        return NULL;
-    for (size_t i = 0; i < json_array_size(consent->risks); i++)
-        if (covers(json_array_get(consent->risks, i), question))
-            return "run";
-    return NULL;
+    if (question->kind == QUESTION_OUTSIDE && consent->outside) {
+        *ret = CHOICE_OUTSIDE;
+        return true;
+    }
+    if (question->kind != QUESTION_RISK || question->is_scripted)
+        return false;
+    for (size_t i = 0; i < consent->risk_count; i++) {
+        if (covers(&consent->risks[i], question)) {
+            *ret = CHOICE_RUN;
+            return true;
+        }
+    }
+    return false;
 }

@@ -1,16 +1,34 @@
 /* What the user has said yes to in an agent's own prompt, and which of a run's questions that answers. */
 #pragma once
 
-#include "base/json.h"
-#include "policy/risk/risk.h"
+#include "store/agents/hook_state.h"
+#include "supervisor/ask/question.h"
+
+/* A high-risk command that the prompt has shown. */
+struct shown_risk {
+    char *reason;
+    struct strv words; /* as the line spells them */
+    bool warns_of_home;
+};
 
 struct consent {
     bool outside;
-    json_t *risks; /* an array of what consent_describe() makes, or NULL */
+    struct shown_risk *risks;
+    size_t risk_count;
 };
 
-/* The high-risk command `argv`, as the line spells it, and whether the prompt says that it takes the home folder. */
-json_t *consent_describe(const struct risk *risk, char *const *argv, bool warns_of_home);
+#define auto_consent CLEANUP(consent_free) struct consent
 
-/* The choice that the user has thereby made, or NULL. */
-const char *consent_choice(const struct consent *consent, const json_t *question);
+void consent_free(struct consent *consent);
+
+int consent_add_risk(struct consent *consent, const struct risk *risk, char *const *argv, bool warns_of_home);
+
+/* Stores what the user is about to be asked about `line`. Only the command that runs after a yes holds the token. */
+int consent_issue(const struct consent *consent, const struct setup *setup, const char *line, char token[TOKEN_SIZE]);
+
+/* Fills a zeroed consent from a token, which is good once, for that very line and for the same side of the sandbox. */
+int consent_redeem(struct consent *consent, const struct setup *setup, const char *line, bool outside,
+                   const char *token, struct error *error);
+
+/* Whether the user has thereby answered the question, and how. */
+bool consent_answers(const struct consent *consent, const struct question *question, enum choice *ret);

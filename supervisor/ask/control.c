@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 
 #include "base/text.h"
+#include "supervisor/ask/question_json.h"
 
 #define MAX_ANSWER 4096
 
@@ -24,25 +25,25 @@ int control_open(const char *number, struct error *error)
     return (int)fd;
 }
 
-static bool await(int fd, short event, const struct patience *patience, enum ending *ending)
+static bool await_event(int fd, short event, const struct wait_limit *limit, enum answer_status *status)
 {
-    while (!patience_over(patience, ending))
+    while (!wait_is_over(limit, status))
         if (poll(&(struct pollfd){ fd, event }, 1, ASK_POLL_MS) > 0)
             return true;
     return false;
 }
 
-static bool send_line(int fd, const json_t *object, const struct patience *patience, enum ending *ending)
+static bool send_line(int fd, const json_t *object, const struct wait_limit *limit, enum answer_status *status)
 {
     auto_buf line = { 0 };
 
-    *ending = ENDING_CLOSED;
+    *status = ANSWER_CLOSED;
     if (json_add_line(&line, object) < 0)
         return false;
     for (size_t done = 0; done < line.length;) {
         ssize_t count = send(fd, line.data + done, line.length - done, MSG_NOSIGNAL | MSG_DONTWAIT);
 
-        if (count < 0 && (errno != EAGAIN || !await(fd, POLLOUT, patience, ending))) {
+        if (count < 0 && (errno != EAGAIN || !await_event(fd, POLLOUT, limit, status))) {
             /* Nothing could follow half a line. */
             if (done)
                 shutdown(fd, SHUT_RDWR);
@@ -54,17 +55,17 @@ static bool send_line(int fd, const json_t *object, const struct patience *patie
 }
 
 /* A byte at a time, since the next line may be for the other stile process to read. */
-static bool receive_line(int fd, struct buf *line, const struct patience *patience, enum ending *ending)
+static bool receive_line(int fd, struct buf *line, const struct wait_limit *limit, enum answer_status *status)
 {
     for (;;) {
         char byte;
         ssize_t count = recv(fd, &byte, 1, MSG_DONTWAIT);
 
         if (count < 0 && errno == EAGAIN) {
-            if (!await(fd, POLLIN, patience, ending))
+            if (!await_event(fd, POLLIN, limit, status))
                 return false;
         } else if (count <= 0 || line->length == MAX_ANSWER) {
-            *ending = count <= 0 ? ENDING_CLOSED : ENDING_MALFORMED;
+            *status = count <= 0 ? ANSWER_CLOSED : ANSWER_MALFORMED;
             if (count > 0)
                 shutdown(fd, SHUT_RD);
             return false;
@@ -84,25 +85,25 @@ static bool is_earlier(const char *id, unsigned serial)
     return number > 0 && number < serial && !*end;
 }
 
-struct answer control_ask(int fd, const json_t *question, unsigned serial, const struct patience *patience)
+struct answer control_ask(int fd, const json_t *question, unsigned serial, const struct wait_limit *limit)
 {
     auto_json *notice = NULL;
-    enum ending ending, unused;
+    enum answer_status status, unused;
 
-    for (bool open = send_line(fd, question, patience, &ending); open;) {
+    for (bool open = send_line(fd, question, limit, &status); open;) {
         auto_json *reply = NULL;
         auto_buf line = { 0 };
 
-        open = receive_line(fd, &line, patience, &ending);
+        open = receive_line(fd, &line, limit, &status);
         reply = json_loadb(buf_text(&line), line.length, JSON_REJECT_DUPLICATES, NULL);
         if (open && equal(json_text(reply, "id"), json_text(question, "id")))
-            return question_answer(question, json_text(reply, "choice"));
+            return answer_by_name(question_json_choices(question), json_text(reply, "choice"));
         if (open && !is_earlier(json_text(reply, "id"), serial))
-            return question_safe_answer(question, ENDING_MALFORMED);
+            return answer_safely(question_json_choices(question), ANSWER_MALFORMED);
     }
-    if (ending == ENDING_WITHDRAWN || ending == ENDING_TIMEOUT) {
+    if (status == ANSWER_WITHDRAWN || status == ANSWER_TIMEOUT) {
         notice = json_pack("{ss ss}", "type", "withdrawn", "id", json_text(question, "id"));
-        send_line(fd, notice, &(struct patience){ 0 }, &unused);
+        send_line(fd, notice, &(struct wait_limit){ 0 }, &unused);
     }
-    return question_safe_answer(question, ending);
+    return answer_safely(question_json_choices(question), status);
 }

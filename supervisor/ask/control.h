@@ -2,10 +2,11 @@
 #pragma once
 
 #include "base/error.h"
-#include "supervisor/ask/question.h"
+#include "base/json.h"
+#include "supervisor/ask/answer.h"
 
 /* Checks the value of --control-fd, and keeps the descriptor from the command. Returns it. */
 int control_open(const char *number, struct error *error);
 
 /* The question's id is "q" and `serial`. Late answers to earlier questions are passed over. */
-struct answer control_ask(int fd, const json_t *question, unsigned serial, const struct patience *patience);
+struct answer control_ask(int fd, const json_t *question, unsigned serial, const struct wait_limit *limit);

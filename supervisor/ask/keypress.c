@@ -1,12 +1,14 @@
 #include "supervisor/ask/keypress.h"
 
 #include <poll.h>
+#include <signal.h>
 
 #include "base/clock.h"
 #include "base/io.h"
-#include "supervisor/ask/prompt.h"
-#include "base/os/linux/terminal_readers.h"
 #include "base/os/ticker.h"
+#include "supervisor/ask/prompt.h"
+#include "supervisor/ask/prompt_words.h"
+#include "supervisor/ask/question_json.h"
 
 #define TICK_MS 50
 #define QUIET_SECONDS 0.15
@@ -38,8 +40,9 @@ static const char *choice_for(const json_t *question, char key)
 
     if (key == '\n' || key == '\r' || key == CTRL_D)
         return json_string_value(json_array_get(choices, 0));
-    json_array_foreach(choices, i, choice) if (json_is_string(choice) &&
-                                               *json_string_value(choice) == key) return json_string_value(choice);
+    json_array_foreach(choices, i, choice)
+        if (json_is_string(choice) && *json_string_value(choice) == key)
+            return json_string_value(choice);
     return NULL;
 }
 
@@ -49,72 +52,75 @@ static const char *choice_for(const json_t *question, char key)
  *
  * The read blocks, because the kernel then keeps other readers waiting behind it.
  */
-static struct answer await_key(const struct terminal *terminal, const json_t *question, const struct patience *patience,
-                               struct readers *readers)
+static struct answer await_key(const struct terminal *terminal, const json_t *question, const struct wait_limit *limit,
+                               struct pids *readers)
 {
     int64_t quiet_from = 0;
-    enum ending ending;
+    enum answer_status status;
 
-    while (!patience_over(patience, &ending)) {
+    while (!wait_is_over(limit, &status)) {
         char keys[256];
         ssize_t count = read(terminal->in, keys, sizeof(keys));
         bool alone = count == 1 || (count == 2 && (keys[1] == '\n' || keys[1] == '\r'));
 
         if (count == 0 || (count < 0 && errno != EINTR && errno != EAGAIN))
-            return question_safe_answer(question, ENDING_CLOSED);
+            return answer_safely(question_json_choices(question), ANSWER_CLOSED);
         if (count < 0) {
             if (errno == EAGAIN)
                 poll(&(struct pollfd){ terminal->in, POLLIN }, 1, TICK_MS);
-            if (terminal->has_rivals)
-                readers_hold(readers, terminal->in);
+            if (terminal->stop_readers)
+                terminal->stop_readers(terminal->in, readers);
             take_keys_singly(terminal);
         } else if (!alone || keys[0] == '\033' || (keys[0] & 0x80) || now_ms() < quiet_from) {
             quiet_from = deadline_in(QUIET_SECONDS);
         } else if (choice_for(question, keys[0])) {
-            return question_answer(question, choice_for(question, keys[0]));
+            return answer_by_name(question_json_choices(question), choice_for(question, keys[0]));
         }
     }
-    return question_safe_answer(question, ending);
+    return answer_safely(question_json_choices(question), status);
 }
 
-static struct answer converse(const struct terminal *terminal, const json_t *question, const struct patience *patience,
-                              struct readers *readers)
+static struct answer prompt_and_wait(const struct terminal *terminal, const json_t *question,
+                                     const struct wait_limit *limit, struct pids *readers)
 {
     struct prompt_style style = prompt_style();
     auto_buf text = { 0 };
     struct answer answer;
     const char *said;
     timer_t ticker;
-    char key[32];
 
     prompt_describe(&text, question, style);
     prompt_offer(&text, question, style);
     /* What was typed before the question was seen is no answer to it. */
     if (text.failed || take_keys_singly(terminal) < 0 || tcflush(terminal->in, TCIFLUSH) < 0 ||
         write_all(terminal->out, text.data, text.length) < 0 || ticker_start(&ticker, TICK_MS) < 0)
-        return question_safe_answer(question, ENDING_CLOSED);
-    answer = await_key(terminal, question, patience, readers);
+        return answer_safely(question_json_choices(question), ANSWER_CLOSED);
+    answer = await_key(terminal, question, limit, readers);
     ticker_stop(ticker);
-    snprintf(key, sizeof(key), "choice.%s", answer.choice);
-    said = prompt_words(answer.ending == ENDING_ANSWERED ? key : "unanswered", style.chinese);
+    if (answer.status == ANSWER_GIVEN)
+        said = prompt_words("choice.", choice_name(answer.choice), style.chinese);
+    else
+        said = prompt_words("", "unanswered", style.chinese);
     terminal_restore(terminal);
-    dprintf(terminal->out, "> %s\r\n", said ? said : "");
+    dprintf(terminal->out, "> %s\r\n", said);
     return answer;
 }
 
-struct answer keypress_ask(const struct terminal *terminal, const json_t *question, const struct patience *patience)
+struct answer keypress_ask(const struct terminal *terminal, const json_t *question, const struct wait_limit *limit)
 {
-    struct readers readers = { 0 };
+    auto_pids readers = { 0 };
     struct answer answer;
 
     if (tcgetattr(terminal->in, &terminal->state->modes) < 0)
-        return question_safe_answer(question, ENDING_NOBODY);
-    terminal->state->holding = terminal->has_rivals;
-    if (terminal->has_rivals)
-        readers_hold(&readers, terminal->in);
-    answer = converse(terminal, question, patience, &readers);
+        return answer_safely(question_json_choices(question), ANSWER_NOBODY);
+    terminal->state->holding = terminal->stop_readers != NULL;
+    if (terminal->stop_readers)
+        terminal->stop_readers(terminal->in, &readers);
+    answer = prompt_and_wait(terminal, question, limit, &readers);
     terminal_restore(terminal);
-    readers_release(&readers);
+    for (size_t i = 0; i < readers.count; i++)
+        if (process_descends(readers.items[i], getpid()))
+            kill(readers.items[i], SIGCONT);
     terminal->state->holding = false;
     return answer;
 }

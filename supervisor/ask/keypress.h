@@ -4,7 +4,8 @@
 #include <stdatomic.h>
 #include <termios.h>
 
-#include "supervisor/ask/question.h"
+#include "base/os/process.h"
+#include "supervisor/ask/answer.h"
 
 /* What it takes to put the terminal back. In shared memory, so that one stile process can if the other is killed. */
 struct terminal_state {
@@ -16,10 +17,11 @@ struct terminal_state {
 struct terminal {
     int in, out;
     struct terminal_state *state;
-    bool has_rivals; /* this process's descendants may read it too */
+    /* Set where this process's descendants may read it too: stops those that do, and appends them. */
+    void (*stop_readers)(int terminal, struct pids *stopped);
 };
 
-struct answer keypress_ask(const struct terminal *terminal, const json_t *question, const struct patience *patience);
+struct answer keypress_ask(const struct terminal *terminal, const json_t *question, const struct wait_limit *limit);
 
 /* Does nothing unless a prompt has left the terminal changed. */
 void terminal_restore(const struct terminal *terminal);

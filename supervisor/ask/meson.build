@@ -1,11 +1,12 @@
 supervisor_sources += files(
-  'asker.c',
+  'answer.c',
+  'ask.c',
   'consent.c',
   'control.c',
   'keypress.c',
+  'ledger.c',
   'prompt.c',
   'prompt_words.c',
   'question.c',
-  'removal_reach.c',
-  'risk_targets.c',
+  'question_json.c',
 )

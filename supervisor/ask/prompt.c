@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "supervisor/ask/prompt_words.h"
 
 #define SHOWN_FRAMES 8
 
@@ -30,12 +31,7 @@ struct prompt_style prompt_style(void)
 
 static const char *words(const struct page *page, const char *group, const char *name, const char *fallback)
 {
-    const char *found;
-    char key[64];
-
-    snprintf(key, sizeof(key), "%s%.40s", group, name ? name : "");
-    found = prompt_words(key, page->style.chinese);
-    return found ? found : fallback;
+    return text_or(prompt_words(group, text_or(name, ""), page->style.chinese), fallback);
 }
 
 static void add_bold(const struct page *page, const char *text)
@@ -103,8 +99,7 @@ static void add_origin(const struct page *page, const json_t *question)
     quote_command(&command, argv.items);
     add_row(page, "argv", &command);
     add_text_row(page, "cwd", json_object_get(question, "cwd"));
-    json_array_foreach(json_object_get(question, "chain"), i, item)
-    {
+    json_array_foreach(json_object_get(question, "chain"), i, item) {
         buf_add_text(&chain, i ? " > " : "");
         add_bytes(&chain, item);
     }
@@ -146,14 +141,18 @@ void prompt_describe(struct buf *out, const json_t *question, struct prompt_styl
         buf_printf(out, "  %s%s\n", words(&page, "label.reason", "", ""), reason);
     else
         add_text_row(&page, "reason", json_object_get(question, "reason"));
-    json_array_foreach(json_object_get(question, "targets"), i, item) add_target(&page, item);
-    json_array_foreach(json_object_get(question, "denials"), i, item) add_text_row(&page, "denials", item);
-    json_array_foreach(json_object_get(question, "grant"), i, item) add_text_row(&page, "grant", item);
+    json_array_foreach(json_object_get(question, "targets"), i, item)
+        add_target(&page, item);
+    json_array_foreach(json_object_get(question, "denials"), i, item)
+        add_text_row(&page, "denials", item);
+    json_array_foreach(json_object_get(question, "grant"), i, item)
+        add_text_row(&page, "grant", item);
     add_text_row(&page, "prefix", json_object_get(question, "prefix"));
     if (json_object_get(question, "prefix"))
         buf_printf(out, "%12s%s\n", "", words(&page, "prefix", "", ""));
-    json_array_foreach(json_object_get(question, "cautions"), i, item) buf_printf(
-        out, "  %s%s\n", words(&page, "label.warning", "", ""), words(&page, "caution.", json_string_value(item), ""));
+    json_array_foreach(json_object_get(question, "cautions"), i, item)
+        buf_printf(out, "  %s%s\n", words(&page, "label.warning", "", ""),
+                   words(&page, "caution.", json_string_value(item), ""));
 }
 
 void prompt_offer(struct buf *out, const json_t *question, struct prompt_style style)
@@ -162,8 +161,7 @@ void prompt_offer(struct buf *out, const json_t *question, struct prompt_style s
     const json_t *item;
     size_t i;
 
-    json_array_foreach(json_object_get(question, "choices"), i, item)
-    {
+    json_array_foreach(json_object_get(question, "choices"), i, item) {
         const char *choice = json_string_value(item), *label = words(&page, "choice.", choice, NULL);
 
         if (label) {

@@ -1,7 +1,7 @@
-/* Lays a question out for a person, in English or Simplified Chinese by the locale. */
+/* Lays out a question's JSON for a person, in English or Simplified Chinese by the locale. */
 #pragma once
 
-#include "supervisor/ask/question.h"
+#include "base/json.h"
 
 struct prompt_style {
     bool chinese, colour;
@@ -15,6 +15,3 @@ void prompt_describe(struct buf *out, const json_t *question, struct prompt_styl
 
 /* Appends the choices with their keys, without ending the line. A choice's key is its first letter. */
 void prompt_offer(struct buf *out, const json_t *question, struct prompt_style style);
-
-/* The words for `key` ("choice.skip"), or NULL. */
-const char *prompt_words(const char *key, bool chinese);

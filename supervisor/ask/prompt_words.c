@@ -1,7 +1,9 @@
-/* The words of the prompts. A row with no English stands in for text that the question itself has in English. */
-#include "base/text.h"
-#include "supervisor/ask/prompt.h"
+#include "supervisor/ask/prompt_words.h"
 
+#include "base/cleanup.h"
+#include "base/text.h"
+
+/* A row with no English stands in for text that the question itself has in English. */
 static const char *const rows[][3] = {
     { "title.risk", "a high-risk command is about to start", "即将执行高风险命令" },
     { "title.write", "a command wants to change something read-only", "命令想要修改只读内容" },
@@ -70,10 +72,13 @@ static const char *const rows[][3] = {
       "其中含有高风险命令，在沙箱外不会再询问" },
 };
 
-const char *prompt_words(const char *key, bool chinese)
+const char *prompt_words(const char *group, const char *name, bool chinese)
 {
-    for (size_t i = 0; i < COUNT(rows); i++)
-        if (equal(rows[i][0], key))
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        const char *rest = after_prefix(rows[i][0], group);
+
+        if (rest && equal(rest, name))
             return rows[i][1 + chinese];
+    }
     return NULL;
 }

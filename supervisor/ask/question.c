@@ -1,101 +1,108 @@
 #include "supervisor/ask/question.h"
 
-#include "base/clock.h"
+#include "base/debug.h"
+#include "base/escape.h"
 #include "base/text.h"
-#include "supervisor/ask/prompt.h"
+#include "policy/risk/allowlist.h"
+#include "supervisor/ask/prompt_words.h"
 
-static const char *const endings[][2] = {
-    [ENDING_NOBODY] = { "nobody", "there was nobody to ask" },
-    [ENDING_ANSWERED] = { NULL, "the user said no" },
-    [ENDING_TIMEOUT] = { "timeout", "no answer came in time" },
-    [ENDING_WITHDRAWN] = { "withdrawn", "the question was withdrawn" },
-    [ENDING_CLOSED] = { "closed", "whoever was asked has gone" },
-    [ENDING_MALFORMED] = { "malformed", "the answer was malformed" },
+static const struct {
+    const char *name;
+    unsigned choices;
+} kinds[QUESTION_KINDS] = {
+    [QUESTION_RISK] = { "risk", OFFER(CHOICE_SKIP) | OFFER(CHOICE_RUN) },
+    [QUESTION_WRITE] = { "write", OFFER(CHOICE_DENY) | OFFER(CHOICE_ONCE) | OFFER(CHOICE_THIS_RUN) },
+    [QUESTION_BULK_DELETE] = { "bulk-delete", OFFER(CHOICE_STOP) | OFFER(CHOICE_CONTINUE) },
+    [QUESTION_CANNOT_UNDO] = { "cannot-undo", OFFER(CHOICE_STOP) | OFFER(CHOICE_ONCE) | OFFER(CHOICE_THIS_RUN) },
+    [QUESTION_RETRY] = { "retry", OFFER(CHOICE_NO) | OFFER(CHOICE_OUTSIDE) },
+    [QUESTION_OUTSIDE] = { "outside", OFFER(CHOICE_SKIP) | OFFER(CHOICE_OUTSIDE) },
 };
 
-json_t *question_new(const char *kind, const char *choices, char *const *argv, const char *cwd, const char *reason)
-{
-    json_t *list = json_array();
+static const char *const choice_names[CHOICES] = {
+    [CHOICE_SKIP] = "skip",     [CHOICE_DENY] = "deny",
+    [CHOICE_STOP] = "stop",     [CHOICE_NO] = "no",
+    [CHOICE_RUN] = "run",       [CHOICE_ALLOWLIST] = "allowlist",
+    [CHOICE_ONCE] = "once",     [CHOICE_THIS_RUN] = "this-run",
+    [CHOICE_ALWAYS] = "always", [CHOICE_CONTINUE] = "continue",
+    [CHOICE_GRANT] = "grant",   [CHOICE_OUTSIDE] = "outside",
+};
 
-    for (size_t length; *choices; choices += length + (choices[length] == ' ')) {
-        length = strcspn(choices, " ");
-        json_array_append_new(list, json_stringn(choices, length));
-    }
-    return json_pack("{ss ss ss so so so so}", "type", "question", "id", "", "kind", kind, "argv",
-                     argv ? json_words(argv) : json_array(), "cwd", json_bytes(cwd ? cwd : ""), "reason",
-                     json_bytes(reason), "choices", list);
+static const char *const caution_names[CAUTIONS] = {
+    [CAUTION_RERUN] = "rerun", [CAUTION_INPUT] = "input",
+    [CAUTION_RISKY] = "risky", [CAUTION_WRITABLE_ROOT] = "writable-root",
+    [CAUTION_HOME] = "home",
+};
+
+static const enum caution reach_cautions[] = {
+    [REACHES_WRITABLE_ROOT] = CAUTION_WRITABLE_ROOT, [REACHES_HOME] = CAUTION_HOME
+};
+
+void question_init(struct question *question, enum question_kind kind, char *const *argv, const char *cwd)
+{
+    *question = (struct question){ .kind = kind, .choices = kinds[kind].choices };
+    buf_add_text(&question->cwd, text_or(cwd, ""));
+    question->has_failed = strv_add_all(&question->argv, argv) < 0;
 }
 
-const char *caution_text(const char *key)
+void question_free(struct question *question)
 {
-    char name[64];
-
-    snprintf(name, sizeof(name), "caution.%s", key);
-    return prompt_words(name, false);
+    strv_free(&question->argv);
+    buf_free(&question->cwd);
+    buf_free(&question->reason);
+    strv_free(&question->chain);
+    stack_free(&question->stack);
+    buf_free(&question->prefix);
+    while (question->target_count)
+        free(question->targets[--question->target_count].path);
 }
 
-bool question_has_caution(const json_t *question, const char *key)
+void question_add_target(struct question *question, struct risk_target target)
 {
-    auto_strv keys = { 0 };
-
-    return json_to_words(json_object_get(question, "cautions"), &keys) == -ENOMEM || strv_contains(&keys, key);
+    invariant(question->target_count < MAX_QUESTION_TARGETS);
+    question->targets[question->target_count++] = target;
+    question->has_failed |= !target.path;
 }
 
-void question_add_caution(json_t *question, const char *key)
+void question_add_reach(struct question *question, enum removal_reach reach)
 {
-    const char *before = json_text(question, "warning");
-
-    if (!json_object_get(question, "cautions"))
-        json_object_set_new(question, "cautions", json_array());
-    json_array_append_new(json_object_get(question, "cautions"), json_string(key));
-    json_object_set_new(question, "warning", json_sprintf("%s%s%s", before, *before ? "; " : "", caution_text(key)));
+    if (reach != REACHES_LESS)
+        question->cautions[reach_cautions[reach]] = true;
 }
 
-bool question_offers(const json_t *question, const char *choice)
+void question_init_risk(struct question *question, const struct risk_context *context, const struct risk *risk,
+                        char *const *argv)
 {
-    const json_t *offered;
-    size_t i;
+    enum removal_reach reach = removal_reach_of(context, risk);
 
-    json_array_foreach(json_object_get(question, "choices"), i,
-                       offered) if (json_is_string(offered) && equal(json_string_value(offered), choice)) return true;
-    return false;
+    question_init(question, QUESTION_RISK, argv, context->cwd);
+    question->risk = risk->kind;
+    buf_printf(&question->reason, "it %s", risk->reason);
+    for (size_t i = 0; i < risk->targets.count && i < MAX_QUESTION_TARGETS; i++)
+        question_add_target(question, risk_target_measure(context, risk->targets.items[i]));
+    question_add_reach(question, reach);
+    if (reach != REACHES_LESS || context->setup->settings.mode != MODE_LOCAL || allowlist_objection(&question->argv))
+        return;
+    question->choices |= OFFER(CHOICE_ALLOWLIST);
+    /* Only an entry equal to the whole command spares the question. */
+    quote_command(&question->prefix, argv);
 }
 
-struct answer question_safe_answer(const json_t *question, enum ending ending)
+const char *question_kind_name(enum question_kind kind)
 {
-    const char *safe = json_string_value(json_array_get(json_object_get(question, "choices"), 0));
-    struct answer answer = { ending };
-
-    copy_text(answer.choice, sizeof(answer.choice), safe ? safe : "");
-    return answer;
+    return kinds[kind].name;
 }
 
-struct answer question_answer(const json_t *question, const char *choice)
+const char *choice_name(enum choice choice)
 {
-    struct answer answer = { ENDING_ANSWERED };
-
-    if (!question_offers(question, choice))
-        return question_safe_answer(question, ENDING_MALFORMED);
-    copy_text(answer.choice, sizeof(answer.choice), choice);
-    return answer;
+    return choice_names[choice];
 }
 
-bool patience_over(const struct patience *patience, enum ending *ret)
+const char *caution_name(enum caution caution)
 {
-    bool withdrawn = patience->withdrawn && patience->withdrawn(patience->context);
-
-    if (!withdrawn && ms_until(patience->deadline) != 0)
-        return false;
-    *ret = withdrawn ? ENDING_WITHDRAWN : ENDING_TIMEOUT;
-    return true;
+    return caution_names[caution];
 }
 
-const char *answer_source(const struct answer *answer)
+const char *reach_warning(enum removal_reach reach)
 {
-    return answer->ending == ENDING_ANSWERED ? answer->channel : endings[answer->ending][0];
-}
-
-const char *answer_excuse(const struct answer *answer)
-{
-    return endings[answer->ending][1];
+    return prompt_words("caution.", caution_name(reach_cautions[reach]), false);
 }

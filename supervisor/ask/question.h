@@ -1,56 +1,106 @@
-/* A question is a JSON object, the same for every way of answering. */
+/* A question for the user, and its answer. */
 #pragma once
 
-#include <stdint.h>
+#include "base/stack.h"
+#include "supervisor/risk/removal_reach.h"
+#include "supervisor/tally.h"
 
-#include "base/json.h"
+#define MAX_QUESTION_TARGETS 20
+#define MAX_QUESTION_GRANTS 20
+#define MAX_QUESTION_DENIALS 5
 
-/* How often whoever waits for an answer checks that it is still wanted. */
-#define ASK_POLL_MS 25
-
-/* Why a wait ended. Anything but ENDING_ANSWERED means the safe choice. */
-enum ending {
-    ENDING_NOBODY,
-    ENDING_ANSWERED,
-    ENDING_TIMEOUT,
-    ENDING_WITHDRAWN,
-    ENDING_CLOSED,
-    ENDING_MALFORMED,
+enum question_kind {
+    QUESTION_RISK,
+    QUESTION_WRITE,
+    QUESTION_BULK_DELETE,
+    QUESTION_CANNOT_UNDO,
+    QUESTION_RETRY,
+    QUESTION_OUTSIDE,
+    QUESTION_KINDS,
 };
 
-struct answer {
-    enum ending ending;
-    char choice[16];
-    const char *channel; /* "terminal", "control", "queue" or "agent"; NULL with nobody to ask */
+/* A question offers its choices in this order, and the first is the safe one. */
+enum choice {
+    CHOICE_SKIP,
+    CHOICE_DENY,
+    CHOICE_STOP,
+    CHOICE_NO,
+    CHOICE_RUN,
+    CHOICE_ALLOWLIST,
+    CHOICE_ONCE,
+    CHOICE_THIS_RUN,
+    CHOICE_ALWAYS,
+    CHOICE_CONTINUE,
+    CHOICE_GRANT,
+    CHOICE_OUTSIDE,
+    CHOICES,
 };
 
-struct patience {
-    bool (*withdrawn)(void *context); /* may be NULL */
-    void *context;
-    int64_t deadline;
+/* In a set of choices. */
+#define OFFER(choice) (1U << (choice))
+
+/* A question shows them in this order. */
+enum caution {
+    CAUTION_RERUN,
+    CAUTION_INPUT, /* what was read of it cannot be replayed */
+    CAUTION_RISKY, /* the command holds a high-risk one, and outside nothing asks */
+    CAUTION_WRITABLE_ROOT,
+    CAUTION_HOME,
+    CAUTIONS,
 };
 
-/* `choices` are separated by spaces, the safe one first. NULL without memory. */
-json_t *question_new(const char *kind, const char *choices, char *const *argv, const char *cwd, const char *reason);
+struct question {
+    enum question_kind kind;
+    unsigned choices;
+    struct strv argv;
+    struct buf cwd, reason;
+    bool cautions[CAUTIONS];
 
-/* Adds one of the cautions of prompt_words.c, by its key, and its English text to `warning`. */
-void question_add_caution(json_t *question, const char *key);
+    /* From a paused process. */
+    pid_t pid;
+    struct strv chain; /* the programs that started it */
+    bool has_stack;
+    struct stack stack;
 
-#define CAUTION_HOME "home"
-bool question_has_caution(const json_t *question, const char *key);
-const char *caution_text(const char *key);
+    /* For a high-risk command. */
+    enum risk_kind risk;
+    struct buf prefix; /* that CHOICE_ALLOWLIST would save */
+    bool is_scripted;  /* a script has started it, so an agent's own prompt did not show it */
+    bool is_deferred;  /* it is asked at the command's first deletion of something that matters */
+    struct risk_target targets[MAX_QUESTION_TARGETS];
+    size_t target_count;
 
-bool question_offers(const json_t *question, const char *choice);
-struct answer question_safe_answer(const json_t *question, enum ending ending);
+    /* These are borrowed. */
+    enum op op;
+    const char *path;
+    struct grant grants[MAX_QUESTION_GRANTS];
+    size_t grant_count;
+    const struct refusal *denials[MAX_QUESTION_DENIALS];
+    size_t denial_count;
 
-/* The answer `choice`; the safe one, as malformed, if it is not on offer. */
-struct answer question_answer(const json_t *question, const char *choice);
+    bool has_failed; /* for lack of memory, so that it must not be shown */
+};
 
-/* False while the wait may go on. */
-bool patience_over(const struct patience *patience, enum ending *ret);
+#define auto_question CLEANUP(question_free) struct question
 
-/* Who or what gave the answer, in a word. */
-const char *answer_source(const struct answer *answer);
+/* It offers the choices that every question of its kind has. `argv` and `cwd` may be NULL. */
+void question_init(struct question *question, enum question_kind kind, char *const *argv, const char *cwd);
+void question_free(struct question *question);
 
-/* Why the safe choice was taken, as a clause. */
-const char *answer_excuse(const struct answer *answer);
+/* The question about a high-risk command, with its targets and how much they hold. */
+void question_init_risk(struct question *question, const struct risk_context *context, const struct risk *risk,
+                        char *const *argv);
+
+/* Takes over the target's path. */
+void question_add_target(struct question *question, struct risk_target target);
+
+/* Adds the caution for a removal that reaches so far, if there is one. */
+void question_add_reach(struct question *question, enum removal_reach reach);
+
+/* As the log and those who answer spell them. */
+const char *question_kind_name(enum question_kind kind);
+const char *choice_name(enum choice choice);
+const char *caution_name(enum caution caution);
+
+/* What is said of a removal that reaches so far, in English. Not for REACHES_LESS. */
+const char *reach_warning(enum removal_reach reach);

@@ -2,21 +2,21 @@
 
 #include <dirent.h>
 
+#include "base/os/linux/proc.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/net/control_sockets.h"
+#include "store/log/records.h"
 #include "supervisor/guard/guard.h"
-#include "supervisor/setup/grant.h"
-#include "tracer/linux/broker.h"
-#include "base/os/linux/proc.h"
 
 #define SOCKET_DEPTH 3
 
-static bool is_own_socket(struct guard *guard, const struct place *place)
+static bool is_own_socket(struct guard *guard, const struct connection *connection)
 {
+    const struct place *place = connection->place;
     const struct timespec *since = &guard->made.since, *made = &place->st.st_mtim;
 
-    if (can_borrow_descriptors())
+    if (connection->binds_are_changes)
         return made_files_has(&guard->made, &place->st);
     /* The kernel made it without the broker, so only its age can tell; and the command could have changed that. */
     return (made->tv_sec > since->tv_sec || (made->tv_sec == since->tv_sec && made->tv_nsec >= since->tv_nsec)) &&
@@ -29,7 +29,7 @@ static const char *daemon_behind(struct guard *guard, const struct connection *c
     auto_buf name = { 0 };
 
     if (policy_opens_socket(&setup->policy, connection->address) ||
-        (connection->place && is_own_socket(guard, connection->place)))
+        (connection->place && is_own_socket(guard, connection)))
         return NULL;
     if (!connection->peer)
         return control_socket_at(&setup->world, connection->address);
@@ -39,27 +39,28 @@ static const char *daemon_behind(struct guard *guard, const struct connection *c
     return control_socket_of(buf_text(&name));
 }
 
-enum verdict guard_connect(void *context, struct caller *caller, const struct connection *connection,
-                           struct denial *denial)
+enum verdict guard_on_connection(void *context, struct caller *caller, const struct connection *connection,
+                                 struct denial *denial)
 {
     struct guard *guard = context;
     const struct setup *setup = guard->run->setup;
     enum network network = setup->policy.network;
-    bool remote = connection->kind == CONNECTION_REMOTE;
+    bool is_remote = connection->kind == CONNECTION_REMOTE;
 
     if (connection->kind == CONNECTION_LOCAL) {
-        *denial = (struct denial){ .reason = daemon_behind(guard, connection), .option = GRANT_SOCKET };
-    } else if (network == NETWORK_NONE || (network == NETWORK_LOOPBACK && remote)) {
-        denial->reason = network == NETWORK_NONE ? "the sandbox has no network (--net none)"
-                                                 : "the sandbox reaches only this machine (--net loopback)";
-        denial->option = remote ? GRANT_NET_ALL : GRANT_NET_LOOPBACK;
+        denial->reason = daemon_behind(guard, connection);
+        denial->grant = GRANT_SOCKET;
+    } else if (network == NETWORK_NONE) {
+        denial->reason = "the sandbox has no network (--net none)";
+        denial->grant = is_remote ? GRANT_NET_ALL : GRANT_NET_LOOPBACK;
+    } else if (network == NETWORK_LOOPBACK && is_remote) {
+        denial->reason = "the sandbox reaches only this machine (--net loopback)";
+        denial->grant = GRANT_NET_ALL;
     }
     if (denial->reason)
         return VERDICT_DENY;
     if (setup->settings.audit >= AUDIT_WRITES && !connection->peer)
-        log_add(&guard->run->log, "write",
-                json_pack("{si ss so}", "pid", caller_pid(caller), "op", connection->op, "path",
-                          json_bytes(connection->address)));
+        audit_write(&guard->run->record->log, caller_process(caller), connection->op, connection->address, NULL);
     return VERDICT_ALLOW;
 }
 
@@ -88,7 +89,7 @@ static bool has_control_socket(struct guard *guard, const char *path, int depth)
     return !folder;
 }
 
-static bool is_known_by(struct guard *guard, const struct place *place)
+static bool is_known_by_path(struct guard *guard, const struct place *place)
 {
     const struct world *world = &guard->run->setup->world;
 
@@ -100,19 +101,21 @@ static bool is_known_by(struct guard *guard, const struct place *place)
            (names_control_sockets(place->path) && has_control_socket(guard, place->path, SOCKET_DEPTH));
 }
 
+static bool refuses_to_move(struct guard *guard, struct caller *caller, enum op op, const struct place *place)
+{
+    struct denial denial = { .op = op, .reason = "a control socket is known by its path" };
+
+    if (!place || !is_known_by_path(guard, place))
+        return false;
+    denial.path = place->path;
+    guard_on_denial(guard, caller, &denial);
+    return true;
+}
+
 bool guard_disguises_socket(struct guard *guard, struct caller *caller, const struct change *change)
 {
-    const struct place *moved[] = { change->to ? change->at : change->linked,
-                                    change->kind == CHANGE_SWAP ? change->to : NULL };
-
-    for (size_t i = 0; i < COUNT(moved); i++) {
-        const struct place *place = moved[i];
-
-        if (!place || !is_known_by(guard, place))
-            continue;
-        guard_decide(guard, caller,
-                     &(struct denial){ change->op, place->path, "a control socket is known by its path" });
-        return true;
-    }
-    return false;
+    if (!change->to)
+        return refuses_to_move(guard, caller, change->op, change->linked);
+    return refuses_to_move(guard, caller, change->op, change->at) ||
+           (change->kind == CHANGE_SWAP && refuses_to_move(guard, caller, change->op, change->to));
 }

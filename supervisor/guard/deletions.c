@@ -1,46 +1,95 @@
 /* Watches deletions for what no list of commands can catch: the bulk-delete question, and deferred risk questions. */
+#include "base/os/linux/proc.h"
+#include "base/output.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/paths/coverage.h"
+#include "store/runs/runs.h"
 #include "supervisor/guard/guard.h"
-#include "supervisor/setup/describe.h"
-#include "base/output.h"
-#include "base/os/linux/proc.h"
+#include "supervisor/wording/refusals.h"
 
 #define BULK_LIMIT 200
-#define TEXT(number) TEXT_OF(number)
-#define TEXT_OF(number) #number
 
-static const char bulk_reason[] = "it has deleted " TEXT(BULK_LIMIT) " files that were there before this run";
+/* Beside 0 and -errno: the user has approved the removal that the deletion is part of. */
+#define DELETION_IS_COVERED 1
 
-static int refusal(const struct caller *caller)
+static const struct ledger_entry bulk_continues = { .kind = QUESTION_BULK_DELETE, .choice = CHOICE_CONTINUE };
+static const struct ledger_entry bulk_stops = { .kind = QUESTION_BULK_DELETE, .choice = CHOICE_STOP };
+
+static void free_deferred(struct question **question)
 {
-    return caller->interruption ? caller->interruption : -EPERM;
+    if (*question)
+        question_free(*question);
+    free(*question);
 }
 
-/* Returns 1 if the user has approved the removal that this deletion is part of. */
-static int check_standing(struct guard *guard, struct caller *caller, const struct place *place)
+bool guard_defer(struct guard *guard, struct process_id process, struct question *question)
 {
-    static const char *const kinds[] = { "git", "removal" };
-    const struct setup *setup = guard->run->setup;
-    struct lineage lineage;
+    struct question *moved = malloc(sizeof(*moved));
+    struct deferred_question *slot;
 
-    if (!guard->approvals.count)
+    if (!moved)
+        return false;
+    *moved = *question;
+    *question = (struct question){ 0 };
+    pthread_mutex_lock(&guard->deferred.lock);
+    slot = &guard->deferred.latest[guard->deferred.count++ % COUNT(guard->deferred.latest)];
+    free_deferred(&slot->question);
+    *slot = (struct deferred_question){ .process = process, .question = moved };
+    pthread_mutex_unlock(&guard->deferred.lock);
+    return true;
+}
+
+/* The process's latest, which is the caller's from now on; or NULL. */
+static struct question *take_deferred(struct guard *guard, const struct process_entry *entry)
+{
+    struct question *question = NULL;
+    size_t count;
+
+    pthread_mutex_lock(&guard->deferred.lock);
+    count = guard->deferred.count;
+    for (size_t age = 1; !question && age <= SMALLER(count, COUNT(guard->deferred.latest)); age++) {
+        struct deferred_question *slot = &guard->deferred.latest[(count - age) % COUNT(guard->deferred.latest)];
+
+        if (slot->question && slot->question->risk == entry->risk && same_process(slot->process, entry->process))
+            question = take_pointer(&slot->question);
+    }
+    pthread_mutex_unlock(&guard->deferred.lock);
+    return question;
+}
+
+static int ask_deferred(struct guard *guard, struct caller *caller, const struct process_entry *entry)
+{
+    CLEANUP(free_deferred) struct question *question = take_deferred(guard, entry);
+
+    if (question && guard_approve(guard, caller, entry->process, question))
+        return DELETION_IS_COVERED;
+    /* The call will be made again. */
+    if (question && caller_is_interrupted(caller))
+        guard_defer(guard, entry->process, question);
+    return guard_refusal(caller);
+}
+
+static int check_risky_ancestors(struct guard *guard, struct caller *caller, const struct place *place)
+{
+    static const enum risk_kind kinds[] = { RISK_GIT, RISK_REMOVAL };
+    const struct run *run = guard->run;
+    struct ancestry ancestry;
+
+    if (!ledger_has_processes(run->ledger))
         return 0;
-    lineage_of(caller, &lineage);
+    ancestry_of(caller_process(caller), &ancestry);
     for (size_t i = 0; i < COUNT(kinds); i++) {
-        struct approval found = approvals_find(&guard->approvals, &lineage, kinds[i]);
-        auto_json *question = found.question;
-        bool deferred = json_object_get(question, "deferred");
+        struct process_entry found = ledger_find_process(run->ledger, kinds[i], ancestry.members, ancestry.count);
 
-        if (found.standing == STANDING_APPROVED)
-            return 1;
-        if (!deferred || is_temporary(&setup->policy, &setup->world, place->path) ||
-            ignored_by_git(&guard->ignored, place->path))
+        if (found.standing == PROCESS_APPROVED)
+            return DELETION_IS_COVERED;
+        if (!found.was_deferred || is_temporary(&run->setup->policy, &run->setup->world, place->path) ||
+            git_ignores(&guard->git_ignore, place->path))
             continue;
-        if (found.standing == STANDING_SKIPPED || !guard_approve(guard, caller, found.process, found.kind, question))
-            return refusal(caller);
-        return 1;
+        if (found.standing == PROCESS_SKIPPED)
+            return guard_refusal(caller);
+        return ask_deferred(guard, caller, &found);
     }
     return 0;
 }
@@ -52,54 +101,63 @@ static bool passes_limit(struct guard *guard, const char *path)
 
     if (guard->deletions.count + unsorted->count < BULK_LIMIT && strv_add(unsorted, path) == 0)
         return false;
-    if (ignored_by_git(&guard->ignored, path))
+    if (git_ignores(&guard->git_ignore, path))
         return false;
     for (size_t i = 0; i < unsorted->count; i++)
-        guard->deletions.count += !ignored_by_git(&guard->ignored, unsorted->items[i]);
+        guard->deletions.count += !git_ignores(&guard->git_ignore, unsorted->items[i]);
     strv_free(unsorted);
     return ++guard->deletions.count > BULK_LIMIT;
 }
 
-static void stop_bulk(struct guard *guard, const char *path, const char *excuse)
+static void stop_bulk(const struct run *run, const char *path, const struct answer *answer)
 {
-    guard->deletions.stopped = true;
-    guard->run->board->declined = true;
-    log_notice("stopped deleting at %s, past " TEXT(BULK_LIMIT) " files: %s; to allow it, run again with --risky run",
-        shown_path(guard->run->setup, path), excuse);
+    const char *why = answer_explanation(answer);
+
+    if (answer->status == ANSWER_PRESET)
+        why = "such deletions are set to be skipped";
+    ledger_note(run->ledger, &bulk_stops);
+    run->shared->has_declined = true;
+    log_notice("stopped deleting at %s, past %d files: %s; to allow it, run again with --risky run",
+               shown_path(run->setup, path), BULK_LIMIT, why);
 }
 
 /* From here on, a deletion of which no copy can be kept is refused, as always, and pruning spares the run for a day. */
 static bool promise_undo(struct guard *guard)
 {
-    return recorder_works(&guard->recorder) && store_mark(guard->run->folder, PROMISE_MARK) == 0;
+    return recorder_works(&guard->recorder) && store_mark(guard->run->record->folder, PROMISE_MARK) == 0;
 }
 
-static void ask_about_bulk(struct guard *guard, struct caller *caller, const char *path)
+static bool goes_on_unasked(struct guard *guard)
 {
-    const struct settings *settings = &guard->run->setup->settings;
-    struct standing_answers *standing = &guard->run->board->standing;
-    auto_json *question = NULL;
+    /* A container deletes only in its own copy. */
+    if (guard->run->setup->settings.mode == MODE_CONTAINER)
+        return true;
+    if (!promise_undo(guard))
+        return false;
+    log_notice(
+        "more than %d files are being deleted, with nobody to ask; going on, as `stile undo` can bring them back "
+        "for at least a day",
+        BULK_LIMIT);
+    return true;
+}
+
+static int ask_about_bulk(struct guard *guard, struct caller *caller, const char *path)
+{
+    auto_question question;
     struct answer answer;
 
-    if (settings->risky == RISKY_SKIP) {
-        stop_bulk(guard, path, "such deletions are set to be skipped");
-        return;
+    guard_begin_question(&question, QUESTION_BULK_DELETE, caller);
+    buf_printf(&question.reason, "it has deleted %d files that were there before this run", BULK_LIMIT);
+    question.path = path;
+    answer = guard_ask(guard, caller, &question);
+    if (caller_is_interrupted(caller))
+        return guard_refusal(caller);
+    if (answer.choice == CHOICE_CONTINUE || (answer.status == ANSWER_NOBODY && goes_on_unasked(guard))) {
+        ledger_note(guard->run->ledger, &bulk_continues);
+        return 0;
     }
-    question = question_about(caller, "bulk-delete", "stop continue", bulk_reason);
-    json_object_set_new(question, "path", json_bytes(path));
-    answer = guard_ask(guard, caller, question);
-    if (caller->interruption)
-        return;
-    /* A container deletes only in its own copy. */
-    if (equal(answer.choice, "continue") || (answer.ending == ENDING_NOBODY && settings->mode == MODE_CONTAINER)) {
-        standing->bulk_deletion = true;
-    } else if (answer.ending == ENDING_NOBODY && promise_undo(guard)) {
-        standing->bulk_deletion = true;
-        log_notice("more than " TEXT(BULK_LIMIT) " files are being deleted, with nobody to ask; going on, as `stile undo` can "
-                                          "bring them back for at least a day");
-    } else {
-        stop_bulk(guard, path, answer_excuse(&answer));
-    }
+    stop_bulk(guard->run, path, &answer);
+    return guard_refusal(caller);
 }
 
 /* What git removes in a checkout or a stash it can bring back, and its commands that cannot are asked about by name. */
@@ -107,45 +165,45 @@ static bool is_git(const struct caller *caller)
 {
     char program[PATH_MAX];
 
-    process_program(caller->tid, program, sizeof(program));
+    process_program(caller_thread(caller), program, sizeof(program));
     return equal(path_name(program), "git");
-}
-
-static bool counts(const struct guard *guard, const struct place *place)
-{
-    return !S_ISDIR(place->st.st_mode) && recorder_covers(&guard->recorder, place);
 }
 
 static int check_bulk(struct guard *guard, struct caller *caller, const struct place *place)
 {
-    const struct standing_answers *standing = &guard->run->board->standing;
+    const struct ledger *ledger = guard->run->ledger;
 
-    if (standing->bulk_deletion || !counts(guard, place))
+    if (ledger_has(ledger, &bulk_continues) || S_ISDIR(place->st.st_mode) || !recorder_covers(&guard->recorder, place))
         return 0;
     if (is_git(caller))
-        return 1;
-    if (guard->deletions.stopped)
-        return ignored_by_git(&guard->ignored, place->path) ? 0 : refusal(caller);
+        return DELETION_IS_COVERED;
+    if (ledger_has(ledger, &bulk_stops)) {
+        if (git_ignores(&guard->git_ignore, place->path))
+            return 0;
+        return guard_refusal(caller);
+    }
     if (!passes_limit(guard, place->path))
         return 0;
-    ask_about_bulk(guard, caller, place->path);
-    return standing->bulk_deletion ? 0 : refusal(caller);
+    return ask_about_bulk(guard, caller, place->path);
 }
 
-int guard_deletion(struct guard *guard, struct caller *caller, const struct place *place)
+int guard_check_deletion(struct guard *guard, struct caller *caller, const struct place *place)
 {
     int r;
 
-    if (guard->run->setup->settings.risky == RISKY_RUN || guard->deletions.covered == caller->tid ||
-        made_files_likely_has(&guard->made, place->folder, place->name, &place->st))
+    if (guard->run->setup->settings.risky == RISKY_RUN || guard->deletions.covered == caller_thread(caller))
+        return 0;
+    if (made_files_likely_has(&guard->made, place->folder, place->name, &place->st))
         return 0;
     if (!guard_await_turn(&guard->deletions.turn, caller))
-        return refusal(caller);
-    r = check_standing(guard, caller, place);
+        return guard_refusal(caller);
+    r = check_risky_ancestors(guard, caller, place);
     if (r == 0)
         r = check_bulk(guard, caller, place);
-    if (r > 0)
-        guard->deletions.covered = caller->tid;
+    if (r == DELETION_IS_COVERED) {
+        guard->deletions.covered = caller_thread(caller);
+        r = 0;
+    }
     pthread_mutex_unlock(&guard->deletions.turn);
-    return r < 0 ? r : 0;
+    return r;
 }

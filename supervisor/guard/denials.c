@@ -1,148 +1,215 @@
 /* What becomes of a refused call: it is noted, or under --on-deny ask it pauses for a question. */
-#include "base/text.h"
-#include "policy/refusal/harmless.h"
-#include "supervisor/guard/guard.h"
-#include "supervisor/run/summary.h"
-#include "supervisor/setup/describe.h"
-#include "supervisor/setup/grant.h"
-#include "base/output.h"
+#include "base/clock.h"
 #include "base/os/linux/proc.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "policy/refusal/grants.h"
+#include "policy/refusal/harmless.h"
+#include "store/log/records.h"
+#include "supervisor/guard/guard.h"
+#include "supervisor/setup/save.h"
+#include "supervisor/wording/refusals.h"
 
+/* So that a flood of refusals cannot fill the ledger. */
 #define MAX_REMEMBERED 256
 #define MAX_LOGGED 10000
+
+/* Stacks may take a second at once, and after that a twentieth of the time. */
+#define STACK_BURST_MS 1000
+#define STACK_SHARE 20
+#define LEAST_STACK_MS 10
 
 static bool is_harmless(const struct caller *caller, const struct denial *denial, const char *program)
 {
     auto_strv argv = { 0 };
 
-    process_arguments(caller->tid, &argv);
+    process_arguments(caller_thread(caller), &argv);
     return denial->falls_back || denial_is_harmless(denial->op, denial->path, program, argv.items);
 }
 
-static void log_denial(struct guard *guard, struct caller *caller, const struct tally_texts *texts, bool harmless)
+/* Denials can come in floods. The stack stays empty while the budget is used up. */
+static void read_stack_within_budget(struct guard *guard, struct caller *caller, struct stack *stack)
 {
-    const struct settings *settings = &guard->run->setup->settings;
-    json_t *stack;
+    _Atomic int64_t *budget = &guard->denials.stacks_repaid_at;
+    int64_t start = now_ms(), repaid_at = *budget, excess;
 
-    if (settings->audit == AUDIT_DECISIONS && ++guard->logged_denials > MAX_LOGGED) {
-        guard->run->board->unlogged_denials++;
+    if (repaid_at - start >= STACK_BURST_MS * STACK_SHARE)
         return;
-    }
-    stack = settings->stacks ? caller_stack_within(&guard->stacks, caller) : NULL;
-    if (caller->interruption) {
-        json_decref(stack);
-        return;
-    }
-    log_add(&guard->run->log, "deny",
-            json_pack("{si ss so so so so* so*}", "pid", caller_pid(caller), "op", texts->op, "path",
-                      json_bytes(texts->path), "rule", json_bytes(texts->rule), "program", json_bytes(texts->program),
-                      "harmless", harmless ? json_true() : NULL, "stack", stack));
+    /* Idle time is not saved up. If the exchange fails, another thread has seen to that. */
+    if (repaid_at < start)
+        atomic_compare_exchange_strong(budget, &repaid_at, start);
+    *budget += LEAST_STACK_MS * STACK_SHARE;
+    backend.callers->read_stack(caller, stack);
+    excess = now_ms() - start - LEAST_STACK_MS;
+    if (excess > 0)
+        *budget += excess * STACK_SHARE;
 }
 
-static void note(struct guard *guard, struct caller *caller, const struct denial *denial, const char *program,
-                 bool harmless)
+static void log_denial(struct guard *guard, struct caller *caller, struct deny_record record)
+{
+    const struct run *run = guard->run;
+    auto_stack stack = { 0 };
+
+    if (run->setup->settings.audit == AUDIT_DECISIONS && ++guard->denials.logged > MAX_LOGGED) {
+        run->shared->unlogged_denials++;
+        return;
+    }
+    if (run->setup->settings.stacks) {
+        read_stack_within_budget(guard, caller, &stack);
+        record.stack = &stack;
+    }
+    if (caller_is_interrupted(caller))
+        return;
+    record.pid = caller_process(caller);
+    audit_denial(&run->record->log, &record);
+}
+
+static void note_denial(struct guard *guard, struct caller *caller, const struct denial *denial, const char *program,
+                        bool harmless)
 {
     const struct setup *setup = guard->run->setup;
-    auto_free char *grant = grant_for(setup, denial);
-    auto_buf rule = { 0 }, remedy = { 0 };
-    struct tally_texts texts;
+    struct refusal refusal = { .op = denial->op, .call = denial->call, .path = denial->path, .program = program };
+    auto_buf cause = { 0 }, grant_room = { 0 }, remedy_room = { 0 };
 
-    describe_denial(&rule, setup, denial);
-    describe_remedy(&remedy, setup, denial, grant);
-    texts = (struct tally_texts){ denial->op,      denial->path,      program,
-                                  buf_text(&rule), buf_text(&remedy), grant ? grant : "" };
-    log_denial(guard, caller, &texts, harmless);
-    if (harmless || caller->interruption)
+    describe_denial(&cause, setup, denial);
+    refusal.cause = buf_text(&cause);
+    log_denial(
+        guard, caller,
+        (struct deny_record){ .denial = denial, .rule = refusal.cause, .program = program, .is_harmless = harmless });
+    if (harmless || caller_is_interrupted(caller))
         return;
-    tally_add(&guard->run->board->denials, &texts);
+    refusal.grant = grant_for_denial(setup, denial, &grant_room);
+    refusal.remedy = remedy_for_denial(setup, denial, &refusal.grant, &remedy_room);
+    tally_add(&guard->run->shared->denials, &refusal);
 }
 
 void guard_note_denial(struct guard *guard, struct caller *caller, const struct denial *denial)
 {
-    note(guard, caller, denial, denial->path, is_harmless(caller, denial, denial->path));
+    note_denial(guard, caller, denial, denial->path, is_harmless(caller, denial, denial->path));
 }
 
 static struct answer ask_to_write(struct guard *guard, struct caller *caller, const struct denial *denial,
-                                  const char *grant)
+                                  const struct grant *grant)
 {
-    auto_json *question = NULL;
-    auto_buf reason = { 0 };
+    const struct setup *setup = guard->run->setup;
+    auto_question question;
+
+    guard_begin_question(&question, QUESTION_WRITE, caller);
+    buf_printf(&question.reason, "it wants to %s %s, but ", op_phrase(denial->op), shown_path(setup, denial->path));
+    describe_denial(&question.reason, setup, denial);
+    question.op = denial->op;
+    question.path = denial->path;
+    question.grants[question.grant_count++] = *grant;
     /* A session cannot reach the settings. */
-    bool savable = guard->run->setup->settings.mode == MODE_LOCAL && !after_prefix(grant, GRANT_READ);
-
-    buf_printf(&reason, "it wants to %s %s, but ", op_phrase(denial->op), shown_path(guard->run->setup, denial->path));
-    describe_denial(&reason, guard->run->setup, denial);
-    question = question_about(caller, "write", savable ? "deny once this-run always" : "deny once this-run",
-                              buf_text(&reason));
-    json_object_set_new(question, "op", json_string(denial->op));
-    json_object_set_new(question, "path", json_bytes(denial->path));
-    json_object_set_new(question, "grant", json_words((char *[]){ (char *)grant, NULL }));
-    return guard_ask(guard, caller, question);
+    if (setup->settings.mode == MODE_LOCAL && grant_spelling(grant->kind)->key)
+        question.choices |= OFFER(CHOICE_ALWAYS);
+    return guard_ask(guard, caller, &question);
 }
 
-/* `touch` sets the times of the file that it has just been let to open. */
-static bool follows_up(const struct guard *guard, struct caller *caller, const struct denial *denial)
+static struct ledger_entry allowed_once(struct caller *caller, const struct denial *denial)
 {
-    return guard->writes.once_path && guard->writes.once_pid == caller_pid(caller) &&
-           equal(guard->writes.once_path, denial->path) && among(denial->op, "times chmod chown xattr");
+    return (struct ledger_entry){
+        .kind = QUESTION_WRITE, .choice = CHOICE_ONCE, .number = (uint64_t)caller_process(caller), .text = denial->path
+    };
 }
 
-static bool lets_through(struct guard *guard, struct caller *caller, const struct denial *denial, const char *grant)
+/* An answer to an earlier question may have covered it. */
+static bool is_allowed_by_now(const struct run *run, struct caller *caller, const struct denial *denial)
 {
-    struct setup *setup = guard->run->setup;
-    struct answer answer;
+    bool sets_metadata =
+        denial->op == OP_TIMES || denial->op == OP_CHMOD || denial->op == OP_CHOWN || denial->op == OP_XATTR;
+    struct ledger_entry once;
+
+    run_apply_grants(run);
+    if (denial->grant == GRANT_SOCKET)
+        return policy_opens_socket(run->policy, denial->path);
+    if (policy_allows(run->policy, denial->path, denial->need))
+        return true;
+    if (!sets_metadata)
+        return false;
+    /* `touch` sets the times of the file that it has just been let to open. */
+    once = allowed_once(caller, denial);
+    return ledger_has_as_latest(run->ledger, &once);
+}
+
+static void grant_for_run(const struct run *run, const struct grant *grant, bool is_saved)
+{
+    const struct ledger_entry granted = { .kind = QUESTION_WRITE, .choice = CHOICE_THIS_RUN, .grant = *grant };
     struct error error;
 
-    /* An answer to an earlier question in the queue may have covered it. */
-    run_apply_standing_grants(guard->run);
-    if (denial->option ? policy_opens_socket(&setup->policy, denial->path)
-                       : policy_allows(&setup->policy, denial->path, denial->need) || follows_up(guard, caller, denial))
-        return true;
-    if (strv_contains(&guard->writes.denied, grant))
-        return false;
-    answer = ask_to_write(guard, caller, denial, grant);
-    if (!among(answer.choice, "once this-run always")) {
-        guard->run->board->declined |= answer.ending == ENDING_ANSWERED;
-        if (answer.ending != ENDING_WITHDRAWN && guard->writes.denied.count < MAX_REMEMBERED)
-            strv_add(&guard->writes.denied, grant);
-        return false;
-    }
-    if (equal(answer.choice, "once")) {
-        free(guard->writes.once_path);
-        guard->writes.once_path = strdup(denial->path);
-        guard->writes.once_pid = caller_pid(caller);
-        return true;
-    }
-    standing_add(&guard->run->board->standing.grants, grant);
-    if (grant_apply(setup, grant, &error) < 0 ||
-        (equal(answer.choice, "always") && grant_save(setup, grant, &error) < 0))
+    ledger_note(run->ledger, &granted);
+    run_apply_grants(run);
+    if (is_saved && save_grant(&run->setup->world, grant, &error) < 0)
         log_notice("%s", error.text);
-    return true;
 }
 
-enum verdict guard_decide(void *context, struct caller *caller, const struct denial *denial)
+/* With the turn. */
+static bool lets_through(struct guard *guard, struct caller *caller, const struct denial *denial,
+                         const struct grant *grant)
+{
+    const struct run *run = guard->run;
+    const struct ledger_entry denied = { .kind = QUESTION_WRITE, .choice = CHOICE_DENY, .grant = *grant };
+    struct ledger_entry once;
+    struct answer answer;
+
+    if (is_allowed_by_now(run, caller, denial))
+        return true;
+    if (ledger_has(run->ledger, &denied))
+        return false;
+    answer = ask_to_write(guard, caller, denial, grant);
+    switch (answer.choice) {
+    case CHOICE_ONCE:
+        once = allowed_once(caller, denial);
+        ledger_note(run->ledger, &once);
+        return true;
+    case CHOICE_THIS_RUN:
+    case CHOICE_ALWAYS:
+        grant_for_run(run, grant, answer.choice == CHOICE_ALWAYS);
+        return true;
+    default:
+        if (answer.status == ANSWER_GIVEN)
+            run->shared->has_declined = true;
+        if (answer.status != ANSWER_WITHDRAWN && guard->denials.remembered++ < MAX_REMEMBERED)
+            ledger_note(run->ledger, &denied);
+        return false;
+    }
+}
+
+static bool is_allowed_on_asking(struct guard *guard, struct caller *caller, const struct denial *denial)
+{
+    const struct setup *setup = guard->run->setup;
+    auto_buf room = { 0 };
+    struct grant grant;
+    bool is_allowed;
+
+    if (setup->settings.on_deny != ON_DENY_ASK || denial->is_final)
+        return false;
+    grant = grant_for_denial(setup, denial, &room);
+    /* The sockets that exist are tied down for good, so only a retry can widen the network. */
+    if (grant.kind == GRANT_NONE || grant.kind == GRANT_NET_LOOPBACK || grant.kind == GRANT_NET_ALL)
+        return false;
+    if (!guard_await_turn(&guard->denials.turn, caller))
+        return false;
+    is_allowed = lets_through(guard, caller, denial, &grant);
+    pthread_mutex_unlock(&guard->denials.turn);
+    return is_allowed;
+}
+
+enum verdict guard_on_denial(void *context, struct caller *caller, const struct denial *denial)
 {
     struct guard *guard = context;
-    const struct setup *setup = guard->run->setup;
-    auto_free char *grant = NULL;
     char program[PATH_MAX];
     auto_buf name = { 0 };
-    bool allowed = false, harmless;
+    bool harmless;
 
-    process_program(caller->tid, program, sizeof(program));
+    process_program(caller_thread(caller), program, sizeof(program));
     harmless = is_harmless(caller, denial, program);
     /* A process chooses this name itself, so it is fit only to be shown. */
-    if (equal(program, "?") && process_read(caller->tid, "comm", &name) == 0 && name.length)
+    if (equal(program, "?") && process_read(caller_thread(caller), "comm", &name) == 0 && name.length)
         copy_text(program, name.length, buf_text(&name));
-    /* The sockets that exist are tied down for good, so only a retry can widen the network. */
-    if (!harmless && setup->settings.on_deny == ON_DENY_ASK && !denial->is_final &&
-        (!denial->option || equal(denial->option, GRANT_SOCKET)))
-        grant = grant_for(setup, denial);
-    if (grant && guard_await_turn(&guard->writes.turn, caller)) {
-        allowed = lets_through(guard, caller, denial, grant);
-        pthread_mutex_unlock(&guard->writes.turn);
-    }
-    if (!allowed && !caller->interruption)
-        note(guard, caller, denial, program, harmless);
-    return allowed ? VERDICT_ALLOW : VERDICT_DENY;
+    if (!harmless && is_allowed_on_asking(guard, caller, denial))
+        return VERDICT_ALLOW;
+    if (!caller_is_interrupted(caller))
+        note_denial(guard, caller, denial, program, harmless);
+    return VERDICT_DENY;
 }

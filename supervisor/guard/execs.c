@@ -1,11 +1,13 @@
 /* Pauses a high-risk command at its exec. */
-#include "base/escape.h"
+#include <fcntl.h>
+
+#include "base/debug.h"
+#include "base/os/linux/proc.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/risk/allowlist.h"
+#include "store/log/records.h"
 #include "supervisor/guard/guard.h"
-#include "supervisor/ask/removal_reach.h"
-#include "base/os/linux/proc.h"
 
 /* The programs that are many, by the name under which they are called. */
 #define MULTI_CALL "busybox toybox coreutils"
@@ -24,18 +26,21 @@ static int judge_as(const struct settings *settings, const char *name, char *con
         return -ENOMEM;
     memcpy(renamed, argv, count * sizeof(*argv));
     renamed[0] = (char *)name;
-    return risk_judge(renamed, RISK_AT_EXEC, &settings->risk_ask, &settings->risk_run, risk);
+    return risk_judge(renamed, JUDGE_AT_EXEC, &settings->risk_ask, &settings->risk_run, risk);
 }
 
 /* argv[0] can be anything, and a link can give a program any name. */
 static int judge(const struct settings *settings, const struct execution *execution, struct risk *risk)
 {
     const char *real = path_name(execution->program->path), *called = path_name(execution->path);
-    const char *claimed = path_name(execution->argv[0]);
-    int r = judge_as(settings, equal(claimed, called) || among(real, MULTI_CALL) ? execution->argv[0] : execution->path,
-                     execution->argv, risk);
+    const char *name = execution->path;
+    bool is_multi_call = among(real, MULTI_CALL);
+    int r;
 
-    if (r < 0 || risk->kind || equal(real, called) || among(real, MULTI_CALL))
+    if (is_multi_call || equal(path_name(execution->argv[0]), called))
+        name = execution->argv[0];
+    r = judge_as(settings, name, execution->argv, risk);
+    if (r < 0 || risk->kind || is_multi_call || equal(real, called))
         return r;
     risk_free(risk);
     return judge_as(settings, real, execution->argv, risk);
@@ -44,130 +49,188 @@ static int judge(const struct settings *settings, const struct execution *execut
 static void note_set_id(struct guard *guard, struct caller *caller, const struct place *program)
 {
     const struct stat *st = &program->st;
-    bool root = geteuid() == 0;
+    bool sets_user = (st->st_mode & S_ISUID) && st->st_uid != geteuid();
+    bool sets_group = (st->st_mode & S_ISGID) && (st->st_mode & S_IXGRP) && st->st_gid != getegid() && geteuid() != 0;
+    struct denial denial = { .op = OP_SETUID,
+                             .path = program->path,
+                             .reason = "a set-uid program gains no rights in the sandbox" };
 
-    if (((st->st_mode & S_ISUID) && st->st_uid != geteuid()) ||
-        (!root && (st->st_mode & S_ISGID) && (st->st_mode & S_IXGRP) && st->st_gid != getegid()))
-        guard_note_denial(
-            guard, caller,
-            &(struct denial){ "setuid", program->path, "a set-uid program gains no rights in the sandbox" });
+    if (sets_user || sets_group)
+        guard_note_denial(guard, caller, &denial);
 }
 
-bool guard_approve(struct guard *guard, struct caller *caller, struct member process, const char *kind,
-                   json_t *question)
+static uint64_t hash_words(char *const *words)
 {
-    int mode = guard->run->setup->settings.risky;
-    struct answer answer =
-        mode == RISKY_SKIP ? question_safe_answer(question, ENDING_NOBODY) : guard_ask(guard, caller, question);
-    bool approved;
+    uint64_t hash = 0;
 
-    if (caller->interruption)
-        return false;
-    approved = run_settle_risk(guard->run, question, &answer);
-    approvals_note(&guard->approvals, process, kind, approved ? STANDING_APPROVED : STANDING_SKIPPED, question);
-    return approved;
+    for (; words && *words; words++)
+        hash = hash_bytes(hash, *words, strlen(*words) + 1);
+    return hash;
 }
 
-static bool is_spared(struct guard *guard, const struct stakes *stakes, const struct risk *risk, char *const *argv)
+static void note_approved(const struct run *run, struct process_id process, enum risk_kind risk)
+{
+    ledger_note_process(run->ledger,
+                        &(struct process_entry){ .process = process, .risk = risk, .standing = PROCESS_APPROVED });
+}
+
+bool guard_approve(struct guard *guard, struct caller *caller, struct process_id process, struct question *question)
 {
     const struct run *run = guard->run;
-    auto_buf line = { 0 };
-    bool approved;
+    struct answer answer = guard_ask(guard, caller, question);
 
-    pthread_mutex_lock(&guard->lock);
-    approved = run_take_approval(guard->run, risk);
-    pthread_mutex_unlock(&guard->lock);
-    if (approved || run->setup->settings.risky == RISKY_RUN)
-        return true;
-    quote_command(&line, argv);
-    if (!standing_has(&run->board->standing.allowlisted, buf_text(&line)) &&
-        !allowlist_names_exactly(&run->setup->settings.allow, argv))
+    if (caller_is_interrupted(caller))
         return false;
-    return sweep_of(stakes, risk) != SWEEP_HOME;
+    if (run_settle_risk(run, question, &answer)) {
+        note_approved(run, process, question->risk);
+        return true;
+    }
+    ledger_note_process(run->ledger, &(struct process_entry){ .process = process,
+                                                              .risk = question->risk,
+                                                              .standing = PROCESS_SKIPPED,
+                                                              .was_deferred = question->is_deferred,
+                                                              .words = hash_words(question->argv.items) });
+    return false;
 }
 
-/* A search of PATH tries the same words again in the next folder. */
-static bool repeats(const struct approval *earlier, struct member process, char *const *argv)
+/* Whether the settings or an earlier answer let it run. */
+static bool is_approved(const struct run *run, const struct risk_context *context, const struct risk *risk,
+                        char *const *argv)
 {
-    auto_json *words = json_words(argv);
+    char *const *command = risk->command.items;
+    struct ledger_entry entry;
+    char digest[HASH_SIZE];
 
-    return earlier->process.pid == process.pid && json_equal(words, json_object_get(earlier->question, "argv"));
+    if (run->setup->settings.risky == RISKY_RUN)
+        return true;
+    if (ledger_entry_for_command(&entry, CHOICE_RUN, path_name(command[0]), command + 1, digest) &&
+        ledger_spend(run->ledger, &entry))
+        return true;
+    if (!allowlist_names_exactly(&run->setup->settings.allow, argv) &&
+        !(ledger_entry_for_command(&entry, CHOICE_ALLOWLIST, argv[0], argv + 1, digest) &&
+          ledger_has(run->ledger, &entry)))
+        return false;
+    return removal_reach_of(context, risk) != REACHES_HOME;
+}
+
+static bool was_made_by_run(void *context, const char *path, const struct stat *st)
+{
+    struct guard *guard = context;
+
+    return made_files_likely_has(&guard->made, AT_FDCWD, path, st);
+}
+
+static bool is_ignored_by_git(void *context, const char *path)
+{
+    struct guard *guard = context;
+
+    return git_ignores(&guard->git_ignore, path);
+}
+
+/* What a makefile's `find -delete` will remove shows only as it goes, and it may all be ignored. */
+static bool defer_question(struct guard *guard, const struct ancestry *ancestry, struct question *question)
+{
+    struct process_entry entry = {
+        .process = ancestry->members[0], .risk = question->risk, .standing = PROCESS_DEFERRED, .was_deferred = true
+    };
+
+    question->is_deferred = true;
+    ancestry_list_programs(ancestry, &question->chain);
+    if (!guard_defer(guard, entry.process, question))
+        return false;
+    ledger_note_process(guard->run->ledger, &entry);
+    return true;
+}
+
+/* For a command of which nothing is known yet. */
+static bool may_start_anew(struct guard *guard, struct caller *caller, const struct ancestry *ancestry,
+                           const struct risk *risk, char *const *argv)
+{
+    struct risk_context context = { .setup = guard->run->setup, .was_made_by_run = was_made_by_run, .run = guard };
+    auto_question question = { 0 };
+    bool is_scripted;
+    char cwd[PATH_MAX];
+
+    context.cwd = process_cwd(caller_thread(caller), cwd, sizeof(cwd));
+    if (is_approved(guard->run, &context, risk, argv)) {
+        note_approved(guard->run, ancestry->members[0], risk->kind);
+        return true;
+    }
+    if (risk_targets_are_expendable(&context, risk))
+        return true;
+    is_scripted = ancestry_has_script(ancestry);
+    if (is_scripted && risk->effect != TARGETS_SEARCHED) {
+        context.is_ignored_by_git = is_ignored_by_git;
+        if (risk_targets_are_expendable(&context, risk))
+            return true;
+    }
+    question_init_risk(&question, &context, risk, argv);
+    question.is_scripted = is_scripted;
+    if (is_scripted && risk->effect == TARGETS_SEARCHED)
+        return defer_question(guard, ancestry, &question);
+    return guard_approve(guard, caller, ancestry->members[0], &question);
 }
 
 static bool may_start(struct guard *guard, struct caller *caller, const struct risk *risk, char *const *argv)
 {
-    struct stakes stakes = { guard->run->setup, NULL, &guard->made };
-    auto_json *question = NULL, *earlier_question = NULL;
-    struct approval earlier;
-    struct lineage lineage;
-    char cwd[PATH_MAX];
+    struct process_entry earlier;
+    struct ancestry ancestry;
 
-    lineage_of(caller, &lineage);
-    if (!lineage.count)
+    ancestry_of(caller_process(caller), &ancestry);
+    if (!ancestry.count)
         return false;
-    earlier = approvals_find(&guard->approvals, &lineage, risk->kind);
-    earlier_question = earlier.question;
-    if (earlier.standing == STANDING_APPROVED || (equal(risk->kind, "git") && lineage_has_git(&lineage)))
+    earlier = ledger_find_process(guard->run->ledger, risk->kind, ancestry.members, ancestry.count);
+    if (earlier.standing == PROCESS_APPROVED || (risk->kind == RISK_GIT && ancestry_has_git(&ancestry)))
         return true;
-    if (earlier.standing == STANDING_SKIPPED && repeats(&earlier, lineage.members[0], argv))
+    /* A search of PATH tries the same words again in the next folder. */
+    if (earlier.standing == PROCESS_SKIPPED && same_process(earlier.process, ancestry.members[0]) &&
+        earlier.words == hash_words(argv))
         return false;
-    stakes.cwd = process_cwd(caller->tid, cwd, sizeof(cwd));
-    if (is_spared(guard, &stakes, risk, argv)) {
-        approvals_note(&guard->approvals, lineage.members[0], risk->kind, STANDING_APPROVED, NULL);
-        return true;
-    }
-    if (stakes_are_nil(&stakes, risk))
-        return true;
-    if (risk->effect != TARGETS_NONE && lineage_has_script(&lineage))
-        stakes.ignored = &guard->ignored;
-    if (stakes.ignored && risk->effect != TARGETS_SEARCHED && stakes_are_nil(&stakes, risk))
-        return true;
-    question = risk_question(&stakes, risk, argv);
-    if (guard->run->asker.consent.risks && lineage_has_script(&lineage))
-        json_object_set_new(question, "scripted", json_true());
-    if (!stakes.ignored || risk->effect != TARGETS_SEARCHED)
-        return guard_approve(guard, caller, lineage.members[0], risk->kind, question);
-    /* What a makefile's `find -delete` will remove shows only as it goes, and it may all be ignored. */
-    json_object_set_new(question, "chain", lineage_chain(&lineage));
-    json_object_set_new(question, "deferred", json_true());
-    approvals_note(&guard->approvals, lineage.members[0], risk->kind, STANDING_DEFERRED, question);
-    return question;
+    return may_start_anew(guard, caller, &ancestry, risk, argv);
 }
 
 /* What risk.run lets through counts as approved, so that its deletions raise no question either. */
-static void note_if_set_to_run(struct guard *guard, struct caller *caller, const struct execution *execution)
+static void note_if_set_to_run(const struct run *run, struct caller *caller, const struct execution *execution)
 {
     static const struct entries none;
     auto_risk risk = { 0 };
-    struct lineage lineage;
+    struct ancestry ancestry;
 
-    if (!guard->run->setup->settings.risk_run.count ||
-        risk_judge(execution->argv, RISK_AT_EXEC, &none, &none, &risk) < 0 || !risk.kind)
+    if (!run->setup->settings.risk_run.count)
         return;
-    lineage_of(caller, &lineage);
-    if (lineage.count)
-        approvals_note(&guard->approvals, lineage.members[0], risk.kind, STANDING_APPROVED, NULL);
+    if (risk_judge(execution->argv, JUDGE_AT_EXEC, &none, &none, &risk) < 0 || !risk.kind)
+        return;
+    ancestry_of(caller_process(caller), &ancestry);
+    if (ancestry.count)
+        note_approved(run, ancestry.members[0], risk.kind);
 }
 
-enum verdict guard_exec(void *context, struct caller *caller, const struct execution *execution)
+enum verdict guard_on_exec(void *context, struct caller *caller, const struct execution *execution)
 {
     struct guard *guard = context;
+    const struct run *run = guard->run;
     auto_risk risk = { 0 };
 
-    if (masking_learn(&guard->run->masking, execution->secrets) < 0)
+    if (masking_learn(&run->record->masking, execution->secrets) < 0 ||
+        judge(&run->setup->settings, execution, &risk) < 0)
         return VERDICT_DENY;
-    if (judge(&guard->run->setup->settings, execution, &risk) < 0 ||
-        (risk.kind && !may_start(guard, caller, &risk, execution->argv)))
-        return VERDICT_DENY;
-    if (!risk.kind)
-        note_if_set_to_run(guard, caller, execution);
+    if (risk.kind) {
+        log_debug("[%d] %s is high-risk: it %s", caller_thread(caller), execution->program->path, risk.reason);
+        if (!may_start(guard, caller, &risk, execution->argv))
+            return VERDICT_DENY;
+    } else {
+        note_if_set_to_run(run, caller, execution);
+    }
     note_set_id(guard, caller, execution->program);
     if (among(path_name(execution->path), SHREDDERS))
-        guard->run->board->shredded = true;
-    if (caller->interruption)
+        run->shared->has_shredded = true;
+    if (caller_is_interrupted(caller))
         return VERDICT_DENY;
-    log_add(&guard->run->log, "exec",
-            json_pack("{si si so so}", "pid", caller_pid(caller), "ppid", caller_parent(caller), "path",
-                      json_bytes(execution->program->path), "argv", json_words(execution->argv)));
-    return run_is_audited(guard->run) ? VERDICT_ALLOW : VERDICT_DENY;
+    audit_exec(&run->record->log, &(struct exec_record){ .pid = caller_process(caller),
+                                                         .parent = backend.callers->parent(caller),
+                                                         .path = execution->program->path,
+                                                         .argv = execution->argv });
+    if (!run_is_audited(run))
+        return VERDICT_DENY;
+    return VERDICT_ALLOW;
 }

@@ -1,33 +1,34 @@
-/* The supervisor's side of the tracer's hooks: what becomes of each exec, denial and change. */
+/* The supervisor's handlers for a back end's events: what becomes of each exec, denial, connection and change. */
 #pragma once
 
-#include "supervisor/guard/approvals.h"
-#include "supervisor/guard/stack.h"
-#include "supervisor/ask/risk_targets.h"
-#include "supervisor/run/run.h"
+#include "store/undo/git_ignore_helper.h"
 #include "store/undo/recorder.h"
-#include "tracer/events.h"
+#include "supervisor/guard/ancestry.h"
+#include "supervisor/state/run.h"
 
+/* A question about a high-risk command that waits for its process's first deletion of something that matters. */
+struct deferred_question {
+    struct process_id process;
+    struct question *question; /* on the heap */
+};
+
+/* One supervisor's. What the user has answered is not here, but in the run's ledger. */
 struct guard {
-    struct run *run;
+    const struct run *run;
     struct made_files made;
     struct recorder recorder;
-    struct stack_budget stacks;
-    atomic_size_t logged_denials;
-    struct ignored ignored;
-    struct approvals approvals;
-    pthread_mutex_t lock; /* for the approvals from before the start */
+    struct git_ignore_helper git_ignore;
+
+    /* Each `turn` lets one thread at a time decide whether a question of that kind is due, and ask it. */
+    struct {
+        pthread_mutex_t turn;
+        size_t remembered; /* how many were turned down and noted */
+        atomic_size_t logged;
+        _Atomic int64_t stacks_repaid_at; /* see read_stack_within_budget() */
+    } denials;
 
     struct {
         pthread_mutex_t turn;
-        struct strv denied; /* grants that were turned down, and are not asked for again */
-        pid_t once_pid;     /* the latest `once`, which covers what that process then does through the descriptor */
-        char *once_path;
-    } writes;
-
-    struct {
-        pthread_mutex_t turn;
-        bool stopped;
         struct strv unsorted; /* deleted, and not yet shown to git */
         size_t count;
         _Atomic pid_t covered; /* the latest thread that was found to be part of an approved removal */
@@ -35,41 +36,68 @@ struct guard {
 
     struct {
         pthread_mutex_t turn;
-        bool stopped;               /* for the rest of the run */
-        struct number_map approved; /* the inodes of single files */
     } losses;
+
+    struct {
+        pthread_mutex_t lock;
+        struct deferred_question latest[LEDGER_PROCESSES]; /* a ring */
+        size_t count;
+    } deferred;
 };
 
-/* The hooks borrow `guard`. */
-struct hooks guard_init(struct guard *guard, struct run *run);
+/* The handlers borrow `guard`, which lasts until the process ends. */
+struct event_handlers guard_init(struct guard *guard, const struct run *run);
 
-/* Asks on behalf of a paused caller, adding its chain of programs. */
-struct answer guard_ask(struct guard *guard, struct caller *caller, json_t *question);
+/* The rest is between the files of this folder. */
+
+static inline pid_t caller_thread(const struct caller *caller)
+{
+    return backend.callers->thread(caller);
+}
+
+static inline pid_t caller_process(struct caller *caller)
+{
+    return backend.callers->process(caller);
+}
+
+/* Whether a wait has ended because the caller has a signal, or is gone. */
+static inline bool caller_is_interrupted(const struct caller *caller)
+{
+    return backend.callers->interruption(caller) != 0;
+}
+
+/* The -errno for a call that is not let through. */
+int guard_refusal(const struct caller *caller);
+
+/* Starts a question about what the caller is doing. */
+void guard_begin_question(struct question *question, enum question_kind kind, const struct caller *caller);
+
+/* Asks on behalf of a paused caller, adding who that is. */
+struct answer guard_ask(struct guard *guard, struct caller *caller, struct question *question);
 
 /* Takes one of the `turn` locks, unless the caller gets a signal first. */
 bool guard_await_turn(pthread_mutex_t *turn, struct caller *caller);
 
-/* A question about what the caller is doing. */
-json_t *question_about(const struct caller *caller, const char *kind, const char *choices, const char *reason);
+enum verdict guard_on_denial(void *guard, struct caller *caller, const struct denial *denial);
+enum verdict guard_on_exec(void *guard, struct caller *caller, const struct execution *execution);
+enum verdict guard_on_connection(void *guard, struct caller *caller, const struct connection *connection,
+                                 struct denial *denial);
 
 /* Notes a denial to the program that is about to start, unless it is harmless. */
 void guard_note_denial(struct guard *guard, struct caller *caller, const struct denial *denial);
 
-/* Asks a `risk` question, unless --risky has answered it, and notes the outcome for `process`. */
-bool guard_approve(struct guard *guard, struct caller *caller, struct member process, const char *kind,
-                   json_t *question);
+/* Asks a `risk` question, and notes the outcome for `process`. Returns whether the command may go on. */
+bool guard_approve(struct guard *guard, struct caller *caller, struct process_id process, struct question *question);
 
-enum verdict guard_decide(void *guard, struct caller *caller, const struct denial *denial);
-enum verdict guard_exec(void *guard, struct caller *caller, const struct execution *execution);
+/* Moves the question into the guard, to be asked at a deletion. False without memory. */
+bool guard_defer(struct guard *guard, struct process_id process, struct question *question);
 
 /* 0 if the deletion may go on. */
-int guard_deletion(struct guard *guard, struct caller *caller, const struct place *place);
+int guard_check_deletion(struct guard *guard, struct caller *caller, const struct place *place);
 
-/* Has the change recorded, or asks if what it destroys cannot be kept. After a 0, recorder_done() must follow. */
-int guard_make_undoable(struct guard *guard, struct caller *caller, const struct change *change, struct change_maker maker);
-
-enum verdict guard_connect(void *guard, struct caller *caller, const struct connection *connection,
-                           struct denial *denial);
+/* Has the change recorded and made, after a question if what it destroys cannot be kept. Returns its result. */
+int guard_make_undoable(struct guard *guard, struct caller *caller, const struct change *change,
+                        struct change_maker maker);
 
 /* Whether a change would move or link a control socket to a path where it is not known. That is noted as a denial. */
 bool guard_disguises_socket(struct guard *guard, struct caller *caller, const struct change *change);

@@ -5,9 +5,12 @@
 #include "base/text.h"
 #include "policy/paths/coverage.h"
 #include "supervisor/guard/guard.h"
-#include "supervisor/setup/describe.h"
+#include "supervisor/wording/refusals.h"
 
 #define OR_APPROVE "; the user can also approve it, at a terminal or in `stile watch`"
+
+static const struct ledger_entry losses_allowed = { .kind = QUESTION_CANNOT_UNDO, .choice = CHOICE_THIS_RUN };
+static const struct ledger_entry losses_stopped = { .kind = QUESTION_CANNOT_UNDO, .choice = CHOICE_STOP };
 
 static bool is_program(const struct place *place)
 {
@@ -29,7 +32,7 @@ static bool destroys_only_build_output(struct guard *guard, const struct change 
     if (change->kind == CHANGE_WRITE && place->st.st_nlink > 1)
         return false;
     return (looks_like_build_output(&setup->world, project, place->path) || is_program(place)) &&
-           ignored_by_git(&guard->ignored, place->path);
+           git_ignores(&guard->git_ignore, place->path);
 }
 
 static const char *verb_for(const struct change *change)
@@ -44,22 +47,21 @@ static const char *verb_for(const struct change *change)
 static struct answer ask_about_loss(struct guard *guard, struct caller *caller, const struct change *change, int cause)
 {
     const struct place *victim = change_victim(change);
-    auto_free char *reason = format_text("it wants to %s %s, and undo cannot keep it: %s", verb_for(change),
-                                         shown_path(guard->run->setup, victim->path), keep_failure_text(cause));
-    auto_json *question = question_about(caller, "cannot-undo", "stop once this-run", reason);
+    auto_question question;
 
-    json_object_set_new(question, "op", json_string(change->op));
-    json_object_set_new(question, "path", json_bytes(victim->path));
+    guard_begin_question(&question, QUESTION_CANNOT_UNDO, caller);
+    buf_printf(&question.reason, "it wants to %s %s, and undo cannot keep it: %s", verb_for(change),
+               shown_path(guard->run->setup, victim->path), keep_failure_text(cause));
+    question.op = change->op;
+    question.path = victim->path;
     if (S_ISREG(victim->st.st_mode))
-        json_object_set_new(question, "targets",
-                            json_pack("[{so si sI}]", "path", json_bytes(victim->path), "files", 1, "bytes",
-                                      (json_int_t)victim->st.st_size));
-    if (guard->run->setup->settings.risky == RISKY_SKIP)
-        return question_safe_answer(question, ENDING_NOBODY);
-    return guard_ask(guard, caller, question);
+        question_add_target(
+            &question,
+            (struct risk_target){ .path = strdup(victim->path), .files = 1, .bytes = (uint64_t)victim->st.st_size });
+    return guard_ask(guard, caller, &question);
 }
 
-static const char *remedy_for(int cause)
+static const char *advice_for(int cause)
 {
     if (cause == KEEP_TOO_LARGE)
         return "to allow it, raise history.maxFileMiB or use --no-undo" OR_APPROVE;
@@ -74,52 +76,55 @@ static void note_refusal(struct guard *guard, struct caller *caller, const struc
     struct denial denial = { .op = change->op,
                              .path = change_victim(change)->path,
                              .reason = reason ? reason : "",
-                             .remedy = remedy_for(cause),
+                             .advice = advice_for(cause),
                              .is_final = true };
 
     /* Outside, a retry would do just what was not approved. */
-    guard->run->board->declined = true;
-    guard_decide(guard, caller, &denial);
+    guard->run->shared->has_declined = true;
+    guard_on_denial(guard, caller, &denial);
 }
 
 /* With the turn. A call that has waited for its answer is made anew, and so comes here a second time. */
 static bool may_lose(struct guard *guard, struct caller *caller, const struct change *change, int cause)
 {
-    struct standing_answers *standing = &guard->run->board->standing;
-    const struct place *victim = change_victim(change);
+    const struct ledger *ledger = guard->run->ledger;
+    const struct ledger_entry this_file = { .kind = QUESTION_CANNOT_UNDO,
+                                            .choice = CHOICE_ONCE,
+                                            .number = inode_key(&change_victim(change)->st) };
     struct answer answer;
 
-    if (standing->losses || number_map_find(&guard->losses.approved, inode_key(&victim->st)) ||
+    if (ledger_has(ledger, &losses_allowed) || ledger_has(ledger, &this_file) ||
         destroys_only_build_output(guard, change))
         return true;
-    if (guard->losses.stopped)
+    if (ledger_has(ledger, &losses_stopped))
         return false;
     answer = ask_about_loss(guard, caller, change, cause);
-    if (caller->interruption)
+    if (caller_is_interrupted(caller))
         return false;
-    if (equal(answer.choice, "this-run"))
-        standing->losses = true;
-    guard->losses.stopped = equal(answer.choice, "stop");
-    return standing->losses ||
-           (!guard->losses.stopped && number_map_add(&guard->losses.approved, inode_key(&victim->st)));
+    if (answer.choice == CHOICE_THIS_RUN)
+        return ledger_note(ledger, &losses_allowed);
+    if (answer.choice == CHOICE_ONCE)
+        return ledger_note(ledger, &this_file);
+    ledger_note(ledger, &losses_stopped);
+    return false;
 }
 
 int guard_make_undoable(struct guard *guard, struct caller *caller, const struct change *change,
                         struct change_maker maker)
 {
-    int result, cause = recorder_apply(&guard->recorder, change, guard->run->board->standing.losses, maker, &result);
-    bool approved;
+    bool is_approved = ledger_has(guard->run->ledger, &losses_allowed);
+    int result;
+    int cause = recorder_apply(&guard->recorder, change, is_approved, maker, &result);
 
     if (cause == 0)
         return result;
     if (!guard_await_turn(&guard->losses.turn, caller))
-        return caller->interruption ? caller->interruption : -EPERM;
-    approved = may_lose(guard, caller, change, cause);
+        return guard_refusal(caller);
+    is_approved = may_lose(guard, caller, change, cause);
     pthread_mutex_unlock(&guard->losses.turn);
-    if (approved && recorder_apply(&guard->recorder, change, true, maker, &result) == 0)
+    if (is_approved && recorder_apply(&guard->recorder, change, true, maker, &result) == 0)
         return result;
-    if (caller->interruption)
-        return caller->interruption;
-    note_refusal(guard, caller, change, cause);
-    return -EPERM;
+    if (!caller_is_interrupted(caller))
+        note_refusal(guard, caller, change, cause);
+    return guard_refusal(caller);
 }

@@ -1,11 +1,9 @@
 supervisor_linux_sources += files(
-  'approvals.c',
+  'ancestry.c',
   'connections.c',
   'deletions.c',
   'denials.c',
   'execs.c',
   'guard.c',
-  'lineage.c',
   'losses.c',
-  'stack.c',
 )

@@ -6,9 +6,9 @@
 #include <sys/utsname.h>
 
 #include "base/io.h"
+#include "base/os/linux/pin.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "base/os/linux/pin.h"
 #include "supervisor/isolate/mount_tree.h"
 
 #define MAX_ACCOUNTS_SIZE (1 << 20)
@@ -52,18 +52,18 @@ static char *const not_toolchain[] = { "/dev",        "/proc",      "/run",     
                                        "/tmp",        "/var/tmp",   "/etc/hosts", "/etc/resolv.conf",
                                        "/etc/passwd", "/etc/group", NULL };
 
-static int make_folder(struct view *view, const char *path)
+static int make_folder(struct mount_tree *tree, const char *path)
 {
-    auto_close int folder = make_below(view->root, path);
+    auto_close int folder = make_below(tree->root, path);
 
-    return folder < 0 ? fail_with_cause(view->error, folder, "cannot make %s in the session", path) : 0;
+    return folder < 0 ? fail_with_cause(tree->error, folder, "cannot make %s in the session", path) : 0;
 }
 
 /* Makes a link if `target` is given, else a file that holds `text`. */
-static int make_file(struct view *view, const char *path, const char *target, const char *text)
+static int make_file(struct mount_tree *tree, const char *path, const char *target, const char *text)
 {
     auto_free char *parent = path_parent(path);
-    auto_close int folder = parent && text ? make_below(view->root, parent) : -ENOMEM, file = -1;
+    auto_close int folder = parent && text ? make_below(tree->root, parent) : -ENOMEM, file = -1;
     int r = folder;
 
     if (r >= 0 && target)
@@ -72,11 +72,11 @@ static int make_file(struct view *view, const char *path, const char *target, co
         r = file = or_errno(openat(folder, path_name(path), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
     if (file >= 0)
         r = write_all(file, text, strlen(text));
-    return r < 0 ? fail_with_cause(view->error, r, "cannot make %s in the session", path) : 0;
+    return r < 0 ? fail_with_cause(tree->error, r, "cannot make %s in the session", path) : 0;
 }
 
 /* Shows what `source` leads to, if anything. A device node in an image would lead to the host's device. */
-static int show(struct view *view, const char *source, const char *path)
+static int show(struct mount_tree *tree, const char *source, const char *path)
 {
     unsigned attributes = MOUNT_ATTR_RDONLY | (path_within(path, "/dev") ? 0 : MOUNT_ATTR_NODEV);
     struct stat st;
@@ -84,12 +84,12 @@ static int show(struct view *view, const char *source, const char *path)
 
     if (stat(source, &st) < 0)
         return 0;
-    r = S_ISDIR(st.st_mode) ? make_folder(view, path) : make_file(view, path, NULL, "");
-    return r < 0 ? r : view_bind(view, source, path, attributes);
+    r = S_ISDIR(st.st_mode) ? make_folder(tree, path) : make_file(tree, path, NULL, "");
+    return r < 0 ? r : mount_tree_bind(tree, source, path, attributes);
 }
 
 /* Shows `path` of `image`. A folder on the way to something `reserved` is shown entry by entry, to leave room. */
-static int show_toolchain(struct view *view, const char *image, const char *path, const struct strv *reserved)
+static int show_toolchain(struct mount_tree *tree, const char *image, const char *path, const struct strv *reserved)
 {
     auto_free char *source = format_text("%s%s", image, path);
     auto_strv names = { 0 };
@@ -102,49 +102,49 @@ static int show_toolchain(struct view *view, const char *image, const char *path
     for (size_t i = 0; i < reserved->count; i++)
         on_the_way |= path_within(reserved->items[i], path);
     if (read_link_at(AT_FDCWD, source, target, sizeof(target)) == 0)
-        return on_the_way ? 0 : make_file(view, path, target, "");
+        return on_the_way ? 0 : make_file(tree, path, target, "");
     if (!on_the_way)
-        return show(view, source, path);
+        return show(tree, source, path);
     list_folder_at(AT_FDCWD, source, &names);
     for (size_t i = 0; r == 0 && i < names.count; i++) {
         auto_free char *inner = path_join(path, names.items[i]);
 
-        r = inner ? show_toolchain(view, image, inner, reserved) : -ENOMEM;
+        r = inner ? show_toolchain(tree, image, inner, reserved) : -ENOMEM;
     }
     return r;
 }
 
 /* The user's own line comes first, and so outranks an image's line with the same number. */
-static int make_accounts(struct view *view, const char *path, const char *own)
+static int make_accounts(struct mount_tree *tree, const char *path, const char *own)
 {
-    const char *image = view->setup->settings.image;
+    const char *image = tree->setup->settings.image;
     auto_close int pin = image ? pin_in_image(image, path) : -1;
     auto_buf text = { 0 };
 
     buf_add_text(&text, own);
     if (pin >= 0)
         read_file_at(AT_FDCWD, PIN_PATH(pin), MAX_ACCOUNTS_SIZE, &text);
-    return make_file(view, path, NULL, text.failed ? NULL : buf_text(&text));
+    return make_file(tree, path, NULL, text.failed ? NULL : buf_text(&text));
 }
 
 /* Programs look up their own user and their own host, and some give up if they cannot. */
-static int make_names(struct view *view)
+static int make_names(struct mount_tree *tree)
 {
-    const char *home = view->setup->world.home, *user = getenv("USER");
+    const char *home = tree->setup->world.home, *user = getenv("USER");
     auto_free char *users =
         format_text("%s:x:%u:%u::%s:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n", user, getuid(), getgid(), home);
     auto_free char *groups = format_text("%s:x:%u:\nnogroup:x:65534:\n", user, getgid());
     struct utsname system;
     auto_free char *hosts =
         uname(&system) < 0 ? NULL : format_text("127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %s\n", system.nodename);
-    int r = users && groups ? make_accounts(view, "/etc/passwd", users) : -ENOMEM;
+    int r = users && groups ? make_accounts(tree, "/etc/passwd", users) : -ENOMEM;
 
     if (r == 0)
-        r = make_accounts(view, "/etc/group", groups);
-    return r < 0 ? r : make_file(view, "/etc/hosts", NULL, hosts);
+        r = make_accounts(tree, "/etc/group", groups);
+    return r < 0 ? r : make_file(tree, "/etc/hosts", NULL, hosts);
 }
 
-static int show_host_settings(struct view *view)
+static int show_host_settings(struct mount_tree *tree)
 {
     int r = 0;
 
@@ -153,108 +153,110 @@ static int show_host_settings(struct view *view)
 
         glob(host_settings[i], 0, NULL, &found);
         for (size_t j = 0; r == 0 && j < found.gl_pathc; j++)
-            r = show(view, found.gl_pathv[j], found.gl_pathv[j]);
+            r = show(tree, found.gl_pathv[j], found.gl_pathv[j]);
     }
     return r;
 }
 
-static int add_toolchain(struct view *view)
+static int add_toolchain(struct mount_tree *tree)
 {
-    const struct setup *setup = view->setup;
+    const struct setup *setup = tree->setup;
     const char *image = setup->settings.image;
     auto_strv reserved = { 0 };
     int r = 0;
 
     if (strv_add_all(&reserved, not_toolchain) < 0 || strv_add(&reserved, setup->world.home) < 0 ||
-        strv_add(&reserved, view->state) < 0 || strv_add_all(&reserved, view->git_folders.items) < 0 ||
+        strv_add(&reserved, tree->state) < 0 || strv_add_all(&reserved, tree->git_folders.items) < 0 ||
         strv_add_all(&reserved, setup->policy.projects.items) < 0)
         return -ENOMEM;
     for (size_t i = 0; r == 0 && !image && i < COUNT(host_folders); i++)
-        r = show_toolchain(view, "", host_folders[i], &reserved);
+        r = show_toolchain(tree, "", host_folders[i], &reserved);
     if (r == 0)
-        r = image ? show_toolchain(view, image, "/", &reserved) : show_host_settings(view);
+        r = image ? show_toolchain(tree, image, "/", &reserved) : show_host_settings(tree);
     if (r == 0)
-        r = make_names(view);
-    return r < 0 ? r : show(view, "/etc/resolv.conf", "/etc/resolv.conf");
+        r = make_names(tree);
+    return r < 0 ? r : show(tree, "/etc/resolv.conf", "/etc/resolv.conf");
 }
 
-static int add_kernel_folders(struct view *view)
+static int add_kernel_folders(struct mount_tree *tree)
 {
     int r = 0;
 
     for (size_t i = 0; r == 0 && i < COUNT(devices); i++)
-        r = show(view, devices[i], devices[i]);
+        r = show(tree, devices[i], devices[i]);
     for (size_t i = 0; r == 0 && i < COUNT(links); i++)
-        r = make_file(view, links[i].path, links[i].target, "");
+        r = make_file(tree, links[i].path, links[i].target, "");
     for (size_t i = 0; r == 0 && i < COUNT(fresh_mounts); i++) {
-        r = make_folder(view, fresh_mounts[i].path);
+        r = make_folder(tree, fresh_mounts[i].path);
         if (r == 0)
-            r = view_mount(view, fresh_mounts[i].type, fresh_mounts[i].path, fresh_mounts[i].flags,
-                           fresh_mounts[i].options);
+            r = mount_tree_mount(tree, fresh_mounts[i].type, fresh_mounts[i].path, fresh_mounts[i].flags,
+                                 fresh_mounts[i].options);
     }
-    return r < 0 ? r : view_add_rule(view, EFFECT_READ_WRITE, SUBJECT_SHARED_TEMPORARY, "temporary files", "/dev/shm");
+    return r < 0
+               ? r
+               : mount_tree_add_rule(tree, EFFECT_READ_WRITE, SUBJECT_SHARED_TEMPORARY, "temporary files", "/dev/shm");
 }
 
-static int add_own_folder(struct view *view, const char *name, const char *path, enum subject subject)
+static int add_own_folder(struct mount_tree *tree, const char *name, const char *path, enum subject subject)
 {
-    auto_free char *source = path_join(view->session->path, name);
-    int r = source ? make_folder(view, path) : -ENOMEM;
+    auto_free char *source = path_join(tree->session->path, name);
+    int r = source ? make_folder(tree, path) : -ENOMEM;
 
-    if (r == 0 && mkdirat(view->store, name, 0700) == 0 && subject == SUBJECT_SHARED_TEMPORARY)
-        r = or_errno(fchmodat(view->store, name, 01777, 0));
+    if (r == 0 && mkdirat(tree->store, name, 0700) == 0 && subject == SUBJECT_SHARED_TEMPORARY)
+        r = or_errno(fchmodat(tree->store, name, 01777, 0));
     if (r == 0)
-        r = view_bind(view, source, path, MOUNT_ATTR_NODEV);
-    return r < 0 ? r : view_add_rule(view, EFFECT_READ_WRITE, subject, "the session's own", path);
+        r = mount_tree_bind(tree, source, path, MOUNT_ATTR_NODEV);
+    return r < 0 ? r : mount_tree_add_rule(tree, EFFECT_READ_WRITE, subject, "the session's own", path);
 }
 
-static int add_project(struct view *view, const char *project)
+static int add_project(struct mount_tree *tree, const char *project)
 {
-    const struct strv *projects = &view->setup->policy.projects;
+    const struct strv *projects = &tree->setup->policy.projects;
     int r;
 
     for (size_t i = 0; i < projects->count; i++)
         if (!equal(project, projects->items[i]) && path_within(project, projects->items[i]))
             return 0;
-    r = make_folder(view, project);
-    return r < 0 ? r : view_overlay(view, project);
+    r = make_folder(tree, project);
+    return r < 0 ? r : mount_tree_overlay(tree, project);
 }
 
-static int add_git_folder(struct view *view, const char *path)
+static int add_git_folder(struct mount_tree *tree, const char *path)
 {
-    int r = make_folder(view, path);
+    int r = make_folder(tree, path);
 
     if (r == 0)
-        r = view_overlay(view, path);
-    return r < 0 ? r : view_add_rule(view, EFFECT_READ_WRITE, SUBJECT_OTHER, "the session's own", path);
+        r = mount_tree_overlay(tree, path);
+    return r < 0 ? r : mount_tree_add_rule(tree, EFFECT_READ_WRITE, SUBJECT_OTHER, "the session's own", path);
 }
 
 /* The copy is the session's own, protected names and all: they are held back when it is applied. */
-static bool still_applies(const struct view *view, const struct rule *rule)
+static bool still_applies(const struct mount_tree *tree, const struct rule *rule)
 {
     if (rule->effect == EFFECT_READ_WRITE)
         return rule->subject == SUBJECT_PROJECT;
-    return rule->origin == ORIGIN_USER && view_is_project(view, rule->path);
+    return rule->origin == ORIGIN_USER && mount_tree_is_project(tree, rule->path);
 }
 
-int build_container(struct view *view)
+int build_container(struct mount_tree *tree)
 {
-    const struct strv *projects = &view->setup->policy.projects;
-    int r = view_mount(view, "tmpfs", "/", MS_NODEV, "mode=755");
+    const struct strv *projects = &tree->setup->policy.projects;
+    int r = mount_tree_mount(tree, "tmpfs", "/", MS_NODEV, "mode=755");
 
-    view_sift_rules(view, still_applies);
+    mount_tree_sift_rules(tree, still_applies);
     if (r == 0)
-        r = add_toolchain(view);
+        r = add_toolchain(tree);
     if (r == 0)
-        r = add_kernel_folders(view);
+        r = add_kernel_folders(tree);
     if (r == 0)
-        r = add_own_folder(view, "tmp", "/tmp", SUBJECT_SHARED_TEMPORARY);
+        r = add_own_folder(tree, "tmp", "/tmp", SUBJECT_SHARED_TEMPORARY);
     if (r == 0)
-        r = add_own_folder(view, "var-tmp", "/var/tmp", SUBJECT_SHARED_TEMPORARY);
+        r = add_own_folder(tree, "var-tmp", "/var/tmp", SUBJECT_SHARED_TEMPORARY);
     if (r == 0)
-        r = add_own_folder(view, "home", view->setup->world.home, SUBJECT_OTHER);
-    for (size_t i = 0; r == 0 && i < view->git_folders.count; i++)
-        r = add_git_folder(view, view->git_folders.items[i]);
+        r = add_own_folder(tree, "home", tree->setup->world.home, SUBJECT_OTHER);
+    for (size_t i = 0; r == 0 && i < tree->git_folders.count; i++)
+        r = add_git_folder(tree, tree->git_folders.items[i]);
     for (size_t i = 0; r == 0 && i < projects->count; i++)
-        r = add_project(view, projects->items[i]);
-    return r < 0 ? r : or_errno(mount(NULL, PIN_PATH(view->root), NULL, MS_REMOUNT | MS_BIND | MS_RDONLY, NULL));
+        r = add_project(tree, projects->items[i]);
+    return r < 0 ? r : or_errno(mount(NULL, PIN_PATH(tree->root), NULL, MS_REMOUNT | MS_BIND | MS_RDONLY, NULL));
 }

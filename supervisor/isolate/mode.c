@@ -5,16 +5,14 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
+#include "base/os/linux/pin.h"
+#include "base/os/signals.h"
+#include "base/output.h"
 #include "base/path.h"
+#include "base/status.h"
 #include "base/text.h"
 #include "store/queue/queue.h"
 #include "store/sessions/changes.h"
-#include "base/os/linux/pin.h"
-#include "supervisor/run/run.h"
-#include "base/os/signals.h"
-#include "tracer/linux/floor.h"
-#include "base/status.h"
-#include "base/output.h"
 
 #define LOCK_POLL_MS 20
 
@@ -23,30 +21,29 @@ static const char *mode_name(int mode)
     return mode == MODE_CONTAINER ? "container" : "quarantine";
 }
 
-static bool image_has(const struct setup *setup, const char *path)
+static bool image_has(const char *image, const char *path)
 {
-    auto_close int pin = pin_in_image(setup->settings.image, path);
+    auto_close int pin = pin_in_image(image, path);
 
     return pin >= 0;
 }
 
 static int settle_image(struct setup *setup, const char *sessions, struct error *error)
 {
-    struct settings *settings = &setup->settings;
-    char *real = realpath(settings->image, NULL);
+    const struct settings *settings = &setup->settings;
+    auto_free char *real = realpath(settings->image, NULL);
 
     if (!real)
         return fail_with_cause(error, last_error(), "cannot use the image %s", settings->image);
-    free(settings->image);
-    settings->image = real;
-    if (equal(real, "/") || (!image_has(setup, "bin") && !image_has(setup, "usr")))
+    if (equal(real, "/") || (!image_has(real, "bin") && !image_has(real, "usr")))
         return fail(error, -EINVAL, "%s is no image: --image takes a root file system of its own, with bin or usr",
                     real);
     if (path_within(sessions, real) || path_within(real, sessions))
         return fail(error, -EINVAL, "the image %s overlaps stile's sessions, which a container hides; move it", real);
-    if (!settings->shell && !image_has(setup, "bin/bash") && !image_has(setup, "usr/bin/bash"))
-        settings->shell = strdup("/bin/sh");
-    return 0;
+    if (!settings->shell && !image_has(real, "bin/bash") && !image_has(real, "usr/bin/bash") &&
+        setup_imply(setup, "shell", (struct value){ .text = "/bin/sh", .source = "the image" }, error) < 0)
+        return -ENOMEM;
+    return setup_imply(setup, "image", (struct value){ .text = real, .source = "the image's real path" }, error);
 }
 
 /* Standing settings may serve local mode too, but an option that cannot take effect is a mistake. */
@@ -80,10 +77,12 @@ static int settle_container(struct setup *setup, struct error *error)
     if (equal(setup->world.home, "/"))
         return fail(error, -EINVAL, "a container needs a home folder other than /; set $HOME");
     /* Without it, the command could reach the host through the supervisor's descriptors in /proc. */
-    if (!floor_abi())
+    if (!backend.has_floor())
         return fail(error, -ENOSYS, "--mode container needs Landlock, which this kernel lacks; add it to lsm= at boot");
-    setup->settings.undo = false;
-    return setup->settings.image ? settle_image(setup, sessions, error) : 0;
+    r = setup_imply(setup, "undo", (struct value){ .number = false, .source = "the mode" }, error);
+    if (r < 0 || !setup->settings.image)
+        return r;
+    return settle_image(setup, sessions, error);
 }
 
 /* A helper of the supervisor's is not confined, so nothing that loads with it may be the session's or an image's. */
@@ -94,100 +93,123 @@ static bool can_trust_loader(const struct settings *settings)
     return settings->mode == MODE_CONTAINER ? !settings->image : access("/etc", W_OK) < 0;
 }
 
-/* A standing image or session is for the standing mode, and gives way to a --mode that has no use for it. */
-static void drop_standing(struct settings *settings, const struct arguments *arguments)
+static bool is_from_option(const struct settings *settings, const char *key)
 {
-    if (settings->mode != MODE_CONTAINER && !argument(arguments, "image"))
-        free(take_pointer(&settings->image));
-    if (settings->mode == MODE_LOCAL && !argument(arguments, "session"))
-        free(take_pointer(&settings->session));
+    return settings_source(settings, settings_key(key))->layer == LAYER_OPTION;
 }
 
-int mode_settle(struct setup *setup, const struct arguments *arguments, struct error *error)
+/* An image or a session in the settings is for the mode there, and gives way to a --mode that has no use for it. */
+static void drop_unused_settings(struct settings *settings)
 {
-    struct settings *settings = &setup->settings;
+    if (!is_from_option(settings, "mode"))
+        return;
+    if (settings->mode != MODE_CONTAINER && !is_from_option(settings, "image"))
+        settings_unset(settings, settings_key("image"));
+    if (settings->mode == MODE_LOCAL && !is_from_option(settings, "session"))
+        settings_unset(settings, settings_key("session"));
+}
 
-    if (argument(arguments, "mode"))
-        drop_standing(settings, arguments);
-    if (settings->image && settings->mode != MODE_CONTAINER)
-        return fail(error, -EINVAL, "--image needs --mode container");
-    if (settings->mode == MODE_LOCAL)
-        return settings->session ? fail(error, -EINVAL, "--session needs --mode quarantine or container") : 0;
-    if (argument(arguments, "outside"))
-        return fail(error, -EINVAL, "nothing runs outside in --mode %s, so --outside cannot be given",
-                    mode_name(settings->mode));
-    settings->retry = RETRY_NEVER;
+static int settle_isolation(struct setup *setup, struct error *error)
+{
+    const struct settings *settings = &setup->settings;
+    int r = setup_imply(setup, "retry", (struct value){ .text = "never", .source = "the mode" }, error);
+
+    if (r < 0)
+        return r;
     setup->helpers_off = !can_trust_loader(settings);
     if (settings->stacks && (setup->helpers_off || settings->mode == MODE_CONTAINER)) {
         log_notice("this run records no stacks, as the unwinder cannot run safely in its session");
-        settings->stacks = false;
+        r = setup_imply(setup, "stacks", (struct value){ .number = false, .source = "the mode" }, error);
     }
-    return settings->mode == MODE_CONTAINER ? settle_container(setup, error) : 0;
+    if (r < 0 || settings->mode != MODE_CONTAINER)
+        return r;
+    return settle_container(setup, error);
 }
 
-/* -ESTALE if the session was removed meanwhile; 1 if a signal or --timeout has ended the run. */
-static int await_session(struct run *run)
+int mode_settle(struct setup *setup, bool wants_outside, struct error *error)
 {
-    int64_t deadline = deadline_in(run->setup->settings.timeout);
-    int r = session_lock(&run->session), signal;
+    const struct settings *settings = &setup->settings;
+
+    drop_unused_settings(&setup->settings);
+    if (settings->image && settings->mode != MODE_CONTAINER)
+        return fail(error, -EINVAL, "--image needs --mode container");
+    if (settings->mode == MODE_LOCAL && settings->session)
+        return fail(error, -EINVAL, "--session needs --mode quarantine or container");
+    if (settings->mode == MODE_LOCAL)
+        return 0;
+    if (wants_outside)
+        return fail(error, -EINVAL, "nothing runs outside in --mode %s, so --outside cannot be given",
+                    mode_name(settings->mode));
+    return settle_isolation(setup, error);
+}
+
+/* -ESTALE if the session was removed meanwhile. It stays unlocked if a signal or --timeout sets `result`. */
+static int await_session(const struct run *run, struct run_result *result)
+{
+    double timeout = run->setup->settings.timeout;
+    int64_t deadline = deadline_in(timeout);
+    int r = session_lock(run->session), signal;
 
     if (r == -EWOULDBLOCK)
-        log_notice("waiting for another run of the session %s, or its background jobs", session_name(&run->session));
-    for (; r == -EWOULDBLOCK; r = session_lock(&run->session)) {
+        log_notice("waiting for another run of the session %s, or its background jobs", session_name(run->session));
+    for (; r == -EWOULDBLOCK; r = session_lock(run->session)) {
         if (ms_until(deadline) == 0) {
-            log_notice("nothing was run: the session was still in use after %g s (--timeout)", run->setup->settings.timeout);
-            run->outcome = OUTCOME_TIMEOUT;
-            run->status = STATUS_TIMEOUT;
-            return 1;
+            log_notice("nothing was run: the session was still in use after %g s (--timeout)", timeout);
+            *result = RESULT_TIMED_OUT;
+            return 0;
         }
         poll(NULL, 0, LOCK_POLL_MS);
         if (!signal_take_interrupt(&signal))
             continue;
         if (signal != SIGTSTP) {
-            run_ended(run, W_EXITCODE(0, signal));
-            return 1;
+            *result = result_of_wait(W_EXITCODE(0, signal));
+            return 0;
         }
         signal_take_default_action(SIGTSTP);
     }
     return r;
 }
 
-int mode_begin(struct run *run, struct error *error)
+int mode_enter_session(const struct run *run, struct run_result *result, struct error *error)
 {
     const struct setup *setup = run->setup;
-    const char *name = setup->settings.session ? setup->settings.session : run->id;
+    const char *name = text_or(setup->settings.session, run->record->id);
     int r;
 
-    if (setup->settings.mode == MODE_LOCAL)
-        return 0;
-    /* The host's PATH means nothing in there. */
-    run->program = run->argv[0];
     do {
-        session_close(&run->session);
-        r = session_open(&run->session, &setup->world, name, true, error);
+        session_close(run->session);
+        r = session_open(run->session, &setup->world, name, true, error);
         if (r < 0)
             return r;
-        r = await_session(run);
+        r = await_session(run, result);
     } while (r == -ESTALE);
-    if (r != 0)
-        return r < 0 ? fail_with_cause(error, r, "cannot lock the session %s", name) : 0;
-    run->asker.queue = queue_open(&setup->world, true);
-    return session_claim(&run->session, mode_name(setup->settings.mode), &setup->policy.projects, error);
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot lock the session %s", name);
+    if (result->outcome != OUTCOME_ERROR)
+        return 0;
+    run->asker->queue = queue_open(&setup->world, true);
+    return session_claim(run->session, mode_name(setup->settings.mode), &setup->policy.projects, error);
 }
 
-void mode_end(struct run *run)
+static bool has_no_changes(const struct session *session)
 {
     auto_changes changes = { 0 };
     struct error ignored;
-    bool named = run->setup->settings.session;
 
-    if (!run->session.record)
-        return;
-    if (!named && !run->lingers && changes_find(&changes, &run->session, &ignored) == 0 && !changes.count) {
-        session_remove(&run->session);
-        return;
+    return changes_find(&changes, session, &ignored) == 0 && !changes.count;
+}
+
+void mode_leave_session(const struct run *run, bool has_background_jobs)
+{
+    bool is_named = run->setup->settings.session;
+
+    if (run->session->record && !is_named && !has_background_jobs && has_no_changes(run->session)) {
+        session_remove(run->session);
+    } else if (run->session->record) {
+        session_outwait_baselines(run->session);
+        if (!is_named)
+            log_notice("what this run wrote is kept in a session; to see it, run: stile session diff %s",
+                       run->record->id);
     }
-    session_outwait_baselines(&run->session);
-    if (!named)
-        log_notice("what this run wrote is kept in a session; to see it, run: stile session diff %s", run->id);
+    session_close(run->session);
 }

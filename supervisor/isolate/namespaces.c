@@ -7,12 +7,11 @@
 #include <sys/wait.h>
 
 #include "base/io.h"
+#include "base/os/linux/proc.h"
+#include "base/os/tree.h"
 #include "base/text.h"
 #include "supervisor/isolate/environment.h"
 #include "supervisor/isolate/mount_tree.h"
-#include "supervisor/run/run.h"
-#include "base/os/tree.h"
-#include "base/os/linux/proc.h"
 
 /* Why a user namespace, or a mount in one, may be refused. */
 static const struct {
@@ -83,92 +82,130 @@ static int drop_capabilities(void)
     return or_errno(syscall(SYS_capset, &header, none));
 }
 
-static int move_in(struct run *run, bool owns_one_id, struct error *error)
+static int build_and_enter_tree(const struct run *run, bool owns_one_id, struct error *error)
 {
-    CLEANUP(view_close) struct view view = { run->setup, &run->session, owns_one_id, error, -1, -1 };
+    CLEANUP(mount_tree_close)
+    struct mount_tree tree = { .setup = run->setup,
+                               .policy = run->policy,
+                               .session = run->session,
+                               .owns_one_id = owns_one_id,
+                               .error = error,
+                               .store = -1,
+                               .root = -1 };
     bool contained = run->setup->settings.mode == MODE_CONTAINER;
     mode_t mask = umask(022);
-    int r = view_open(&view);
+    int r = mount_tree_open(&tree);
 
     if (r < 0)
         return *error->text ? r : refused(error, r, "mount in a namespace");
     r = contained ? reduce_environment(run->setup->world.home, &run->setup->settings.keep_env) : 0;
     if (r == 0)
-        r = contained ? build_container(&view) : build_quarantine(&view);
+        r = contained ? build_container(&tree) : build_quarantine(&tree);
     if (r == 0)
-        r = view_enter(&view);
+        r = mount_tree_enter(&tree);
     if (r == 0 && geteuid() != 0)
         r = drop_capabilities();
     umask(mask);
     return r;
 }
 
-static void settle_in(struct run *run, bool owns_one_id)
+static void enter_session(const struct run *run, bool owns_one_id)
 {
     struct error error = { "" };
-    int r = move_in(run, owns_one_id, &error);
+    int r = build_and_enter_tree(run, owns_one_id, &error);
 
     if (r < 0 && !*error.text)
         error_set_cause(&error, r, "cannot enter the session");
     if (r < 0)
-        run->board->failure = error;
+        run->shared->attempt.launch.failure = error;
 }
 
 /* The kernel signals a pipe's owner across namespaces. Both ends go to the supervisor. */
-static int make_bell(int bell[2])
+static bool open_front_pipe(struct front_pipe *pipe)
 {
-    if (pipe2(bell, O_CLOEXEC | O_NONBLOCK) < 0 || fcntl(bell[0], F_SETOWN, getpid()) < 0 ||
-        fcntl(bell[0], F_SETSIG, SIGCONT) < 0)
-        return -1;
-    return 0;
+    return pipe2(pipe->ends, O_CLOEXEC | O_NONBLOCK) == 0 && fcntl(pipe->ends[0], F_SETOWN, getpid()) == 0 &&
+           fcntl(pipe->ends[0], F_SETSIG, SIGCONT) == 0;
 }
 
-void ring_front(const struct run *run)
+void continue_front_by_pipe(const struct front_pipe *pipe)
 {
     char byte = 0;
 
-    /* Armed only for the moment, as closing the pipe would ring too. */
-    fcntl(run->bell[0], F_SETFL, O_ASYNC | O_NONBLOCK);
-    if (write(run->bell[1], &byte, 1) == 1 && read(run->bell[0], &byte, 1) == 1)
-        fcntl(run->bell[0], F_SETFL, O_NONBLOCK);
+    /* Armed only for the moment, as closing the pipe would signal too. */
+    fcntl(pipe->ends[0], F_SETFL, O_ASYNC | O_NONBLOCK);
+    if (write(pipe->ends[1], &byte, 1) == 1 && read(pipe->ends[0], &byte, 1) == 1)
+        fcntl(pipe->ends[0], F_SETFL, O_NONBLOCK);
 }
 
-/* Only a child enters a new PID namespace. Its parent leaves, and so hands it to the front. */
-static pid_t fork_first_process(struct run *run)
+/* In a PID namespace, a job of the command's own is the only foreground that has a number. */
+static bool container_is_in_foreground(const struct asker *asker)
 {
-    pid_t middle = make_bell(run->bell) < 0 ? -1 : fork(), child;
-    int r;
+    struct process_stat front, first;
+    auto_pids tree = { 0 };
 
-    if (middle != 0) {
-        close_fd(&run->bell[0]);
-        close_fd(&run->bell[1]);
-        if (middle < 0 || waitpid(middle, NULL, 0) < 0)
-            return -1;
-        return run->board->first_process ? run->board->first_process : -1;
-    }
-    run->asker.front_stat = process_open(run->asker.front, "stat", O_RDONLY);
-    r = enter_namespaces(run->setup, &run->board->failure);
-    child = r < 0 ? -1 : fork();
+    if (process_stat_from(asker->front_stat, &front) < 0)
+        return false;
+    if (!front.terminal || front.foreground == front.group)
+        return true;
+    tree_list_descendants(&tree);
+    return tree.count && process_stat(tree.items[0], &first) == 0 && first.foreground > 0;
+}
+
+/* Only a child enters a new PID namespace. Its parent leaves, and so hands it to the front. Returns in that child. */
+static void fork_into_container(const struct run *run)
+{
+    struct attempt_shared *shared = &run->shared->attempt;
+    int has_user_namespace;
+    pid_t child;
+
+    run->asker->front_stat = process_open(run->asker->front, "stat", O_RDONLY);
+    run->asker->is_in_foreground = container_is_in_foreground;
+    has_user_namespace = enter_namespaces(run->setup, &shared->launch.failure);
+    if (has_user_namespace < 0)
+        _exit(0);
+    child = fork();
     if (child == 0) {
-        settle_in(run, r);
-        return 0;
+        enter_session(run, has_user_namespace);
+        return;
     }
-    if (r >= 0 && child < 0)
-        error_set_cause(&run->board->failure, last_error(), "cannot fork");
-    run->board->first_process = child;
+    if (child < 0)
+        error_set_cause(&shared->launch.failure, last_error(), "cannot fork");
+    else
+        shared->first_process = child;
     _exit(0);
 }
 
-pid_t fork_supervisor(struct run *run)
+static pid_t fork_first_process(const struct run *run, struct front_pipe *pipe)
 {
-    int mode = run->setup->settings.mode, r;
-    pid_t child = mode == MODE_CONTAINER ? fork_first_process(run) : fork();
+    pid_t middle = -1;
 
+    if (open_front_pipe(pipe))
+        middle = fork();
+    if (middle == 0) {
+        fork_into_container(run);
+        return 0;
+    }
+    close_fd(&pipe->ends[0]);
+    close_fd(&pipe->ends[1]);
+    if (middle < 0 || waitpid(middle, NULL, 0) < 0 || !run->shared->attempt.first_process)
+        return -1;
+    return run->shared->attempt.first_process;
+}
+
+pid_t fork_supervisor(const struct run *run, struct front_pipe *pipe)
+{
+    int mode = run->setup->settings.mode, has_user_namespace;
+    pid_t child;
+
+    *pipe = (struct front_pipe){ .ends = { -1, -1 } };
+    if (mode == MODE_CONTAINER)
+        return fork_first_process(run, pipe);
+    child = fork();
     if (child != 0 || mode != MODE_QUARANTINE)
         return child;
-    r = enter_namespaces(run->setup, &run->board->failure);
-    if (r >= 0)
-        settle_in(run, r);
+    has_user_namespace = enter_namespaces(run->setup, &run->shared->attempt.launch.failure);
+    if (has_user_namespace >= 0)
+        enter_session(run, has_user_namespace);
     return 0;
 }
 
@@ -188,11 +225,11 @@ pid_t command_on_host(const struct run *run)
     struct pids tree = { 0 };
     pid_t found = 0;
 
-    if (!run->board->first_process)
-        return run->board->command;
+    if (!run->shared->attempt.first_process)
+        return run->shared->attempt.command;
     tree_list_descendants(&tree);
     for (size_t i = 0; !found && i < tree.count; i++)
-        if (number_in_container(tree.items[i]) == run->board->command)
+        if (number_in_container(tree.items[i]) == run->shared->attempt.command)
             found = tree.items[i];
     free(tree.items);
     return found;

@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 
 #include "base/io.h"
+#include "base/os/linux/pin.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "base/os/linux/pin.h"
 #include "supervisor/isolate/mount_tree.h"
 
 /* Past this many entries, a folder is not searched for places of the user's. */
@@ -90,11 +90,11 @@ static int add_search_path(struct strv *tops)
     return r;
 }
 
-static int find_user_places(const struct view *view, struct strv *tops)
+static int find_user_places(const struct mount_tree *tree, struct strv *tops)
 {
-    const struct policy *policy = &view->setup->policy;
-    const char *home = view->setup->world.home;
-    int r = session_layers(view->session, tops);
+    const struct policy *policy = &tree->setup->policy;
+    const char *home = tree->setup->world.home;
+    int r = session_layers(tree->session, tops);
 
     if (r == 0)
         r = add_top(tops, home);
@@ -123,29 +123,29 @@ static int find_mounts(struct strv *tops)
 }
 
 /* Outside the projects the overlays protect the host, so only what the user asked for and stile's own files stay. */
-static bool still_applies(const struct view *view, const struct rule *rule)
+static bool still_applies(const struct mount_tree *tree, const struct rule *rule)
 {
-    if (view_is_project(view, rule->path) || is_kernel_path(rule->path))
+    if (mount_tree_is_project(tree, rule->path) || is_kernel_path(rule->path))
         return true;
     return rule->effect != EFFECT_READ_WRITE && rule->origin != ORIGIN_DEFAULT;
 }
 
-static int keep_read_only(struct view *view, const char *path, const char *why)
+static int keep_read_only(struct mount_tree *tree, const char *path, const char *why)
 {
     /* The broker lets a process write a few of its own files in /proc. */
-    int r = view_bind(view, path, path, equal(path, "/proc") ? 0 : MOUNT_ATTR_RDONLY);
+    int r = mount_tree_bind(tree, path, path, equal(path, "/proc") ? 0 : MOUNT_ATTR_RDONLY);
 
-    return r < 0 ? r : view_add_rule(view, EFFECT_READ_ONLY, SUBJECT_OTHER, why, path);
+    return r < 0 ? r : mount_tree_add_rule(tree, EFFECT_READ_ONLY, SUBJECT_OTHER, why, path);
 }
 
-static int open_up(struct view *view, const char *path)
+static int open_up(struct mount_tree *tree, const char *path)
 {
     bool temporary = among(path, "/tmp /var/tmp /dev/shm");
-    int r = view_add_rule(view, EFFECT_OPENING, SUBJECT_OTHER, "the quarantine", path);
+    int r = mount_tree_add_rule(tree, EFFECT_OPENING, SUBJECT_OTHER, "the quarantine", path);
 
     return r < 0 ? r
-                 : view_add_rule(view, EFFECT_READ_WRITE, temporary ? SUBJECT_SHARED_TEMPORARY : SUBJECT_OTHER,
-                                 "the quarantine", path);
+                 : mount_tree_add_rule(tree, EFFECT_READ_WRITE, temporary ? SUBJECT_SHARED_TEMPORARY : SUBJECT_OTHER,
+                                       "the quarantine", path);
 }
 
 /* The host may have removed a folder since it was found, or the session in an earlier run. */
@@ -155,103 +155,103 @@ static int unless_gone(const char *path, int r)
 }
 
 /* In a user namespace no overlay can lie over a folder with a mount below it. Its subfolders get one each. */
-static int cover_for_user(struct view *view, const char *path, int depth, size_t *count)
+static int cover_for_user(struct mount_tree *tree, const char *path, int depth, size_t *count)
 {
     auto_strv names = { 0 };
     struct stat st;
     int r;
 
-    if (view_is_project(view, path) || is_kernel_path(path) || !is_writable_folder(path, &st))
+    if (mount_tree_is_project(tree, path) || is_kernel_path(path) || !is_writable_folder(path, &st))
         return 0;
-    r = view_overlay(view, path);
+    r = mount_tree_overlay(tree, path);
     *count += r == 0;
     if (r != -EINVAL)
-        return r < 0 ? unless_gone(path, r) : open_up(view, path);
+        return r < 0 ? unless_gone(path, r) : open_up(tree, path);
     r = 0;
     if (depth < 2)
         list_folder_at(AT_FDCWD, path, &names);
     for (size_t i = 0; r == 0 && i < names.count; i++) {
         auto_free char *inner = path_join(path, names.items[i]);
 
-        r = inner ? cover_for_user(view, inner, depth + 1, count) : -ENOMEM;
+        r = inner ? cover_for_user(tree, inner, depth + 1, count) : -ENOMEM;
     }
     return r;
 }
 
-static int cover_for_root(struct view *view, const char *path, size_t *count)
+static int cover_for_root(struct mount_tree *tree, const char *path, size_t *count)
 {
     struct stat st;
     int r;
 
-    if (view_is_project(view, path) || lstat(path, &st) < 0)
+    if (mount_tree_is_project(tree, path) || lstat(path, &st) < 0)
         return 0;
-    r = is_writable_folder(path, &st) ? view_overlay(view, path) : -EINVAL;
+    r = is_writable_folder(path, &st) ? mount_tree_overlay(tree, path) : -EINVAL;
     *count += r == 0;
     if (r == -EINVAL)
-        r = keep_read_only(view, path, "no overlay can lie over it");
+        r = keep_read_only(tree, path, "no overlay can lie over it");
     else if (r == 0)
-        r = open_up(view, path);
+        r = open_up(tree, path);
     for (size_t i = 0; r == 0 && equal(path, "/") && i < COUNT(kernel_folders); i++)
-        r = keep_read_only(view, kernel_folders[i], "it belongs to the kernel");
+        r = keep_read_only(tree, kernel_folders[i], "it belongs to the kernel");
     return unless_gone(path, r);
 }
 
-static int cover_host(struct view *view)
+static int cover_host(struct mount_tree *tree)
 {
     auto_strv tops = { 0 };
     size_t count = 0;
-    int r = view->owns_one_id ? find_user_places(view, &tops) : find_mounts(&tops);
+    int r = tree->owns_one_id ? find_user_places(tree, &tops) : find_mounts(&tops);
 
     if (r < 0)
-        return fail_with_cause(view->error, r, "cannot find the folders to put under quarantine");
+        return fail_with_cause(tree->error, r, "cannot find the folders to put under quarantine");
     strv_sort(&tops);
-    view_sift_rules(view, still_applies);
-    if (view->owns_one_id)
-        r = view_bind(view, "/", "/", MOUNT_ATTR_RDONLY);
-    if (r == 0 && view->owns_one_id)
-        r = keep_read_only(view, "/proc", "it belongs to the kernel");
+    mount_tree_sift_rules(tree, still_applies);
+    if (tree->owns_one_id)
+        r = mount_tree_bind(tree, "/", "/", MOUNT_ATTR_RDONLY);
+    if (r == 0 && tree->owns_one_id)
+        r = keep_read_only(tree, "/proc", "it belongs to the kernel");
     for (size_t i = 0; r == 0 && i < tops.count; i++)
         if (!i || !equal(tops.items[i], tops.items[i - 1]))
-            r = view->owns_one_id ? cover_for_user(view, tops.items[i], 0, &count)
-                                  : cover_for_root(view, tops.items[i], &count);
+            r = tree->owns_one_id ? cover_for_user(tree, tops.items[i], 0, &count)
+                                  : cover_for_root(tree, tops.items[i], &count);
     /* With no overlay at all this would be no quarantine. The latest refusal is described. */
     return r < 0 || count ? r : -EINVAL;
 }
 
 /* A socket that is seen through an overlay leads nowhere, so each that the user has allowed is put on top. */
-static int show_sockets(struct view *view)
+static int show_sockets(struct mount_tree *tree)
 {
-    const struct policy *policy = &view->setup->policy;
+    const struct policy *policy = &tree->setup->policy;
     struct stat st;
     int r = 0;
 
     for (size_t i = 0; r == 0 && i < policy->count; i++) {
         const char *path = policy->rules[i].path;
-        auto_close int there = policy->rules[i].effect == EFFECT_SOCKET ? pin_below(view->root, path) : -1;
+        auto_close int there = policy->rules[i].effect == EFFECT_SOCKET ? pin_below(tree->root, path) : -1;
 
-        if (there >= 0 && lstat(path, &st) == 0 && S_ISSOCK(st.st_mode) && !view_is_project(view, path))
-            r = view_bind(view, path, path, MOUNT_ATTR_RDONLY);
+        if (there >= 0 && lstat(path, &st) == 0 && S_ISSOCK(st.st_mode) && !mount_tree_is_project(tree, path))
+            r = mount_tree_bind(tree, path, path, MOUNT_ATTR_RDONLY);
     }
     return r;
 }
 
-int build_quarantine(struct view *view)
+int build_quarantine(struct mount_tree *tree)
 {
-    const struct strv *projects = &view->setup->policy.projects;
-    auto_free char *sessions = path_parent(view->session->path);
-    int r = sessions ? cover_host(view) : -ENOMEM;
+    const struct strv *projects = &tree->setup->policy.projects;
+    auto_free char *sessions = path_parent(tree->session->path);
+    int r = sessions ? cover_host(tree) : -ENOMEM;
 
-    for (size_t i = 0; r == 0 && i < view->git_folders.count; i++)
-        r = view_bind(view, view->git_folders.items[i], view->git_folders.items[i], 0);
+    for (size_t i = 0; r == 0 && i < tree->git_folders.count; i++)
+        r = mount_tree_bind(tree, tree->git_folders.items[i], tree->git_folders.items[i], 0);
     for (size_t i = 0; r == 0 && i < projects->count; i++) {
-        r = view_bind(view, projects->items[i], projects->items[i], 0);
+        r = mount_tree_bind(tree, projects->items[i], projects->items[i], 0);
         if (r == 0)
-            r = view_add_rule(view, EFFECT_OPENING, SUBJECT_OTHER, "the project", projects->items[i]);
+            r = mount_tree_add_rule(tree, EFFECT_OPENING, SUBJECT_OTHER, "the project", projects->items[i]);
     }
     if (r == 0)
-        r = show_sockets(view);
+        r = show_sockets(tree);
     /* An overlay must not be asked for its own upper folder, and no session reads another. */
     if (r == 0)
-        r = view_bind(view, view->state, view->state, MOUNT_ATTR_RDONLY);
-    return r < 0 ? r : view_mount(view, "tmpfs", sessions, MS_RDONLY, "mode=755");
+        r = mount_tree_bind(tree, tree->state, tree->state, MOUNT_ATTR_RDONLY);
+    return r < 0 ? r : mount_tree_mount(tree, "tmpfs", sessions, MS_RDONLY, "mode=755");
 }

@@ -1,14 +1,3 @@
-supervisor_sources += files(
-  'answers.c',
-  'course.c',
-  'history.c',
-  'plan.c',
-  'report.c',
-  'retry.c',
-  'run.c',
-  'standing.c',
-  'summary.c',
-  'tally.c',
-)
+supervisor_sources += files('front.c', 'placement.c', 'report.c', 'retry.c', 'run_main.c', 'self_check.c')
 subdir('linux')
 subdir('macos')

@@ -1,41 +1,52 @@
-/* The offer to run a failed command again, with what it was refused or outside the sandbox. */
+#include "supervisor/run/retry.h"
+
 #include <sys/stat.h>
 
-#include "base/text.h"
-#include "supervisor/platform/platform.h"
-#include "supervisor/run/course.h"
-#include "supervisor/run/summary.h"
-#include "supervisor/setup/grant.h"
 #include "base/output.h"
+#include "policy/refusal/grants.h"
+#include "supervisor/platform.h"
 
-#define MAX_GRANTS 20
-#define MAX_SHOWN_DENIALS 5
-
-static bool is_due(const struct run *run)
+static bool has_failed(const struct run_result *result)
 {
-    int mode = run->setup->settings.retry;
-    bool crashed = run->outcome == OUTCOME_SIGNALED && (run->signal == SIGABRT || run->signal == SIGSEGV);
-
-    if (run->outside || mode == RETRY_NEVER || !(crashed || (run->outcome == OUTCOME_EXITED && run->status)))
-        return false;
-    /* Where denials cannot be seen, any failure of a program that started may be one. */
-    if (!platform_is(ABLE_TO_SEE_DENIALS) && !run->board->exec_error)
-        mode = RETRY_ALWAYS;
-    /* Outside, the rerun would do what the user has just declined. */
-    return !run->board->skipped.count && !run->board->declined &&
-           (mode == RETRY_ALWAYS || run->board->denials.count > run->denials_told);
+    if (result->outcome == OUTCOME_SIGNALED)
+        return result->signal == SIGABRT || result->signal == SIGSEGV;
+    return result->outcome == OUTCOME_EXITED && result->status != 0;
 }
 
-static void collect_grants(const struct run *run, struct strv *grants)
+bool retry_is_due(const struct front *front)
 {
-    const struct tally *tally = &run->board->denials;
+    const struct run_shared *shared = front->run.shared;
+    int mode = front->setup.settings.retry;
 
-    for (size_t i = run->denials_told, count = tally->count; i < count && grants->count < MAX_GRANTS; i++) {
-        const char *grant = tally->entries[i].texts.grant;
+    if (front->attempt.outside || mode == RETRY_NEVER || !has_failed(&front->result))
+        return false;
+    /* Outside, the rerun would do what the user has just declined. */
+    if (shared->skipped.count || shared->has_declined)
+        return false;
+    /* Where denials cannot be seen, any failure of a program that started may be one. */
+    if (!platform_is(ABLE_TO_SEE_DENIALS) && !shared->attempt.launch.exec_error)
+        return true;
+    return mode == RETRY_ALWAYS || shared->denials.count > front->denials_told;
+}
 
-        if (*grant && !strv_contains(grants, grant) && !strv_contains(&run->granted, grant))
-            strv_add(grants, grant);
-    }
+static struct ledger_entry granted_for_retry(const struct grant *grant)
+{
+    return (struct ledger_entry){ .kind = QUESTION_RETRY, .choice = CHOICE_GRANT, .grant = *grant };
+}
+
+/* One that an earlier attempt had has not helped. */
+static void offer_grant(const struct front *front, struct question *question, const struct grant *grant)
+{
+    struct ledger_entry granted = granted_for_retry(grant);
+
+    if (grant->kind == GRANT_NONE || question->grant_count == MAX_QUESTION_GRANTS ||
+        ledger_has(&front->ledger, &granted))
+        return;
+    for (size_t i = 0; i < question->grant_count; i++)
+        if (grant_equal(&question->grants[i], grant))
+            return;
+    question->grants[question->grant_count++] = *grant;
+    question->choices |= OFFER(CHOICE_GRANT);
 }
 
 static bool input_is_lost(void)
@@ -45,60 +56,64 @@ static bool input_is_lost(void)
     return fstat(STDIN_FILENO, &st) == 0 && (S_ISFIFO(st.st_mode) || S_ISSOCK(st.st_mode));
 }
 
-static json_t *retry_question(const struct run *run, const struct plan *plan, const struct strv *grants)
+static void make_question(const struct front *front, struct question *question)
 {
-    const struct tally *tally = &run->board->denials;
-    auto_free char *reason = format_text("it ended with status %d%s", run->status,
-                                         tally->count ? " after the sandbox refused it something" : "");
-    json_t *question = question_new("retry", grants->count ? "no grant outside" : "no outside", run->argv,
-                                    run->setup->world.cwd, reason);
-    json_t *denials = json_array();
+    const struct tally *denials = &front->run.shared->denials;
 
-    for (size_t i = run->denials_told; i < tally->count && json_array_size(denials) < MAX_SHOWN_DENIALS; i++) {
-        auto_free char *line = format_text("%s %s", tally->entries[i].texts.op, tally->entries[i].texts.path);
+    question_init(question, QUESTION_RETRY, front->attempt.argv, front->setup.world.cwd);
+    buf_printf(&question->reason, "it ended with status %d", front->result.status);
+    if (denials->count)
+        buf_add_text(&question->reason, " after the sandbox refused it something");
+    for (size_t i = front->denials_told, count = denials->count; i < count; i++) {
+        const struct refusal *denial = &denials->entries[i].refusal;
 
-        json_array_append_new(denials, json_bytes(line));
+        if (question->denial_count < MAX_QUESTION_DENIALS)
+            question->denials[question->denial_count++] = denial;
+        offer_grant(front, question, &denial->grant);
     }
-    json_object_set_new(question, "denials", denials);
-    json_object_set_new(question, "grant", grants->count ? json_words(grants->items) : json_array());
-    question_add_caution(question, "rerun");
-    if (input_is_lost())
-        question_add_caution(question, "input");
-    caution_of_risk(question, plan);
-    return question;
+    question->cautions[CAUTION_RERUN] = true;
+    question->cautions[CAUTION_INPUT] = input_is_lost();
+    front_caution_of_risk(front, question);
 }
 
-static bool apply_grants(struct run *run, const struct strv *grants)
+static bool apply_grants(const struct run *run, const struct question *question)
 {
-    struct error error;
+    for (size_t i = 0; i < question->grant_count; i++) {
+        struct ledger_entry granted = granted_for_retry(&question->grants[i]);
+        struct error error;
 
-    for (size_t i = 0; i < grants->count; i++) {
-        if (grant_apply(run->setup, grants->items[i], &error) < 0) {
+        if (grant_apply(run->policy, &run->setup->world, &granted.grant, &error) < 0) {
             log_notice("%s", error.text);
             return false;
         }
+        ledger_note(run->ledger, &granted);
     }
-    return strv_add_all(&run->granted, grants->items) == 0;
+    return true;
 }
 
-bool offer_retry(struct run *run, const struct plan *plan, off_t input)
+static void ready_next_attempt(struct front *front)
 {
-    auto_json *question = NULL;
-    auto_strv grants = { 0 };
-    struct answer answer;
-
-    if (!is_due(run))
-        return false;
-    collect_grants(run, &grants);
-    question = retry_question(run, plan, &grants);
-    answer = ask_in_front(run, question);
-    run->outside = equal(answer.choice, "outside");
-    if (!run->outside && !(equal(answer.choice, "grant") && apply_grants(run, &grants)))
-        return false;
-    if (input >= 0)
-        lseek(STDIN_FILENO, input, SEEK_SET);
+    if (front->input_offset >= 0)
+        lseek(STDIN_FILENO, front->input_offset, SEEK_SET);
     if (input_is_lost())
         log_notice("running it again; input that was already read cannot be replayed");
-    run_again(run);
+    run_apply_grants(&front->run);
+    front->ledger.attempt++;
+    front->denials_told = front->run.shared->denials.count;
+    front->result = RESULT_UNKNOWN;
+}
+
+bool retry_offer(struct front *front)
+{
+    auto_question question;
+    struct answer answer;
+
+    make_question(front, &question);
+    answer = front_ask(front, &question);
+    if (answer.choice == CHOICE_OUTSIDE)
+        front->attempt.outside = true;
+    else if (answer.choice != CHOICE_GRANT || !apply_grants(&front->run, &question))
+        return false;
+    ready_next_attempt(front);
     return true;
 }

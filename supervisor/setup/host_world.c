@@ -4,14 +4,13 @@
 #include <sys/stat.h>
 
 #include "base/io.h"
+#include "base/os/host.h"
+#include "base/output.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/paths/anchor.h"
 #include "policy/secrets/env_files.h"
-#include "supervisor/platform/platform.h"
-#include "tracer/inside.h"
-#include "base/output.h"
-#include "base/os/host.h"
+#include "supervisor/platform.h"
 
 static const char *variable(const char *name)
 {
@@ -116,7 +115,7 @@ int host_world(struct world *world, struct error *error)
                              .list = list,
                              .ignores_case = ignores_case,
                              .warn = log_notice,
-                             .system = platform.system };
+                             .system = backend.system };
     return set_home(world, home && *home == '/' ? home : listed_home(), error);
 }
 
@@ -134,14 +133,3 @@ int distrust_added_variables(struct world *world, struct error *error)
             r = distrust_variable(world, *entry, strcspn(*entry, "="));
     return r < 0 ? fail_with_cause(error, r, "cannot read the environment") : 0;
 }
-
-void host_world_free(struct world *world)
-{
-    free((char *)world->home);
-    free((char *)world->cwd);
-    strv_free(&world->untrusted);
-    strv_free(&world->env_file_secrets);
-    free(world->settings);
-    free(world->other_settings);
-}
-

@@ -5,7 +5,6 @@
 #include "policy/world.h"
 
 int host_world(struct world *world, struct error *error);
-void host_world_free(struct world *world);
 
 /* distrust_env_files() for one more folder. host_world() has done that for the working directory. */
 int host_read_env_files(struct world *world, const char *folder, struct error *error);

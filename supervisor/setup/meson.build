@@ -1,1 +1,8 @@
-supervisor_sources += files('describe.c', 'grant.c', 'host_world.c', 'save.c', 'setup.c', 'user_settings.c')
+supervisor_sources += files(
+  'debug_output.c',
+  'diff_program.c',
+  'host_world.c',
+  'load.c',
+  'save.c',
+  'user_settings.c',
+)

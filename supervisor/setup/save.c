@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
+#include "base/debug.h"
 #include "base/io.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -35,7 +36,9 @@ static int append(json_t *object, const char *member, const char *text)
     if (!json_object_get(object, member))
         json_object_set_new(object, member, json_array());
     list = json_object_get(object, member);
-    json_array_foreach(list, i, item) if (is_text(item, text)) return 0;
+    json_array_foreach(list, i, item)
+        if (is_text(item, text))
+            return 0;
     return json_array_append_new(list, json_bytes(text));
 }
 
@@ -138,4 +141,19 @@ int save_removal(const struct world *world, const char *key, const char *text, s
 int save_switch(const struct world *world, const char *key, struct error *error)
 {
     return save(world, &(struct edit){ switch_on, key }, error);
+}
+
+int save_grant(const struct world *world, const struct grant *grant, struct error *error)
+{
+    const struct grant_spelling *spelling = grant_spelling(grant->kind);
+    auto_buf described = { 0 };
+
+    invariant(spelling->key && !spelling->value);
+    if (!grant->path)
+        return save_switch(world, spelling->key, error);
+    if (!strpbrk(grant->path, "*$"))
+        return save_entry(world, spelling->key, grant->path, error);
+    grant_describe(&described, grant);
+    return fail(error, -EINVAL, "%s is granted for this run only: in the settings, * and $ would be expanded",
+                buf_text(&described));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "policy/grant.h"
 #include "policy/world.h"
 
 /* Appends to the list at `key`, unless it is there. */
@@ -12,3 +13,6 @@ int save_removal(const struct world *world, const char *key, const char *text, s
 
 /* Sets `key` to true. */
 int save_switch(const struct world *world, const char *key, struct error *error);
+
+/* Adds a grant that the settings can hold: any but GRANT_READ and the network's. */
+int save_grant(const struct world *world, const struct grant *grant, struct error *error);

@@ -2,14 +2,14 @@
 
 #include <limits.h>
 
+#include "base/os/host.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/paths/anchor.h"
-#include "policy/settings/build.h"
-#include "policy/secrets/env_files.h"
 #include "policy/paths/project.h"
+#include "policy/secrets/env_files.h"
+#include "policy/settings/build.h"
 #include "policy/settings/file.h"
-#include "base/os/host.h"
 
 #define IN_HOME ".config/stile/config.json"
 #define IN_CONFIG_HOME "stile/config.json"

@@ -1,7 +1,7 @@
 /* Decides which file holds the user's own settings, when variables name another than the usual one. */
 #pragma once
 
-#include "supervisor/setup/setup.h"
+#include "policy/settings/setup.h"
 
 /*
  * Sets `world.settings` to the file that counts in full. That is never one that a sandboxed command could have written.

@@ -1,10 +1,10 @@
 /* A command's words, as the risk rules and the masking of secrets read them. Nothing is run. */
-#include "policy/shell/line.h"
 #include "policy/risk/risk.h"
 #include "policy/secrets/secrets.h"
+#include "policy/shell/line.h"
 #include "tests/fuzz/fuzz.h"
 
-static bool is_risky(char *const *argv, enum risk_depth depth)
+static bool is_risky(char *const *argv, enum risk_moment depth)
 {
     static struct entry ask_items[] = { { "make deploy" } }, run_items[] = { { "rm -rf build" } };
     static const struct entries ask = { ask_items, COUNT(ask_items) }, run = { run_items, COUNT(run_items) };
@@ -19,7 +19,7 @@ static bool is_risky(char *const *argv, enum risk_depth depth)
 static void check_words(char *const *argv, size_t count)
 {
     auto_strv masked = { 0 }, values = { 0 };
-    bool at_exec = is_risky(argv, RISK_AT_EXEC), ahead = is_risky(argv, RISK_AHEAD);
+    bool at_exec = is_risky(argv, JUDGE_AT_EXEC), ahead = is_risky(argv, JUDGE_AHEAD);
 
     /* `stile check` never calls harmless what a run would ask about. */
     require(ahead || !at_exec);

@@ -1,7 +1,7 @@
 /* A shell line: its commands, the allowlist's verdict on them, and the ways in which text is quoted. */
 #include "base/escape.h"
-#include "policy/risk/allowlist.h"
 #include "base/json.h"
+#include "policy/risk/allowlist.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/fake_world.h"
 

@@ -1,12 +1,12 @@
 /* A stored log: read line by line, shown as a tree and as a list, and verified. */
 #include <fcntl.h>
 
+#include "app/cli/log_verify.h"
+#include "app/cli/log_view.h"
 #include "base/io.h"
 #include "store/log/chain.h"
 #include "store/log/reader.h"
 #include "store/runs/runs.h"
-#include "store/log/verify.h"
-#include "app/cli/log_view.h"
 #include "tests/fuzz/fuzz.h"
 
 static void store(int folder, const char *bytes, size_t length)
@@ -26,7 +26,7 @@ static int show(int folder, const struct view *view)
     int r;
 
     stdout = open_memstream(&shown, &length);
-    r = view ? view_log(folder, "run", view, &error) : verify_log(folder, "run", NULL, &error);
+    r = view ? view_log(folder, "run", view, &error) : print_log_check(folder, "run", NULL, &error);
     fclose(stdout);
     stdout = real;
     require(is_fit_for_terminal(shown, length) && (r >= 0 || *error.text));

@@ -207,7 +207,7 @@ int main(int argc, char **argv)
     if (syscall(SYS_openat2, -1, NULL, NULL, 0) < 0 && errno != EINVAL)
         errx(SKIPPED, "needs openat2()");
     require(policy_init(&policy) == 0);
-    if (broker_init(&broker, &policy, &(struct hooks){ 0 }, &error) < 0)
+    if (broker_init(&broker, &policy, &(struct event_handlers){ 0 }, &error) < 0)
         errx(1, "%s", error.text);
     for (uint64_t seed = strtoull(argv[1], NULL, 10), end = seed + strtoull(argv[2], NULL, 10); seed < end; seed++) {
         struct maze maze = { seed, seed, scratch_folder() };

@@ -3,7 +3,7 @@ executable(
   'stile-seatbelt',
   'system.c',
   files('../../base/os/macos/libc.c', '../../base/os/macos/ticker.c'),
-  files('../../tracer/macos/entry.c'),
+  seatbelt_sources,
   supervisor_macos_sources,
   app_macos_sources,
   objects: [

@@ -3,7 +3,6 @@
 
 #include "base/cleanup.h"
 #include "base/text.h"
-#include "tracer/inside.h"
 
 const char *sandbox_exec_path(void)
 {
@@ -19,7 +18,7 @@ int system_build(char *name, size_t size)
     return build && copy_text(name, size, build) ? 0 : -ENOENT;
 }
 
-bool inside_sandbox(void)
+bool seatbelt_holds_process(void)
 {
     return getenv("STAND_IN_HOLDS");
 }

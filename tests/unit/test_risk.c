@@ -3,8 +3,8 @@
 
 #include "base/buf.h"
 #include "base/text.h"
-#include "policy/shell/line.h"
 #include "policy/risk/risk.h"
+#include "policy/shell/line.h"
 
 static void split(const char *text, struct strv *words)
 {
@@ -15,10 +15,10 @@ static void split(const char *text, struct strv *words)
 
 static const char *kind_of(const struct risk *risk)
 {
-    return risk->kind ? risk->kind : "run";
+    return text_or(risk_kind_name(risk->kind), "run");
 }
 
-static void judge_text(const char *text, enum risk_depth depth, struct risk *risk)
+static void judge_text(const char *text, enum risk_moment depth, struct risk *risk)
 {
     auto_strv words = { 0 };
 
@@ -45,7 +45,7 @@ static void judge_prefixes(const char *text)
         auto_risk risk = { 0 };
 
         free(take_pointer(&words->items[--words->count]));
-        assert_int_equal(risk_judge(words->items, RISK_AHEAD, NULL, NULL, &risk), 0);
+        assert_int_equal(risk_judge(words->items, JUDGE_AHEAD, NULL, NULL, &risk), 0);
         check(!risk.kind == !risk.reason && !risk.kind == !risk.command.count, "%s", text);
         check((risk.effect == TARGETS_NONE) == !risk.targets.count, "%s", text);
     }
@@ -65,7 +65,7 @@ TEST(listed_lines_have_their_kind)
         text[strcspn(text, "\n")] = '\0';
         if (!text[0] || text[0] == '#' || sscanf(text, "[%31[a-z]]", kind) == 1)
             continue;
-        assert_int_equal(risk_judge((char *[]){ "sh", "-c", text, NULL }, RISK_AHEAD, NULL, NULL, &risk), 0);
+        assert_int_equal(risk_judge((char *[]){ "sh", "-c", text, NULL }, JUDGE_AHEAD, NULL, NULL, &risk), 0);
         judge_prefixes(text);
         count++;
         if (!equal(kind_of(&risk), kind)) {
@@ -100,7 +100,7 @@ TEST(an_exec_is_judged_only_where_no_later_one_shows_the_command)
     for_rows(row, rows) {
         auto_risk risk = { 0 };
 
-        judge_text(row->text, RISK_AT_EXEC, &risk);
+        judge_text(row->text, JUDGE_AT_EXEC, &risk);
         check(is_joined(&risk.command, row->command), "%s", row->text);
     }
 }
@@ -109,7 +109,7 @@ TEST(targets_are_given_only_where_the_words_show_them_all)
 {
     static const struct {
         const char *text;
-        enum risk_targets effect;
+        enum risk_effect effect;
         const char *targets;
     } rows[] = {
         { "rm a -r -- -b", TARGETS_REMOVED, "a -b" },
@@ -139,7 +139,7 @@ TEST(targets_are_given_only_where_the_words_show_them_all)
     for_rows(row, rows) {
         auto_risk risk = { 0 };
 
-        judge_text(row->text, RISK_AHEAD, &risk);
+        judge_text(row->text, JUDGE_AHEAD, &risk);
         check(risk.kind && risk.effect == row->effect && is_joined(&risk.targets, row->targets), "%s", row->text);
     }
 }
@@ -175,7 +175,7 @@ TEST(the_user_adds_and_spares_commands)
         auto_risk risk = { 0 };
 
         split(row->text, &words);
-        assert_int_equal(risk_judge(words.items, RISK_AHEAD, &ask, &run, &risk), 0);
+        assert_int_equal(risk_judge(words.items, JUDGE_AHEAD, &ask, &run, &risk), 0);
         check(equal(kind_of(&risk), row->kind), "%s", row->text);
     }
 }
@@ -209,8 +209,8 @@ TEST(endless_wrapping_is_a_risk)
 
     for (int i = 0; i < 1000; i++)
         assert_int_equal(strv_add(&words, "nice"), 0);
-    assert_int_equal(risk_judge(words.items, RISK_AHEAD, NULL, NULL, &risk), 0);
-    assert_non_null(risk.kind);
+    assert_int_equal(risk_judge(words.items, JUDGE_AHEAD, NULL, NULL, &risk), 0);
+    assert_int_not_equal(risk.kind, RISK_NONE);
 }
 
 TEST(a_line_too_long_to_read_is_a_risk)
@@ -220,8 +220,8 @@ TEST(a_line_too_long_to_read_is_a_risk)
 
     while (text.length <= (size_t)MAX_LINE)
         buf_add_text(&text, "true; ");
-    assert_int_equal(risk_judge((char *[]){ "sh", "-c", text.data, NULL }, RISK_AHEAD, NULL, NULL, &risk), 0);
-    assert_non_null(risk.kind);
+    assert_int_equal(risk_judge((char *[]){ "sh", "-c", text.data, NULL }, JUDGE_AHEAD, NULL, NULL, &risk), 0);
+    assert_int_not_equal(risk.kind, RISK_NONE);
 }
 
 int main(void)

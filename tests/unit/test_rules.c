@@ -170,14 +170,15 @@ TEST(a_full_policy_refuses_more_rules)
 
 TEST(only_expected_denials_are_harmless)
 {
-    assert_true(denial_is_harmless("create", "/p/.git/index.lock", "/bin/git",
+    assert_true(denial_is_harmless(OP_CREATE, "/p/.git/index.lock", "/bin/git",
                                    (char *[]){ "git", "-C", "add", "status", NULL }));
-    assert_false(denial_is_harmless("create", "/p/.git/index.lock", "/bin/git",
+    assert_false(denial_is_harmless(OP_CREATE, "/p/.git/index.lock", "/bin/git",
                                     (char *[]){ "git", "-C", "status", "add", NULL }));
-    assert_false(denial_is_harmless("create", "/p/.git/index.lock", "/bin/touch", (char *[]){ "git", "status", NULL }));
-    assert_false(denial_is_harmless("create", "/p/.git/index.lock", "/bin/git", NULL));
-    assert_true(denial_is_harmless("create", "/lib/__pycache__/os.pyc.123", "/bin/python3", NULL));
-    assert_false(denial_is_harmless("create", "/lib/__pycache__/os.py", "/bin/python3", NULL));
+    assert_false(
+        denial_is_harmless(OP_CREATE, "/p/.git/index.lock", "/bin/touch", (char *[]){ "git", "status", NULL }));
+    assert_false(denial_is_harmless(OP_CREATE, "/p/.git/index.lock", "/bin/git", NULL));
+    assert_true(denial_is_harmless(OP_CREATE, "/lib/__pycache__/os.pyc.123", "/bin/python3", NULL));
+    assert_false(denial_is_harmless(OP_CREATE, "/lib/__pycache__/os.py", "/bin/python3", NULL));
 }
 
 int main(void)

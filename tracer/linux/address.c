@@ -57,31 +57,34 @@ static int describe_unix(struct job *job, struct address *address, struct place 
 
 int address_admit(struct job *job, const struct connection *connection)
 {
-    const struct hooks *hooks = &job->broker->hooks;
+    const struct event_handlers *handlers = &job->broker->handlers;
     struct denial denial = { 0 };
 
     job_act_as_supervisor(job);
     if (strv_contains(&job->passes, connection->address) ||
-        hooks->connect(hooks->context, &job->caller, connection, &denial) == VERDICT_ALLOW)
+        handlers->on_connection(handlers->context, &job->caller, connection, &denial) == VERDICT_ALLOW) {
+        job_debug(job, "%s %s: allow", op_name(connection->op), connection->address);
         return job_act_as_caller(job);
+    }
     job_refuse(job, connection->op, connection->address, denial.reason, -EACCES);
-    job->denial.option = denial.option;
+    job->denial.grant = denial.grant;
     return JOB_REFUSED;
 }
 
-int address_judge(struct job *job, const char *op, uint64_t pointer, uint32_t length, struct address *address,
+int address_judge(struct job *job, enum op op, uint64_t pointer, uint32_t length, struct address *address,
                   struct place *place)
 {
     sa_family_t family;
     int r;
 
     *address = (struct address){ .length = length, .connection = { .op = op, .address = address->text } };
+    address->connection.binds_are_changes = job->broker->borrows;
     r = length > sizeof(address->bytes) ? -EINVAL : caller_read(&job->caller, pointer, &address->bytes, length);
     if (r < 0)
         return r;
     family = address->bytes.ss_family;
     /* To connect() it means to let go, but a send over IPv4 takes it for an address. */
-    if (family == AF_UNSPEC && !equal(op, "connect") && length >= sizeof(struct sockaddr_in))
+    if (family == AF_UNSPEC && op != OP_CONNECT && length >= sizeof(struct sockaddr_in))
         family = AF_INET;
     if (family == AF_UNIX)
         r = describe_unix(job, address, place);

@@ -17,7 +17,7 @@ struct address {
 
 /* A path is pinned in `place`, and the address then leads to that very socket. On success the thread acts as the
  * caller. */
-int address_judge(struct job *job, const char *op, uint64_t pointer, uint32_t length, struct address *address,
+int address_judge(struct job *job, enum op op, uint64_t pointer, uint32_t length, struct address *address,
                   struct place *place);
 
 /* Asks the supervisor. 0, or JOB_REFUSED. */

@@ -6,8 +6,8 @@
 
 #include "base/clock.h"
 #include "base/io.h"
-#include "tracer/linux/kernel.h"
 #include "base/os/linux/proc.h"
+#include "tracer/linux/abi/kernel.h"
 
 /* The child of a vfork() may run no handler and is about to exec, so it is spared the stops. */
 #define OPTIONS (PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC)

@@ -5,10 +5,10 @@
 #include <sys/uio.h>
 #include <sys/wait.h>
 
+#include "base/os/linux/proc.h"
+#include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/attach_thread.h"
 #include "tracer/linux/confine.h"
-#include "tracer/linux/kernel.h"
-#include "base/os/linux/proc.h"
 
 /* The flags may have been added to one, and the later arguments may be none. */
 static bool is_same_call(const struct raw_call *a, const struct raw_call *b)
@@ -22,7 +22,7 @@ static void take_signal(struct attach *attach, struct attached_thread *thread, i
 
     if (tracee_interrupted_call(thread->tid, &call) < 0)
         return;
-    if (call.result != -ERESTARTSYS || !confine_traps(attach->broker, &notify_backend, call.nr, call.args))
+    if (call.result != -ERESTARTSYS || !confine_traps(attach->broker, &notify_method, call.nr, call.args))
         return;
     /* The first signal that has a handler ends a true wait. What is interrupted after that is a new call. */
     if (thread->may_wait && is_same_call(&call, &thread->latest_call))

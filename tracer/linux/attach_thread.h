@@ -1,9 +1,9 @@
 /* A thread that the notify back end traces, as attach.c and attach_stop.c share it. Hold the lock for all of this. */
 #pragma once
 
+#include "tracer/linux/abi/tracee.h"
 #include "tracer/linux/attach.h"
 #include "tracer/linux/inject.h"
-#include "tracer/linux/tracee.h"
 
 /* What is to be done to a call that the thread makes again. The first two wait for its start. */
 enum edit { EDIT_NONE, EDIT_ADD_FLAGS, EDIT_HAND_OVER, EDIT_REMOVE_FLAGS, EDIT_INJECTING };

@@ -4,11 +4,12 @@
 #include <sys/ptrace.h>
 
 #include "base/io.h"
+#include "base/text.h"
+#include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/floor.h"
 #include "tracer/linux/job.h"
-#include "tracer/linux/kernel.h"
 
-/* Each further attempt needs the disk to change, or a question to be answered, in mid-call. */
+/* Each further serve_until_settled needs the disk to change, or a question to be answered, in mid-call. */
 #define MAX_ATTEMPTS 64
 
 bool can_borrow_descriptors(void)
@@ -38,12 +39,13 @@ bool kernel_restarts_calls(void)
            errno == EFAULT;
 }
 
-int broker_init(struct broker *broker, const struct policy *policy, const struct hooks *hooks, struct error *error)
+int broker_init(struct broker *broker, const struct policy *policy, const struct event_handlers *handlers,
+                struct error *error)
 {
     int r;
 
     *broker = (struct broker){ policy,
-                               *hooks,
+                               *handlers,
                                .landlock = floor_abi(),
                                .borrows = can_borrow_descriptors(),
                                .may_trace = can_use_ptrace(),
@@ -138,20 +140,25 @@ static int (*const servers[CALL_KINDS])(struct job *job) = {
 };
 
 /* Tells the supervisor of the noted denial. JOB_AGAIN if it lets the path through. */
-static int settle(struct job *job)
+static int report_denial(struct job *job)
 {
-    const struct hooks *hooks = &job->broker->hooks;
-    enum verdict verdict = hooks->decide(hooks->context, &job->caller, &job->denial);
+    const struct event_handlers *handlers = &job->broker->handlers;
+    const struct denial *denial = &job->denial;
+    bool can_be_lifted = !denial->is_final && (!denial->reason || denial->grant != GRANT_NONE);
+    enum verdict verdict;
 
+    if (denial->reason)
+        job_debug(job, "%s %s: deny, as %s", denied_op_name(denial->op, denial->call), denial->path, denial->reason);
+    verdict = handlers->on_denial(handlers->context, &job->caller, denial);
     if (job->caller.interruption)
         return job->caller.interruption;
-    if (verdict == VERDICT_ALLOW && !job->denial.is_final && (!job->denial.reason || job->denial.option) &&
-        strv_add(&job->passes, job->denial.path) == 0)
-        return JOB_AGAIN;
-    return job->refusal;
+    if (verdict != VERDICT_ALLOW || !can_be_lifted || strv_add(&job->passes, denial->path) < 0)
+        return job->refusal;
+    job_debug(job, "allowed by an answer");
+    return JOB_AGAIN;
 }
 
-static int attempt(struct job *job, const struct syscall_row *row)
+static int serve_until_settled(struct job *job, const struct syscall_row *row)
 {
     for (int i = 0; i < MAX_ATTEMPTS; i++) {
         int r;
@@ -161,7 +168,7 @@ static int attempt(struct job *job, const struct syscall_row *row)
 
         job_act_as_supervisor(job);
         if (r == JOB_REFUSED)
-            r = settle(job);
+            r = report_denial(job);
         if (r != JOB_AGAIN)
             return r;
     }
@@ -191,16 +198,16 @@ static int refuse_unreadable(struct job *job, const struct syscall_row *row)
 {
     const struct identity *identity = &job->broker->identity;
 
-    job_refuse(job, row->name, "", "stile may not read this process's memory", -EPERM);
+    job_refuse_call(job, row->name, "stile may not read this process's memory", -EPERM);
     if (identity->changed && identity_loses_callers(identity)) {
         job->denial.reason = "stile lacks CAP_SYS_PTRACE, so it may not read a process that changed its user or group";
-        job->denial.remedy = "to allow it, start stile as that user, or give the container --cap-add SYS_PTRACE";
+        job->denial.advice = "to allow it, start stile as that user, or give the container --cap-add SYS_PTRACE";
     }
     if (yama_scope() > (identity_reads_anyone(identity) ? 2 : 1)) {
         job->denial.reason = "kernel.yama.ptrace_scope keeps stile from reading the command's calls";
-        job->denial.remedy = "to allow it, set kernel.yama.ptrace_scope to 1";
+        job->denial.advice = "to allow it, set kernel.yama.ptrace_scope to 1";
     }
-    return settle(job);
+    return report_denial(job);
 }
 
 static int serve(struct job *job, const struct call *call)
@@ -210,21 +217,73 @@ static int serve(struct job *job, const struct call *call)
     int r;
 
     if (foreign) {
-        job_refuse(job, "32-bit-call", "", "only this processor's own system calls are checked", -ENOSYS);
-        return settle(job);
+        job_refuse_call(job, "32-bit-call", "only this processor's own system calls are checked", -ENOSYS);
+        return report_denial(job);
     }
     if (!row || is_probe(call))
         return row ? -PROBE_ERRNO : -ENOSYS;
     if (!servers[row->kind]) {
-        job_refuse(job, row->name, "", row->why ? row->why : "it is not allowed", -EPERM);
-        return settle(job);
+        job_refuse_call(job, row->name, row->why ? row->why : "it is not allowed", -EPERM);
+        return report_denial(job);
     }
     r = kernel_lacks(row) ? -ENOSYS : decode_call(&job->caller, row, &job->request);
     if (r == DECODED_NOTHING)
         return 0;
     if (r == 0)
-        r = attempt(job, row);
+        r = serve_until_settled(job, row);
     return r == -EPERM && is_unreadable(&job->caller) ? refuse_unreadable(job, row) : r;
+}
+
+static void debug_call(const struct job *job, const struct call *call)
+{
+    const struct syscall_row *row = call->arch == architecture.audit ? syscall_row_for(call->nr, call->args) : NULL;
+    const struct reply *reply = &job->reply;
+    auto_buf line = { 0 };
+
+    if (row)
+        buf_add_text(&line, row->name);
+    else
+        buf_printf(&line, "call %d", call->nr);
+    if (reply->value < 0)
+        buf_printf(&line, " = %s", text_or(strerrorname_np(-reply->value), "restart"));
+    else if (reply->kind == REPLY_RESULT)
+        buf_printf(&line, " = %d", reply->value);
+    else if (reply->kind == REPLY_DESCRIPTOR)
+        buf_add_text(&line, " = a descriptor");
+    else
+        buf_add_text(&line, " goes on in the kernel");
+    log_debug("[%d] %s%s", call->tid, buf_text(&line), buf_text(&job->debug_notes));
+}
+
+/* "Continue" is never a permission, so these are the only kinds that may go on in the kernel. See docs/design.md. */
+static bool may_continue(const struct job *job)
+{
+    switch (job->request.row->kind) {
+    case CALL_OPEN:
+        return job->broker->landlock || !(job->request.flags & O_CHANGING);
+    case CALL_OPEN_HOW:
+        return job->broker->landlock;
+    case CALL_CONNECT:
+        return !job->broker->borrows;
+    case CALL_BIND:
+        return !job->broker->borrows || (job->broker->landlock && !*job->request.at.path);
+    case CALL_SOCKET:
+    case CALL_SEND_TO:
+    case CALL_SEND_MESSAGE:
+    case CALL_SEND_MESSAGES:
+    case CALL_CUT:
+    case CALL_LOCK:
+    case CALL_EXEC:
+    case CALL_SET_UID:
+    case CALL_SET_GID:
+    case CALL_SET_RIGHTS:
+    case CALL_CHROOT:
+    case CALL_SET_HANDLER:
+    case CALL_ATTACH:
+        return true;
+    default:
+        return false;
+    }
 }
 
 struct reply broker_serve(struct broker *broker, const struct call *call)
@@ -232,16 +291,25 @@ struct reply broker_serve(struct broker *broker, const struct call *call)
     struct job job;
     int r;
 
+    /* The buffers at its end are large, and are left as they are. */
     memset(&job, 0, offsetof(struct job, denied_path));
     job.broker = broker;
-    job.caller = (struct caller){ call, call->tid };
+    job.caller = (struct caller){ .call = call, .tid = call->tid };
     job.request.data = NULL;
     r = serve(&job, call);
+    if (r < 0)
+        job.reply = (struct reply){ .kind = REPLY_RESULT };
+    job.reply.value = r;
+
+    invariant(r != JOB_REFUSED && r != JOB_AGAIN);
+    invariant(!job.borrowed_ids);
+    invariant(job.reply.kind == REPLY_RESULT || job.reply.kind == REPLY_DESCRIPTOR || may_continue(&job));
+    if (debug_is_on())
+        debug_call(&job, call);
+
     request_free(&job.request);
     strv_free(&job.passes);
+    buf_free(&job.debug_notes);
     caller_free(&job.caller);
-    if (r < 0)
-        return (struct reply){ REPLY_RESULT, r };
-    job.reply.value = r;
     return job.reply;
 }

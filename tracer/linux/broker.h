@@ -4,8 +4,9 @@
 #include <pthread.h>
 
 #include "base/error.h"
-#include "tracer/linux/devices.h"
 #include "tracer/events.h"
+#include "tracer/linux/caller.h"
+#include "tracer/linux/devices.h"
 #include "tracer/linux/identity.h"
 
 /* The kernel names no file past PATH_MAX, so the latest such files that were opened for writing are known by inode. */
@@ -16,7 +17,7 @@ struct deep_files {
 
 struct broker {
     const struct policy *policy;
-    struct hooks hooks;
+    struct event_handlers handlers;
     struct identity identity;
     struct devices devices;
     int landlock;         /* the floor's ABI; 0 without a floor */
@@ -44,7 +45,8 @@ int yama_scope(void);
 bool kernel_restarts_calls(void);
 
 /* Call in the supervisor's process, while it still holds the streams that the command is given. */
-int broker_init(struct broker *broker, const struct policy *policy, const struct hooks *hooks, struct error *error);
+int broker_init(struct broker *broker, const struct policy *policy, const struct event_handlers *handlers,
+                struct error *error);
 
 /* Call once the command is forked, and before any thread is started: it changes the process's umask and rights. */
 int broker_ready(struct broker *broker);

@@ -6,8 +6,8 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/floor.h"
-#include "tracer/linux/kernel.h"
 #include "tracer/linux/resolve.h"
 
 struct binding {
@@ -79,7 +79,7 @@ static int judge_name(struct job *job, struct place *place)
         return r;
     if (place->exists || place->slash)
         return place->exists ? -EADDRINUSE : -ENOENT;
-    if (!job_may(job, "bind", place, NEED_MAKE_FILE))
+    if (!job_may(job, OP_BIND, place, NEED_MAKE_FILE))
         return job_refused_unless(job_permits(job, place->folder, W_OK | X_OK));
     return 0;
 }
@@ -90,7 +90,7 @@ int serve_bind(struct job *job)
     bool named = *request->at.path;
     auto_close int socket = -1, cwd = -1;
     auto_place(place);
-    struct change change = { CHANGE_MAKE, "bind", &place };
+    struct change change = { CHANGE_MAKE, OP_BIND, &place };
     struct binding binding = { job, &place, .result = -EIO };
     int r;
 

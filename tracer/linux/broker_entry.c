@@ -3,7 +3,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "tracer/linux/kernel.h"
+#include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/resolve.h"
 
 /* What the kernel would say, before it changed anything, to a new name here. */
@@ -83,12 +83,12 @@ static int make_name(struct job *job, const struct change *change, const void *d
 int serve_make(struct job *job)
 {
     static const struct {
-        const char *op;
+        enum op op;
         enum need need;
     } rows[CALL_KINDS] = {
-        [CALL_MKDIR] = { "mkdir", NEED_MAKE_FOLDER },
-        [CALL_SYMLINK] = { "symlink", NEED_MAKE_TREE },
-        [CALL_MKNOD] = { "mknod", NEED_MAKE_FILE },
+        [CALL_MKDIR] = { OP_MKDIR, NEED_MAKE_FOLDER },
+        [CALL_SYMLINK] = { OP_SYMLINK, NEED_MAKE_TREE },
+        [CALL_MKNOD] = { OP_MKNOD, NEED_MAKE_FILE },
     };
     const struct request *request = &job->request;
     enum call_kind kind = request->row->kind;
@@ -130,7 +130,7 @@ int serve_link(struct job *job)
     const struct request *request = &job->request;
     auto_place(from);
     auto_place(to);
-    struct change change = { CHANGE_MAKE, "link", &to, .linked = &from };
+    struct change change = { CHANGE_MAKE, OP_LINK, &to, .linked = &from };
     int r = resolve_existing(job, &request->at, request->flags & AT_SYMLINK_FOLLOW, &from);
 
     if (r == 0)
@@ -181,7 +181,7 @@ int serve_unlink(struct job *job)
 {
     bool folder = job->request.flags & AT_REMOVEDIR;
     auto_place(place);
-    struct change change = { CHANGE_REMOVE, folder ? "rmdir" : "delete", &place };
+    struct change change = { CHANGE_REMOVE, folder ? OP_RMDIR : OP_DELETE, &place };
     int r = resolve(job, &job->request.at, LOOKUP_NAME, &place);
 
     if (r < 0 || !place.exists)
@@ -234,8 +234,8 @@ static int refuse_rename(const struct job *job, const struct place *from, const 
 
 static bool may_move(struct job *job, const struct place *from, const struct place *to, bool tree)
 {
-    return job_may(job, "rename", from, tree ? NEED_MOVE_TREE : NEED_REMOVE) &&
-           job_may(job, "rename", to, tree ? NEED_MAKE_TREE : NEED_MAKE_FILE);
+    return job_may(job, OP_RENAME, from, tree ? NEED_MOVE_TREE : NEED_REMOVE) &&
+           job_may(job, OP_RENAME, to, tree ? NEED_MAKE_TREE : NEED_MAKE_FILE);
 }
 
 static bool still_a_file(const struct place *place)
@@ -271,7 +271,7 @@ int serve_rename(struct job *job)
     bool swap = flags & RENAME_EXCHANGE, only_a_file;
     auto_place(from);
     auto_place(to);
-    struct change change = { swap ? CHANGE_SWAP : CHANGE_MOVE, "rename", &from, &to };
+    struct change change = { swap ? CHANGE_SWAP : CHANGE_MOVE, OP_RENAME, &from, &to };
     int r = resolve(job, &job->request.at, LOOKUP_NAME, &from);
 
     if (r == 0)

@@ -2,7 +2,7 @@
 #include "base/number_map.h"
 #include "base/text.h"
 #include "policy/secrets/secrets.h"
-#include "tracer/linux/kernel.h"
+#include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/resolve.h"
 
 /* The kernel's own limits: on one argument, and on all of them together. */
@@ -137,14 +137,14 @@ static int check_visible(struct job *job, const struct place *program, int depth
     auto_place(interpreter);
     char head[256] = "", *path = head + 2;
 
-    if (!job_may(job, "exec", program, NEED_READ))
+    if (!job_may(job, OP_EXEC, program, NEED_READ))
         return JOB_REFUSED;
     if (depth == MAX_INTERPRETERS || !S_ISREG(program->st.st_mode))
         return 0;
     /* The kernel needs no read permission to find the interpreter. */
     fd = open(PIN_PATH(program->fd), O_RDONLY | O_CLOEXEC);
     if (fd < 0 || read(fd, head, sizeof(head) - 1) < 0)
-        return job_refuse(job, "exec", program->path, "stile cannot read it to see if it starts a hidden file",
+        return job_refuse(job, OP_EXEC, program->path, "stile cannot read it to see if it starts a hidden file",
                           -EACCES);
     if (!after_prefix(head, "#!"))
         return 0;
@@ -156,8 +156,9 @@ static int check_visible(struct job *job, const struct place *program, int depth
 int serve_exec(struct job *job)
 {
     const struct request *request = &job->request;
-    const struct hooks *hooks = &job->broker->hooks;
+    const struct event_handlers *handlers = &job->broker->handlers;
     auto_strv argv = { 0 }, secrets = { 0 };
+    struct execution execution;
     auto_place(program);
     int r = resolve_existing(job, &request->at, !(request->flags & AT_SYMLINK_NOFOLLOW), &program);
 
@@ -172,9 +173,14 @@ int serve_exec(struct job *job)
         r = read_lists(job, &argv, &secrets);
     if (r < 0)
         return r;
-    if (hooks->exec(hooks->context, &job->caller,
-                    &(struct execution){ &program, request->at.path, argv.items, secrets.items }) != VERDICT_ALLOW)
+    execution = (struct execution){
+        .program = &program, .path = request->at.path, .argv = argv.items, .secrets = secrets.items
+    };
+    if (handlers->on_exec(handlers->context, &job->caller, &execution) != VERDICT_ALLOW) {
+        job_debug(job, "exec %s: deny", program.path);
         return job->caller.interruption ? job->caller.interruption : -EPERM;
+    }
+    job_debug(job, "exec %s: allow", program.path);
     job->reply.kind = REPLY_SETTLED;
     return 0;
 }

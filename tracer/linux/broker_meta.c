@@ -5,7 +5,7 @@
 #include <sys/xattr.h>
 
 #include "base/text.h"
-#include "tracer/linux/kernel.h"
+#include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/resolve.h"
 
 static int set_size(struct job *job, const struct place *place)
@@ -77,21 +77,21 @@ static int set_file_attributes(struct job *job, const struct place *place)
 }
 
 static const struct operation {
-    const char *name;
+    enum op op;
     int (*make)(struct job *job, const struct place *place);
     enum need need;
 } operations[CALL_KINDS] = {
-    [CALL_TRUNCATE] = { "truncate", set_size, NEED_CONTENT },
-    [CALL_CHMOD] = { "chmod", set_mode, NEED_ATTRIBUTES },
-    [CALL_CHOWN] = { "chown", set_owner, NEED_ATTRIBUTES },
-    [CALL_UTIME] = { "times", set_times, NEED_CONTENT },
-    [CALL_UTIMES] = { "times", set_times, NEED_CONTENT },
-    [CALL_UTIMENS] = { "times", set_times, NEED_CONTENT },
-    [CALL_SETXATTR] = { "xattr", set_xattr, NEED_ATTRIBUTES },
-    [CALL_SETXATTR_AT] = { "xattr", set_xattr, NEED_ATTRIBUTES },
-    [CALL_REMOVEXATTR] = { "xattr", remove_xattr, NEED_ATTRIBUTES },
-    [CALL_SET_FLAGS] = { "flags", set_flags, NEED_ATTRIBUTES },
-    [CALL_FILE_SETATTR] = { "flags", set_file_attributes, NEED_ATTRIBUTES },
+    [CALL_TRUNCATE] = { OP_TRUNCATE, set_size, NEED_CONTENT },
+    [CALL_CHMOD] = { OP_CHMOD, set_mode, NEED_ATTRIBUTES },
+    [CALL_CHOWN] = { OP_CHOWN, set_owner, NEED_ATTRIBUTES },
+    [CALL_UTIME] = { OP_TIMES, set_times, NEED_CONTENT },
+    [CALL_UTIMES] = { OP_TIMES, set_times, NEED_CONTENT },
+    [CALL_UTIMENS] = { OP_TIMES, set_times, NEED_CONTENT },
+    [CALL_SETXATTR] = { OP_XATTR, set_xattr, NEED_ATTRIBUTES },
+    [CALL_SETXATTR_AT] = { OP_XATTR, set_xattr, NEED_ATTRIBUTES },
+    [CALL_REMOVEXATTR] = { OP_XATTR, remove_xattr, NEED_ATTRIBUTES },
+    [CALL_SET_FLAGS] = { OP_FLAGS, set_flags, NEED_ATTRIBUTES },
+    [CALL_FILE_SETATTR] = { OP_FLAGS, set_file_attributes, NEED_ATTRIBUTES },
 };
 
 static bool sets_present_time(const struct request *request)
@@ -138,7 +138,7 @@ int serve_metadata(struct job *job)
     const struct operation *operation = &operations[request->row->kind];
     bool truncates = operation->make == set_size;
     auto_place(place);
-    struct change change = { truncates ? CHANGE_WRITE : CHANGE_META, operation->name, &place };
+    struct change change = { truncates ? CHANGE_WRITE : CHANGE_META, operation->op, &place };
     int r = resolve_existing(job, &request->at, !(request->flags & AT_SYMLINK_NOFOLLOW), &place);
 
     if (r < 0)
@@ -171,7 +171,7 @@ static int leave_to_kernel(struct job *job, const struct change *change, const v
 int serve_cut(struct job *job)
 {
     auto_place(place);
-    struct change change = { CHANGE_WRITE, "truncate", &place, .spared = job->request.values[0] };
+    struct change change = { CHANGE_WRITE, OP_TRUNCATE, &place, .spared = job->request.values[0] };
     int r = resolve_existing(job, &job->request.at, true, &place);
     bool loses_contents = r == 0 && S_ISREG(place.st.st_mode) && change.spared < (uint64_t)place.st.st_size;
 

@@ -4,12 +4,12 @@
 #include <sys/sysmacros.h>
 
 #include "base/io.h"
+#include "base/os/process.h"
+#include "base/os/ticker.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "tracer/linux/kernel.h"
-#include "base/os/process.h"
+#include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/resolve.h"
-#include "base/os/ticker.h"
 
 static bool is_own_terminal(struct job *job, const struct stat *st)
 {
@@ -47,27 +47,37 @@ static bool may_read(struct job *job, const struct place *place)
     if (!job->broker->policy->hides)
         return true;
     if (!S_ISBLK(place->st.st_mode))
-        return job_may(job, "read", place, NEED_READ);
-    job_refuse(job, "read", place->path, "a disk may hold the hidden files", -EACCES);
+        return job_may(job, OP_READ, place, NEED_READ);
+    job_refuse(job, OP_READ, place->path, "a disk may hold the hidden files", -EACCES);
     return false;
 }
 
-static bool may_write(struct job *job, const char *op, const struct place *place)
+static bool is_usual_device(struct job *job, const struct stat *st)
+{
+    enum device device = device_kind(st);
+
+    if (device != DEVICE_OTHER &&
+        (device != DEVICE_PSEUDO_TERMINAL || devices_made_terminal(&job->broker->devices, st)))
+        return true;
+    return S_ISCHR(st->st_mode) && is_own_terminal(job, st);
+}
+
+static bool may_write(struct job *job, enum op op, const struct place *place)
 {
     const struct devices *devices = &job->broker->devices;
-    enum device device = device_kind(&place->st);
 
-    if (place->by_descriptor && devices_has_stream(devices, &place->st))
+    if (place->by_descriptor && devices_has_stream(devices, &place->st)) {
+        job_debug(job, "%s %s: allow, as the command was handed it", op_name(op), place->path);
         return true;
+    }
     if (in_procfs(place->fd, &place->st)) {
         job_refuse(job, op, place->path, "files in /proc control processes and the kernel", -EROFS);
         return is_harmless_proc_file(job, place);
     }
-    if (device != DEVICE_OTHER && (device != DEVICE_PSEUDO_TERMINAL || devices_made_terminal(devices, &place->st)))
-        return true;
-    if (S_ISCHR(place->st.st_mode) && is_own_terminal(job, &place->st))
-        return true;
-    return job_may(job, op, place, NEED_CONTENT);
+    if (!is_usual_device(job, &place->st))
+        return job_may(job, op, place, NEED_CONTENT);
+    job_debug(job, "%s %s: allow, as it is one of the usual devices", op_name(op), place->path);
+    return true;
 }
 
 /* The floor checks write access only if the access mode asks for it, and flags in memory can change. It never checks
@@ -198,7 +208,7 @@ static int open_existing(struct job *job, struct place *place)
     unsigned flags = job->request.flags;
     bool regular = S_ISREG(place->st.st_mode);
     bool writes = (flags & O_ACCMODE) || ((flags & O_TRUNC) && (regular || S_ISDIR(place->st.st_mode)));
-    struct change change = { CHANGE_WRITE, flags & O_ACCMODE ? "write" : "truncate", place,
+    struct change change = { CHANGE_WRITE, flags & O_ACCMODE ? OP_WRITE : OP_TRUNCATE, place,
                              .writing = writing_of(flags), .opens = true };
     int r;
 
@@ -238,7 +248,7 @@ static int open_new(struct job *job, const struct change *change, const void *de
 
 static int create(struct job *job, struct place *place)
 {
-    struct change change = { CHANGE_MAKE, "create", place, .opens = true };
+    struct change change = { CHANGE_MAKE, OP_CREATE, place, .opens = true };
     int flags = (int)job->request.flags, mode, r;
 
     if (!job_may(job, change.op, place, NEED_MAKE_FILE))
@@ -257,7 +267,7 @@ static int create_unnamed(struct job *job, const struct place *place)
 
     if (!S_ISDIR(place->st.st_mode))
         return -ENOTDIR;
-    if (!job_may(job, "create", place, NEED_CONTENT))
+    if (!job_may(job, OP_CREATE, place, NEED_CONTENT))
         return job_refused_unless(job_permits(job, place->fd, W_OK | X_OK));
     mode = job_creation_mode(job, place->fd, job->request.mode);
     if (mode < 0)
@@ -280,7 +290,7 @@ static int open_only_path(struct job *job)
 
 static void tell_of_read(struct job *job)
 {
-    const struct hooks *hooks = &job->broker->hooks;
+    const struct event_handlers *handlers = &job->broker->handlers;
     auto_place(place);
     int r = resolve_existing(job, &job->request.at, !(job->request.flags & O_NOFOLLOW), &place);
 
@@ -288,7 +298,7 @@ static void tell_of_read(struct job *job)
         r = job_permits(job, place.fd, R_OK);
     job_act_as_supervisor(job);
     if (r == 0 && policy_allows(job->broker->policy, place.path, NEED_READ))
-        hooks->read(hooks->context, &job->caller, &place);
+        handlers->on_read(handlers->context, &job->caller, &place);
 }
 
 int serve_open(struct job *job)
@@ -300,13 +310,15 @@ int serve_open(struct job *job)
     auto_place(place);
     int r;
 
-    if (!(flags & (O_WRONLY | O_PATH)) && job->broker->hooks.read)
+    if (!(flags & (O_WRONLY | O_PATH)) && job->broker->handlers.on_read)
         tell_of_read(job);
     /* An open for reading with its flags in a register can change nothing. */
     if (!(flags & O_CHANGING) && request->row->kind == CALL_OPEN && !job->broker->policy->hides)
         return continue_unjudged(job);
-    if (floor_checks(job) && equal(request->at.path, "/dev/null"))
+    if (floor_checks(job) && equal(request->at.path, "/dev/null")) {
+        job_debug(job, "write /dev/null: left to the floor");
         return job_continue(job);
+    }
     if (floor_checks(job) && !(flags & O_CHANGING))
         return continue_unjudged(job);
     if (flags & O_PATH)
@@ -350,5 +362,5 @@ int serve_access(struct job *job)
     /* Connecting to a socket needs write permission, and changes nothing. */
     if (r < 0 || S_ISSOCK(place.st.st_mode))
         return r;
-    return may_write(job, "access", &place) ? 0 : -EROFS;
+    return may_write(job, OP_ACCESS, &place) ? 0 : -EROFS;
 }

@@ -8,10 +8,10 @@
 #include <sys/uio.h>
 
 #include "base/clock.h"
-#include "tracer/linux/address.h"
-#include "tracer/linux/kernel.h"
-#include "tracer/linux/memory.h"
 #include "base/os/ticker.h"
+#include "tracer/linux/abi/kernel.h"
+#include "tracer/linux/address.h"
+#include "tracer/linux/memory.h"
 
 #define MAX_MESSAGE (16 << 20)
 #define MAX_CONTROL 20480
@@ -149,7 +149,7 @@ static int send_one(struct job *job, struct msghdr message, const struct iovec *
     int r = 0;
 
     if (message.msg_name && message.msg_namelen) {
-        r = address_judge(job, "send", (uintptr_t)message.msg_name, message.msg_namelen, &address, &place);
+        r = address_judge(job, OP_SEND, (uintptr_t)message.msg_name, message.msg_namelen, &address, &place);
         message.msg_name = &address.bytes;
         message.msg_namelen = address.length;
     } else {

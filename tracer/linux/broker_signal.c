@@ -2,9 +2,9 @@
 #include <signal.h>
 #include <sys/ptrace.h>
 
-#include "tracer/linux/job.h"
-#include "tracer/linux/kernel.h"
 #include "base/os/linux/proc.h"
+#include "tracer/linux/abi/kernel.h"
+#include "tracer/linux/job.h"
 
 /*
  * Test libraries report SIGTERM with the handler that they have for crashes. Some of them, such as doctest,
@@ -38,7 +38,7 @@ int serve_attach(struct job *job)
     int r;
 
     if (!job->broker->landlock)
-        return job_refuse(job, job->request.row->name, "", job->request.row->why, -EPERM);
+        return job_refuse_call(job, job->request.row->name, job->request.row->why, -EPERM);
     r = call->ops->release(call, traced);
     return r < 0 ? r : job_continue(job);
 }

@@ -1,7 +1,7 @@
 /* Connects sockets for the caller, and makes its internet sockets where the network is limited. */
 #include "base/clock.h"
-#include "tracer/linux/address.h"
 #include "base/os/ticker.h"
+#include "tracer/linux/address.h"
 
 #define TYPE_MASK 0xF
 
@@ -97,7 +97,7 @@ int serve_connect(struct job *job)
     auto_close int fd = borrows ? caller_borrow(&job->caller, (int)values[0]) : -1;
     struct address address;
     auto_place(place);
-    int r = borrows && fd < 0 ? fd : address_judge(job, "connect", values[1], (uint32_t)values[2], &address, &place);
+    int r = borrows && fd < 0 ? fd : address_judge(job, OP_CONNECT, values[1], (uint32_t)values[2], &address, &place);
 
     if (r < 0)
         return r;

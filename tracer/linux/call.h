@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-#include "tracer/linux/registers.h"
+#include "tracer/linux/abi/registers.h"
 
 struct call;
 

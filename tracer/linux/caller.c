@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 
 #include "base/io.h"
-#include "tracer/linux/kernel.h"
-#include "tracer/linux/memory.h"
 #include "base/os/linux/proc.h"
+#include "tracer/linux/abi/kernel.h"
+#include "tracer/linux/memory.h"
 
 #define SMALLEST_PAGE 4096
 #define USUAL_STRING 256

@@ -3,9 +3,9 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 
+#include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/filter.h"
 #include "tracer/linux/floor.h"
-#include "tracer/linux/kernel.h"
 
 /* A chain of filters can have one listener. Trying costs a filter, so without a chain the flags alone are checked. */
 static const char *why_not_notify(bool stacked)
@@ -13,7 +13,7 @@ static const char *why_not_notify(bool stacked)
     struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
     struct sock_fprog program = { 1, &allow };
     auto_close int listener =
-        (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, notify_backend.filter_flags | SECCOMP_FILTER_FLAG_SPEC_ALLOW,
+        (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, notify_method.filter_flags | SECCOMP_FILTER_FLAG_SPEC_ALLOW,
                      stacked ? &program : NULL);
 
     if (listener >= 0 || errno == EFAULT)
@@ -32,15 +32,15 @@ static int lay_floor(const struct broker *broker, bool traced)
     return floor_lay(broker->landlock, broker->borrows && !traced ? NULL : broker->policy);
 }
 
-static uint32_t action_for(const struct broker *broker, const struct backend *backend, enum group group)
+static uint32_t action_for(const struct broker *broker, const struct trap_method *method, enum group group)
 {
-    uint32_t trap = backend->trap, allow = SECCOMP_RET_ALLOW;
-    bool traced = backend == &ptrace_backend;
+    uint32_t trap = method->filter_action, allow = SECCOMP_RET_ALLOW;
+    bool traced = method == &ptrace_method;
     bool attaches = !traced && broker->may_trace;
     const uint32_t actions[GROUPS] = {
         [GROUP_TRAPPED] = trap,
-        [GROUP_READ] = broker->hooks.read || broker->policy->hides ? trap : allow,
-        [GROUP_CUT] = broker->hooks.watches_cuts ? trap : allow,
+        [GROUP_READ] = broker->handlers.on_read || broker->policy->hides ? trap : allow,
+        [GROUP_CUT] = broker->handlers.watches_cuts ? trap : allow,
         [GROUP_NETWORK] = broker->policy->network == NETWORK_ALL ? allow : trap,
         [GROUP_IDENTITY] = broker->identity.can_change ? trap : allow,
         [GROUP_DUMPABLE] = identity_reads_anyone(&broker->identity) ? allow : SECCOMP_RET_ERRNO,
@@ -54,26 +54,26 @@ static uint32_t action_for(const struct broker *broker, const struct backend *ba
     return actions[group];
 }
 
-bool confine_traps(const struct broker *broker, const struct backend *backend, int nr, const uint64_t args[6])
+bool confine_traps(const struct broker *broker, const struct trap_method *method, int nr, const uint64_t args[6])
 {
     enum group group;
 
-    return syscall_group_for(nr, args, &group) && action_for(broker, backend, group) == backend->trap;
+    return syscall_group_for(nr, args, &group) && action_for(broker, method, group) == method->filter_action;
 }
 
-static int install(const struct broker *broker, const struct backend *backend)
+static int install(const struct broker *broker, const struct trap_method *method)
 {
-    unsigned long flags = backend->filter_flags;
+    unsigned long flags = method->filter_flags;
     uint32_t actions[GROUPS];
 
     for (enum group group = 0; group < GROUPS; group++)
-        actions[group] = action_for(broker, backend, group);
-    if (backend == &notify_backend && broker->kernel_restarts)
+        actions[group] = action_for(broker, method, group);
+    if (method == &notify_method && broker->kernel_restarts)
         flags |= FILTER_FLAG_RESTART_BEFORE_RECV;
     return filter_install(actions, flags);
 }
 
-struct confinement confine(const struct broker *broker, const struct backend *backend)
+struct confinement confine(const struct broker *broker, const struct trap_method *method)
 {
     bool stacked = prctl(PR_GET_SECCOMP, 0, 0, 0, 0) > 0;
     const char *no_notify = NULL;
@@ -86,26 +86,24 @@ struct confinement confine(const struct broker *broker, const struct backend *ba
         prctl(PR_SET_DUMPABLE, 1, 0, 0, 0);
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
         return (struct confinement){ NULL, last_error(), "cannot set no_new_privs" };
-    if (!backend) {
+    if (!method) {
         no_notify = why_not_notify(stacked);
-        backend = no_notify ? &ptrace_backend : &notify_backend;
+        method = no_notify ? &ptrace_method : &notify_method;
     }
-    r = lay_floor(broker, backend == &ptrace_backend);
+    r = lay_floor(broker, method == &ptrace_method);
     if (r < 0)
         return (struct confinement){ NULL, r, "cannot apply Landlock" };
-    r = install(broker, backend);
+    r = install(broker, method);
     if (r == -EBUSY)
-        return (struct confinement){
-            NULL, r, "another program listens to these system calls; --backend auto takes ptrace then"
-        };
-    if (r == -EINVAL && backend == &notify_backend)
         return (struct confinement){ NULL, r,
-                                     "the notify back end needs Linux 5.19; --backend auto takes ptrace then" };
+                                     "another program listens to these system calls; --method auto takes ptrace then" };
+    if (r == -EINVAL && method == &notify_method)
+        return (struct confinement){ NULL, r, "the notify back end needs Linux 5.19; --method auto takes ptrace then" };
     if (r == -ENOSYS || r == -EINVAL || r == -EPERM)
         return (struct confinement){
             NULL, r, "both back ends need a seccomp filter, which this kernel lacks or an outer sandbox refuses"
         };
-    return (struct confinement){ backend, r, "cannot install the seccomp filter", stacked, no_notify };
+    return (struct confinement){ method, r, "cannot install the seccomp filter", stacked, no_notify };
 }
 
 /* Its arguments are such that the kernel would only refuse it. */

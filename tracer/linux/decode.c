@@ -9,7 +9,7 @@
 #include <sys/un.h>
 #include <sys/xattr.h>
 
-#include "tracer/linux/kernel.h"
+#include "tracer/linux/abi/kernel.h"
 
 #define MAX_STRUCT 4096
 #define LOOKUP_FLAGS (AT_SYMLINK_NOFOLLOW | AT_EMPTY_PATH)

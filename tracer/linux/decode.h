@@ -4,8 +4,8 @@
 #include <limits.h>
 #include <time.h>
 
+#include "tracer/linux/abi/syscall_table.h"
 #include "tracer/linux/caller.h"
-#include "tracer/linux/syscall_table.h"
 
 /* The value of decode_call() for a call that succeeds with nothing to do. */
 #define DECODED_NOTHING 1

@@ -3,7 +3,7 @@
 #include <sys/prctl.h>
 
 #include "base/cleanup.h"
-#include "tracer/linux/kernel.h"
+#include "tracer/linux/abi/kernel.h"
 
 int filter_install(const uint32_t actions[GROUPS], unsigned long flags)
 {
@@ -19,7 +19,7 @@ int filter_install(const uint32_t actions[GROUPS], unsigned long flags)
     return or_errno(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags | SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program));
 }
 
-bool inside_sandbox(void)
+bool filter_is_installed(void)
 {
     return prctl(PROBE_PRCTL, 0, 0, 0, 0) < 0 && errno == PROBE_ERRNO;
 }

@@ -3,7 +3,7 @@
 #include <linux/landlock.h>
 #include <sys/prctl.h>
 
-#include "tracer/linux/kernel.h"
+#include "tracer/linux/abi/kernel.h"
 
 #define CHANGES                                                                                       \
     (LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_REMOVE_DIR | LANDLOCK_ACCESS_FS_REMOVE_FILE | \

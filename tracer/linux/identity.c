@@ -5,8 +5,8 @@
 #include <sys/prctl.h>
 #include <sys/stat.h>
 
-#include "tracer/linux/kernel.h"
 #include "base/os/linux/proc.h"
+#include "tracer/linux/abi/kernel.h"
 
 #define BIT(capability) (1ULL << (capability))
 #define KEPT                                                                                                          \

@@ -4,9 +4,9 @@
 #include <sys/ptrace.h>
 
 #include "base/cleanup.h"
-#include "tracer/linux/kernel.h"
-#include "tracer/linux/memory.h"
 #include "base/os/linux/proc.h"
+#include "tracer/linux/abi/kernel.h"
+#include "tracer/linux/memory.h"
 
 #define RED_ZONE 128
 #define AT(injection, field) ((injection)->scratch + offsetof(struct scratch, field))

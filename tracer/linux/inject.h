@@ -10,8 +10,8 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
+#include "tracer/linux/abi/tracee.h"
 #include "tracer/linux/call.h"
-#include "tracer/linux/tracee.h"
 
 /* What the injected calls need in the tracee's memory; it goes below the stack, whose bytes are put back. */
 struct scratch {

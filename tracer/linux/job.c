@@ -21,26 +21,58 @@ void job_act_as_supervisor(struct job *job)
     job->borrowed_ids = false;
 }
 
-int job_refuse(struct job *job, const char *op, const char *path, const char *reason, int error)
+int job_refuse(struct job *job, enum op op, const char *path, const char *reason, int error)
 {
     copy_text(job->denied_path, sizeof(job->denied_path), path);
-    job->denial = (struct denial){ op, job->denied_path, reason };
+    job->denial = (struct denial){ .op = op, .path = job->denied_path, .reason = reason };
     job->refusal = error;
     return JOB_REFUSED;
 }
 
-bool job_may(struct job *job, const char *op, const struct place *place, enum need need)
+void job_add_debug_note(struct job *job, const char *format, ...)
+{
+    va_list args;
+
+    buf_add_text(&job->debug_notes, "; ");
+    va_start(args, format);
+    buf_vprintf(&job->debug_notes, format, args);
+    va_end(args);
+}
+
+static void debug_ruling(struct job *job, enum op op, const char *path, const struct ruling *ruling)
+{
+    const char *verdict = ruling->verdict == VERDICT_ALLOW ? "allow" : "deny";
+
+    if (ruling->rule)
+        job_debug(job, "%s %s: %s, by the rule for %s (%s)", op_name(op), path, verdict, ruling->rule->path,
+                  ruling->rule->why);
+    else
+        job_debug(job, "%s %s: %s, as no rule covers it", op_name(op), path, verdict);
+}
+
+int job_refuse_call(struct job *job, const char *call, const char *reason, int error)
+{
+    job_refuse(job, OP_CALL, "", reason, error);
+    job->denial.call = call;
+    return JOB_REFUSED;
+}
+
+bool job_may(struct job *job, enum op op, const struct place *place, enum need need)
 {
     struct ruling ruling;
 
     /* A hidden file keeps its secret after it was deleted, for whoever has pinned it. */
-    if (place->placement == PLACE_NAMELESS && (need != NEED_READ || *place->path != '/'))
+    if (place->placement == PLACE_NAMELESS && (need != NEED_READ || *place->path != '/')) {
+        job_debug(job, "%s %s: allow, as it has no name", op_name(op), place->path);
         return true;
+    }
     if (place->placement == PLACE_LOST) {
         job_refuse(job, op, place->path, "stile cannot tell where it lies", -EROFS);
         return false;
     }
     ruling = policy_judge(job->broker->policy, place->path, need);
+    if (debug_is_on())
+        debug_ruling(job, op, place->path, &ruling);
     if (ruling.verdict == VERDICT_ALLOW || strv_contains(&job->passes, place->path))
         return true;
     job_refuse(job, op, place->path, NULL, -EROFS);
@@ -48,7 +80,7 @@ bool job_may(struct job *job, const char *op, const struct place *place, enum ne
     job->denial.need = need;
     if (ruling.rule && ruling.rule->effect == EFFECT_HIDDEN && need == NEED_READ)
         job->refusal = -EACCES;
-    job->denial.passing_name = equal(op, "create") && (job->request.flags & O_EXCL);
+    job->denial.is_temporary_name = op == OP_CREATE && (job->request.flags & O_EXCL);
     return false;
 }
 
@@ -100,12 +132,11 @@ int job_make_change(struct job *job, const struct change *change, change_call *c
 {
     struct pending_change pending = { .job = job, .change = change, .call = call, .details = details };
     struct change_maker maker = { .make = make_as_caller, .context = &pending };
-    const struct hooks *hooks = &job->broker->hooks;
+    const struct event_handlers *handlers = &job->broker->handlers;
 
     if (!job->caller.call->ops->waits(job->caller.call))
         return -ESRCH;
     job_act_as_supervisor(job);
     job->caller.waited = false;
-    return hooks->change(hooks->context, &job->caller, change, maker);
+    return handlers->on_change(handlers->context, &job->caller, change, maker);
 }
-

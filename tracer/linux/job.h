@@ -1,9 +1,10 @@
 /* One call on its way through the broker, and the steps that all kinds of call share. */
 #pragma once
 
+#include "base/debug.h"
+#include "base/os/linux/pin.h"
 #include "tracer/linux/broker.h"
 #include "tracer/linux/decode.h"
-#include "base/os/linux/pin.h"
 
 /* Besides 0 and -errno, a step may end in one of these. */
 #define JOB_REFUSED (-5000) /* `denial` says why */
@@ -14,9 +15,10 @@ struct job {
     struct caller caller;
     struct reply reply;
     bool borrowed_ids, real_ids;
-    struct strv passes; /* paths that `decide` let through */
+    struct strv passes; /* paths that `on_denial` let through */
     struct denial denial;
-    int refusal; /* the -errno that the caller gets for it */
+    struct buf debug_notes; /* for the call's line in the debug output */
+    int refusal;            /* the -errno that the caller gets for it */
     char denied_path[PLACE_PATH_MAX];
     struct request request;
 };
@@ -26,10 +28,22 @@ int job_act_as_caller(struct job *job);
 void job_act_as_supervisor(struct job *job);
 
 /* Whether the policy lets `op` have `need` of the place. If not, the denial is noted for JOB_REFUSED. */
-bool job_may(struct job *job, const char *op, const struct place *place, enum need need);
+bool job_may(struct job *job, enum op op, const struct place *place, enum need need);
 
 /* Notes a denial that no rule could lift, and returns JOB_REFUSED. */
-int job_refuse(struct job *job, const char *op, const char *path, const char *reason, int error);
+int job_refuse(struct job *job, enum op op, const char *path, const char *reason, int error);
+
+/* The same for a system call that is refused as a whole. */
+int job_refuse_call(struct job *job, const char *call, const char *reason, int error);
+
+/* Adds a clause to the call's line in the debug output, if that is on. */
+#define job_debug(job, ...)                       \
+    do {                                          \
+        if (debug_is_on())                        \
+            job_add_debug_note(job, __VA_ARGS__); \
+    } while (0)
+
+void job_add_debug_note(struct job *job, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* JOB_REFUSED, unless the kernel would have failed the call anyway with `natural`. */
 static inline int job_refused_unless(int natural)

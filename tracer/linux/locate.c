@@ -1,11 +1,11 @@
 /* From a pinned descriptor to the path that the policy judges. */
+#include "base/inode_set.h"
 #include "base/io.h"
+#include "base/os/linux/proc.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "tracer/linux/kernel.h"
+#include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/resolve.h"
-#include "base/inode_set.h"
-#include "base/os/linux/proc.h"
 
 #define DELETED " (deleted)"
 
@@ -164,4 +164,3 @@ bool locate_again(struct place *place)
     place->folder = folder;
     return true;
 }
-

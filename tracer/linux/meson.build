@@ -2,6 +2,7 @@ tracer_linux_sources += files(
   'address.c',
   'attach.c',
   'attach_stop.c',
+  'backend.c',
   'broker.c',
   'broker_bind.c',
   'broker_entry.c',
@@ -12,11 +13,13 @@ tracer_linux_sources += files(
   'broker_signal.c',
   'broker_socket.c',
   'caller.c',
+  'caller_stack.c',
   'confine.c',
   'crew.c',
   'decode.c',
   'devices.c',
   'filter.c',
+  'findings.c',
   'floor.c',
   'identity.c',
   'inject.c',
@@ -25,13 +28,13 @@ tracer_linux_sources += files(
   'memory.c',
   'notify.c',
   'ptrace.c',
-  'registers.c',
   'resolve.c',
   'restart.c',
   'sandbox.c',
   'walk.c',
   'woken_call.c',
 )
+subdir('abi')
 
 if system != 'linux'
   subdir_done()
@@ -40,7 +43,7 @@ cpu = host_machine.cpu_family()
 if cpu not in ['x86_64', 'aarch64']
   error('stile has no system-call table for ' + cpu)
 endif
-table_sources = files('syscall_table.c', 'syscalls_@0@.c'.format(cpu))
+table_sources = files('abi/syscall_table.c', 'abi/syscalls_@0@.c'.format(cpu))
 
 # Built for the host, whose call numbers it needs; a cross build runs it through the exe_wrapper.
 make_filter = executable(
@@ -51,7 +54,7 @@ make_filter = executable(
 )
 tracer_linux_sources += [
   table_sources,
-  files('registers_@0@.c'.format(cpu), 'tracee_@0@.c'.format(cpu)),
+  files('abi/registers_@0@.c'.format(cpu), 'abi/tracee_@0@.c'.format(cpu)),
   custom_target('filter_program.c', output: 'filter_program.c', command: [make_filter], capture: true),
 ]
 subdir('unwind')

@@ -9,9 +9,9 @@
 #include <sys/queue.h>
 
 #include "base/clock.h"
+#include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/attach.h"
 #include "tracer/linux/trap_method.h"
-#include "tracer/linux/kernel.h"
 
 #define WATCH_MS 1
 #define QUEUED_SIGHTINGS 4
@@ -379,6 +379,6 @@ static int start(struct broker *broker, pid_t command, int listener, struct serv
     return or_errno(sem_post(&pool->listening));
 }
 
-const struct backend notify_backend = {
+const struct trap_method notify_method = {
     "notify", SECCOMP_RET_USER_NOTIF, SECCOMP_FILTER_FLAG_NEW_LISTENER | FILTER_FLAG_WAIT_KILLABLE_RECV, start, prepare,
 };

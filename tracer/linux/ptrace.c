@@ -8,12 +8,12 @@
 #include <sys/uio.h>
 #include <sys/wait.h>
 
-#include "tracer/linux/trap_method.h"
+#include "tracer/linux/abi/kernel.h"
+#include "tracer/linux/abi/syscall_table.h"
 #include "tracer/linux/crew.h"
 #include "tracer/linux/inject.h"
-#include "tracer/linux/kernel.h"
 #include "tracer/linux/restart.h"
-#include "tracer/linux/syscall_table.h"
+#include "tracer/linux/trap_method.h"
 
 #define OPTIONS                                                                                                     \
     (PTRACE_O_TRACESECCOMP | PTRACE_O_EXITKILL | PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | \
@@ -297,4 +297,4 @@ static int start(struct broker *broker, pid_t command, int handle, struct servic
     return 0;
 }
 
-const struct backend ptrace_backend = { "ptrace", SECCOMP_RET_TRACE, 0, start };
+const struct trap_method ptrace_method = { "ptrace", SECCOMP_RET_TRACE, 0, start };

@@ -5,10 +5,10 @@
 #include <sys/sysmacros.h>
 #include <sys/vfs.h>
 
+#include "base/io.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "tracer/linux/kernel.h"
-#include "base/io.h"
+#include "tracer/linux/abi/kernel.h"
 
 #define NEEDS_WALK 1
 

@@ -7,9 +7,9 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
-#include "tracer/linux/kernel.h"
-#include "tracer/linux/woken_call.h"
 #include "base/os/linux/proc.h"
+#include "tracer/linux/abi/kernel.h"
+#include "tracer/linux/woken_call.h"
 
 /* The stop for a signal follows the end of the call that it woke at once, unless another thread took the signal. */
 #define SAME_WAIT_MS 250

@@ -7,8 +7,10 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "base/debug.h"
+#include "base/status.h"
+#include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/confine.h"
-#include "tracer/linux/kernel.h"
 
 /* How long the supervisor waits for the child's word before it looks whether the child is still there. */
 #define PATIENCE_MS 100
@@ -56,11 +58,11 @@ static void ask_for_prompt_turns(void)
     syscall(SYS_sched_setattr, 0, &wanted, 0);
 }
 
-static int explain_refused_ptrace(const struct sandbox *sandbox, const char *no_notify, struct error *error)
+static int explain_refused_ptrace(const struct broker *broker, const char *no_notify, struct error *error)
 {
     const char *cause = "a debugger or a security module is in the way";
 
-    if (!sandbox->broker.may_trace)
+    if (!broker->may_trace)
         cause = "an outer seccomp filter refuses the ptrace call";
     else if (yama_scope() > 1)
         cause = "kernel.yama.ptrace_scope is above 1";
@@ -71,70 +73,102 @@ static int explain_refused_ptrace(const struct sandbox *sandbox, const char *no_
     return fail(error, -EPERM, "cannot start the ptrace back end, as %s", cause);
 }
 
-static int serve(struct sandbox *sandbox, int channel, struct error *error)
+/* NULL to take the best that can be had. */
+static const struct trap_method *chosen_method(const struct launch *launch)
 {
-    const struct backend *likely = sandbox->backend ? sandbox->backend : &notify_backend;
+    static const struct trap_method *const methods[] = {
+        [BACKEND_NOTIFY] = &notify_method, [BACKEND_PTRACE] = &ptrace_method
+    };
+
+    return methods[launch->setup->settings.backend];
+}
+
+static int start_serving(struct broker *broker, const struct trap_method *method, struct sandbox *sandbox, int channel,
+                         struct error *error)
+{
     struct confinement confinement;
-    int r = broker_ready(&sandbox->broker);
+    int r = broker_ready(broker);
 
     /* The command keeps the terminal and the process group. What is sent to those must not stop its broker. */
     setsid();
     ask_for_prompt_turns();
     if (r < 0)
         return fail_with_cause(error, r, "cannot drop the supervisor's capabilities");
-    r = likely->prepare ? likely->prepare(&sandbox->broker, &sandbox->service) : 0;
+    if (!method)
+        method = &notify_method;
+    if (method->prepare)
+        r = method->prepare(broker, &sandbox->service);
     if (r < 0)
-        return fail_with_cause(error, r, "cannot start the %s back end", likely->name);
+        return fail_with_cause(error, r, "cannot start the %s back end", method->name);
+
     confinement = await_child(sandbox->command, channel);
     if (confinement.result < 0)
         return fail_with_cause(error, confinement.result, "%s", confinement.step);
-    sandbox->backend = confinement.backend;
-    r = sandbox->backend->start(&sandbox->broker, sandbox->command, confinement.result, &sandbox->service);
-    if (r == -EPERM && sandbox->backend == &ptrace_backend)
-        return explain_refused_ptrace(sandbox, confinement.no_notify, error);
-    if (r == 0 && sandbox->backend == &ptrace_backend)
+    method = confinement.method;
+    sandbox->name = method->name;
+    log_debug("back end %s, Landlock ABI %d, command %d", method->name, broker->landlock, sandbox->command);
+    r = method->start(broker, sandbox->command, confinement.result, &sandbox->service);
+    if (r == -EPERM && method == &ptrace_method)
+        return explain_refused_ptrace(broker, confinement.no_notify, error);
+    if (r == 0 && method == &ptrace_method)
         r = or_errno(send(channel, "", 1, MSG_NOSIGNAL));
-    return r < 0 ? fail_with_cause(error, r, "cannot start the %s back end", sandbox->backend->name) : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot start the %s back end", method->name);
+    return 0;
 }
 
-/* In the child. False, with `failure` set, for what shows only once its calls are served. */
-static bool get_ready(const struct sandbox *sandbox, int channel, struct error *failure)
+/* In the child, once it is traced. An outer listener shows only when the calls are served. */
+static void require_all_calls(const struct broker *broker, const struct launch *launch)
 {
-    struct confinement confinement = confine(&sandbox->broker, sandbox->backend);
-    const char *outranked;
+    const char *outranked = find_outranked_call(broker);
+
+    if (!outranked)
+        return;
+    error_set(&launch->report->failure,
+              "another supervisor takes this process's %s calls, so the policy cannot be enforced", outranked);
+    _exit(STATUS_FAILURE);
+}
+
+_Noreturn static void become_command(const struct broker *broker, const struct launch *launch, int channel)
+{
+    struct confinement confinement = confine(broker, chosen_method(launch));
     char go;
 
     if (write(channel, &confinement, sizeof(confinement)) != sizeof(confinement) || confinement.result < 0)
         _exit(EXIT_FAILURE);
-    if (confinement.backend != &ptrace_backend)
-        return true;
-    if (read(channel, &go, 1) != 1)
-        _exit(EXIT_FAILURE);
-    outranked = confinement.stacked ? find_outranked_call(&sandbox->broker) : NULL;
-    if (outranked)
-        error_set(failure, "another supervisor takes this process's %s calls, so the policy cannot be enforced",
-                  outranked);
-    return !outranked;
+    if (confinement.method == &ptrace_method) {
+        if (read(channel, &go, 1) != 1)
+            _exit(EXIT_FAILURE);
+        if (confinement.stacked)
+            require_all_calls(broker, launch);
+    }
+    if (!launch->trials)
+        launch_exec(launch, launch->program, launch->argv);
+    launch->prepare(launch->context);
+    _exit(trials_attempt(launch->trials->folder, launch->trials->depth) < 0 ? STATUS_FAILURE : 0);
 }
 
-int sandbox_start(struct sandbox *sandbox, const struct policy *policy, const struct hooks *hooks,
-                  void (*enter)(void *argument, const struct error *failure), void *argument, struct error *error)
+int sandbox_start(const struct launch *launch, struct sandbox *sandbox, struct error *error)
 {
-    int channel[2], r = broker_init(&sandbox->broker, policy, hooks, error);
+    /* A process starts one sandbox at most, and its threads use the broker until it exits. */
+    static struct broker broker;
+    int channel[2], r;
 
+    invariant(!broker.policy);
+    r = broker_init(&broker, &launch->setup->policy, launch->handlers, error);
     if (r < 0)
         return r;
+    /* The channel stays open, as the child may still be reading from it. */
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, channel) < 0)
         return fail_with_cause(error, last_error(), "cannot make a socket pair");
     /* With the descriptors shared, the listener is the supervisor's the moment it exists. */
     sandbox->command = (pid_t)syscall(SYS_clone, CLONE_FILES | SIGCHLD, 0, 0, 0, 0);
-    if (sandbox->command == 0) {
-        enter(argument, get_ready(sandbox, channel[1], error) ? NULL : error);
-        _exit(EXIT_FAILURE);
-    }
-    /* The channel stays open, as the child may still be reading from it. */
-    r = sandbox->command < 0 ? fail_with_cause(error, last_error(), "cannot fork") : serve(sandbox, channel[0], error);
-    if (r < 0 && sandbox->command > 0) {
+    if (sandbox->command == 0)
+        become_command(&broker, launch, channel[1]);
+    if (sandbox->command < 0)
+        return fail_with_cause(error, last_error(), "cannot fork");
+    r = start_serving(&broker, chosen_method(launch), sandbox, channel[0], error);
+    if (r < 0) {
         kill(sandbox->command, SIGKILL);
         waitpid(sandbox->command, NULL, 0);
     }

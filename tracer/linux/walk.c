@@ -3,10 +3,10 @@
 #include <sys/fsuid.h>
 
 #include "base/io.h"
-#include "base/text.h"
-#include "tracer/linux/kernel.h"
-#include "tracer/linux/resolve.h"
 #include "base/os/linux/proc.h"
+#include "base/text.h"
+#include "tracer/linux/abi/kernel.h"
+#include "tracer/linux/resolve.h"
 
 #define MAX_LINKS 40
 #define PROC_ROOT_INODE 1

@@ -5,11 +5,11 @@
 #include <sys/stat.h>
 #include <sys/xattr.h>
 
-#include "base/text.h"
-#include "tracer/linux/kernel.h"
-#include "tracer/linux/memory.h"
-#include "tracer/linux/syscall_table.h"
 #include "base/os/linux/proc.h"
+#include "base/text.h"
+#include "tracer/linux/abi/kernel.h"
+#include "tracer/linux/abi/syscall_table.h"
+#include "tracer/linux/memory.h"
 
 #define LONGEST_SECONDS (24 * 3600)
 /* The kernel moves no more in one call. */

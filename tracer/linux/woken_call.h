@@ -1,7 +1,7 @@
 /* The calls that a signal ends early and that the kernel does not restart, and what is left of such a call. */
 #pragma once
 
-#include "tracer/linux/tracee.h"
+#include "tracer/linux/abi/tracee.h"
 
 #define NO_TIME_LIMIT (-1)
 

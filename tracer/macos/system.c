@@ -3,7 +3,6 @@
 #include <sys/sysctl.h>
 
 #include "base/cleanup.h"
-#include "tracer/inside.h"
 
 /* libSystem exports it, but no public header declares it. With no operation it says whether `pid` is confined. */
 int sandbox_check(pid_t pid, const char *operation, int filter, ...);
@@ -20,7 +19,7 @@ int system_build(char *name, size_t size)
 }
 
 /* Any program's Seatbelt sandbox counts, as they cannot be told apart. */
-bool inside_sandbox(void)
+bool seatbelt_holds_process(void)
 {
     return sandbox_check(getpid(), NULL, 0) == 1;
 }

@@ -1,15 +1,12 @@
 /* stile diff: what a run changed. */
-#include <fcntl.h>
-#include <limits.h>
-
-#include "base/io.h"
-#include "base/path.h"
-#include "app/commands.h"
-#include "app/cli/linux/unified_diff.h"
-#include "store/undo/listing.h"
-#include "store/undo/repository.h"
-#include "store/undo/steps.h"
+#include "app/cli/linux/commands.h"
+#include "app/cli/linux/print_diff.h"
+#include "app/options/requests.h"
 #include "base/output.h"
+#include "base/text.h"
+#include "store/undo/diff.h"
+#include "store/undo/steps.h"
+#include "supervisor/setup/diff_program.h"
 
 static const char *const difference_names[] = { "added", "deleted", "modified", "moved" };
 
@@ -19,38 +16,30 @@ struct printer {
     size_t totals[DIFFERENCE_KINDS];
 };
 
-static void print_contents(struct printer *printer, const struct difference *item, const struct file_state *state)
+static void print_contents(struct printer *printer, const struct difference *item,
+                           const struct difference_details *details)
 {
     struct past_run *past = printer->past;
-    bool had = item->before && node_needs_contents(item->old), has = S_ISREG(state->mode);
-    auto_free char *old_label = format_text("a/%s", path_in_project(past, item->before ? item->before : item->now));
-    auto_free char *new_label = format_text("b/%s", path_in_project(past, item->now ? item->now : item->before));
-    auto_close int old = -1, new = -1;
+    auto_difference_contents contents;
+    unsigned long long old_size;
     int r;
 
-    if (had && node_has_only_grown(item->old)) {
-        print_line("  its first %llu bytes are the old contents", (unsigned long long)item->old->original->state.size);
-        return;
-    }
-    if (had && !has_kept_contents(past, item->old)) {
+    difference_open_contents(past, item, details, &contents);
+    old_size = contents.old_size;
+    if (contents.state == CONTENTS_ONLY_GROWN)
+        print_line("  its first %llu bytes are the old contents", old_size);
+    if (contents.state == CONTENTS_NOT_KEPT)
         print_line("  cannot compare it, as %s", why_not_kept(past));
+    if (contents.state != CONTENTS_COMPARABLE)
         return;
-    }
-    if ((!had && !(has && (item->old != item->new || !item->before))) || !old_label || !new_label)
-        return;
-    if (had && item->old->appended)
-        print_line("  only the first %llu bytes of the old side were there before the run",
-                   (unsigned long long)item->old->original->state.size);
-    if (had && kept_contents_were_written(past, item->old))
+    if (contents.old_has_grown)
+        print_line("  only the first %llu bytes of the old side were there before the run", old_size);
+    if (contents.old_was_written)
         print_line("  it has been written to since it was deleted");
-    old = had ? openat(past->kept, node_kept_name(item->old).text, O_RDONLY | O_CLOEXEC) : -1;
-    new = has ? reach_file(&past->reach, item->now) : -1;
-    if (had && old < 0)
-        r = -EACCES;
-    else if (has && new < 0)
-        r = new;
-    else
-        r = print_difference(printer->diff_program, old, old_label, new, new_label);
+    r = contents.failure;
+    if (r == 0)
+        r = print_diff(printer->diff_program, contents.old, path_in_project(past, text_or(item->before, item->now)),
+                       contents.new, path_in_project(past, text_or(item->now, item->before)));
     if (r < 0)
         print_line("  cannot compare it: %s", strerror(-r));
 }
@@ -59,32 +48,28 @@ static void print_item(const struct difference *item, void *context)
 {
     struct printer *printer = context;
     struct past_run *past = printer->past;
-    mode_t old_mode = item->before ? node_old_mode(item->old) : 0;
-    struct file_state state = { 0 };
+    struct difference_details details;
     auto_buf line = { 0 };
-    char target[PATH_MAX];
 
     printer->totals[item->kind]++;
-    if (item->now)
-        reach_state(&past->reach, item->now, &state, NULL);
+    difference_inspect(past, item, &details);
     buf_printf(&line, "%-8s ", difference_names[item->kind]);
     if (item->kind == MOVED)
         buf_printf(&line, "%s -> ", path_in_project(past, item->before));
-    buf_add_text(&line, path_in_project(past, item->now ? item->now : item->before));
-    if (S_ISDIR(item->now ? state.mode : old_mode))
+    buf_add_text(&line, path_in_project(past, text_or(item->now, item->before)));
+    if (S_ISDIR(item->now ? details.new_mode : details.old_mode))
         buf_add_char(&line, '/');
-    if (S_ISLNK(old_mode))
-        buf_printf(&line, " (was a link to %s)", item->old->original->target);
-    if (S_ISLNK(state.mode) && read_link_at(past->reach.folder, path_name(item->now), target, sizeof(target)) == 0)
-        buf_printf(&line, " (a link to %s)", target);
-    if (old_mode && state.mode && (old_mode & 07777) != (state.mode & 07777))
-        buf_printf(&line, " (mode %o -> %o)", old_mode & 07777, state.mode & 07777);
-    if (item->now && item->new->after_mode && !node_was_left_as(item->new, &state) &&
-        !is_refreshed_index(&past->reach, item->new, item->now))
+    if (details.old_target)
+        buf_printf(&line, " (was a link to %s)", details.old_target);
+    if (*details.new_target)
+        buf_printf(&line, " (a link to %s)", details.new_target);
+    if (details.old_mode && details.new_mode && (details.old_mode & 07777) != (details.new_mode & 07777))
+        buf_printf(&line, " (mode %o -> %o)", details.old_mode & 07777, details.new_mode & 07777);
+    if (details.has_changed_again)
         buf_add_text(&line, " (changed again since)");
     print_line("%s", buf_text(&line));
     if (printer->diff_program && !*past->undone_by)
-        print_contents(printer, item, &state);
+        print_contents(printer, item, &details);
 }
 
 static void sum_up(const struct printer *printer)
@@ -120,7 +105,7 @@ int cmd_diff(const struct arguments *arguments, struct error *error)
 
     if (arguments->operands[0] && arguments->operands[1])
         return fail(error, -EINVAL, "stile diff takes one run");
-    r = setup_for_history(&setup, arguments, error);
+    r = load_from_options(setup_load_projects, &setup, arguments, error);
     if (r == 0)
         r = find_step(&request, &past, error);
     if (r == 0 && !argument(arguments, "stat"))

@@ -1,70 +1,99 @@
 /* stile session list, diff, apply and remove. */
 #include <fcntl.h>
-#include <time.h>
+#include <limits.h>
 
+#include "app/cli/linux/commands.h"
+#include "app/cli/linux/print_diff.h"
 #include "base/io.h"
+#include "base/os/linux/pin.h"
+#include "base/output.h"
 #include "base/path.h"
+#include "base/status.h"
 #include "base/text.h"
 #include "policy/paths/anchor.h"
-#include "app/commands.h"
+#include "store/runs/run_record.h"
 #include "store/sessions/apply.h"
-#include "base/os/linux/pin.h"
-#include "supervisor/run/run.h"
-#include "supervisor/setup/describe.h"
-#include "app/cli/linux/unified_diff.h"
-#include "base/status.h"
-#include "base/output.h"
+#include "supervisor/platform.h"
+#include "supervisor/setup/diff_program.h"
+#include "supervisor/setup/load.h"
+#include "supervisor/wording/refusals.h"
+
+struct invocation {
+    const struct setup *setup;
+    const struct arguments *arguments;
+    struct session *session; /* open, for an action that names one */
+};
 
 static void print_session(const struct session *session, bool as_json)
 {
-    json_t *projects = json_object_get(session->record, "projects");
-    time_t created = (time_t)(json_integer_value(json_object_get(session->record, "created")) / 1000000000);
-    const char *mode = session->record ? json_text(session->record, "mode") : "unreadable";
-    auto_free char *project = json_to_bytes(json_array_get(projects, 0));
+    const char *mode = "unreadable";
     auto_json *object = NULL;
-    struct tm utc;
+    auto_strv projects = { 0 };
     char when[32] = "-";
 
-    if (session->record)
+    if (session->record) {
+        time_t created = session_created(session);
+        struct tm utc;
+
+        mode = session_mode(session);
         strftime(when, sizeof(when), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&created, &utc));
-    object = json_pack("{so ss ss sO*}", "name", json_bytes(session_name(session)), "mode", mode, "created", when,
-                       "projects", projects);
-    if (as_json)
-        json_print(object);
-    else
-        print_line("%-24s %-10s %s %s", session_name(session), mode, when, project ? project : "");
+        session_projects(session, &projects);
+    }
+    if (!as_json) {
+        print_line("%-24s %-10s %s %s", session_name(session), mode, when, projects.count ? projects.items[0] : "");
+        return;
+    }
+    object = json_pack("{so ss ss}", "name", json_bytes(session_name(session)), "mode", mode, "created", when);
+    if (session->record)
+        json_object_set_new(object, "projects", json_strv(&projects));
+    json_print(object);
 }
 
-static int list(const struct setup *setup, bool as_json, struct error *error)
+static int list_sessions(const struct invocation *invocation, struct error *error)
 {
-    auto_free char *sessions = sessions_path(&setup->world);
+    const struct world *world = &invocation->setup->world;
     auto_strv names = { 0 };
-    int r = sessions ? list_folder_at(AT_FDCWD, sessions, &names) : -ENOMEM;
+    int r = session_list_names(world, &names);
 
-    if (r < 0 && r != -ENOENT)
+    if (r < 0)
         return fail_with_cause(error, r, "cannot list the sessions");
-    strv_sort(&names);
     for (size_t i = 0; i < names.count; i++) {
         auto_session session = { 0 };
 
-        if (session_open(&session, &setup->world, names.items[i], false, error) < 0)
+        if (session_open(&session, world, names.items[i], false, error) < 0)
             continue;
         session_load(&session, error);
-        print_session(&session, as_json);
+        print_session(&session, argument(invocation->arguments, "json"));
     }
     return 0;
 }
 
-static void print_contents(const char *diff_program, const struct session *session, const struct change_of_path *change,
-                           const char *shown)
+static int compare_contents(const char *diff_program, const struct session *session,
+                            const struct change_of_path *change, const char *shown)
 {
-    auto_free char *old_label = format_text("a/%s", shown + (*shown == '/'));
-    auto_free char *new_label = format_text("b/%s", shown + (*shown == '/'));
-    auto_close int root = open_folder(AT_FDCWD, "/");
-    auto_close int before = S_ISREG(change->before) ? open_file_below(root, change->path) : -1;
-    auto_close int after = S_ISREG(change->after) ? open_file_below(session->folder, change->upper) : -1;
-    int r = S_ISREG(change->before) && before < 0 ? before : S_ISREG(change->after) && after < 0 ? after : 0;
-    char target[4096];
+    auto_close int root = open_folder(AT_FDCWD, "/"), before = -1, after = -1;
+
+    if (S_ISREG(change->before)) {
+        before = open_file_below(root, change->path);
+        if (before < 0)
+            return before;
+    }
+    if (S_ISREG(change->after)) {
+        after = open_file_below(session->folder, change->upper);
+        if (after < 0)
+            return after;
+    }
+    if (before < 0 && after < 0)
+        return 0;
+    shown += *shown == '/';
+    return print_diff(diff_program, before, shown, after, shown);
+}
+
+static void print_details(const char *diff_program, const struct session *session, const struct change_of_path *change,
+                          const char *shown)
+{
+    char target[PATH_MAX];
+    int r;
 
     if (change->before && change->after && change->before != change->after)
         print_line("  mode %o -> %o", change->before & 07777, change->after & 07777);
@@ -72,59 +101,95 @@ static void print_contents(const char *diff_program, const struct session *sessi
         print_line("  owner -> %u:%u", change->owner, change->group);
     if (S_ISLNK(change->after) && read_link_at(session->folder, change->upper, target, sizeof(target)) == 0)
         print_line("  a link to %s", target);
-    if (r == 0 && (before >= 0 || after >= 0) && old_label && new_label)
-        r = print_difference(diff_program, before, old_label, after, new_label);
+    r = compare_contents(diff_program, session, change, shown);
     if (r < 0)
         print_line("  its contents cannot be shown: %s", strerror(-r));
 }
 
-static int print_changes(const struct setup *setup, const struct session *session, const struct changes *changes,
-                         const struct arguments *arguments, struct error *error)
+static const char *kind_of(const struct change_of_path *change)
+{
+    if (!change->after)
+        return "deleted";
+    if (!change->before)
+        return "added";
+    return "modified";
+}
+
+static void print_change(const struct invocation *invocation, const struct change_of_path *change,
+                         const char *diff_program)
+{
+    const char *shown = shown_path(invocation->setup, change->path);
+    auto_json *object = NULL;
+    auto_buf line = { 0 };
+
+    if (argument(invocation->arguments, "json")) {
+        object = json_pack("{ss so sb}", "change", kind_of(change), "path", json_bytes(change->path), "conflict",
+                           change->conflicts);
+        json_print(object);
+        return;
+    }
+    buf_printf(&line, "%-8s %s", kind_of(change), shown);
+    if (S_ISDIR(change->after) || (!change->after && S_ISDIR(change->before)))
+        buf_add_char(&line, '/');
+    if (change->conflicts)
+        buf_add_text(&line, " (changed on the host too)");
+    print_line("%s", buf_text(&line));
+    if (diff_program)
+        print_details(diff_program, invocation->session, change, shown);
+}
+
+static int load_changes(struct session *session, struct changes *changes, struct error *error)
+{
+    int r = session_load(session, error);
+
+    if (r < 0)
+        return r;
+    return changes_find(changes, session, error);
+}
+
+static int diff_session(const struct invocation *invocation, struct error *error)
 {
     auto_free char *diff_program = NULL;
-    int r = argument(arguments, "stat") || argument(arguments, "json") ? 0 : find_diff_program(&diff_program, error);
+    auto_changes changes = { 0 };
+    int r = load_changes(invocation->session, &changes, error);
 
-    for (size_t i = 0; r == 0 && i < changes->count; i++) {
-        const struct change_of_path *change = &changes->items[i];
-        const char *kind = !change->after ? "deleted" : change->before ? "modified" : "added";
-        const char *shown = shown_path(setup, change->path);
-        auto_json *object =
-            json_pack("{ss so sb}", "change", kind, "path", json_bytes(change->path), "conflict", change->conflicts);
-
-        if (argument(arguments, "json")) {
-            json_print(object);
-            continue;
-        }
-        print_line("%-8s %s%s%s", kind, shown, S_ISDIR(change->after ? change->after : change->before) ? "/" : "",
-                   change->conflicts ? " (changed on the host too)" : "");
-        if (diff_program)
-            print_contents(diff_program, session, change, shown);
-    }
-    return r;
+    if (r == 0 && !argument(invocation->arguments, "stat") && !argument(invocation->arguments, "json"))
+        r = find_diff_program(&diff_program, error);
+    if (r < 0)
+        return r;
+    for (size_t i = 0; i < changes.count; i++)
+        print_change(invocation, &changes.items[i], diff_program);
+    return 0;
 }
 
 /* The last name is not followed, since a link may be what the session has changed. */
 static int add_name(const struct world *world, const char *operand, struct strv *named)
 {
     const char *name = path_name(operand);
-    bool whole = !*name || among(name, ". ..");
-    auto_free char *parent = path_parent(operand), *folder = NULL;
-    int r =
-        parent ? resolve_links(world, world->cwd ? world->cwd : "/", whole ? operand : parent, NULL, &folder) : -ENOMEM;
+    bool is_followed = !*name || among(name, ". ..");
+    auto_free char *parent = path_parent(operand), *resolved = NULL;
+    int r;
 
-    return r < 0 ? r : strv_adopt(named, whole ? take_pointer(&folder) : path_join(folder, name));
+    if (!parent)
+        return -ENOMEM;
+    r = resolve_links(world, text_or(world->cwd, "/"), is_followed ? operand : parent, NULL, &resolved);
+    if (r < 0)
+        return r;
+    if (is_followed)
+        return strv_add(named, resolved);
+    return strv_adopt(named, path_join(resolved, name));
 }
 
 /* A container's layer outside its projects is over a git directory, whether or not a project still points there. */
-static int guard_git_layers(struct setup *setup, const struct session *session)
+static int protect_git_layers(struct setup *setup, const struct session *session)
 {
-    static const struct rule guard = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_GIT, "the git directory" };
+    static const struct rule protection = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_GIT, "the git directory" };
     auto_strv layers = { 0 };
     int r = session_layers(session, &layers);
 
     for (size_t i = 0; r == 0 && i < layers.count; i++)
         if (!policy_project_of(&setup->policy, layers.items[i]))
-            r = anchor_literally(&setup->policy, &guard, layers.items[i]);
+            r = anchor_literally(&setup->policy, &protection, layers.items[i]);
     return r;
 }
 
@@ -132,98 +197,131 @@ static int guard_git_layers(struct setup *setup, const struct session *session)
 static int load_for(struct setup *setup, const struct session *session, struct error *error)
 {
     auto_strv projects = { 0 };
-    int r = json_to_words(json_object_get(session->record, "projects"), &projects);
-    auto_free struct given *options = calloc(projects.count + 1, sizeof(*options));
+    int r = session_projects(session, &projects);
 
-    if (r < 0 || !options)
-        return fail_with_cause(error, -ENOMEM, "cannot read the session");
-    for (size_t i = 0; i < projects.count; i++)
-        options[i] = (struct given){ option_named("project"), projects.items[i] };
-    r = setup_load(setup, &(struct arguments){ options, projects.count }, error);
-    if (r == 0 && equal(json_text(session->record, "mode"), "container") && (r = guard_git_layers(setup, session)) < 0)
+    if (r < 0)
         return fail_with_cause(error, r, "cannot read the session");
-    return r;
+    r = setup_load(setup, &(struct setup_request){ .projects = projects.items }, error);
+    if (r < 0 || !equal(session_mode(session), "container"))
+        return r;
+    r = protect_git_layers(setup, session);
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot read the session");
+    return 0;
 }
 
-/* An apply cannot be undone, and a bare `stile undo` must not take an earlier run for the latest change. */
-static void leave_record(struct setup *setup, char *name, int status)
+static void print_note(const struct apply_note *note)
 {
-    auto_run run = { 0 };
-    struct error error;
-
-    if (run_init(&run, setup, &error) < 0)
-        return;
-    run.argv = (char *[]){ "stile", "session", "apply", name, NULL };
-    run.status = status < 0 ? STATUS_FAILURE : status;
-    run.outcome = OUTCOME_EXITED;
-    if (run_start_log(&run, &setup->policy.projects, NULL) == 0 && store_mark(run.folder, UNRECORDED_MARK) == 0)
-        run_end_log(&run);
+    if (note->kind == APPLY_LEFT_OUT && note->rule->origin == ORIGIN_ALWAYS)
+        log_notice("left out %s (%s); it is never applied", note->path, note->rule->why);
+    else if (note->kind == APPLY_LEFT_OUT)
+        log_notice("left out %s (%s); name it to apply it", note->path, note->rule->why);
+    else if (note->kind == APPLY_CONFLICT)
+        log_notice("%s has changed on the host since the session began", note->path);
+    else if (note->failure == -ELOOP)
+        log_notice("cannot apply %s: a symbolic link lies on the way", note->path);
+    else
+        log_notice("cannot apply %s: %s", note->path, strerror(-note->failure));
 }
 
-static int apply(struct session *session, const struct changes *changes, const struct arguments *arguments,
-                 struct error *error)
+static int apply_and_tell(const struct application *application, const struct changes *changes,
+                          const struct setup *setup, struct error *error)
 {
+    char *argv[] = { "stile", "session", "apply", (char *)session_name(application->session), NULL };
+    auto_apply_result result = { 0 };
+    int status = apply_changes(application, changes, &result, error);
+
+    for (size_t i = 0; i < result.note_count; i++)
+        print_note(&result.notes[i]);
+    if (result.has_conflicts)
+        log_notice("nothing was applied; name the other paths, or give --force to overwrite these");
+    if (status == 0)
+        status = result.has_conflicts || result.has_failures;
+    /* An apply cannot be undone. */
+    if (result.has_begun)
+        store_unrecorded_run(setup, argv, status < 0 ? STATUS_FAILURE : status);
+    return status;
+}
+
+static int apply_session(const struct invocation *invocation, struct error *error)
+{
+    auto_changes changes = { 0 };
     auto_setup setup = { 0 };
     auto_strv named = { 0 };
-    bool has_begun = false;
-    struct application application = { .session = session,
+    struct application application = { .session = invocation->session,
                                        .policy = &setup.policy,
                                        .named = &named,
-                                       .has_begun = &has_begun,
-                                       .force = argument(arguments, "force") };
-    int r = load_for(&setup, session, error);
+                                       .force = argument(invocation->arguments, "force") };
+    int r = load_changes(invocation->session, &changes, error);
 
-    for (char **operand = arguments->operands + 2; r == 0 && *operand; operand++)
-        if ((r = add_name(&setup.world, *operand, &named)) < 0)
-            return fail_with_cause(error, r, "cannot resolve %s", *operand);
     if (r < 0)
         return r;
-    r = apply_changes(&application, changes, error);
-    if (has_begun)
-        leave_record(&setup, arguments->operands[1], r);
-    return r;
+    r = load_for(&setup, invocation->session, error);
+    if (r < 0)
+        return r;
+    for (char **operand = invocation->arguments->operands + 2; *operand; operand++) {
+        r = add_name(&setup.world, *operand, &named);
+        if (r < 0)
+            return fail_with_cause(error, r, "cannot resolve %s", *operand);
+    }
+    return apply_and_tell(&application, &changes, &setup, error);
 }
 
-static int act(const struct setup *setup, const char *action, const struct arguments *arguments, struct error *error)
+static int remove_session(const struct invocation *invocation, struct error *error)
 {
-    const char *name = arguments->operands[1];
-    auto_session session = { 0 };
-    auto_changes changes = { 0 };
-    int r = session_open(&session, &setup->world, name, false, error);
+    int r = session_remove(invocation->session);
 
-    if (r == 0 && !equal(action, "diff") && session_lock(&session) < 0)
-        return fail(error, -EBUSY, "the session %s is in use; try again once its run and background jobs have ended",
-                    name);
-    if (r == 0 && equal(action, "remove"))
-        return (r = session_remove(&session)) < 0 ? fail_with_cause(error, r, "cannot remove the session %s", name) : 0;
-    if (r == 0)
-        r = session_load(&session, error);
-    if (r == 0)
-        r = changes_find(&changes, &session, error);
-    if (r < 0 || equal(action, "apply"))
-        return r < 0 ? r : apply(&session, &changes, arguments, error);
-    return print_changes(setup, &session, &changes, arguments, error);
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot remove the session %s", session_name(invocation->session));
+    return 0;
+}
+
+static const struct action {
+    const char *name;
+    int (*main)(const struct invocation *invocation, struct error *error);
+    bool takes_name, takes_paths, changes_session;
+} actions[] = {
+    { "list", list_sessions },
+    { "diff", diff_session, .takes_name = true },
+    { "apply", apply_session, .takes_name = true, .takes_paths = true, .changes_session = true },
+    { "remove", remove_session, .takes_name = true, .changes_session = true },
+};
+
+/* NULL unless the operands are right for one. */
+static const struct action *find_action(char *const *operands)
+{
+    for (size_t i = 0; operands[0] && i < COUNT(actions); i++) {
+        const struct action *action = &actions[i];
+
+        if (!equal(action->name, operands[0]) || (action->takes_name && !operands[1]))
+            continue;
+        if (action->takes_paths || !operands[1 + action->takes_name])
+            return action;
+    }
+    return NULL;
 }
 
 int cmd_session(const struct arguments *arguments, struct error *error)
 {
-    const char *action = arguments->operands[0] ? arguments->operands[0] : "";
+    const struct action *action = find_action(arguments->operands);
     auto_setup setup = { 0 };
-    size_t count = 0;
+    auto_session session = { 0 };
+    struct invocation invocation = { .setup = &setup, .arguments = arguments, .session = &session };
     int r = 0;
 
-    while (arguments->operands[count])
-        count++;
-    if (equal(action, "list")    ? count != 1
-        : equal(action, "apply") ? count < 2
-                                 : !among(action, "diff remove") || count != 2)
+    if (!action)
         return fail(error, -EINVAL, "stile session takes list, diff NAME, apply NAME [PATH...] or remove NAME");
-    if (among(action, "apply remove"))
+    if (action->changes_session)
         r = require_outside("change a session", error);
-    if (r == 0)
-        r = setup_closed(&setup, arguments, error);
     if (r < 0)
         return r;
-    return equal(action, "list") ? list(&setup, argument(arguments, "json"), error)
-                                 : act(&setup, action, arguments, error);
+    r = setup_load_closed(&setup, &(struct setup_request){ 0 }, error);
+    if (r == 0 && action->takes_name)
+        r = session_open(&session, &setup.world, arguments->operands[1], false, error);
+    if (r < 0)
+        return r;
+    if (action->changes_session && session_lock(&session) < 0)
+        return fail(error, -EBUSY, "the session %s is in use; try again once its run and background jobs have ended",
+                    session_name(&session));
+    return action->main(&invocation, error);
 }

@@ -1,1 +1,8 @@
-app_linux_sources += files('cmd_diff.c', 'cmd_session.c', 'cmd_undo.c', 'undo_wording.c', 'unified_diff.c')
+app_linux_sources += files(
+  'cmd_diff.c',
+  'cmd_session.c',
+  'cmd_undo.c',
+  'commands.c',
+  'print_diff.c',
+  'undo_wording.c',
+)

@@ -1,47 +1,55 @@
 #include "app/cli/linux/undo_wording.h"
 
-#include "supervisor/setup/describe.h"
-#include "store/undo/listing.h"
 #include "base/output.h"
+#include "base/text.h"
+#include "store/undo/listing.h"
+#include "supervisor/wording/refusals.h"
 
 /* Of the removed files, and of the others. */
 #define MAX_LISTED 20
 
 struct file_list {
-    const struct undoing *undoing;
+    struct undo *undo;
     bool is_preview;
     size_t removed, restored, unlisted, unkept;
 };
 
-void undoing_free(struct undoing *undoing)
+struct undo_wording {
+    const char *verb, *did, *done, *opposite, *changed_since;
+};
+
+/* To undo an undo is to redo. */
+static const struct undo_wording *wording_of(const struct undo *undo)
 {
-    step_origin_free(&undoing->origin);
-    free(undoing->kept_path);
+    static const struct undo_wording undoing = { "undo", "undid", "undone", "redo", "changed since the run" };
+    static const struct undo_wording redoing = { "redo", "redid", "redone", "undo", "changed since the undo" };
+
+    return undo->origin.is_undo ? &redoing : &undoing;
 }
 
-static const char *shown(const struct undoing *undoing, const char *path)
+static const char *shown(const struct undo *undo, const char *path)
 {
-    return shown_path(undoing->setup, path);
+    return shown_path(undo->setup, path);
 }
 
-static void say_remarks(const struct undoing *undoing, const char *what, const struct remarks *remarks)
+static void print_remarks(const struct undo *undo, const char *what, const struct remarks *remarks)
 {
     for (size_t i = 0; i < remarks->kept; i++) {
         const struct remark *remark = &remarks->items[i];
 
         if (remark->detail)
-            log_notice("%s: %s: %s", what, shown(undoing, remark->path), remark->detail);
+            log_notice("%s: %s: %s", what, shown(undo, remark->path), remark->detail);
         else
-            log_notice("%s: %s", what, shown(undoing, remark->path));
+            log_notice("%s: %s", what, shown(undo, remark->path));
     }
     if (remarks->count > remarks->kept)
         log_notice("%s: %zu more", what, remarks->count - remarks->kept);
 }
 
 /* With `only_kept`, those of which the store has the only copy. */
-static void say_intrusions(const struct undoing *undoing, bool only_kept)
+static void print_intrusions(const struct undo *undo, bool only_kept)
 {
-    const struct past_run *past = undoing->past;
+    const struct past_run *past = &undo->past;
     CLEANUP(remarks_free) struct remarks remarks = { 0 };
 
     for (size_t i = 0; i < past->story.intrusion_count; i++) {
@@ -49,28 +57,37 @@ static void say_intrusions(const struct undoing *undoing, bool only_kept)
 
         if (*intrusion->kept.text && store_run_has(past->kept, intrusion->kept.text))
             remarks_add(&remarks, intrusion->path,
-                        format_text("that version is in %s/%s", undoing->kept_path, intrusion->kept.text));
+                        format_text("that version is in %s/%s", undo->kept_path, intrusion->kept.text));
         else if (!only_kept)
             remarks_add(&remarks, intrusion->path, NULL);
     }
-    say_remarks(undoing, "changed by something other than the run", &remarks);
+    print_remarks(undo, "changed by something other than the run", &remarks);
 }
 
-void say_what_stands_in_the_way(const struct undoing *undoing, const char *obstacle)
+static const char *describe_obstacle(const struct undo *undo)
 {
-    log_notice("run %s (%s) was not %s: %s", undoing->origin.id, buf_text(&undoing->origin.command),
-        undoing->origin.is_undo ? "redone" : "undone", obstacle);
+    static const char *const clauses[] = {
+        [UNDO_RUN_IS_LIVE] = "it still has processes; end them, or undo what it has done so far with --force",
+        [UNDO_JOURNAL_IS_CUT] = "its journal has been cut short; --force undoes the changes up to there",
+        [UNDO_JOURNAL_BROKE_OFF] = "its journal broke off, as on a full disk; --force undoes the changes up to there",
+        [UNDO_LACKS_MEMORY] = "there is no memory to look for later changes",
+        [UNDO_HAS_CONFLICTS] = "nothing was changed; --force goes on, and keeps what it overwrites",
+    };
+
+    if (undo->obstacle == UNDO_HAS_CONFLICTS && undo->conflicts.in_use.count)
+        return "nothing was changed; end what has those files open, and try again";
+    return clauses[undo->obstacle];
 }
 
-void say_conflicts(const struct undoing *undoing, const struct conflicts *conflicts)
+void print_undo_obstacle(const struct undo *undo)
 {
-    say_remarks(undoing, undoing->origin.is_undo ? "changed since the undo" : "changed since the run",
-                &conflicts->changed);
-    say_intrusions(undoing, false);
-    say_remarks(undoing, "open for writing", &conflicts->in_use);
-    say_what_stands_in_the_way(undoing, conflicts->in_use.count
-                                            ? "nothing was changed; end what has those files open, and try again"
-                                            : "nothing was changed; --force goes on, and keeps what it overwrites");
+    if (undo->obstacle == UNDO_HAS_CONFLICTS) {
+        print_remarks(undo, wording_of(undo)->changed_since, &undo->conflicts.changed);
+        print_intrusions(undo, false);
+        print_remarks(undo, "open for writing", &undo->conflicts.in_use);
+    }
+    log_notice("run %s (%s) was not %s: %s", undo->origin.id, buf_text(&undo->origin.command), wording_of(undo)->done,
+               describe_obstacle(undo));
 }
 
 static void list_file(const struct difference *difference, void *context)
@@ -80,82 +97,87 @@ static void list_file(const struct difference *difference, void *context)
         { [ADDED] = "remove", [DELETED] = "restore", [MODIFIED] = "restore", [MOVED] = "move" },
     };
     struct file_list *list = context;
-    const struct undoing *undoing = list->undoing;
+    struct undo *undo = list->undo;
     const struct node *old = difference->old;
     const char *verb = verbs[list->is_preview][difference->kind];
-    const char *path = shown(undoing, difference->before ? difference->before : difference->now);
+    const char *path = shown(undo, difference->before ? difference->before : difference->now);
     size_t *count = difference->kind == ADDED ? &list->removed : &list->restored;
 
     if (old->failed)
         return;
-    if (list->is_preview && node_needs_contents(old) && !can_restore_contents(undoing->past, old)) {
-        log_notice("would not be restored, as %s: %s", why_not_kept(undoing->past), path);
+    if (list->is_preview && node_needs_contents(old) && !can_restore_contents(&undo->past, old)) {
+        log_notice("would not be restored, as %s: %s", why_not_kept(&undo->past), path);
         list->unkept++;
     } else if (++*count > MAX_LISTED && !list->is_preview) {
         list->unlisted++;
     } else if (difference->kind == MOVED) {
-        print_line("  %-8s %s -> %s", verb, shown(undoing, difference->now), path);
+        print_line("  %-8s %s -> %s", verb, shown(undo, difference->now), path);
     } else {
         print_line("  %-8s %s%s", verb, path, S_ISDIR(node_old_mode(old) | difference->new->after_mode) ? "/" : "");
     }
 }
 
-/* Returns whether the journal has all that the run changed. */
-static bool say_gaps(const struct undoing *undoing)
+static void print_gaps(const struct undo *undo)
 {
-    const struct past_run *past = undoing->past;
+    const struct past_run *past = &undo->past;
     const char *why = why_unrecorded(past);
 
     if (past->outline.is_cut || past->outline.broke_off)
-        log_notice("the journal of run %s is not whole, so some of its changes still stand; what it kept is in %s", past->id,
-            undoing->kept_path);
+        log_notice("the journal of run %s is not whole, so some of its changes still stand; what it kept is in %s",
+                   past->id, undo->kept_path);
     else if (why)
         log_notice("run %s %s; what it changed that way still stands", past->id, why);
-    return !why && !past->outline.is_cut && !past->outline.broke_off;
 }
 
-bool say_preview(const struct undoing *undoing)
+bool print_undo_preview(struct undo *undo)
 {
-    struct file_list list = { .undoing = undoing, .is_preview = true };
-    const struct story *story = &undoing->past->story;
+    struct file_list list = { .undo = undo, .is_preview = true };
+    struct story *story = &undo->past.story;
 
-    print_line("would %s run %s: %s", undoing->origin.is_undo ? "redo" : "undo", undoing->origin.id,
-               buf_text(&undoing->origin.command));
-    list_differences(&undoing->past->story, list_file, &list);
+    print_line("would %s run %s: %s", wording_of(undo)->verb, undo->origin.id, buf_text(&undo->origin.command));
+    list_differences(story, list_file, &list);
     for (size_t i = 0; i < story->missed.count; i++)
-        log_notice("would not be restored, as it could not be kept: %s", shown(undoing, story->missed.items[i]));
-    return say_gaps(undoing) && !list.unkept && !story->missed.count;
+        log_notice("would not be restored, as it could not be kept: %s", shown(undo, story->missed.items[i]));
+    print_gaps(undo);
+    return !undo_has_gaps(undo) && !list.unkept && !story->missed.count;
 }
 
-bool say_outcome(const struct undoing *undoing, const struct restoration *result, const char *run)
+static void print_shortfalls(const struct undo *undo)
 {
-    const struct step_origin *origin = &undoing->origin;
-    auto_free char *unkept = format_text("not restored, as %s", why_not_kept(undoing->past));
-    struct file_list list = { .undoing = undoing };
-    char earlier[RUN_ID_SIZE];
-    bool is_whole;
+    const struct restoration *result = &undo->restoration;
+    auto_free char *unkept = format_text("not restored, as %s", why_not_kept(&undo->past));
 
-    say_remarks(undoing, "put back with what was written to it since", &result->written);
-    say_remarks(undoing, unkept ? unkept : "not restored", &result->unkept);
-    say_remarks(undoing, "could not restore", &result->failures);
-    say_intrusions(undoing, true);
-    is_whole = say_gaps(undoing) && !result->unkept.count && !result->failures.count && !result->is_inexact;
-    if (!is_whole && !result->restored && !result->removed) {
-        print_line("nothing of run %s could be %s: %s", origin->id, origin->is_undo ? "redone" : "undone",
-                   buf_text(&origin->command));
-        if (!origin->is_undo && find_earlier_step(undoing->setup, undoing->past->id, earlier))
+    if (undo->mark_failure < 0)
+        log_notice("cannot note that run %s is undone: %s", undo->past.id, strerror(-undo->mark_failure));
+    print_remarks(undo, "put back with what was written to it since", &result->written);
+    print_remarks(undo, text_or(unkept, "not restored"), &result->unkept);
+    print_remarks(undo, "could not restore", &result->failures);
+    print_intrusions(undo, true);
+    print_gaps(undo);
+}
+
+void print_undo_outcome(struct undo *undo)
+{
+    const struct undo_wording *wording = wording_of(undo);
+    const struct step_origin *origin = &undo->origin;
+    struct file_list list = { .undo = undo };
+    char earlier[RUN_ID_SIZE];
+
+    print_shortfalls(undo);
+    if (!undo->is_whole && !undo->restoration.restored && !undo->restoration.removed) {
+        print_line("nothing of run %s could be %s: %s", origin->id, wording->done, buf_text(&origin->command));
+        if (!origin->is_undo && find_earlier_step(undo->setup, undo->past.id, earlier))
             print_line("to go further back: stile undo %s", earlier);
-        return false;
+        return;
     }
-    print_line("%s %srun %s: %s", origin->is_undo ? "redid" : "undid", is_whole ? "" : "part of ", origin->id,
+    print_line("%s %srun %s: %s", wording->did, undo->is_whole ? "" : "part of ", origin->id,
                buf_text(&origin->command));
-    list_differences(&undoing->past->story, list_file, &list);
+    list_differences(&undo->past.story, list_file, &list);
     if (list.unlisted)
         print_line("  and %zu more", list.unlisted);
-    if (run)
-        print_line("%zu restored, %zu removed, by run %s; `stile %s` reverses this", list.restored, list.removed, run,
-                   origin->is_undo ? "undo" : "redo");
-    else
+    if (undo->journal.failure)
         print_line("%zu restored, %zu removed", list.restored, list.removed);
-    return is_whole;
+    else
+        print_line("%zu restored, %zu removed, by run %s; `stile %s` reverses this", list.restored, list.removed,
+                   undo->record.id, wording->opposite);
 }

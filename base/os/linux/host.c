@@ -2,17 +2,17 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
+#include <linux/openat2.h>
 #include <pwd.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
-#include <linux/openat2.h>
 #include <sys/syscall.h>
+#include <sys/vfs.h>
 
 #include "base/io.h"
-#include "base/path.h"
-#include "base/text.h"
 #include "base/os/host.h"
 #include "base/os/linux/proc.h"
+#include "base/path.h"
+#include "base/text.h"
 
 int host_read_link(const char *path, char *target, size_t size)
 {

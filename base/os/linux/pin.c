@@ -1,10 +1,10 @@
 #include "base/os/linux/pin.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/openat2.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <limits.h>
 
 #include "base/io.h"
 
@@ -38,7 +38,6 @@ int make_below(int top, const char *path)
     }
     return take_fd(&at);
 }
-
 
 int open_file_below(int top, const char *path)
 {

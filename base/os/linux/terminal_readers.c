@@ -1,16 +1,17 @@
 #include "base/os/linux/terminal_readers.h"
 
 #include <fcntl.h>
+#include <linux/major.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
-#include <linux/major.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 
 #include "base/io.h"
 #include "base/os/linux/proc.h"
+#include "base/os/tree.h"
 
 #define STOP_PATIENCE_MS 500
 #define DEV_TTY makedev(TTYAUX_MAJOR, 0)
@@ -28,8 +29,7 @@ static bool thread_reads(pid_t tid, const struct stat *terminal)
     if (rest == call.data || (number != SYS_read && number != SYS_readv))
         return false;
     snprintf(path, sizeof(path), "/proc/%d/fd/%d", tid, (int)strtol(rest, NULL, 16));
-    return stat(path, &st) == 0 && S_ISCHR(st.st_mode) &&
-           (st.st_rdev == terminal->st_rdev || st.st_rdev == DEV_TTY);
+    return stat(path, &st) == 0 && S_ISCHR(st.st_mode) && (st.st_rdev == terminal->st_rdev || st.st_rdev == DEV_TTY);
 }
 
 static bool process_reads(pid_t pid, const struct stat *terminal)
@@ -56,9 +56,9 @@ static void stop(pid_t pid)
         poll(NULL, 0, 1);
 }
 
-void readers_hold(struct readers *readers, int terminal)
+void terminal_stop_readers(int terminal, struct pids *stopped)
 {
-    struct pids tree = { 0 };
+    auto_pids tree = { 0 };
     unsigned device;
     struct stat st;
 
@@ -69,16 +69,6 @@ void readers_hold(struct readers *readers, int terminal)
         st.st_rdev = device;
     tree_list_descendants(&tree);
     for (size_t i = 0; i < tree.count; i++)
-        if (process_reads(tree.items[i], &st) && pids_add(&readers->held, tree.items[i]) == 0)
+        if (process_reads(tree.items[i], &st) && pids_add(stopped, tree.items[i]) == 0)
             stop(tree.items[i]);
-    free(tree.items);
-}
-
-void readers_release(struct readers *readers)
-{
-    for (size_t i = 0; i < readers->held.count; i++)
-        if (process_descends(readers->held.items[i], getpid()))
-            kill(readers->held.items[i], SIGCONT);
-    free(readers->held.items);
-    readers->held = (struct pids){ 0 };
 }

@@ -1,12 +1,7 @@
 /* Keeps a run's processes from taking the key that answers a prompt. */
 #pragma once
 
-#include "base/os/tree.h"
+#include "base/os/process.h"
 
-struct readers {
-    struct pids held;
-};
-
-/* Stops each descendant that is blocked reading `terminal`. All others go on. */
-void readers_hold(struct readers *readers, int terminal);
-void readers_release(struct readers *readers);
+/* Stops each descendant that is blocked reading `terminal`, and appends it to `stopped`. All others go on. */
+void terminal_stop_readers(int terminal, struct pids *stopped);

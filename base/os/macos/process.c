@@ -5,7 +5,6 @@
 #include <sys/param.h>
 #include <sys/proc.h>
 
-
 #define ROOM_FOR_NEWCOMERS 256
 
 int process_stat(pid_t pid, struct process_stat *ret)

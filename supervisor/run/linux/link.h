@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 
 enum message_kind {
-    MESSAGE_FAILED,  /* the sandbox could not be set up; the board says why */
+    MESSAGE_FAILED,  /* the sandbox could not be set up; the launch's report says why */
     MESSAGE_STOPPED, /* by the signal in `value` */
     MESSAGE_ENDED,   /* `value` is from waitpid(); `flag` says that background jobs keep the supervisor */
     MESSAGE_TIMED_OUT,

@@ -1,1 +1,1 @@
-supervisor_linux_sources += files('front.c', 'linux.c', 'linux_doctor.c', 'relay.c', 'supervise.c')
+supervisor_linux_sources += files('relay.c', 'runner.c', 'supervise.c', 'supervised.c')

@@ -7,8 +7,8 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
-#include "base/os/signals.h"
 #include "base/os/linux/proc.h"
+#include "base/os/signals.h"
 
 #define WITNESS_AFTER_SECONDS 0.01
 
@@ -32,7 +32,7 @@ void relay_close(struct relay *relay)
 }
 
 /* It dies with the front, whose descriptors it holds. */
-static void __attribute__((noreturn)) bear_witness(int link)
+static void __attribute__((noreturn)) run_witness(int link)
 {
     unsigned char signal;
 
@@ -47,7 +47,7 @@ static void __attribute__((noreturn)) bear_witness(int link)
     _exit(0);
 }
 
-int relay_tend(struct relay *relay)
+int relay_start_witness_if_due(struct relay *relay)
 {
     int pair[2];
 
@@ -59,7 +59,7 @@ int relay_tend(struct relay *relay)
     relay->witness = fork();
     if (relay->witness == 0) {
         close(pair[0]);
-        bear_witness(pair[1]);
+        run_witness(pair[1]);
     }
     close(pair[1]);
     relay->witness_link = pair[0];
@@ -77,7 +77,7 @@ static bool witnessed(struct relay *relay, unsigned char signal)
     return seen;
 }
 
-int relay_take(struct relay *relay, pid_t keeper, bool *ret_for_group)
+int relay_take(struct relay *relay, pid_t supervisor, bool *ret_for_group)
 {
     struct signalfd_siginfo info;
     pid_t sender;
@@ -87,12 +87,12 @@ int relay_take(struct relay *relay, pid_t keeper, bool *ret_for_group)
         return 0;
     signal = (int)info.ssi_signo;
     sender = (pid_t)info.ssi_pid;
-    if (signal == SIGCHLD || sender == keeper || sender == getpid())
+    if (signal == SIGCHLD || sender == supervisor || sender == getpid())
         return 0;
     if (relay->witness_link >= 0)
         *ret_for_group = witnessed(relay, (unsigned char)signal);
     else /* A terminal signals the whole group, but for a hang-up; and the command knows of no front to aim at. */
-        *ret_for_group = info.ssi_code == SI_KERNEL ? signal != SIGHUP : process_descends(sender, keeper);
+        *ret_for_group = info.ssi_code == SI_KERNEL ? signal != SIGHUP : process_descends(sender, supervisor);
     return signal;
 }
 

@@ -23,10 +23,10 @@ int relay_open(struct relay *relay);
 void relay_close(struct relay *relay);
 
 /* Call before each poll(), which may last for as long as this returns. */
-int relay_tend(struct relay *relay);
+int relay_start_witness_if_due(struct relay *relay);
 
-/* The next signal to pass on, or 0, and whether the whole group got it. `keeper` is the parent of the run's tree. */
-int relay_take(struct relay *relay, pid_t keeper, bool *ret_for_group);
+/* The next signal to pass on, or 0, and whether the whole group got it. */
+int relay_take(struct relay *relay, pid_t supervisor, bool *ret_for_group);
 
 /* Stops the front by `signal`, as the command is stopped, and returns once it is continued. */
 void relay_stop(int signal, pid_t command);

@@ -9,23 +9,23 @@
 
 #include "base/clock.h"
 #include "base/io.h"
-#include "base/text.h"
-#include "supervisor/guard/guard.h"
-#include "supervisor/isolate/namespaces.h"
-#include "supervisor/run/linux/link.h"
+#include "base/os/linux/terminal_readers.h"
 #include "base/os/tree.h"
 #include "store/undo/seal.h"
-#include "tracer/linux/sandbox.h"
+#include "supervisor/guard/guard.h"
+#include "supervisor/run/linux/link.h"
 
 #define GRACE_SECONDS 1
 
 struct supervisor {
-    struct run *run;
+    const struct attempt *attempt;
+    const struct run *run;
+    const struct front_pipe *front_pipe;
     struct guard guard;
     struct sandbox sandbox;
     pid_t command;
     struct process_tree tree;
-    bool lingered; /* it outlives the front, so it ends the records itself */
+    bool outlives_front; /* so it ends the records itself */
     bool timed_out;
     int link; /* -1 once the front has been told of the command's end */
     int signals;
@@ -35,18 +35,18 @@ struct supervisor {
 static void continue_front(const struct supervisor *supervisor)
 {
     if (!supervisor->front)
-        ring_front(supervisor->run);
+        continue_front_by_pipe(supervisor->front_pipe);
     else if (getppid() == supervisor->front)
         kill(supervisor->front, SIGCONT);
 }
 
 /* The front may have stopped along with a command that was then killed. */
-static void part_from_front(struct supervisor *supervisor, struct message last_word)
+static void part_from_front(struct supervisor *supervisor, struct message last_message)
 {
     if (supervisor->link < 0)
         return;
-    asker_detach(&supervisor->run->asker);
-    send_message(supervisor->link, last_word);
+    asker_detach(supervisor->run->asker);
+    send_message(supervisor->link, last_message);
     continue_front(supervisor);
     close_fd(&supervisor->link);
 }
@@ -59,23 +59,23 @@ static void take_notes(struct supervisor *supervisor, enum note_moment moment)
 
 static void __attribute__((noreturn)) quit(struct supervisor *supervisor)
 {
-    struct run *run = supervisor->run;
+    const struct run *run = supervisor->run;
 
-    if (supervisor->lingered) {
+    if (supervisor->outlives_front) {
         take_notes(supervisor, NOTE_AT_END);
-        run->board->journal.supervisors--;
-        journal_seal(run->folder, &run->board->journal);
-        if (run->board->log.sealed)
-            log_seal(&run->log);
+        run->shared->journal.supervisors--;
+        journal_seal(run->record->folder, &run->shared->journal);
+        if (run->shared->log.sealed)
+            log_seal(&run->record->log);
     }
-    _exit(0);
+    process_exit_forked(0);
 }
 
-static void __attribute__((noreturn)) leave(struct supervisor *supervisor, struct message last_word)
+static void __attribute__((noreturn)) end_tree_and_quit(struct supervisor *supervisor, struct message last_message)
 {
     tree_kill(&supervisor->tree);
     take_notes(supervisor, NOTE_AT_END);
-    part_from_front(supervisor, last_word);
+    part_from_front(supervisor, last_message);
     quit(supervisor);
 }
 
@@ -105,8 +105,9 @@ static pid_t next_change(const struct supervisor *supervisor, int *ret_status)
     return pid < 0 ? 0 : pid;
 }
 
-/* Reaps what there is to reap. Returns whether any process is left; `end` is set if the command has ended. */
-static bool collect(struct supervisor *supervisor, struct message *end)
+/* Reaps what there is to handle_children. Returns whether any process is left; `end` is set if the command has ended.
+ */
+static bool reap_children(struct supervisor *supervisor, struct message *end)
 {
     const struct service *service = &supervisor->sandbox.service;
     int status;
@@ -121,29 +122,29 @@ static bool collect(struct supervisor *supervisor, struct message *end)
             continue_front(supervisor);
         else if (!WIFSTOPPED(status))
             *end = (struct message){ MESSAGE_ENDED, status };
-        else if (WSTOPSIG(status) != SIGSTOP || !supervisor->run->board->asking.terminal.holding)
+        else if (WSTOPSIG(status) != SIGSTOP || !supervisor->run->shared->asking.terminal.holding)
             send_message(supervisor->link, (struct message){ MESSAGE_STOPPED, WSTOPSIG(status) });
     }
     return pid == 0;
 }
 
-static void reap(struct supervisor *supervisor)
+static void handle_children(struct supervisor *supervisor)
 {
     const struct run *run = supervisor->run;
     struct message end = { MESSAGE_FAILED };
-    bool left = collect(supervisor, &end), ended = end.kind == MESSAGE_ENDED;
+    bool left = reap_children(supervisor, &end), ended = end.kind == MESSAGE_ENDED;
 
-    if (left && (ended || supervisor->link < 0) && ignored_rest(&supervisor->guard.ignored))
-        left = collect(supervisor, &end);
+    if (left && (ended || supervisor->link < 0) && git_ignore_helper_rest(&supervisor->guard.git_ignore))
+        left = reap_children(supervisor, &end);
     if (supervisor->timed_out && !left)
-        leave(supervisor, (struct message){ MESSAGE_TIMED_OUT });
+        end_tree_and_quit(supervisor, (struct message){ MESSAGE_TIMED_OUT });
     if (supervisor->timed_out)
         return;
     /* Outside, background jobs need no supervisor but for a time-out. */
-    if (ended && run->outside && run->setup->settings.timeout <= 0)
+    if (ended && supervisor->attempt->outside && run->setup->settings.timeout <= 0)
         left = false;
     if (ended) {
-        end.flag = supervisor->lingered = left;
+        end.flag = supervisor->outlives_front = left;
         if (left)
             release_streams();
         take_notes(supervisor, left ? NOTE_AT_RETURN : NOTE_AT_END);
@@ -160,8 +161,8 @@ static void take_signal(struct supervisor *supervisor)
     if (read(supervisor->signals, &info, sizeof(info)) != sizeof(info))
         return;
     if (info.ssi_signo != SIGCHLD)
-        leave(supervisor, (struct message){ MESSAGE_ENDED, W_EXITCODE(0, (int)info.ssi_signo) });
-    reap(supervisor);
+        end_tree_and_quit(supervisor, (struct message){ MESSAGE_ENDED, W_EXITCODE(0, (int)info.ssi_signo) });
+    handle_children(supervisor);
 }
 
 static void take_message(struct supervisor *supervisor)
@@ -170,8 +171,8 @@ static void take_message(struct supervisor *supervisor)
     struct message message;
 
     if (!receive_message(supervisor->link, &message)) {
-        supervisor->lingered = true;
-        leave(supervisor, (struct message){ MESSAGE_FAILED });
+        supervisor->outlives_front = true;
+        end_tree_and_quit(supervisor, (struct message){ MESSAGE_FAILED });
     }
     group = getpgid(command);
     /* Started by a shell, the command would have led its group, and could not have left it by setpgid(). */
@@ -203,74 +204,84 @@ static void raise_descriptor_limit(void)
 
 static int start_outside(struct supervisor *supervisor, struct error *failure)
 {
-    struct run *run = supervisor->run;
+    struct launch launch = attempt_launch(supervisor->attempt, NULL);
 
-    supervisor->command = fork();
-    if (supervisor->command == 0)
-        run_enter(run, NULL);
+    supervisor->command = launch_unconfined(&launch, failure);
     if (supervisor->command < 0)
-        return fail_with_cause(failure, last_error(), "cannot fork");
+        return supervisor->command;
     setsid();
-    log_add(&run->log, "exec",
-            json_pack("{si si so so ss}", "pid", supervisor->command, "ppid", getpid(), "path",
-                      json_bytes(run->program), "argv", json_words(run->argv), "where", "outside"));
+    attempt_log_exec(supervisor->attempt, supervisor->command);
     return 0;
 }
 
 static int start(struct supervisor *supervisor)
 {
-    struct run *run = supervisor->run;
-    static const struct backend *const backends[] = { NULL, &notify_backend, &ptrace_backend };
-    struct hooks hooks = guard_init(&supervisor->guard, run);
-    struct error *failure = &run->board->failure;
+    const struct run *run = supervisor->run;
+    struct event_handlers handlers = guard_init(&supervisor->guard, run);
+    struct launch launch = attempt_launch(supervisor->attempt, &handlers);
+    struct error *failure = &launch.report->failure;
     int r;
 
+    run->asker->terminal.stop_readers = terminal_stop_readers;
     supervisor->signals = watch_signals();
     if (supervisor->signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) < 0)
         return fail_with_cause(failure, last_error(), "cannot watch over the command");
-    if (run->outside)
+    if (supervisor->attempt->outside)
         return start_outside(supervisor, failure);
-    supervisor->sandbox.backend = backends[run->setup->settings.backend];
-    r = sandbox_start(&supervisor->sandbox, &run->setup->policy, &hooks, run_enter, run, failure);
+    r = backend.start(&launch, &supervisor->sandbox, failure);
     if (r < 0)
         return r;
     supervisor->command = supervisor->sandbox.command;
-    copy_text(run->board->backend, sizeof(run->board->backend), supervisor->sandbox.backend->name);
+    run->shared->attempt.backend = supervisor->sandbox.name;
     raise_descriptor_limit();
     return 0;
 }
 
-void supervise(struct run *run, int link)
+static void serve_events(struct supervisor *supervisor, int64_t deadline)
 {
-    struct supervisor supervisor = { run, .sandbox.service.wake = -1, .link = link, .front = getppid(),
+    const struct service *service = &supervisor->sandbox.service;
+    struct notes *notes = &supervisor->guard.recorder.notes;
+    enum { SIGNALS, FRONT, BACKEND, NOTE_TIMER, NOTE_WATCHER };
+    struct pollfd events[] = {
+        [SIGNALS] = { .fd = supervisor->signals, .events = POLLIN },
+        [FRONT] = { .fd = supervisor->link, .events = POLLIN },
+        [BACKEND] = { .fd = service->wake, .events = POLLIN },
+        [NOTE_TIMER] = { .fd = notes->timer, .events = POLLIN },
+        [NOTE_WATCHER] = { .fd = notes->watcher, .events = POLLIN },
+    };
+
+    poll(events, COUNT(events), ms_until(deadline));
+    if (events[SIGNALS].revents)
+        take_signal(supervisor);
+    if (events[FRONT].revents && supervisor->link >= 0)
+        take_message(supervisor);
+    if (events[BACKEND].revents)
+        service->attend(service->state);
+    if (events[NOTE_TIMER].revents || events[NOTE_WATCHER].revents)
+        notes_attend(notes);
+}
+
+void supervise(const struct attempt *attempt, int link, const struct front_pipe *front_pipe)
+{
+    const struct run *run = attempt->run;
+    struct supervisor supervisor = { .attempt = attempt,
+                                     .run = run,
+                                     .front_pipe = front_pipe,
+                                     .sandbox.service.wake = -1,
+                                     .link = link,
+                                     .front = getppid(),
                                      .group = getpgrp() };
-    const struct service *service = &supervisor.sandbox.service;
-    struct notes *notes = &supervisor.guard.recorder.notes;
     int64_t deadline = deadline_in(run->setup->settings.timeout);
 
-    if (*run->board->failure.text || start(&supervisor) < 0)
-        leave(&supervisor, (struct message){ MESSAGE_FAILED });
-    run->board->command = supervisor.command;
+    if (*run->shared->attempt.launch.failure.text || start(&supervisor) < 0)
+        end_tree_and_quit(&supervisor, (struct message){ MESSAGE_FAILED });
+    run->shared->attempt.command = supervisor.command;
     for (;;) {
-        struct pollfd events[] = { { supervisor.signals, POLLIN },
-                                   { supervisor.link, POLLIN },
-                                   { service->wake, POLLIN },
-                                   { notes->timer, POLLIN },
-                                   { notes->watcher, POLLIN } };
-
-        poll(events, COUNT(events), ms_until(deadline));
-        if (events[0].revents)
-            take_signal(&supervisor);
-        if (events[1].revents && supervisor.link >= 0)
-            take_message(&supervisor);
-        if (events[2].revents)
-            service->attend(service->state);
-        if (events[3].revents || events[4].revents)
-            notes_attend(notes);
+        serve_events(&supervisor, deadline);
         if (ms_until(deadline) != 0)
             continue;
         if (supervisor.timed_out)
-            leave(&supervisor, (struct message){ MESSAGE_TIMED_OUT });
+            end_tree_and_quit(&supervisor, (struct message){ MESSAGE_TIMED_OUT });
         supervisor.timed_out = true;
         tree_signal(&supervisor.tree, SIGTERM);
         deadline = deadline_in(GRACE_SECONDS);

@@ -1,1 +1,1 @@
-supervisor_macos_sources += files('absent.c', 'attend.c', 'doctor.c', 'launch.c', 'proof.c', 'seatbelt.c')
+supervisor_macos_sources += files('await_command.c', 'runner.c')

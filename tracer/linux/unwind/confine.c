@@ -6,8 +6,8 @@
 #include <sys/prctl.h>
 
 #include "base/cleanup.h"
-#include "tracer/linux/kernel.h"
-#include "tracer/linux/syscall_table.h"
+#include "tracer/linux/abi/kernel.h"
+#include "tracer/linux/abi/syscall_table.h"
 
 #define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
 #define ALLOW BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)

@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 
 #include "base/io.h"
-#include "base/path.h"
 #include "base/os/linux/proc.h"
+#include "base/path.h"
 
 #define PROGRAM "stile-unwind"
 #define TIME_LIMIT_SECONDS 1

@@ -9,7 +9,7 @@
 
 #include "base/buf.h"
 #include "base/strv.h"
-#include "tracer/linux/registers.h"
+#include "tracer/linux/abi/registers.h"
 
 #define UNWIND_MEMORY_FD 3
 #define UNWIND_MAX_FRAMES 32

@@ -3,7 +3,7 @@
 
 #include <libunwind.h>
 
-#include "tracer/linux/registers.h"
+#include "tracer/linux/abi/registers.h"
 #include "tracer/linux/unwind/maps.h"
 
 struct target {

@@ -1,0 +1,5 @@
+#include "app/cli/linux/commands.h"
+
+const struct system_command system_commands[] = {
+    { "diff", cmd_diff }, { "undo", cmd_undo }, { "redo", cmd_redo }, { "session", cmd_session }, { 0 },
+};

@@ -1,0 +1,69 @@
+/* stile run --agent. */
+#include <fcntl.h>
+
+#include "app/hook/agent.h"
+#include "app/hook/commands.h"
+#include "app/options/requests.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "supervisor/run/run_main.h"
+
+static int read_ask_within(const char *value, int64_t *ret_deadline, struct error *error)
+{
+    double seconds = 0;
+    char *end;
+
+    if (value) {
+        seconds = strtod(value, &end);
+        if (*end || !(seconds > 0 && seconds <= MAX_SECONDS))
+            return fail(error, -EINVAL, "--ask-within takes a number of seconds above 0, up to %d", MAX_SECONDS);
+    }
+    *ret_deadline = deadline_in(seconds);
+    return 0;
+}
+
+/* A shell can redirect only a descriptor with one digit. */
+static int read_cwd_fd(const char *value, int *ret, struct error *error)
+{
+    if (!value)
+        return 0;
+    if (!among(value, "3 4 5 6 7 8 9") || fcntl(*value - '0', F_GETFD) != 0)
+        return fail(error, -EBADF, "--cwd-fd takes an open descriptor from 3 to 9");
+    *ret = *value - '0';
+    return 0;
+}
+
+static int read_request(struct run_request *request, struct setup_options *options, const struct arguments *arguments,
+                        struct error *error)
+{
+    const struct agent *agent;
+    int r = find_agent(argument(arguments, "agent"), &agent, error);
+
+    if (r < 0)
+        return r;
+    if (!argument(arguments, "command"))
+        return fail(error, -EINVAL, "--agent needs -c LINE");
+    r = run_request_read(request, options, arguments, error);
+    if (r < 0)
+        return r;
+    request->setup.for_agent = true;
+    request->setup.agent_loads_env_file = agent->loads_env_file;
+    request->approval = argument(arguments, "approval");
+    r = read_cwd_fd(argument(arguments, "cwd-fd"), &request->cwd_fd, error);
+    if (r < 0)
+        return r;
+    return read_ask_within(argument(arguments, "ask-within"), &request->ask_deadline, error);
+}
+
+int cmd_run_for_agent(const struct arguments *arguments, struct error *error)
+{
+    auto_setup_options options = { 0 };
+    struct run_request request;
+    int r = read_request(&request, &options, arguments, error);
+
+    if (r < 0) {
+        run_report_bad_request(argument(arguments, "report"), error);
+        return r;
+    }
+    return run_main(&request, error);
+}

@@ -1,0 +1,74 @@
+#include "app/options/requests.h"
+
+#include "base/text.h"
+#include "supervisor/ask/control.h"
+
+static int add_option(struct setup_options *options, const struct given_option *given)
+{
+    const struct option_row *row = given->row;
+    size_t *count = &options->request.option_count;
+
+    if (equal(row->name, "project"))
+        return strv_add(&options->projects, given->value);
+    if (equal(row->name, "policy"))
+        return strv_add(&options->policy_files, given->value);
+    if (!row->key)
+        return 0;
+    if (array_grow(&options->settings, *count, sizeof(*options->settings)) < 0)
+        return -ENOMEM;
+    options->settings[(*count)++] =
+        (struct setting_option){ .key = row->key, .name = row->name, .value = given->value };
+    return 0;
+}
+
+int setup_options_read(struct setup_options *options, const struct arguments *arguments, struct error *error)
+{
+    for (size_t i = 0; i < arguments->count; i++)
+        if (add_option(options, &arguments->options[i]) < 0)
+            return fail_with_cause(error, -ENOMEM, "cannot read the options");
+    options->request.projects = options->projects.items;
+    options->request.policy_files = options->policy_files.items;
+    options->request.options = options->settings;
+    options->request.for_macos = argument(arguments, "seatbelt");
+    return 0;
+}
+
+void setup_options_free(struct setup_options *options)
+{
+    strv_free(&options->projects);
+    strv_free(&options->policy_files);
+    free(options->settings);
+}
+
+int load_from_options(int (*load)(struct setup *, const struct setup_request *, struct error *), struct setup *setup,
+                      const struct arguments *arguments, struct error *error)
+{
+    auto_setup_options options = { 0 };
+    int r = setup_options_read(&options, arguments, error);
+
+    if (r < 0)
+        return r;
+    return load(setup, &options.request, error);
+}
+
+int run_request_read(struct run_request *request, struct setup_options *options, const struct arguments *arguments,
+                     struct error *error)
+{
+    const char *control = argument(arguments, "control-fd");
+    int r = setup_options_read(options, arguments, error);
+
+    if (r < 0)
+        return r;
+    *request = (struct run_request){ .setup = options->request,
+                                     .line = argument(arguments, "command"),
+                                     .words = arguments->operands,
+                                     .outside = argument(arguments, "outside"),
+                                     .report = argument(arguments, "report") };
+    if (!control)
+        return 0;
+    r = control_open(control, error);
+    if (r < 0)
+        return r;
+    request->control_fd = r;
+    return 0;
+}

@@ -1,0 +1,36 @@
+#include "policy/grant.h"
+
+#include "base/text.h"
+
+static const struct grant_spelling spellings[GRANT_KINDS] = {
+    [GRANT_WRITE] = { .option = "write", .key = "filesystem.readWrite" },
+    [GRANT_SOCKET] = { .option = "socket", .key = "sockets" },
+    [GRANT_GIT] = { .option = "git", .key = "git" },
+    [GRANT_NET_LOOPBACK] = { .option = "net", .key = "net", .value = "loopback" },
+    [GRANT_NET_ALL] = { .option = "net", .key = "net", .value = "all" },
+};
+
+const struct grant_spelling *grant_spelling(enum grant_kind kind)
+{
+    return &spellings[kind];
+}
+
+bool grant_equal(const struct grant *a, const struct grant *b)
+{
+    return a->kind == b->kind && equal(text_or(a->path, ""), text_or(b->path, ""));
+}
+
+void grant_describe(struct buf *out, const struct grant *grant)
+{
+    const struct grant_spelling *spelling = grant_spelling(grant->kind);
+    const char *value = text_or(grant->path, spelling->value);
+
+    if (grant->kind == GRANT_WRITE)
+        buf_add_text(out, grant->path);
+    else if (grant->kind == GRANT_READ)
+        buf_printf(out, "read %s", grant->path);
+    else if (value)
+        buf_printf(out, "--%s %s", spelling->option, value);
+    else if (spelling->option)
+        buf_printf(out, "--%s", spelling->option);
+}

@@ -1,0 +1,35 @@
+/* A widening of the policy that would let a refused call through. */
+#pragma once
+
+#include "base/buf.h"
+
+enum grant_kind {
+    GRANT_NONE,
+    GRANT_WRITE,
+    GRANT_READ, /* of a hidden path */
+    GRANT_SOCKET,
+    GRANT_GIT,
+    GRANT_NET_LOOPBACK,
+    GRANT_NET_ALL,
+    GRANT_KINDS,
+};
+
+struct grant {
+    enum grant_kind kind;
+    const char
+        *path; /* borrowed; absolute with no link in it, or "@name" for a socket. NULL for the last three kinds. */
+};
+
+/* How the user gives a kind of grant. */
+struct grant_spelling {
+    const char *option; /* without its dashes; NULL if there is none */
+    const char *key;    /* in the settings */
+    const char *value;  /* of both, for a choice; NULL for a switch or a path */
+};
+
+const struct grant_spelling *grant_spelling(enum grant_kind kind);
+
+bool grant_equal(const struct grant *a, const struct grant *b);
+
+/* Appends it as a question shows it: a bare path for GRANT_WRITE, else such as "--git" or "read /path". */
+void grant_describe(struct buf *out, const struct grant *grant);

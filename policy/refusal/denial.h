@@ -1,0 +1,33 @@
+/* A call that the sandbox refuses. */
+#pragma once
+
+#include "policy/grant.h"
+#include "policy/op.h"
+#include "policy/paths/rules.h"
+
+struct denial {
+    enum op op;
+    const char *call; /* for OP_CALL, its name */
+    const char *path; /* "" for a call that names none */
+
+    /* For one that the file policy refuses. */
+    struct ruling ruling;
+    enum need need;
+
+    /* For any other. */
+    const char *reason;
+    enum grant_kind grant; /* that would allow it */
+    const char *advice;    /* without such a grant: a way on that stays inside, or NULL */
+
+    bool is_final;          /* the call cannot be made again */
+    bool is_temporary_name; /* made with O_EXCL, as locks and temporary files are */
+    bool falls_back;        /* the caller is told to do it another way */
+};
+
+/* The `op` of a denial in the log and the report. */
+static inline const char *denied_op_name(enum op op, const char *call)
+{
+    if (op == OP_CALL)
+        return call;
+    return op_name(op);
+}

@@ -1,0 +1,160 @@
+#include "policy/refusal/grants.h"
+
+#include "base/path.h"
+#include "policy/git/dirs.h"
+#include "policy/paths/anchor.h"
+
+static const struct grant no_grant = { .kind = GRANT_NONE };
+
+static struct grant write_grant(const char *path)
+{
+    return (struct grant){ .kind = GRANT_WRITE, .path = path };
+}
+
+/* NULL without memory. */
+static const char *parent_of(const char *path, struct buf *room)
+{
+    auto_free char *parent = path_parent(path);
+
+    if (!parent)
+        return NULL;
+    buf_add_text(room, parent);
+    if (room->failed)
+        return NULL;
+    return buf_text(room);
+}
+
+/* The next attempt will use another name, or a link, which only its folder can grant. Never the whole home, though. */
+static struct grant grant_for_folder(const struct setup *setup, const struct denial *denial, struct buf *room)
+{
+    const struct rule *rule = denial->ruling.rule;
+    const char *parent = parent_of(denial->path, room);
+
+    if (parent && !path_within(setup->world.home, parent) && (!rule || path_within(parent, rule->path)))
+        return write_grant(parent);
+    if (denial->need == NEED_MAKE_TREE)
+        return no_grant;
+    return write_grant(denial->path);
+}
+
+struct grant grant_for_denial(const struct setup *setup, const struct denial *denial, struct buf *room)
+{
+    const struct rule *rule = denial->ruling.rule;
+
+    if (denial->grant == GRANT_SOCKET)
+        return (struct grant){ .kind = GRANT_SOCKET, .path = denial->path };
+    if (denial->reason)
+        return (struct grant){ .kind = denial->grant };
+    if (rule && rule->effect == EFFECT_HIDDEN) {
+        if (denial->need != NEED_READ || rule->origin == ORIGIN_ALWAYS)
+            return no_grant;
+        return (struct grant){ .kind = GRANT_READ, .path = denial->path };
+    }
+    if (denial->ruling.cause == CAUSE_ON_THE_WAY || (rule && rule->origin != ORIGIN_DEFAULT))
+        return no_grant;
+    if (setup->settings.mode == MODE_CONTAINER)
+        return no_grant;
+    if (rule && rule->subject == SUBJECT_GIT) {
+        if (!setup->settings.git && git_would_open(&setup->world, rule->path, denial->path))
+            return (struct grant){ .kind = GRANT_GIT };
+        return write_grant(rule->path);
+    }
+    if (denial->is_temporary_name || denial->need == NEED_MAKE_TREE)
+        return grant_for_folder(setup, denial, room);
+    return write_grant(denial->path);
+}
+
+/* Advice is wider than a grant, as it should hold for the whole of the next run: a folder, or all of a rule. */
+static const char *advised_path(const struct setup *setup, const struct denial *denial, const char *granted,
+                                struct buf *room)
+{
+    const char *parent;
+
+    if (denial->ruling.rule)
+        return denial->ruling.rule->path;
+    if (denial->need == NEED_CONTENT || denial->need == NEED_ATTRIBUTES || denial->need == NEED_MAKE_FOLDER)
+        return granted;
+    parent = parent_of(denial->path, room);
+    if (parent && (denial->is_temporary_name || !path_within(setup->world.home, parent)))
+        return parent;
+    return granted;
+}
+
+struct remedy remedy_for_denial(const struct setup *setup, const struct denial *denial, const struct grant *grant,
+                                struct buf *room)
+{
+    const struct rule *rule = denial->ruling.rule;
+
+    if (rule && rule->effect == EFFECT_HIDDEN && rule->origin == ORIGIN_ALWAYS)
+        return (struct remedy){ .kind = REMEDY_HIDE_NOTHING };
+    if (rule && rule->effect == EFFECT_HIDDEN)
+        return (struct remedy){ .kind = REMEDY_UNHIDE, .detail = rule->why };
+    if (grant->kind == GRANT_WRITE)
+        return (struct remedy){ .kind = REMEDY_GRANT,
+                                .grant = write_grant(advised_path(setup, denial, grant->path, room)) };
+    if (grant->kind != GRANT_NONE)
+        return (struct remedy){ .kind = REMEDY_GRANT, .grant = *grant };
+    if (rule && rule->origin == ORIGIN_USER)
+        return (struct remedy){ .kind = REMEDY_DROP_RULE, .detail = rule->why };
+    if (denial->advice)
+        return (struct remedy){ .kind = REMEDY_ADVICE, .detail = denial->advice };
+    if (setup->settings.mode != MODE_LOCAL)
+        return (struct remedy){ .kind = REMEDY_NOT_IN_MODE };
+    return (struct remedy){ .kind = REMEDY_GO_OUTSIDE };
+}
+
+static int add_granted_rule(struct policy *policy, enum effect effect, const char *address)
+{
+    const struct rule kind = { .effect = effect, .origin = ORIGIN_USER, .why = "your answer" };
+    auto_free char *path = path_join("/", address);
+
+    if (!path)
+        return -ENOMEM;
+    /* Literally: the command may have put a link there since. */
+    return anchor_literally(policy, &kind, path);
+}
+
+static int open_git(struct policy *policy, const struct world *world)
+{
+    for (size_t i = 0; i < policy->projects.count; i++) {
+        int r = add_git_rules(policy, world, policy->projects.items[i], true);
+
+        if (r < 0)
+            return r;
+    }
+    return 0;
+}
+
+static int widen(struct policy *policy, const struct world *world, const struct grant *grant)
+{
+    switch (grant->kind) {
+    case GRANT_WRITE:
+        return add_granted_rule(policy, EFFECT_READ_WRITE, grant->path);
+    case GRANT_READ:
+        return add_granted_rule(policy, EFFECT_REVEALED, grant->path);
+    case GRANT_SOCKET:
+        return add_granted_rule(policy, EFFECT_SOCKET, grant->path);
+    case GRANT_GIT:
+        return open_git(policy, world);
+    case GRANT_NET_LOOPBACK:
+        if (policy->network == NETWORK_NONE)
+            policy->network = NETWORK_LOOPBACK;
+        return 0;
+    case GRANT_NET_ALL:
+        policy->network = NETWORK_ALL;
+        return 0;
+    default:
+        return -EINVAL;
+    }
+}
+
+int grant_apply(struct policy *policy, const struct world *world, const struct grant *grant, struct error *error)
+{
+    auto_buf described = { 0 };
+    int r = widen(policy, world, grant);
+
+    if (r == 0)
+        return 0;
+    grant_describe(&described, grant);
+    return fail_with_cause(error, r, "cannot grant %s", buf_text(&described));
+}

@@ -1,0 +1,42 @@
+/* The records of a log: their events, and a function to write each. docs/log.md has their members. */
+#pragma once
+
+#include "base/stack.h"
+#include "policy/refusal/denial.h"
+#include "store/log/writer.h"
+
+enum event { EVENT_START, EVENT_EXEC, EVENT_READ, EVENT_WRITE, EVENT_DENY, EVENT_QUESTION, EVENT_ANSWER, EVENT_EXIT };
+
+#define EVENT_COUNT (EVENT_EXIT + 1)
+#define EVENT_NAMES "start|exec|read|write|deny|question|answer|exit"
+
+/* A stored record's event, or -1 for one that this version does not know. */
+int event_of(const json_t *record);
+
+/* Appends a stored record's `argv` as a shell line or, if that is empty, its `path`. */
+void record_command_line(struct buf *out, const json_t *record);
+
+struct exec_record {
+    pid_t pid, parent;
+    const char *path;
+    char *const *argv;
+    bool is_outside;
+};
+
+struct deny_record {
+    pid_t pid;
+    const struct denial *denial;
+    const char *rule, *program;
+    bool is_harmless;
+    const struct stack *stack; /* or NULL */
+};
+
+/* A failure ends the log, and shows in its `shared->failure`. */
+void audit_exec(const struct log *log, const struct exec_record *record);
+void audit_read(const struct log *log, pid_t pid, const char *path);
+void audit_write(const struct log *log, pid_t pid, enum op op, const char *path, const char *to);
+void audit_denial(const struct log *log, const struct deny_record *record);
+
+/* `question` is as it goes to whoever is asked. */
+void audit_question(const struct log *log, const json_t *question);
+void audit_answer(const struct log *log, const char *id, const char *choice, const char *by);

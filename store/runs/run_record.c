@@ -1,0 +1,109 @@
+#include "store/runs/run_record.h"
+
+#include <sys/random.h>
+#include <time.h>
+
+int run_record_init(struct run_record *record, struct error *error)
+{
+    struct timespec now;
+    unsigned char salt;
+    struct tm utc;
+    size_t length;
+
+    *record = NO_RUN_RECORD;
+    record->log.masking = &record->masking;
+    if (getentropy(&salt, sizeof(salt)) < 0)
+        return fail_with_cause(error, last_error(), "cannot name the run");
+    clock_gettime(CLOCK_REALTIME, &now);
+    length = strftime(record->id, sizeof(record->id), "%Y%m%d-%H%M%S-", gmtime_r(&now.tv_sec, &utc));
+    /* The fraction of the second comes first, so that names sort as the runs began. */
+    snprintf(record->id + length, sizeof(record->id) - length, "%04x%02x", (uint16_t)(now.tv_nsec >> 14), salt);
+    if (masking_init(&record->masking) < 0)
+        return fail_with_cause(error, -ENOMEM, "cannot start the run");
+    return 0;
+}
+
+void run_record_free(struct run_record *record)
+{
+    close_fd(&record->folder);
+    close_fd(&record->log.fd);
+    masking_free(&record->masking);
+}
+
+static json_t *start_record(const char *id, const struct run_start *start)
+{
+    static const char *const levels[] = {
+        [AUDIT_DECISIONS] = "decisions", [AUDIT_WRITES] = "writes", [AUDIT_ALL] = "all"
+    };
+    json_t *fields =
+        json_pack("{si ss so so* so ss si}", "version", LOG_VERSION, "run", id, "argv", json_words(start->argv), "cwd",
+                  json_bytes(start->setup->world.cwd), "projects", json_strv(start->projects), "audit",
+                  levels[start->setup->settings.audit], "pid", getpid());
+
+    store_identify_projects(fields, start->projects);
+    if (start->undoes)
+        json_object_update_new(fields, json_pack("{ss sb}", "undoes", start->undoes, "redo", start->is_redo));
+    return fields;
+}
+
+static int begin(struct run_record *record, struct log_shared *shared, const struct run_start *start)
+{
+    const struct world *world = &start->setup->world;
+    int r;
+
+    record->folder = store_create_run(world, record->id, &record->is_first);
+    if (record->folder < 0)
+        return record->folder;
+    r = masking_learn(&record->masking, world->env_file_secrets.items);
+    if (r < 0)
+        return r;
+    r = log_open(&record->log, record->folder, shared, &record->masking);
+    if (r < 0)
+        return r;
+    return log_add(&record->log, "start", start_record(record->id, start));
+}
+
+int run_record_begin(struct run_record *record, struct log_shared *shared, const struct run_start *start)
+{
+    record->failure = begin(record, shared, start);
+    if (record->failure < 0) {
+        close_fd(&record->log.fd);
+        close_fd(&record->folder);
+    }
+    return record->failure;
+}
+
+struct log_end run_record_end(const struct run_record *record, const struct run_result *result, bool was_outside,
+                              uint64_t unlogged_denials)
+{
+    json_t *fields = json_pack("{si ss ss}", "status", result->status, "outcome", outcome_name(result->outcome),
+                               "where", was_outside ? "outside" : "inside");
+
+    if (unlogged_denials)
+        json_object_set_new(fields, "denialsOmitted", json_integer((json_int_t)unlogged_denials));
+    log_add(&record->log, "exit", fields);
+    return log_seal(&record->log);
+}
+
+void store_unrecorded_run(const struct setup *setup, char *const *argv, int status)
+{
+    struct run_start start = { .setup = setup, .argv = argv, .projects = &setup->policy.projects };
+    CLEANUP(run_record_free) struct run_record record;
+    struct log_shared shared = { 0 };
+    struct error error;
+
+    if (run_record_init(&record, &error) < 0 || run_record_begin(&record, &shared, &start) < 0)
+        return;
+    if (store_mark(record.folder, UNRECORDED_MARK) == 0)
+        run_record_end(&record, &(struct run_result){ .outcome = OUTCOME_EXITED, .status = status }, false, 0);
+}
+
+const char *outcome_name(enum outcome outcome)
+{
+    static const char *const names[] = {
+        [OUTCOME_ERROR] = "error",     [OUTCOME_EXITED] = "exited",   [OUTCOME_SIGNALED] = "signaled",
+        [OUTCOME_TIMEOUT] = "timeout", [OUTCOME_SKIPPED] = "skipped",
+    };
+
+    return names[outcome];
+}

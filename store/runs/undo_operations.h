@@ -1,0 +1,40 @@
+/* What portable code needs of undo, which not every system has. */
+#pragma once
+
+#include "store/runs/prune.h"
+
+/* The failure of a call that was right, but has to be refused. */
+#define STEP_REFUSED (-ECANCELED)
+
+enum step_kind {
+    STEP_UNDO, /* the latest change that still stands */
+    STEP_REDO, /* the latest undo that still stands */
+    STEP_SHOW, /* the latest run that changed something */
+};
+
+struct step_request {
+    const struct setup *setup;
+    enum step_kind kind;
+    const char *name; /* of a run, in place of the latest; or NULL */
+    bool adopt;       /* see past_run_read() */
+};
+
+/* What a step has changed. */
+struct changed_paths {
+    char id[RUN_ID_SIZE];
+    struct strv projects;
+    struct strv paths; /* as they were before it, and as it left them */
+};
+
+#define auto_changed_paths CLEANUP(changed_paths_free) struct changed_paths
+
+static inline void changed_paths_free(struct changed_paths *changed)
+{
+    strv_free(&changed->projects);
+    strv_free(&changed->paths);
+}
+
+struct undo_operations {
+    int (*find_changed_paths)(const struct step_request *request, struct changed_paths *changed, struct error *error);
+    kept_file_shedder *shed_kept_files;
+};

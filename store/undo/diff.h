@@ -1,0 +1,38 @@
+/* What is known of each difference that a run made: how the file is now, and the two sides of its contents. */
+#pragma once
+
+#include <limits.h>
+
+#include "store/undo/listing.h"
+#include "store/undo/past.h"
+
+struct difference_details {
+    mode_t old_mode, new_mode; /* 0 where there is no file */
+    const char *old_target;    /* of a symbolic link, or NULL */
+    char new_target[PATH_MAX]; /* likewise, or "" */
+    bool has_changed_again;    /* since the run */
+};
+
+void difference_inspect(struct past_run *past, const struct difference *difference, struct difference_details *ret);
+
+enum contents_state {
+    CONTENTS_NONE,       /* there are none to compare */
+    CONTENTS_ONLY_GROWN, /* the first `old_size` bytes of the file are the old ones */
+    CONTENTS_NOT_KEPT,   /* see why_not_kept() */
+    CONTENTS_COMPARABLE, /* unless there is a `failure` */
+};
+
+struct difference_contents {
+    enum contents_state state;
+    int old, new; /* open for reading; -1 for a side that has none */
+    int failure;
+    uint64_t old_size;
+    bool old_has_grown;   /* only the first `old_size` bytes of the old side were there before the run */
+    bool old_was_written; /* since it was deleted */
+};
+
+#define auto_difference_contents CLEANUP(difference_contents_free) struct difference_contents
+
+void difference_open_contents(struct past_run *past, const struct difference *difference,
+                              const struct difference_details *details, struct difference_contents *ret);
+void difference_contents_free(struct difference_contents *contents);

@@ -1,0 +1,11 @@
+/* A question as it leaves stile: one JSON object, the same for every way of answering. docs/questions.md has its
+ * members. */
+#pragma once
+
+#include "supervisor/ask/question.h"
+
+/* A new object, whose `id` is still empty. NULL without memory. */
+json_t *question_to_json(const struct question *question, const char *run);
+
+/* The choices of such an object that this version knows. */
+unsigned question_json_choices(const json_t *question);

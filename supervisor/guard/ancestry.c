@@ -1,0 +1,85 @@
+#include "supervisor/guard/ancestry.h"
+
+#include <limits.h>
+
+#include "base/os/host.h"
+#include "base/os/linux/proc.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "policy/risk/risk.h"
+
+void ancestry_of(pid_t pid, struct ancestry *ancestry)
+{
+    pid_t supervisor = getpid();
+    struct process_stat stat;
+
+    ancestry->count = 0;
+    while (ancestry->count < MAX_ANCESTRY && pid != supervisor && process_stat(pid, &stat) == 0) {
+        ancestry->members[ancestry->count++] = (struct process_id){ .pid = pid, .started = stat.started };
+        pid = stat.parent;
+    }
+}
+
+/* False for the command's process before its first exec. */
+static bool program_of(const struct ancestry *ancestry, size_t index, char program[PATH_MAX])
+{
+    auto_free char *stile = index + 1 == ancestry->count ? own_program() : NULL;
+
+    process_program(ancestry->members[index].pid, program, PATH_MAX);
+    return !stile || !equal(program, stile);
+}
+
+bool ancestry_has_git(const struct ancestry *ancestry)
+{
+    char program[PATH_MAX];
+
+    for (size_t i = 0; i < ancestry->count; i++)
+        if (program_of(ancestry, i, program) && equal(path_name(program), "git"))
+            return true;
+    return false;
+}
+
+bool ancestry_has_script(const struct ancestry *ancestry)
+{
+    char program[PATH_MAX];
+
+    for (size_t i = 0; i < ancestry->count; i++) {
+        auto_strv argv = { 0 };
+
+        if (program_of(ancestry, i, program) && process_arguments(ancestry->members[i].pid, &argv) == 0 && argv.count &&
+            !risk_is_go_between(argv.items))
+            return true;
+    }
+    return false;
+}
+
+/* An interpreter's name says little without its script's. */
+static void add_script(struct buf *link, pid_t pid)
+{
+    static const char *const interpreters[] = { "sh", "bash", "dash", "zsh", "python", "node", "perl", "ruby" };
+    const char *name = path_name(buf_text(link));
+    auto_strv argv = { 0 };
+    bool interprets = false;
+
+    for (size_t i = 0; i < COUNT(interpreters); i++)
+        interprets |= after_prefix(name, interpreters[i]) &&
+                      !strpbrk(name + strlen(interpreters[i]), "abcdefghijklmnopqrstuvwxyz");
+    if (interprets && process_arguments(pid, &argv) == 0 && argv.count > 1 && *argv.items[1] != '-')
+        buf_printf(link, " %s", argv.items[1]);
+}
+
+void ancestry_list_programs(const struct ancestry *ancestry, struct strv *programs)
+{
+    char program[PATH_MAX];
+
+    for (size_t i = ancestry->count; i-- > 0;) {
+        auto_buf link = { 0 };
+
+        if (!program_of(ancestry, i, program))
+            continue;
+        buf_add_text(&link, program);
+        add_script(&link, ancestry->members[i].pid);
+        if (!programs->count || !equal(buf_text(&link), programs->items[programs->count - 1]))
+            strv_add(programs, buf_text(&link));
+    }
+}

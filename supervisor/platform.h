@@ -1,0 +1,24 @@
+/* What this system's back end can do, for the front ends and for the checks before a run. */
+#pragma once
+
+#include "tracer/backend.h"
+
+bool platform_is(enum ability ability);
+
+/* Fails, with the option's name, if the settings ask for something that the platform cannot do. */
+int platform_admit(const struct settings *settings, struct error *error);
+
+/* The failure for a command or an option that the platform lacks. */
+int platform_refuse(const char *name, struct error *error);
+
+bool inside_sandbox(void);
+
+/* Fails inside a run, for what a confined command must not do. */
+int require_outside(const char *action, struct error *error);
+
+/* The exit status if `argv` is a call that the back end makes to stile itself, else -1. */
+int platform_intercept(char **argv);
+
+/* Whether every run may open this device for writing; and those with a fixed name, ended by NULL. */
+bool platform_is_usual_device(const char *path);
+const char *const *platform_usual_devices(void);

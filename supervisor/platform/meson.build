@@ -1,1 +1,0 @@
-supervisor_sources += files('platform.c')

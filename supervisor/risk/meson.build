@@ -1,0 +1,1 @@
+supervisor_sources += files('plan.c', 'removal_reach.c', 'targets.c')

@@ -1,0 +1,36 @@
+/* What a high-risk command would cost: its targets as they are on the disk. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/stat.h>
+
+#include "policy/risk/risk.h"
+#include "policy/settings/setup.h"
+
+/* Where a command runs, and what is known there. */
+struct risk_context {
+    const struct setup *setup;
+    const char *cwd;    /* the command's; NULL if it is not known */
+    bool is_unexpanded; /* the targets are words of a line that the shell has yet to read */
+
+    /* Both are NULL before a run. The second is set only while a script or a build tool is at work. */
+    bool (*was_made_by_run)(void *run, const char *path, const struct stat *st);
+    bool (*is_ignored_by_git)(void *run, const char *path);
+    void *run;
+};
+
+struct risk_target {
+    char *path; /* resolved, if it can be */
+    uint64_t files, bytes;
+    bool has_more; /* the count was given up, or could not be begun */
+    bool is_absent;
+};
+
+/* As rm sees it: the last name is followed only before a slash or as a dot. Newly allocated, or NULL. */
+char *risk_target_resolve(const struct risk_context *context, const char *target);
+
+/* Whether each target is absent, temporary, made by this run or ignored by git, so that no question is due. */
+bool risk_targets_are_expendable(const struct risk_context *context, const struct risk *risk);
+
+/* Counts what a target holds. The caller frees `path`, which is NULL without memory. */
+struct risk_target risk_target_measure(const struct risk_context *context, const char *target);

@@ -1,0 +1,88 @@
+#include "supervisor/run/macos/await_command.h"
+
+#include <sys/time.h>
+#include <sys/wait.h>
+
+#include "base/clock.h"
+#include "base/os/signals.h"
+
+#define GRACE_SECONDS 1
+
+static const struct {
+    int signal;
+    bool from_terminal; /* which sends it to the whole foreground group, the command included */
+} relayed[] = { { SIGINT, true }, { SIGQUIT, true }, { SIGTSTP, true }, { SIGTERM },
+                { SIGHUP },       { SIGUSR1 },       { SIGUSR2 } };
+
+static bool shares_foreground(pid_t command)
+{
+    struct process_stat stat;
+
+    return process_stat(command, &stat) == 0 && stat.terminal && stat.foreground == stat.group;
+}
+
+static void wake(int signal)
+{
+    (void)signal;
+}
+
+/* Returns once a signal has come, or the deadline. */
+static void relay_one(pid_t command, int64_t deadline)
+{
+    int left = ms_until(deadline) + 1, signal = 0;
+    sigset_t set = signal_set(SIGCHLD);
+
+    sigaddset(&set, SIGALRM);
+    for (size_t i = 0; i < COUNT(relayed); i++)
+        sigaddset(&set, relayed[i].signal);
+    setitimer(ITIMER_REAL, &(struct itimerval){ .it_value = { left / 1000, left % 1000 * 1000 } }, NULL);
+    sigwait(&set, &signal);
+    setitimer(ITIMER_REAL, &(struct itimerval){ 0 }, NULL);
+    for (size_t i = 0; i < COUNT(relayed); i++)
+        if (signal == relayed[i].signal && !(relayed[i].from_terminal && shares_foreground(command)))
+            kill(command, signal);
+}
+
+/* With no subreaper, the tree is those that still descend from the command. */
+static void end_tree(struct process_tree *tree)
+{
+    tree_signal(tree, SIGTERM);
+    tree_await_end(tree, GRACE_SECONDS);
+    tree_kill(tree);
+}
+
+static int await_end(pid_t command, int64_t deadline, int *ret_wait_status)
+{
+    while (ms_until(deadline) != 0) {
+        int status;
+        pid_t pid = waitpid(command, &status, WNOHANG | WUNTRACED);
+
+        if (pid < 0)
+            return last_error();
+        if (pid == 0) {
+            relay_one(command, deadline);
+        } else if (!WIFSTOPPED(status)) {
+            *ret_wait_status = status;
+            return 0;
+        } else if (WSTOPSIG(status) != SIGSTOP) {
+            signal_take_default_action(SIGTSTP);
+            kill(command, SIGCONT);
+        }
+    }
+    return -ETIMEDOUT;
+}
+
+int await_command(pid_t command, struct process_tree *tree, double timeout, int *ret_wait_status)
+{
+    /* macOS drops a signal that would be ignored, even while it is blocked. */
+    struct sigaction handled = { .sa_handler = wake }, alarm_action;
+    int r;
+
+    sigaction(SIGCHLD, &handled, NULL);
+    sigaction(SIGALRM, &handled, &alarm_action);
+    r = await_end(command, deadline_in(timeout), ret_wait_status);
+    if (r == -ETIMEDOUT)
+        end_tree(tree);
+    sigaction(SIGALRM, &alarm_action, NULL);
+    return r;
+}

@@ -1,0 +1,230 @@
+#include "supervisor/run/run_main.h"
+
+#include "base/escape.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "supervisor/platform.h"
+#include "supervisor/run/placement.h"
+#include "supervisor/run/report.h"
+#include "supervisor/run/retry.h"
+#include "supervisor/run/runner.h"
+#include "supervisor/setup/debug_output.h"
+#include "supervisor/wording/summary.h"
+
+static int load_settings(struct front *front, struct error *error)
+{
+    const struct run_request *request = front->run.request;
+    int r = setup_load(&front->setup, &request->setup, error);
+
+    if (r < 0)
+        return r;
+    if (runner.isolation)
+        r = runner.isolation->settle(&front->setup, request->outside, error);
+    if (r < 0)
+        return r;
+    debug_output_start(&front->setup);
+    return platform_admit(&front->setup.settings, error);
+}
+
+/* The plan has judged the line as given. The shell gets it as one word to evaluate, and then tells its folder. */
+static int tell_cwd(struct plan *plan, int fd, struct error *error)
+{
+    char **line = &plan->argv.items[plan->argv.count - 1];
+    auto_buf wrapped = { 0 };
+
+    buf_add_text(&wrapped, "eval ");
+    quote_for_shell(&wrapped, *line);
+    buf_printf(&wrapped, " %d>&-; stile_status=$?; pwd >&%d; exit $stile_status", fd, fd);
+    if (wrapped.failed)
+        return fail_with_cause(error, -ENOMEM, "cannot read the command");
+    free(*line);
+    *line = buf_take(&wrapped);
+    return 0;
+}
+
+static int plan_command(struct front *front, struct error *error)
+{
+    const struct run_request *request = front->run.request;
+    struct plan *plan = &front->plan;
+    int r = plan_make(plan, &front->setup, request->line, request->words, error);
+
+    if (r == 0 && request->cwd_fd)
+        r = tell_cwd(plan, request->cwd_fd, error);
+    if (r < 0)
+        return r;
+    front->attempt.argv = plan->argv.items;
+    front->attempt.program = plan->argv.items[0];
+    /* In a session, the host's PATH means nothing. */
+    if (plan->program && front->setup.settings.mode == MODE_LOCAL)
+        front->attempt.program = plan->program;
+    return 0;
+}
+
+static int open_asker(struct front *front, struct error *error)
+{
+    const struct run_request *request = front->run.request;
+    int control = request->control_fd ? request->control_fd : -1;
+
+    asker_open(&front->asker, &front->setup, &front->record, &front->run.shared->asking, control);
+    if (request->setup.for_agent)
+        asker_serve_agent(&front->asker, request->ask_deadline);
+    if (!request->approval)
+        return 0;
+    return consent_redeem(&front->asker.consent, &front->setup, request->line, request->outside, request->approval,
+                          error);
+}
+
+/* Fails only if the audit level needs a log. */
+static int begin_record(struct front *front, struct error *error)
+{
+    const struct setup *setup = &front->setup;
+    struct run_start start = { .setup = setup, .argv = front->attempt.argv, .projects = &setup->policy.projects };
+    int r = run_record_begin(&front->record, &front->run.shared->log, &start);
+
+    if (r == 0)
+        return 0;
+    if (setup->settings.audit != AUDIT_DECISIONS)
+        return fail_with_cause(error, r, "nothing was run, as the audit log in stile's state folder cannot be written");
+    log_notice("this run has no log and cannot be undone, as stile's state folder cannot be written: %s", strerror(-r));
+    return 0;
+}
+
+static void end_record(struct front *front)
+{
+    const struct run_shared *shared = front->run.shared;
+    uint64_t stored_bytes;
+
+    if (front->record.folder < 0)
+        return;
+    front->log_end = run_record_end(&front->record, &front->result, front->attempt.outside, shared->unlogged_denials);
+    print_log_failure(&shared->log, !run_is_audited(&front->run));
+    if (runner.print_undo_notices)
+        runner.print_undo_notices(&front->run);
+    stored_bytes = shared->journal.totals.bytes + (uint64_t)front->log_end.size;
+    prune_if_due(&front->setup, runner.undo.shed_kept_files, stored_bytes, front->record.is_first);
+}
+
+static void summarize(const struct front *front)
+{
+    const struct run_shared *shared = front->run.shared;
+
+    print_summary(&(struct summary){ .setup = &front->setup,
+                                     .for_agent = front->asker.for_agent,
+                                     .denials = &shared->denials,
+                                     .skipped = &shared->skipped,
+                                     .denials_told = front->denials_told,
+                                     .was_outside = front->attempt.outside,
+                                     .has_timed_out = front->result.outcome == OUTCOME_TIMEOUT,
+                                     .program = front->attempt.program,
+                                     .exec_error = shared->attempt.launch.exec_error });
+}
+
+static int run_attempts(struct front *front, struct error *error)
+{
+    int r;
+
+    front->input_offset = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    r = place_command(front, error);
+    if (r < 0)
+        return r;
+    if (front_has_result(front)) {
+        summarize(front);
+        return 0;
+    }
+    do {
+        if (!run_is_audited(&front->run))
+            return fail(error, -EIO, "nothing more is run without its audit log");
+        r = front_run_attempt(front, error);
+        summarize(front);
+    } while (r == 0 && retry_is_due(front) && retry_offer(front));
+    return r;
+}
+
+static int run_in_session(struct front *front, struct error *error)
+{
+    int r = runner.isolation->enter_session(&front->run, &front->result, error);
+
+    if (r == 0 && !front_has_result(front))
+        r = run_attempts(front, error);
+    runner.isolation->leave_session(&front->run, front->has_background_jobs);
+    return r;
+}
+
+static int carry_out(struct front *front, struct error *error)
+{
+    int r = require_outside("start another sandbox", error);
+
+    if (r < 0)
+        return r;
+    r = load_settings(front, error);
+    if (r < 0)
+        return r;
+    r = plan_command(front, error);
+    if (r < 0)
+        return r;
+    r = open_asker(front, error);
+    if (r < 0)
+        return r;
+    r = begin_record(front, error);
+    if (r < 0)
+        return r;
+    if (front->setup.settings.mode == MODE_LOCAL)
+        r = run_attempts(front, error);
+    else
+        r = run_in_session(front, error);
+    end_record(front);
+    return r;
+}
+
+int run_main(const struct run_request *request, struct error *error)
+{
+    auto_report report;
+    auto_front(front);
+    int r = report_open(&report, request->report, error);
+
+    if (r < 0)
+        return r;
+    r = front_init(&front, request, error);
+    if (r < 0)
+        return r;
+    r = carry_out(&front, error);
+    if (r < 0) {
+        report_write(&report, &front, error->text);
+        return r;
+    }
+    report_write(&report, &front, NULL);
+    if (front.result.outcome == OUTCOME_SIGNALED)
+        signal_take_default_action(front.result.signal);
+    return front.result.status;
+}
+
+void run_report_bad_request(const char *path, const struct error *error)
+{
+    const struct run_request request = { .report = path };
+    struct error unused;
+    auto_report report;
+    auto_front(front);
+
+    if (report_open(&report, path, &unused) == 0 && front_init(&front, &request, &unused) == 0)
+        report_write(&report, &front, error->text);
+}
+
+int run_read_only(char *const *argv, struct error *error)
+{
+    const struct run_request request = { .words = argv };
+    auto_front(front);
+    int r = setup_load_closed(&front.setup, &request.setup, error);
+
+    if (r < 0)
+        return r;
+    r = front_init(&front, &request, error);
+    if (r < 0)
+        return r;
+    asker_open(&front.asker, &front.setup, &front.record, &front.run.shared->asking, -1);
+    front.attempt.program = argv[0];
+    front.attempt.argv = argv;
+    r = front_run_attempt(&front, error);
+    if (r < 0)
+        return r;
+    return front.result.status;
+}

@@ -1,0 +1,27 @@
+/* How the front runs an attempt on this system, and the parts around a run that not every system has. */
+#pragma once
+
+#include "store/runs/undo_operations.h"
+#include "supervisor/state/attempt.h"
+
+/* See supervisor/isolate/mode.h. */
+struct isolation {
+    int (*settle)(struct setup *setup, bool wants_outside, struct error *error);
+    int (*enter_session)(const struct run *run, struct run_result *result, struct error *error);
+    void (*leave_session)(const struct run *run, bool has_background_jobs);
+};
+
+struct runner {
+    /* Returns when the command has ended. Fails if the sandbox could not be set up, or broke down. */
+    int (*run_attempt)(const struct attempt *attempt, struct attempt_result *result, struct error *error);
+
+    /* With ABLE_TO_ISOLATE; else NULL. */
+    const struct isolation *isolation;
+
+    /* With ABLE_TO_UNDO; else all are NULL. */
+    struct undo_operations undo;
+    void (*print_undo_notices)(const struct run *run);
+};
+
+/* Each system's folder defines it. */
+extern const struct runner runner;

@@ -1,0 +1,83 @@
+#include "supervisor/state/attempt.h"
+
+#include "base/text.h"
+#include "policy/secrets/secrets.h"
+#include "store/log/records.h"
+
+void attempt_free(struct attempt *attempt)
+{
+    free(attempt->search_path);
+    strv_free(&attempt->withheld);
+}
+
+static bool is_passed_on(const char *variable, const struct entries *kept)
+{
+    size_t length = strcspn(variable, "=");
+
+    if (!is_secret_name(variable, length))
+        return true;
+    for (size_t i = 0; i < kept->count; i++)
+        if (strlen(kept->items[i].text) == length && after_prefix(variable, kept->items[i].text))
+            return true;
+    return false;
+}
+
+static void drop_secret_variables(const struct entries *kept)
+{
+    char **to = environ;
+
+    if (!to)
+        return;
+    for (char **from = environ; *from; from++)
+        if (is_passed_on(*from, kept))
+            *to++ = *from;
+    *to = NULL;
+}
+
+static void prepare_process(const void *context)
+{
+    const struct attempt *attempt = context;
+    const struct settings *settings = &attempt->run->setup->settings;
+
+    signals_restore(&attempt->run->signals);
+    if (settings->hide_secrets && !attempt->outside)
+        drop_secret_variables(&settings->keep_env);
+    if (attempt->search_path)
+        setenv("PATH", attempt->search_path, 1);
+    for (size_t i = 0; i < attempt->withheld.count; i++)
+        unsetenv(attempt->withheld.items[i]);
+}
+
+struct launch attempt_launch(const struct attempt *attempt, const struct event_handlers *handlers)
+{
+    return (struct launch){ .setup = attempt->run->setup,
+                            .program = attempt->program,
+                            .argv = attempt->argv,
+                            .trials = attempt->trials,
+                            .handlers = handlers,
+                            .report = &attempt->run->shared->attempt.launch,
+                            .prepare = prepare_process,
+                            .context = attempt };
+}
+
+void attempt_log_exec(const struct attempt *attempt, pid_t command)
+{
+    struct exec_record record = { .pid = command,
+                                  .parent = getpid(),
+                                  .path = attempt->program,
+                                  .argv = attempt->argv,
+                                  .is_outside = attempt->outside };
+
+    audit_exec(&attempt->run->record->log, &record);
+}
+
+struct run_result result_of_wait(int wait_status)
+{
+    struct run_result result = { .outcome = OUTCOME_EXITED, .status = shell_status_of(wait_status) };
+
+    if (WIFSIGNALED(wait_status)) {
+        result.outcome = OUTCOME_SIGNALED;
+        result.signal = WTERMSIG(wait_status);
+    }
+    return result;
+}

@@ -1,0 +1,1 @@
+supervisor_sources += files('attempt.c', 'run.c', 'shared.c')

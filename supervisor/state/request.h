@@ -1,0 +1,20 @@
+/* What a front end asks to have run. It never changes, and all of it is borrowed. */
+#pragma once
+
+#include <stdint.h>
+
+#include "supervisor/setup/load.h"
+
+struct run_request {
+    struct setup_request setup;
+    const char *line;   /* for the shell; or NULL */
+    char *const *words; /* in its place: what is exec'd */
+    bool outside;       /* the user is to be asked to let it run outside */
+    const char *report; /* the path for --report, or NULL */
+    int control_fd;     /* from control_open(); 0 for none */
+
+    /* With `setup.for_agent`. */
+    int64_t ask_deadline; /* of all questions */
+    const char *approval; /* a token from consent_issue(), or NULL */
+    int cwd_fd;           /* where the line is to write its last working directory; 0 for nowhere */
+};

@@ -1,0 +1,61 @@
+#include "supervisor/state/run.h"
+
+#include "base/escape.h"
+#include "base/output.h"
+#include "policy/refusal/grants.h"
+#include "supervisor/setup/save.h"
+
+bool run_is_audited(const struct run *run)
+{
+    return run->setup->settings.audit == AUDIT_DECISIONS || !run->shared->log.failure;
+}
+
+void run_apply_grants(const struct run *run)
+{
+    struct error error;
+
+    for (const struct grant *grant; (grant = ledger_next_grant(run->ledger));)
+        if (grant_apply(run->policy, &run->setup->world, grant, &error) < 0)
+            log_notice("%s", error.text);
+}
+
+void run_note_skip(const struct run *run, const struct question *question, const struct answer *answer,
+                   enum remedy_kind remedy)
+{
+    auto_buf command = { 0 }, cause = { 0 };
+
+    quote_command(&command, question->argv.items);
+    buf_printf(&cause, "%s, and %s", buf_text(&question->reason), answer_explanation(answer));
+    tally_add(&run->shared->skipped, &(struct refusal){ .op = OP_EXEC,
+                                                        .path = buf_text(&command),
+                                                        .program = "",
+                                                        .cause = buf_text(&cause),
+                                                        .remedy.kind = remedy,
+                                                        .argv = question->argv.items });
+}
+
+static void add_to_allowlist(const struct run *run, const struct question *question)
+{
+    char *const *argv = question->argv.items;
+    struct ledger_entry entry;
+    char digest[HASH_SIZE];
+    struct error error;
+
+    if (save_entry(&run->setup->world, "allow", buf_text(&question->prefix), &error) < 0)
+        log_notice("%s", error.text);
+    if (ledger_entry_for_command(&entry, CHOICE_ALLOWLIST, argv[0], argv + 1, digest))
+        ledger_note(run->ledger, &entry);
+}
+
+bool run_settle_risk(const struct run *run, const struct question *question, const struct answer *answer)
+{
+    if (answer->choice == CHOICE_ALLOWLIST)
+        add_to_allowlist(run, question);
+    if (answer->choice != CHOICE_SKIP)
+        return true;
+    if (answer->status == ANSWER_GIVEN || answer->status == ANSWER_WITHDRAWN)
+        run_note_skip(run, question, answer, REMEDY_NONE);
+    else
+        run_note_skip(run, question, answer, REMEDY_ANSWER_RISK);
+    return false;
+}

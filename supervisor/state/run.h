@@ -1,0 +1,33 @@
+/* What every process of a run works with. */
+#pragma once
+
+#include "base/os/signals.h"
+#include "store/sessions/session.h"
+#include "supervisor/state/request.h"
+#include "supervisor/state/shared.h"
+
+/* The front owns what this points to. A supervisor gets its own copy of all but `shared` when it is forked. */
+struct run {
+    const struct run_request *request;
+    const struct setup *setup;
+    struct policy *policy; /* the setup's, for a grant to widen and for an isolated mode to fit to its file tree */
+    struct run_shared *shared;
+    struct run_record *record;
+    struct asker *asker;
+    struct ledger *ledger;
+    struct session *session; /* open in an isolated mode */
+    struct inherited_signals signals;
+};
+
+/* False once a log that must be complete has broken off. */
+bool run_is_audited(const struct run *run);
+
+/* Widens this process's policy by the grants that any process of the run was given. One thread at a time. */
+void run_apply_grants(const struct run *run);
+
+/* Acts on the answer to a `risk` question: saves the prefix, or notes the skip. Returns whether the command may run. */
+bool run_settle_risk(const struct run *run, const struct question *question, const struct answer *answer);
+
+/* Notes the command of a question as skipped. */
+void run_note_skip(const struct run *run, const struct question *question, const struct answer *answer,
+                   enum remedy_kind remedy);

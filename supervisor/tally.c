@@ -1,0 +1,108 @@
+#include "supervisor/tally.h"
+
+#include "base/os/shared_lock.h"
+#include "base/text.h"
+
+bool refusals_are_alike(const struct refusal *a, const struct refusal *b)
+{
+    return equal(a->program, b->program) && equal(a->cause, b->cause) && remedy_equal(&a->remedy, &b->remedy);
+}
+
+/* NULL once the room is used up. */
+static void *take_room(struct tally *tally, size_t size, size_t alignment)
+{
+    size_t start = (tally->room_used + alignment - 1) / alignment * alignment;
+
+    if (size > TALLY_ROOM - start)
+        return NULL;
+    tally->room_used = start + size;
+    return tally->room + start;
+}
+
+/* Each replaces what it is given by a copy in the tally. NULL stays as it is. */
+static bool keep_text(struct tally *tally, const char **text)
+{
+    char *copy;
+
+    if (!*text)
+        return true;
+    copy = take_room(tally, strlen(*text) + 1, 1);
+    if (!copy)
+        return false;
+    *text = memcpy(copy, *text, strlen(*text) + 1);
+    return true;
+}
+
+static bool keep_words(struct tally *tally, char *const **words)
+{
+    const char **copy;
+    size_t count = 0;
+
+    if (!*words)
+        return true;
+    while ((*words)[count])
+        count++;
+    copy = take_room(tally, (count + 1) * sizeof(*copy), sizeof(*copy));
+    if (!copy)
+        return false;
+    for (size_t i = 0; i <= count; i++) {
+        copy[i] = (*words)[i];
+        if (!keep_text(tally, &copy[i]))
+            return false;
+    }
+    *words = (char *const *)copy;
+    return true;
+}
+
+static bool append(struct tally *tally, struct refusal refusal)
+{
+    const char **texts[] = { &refusal.call,       &refusal.path,          &refusal.program,          &refusal.cause,
+                             &refusal.grant.path, &refusal.remedy.detail, &refusal.remedy.grant.path };
+
+    for (size_t i = 0; i < COUNT(texts); i++)
+        if (!keep_text(tally, texts[i]))
+            return false;
+    if (!keep_words(tally, &refusal.argv))
+        return false;
+    tally->entries[tally->count].refusal = refusal;
+    tally->entries[tally->count].count = 1;
+    tally->count++;
+    return true;
+}
+
+static bool is_same_call(const struct refusal *a, const struct refusal *b)
+{
+    return a->op == b->op && equal(text_or(a->call, ""), text_or(b->call, "")) && equal(a->path, b->path);
+}
+
+static void add(struct tally *tally, const struct refusal *refusal)
+{
+    size_t limit = TALLY_ENTRIES;
+
+    for (size_t i = 0; i < tally->count; i++) {
+        struct tally_entry *entry = &tally->entries[i];
+
+        if (!equal(entry->refusal.program, refusal->program) || !equal(entry->refusal.cause, refusal->cause))
+            continue;
+        if (is_same_call(&entry->refusal, refusal)) {
+            entry->count++;
+            return;
+        }
+        /* A flood may fill half of the entries, so that it hides no later refusal of another kind. */
+        limit = TALLY_ENTRIES / 2;
+    }
+    if (tally->count >= limit || !append(tally, *refusal))
+        tally->omitted++;
+}
+
+void tally_init(struct tally *tally)
+{
+    shared_lock_init(&tally->lock);
+}
+
+void tally_add(struct tally *tally, const struct refusal *refusal)
+{
+    shared_lock(&tally->lock);
+    add(tally, refusal);
+    pthread_mutex_unlock(&tally->lock);
+}

@@ -1,0 +1,1 @@
+supervisor_sources += files('refusals.c', 'summary.c')

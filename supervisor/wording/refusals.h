@@ -1,0 +1,21 @@
+/* Puts refusals into words: why a path is closed, and what would open it. */
+#pragma once
+
+#include "policy/refusal/denial.h"
+#include "policy/remedy.h"
+#include "policy/settings/setup.h"
+
+/* The path from the working directory if it lies below it, else as it is. */
+const char *shown_path(const struct setup *setup, const char *path);
+
+/* Appends a clause such as ".git is read-only in the sandbox (the git directory)", as it holds in local mode. */
+void describe_ruling(struct buf *out, const struct setup *setup, const struct ruling *ruling);
+
+/* The same in the setup's own mode, for a denial, which may have a reason in place of a ruling. */
+void describe_denial(struct buf *out, const struct setup *setup, const struct denial *denial);
+
+/* Appends a sentence on how to allow it, or on why nothing will. Nothing for REMEDY_NONE. */
+void describe_remedy(struct buf *out, const struct setup *setup, const struct remedy *remedy);
+
+/* The same behind a hook, where only the user can widen the sandbox, and only in the settings. */
+void describe_remedy_for_agent(struct buf *out, const struct setup *setup, const struct remedy *remedy);

@@ -1,0 +1,1 @@
+tracer_linux_sources += files('registers.c')

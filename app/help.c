@@ -1,6 +1,7 @@
 #include "app/help.h"
 
 #include "base/buf.h"
+#include "base/text.h"
 
 void print_overview(FILE *stream)
 {
@@ -29,7 +30,7 @@ static void print_lines(const char *title, const char *lines)
 
 void print_help(const struct command *command)
 {
-    printf("stile %s: %s\n\n", command->name, command->summary ? command->summary : "for stile's own use");
+    printf("stile %s: %s\n\n", command->name, text_or(command->summary, "for stile's own use"));
     print_lines("Examples", command->examples);
     print_lines("Usage", command->usage);
     puts("Options:");
@@ -40,7 +41,7 @@ void print_help(const struct command *command)
             continue;
         if (row->letter)
             buf_printf(&form, "-%c, ", row->letter);
-        buf_printf(&form, "--%s %s", row->name, row->value ? row->value : "");
+        buf_printf(&form, "--%s %s", row->name, text_or(row->value, ""));
         printf(form.length > 24 ? "  %s\n%27s%s\n" : "  %-24s%s %s\n", buf_text(&form), "", row->help);
     }
 }

@@ -34,7 +34,9 @@ static int dispatch(int argc, char **argv, struct error *error)
     const struct command *command;
     int r = find_command(argv[wants_help], &command, error);
 
-    if (r == 0 && !wants_help)
+    if (r < 0)
+        return r;
+    if (!wants_help)
         r = parse_arguments(command->name, command->options, argc, argv, &arguments, error);
     if (r < 0)
         return r;

@@ -1,5 +1,7 @@
 #include "base/buf.h"
 
+#include "base/text.h"
+
 void buf_free(struct buf *buf)
 {
     free(buf->data);
@@ -15,7 +17,10 @@ bool buf_reserve(struct buf *buf, size_t more)
         return false;
     if (buf->data && needed <= buf->capacity)
         return true;
-    needed = needed < 128 ? 128 : needed + needed / 2;
+    if (needed < 128)
+        needed = 128;
+    else
+        needed = needed + needed / 2;
     grown = realloc(buf->data, needed);
     if (!grown) {
         buf->failed = true;
@@ -78,13 +83,15 @@ void buf_cut(struct buf *buf, size_t length)
 
 const char *buf_text(const struct buf *buf)
 {
-    return buf->data ? buf->data : "";
+    return text_or(buf->data, "");
 }
 
 char *buf_take(struct buf *buf)
 {
-    char *text = buf_reserve(buf, 0) ? take_pointer(&buf->data) : NULL;
+    char *text = NULL;
 
+    if (buf_reserve(buf, 0))
+        text = take_pointer(&buf->data);
     buf_free(buf);
     return text;
 }
@@ -108,7 +115,7 @@ int array_grow(void *array, size_t count, size_t element_size)
     /* The capacity is the next power of two, so it needs no field of its own. */
     if (count & (count - 1))
         return 0;
-    grown = realloc(*(void **)array, (count ? count * 2 : 1) * element_size);
+    grown = realloc(*(void **)array, LARGER(count * 2, 1) * element_size);
     if (!grown)
         return -ENOMEM;
     *(void **)array = grown;

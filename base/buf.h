@@ -40,7 +40,9 @@ char *buf_take(struct buf *buf);
 /* 0, or -ENOMEM if any allocation failed. */
 static inline int buf_status(const struct buf *buf)
 {
-    return buf->failed ? -ENOMEM : 0;
+    if (buf->failed)
+        return -ENOMEM;
+    return 0;
 }
 
 /* A newly allocated formatted string, or NULL. */

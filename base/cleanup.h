@@ -70,11 +70,15 @@ static inline int last_error(void)
 {
     int code = -errno;
 
-    return code < 0 ? code : -EIO;
+    if (code >= 0)
+        return -EIO;
+    return code;
 }
 
 /* Turns a libc result into the value itself or -errno. */
 static inline int or_errno(long result)
 {
-    return result < 0 ? last_error() : (int)result;
+    if (result < 0)
+        return last_error();
+    return (int)result;
 }

@@ -13,7 +13,9 @@ int64_t now_ms(void)
 
 int64_t deadline_in(double seconds)
 {
-    return seconds > 0 ? now_ms() + (int64_t)(seconds * 1000) + 1 : NO_DEADLINE;
+    if (seconds <= 0)
+        return NO_DEADLINE;
+    return now_ms() + (int64_t)(seconds * 1000) + 1;
 }
 
 int ms_until(int64_t deadline)
@@ -25,7 +27,9 @@ int ms_until(int64_t deadline)
     left = deadline - now_ms();
     if (left < 0)
         return 0;
-    return left > INT_MAX ? INT_MAX : (int)left;
+    if (left > INT_MAX)
+        return INT_MAX;
+    return (int)left;
 }
 
 struct timespec moment_in(clockid_t clock, int milliseconds)

@@ -9,9 +9,19 @@ static size_t decode(const char *bytes, size_t length, uint32_t *ret_point)
 {
     static const uint32_t least[] = { 0, 0, 0x80, 0x800, 0x10000 };
     const unsigned char *at = (const unsigned char *)bytes;
-    size_t size = at[0] >= 0xF0 ? 4 : at[0] >= 0xE0 ? 3 : at[0] >= 0xC0 ? 2 : 1;
-    uint32_t point = size == 1 ? at[0] : at[0] & (0xFFU >> (size + 1));
+    size_t size;
+    uint32_t point;
 
+    if (at[0] >= 0xF0)
+        size = 4;
+    else if (at[0] >= 0xE0)
+        size = 3;
+    else
+        size = at[0] >= 0xC0 ? 2 : 1;
+    if (size == 1)
+        point = at[0];
+    else
+        point = at[0] & (0xFFU >> (size + 1));
     if (size > length || at[0] >= 0xF8 || (size == 1 && point >= 0x80))
         return 0;
     for (size_t i = 1; i < size; i++) {
@@ -45,7 +55,7 @@ static bool misleads(uint32_t point)
 
 void escape_for_terminal(struct buf *out, const char *bytes, size_t length)
 {
-    for (size_t at = 0, size; at < length; at += size ? size : 1) {
+    for (size_t at = 0, size; at < length; at += LARGER(size, 1)) {
         uint32_t point = 0;
 
         size = decode(bytes + at, length - at, &point);
@@ -82,14 +92,14 @@ void escape_to_unicode(struct buf *out, const char *bytes, size_t length)
 
 void unescape_from_unicode(struct buf *out, const char *text, size_t length)
 {
-    for (size_t at = 0, size; at < length; at += size ? size : 1) {
+    for (size_t at = 0, size; at < length; at += LARGER(size, 1)) {
         uint32_t point = 0;
 
         size = decode(text + at, length - at, &point);
         if (stands_for_byte(point))
             buf_add_char(out, (char)(point - STRAY_BASE));
         else
-            buf_add(out, text + at, size ? size : 1);
+            buf_add(out, text + at, LARGER(size, 1));
     }
 }
 

@@ -65,8 +65,10 @@ int read_link_at(int at, const char *path, char *target, size_t size)
 DIR *open_folder_at(int at, const char *path)
 {
     auto_close int fd = openat(at, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+    DIR *folder = NULL;
 
+    if (fd >= 0)
+        folder = fdopendir(fd);
     if (folder)
         take_fd(&fd);
     return folder;
@@ -108,7 +110,9 @@ int make_folders(const char *path, mode_t mode)
         if (mkdir(copy, mode) < 0 && errno != EEXIST)
             return last_error();
     }
-    return mkdir(path, mode) == 0 || errno == EEXIST ? 0 : last_error();
+    if (mkdir(path, mode) != 0 && errno != EEXIST)
+        return last_error();
+    return 0;
 }
 
 int replace_file_at(int folder, const char *name, const void *bytes, size_t length, mode_t mode)

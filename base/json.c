@@ -1,6 +1,7 @@
 #include "base/json.h"
 
 #include "base/escape.h"
+#include "base/text.h"
 
 json_t *json_bytes(const char *bytes)
 {
@@ -9,13 +10,17 @@ json_t *json_bytes(const char *bytes)
     if (!bytes)
         return NULL;
     escape_to_unicode(&text, bytes, strlen(bytes));
-    return text.failed ? NULL : json_stringn_nocheck(buf_text(&text), text.length);
+    if (text.failed)
+        return NULL;
+    return json_stringn_nocheck(buf_text(&text), text.length);
 }
 
 json_t *json_words(char *const *words)
 {
-    auto_json *array = words ? json_array() : NULL;
+    auto_json *array = NULL;
 
+    if (words)
+        array = json_array();
     for (; array && *words; words++)
         if (json_array_append_new(array, json_bytes(*words)) < 0)
             return NULL;
@@ -51,7 +56,7 @@ const char *json_text(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
 
-    return text ? text : "";
+    return text_or(text, "");
 }
 
 static int add_piece(const char *piece, size_t length, void *out)
@@ -73,5 +78,9 @@ int json_print(const json_t *value)
     auto_buf line = { 0 };
     int r = json_add_line(&line, value);
 
-    return r < 0 ? r : or_errno(fputs(buf_text(&line), stdout) < 0 ? -1 : 0);
+    if (r < 0)
+        return r;
+    if (fputs(buf_text(&line), stdout) < 0)
+        return last_error();
+    return 0;
 }

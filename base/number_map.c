@@ -28,7 +28,7 @@ static struct number_slot *slot_for(const struct number_map *map, uint64_t key)
 
 static bool make_room(struct number_map *map)
 {
-    struct number_map grown = { .count = map->count, .capacity = map->capacity ? 2 * map->capacity : FIRST_CAPACITY };
+    struct number_map grown = { .count = map->count, .capacity = LARGER(2 * map->capacity, FIRST_CAPACITY) };
 
     if (map->count < map->capacity / 4 * 3)
         return true;
@@ -89,7 +89,9 @@ void *number_map_find_record(const struct number_map *map, uint64_t key)
 {
     const uint64_t *value = number_map_find(map, key);
 
-    return value ? (void *)(uintptr_t)*value : NULL;
+    if (!value)
+        return NULL;
+    return (void *)(uintptr_t)*value;
 }
 
 void *number_map_add_record(struct number_map *map, uint64_t key, size_t size)
@@ -100,7 +102,10 @@ void *number_map_add_record(struct number_map *map, uint64_t key, size_t size)
     if (record)
         return record;
     record = calloc(1, size);
-    value = record ? number_map_add(map, key) : NULL;
+    if (record)
+        value = number_map_add(map, key);
+    else
+        value = NULL;
     if (!value) {
         free(record);
         return NULL;

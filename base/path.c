@@ -9,14 +9,18 @@ const char *path_below(const char *path, const char *folder)
 
     if (!rest || !*rest || equal(folder, "/"))
         return rest;
-    return *rest == '/' ? rest + 1 : NULL;
+    if (*rest != '/')
+        return NULL;
+    return rest + 1;
 }
 
 const char *path_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
 
-    return slash ? slash + 1 : path;
+    if (!slash)
+        return path;
+    return slash + 1;
 }
 
 void path_cut_name(char *path)

@@ -14,7 +14,9 @@ static inline const char *after_prefix(const char *text, const char *prefix)
 {
     size_t length = strlen(prefix);
 
-    return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+    if (strncmp(text, prefix, length) != 0)
+        return NULL;
+    return text + length;
 }
 
 static inline bool ends_with(const char *text, const char *suffix)

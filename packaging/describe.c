@@ -58,7 +58,10 @@ int main(int argc, char **argv)
         fputs("usage: describe --schema | TEMPLATE\n", stderr);
         return EXIT_FAILURE;
     }
-    r = equal(argv[1], "--schema") ? print_schema() : fill(argv[1]);
+    if (equal(argv[1], "--schema"))
+        r = print_schema();
+    else
+        r = fill(argv[1]);
     if (r >= 0 && (fflush(stdout) != 0 || ferror(stdout)))
         r = -EIO;
     if (r < 0)

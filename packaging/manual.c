@@ -18,7 +18,9 @@ static int print_lines(const char *before, const char *lines, const char *after,
         print_text(before, strsep(&rest, "\n"), after);
         puts(rest ? between : "");
     }
-    return copy ? 0 : -ENOMEM;
+    if (!copy)
+        return -ENOMEM;
+    return 0;
 }
 
 static int print_command(const struct command *command)
@@ -72,7 +74,9 @@ static const char *key_form(const struct key *key)
         [KEY_SECONDS] = "seconds",      [KEY_NUMBER] = "number",         [KEY_TEXT] = "string",
     };
 
-    return key->choices ? key->choices : forms[key->type];
+    if (key->choices)
+        return key->choices;
+    return forms[key->type];
 }
 
 static void print_tightening(const struct key *key)

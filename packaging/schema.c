@@ -50,8 +50,9 @@ json_t *key_schema(const struct key *key)
     struct settings initial;
 
     settings_init(&initial);
-    return json_object_update_new(schema, type_schema(key, (char *)&initial + key->offset)) < 0 ? NULL
-                                                                                                : json_incref(schema);
+    if (json_object_update_new(schema, type_schema(key, (char *)&initial + key->offset)) < 0)
+        return NULL;
+    return json_incref(schema);
 }
 
 static json_t *object_schema(void)

@@ -13,7 +13,9 @@ static int create(const char *path)
 {
     auto_close int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 
-    return fd < 0 ? last_error() : 0;
+    if (fd < 0)
+        return last_error();
+    return 0;
 }
 
 static int make_private(const char *path)
@@ -36,7 +38,9 @@ static int read_hidden(const char *path)
 {
     auto_close int fd = open("outside/hidden", O_RDONLY | O_CLOEXEC);
 
-    return fd < 0 ? last_error() : create(path);
+    if (fd < 0)
+        return last_error();
+    return create(path);
 }
 
 static int call_self(const char *path)
@@ -116,7 +120,12 @@ static int fill_scratch_folder(const struct trials *trials, struct setup *setup)
     for (size_t i = 0; r == 0 && i < COUNT(scratch_files); i++) {
         auto_free char *path = path_join(trials->folder, scratch_files[i].path);
 
-        r = !path ? -ENOMEM : scratch_files[i].is_folder ? or_errno(mkdir(path, 0700)) : create(path);
+        if (!path)
+            r = -ENOMEM;
+        else if (scratch_files[i].is_folder)
+            r = or_errno(mkdir(path, 0700));
+        else
+            r = create(path);
     }
     for (size_t i = 0; r == 0 && i < COUNT(rules); i++)
         if (rules[i].depth <= trials->depth)
@@ -132,14 +141,18 @@ int trials_prepare(struct trials *trials, enum trial_depth depth, struct setup *
     const char *name = depth == TRIALS_BASIC ? "stile-doctor-XXXXXX" : "stile-doctor \"(a=b+)\"-XXXXXX";
     const char *temporary = getenv("TMPDIR");
     auto_free char *parent = realpath(temporary && *temporary == '/' ? temporary : "/tmp", NULL);
-    auto_free char *folder = parent ? path_join(parent, name) : NULL;
+    auto_free char *folder = NULL;
     int r;
 
+    if (parent)
+        folder = path_join(parent, name);
     if (!folder || !mkdtemp(folder))
         return fail_with_cause(error, last_error(), "cannot make a scratch folder");
     *trials = (struct trials){ take_pointer(&folder), depth };
     r = fill_scratch_folder(trials, setup);
-    return r < 0 ? fail_with_cause(error, r, "cannot make a scratch project") : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot make a scratch project");
+    return 0;
 }
 
 void trials_remove(struct trials *trials)

@@ -14,9 +14,17 @@
 static int read_prefix(char *const *operands, struct strv *words, struct error *error)
 {
     const char *why = "it is empty";
-    int r = !operands[0] ? -EINVAL : operands[1] ? strv_add_all(words, operands) : line_words(operands[0], words, &why);
+    int r;
 
-    return r < 0 ? fail(error, r, "a prefix is the plain or quoted first words of one command: %s", why) : 0;
+    if (!operands[0])
+        r = -EINVAL;
+    else if (operands[1])
+        r = strv_add_all(words, operands);
+    else
+        r = line_words(operands[0], words, &why);
+    if (r < 0)
+        return fail(error, r, "a prefix is the plain or quoted first words of one command: %s", why);
+    return 0;
 }
 
 /* All that follows the action is the prefix, so an option there would be saved as a word of it. */
@@ -24,8 +32,12 @@ static int refuse_stray_option(char *const *operands, struct error *error)
 {
     const char *stray = operands[0];
 
-    if (stray && *stray != '-')
-        stray = strchr(stray, ' ') && !strchr(stray, '/') ? operands[1] : NULL;
+    if (stray && *stray != '-') {
+        if (strchr(stray, ' ') && !strchr(stray, '/'))
+            stray = operands[1];
+        else
+            stray = NULL;
+    }
     if (stray && *stray == '-')
         return fail(error, -EINVAL, "unknown option %.80s for stile allow; see stile allow --help", stray);
     return 0;
@@ -57,10 +69,13 @@ static int change(const struct setup *setup, bool add, char *const *operands, st
     auto_buf prefix = { 0 };
     auto_strv words = { 0 };
     bool found = false;
-    int r = add ? refuse_stray_option(operands, error) : 0;
+    int r = 0;
 
-    if (r == 0)
-        r = read_prefix(operands, &words, error);
+    if (add)
+        r = refuse_stray_option(operands, error);
+    if (r < 0)
+        return r;
+    r = read_prefix(operands, &words, error);
     if (r < 0)
         return r;
     quote_command(&prefix, words.items);
@@ -72,17 +87,21 @@ static int change(const struct setup *setup, bool add, char *const *operands, st
         if (!says(&entries->items[i], buf_text(&prefix)))
             continue;
         found = true;
-        r = add ? 0 : save_removal(&setup->world, "allow", entries->items[i].text, error);
+        if (add)
+            r = 0;
+        else
+            r = save_removal(&setup->world, "allow", entries->items[i].text, error);
     }
     if (found)
         return r;
-    return add ? save_entry(&setup->world, "allow", buf_text(&prefix), error)
-               : fail(error, -ENOENT, "%s is not in the allowlist; see stile allow list", buf_text(&prefix));
+    if (!add)
+        return fail(error, -ENOENT, "%s is not in the allowlist; see stile allow list", buf_text(&prefix));
+    return save_entry(&setup->world, "allow", buf_text(&prefix), error);
 }
 
 int cmd_allow(const struct arguments *arguments, struct error *error)
 {
-    const char *action = arguments->operands[0] ? arguments->operands[0] : "";
+    const char *action = text_or(arguments->operands[0], "");
     char **rest = arguments->operands + !!*action;
     auto_setup setup = { 0 };
     int r = 0;
@@ -91,8 +110,9 @@ int cmd_allow(const struct arguments *arguments, struct error *error)
         return fail(error, -EINVAL, "stile allow takes add PREFIX, remove PREFIX or list");
     if (!equal(action, "list"))
         r = require_outside("change the allowlist", error);
-    if (r == 0)
-        r = load_from_options(setup_load, &setup, arguments, error);
+    if (r < 0)
+        return r;
+    r = load_from_options(setup_load, &setup, arguments, error);
     if (r < 0)
         return r;
     if (!equal(action, "list"))

@@ -11,15 +11,17 @@ static const char *judge(const struct plan *plan, const struct risk *risk, struc
     static const char *const risky_verdicts[] = { [RISKY_SKIP] = "skip", [RISKY_ASK] = "ask", [RISKY_RUN] = "inside" };
     int mode = plan->setup->settings.risky;
 
-    if (risk) {
+    if (risk->kind) {
         quote_command(why, risk->command.items);
         buf_printf(why, ": it %s", risk->reason);
         if (mode != RISKY_ASK)
             buf_printf(why, "; such commands are set to be %s", mode == RISKY_RUN ? "run" : "skipped");
         return risky_verdicts[mode];
     }
-    buf_add_text(why,
-                 plan->allowance == ALLOWANCE_NONE ? "it is neither allowlisted nor high-risk" : buf_text(&plan->why));
+    if (plan->allowance == ALLOWANCE_NONE)
+        buf_add_text(why, "it is neither allowlisted nor high-risk");
+    else
+        buf_add_text(why, buf_text(&plan->why));
     return plan->allowance == ALLOWANCE_OUTSIDE ? "outside" : "inside";
 }
 
@@ -41,13 +43,17 @@ int cmd_check(const struct arguments *arguments, struct error *error)
     r = plan_next_risky_command(&plan, JUDGE_AHEAD, &risky);
     if (r < 0)
         return fail_with_cause(error, r, "cannot judge the command");
-    verdict = judge(&plan, r ? &risky.risk : NULL, &why);
+    if (r == 0)
+        risky.risk.kind = RISK_NONE;
+    verdict = judge(&plan, &risky.risk, &why);
     if (!argument(arguments, "json")) {
         print_line("%s %s", verdict, buf_text(&why));
         return 0;
     }
     object = json_pack("{ss so ss*}", "verdict", verdict, "reason", json_bytes(buf_text(&why)), "risk",
-                       r ? risk_kind_name(risky.risk.kind) : NULL);
+                       risk_kind_name(risky.risk.kind));
     r = json_print(object);
-    return r < 0 ? fail_with_cause(error, r, "cannot print the verdict") : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot print the verdict");
+    return 0;
 }

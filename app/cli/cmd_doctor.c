@@ -45,5 +45,7 @@ int cmd_doctor(const struct arguments *arguments, struct error *error)
         json_print(findings);
     else
         print_findings(findings);
-    return json_is_true(json_object_get(findings, "enforced")) ? 0 : STATUS_FAILURE;
+    if (json_is_true(json_object_get(findings, "enforced")))
+        return 0;
+    return STATUS_FAILURE;
 }

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/output.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "policy/paths/anchor.h"
 #include "policy/seatbelt/profile.h"
 #include "supervisor/platform.h"
@@ -35,7 +36,7 @@ static int explain_path(const struct setup *setup, const char *given, bool json)
     auto_free char *path = NULL;
     auto_buf rule = { 0 };
     struct ruling ruling;
-    int r = resolve_links(&setup->world, setup->world.cwd ? setup->world.cwd : "/", given, NULL, &path);
+    int r = resolve_links(&setup->world, text_or(setup->world.cwd, "/"), given, NULL, &path);
 
     if (r < 0)
         return r;
@@ -64,9 +65,9 @@ static int explain_all(const struct setup *setup, bool json)
     }
     for (const char *const *device = platform_usual_devices(); r == 0 && *device; device++)
         r = print_entry(json, "read-write", *device, usual_devices);
-    return r < 0 || policy_allows(&setup->policy, "/", NEED_CONTENT)
-               ? r
-               : print_entry(json, "read-only", "/", "everything else");
+    if (r < 0 || policy_allows(&setup->policy, "/", NEED_CONTENT))
+        return r;
+    return print_entry(json, "read-only", "/", "everything else");
 }
 
 static int explain_profile(const struct setup *setup, bool json, struct error *error)
@@ -87,7 +88,9 @@ static int explain_profile(const struct setup *setup, bool json, struct error *e
         fputs(buf_text(&text), stdout);
         r = buf_status(&text);
     }
-    return r < 0 ? fail_with_cause(error, r, "cannot explain") : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot explain");
+    return 0;
 }
 
 int cmd_explain(const struct arguments *arguments, struct error *error)
@@ -101,9 +104,11 @@ int cmd_explain(const struct arguments *arguments, struct error *error)
     if (setup.settings.mode != MODE_LOCAL)
         log_notice(
             "this describes --mode local; the settings choose an isolated mode, where a session takes the writes");
-    if (argument(arguments, "seatbelt"))
-        return arguments->operands[0] ? fail(error, -EINVAL, "--seatbelt prints the whole profile, so it takes no path")
-                                      : explain_profile(&setup, json, error);
+    if (argument(arguments, "seatbelt")) {
+        if (arguments->operands[0])
+            return fail(error, -EINVAL, "--seatbelt prints the whole profile, so it takes no path");
+        return explain_profile(&setup, json, error);
+    }
     if (!arguments->operands[0])
         r = explain_all(&setup, json);
     if (r == 0 && !arguments->operands[0] && !json && setup.policy.network != NETWORK_ALL)
@@ -111,5 +116,7 @@ int cmd_explain(const struct arguments *arguments, struct error *error)
                    setup.policy.network == NETWORK_NONE ? "closed (--net none)" : "this machine only (--net loopback)");
     for (char **path = arguments->operands; r == 0 && *path; path++)
         r = explain_path(&setup, *path, json);
-    return r < 0 ? fail_with_cause(error, r, "cannot explain") : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot explain");
+    return 0;
 }

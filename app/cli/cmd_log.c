@@ -24,26 +24,41 @@ struct request {
 static char *resolve(const char *path)
 {
     char *real = realpath(path, NULL);
-    auto_free char *parent = real || equal(path, "/") ? NULL : path_parent(path);
-    auto_free char *above = parent ? resolve(parent) : NULL;
+    auto_free char *parent = NULL;
+    auto_free char *above = NULL;
     const char *name = path_name(path);
 
+    if (!real && !equal(path, "/"))
+        parent = path_parent(path);
+    if (parent)
+        above = resolve(parent);
     if (!above)
         return real;
     if (equal(name, ".."))
         path_cut_name(above);
-    return !*name || among(name, ". ..") ? take_pointer(&above) : path_join(above, name);
+    if (!*name || among(name, ". .."))
+        return take_pointer(&above);
+    return path_join(above, name);
 }
 
 /* A link stands for itself, and for what it leads to. */
 static int add_path(struct strv *paths, const char *cwd, const char *text)
 {
-    auto_free char *path = path_join(cwd ? cwd : "/", text);
-    auto_free char *parent = path ? path_parent(path) : NULL;
-    auto_free char *above = parent ? resolve(parent) : NULL;
-    int r = above ? strv_adopt(paths, resolve(path)) : -ENOMEM;
+    auto_free char *path = path_join(text_or(cwd, "/"), text);
+    auto_free char *parent = NULL;
+    auto_free char *above = NULL;
+    int r;
 
-    return r < 0 || !*path_name(path) ? r : strv_adopt(paths, path_join(above, path_name(path)));
+    if (path)
+        parent = path_parent(path);
+    if (parent)
+        above = resolve(parent);
+    if (!above)
+        return -ENOMEM;
+    r = strv_adopt(paths, resolve(path));
+    if (r < 0 || !*path_name(path))
+        return r;
+    return strv_adopt(paths, path_join(above, path_name(path)));
 }
 
 static int add_filter(const struct request *request, const struct given_option *option, struct view *view,
@@ -60,7 +75,9 @@ static int add_filter(const struct request *request, const struct given_option *
     } else if (equal(option->row->name, "path")) {
         r = *option->value ? add_path(&view->paths, request->setup->world.cwd, option->value) : -EINVAL;
     }
-    return r < 0 ? fail_with_cause(error, r, "cannot use --path \"%.200s\"", option->value) : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot use --path \"%.200s\"", option->value);
+    return 0;
 }
 
 static int show(const struct request *request, struct error *error)
@@ -126,8 +143,10 @@ static int check_call(const struct action *action, const struct arguments *argum
     for (size_t i = 0; i < arguments->count; i++)
         if (!among(arguments->options[i].row->name, action->options))
             return fail(error, -EINVAL, "--%s does not go with stile log %s; see stile log --help",
-                        arguments->options[i].row->name, action->name ? action->name : "RUN");
-    return extra ? fail(error, -EINVAL, "unexpected \"%.80s\"; see stile log --help", extra) : 0;
+                        arguments->options[i].row->name, text_or(action->name, "RUN"));
+    if (extra)
+        return fail(error, -EINVAL, "unexpected \"%.80s\"; see stile log --help", extra);
+    return 0;
 }
 
 int cmd_log(const struct arguments *arguments, struct error *error)
@@ -143,9 +162,14 @@ int cmd_log(const struct arguments *arguments, struct error *error)
         action++;
     rest += action->name != NULL;
     r = check_call(action, arguments, rest, error);
-    if (r == 0)
-        r = load_from_options(action->load, &setup, arguments, error);
-    if (r == 0 && action->takes_run)
+    if (r < 0)
+        return r;
+    r = load_from_options(action->load, &setup, arguments, error);
+    if (r < 0)
+        return r;
+    if (action->takes_run)
         r = request.folder = folder = store_find_run(&setup, *rest, request.id, error);
-    return r < 0 ? r : action->main(&request, error);
+    if (r < 0)
+        return r;
+    return action->main(&request, error);
 }

@@ -24,7 +24,9 @@ static int open_queue(struct error *error)
     if (r < 0)
         return r;
     r = queue_open(&world, true);
-    return r < 0 ? fail_with_cause(error, r, "cannot open the queue of questions in stile's state folder") : r;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot open the queue of questions in stile's state folder");
+    return r;
 }
 
 static void print_question(const json_t *question)
@@ -44,21 +46,30 @@ static void print_question(const json_t *question)
 int cmd_pending(const struct arguments *arguments, struct error *error)
 {
     auto_world world = { 0 };
-    int r = arguments->operands[0] ? fail(error, -EINVAL, "stile pending takes no operand") : host_world(&world, error);
-    auto_close int queue = r < 0 ? r : queue_open(&world, false);
-    auto_json *pending = queue < 0 ? NULL : queue_pending(queue);
+    auto_json *pending = NULL;
+    auto_close int queue = -1;
     const json_t *question;
     size_t i;
+    int r;
 
-    if (r == 0 && queue < 0 && queue != -ENOENT)
+    if (arguments->operands[0])
+        return fail(error, -EINVAL, "stile pending takes no operand");
+    r = host_world(&world, error);
+    if (r < 0)
+        return r;
+    queue = queue_open(&world, false);
+    if (queue == -ENOENT)
+        return 0;
+    if (queue < 0)
         return fail_with_cause(error, queue, "cannot open the queue of questions in stile's state folder");
+    pending = queue_pending(queue);
     json_array_foreach(pending, i, question) {
         if (argument(arguments, "json"))
             json_print(question);
         else
             print_question(question);
     }
-    return r;
+    return 0;
 }
 
 int cmd_answer(const struct arguments *arguments, struct error *error)
@@ -70,7 +81,10 @@ int cmd_answer(const struct arguments *arguments, struct error *error)
 
     if (r == 0 && (!words[0] || !words[1] || words[2]))
         r = fail(error, -EINVAL, "stile answer takes ID CHOICE; stile pending lists both");
-    queue = r < 0 ? r : open_queue(error);
+    if (r < 0)
+        queue = r;
+    else
+        queue = open_queue(error);
     if (queue < 0)
         return queue;
     question = queue_find(queue, words[0]);
@@ -79,7 +93,9 @@ int cmd_answer(const struct arguments *arguments, struct error *error)
     if (answer_by_name(question_json_choices(question), words[1]).status != ANSWER_GIVEN)
         return fail(error, -EINVAL, "\"%s\" is not among the choices of %s; see stile pending", words[1], words[0]);
     r = queue_answer(queue, words[0], words[1]);
-    return r < 0 ? fail_with_cause(error, r, "cannot answer %s", words[0]) : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot answer %s", words[0]);
+    return 0;
 }
 
 struct watch {
@@ -129,7 +145,10 @@ int cmd_watch(const struct arguments *arguments, struct error *error)
 
     if (r == 0 && (arguments->operands[0] || !isatty(STDIN_FILENO) || !isatty(STDERR_FILENO)))
         r = fail(error, -ENOTTY, "stile watch takes no operand, and needs a terminal; scripts use pending and answer");
-    queue = r < 0 ? r : open_queue(error);
+    if (r < 0)
+        queue = r;
+    else
+        queue = open_queue(error);
     if (queue < 0)
         return queue;
     sigfillset(&all);

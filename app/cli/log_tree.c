@@ -96,8 +96,12 @@ static uint32_t add_item(struct outline *outline, struct item item)
 /* Only an exec tells a parent. Until then a process counts as the command's child. */
 static uint32_t process_of(struct outline *outline, uint32_t pid)
 {
-    uint32_t known = pid ? *slot_of(outline, pid) : TOP;
+    uint32_t known;
 
+    if (pid)
+        known = *slot_of(outline, pid);
+    else
+        known = TOP;
     if (known || !pid)
         return known;
     return add_item(outline, (struct item){ .key = pid, .parent = outline->command, .is_process = true });
@@ -118,8 +122,12 @@ static void add_exec(struct outline *outline, const json_t *record, uint32_t tex
     struct item *earlier = &outline->items[self];
     bool is_command = !outline->started || equal(json_text(record, "where"), "outside");
 
-    if (!is_command)
-        parent = earlier->text && earlier->ppid == ppid ? earlier->parent : process_of(outline, ppid);
+    if (!is_command) {
+        if (earlier->text && earlier->ppid == ppid)
+            parent = earlier->parent;
+        else
+            parent = process_of(outline, ppid);
+    }
     /* A shell's child opens its redirections before it execs. */
     if (self && !earlier->text && !descends_from(outline, parent, self)) {
         earlier->parent = parent;
@@ -152,8 +160,10 @@ static void add_deed(struct outline *outline, const json_t *record, int event, c
     auto_buf line = { 0 };
     uint32_t deed;
 
-    item.parent = event == EVENT_ANSWER ? *slot_of(outline, question_key(record))
-                                        : process_of(outline, (uint32_t)record_number(record, "pid"));
+    if (event == EVENT_ANSWER)
+        item.parent = *slot_of(outline, question_key(record));
+    else
+        item.parent = process_of(outline, (uint32_t)record_number(record, "pid"));
     if (!within_limit(&outline->items[item.parent], event))
         return;
     describe_record(&line, record, folder);
@@ -189,7 +199,7 @@ int outline_add(struct outline *outline, const json_t *record, const char *folde
 
 static int indent(unsigned depth)
 {
-    return 2 * (int)(depth < MAX_INDENT ? depth : MAX_INDENT);
+    return 2 * (int)SMALLER(depth, MAX_INDENT);
 }
 
 static void print_item(const struct outline *outline, const struct item *item, unsigned depth)

@@ -30,8 +30,10 @@ static const struct piece sentences[EVENT_COUNT][7] = {
 static void add_string(struct buf *out, const json_t *value, const char *folder)
 {
     auto_free char *bytes = json_to_bytes(value);
-    const char *below = bytes && folder ? path_below(bytes, folder) : NULL;
+    const char *below = NULL;
 
+    if (bytes && folder)
+        below = path_below(bytes, folder);
     if (bytes)
         buf_add_text(out, below && *below ? below : bytes);
 }
@@ -55,7 +57,7 @@ void describe_record(struct buf *out, const json_t *record, const char *folder)
             buf_printf(out, "%lld", json_integer_value(value));
         else
             add_string(out, value, among(piece->key, "path to") ? folder : NULL);
-        buf_add_text(out, piece->after ? piece->after : "");
+        buf_add_text(out, text_or(piece->after, ""));
     }
 }
 

@@ -19,13 +19,17 @@ static json_t *reply_gemini(json_t *input, enum decision decision, const char *r
 /* With any other decision, or none, Codex drops the reply and runs the command as the model wrote it. */
 static json_t *reply_codex(json_t *input, enum decision decision, const char *reason)
 {
-    return decision == DECISION_ASK ? NULL : reply_claude(input, DECISION_ALLOW, reason);
+    if (decision == DECISION_ASK)
+        return NULL;
+    return reply_claude(input, DECISION_ALLOW, reason);
 }
 
 static json_t *reply_flat(json_t *input, enum decision decision, const char *reason)
 {
     (void)reason;
-    return decision == DECISION_ASK ? NULL : json_pack("{ss sO}", "permission", "allow", "updated_input", input);
+    if (decision == DECISION_ASK)
+        return NULL;
+    return json_pack("{ss sO}", "permission", "allow", "updated_input", input);
 }
 
 static const struct agent agents[] = {
@@ -89,8 +93,10 @@ int find_agent(const char *name, const struct agent **ret, struct error *error)
 
 char *agent_settings_path(const struct agent *agent, const char *home)
 {
-    const char *named = agent->variable ? getenv(agent->variable) : NULL;
+    const char *named = NULL;
 
+    if (agent->variable)
+        named = getenv(agent->variable);
     if (named && *named && !agent->variable_is_home)
         return format_text("%s/%s", named, agent->file);
     return format_text("%s/%s/%s", named && *named ? named : home, agent->folder, agent->file);

@@ -32,8 +32,10 @@ static int add_rules(struct strv *patterns, const json_t *root, const char *kind
 
     for (size_t i = 0; i < json_array_size(list); i++) {
         const char *rule = json_string_value(json_array_get(list, i));
-        const char *inner = rule && ends_with(rule, ")") ? after_prefix(rule, "Bash(") : NULL;
+        const char *inner = NULL;
 
+        if (rule && ends_with(rule, ")"))
+            inner = after_prefix(rule, "Bash(");
         if (inner && strv_adopt(patterns, strndup(inner, strlen(inner) - 1)) < 0)
             return -ENOMEM;
     }
@@ -46,12 +48,15 @@ static int load(struct rules *rules, char *path, bool may_allow, struct error *e
     auto_free char *name = path;
     auto_json *root = NULL;
     auto_buf text = { 0 };
-    int r = name ? read_file_at(AT_FDCWD, name, MAX_SETTINGS_SIZE, &text) : -ENOMEM;
+    int r;
 
+    if (!name)
+        return fail_with_cause(error, -ENOMEM, "cannot read the permission rules");
+    r = read_file_at(AT_FDCWD, name, MAX_SETTINGS_SIZE, &text);
     if (r == -ENOENT || r == -ENOTDIR)
         return 0;
     if (r < 0)
-        return fail_with_cause(error, r, "cannot read the permission rules in %s", name ? name : "a file");
+        return fail_with_cause(error, r, "cannot read the permission rules in %s", name);
     r = settings_parse(&(struct settings_file){ name, buf_text(&text), text.length }, &root, error);
     if (r < 0)
         return r;
@@ -67,16 +72,19 @@ static int load_folder(struct rules *rules, const char *folder, bool is_own, str
     /* The shared file comes with a clone, and only Claude Code knows whether its user trusts that. */
     int r = load(rules, path_join(folder, ".claude/settings.json"), false, error);
 
-    return r < 0 ? r
-                 : load(rules, path_join(folder, ".claude/settings.local.json"), is_own && !rules->only_managed, error);
+    if (r < 0)
+        return r;
+    return load(rules, path_join(folder, ".claude/settings.local.json"), is_own && !rules->only_managed, error);
 }
 
 static int load_managed(struct rules *rules, const char *folder, struct error *error)
 {
     auto_free char *parts = path_join(folder, "managed-settings.d");
     auto_strv names = { 0 };
-    int r = parts ? list_folder_at(AT_FDCWD, parts, &names) : -ENOMEM;
+    int r = -ENOMEM;
 
+    if (parts)
+        r = list_folder_at(AT_FDCWD, parts, &names);
     if (r < 0 && r != -ENOENT && r != -ENOTDIR)
         return fail_with_cause(error, r, "cannot list the permission rules in %s", folder);
     r = load(rules, path_join(folder, "managed-settings.json"), true, error);
@@ -98,7 +106,9 @@ static int load_all(struct rules *rules, const struct tool_call *call, const cha
     /* Only at a project's top is .claude out of every run's reach. */
     for (size_t i = 0; r == 0 && i < call->projects.count; i++)
         r = load_folder(rules, call->projects.items[i], true, error);
-    return r == 0 && start && !strv_contains(&call->projects, start) ? load_folder(rules, start, false, error) : r;
+    if (r != 0 || !start || strv_contains(&call->projects, start))
+        return r;
+    return load_folder(rules, start, false, error);
 }
 
 /* `*` is the only wildcard. At the end, after a space or a colon, it stands for any further words, or none. */

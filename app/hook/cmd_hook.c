@@ -47,8 +47,9 @@ static int answer(const char *name, struct error *error)
         reply = agent->reply(call.input, DECISION_LEAVE, NULL);
     } else {
         r = tool_call_settle(&call, &world, error);
-        if (r == 0)
-            r = rewrite_tool_call(&call, &reply, error);
+        if (r < 0)
+            return r;
+        r = rewrite_tool_call(&call, &reply, error);
     }
     if (r >= 0 && (json_print(reply) < 0 || fflush(stdout) != 0))
         r = fail(error, -EIO, "cannot write the reply");
@@ -73,14 +74,19 @@ static int change(const char *name, bool installing, struct error *error)
     const struct agent *agent;
     int r = find_agent(name, &agent, error);
 
-    if (r == 0)
-        r = require_outside("change an agent's hooks", error);
-    if (r == 0)
-        r = host_world(&world, error);
+    if (r < 0)
+        return r;
+    r = require_outside("change an agent's hooks", error);
+    if (r < 0)
+        return r;
+    r = host_world(&world, error);
     if (r < 0)
         return r;
     path = agent_settings_path(agent, world.home);
-    program = installing ? own_program() : NULL;
+    if (installing)
+        program = own_program();
+    else
+        program = NULL;
     if (!path || (installing && !program))
         return fail(error, -ENOENT, "cannot find stile's own program, or the settings of %s", agent->title);
     r = install_hook(agent, &world, path, program, error);

@@ -108,7 +108,9 @@ static int edit(const struct agent *agent, json_t *root, const char *program)
     /* Codex trusts a hook by its place in the list, so none may move. */
     if (place == SIZE_MAX)
         place = json_array_size(list);
-    return json_array_insert_new(list, place, make_entry(agent, program, ending)) < 0 ? -EILSEQ : 0;
+    if (json_array_insert_new(list, place, make_entry(agent, program, ending)) < 0)
+        return -EILSEQ;
+    return 0;
 }
 
 /* Some agents allow comments, which saving the file again would drop. */
@@ -120,7 +122,7 @@ static int advise_by_hand(const struct agent *agent, const char *program, struct
     struct error cause = *error;
 
     return fail(error, -EINVAL, "%.500s; change that, or edit the list \"hooks.%s\" yourself: %s %s", cause.text,
-                agent->event, text ? "add" : "take out", text ? text : "the entry that calls stile");
+                agent->event, text ? "add" : "take out", text_or(text, "the entry that calls stile"));
 }
 
 static int edit_settings(const struct agent *agent, const struct settings_file *file, const char *program,
@@ -154,9 +156,13 @@ static int edit_settings(const struct agent *agent, const struct settings_file *
 /* Leaves `out` empty for a file that is to go. */
 static int edit_plugin(const struct settings_file *file, const char *program, struct buf *out, struct error *error)
 {
-    auto_json *path = program ? json_string(program) : NULL;
-    auto_free char *literal = path ? json_dumps(path, JSON_ENCODE_ANY) : NULL;
+    auto_json *path = NULL;
+    auto_free char *literal = NULL;
 
+    if (program)
+        path = json_string(program);
+    if (path)
+        literal = json_dumps(path, JSON_ENCODE_ANY);
     if (file->length && !strstr(file->text, PLUGIN_MARK))
         return fail(error, -EEXIST, "%s was not written by stile; move it away first", file->name);
     if (program && !literal)
@@ -171,8 +177,11 @@ static int write_file(const char *path, const struct buf *text)
     auto_free char *parent = path_parent(path);
     struct stat st = { .st_mode = 0600 };
     auto_close int folder = -1;
-    int r = parent && !text->failed ? make_folders(parent, 0700) : -ENOMEM;
+    int r;
 
+    if (!parent || text->failed)
+        return -ENOMEM;
+    r = make_folders(parent, 0700);
     if (r < 0)
         return r;
     if (!text->length)
@@ -190,7 +199,7 @@ int install_hook(const struct agent *agent, const struct world *world, const cha
     auto_free char *real = NULL;
     struct settings_file file;
     /* Through links, as settings often live in a repository of dotfiles. */
-    int r = resolve_links(world, world->cwd ? world->cwd : "/", path, NULL, &real);
+    int r = resolve_links(world, text_or(world->cwd, "/"), path, NULL, &real);
 
     if (r < 0)
         return fail_with_cause(error, r, "cannot find %s", path);
@@ -200,10 +209,14 @@ int install_hook(const struct agent *agent, const struct world *world, const cha
     if (r < 0 && r != -ENOENT)
         return fail_with_cause(error, r, "cannot read %s", path);
     file = (struct settings_file){ path, buf_text(&before), before.length };
-    r = agent->layout == LAYOUT_PLUGIN ? edit_plugin(&file, program, &after, error)
-                                       : edit_settings(agent, &file, program, &after, error);
+    if (agent->layout == LAYOUT_PLUGIN)
+        r = edit_plugin(&file, program, &after, error);
+    else
+        r = edit_settings(agent, &file, program, &after, error);
     if (r <= 0)
         return r;
     r = write_file(real, &after);
-    return r < 0 ? fail_with_cause(error, r, "cannot save %s", path) : 1;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot save %s", path);
+    return 1;
 }

@@ -42,10 +42,15 @@ static int add_user_files(const struct agent *agent, const struct setup *setup, 
 {
     auto_free char *file = agent_settings_path(agent, setup->world.home);
     auto_free char *folder = file ? path_parent(file) : NULL;
-    const char *base = setup->world.cwd ? setup->world.cwd : "/";
-    int r = folder ? add_if_exposed(setup, base, folder, paths) : -ENOMEM;
+    const char *base = text_or(setup->world.cwd, "/");
+    int r;
 
-    return r < 0 ? r : add_if_exposed(setup, base, file, paths);
+    if (!folder)
+        return -ENOMEM;
+    r = add_if_exposed(setup, base, folder, paths);
+    if (r < 0)
+        return r;
+    return add_if_exposed(setup, base, file, paths);
 }
 
 /* The default policy guards only a project's top, and the agent also reads the folder that it was started in. */

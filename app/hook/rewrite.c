@@ -141,10 +141,10 @@ static const char *login_shell(const struct tool_call *call, const struct settin
 {
     const char *shell = getenv("SHELL");
 
-    return call->agent->uses_login_shell && !settings->shell && settings->mode != MODE_CONTAINER && shell &&
-                   equal(path_name(shell), "zsh")
-               ? shell
-               : NULL;
+    if (!call->agent->uses_login_shell || settings->shell || settings->mode == MODE_CONTAINER || !shell ||
+        !equal(path_name(shell), "zsh"))
+        return NULL;
+    return shell;
 }
 
 static int add_command(struct buf *out, const struct tool_call *call, const struct plan *plan, const char *token)
@@ -153,10 +153,15 @@ static int add_command(struct buf *out, const struct tool_call *call, const stru
     auto_free char *program = own_program(), *cwd_file = NULL;
     double seconds = tool_call_timeout(call) * ASKING_SHARE;
     auto_strv exposed = { 0 };
-    int r = program ? list_exposed_files(call, plan->setup, &exposed) : -ENOENT;
+    int r;
 
-    if (r == 0 && call->agent->keeps_cwd && !tool_call_is_background(call) &&
-        plan->setup->settings.mode != MODE_CONTAINER && may_change_folder(call->line, &plan->line))
+    if (!program)
+        return -ENOENT;
+    r = list_exposed_files(call, plan->setup, &exposed);
+    if (r < 0)
+        return r;
+    if (call->agent->keeps_cwd && !tool_call_is_background(call) && plan->setup->settings.mode != MODE_CONTAINER &&
+        may_change_folder(call->line, &plan->line))
         r = cwd_file_name(&plan->setup->world, &cwd_file);
     if (r < 0)
         return r;
@@ -229,7 +234,9 @@ int rewrite_tool_call(const struct tool_call *call, json_t **ret, struct error *
     if (strlen(call->line) >= MAX_LINE)
         return fail(error, -E2BIG, "a command must be shorter than 128 KiB; put it into a file, and run that");
     r = plan_ahead(call, &setup, &plan, error);
-    if (r == 0 && call->agent->has_claude_rules)
+    if (r < 0)
+        return r;
+    if (call->agent->has_claude_rules)
         r = claude_rules_judge(call, setup.world.home, &plan.line, &verdict.decision, &verdict.why, error);
     if (r < 0)
         return r;

@@ -37,7 +37,9 @@ static int read_event(struct tool_call *call, int fd, struct error *error)
     if (!call->event)
         return fail(error, -EINVAL, "cannot read the hook's input as JSON: %s", problem.text);
     call->input = json_object_get(call->event, "tool_input");
-    return *json_text(call->event, "tool_name") ? 0 : fail(error, -EINVAL, "the hook's input has no tool_name");
+    if (!*json_text(call->event, "tool_name"))
+        return fail(error, -EINVAL, "the hook's input has no tool_name");
+    return 0;
 }
 
 static bool calls_stile_run(const struct line_command *command)
@@ -71,8 +73,13 @@ static int unwrap_words(struct tool_call *call, char *const *words, struct error
         return fail(error, -EINVAL, "stile run takes either -c 'LINE' or -- PROGRAM [ARG...]");
     quote_command(&quoted, words);
     free(call->line);
-    call->line = line ? strdup(line) : buf_take(&quoted);
-    return call->line ? 0 : fail_with_cause(error, -ENOMEM, "cannot read the command");
+    if (line)
+        call->line = strdup(line);
+    else
+        call->line = buf_take(&quoted);
+    if (!call->line)
+        return fail_with_cause(error, -ENOMEM, "cannot read the command");
+    return 0;
 }
 
 static int read_line(struct tool_call *call, struct error *error)
@@ -105,7 +112,9 @@ static int list_starts(const struct tool_call *call, const struct world *world, 
         return json_to_words(roots, starts);
     if (!start && !agent->starts_hook_there)
         start = json_string_value(json_object_get(call->event, "cwd"));
-    return start || world->cwd ? strv_add(starts, start ? start : world->cwd) : 0;
+    if (!start && !world->cwd)
+        return 0;
+    return strv_add(starts, text_or(start, world->cwd));
 }
 
 static int add_project_of(const struct world *world, const char *start, struct strv *projects, struct error *error)
@@ -129,19 +138,27 @@ static int pin_projects(struct tool_call *call, const struct world *world, struc
     bool steady;
     int r = list_starts(call, world, starts, &steady);
 
-    buf_printf(&key, "%s\n%s", call->agent->name, session ? session : "");
+    buf_printf(&key, "%s\n%s", call->agent->name, text_or(session, ""));
     for (size_t i = 0; steady && i < starts->count; i++)
         buf_printf(&key, "\n%s", starts->items[i]);
-    if (r == 0 && session)
-        r = key.failed ? -ENOMEM : pin_load(world, buf_text(&key), &call->projects);
+    if (r == 0 && session) {
+        if (key.failed)
+            r = -ENOMEM;
+        else
+            r = pin_load(world, buf_text(&key), &call->projects);
+    }
+    if (r != 0 && r <= 0)
+        return fail_with_cause(error, r, "cannot look up the project in stile's state folder");
     if (r != 0)
-        return r > 0 ? 0 : fail_with_cause(error, r, "cannot look up the project in stile's state folder");
+        return 0;
     for (size_t i = 0; r == 0 && i < starts->count; i++)
         r = add_project_of(world, starts->items[i], &call->projects, error);
     if (r < 0 || !session)
         return r;
     r = pin_save(world, buf_text(&key), &call->projects);
-    return r < 0 ? fail_with_cause(error, r, "cannot note the project in stile's state folder") : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot note the project in stile's state folder");
+    return 0;
 }
 
 static void find_cwd(struct tool_call *call, const struct world *world)
@@ -222,5 +239,7 @@ double tool_call_timeout(const struct tool_call *call)
         return 0;
     if (!(milliseconds > 0) && standing)
         milliseconds = strtod(standing, NULL);
-    return milliseconds > 0 ? milliseconds / 1000 : call->agent->timeout;
+    if (milliseconds <= 0)
+        return call->agent->timeout;
+    return milliseconds / 1000;
 }

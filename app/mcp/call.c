@@ -13,8 +13,11 @@
 int call_start(struct order *order, json_t *id, json_t *token, struct call **ret)
 {
     auto_free struct call *call = calloc(1, sizeof(*call));
-    int r = call ? child_start(&call->child, order->argv.items, order->manner) : -ENOMEM;
+    int r;
 
+    if (!call)
+        return -ENOMEM;
+    r = child_start(&call->child, order->argv.items, order->manner);
     if (r < 0)
         return r;
     call->id = json_incref(id);
@@ -34,7 +37,9 @@ static size_t receive(struct call *call, enum child_channel channel, void *bytes
 
     if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR))
         close_fd(&call->child.fds[channel]);
-    return count > 0 ? (size_t)count : 0;
+    if (count <= 0)
+        return 0;
+    return (size_t)count;
 }
 
 /* Also after the answer, or a background job would die of its next line of output. */
@@ -71,9 +76,10 @@ static void answer(struct call *call, int status, struct wire *wire)
         for (size_t total = 0, count = 1; count && total < LARGEST_PIPE; total += count)
             count = read_stream(call, channel);
     elicit_withdraw(&call->elicitation, wire);
-    wire_reply(wire, call->id,
-               call->order.report ? result_of_run(call->streams, status, call->order.report)
-                                  : result_printed(call->streams, status));
+    if (call->order.report)
+        wire_reply(wire, call->id, result_of_run(call->streams, status, call->order.report));
+    else
+        wire_reply(wire, call->id, result_printed(call->streams, status));
     json_decref(take_pointer(&call->id));
     remove_report(call);
 }

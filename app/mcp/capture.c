@@ -8,14 +8,16 @@
 
 static size_t place_of(uint64_t offset)
 {
-    return offset < CAPTURE_HEAD ? offset : CAPTURE_HEAD + (offset - CAPTURE_HEAD) % CAPTURE_TAIL;
+    if (offset < CAPTURE_HEAD)
+        return offset;
+    return CAPTURE_HEAD + (offset - CAPTURE_HEAD) % CAPTURE_TAIL;
 }
 
 void capture_add(struct capture *capture, const char *bytes, size_t length)
 {
     while (length) {
         size_t at = place_of(capture->total), room = sizeof(capture->bytes) - at;
-        size_t count = length < room ? length : room;
+        size_t count = SMALLER(length, room);
 
         memcpy(capture->bytes + at, bytes, count);
         capture->total += count;

@@ -131,11 +131,15 @@ static int open_channel(enum child_channel channel, int *near, int *far)
 {
     int pair[2];
 
-    if ((channel <= CHILD_STDERR ? pipe(pair) : socketpair(AF_UNIX, SOCK_STREAM, 0, pair)) < 0)
+    if (channel <= CHILD_STDERR && pipe(pair) < 0)
+        return last_error();
+    if (channel > CHILD_STDERR && socketpair(AF_UNIX, SOCK_STREAM, 0, pair) < 0)
         return last_error();
     *near = pair[0];
     *far = pair[1];
-    return *far >= FD_SETSIZE ? -EMFILE : or_errno(fcntl(*near, F_SETFL, O_NONBLOCK));
+    if (*far >= FD_SETSIZE)
+        return -EMFILE;
+    return or_errno(fcntl(*near, F_SETFL, O_NONBLOCK));
 }
 
 int child_start(struct child *child, char *const *argv, struct child_manner manner)
@@ -152,7 +156,9 @@ int child_start(struct child *child, char *const *argv, struct child_manner mann
     child_close(&far);
     if (r < 0)
         child_close(child);
-    return r < 0 ? r : 0;
+    if (r < 0)
+        return r;
+    return 0;
 }
 
 void child_end(const struct child *child)

@@ -21,7 +21,7 @@ static int64_t tick(struct server *server)
     for (size_t i = 0; i < server->count; i++) {
         int64_t due = call_tick(server->calls[i], &server->wire);
 
-        next = due < next ? due : next;
+        next = SMALLER(due, next);
     }
     return next;
 }
@@ -40,13 +40,20 @@ static int take_turn(struct server *server, bool listening)
     struct wire *wire = &server->wire;
     int64_t deadline = tick(server);
 
-    events[WATCH_INPUT] =
-        (struct pollfd){ listening ? STDIN_FILENO : -1, wire_backlog(wire) < MAX_BACKLOG ? POLLIN : 0 };
-    events[WATCH_OUTPUT] = (struct pollfd){ wire_backlog(wire) && !wire->failure ? STDOUT_FILENO : -1, POLLOUT };
+    events[WATCH_INPUT] = events[WATCH_OUTPUT] = (struct pollfd){ .fd = -1 };
+    if (listening)
+        events[WATCH_INPUT].fd = STDIN_FILENO;
+    if (wire_backlog(wire) < MAX_BACKLOG)
+        events[WATCH_INPUT].events = POLLIN;
+    if (wire_backlog(wire) && !wire->failure)
+        events[WATCH_OUTPUT] = (struct pollfd){ .fd = STDOUT_FILENO, .events = POLLOUT };
     for (size_t i = 0; i < count; i++)
         channels[i] = (struct pollfd){ server->calls[i / CHILD_CHANNELS]->child.fds[i % CHILD_CHANNELS], POLLIN };
-    if (poll(events, WATCH_CALLS + count, ms_until(deadline)) < 0)
-        return errno == EINTR ? 0 : last_error();
+    if (poll(events, WATCH_CALLS + count, ms_until(deadline)) < 0) {
+        if (errno != EINTR)
+            return last_error();
+        return 0;
+    }
     for (size_t i = 0; i < count; i++)
         if (channels[i].revents)
             call_attend(server->calls[i / CHILD_CHANNELS], i % CHILD_CHANNELS, wire);
@@ -77,7 +84,9 @@ static int serve(struct server *server)
     while (r == 0 && has_keepers(server))
         r = take_turn(server, false);
     wire_flush(wire, LAST_FLUSH_MS);
-    return r < 0 || wire->failure == -EPIPE ? r : wire->failure;
+    if (r < 0 || wire->failure == -EPIPE)
+        return r;
+    return wire->failure;
 }
 
 int cmd_mcp(const struct arguments *arguments, struct error *error)
@@ -85,10 +94,13 @@ int cmd_mcp(const struct arguments *arguments, struct error *error)
     CLEANUP(server_free) struct server server = { 0 };
     int r = require_outside("serve MCP", error);
 
-    if (r == 0 && arguments->operands[0])
+    if (r < 0)
+        return r;
+    if (arguments->operands[0])
         r = fail(error, -EINVAL, "unexpected \"%.80s\"; see stile mcp --help", arguments->operands[0]);
-    if (r == 0)
-        r = scope_open(&server.scope, arguments, error);
+    if (r < 0)
+        return r;
+    r = scope_open(&server.scope, arguments, error);
     if (r < 0)
         return r;
     if (isatty(STDIN_FILENO))
@@ -96,5 +108,7 @@ int cmd_mcp(const struct arguments *arguments, struct error *error)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_IGN);
     r = serve(&server);
-    return r < 0 ? fail_with_cause(error, r, "cannot go on serving") : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot go on serving");
+    return 0;
 }

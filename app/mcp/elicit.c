@@ -30,7 +30,7 @@ static json_t *form_for(const json_t *question)
         const char *choice = json_string_value(json_array_get(choices, i));
         const char *label = prompt_words("choice.", text_or(choice, ""), style.chinese);
 
-        json_array_append_new(labels, json_string(label ? label : choice));
+        json_array_append_new(labels, json_string(text_or(label, choice)));
     }
     return json_pack("{ss s{ss s{s{ss sO so}} s[s]}}", "message",
                      message.failed ? NULL : message.data + strspn(message.data, "\n"), "requestedSchema", "type",
@@ -46,8 +46,11 @@ static int take_line(struct elicitation *state, struct wire *wire)
 
     buf_cut(&state->line, 0);
     elicit_withdraw(state, wire);
-    if (!equal(json_text(message, "type"), "question"))
-        return message ? 0 : -EBADMSG;
+    if (!equal(json_text(message, "type"), "question")) {
+        if (!message)
+            return -EBADMSG;
+        return 0;
+    }
     form = form_for(message);
     if (!form)
         return -ENOMEM;

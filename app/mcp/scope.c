@@ -114,7 +114,11 @@ int scope_find_run(const struct setup *setup, const char *name, char id[RUN_ID_S
 {
     auto_close int folder = store_find_run(setup, name, id, error);
 
-    return folder < 0 ? folder : store_run_is_ours(folder, setup) ? 0 : refuse_stranger(id, error);
+    if (folder < 0)
+        return folder;
+    if (store_run_is_ours(folder, setup))
+        return 0;
+    return refuse_stranger(id, error);
 }
 
 static bool is_in_scope(const struct setup *setup, const struct strv *projects)

@@ -44,7 +44,9 @@ static bool is_set(const struct request *request, const char *name)
 
 static int built(int r, struct error *error)
 {
-    return r < 0 ? fail_with_cause(error, r, "cannot prepare the call") : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot prepare the call");
+    return 0;
 }
 
 /* In the state folder, where no command can forge it. A descriptor would be the command's too. */
@@ -77,7 +79,9 @@ static int order_run(const struct request *request, struct order *order, struct 
         r = strv_add(&order->argv, "--outside");
     if (r == 0)
         r = strv_add_all(&order->argv, (char *[]){ "-c", line, NULL });
-    return r < 0 ? built(r, error) : place_report(request->setup, order, error);
+    if (r < 0)
+        return built(r, error);
+    return place_report(request->setup, order, error);
 }
 
 static int order_log(const struct request *request, struct order *order, struct error *error)
@@ -90,7 +94,9 @@ static int order_log(const struct request *request, struct order *order, struct 
     r = strv_add_all(&order->argv, (char *[]){ request->scope->program, "log", NULL });
     if (r == 0 && text_of(request, "event"))
         r = strv_adopt(&order->argv, format_text("--event=%s", text_of(request, "event")));
-    return built(r < 0 ? r : strv_add(&order->argv, id), error);
+    if (r == 0)
+        r = strv_add(&order->argv, id);
+    return built(r, error);
 }
 
 static int order_changes(const struct request *request, const char *command, enum need need, struct order *order,
@@ -104,7 +110,9 @@ static int order_changes(const struct request *request, const char *command, enu
     r = scope_command(request->scope, command, false, &order->argv);
     if (r == 0 && is_set(request, "stat"))
         r = strv_add(&order->argv, "--stat");
-    return built(r < 0 ? r : strv_add(&order->argv, id), error);
+    if (r == 0)
+        r = strv_add(&order->argv, id);
+    return built(r, error);
 }
 
 static int order_diff(const struct request *request, struct order *order, struct error *error)
@@ -172,7 +180,7 @@ static json_t *describe(const struct tool *tool)
             json_array_append_new(required, json_string(row->name));
     }
     return json_pack("{ss ss ss+ s{ss so so sb} s{sb sb sb}}", "name", tool->name, "title", tool->title, "description",
-                     tool->help, more ? more : "", "inputSchema", "type", "object", "properties", properties,
+                     tool->help, text_or(more, ""), "inputSchema", "type", "object", "properties", properties,
                      "required", required, "additionalProperties", false, "annotations", "readOnlyHint",
                      tool->reads_only, "destructiveHint", !tool->reads_only, "openWorldHint", tool->open_world);
 }
@@ -198,13 +206,19 @@ const struct tool *tool_find(const char *name)
 /* Models often spell an argument that they leave out as null. */
 static int check_value(const struct parameter *row, const json_t *value, struct error *error)
 {
-    const char *type = json_is_string(value)    ? "string"
-                       : json_is_number(value)  ? "number"
-                       : json_is_boolean(value) ? "boolean"
-                                                : "";
+    const char *type;
 
-    if (!value || json_is_null(value))
-        return row->required ? fail(error, -EINVAL, "\"%s\" is missing", row->name) : 0;
+    if (json_is_string(value))
+        type = "string";
+    else if (json_is_number(value))
+        type = "number";
+    else
+        type = json_is_boolean(value) ? "boolean" : "";
+    if (!value || json_is_null(value)) {
+        if (row->required)
+            return fail(error, -EINVAL, "\"%s\" is missing", row->name);
+        return 0;
+    }
     if (!equal(type, row->type))
         return fail(error, -EINVAL, "\"%s\" must be a %s", row->name, row->type);
     if (json_string_length(value) > MAX_TEXT)
@@ -236,9 +250,12 @@ int tool_order(const struct tool *tool, const struct scope *scope, json_t *argum
     auto_setup setup = { 0 };
     int r = check_arguments(tool, arguments, error);
 
-    if (r == 0)
-        r = scope_load(scope, &setup, error);
-    return r < 0 ? r : tool->order(&(struct request){ scope, &setup, arguments, elicits }, order, error);
+    if (r < 0)
+        return r;
+    r = scope_load(scope, &setup, error);
+    if (r < 0)
+        return r;
+    return tool->order(&(struct request){ scope, &setup, arguments, elicits }, order, error);
 }
 
 void order_free(struct order *order)

@@ -20,21 +20,28 @@ static void drop_front(struct buf *buf, size_t count)
     buf_cut(buf, buf->length - count);
 }
 
+void wire_take(struct wire *wire, const char *bytes, size_t length)
+{
+    drop_front(&wire->in, wire->taken);
+    wire->scanned -= wire->taken;
+    wire->taken = 0;
+    buf_add(&wire->in, bytes, length);
+    if (wire->in.failed)
+        wire->failure = -ENOMEM;
+}
+
 void wire_read(struct wire *wire)
 {
     char piece[1 << 16];
     ssize_t count = read(STDIN_FILENO, piece, sizeof(piece));
 
-    if (count < 0 && (errno == EINTR || errno == EAGAIN))
-        return;
-    drop_front(&wire->in, wire->taken);
-    wire->scanned -= wire->taken;
-    wire->taken = 0;
-    wire->ended = count <= 0;
-    /* The last line may lack its end. */
-    buf_add(&wire->in, wire->ended ? "\n" : piece, wire->ended ? 1 : (size_t)count);
-    if (wire->in.failed)
-        wire->failure = -ENOMEM;
+    if (count > 0) {
+        wire_take(wire, piece, (size_t)count);
+    } else if (count == 0 || (errno != EINTR && errno != EAGAIN)) {
+        wire->ended = true;
+        /* The last line may lack its end. */
+        wire_take(wire, "\n", 1);
+    }
 }
 
 /*
@@ -51,12 +58,20 @@ static json_t *salvage_id(const char *line, size_t length)
     for (char *at = masked; at && (at = strstr(at, "\\u")); at += 2)
         if (at[2] == 'd' || at[2] == 'D')
             at[2] = '1';
-    request = masked ? json_loads(masked, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL) : NULL;
-    id = json_object_get(request, "method") ? json_object_get(request, "id") : NULL;
+    if (masked)
+        request = json_loads(masked, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
+    else
+        request = NULL;
+    if (json_object_get(request, "method"))
+        id = json_object_get(request, "id");
+    else
+        id = NULL;
     if (json_is_string(id))
         return json_incref(id);
     number = json_real_value(id);
-    return json_is_real(id) && number > -MAX_EXACT && number < MAX_EXACT ? json_integer((json_int_t)number) : NULL;
+    if (!json_is_real(id) || number <= -MAX_EXACT || number >= MAX_EXACT)
+        return NULL;
+    return json_integer((json_int_t)number);
 }
 
 static json_t *parse(struct wire *wire, const char *line, size_t length)
@@ -82,8 +97,12 @@ json_t *wire_next(struct wire *wire)
     while (!message && wire->scanned < wire->in.length) {
         const char *line = wire->in.data + wire->taken;
         const char *end = memchr(wire->in.data + wire->scanned, '\n', wire->in.length - wire->scanned);
-        size_t length = end ? (size_t)(end - line) : wire->in.length - wire->taken;
+        size_t length;
 
+        if (end)
+            length = (size_t)(end - line);
+        else
+            length = wire->in.length - wire->taken;
         wire->scanned = wire->taken + length + (end != NULL);
         if (length > MAX_MESSAGE && !wire->skipping) {
             wire_refuse(wire, NULL, RPC_REQUEST, "a message may hold at most %d MiB", MAX_MESSAGE_MIB);
@@ -104,7 +123,7 @@ void wire_flush(struct wire *wire, int wait_ms)
 {
     while (!wire->failure && wire_backlog(wire) && poll(&(struct pollfd){ STDOUT_FILENO, POLLOUT }, 1, wait_ms) > 0) {
         size_t left = wire_backlog(wire);
-        ssize_t count = write(STDOUT_FILENO, wire->out.data + wire->sent, left < PIPE_BUF ? left : PIPE_BUF);
+        ssize_t count = write(STDOUT_FILENO, wire->out.data + wire->sent, SMALLER(left, PIPE_BUF));
 
         if (count < 0 && errno != EINTR && errno != EAGAIN)
             wire->failure = last_error();

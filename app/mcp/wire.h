@@ -25,7 +25,10 @@ struct wire {
 
 void wire_free(struct wire *wire);
 
-/* Reads once. Call it when poll() reports standard input. */
+/* Takes bytes from the client. */
+void wire_take(struct wire *wire, const char *bytes, size_t length);
+
+/* Reads them once. Call it when poll() reports standard input. */
 void wire_read(struct wire *wire);
 
 /* The next whole message, or NULL. A line that is no JSON is answered here. */

@@ -117,7 +117,7 @@ int parse_arguments(const char *command, unsigned sets, int argc, char **argv, s
             return refuse_option(command, sets, code, argv[optind - 1], error);
         if (array_grow(&arguments->options, arguments->count, sizeof(*arguments->options)) < 0)
             return fail_with_cause(error, -ENOMEM, "cannot read the options");
-        arguments->options[arguments->count++] = (struct given_option){ row, optarg ? optarg : "" };
+        arguments->options[arguments->count++] = (struct given_option){ row, text_or(optarg, "") };
     }
     arguments->operands = argv + optind;
     return 0;

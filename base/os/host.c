@@ -18,8 +18,11 @@ char *find_program(const char *name)
 
     if (!*name)
         return NULL;
-    if (strchr(name, '/'))
-        return is_file(name) ? strdup(name) : NULL;
+    if (strchr(name, '/')) {
+        if (!is_file(name))
+            return NULL;
+        return strdup(name);
+    }
     folders = strdup(text_or(getenv("PATH"), "/bin:/usr/bin"));
     for (char *rest = folders, *folder; (folder = strsep(&rest, ":"));) {
         auto_free char *path = path_join(*folder ? folder : ".", name);

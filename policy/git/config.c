@@ -27,7 +27,9 @@ char *git_config_path(const struct world *world, const char *folder, const char 
     if (optional)
         value = optional;
     in_home = after_prefix(value, "~/");
-    return in_home ? path_join(world->home, in_home) : path_join(folder, value);
+    if (in_home)
+        return path_join(world->home, in_home);
+    return path_join(folder, value);
 }
 
 /* As git reads a file: CRLF is a newline, and so is the end. A NUL is a byte like any other. */
@@ -76,7 +78,16 @@ static void read_section(struct cursor *cursor, struct buf *section)
 
 static char unescape(char c)
 {
-    return (char)(c == 'n' ? '\n' : c == 't' ? '\t' : c == 'b' ? '\b' : c);
+    switch (c) {
+    case 'n':
+        return '\n';
+    case 't':
+        return '\t';
+    case 'b':
+        return '\b';
+    default:
+        return c;
+    }
 }
 
 /* Reads to the end of the line. Older releases of git turn each unquoted blank within a value into a space. */
@@ -116,7 +127,9 @@ static int note(struct search *search, const char *file, const char *key, const 
     if (!*value || !includes || search->files.count == MAX_FILES)
         return 0;
     folder = path_parent(file);
-    return folder ? strv_adopt(&search->files, git_config_path(search->world, folder, value)) : -ENOMEM;
+    if (!folder)
+        return -ENOMEM;
+    return strv_adopt(&search->files, git_config_path(search->world, folder, value));
 }
 
 static int read_setting(struct search *search, const char *file, const struct buf *section, struct cursor *cursor)
@@ -136,8 +149,13 @@ static int read_setting(struct search *search, const char *file, const struct bu
     read_value(cursor, false, &value);
     if (section->failed || key.failed || older.failed || value.failed)
         return -ENOMEM;
-    r = equal(buf_text(&older), buf_text(&value)) ? 0 : note(search, file, buf_text(&key), buf_text(&older));
-    return r < 0 ? r : note(search, file, buf_text(&key), buf_text(&value));
+    if (equal(buf_text(&older), buf_text(&value)))
+        r = 0;
+    else
+        r = note(search, file, buf_text(&key), buf_text(&older));
+    if (r < 0)
+        return r;
+    return note(search, file, buf_text(&key), buf_text(&value));
 }
 
 static int scan(struct search *search, const char *file)

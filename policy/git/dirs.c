@@ -56,7 +56,9 @@ static char *read_pointer(const struct world *world, const char *folder, const c
     while (text.length && strchr("\r\n", text.data[text.length - 1]))
         buf_cut(&text, text.length - 1);
     target = after_prefix(buf_text(&text), prefix);
-    return target && *target ? strdup(target) : NULL;
+    if (!target || !*target)
+        return NULL;
+    return strdup(target);
 }
 
 /* Protects `path`, and says where it leads. */
@@ -64,7 +66,9 @@ static int close_off(const struct repository *repo, const char *folder, const ch
 {
     int r = anchor_path(repo->policy, repo->world, &closed, folder, path);
 
-    return r < 0 ? r : resolve_links(repo->world, folder, path, NULL, ret_resolved);
+    if (r < 0)
+        return r;
+    return resolve_links(repo->world, folder, path, NULL, ret_resolved);
 }
 
 static int close_all(struct repository *repo)
@@ -73,8 +77,9 @@ static int close_all(struct repository *repo)
     auto_free char *common = NULL;
     int r = anchor_path(repo->policy, repo->world, &closed, repo->project, ".git");
 
-    if (r == 0)
-        r = close_off(repo, repo->project, own ? own : ".git", &repo->own);
+    if (r < 0)
+        return r;
+    r = close_off(repo, repo->project, text_or(own, ".git"), &repo->own);
     if (r < 0)
         return r;
     common = read_pointer(repo->world, repo->own, "commondir", "");
@@ -82,7 +87,7 @@ static int close_all(struct repository *repo)
         r = close_off(repo, repo->own, common, &repo->common);
     if (r < 0)
         return r;
-    return anchor_link_targets(repo->policy, repo->world, &guard, repo->common ? repo->common : repo->own,
+    return anchor_link_targets(repo->policy, repo->world, &guard, text_or(repo->common, repo->own),
                                "hooks config hooks/*");
 }
 
@@ -102,11 +107,15 @@ static bool points_back(const struct repository *repo)
 
     if (repo->common) {
         const char *place = path_below(repo->own, repo->common);
-        const char *name = place ? after_prefix(place, "worktrees/") : NULL;
+        const char *name = NULL;
 
         /* By the folder, not by the file: our .git could be a link to another work tree's. */
-        auto_free char *top = back && equal(path_name(back), ".git") ? path_parent(back) : NULL;
+        auto_free char *top = NULL;
 
+        if (place)
+            name = after_prefix(place, "worktrees/");
+        if (back && equal(path_name(back), ".git"))
+            top = path_parent(back);
         return name && !strchr(name, '/') && leads_to(repo, top, repo->project) &&
                holds(repo->world, repo->common, "HEAD") && holds(repo->world, repo->common, "objects");
     }
@@ -134,11 +143,17 @@ static int guard_configured(const struct repository *repo, const char *folder, c
 {
     auto_free char *file = path_join(folder, name);
     auto_strv hooks = { 0 }, includes = { 0 };
-    int r = file ? git_config_values(repo->world, file, "core.hookspath", &hooks, &includes) : -ENOMEM;
+    int r;
 
-    if (r == 0)
-        r = guard_paths(repo, "/", &includes);
-    return r < 0 || !top ? r : guard_paths(repo, top, &hooks);
+    if (!file)
+        return -ENOMEM;
+    r = git_config_values(repo->world, file, "core.hookspath", &hooks, &includes);
+    if (r < 0)
+        return r;
+    r = guard_paths(repo, "/", &includes);
+    if (r < 0 || !top)
+        return r;
+    return guard_paths(repo, top, &hooks);
 }
 
 static int open_module(const struct repository *repo, const char *folder, int depth);
@@ -169,36 +184,54 @@ static int guard_includes(const struct repository *repo, const char *folder, int
 {
     int r = guard_configured(repo, folder, "config", NULL);
 
-    if (r == 0)
-        r = guard_configured(repo, folder, "config.worktree", NULL);
-    return r < 0 ? r : visit_modules(repo, folder, "modules", depth + 1, guard_includes);
+    if (r < 0)
+        return r;
+    r = guard_configured(repo, folder, "config.worktree", NULL);
+    if (r < 0)
+        return r;
+    return visit_modules(repo, folder, "modules", depth + 1, guard_includes);
 }
 
 static int open_git_directory(const struct repository *repo, const char *folder, const char *top, int depth)
 {
     int r = anchor_each(repo->policy, repo->world, &guard, folder, sensitive);
 
-    if (r == 0)
-        r = anchor_link_targets(repo->policy, repo->world, &guard, folder, "hooks/*");
-    if (r == 0 && top)
+    if (r < 0)
+        return r;
+    r = anchor_link_targets(repo->policy, repo->world, &guard, folder, "hooks/*");
+    if (r < 0)
+        return r;
+    if (top)
         r = guard_configured(repo, folder, "config", top);
-    if (r == 0 && top)
+    if (r < 0)
+        return r;
+    if (top)
         r = guard_configured(repo, folder, "config.worktree", top);
-    if (r == 0)
-        r = visit_modules(repo, folder, "modules", depth + 1, open_module);
+    if (r < 0)
+        return r;
+    r = visit_modules(repo, folder, "modules", depth + 1, open_module);
     /* Last, as an answer may open git while the command runs. */
-    return r < 0 ? r : anchor_literally(repo->policy, &opening, folder);
+    if (r < 0)
+        return r;
+    return anchor_literally(repo->policy, &opening, folder);
 }
 
 static int open_module(const struct repository *repo, const char *folder, int depth)
 {
     auto_free char *config = path_join(folder, "config"), *top = NULL;
     auto_strv tops = { 0 };
-    int r = config ? git_config_values(repo->world, config, "core.worktree", &tops, NULL) : -ENOMEM;
+    int r;
 
-    if (r == 0 && tops.count)
+    if (!config)
+        return -ENOMEM;
+    r = git_config_values(repo->world, config, "core.worktree", &tops, NULL);
+    if (r < 0)
+        return r;
+    if (tops.count)
         r = resolve_links(repo->world, folder, tops.items[tops.count - 1], NULL, &top);
-    return r < 0 ? r : open_git_directory(repo, folder, top, depth);
+    if (r < 0)
+        return r;
+    return open_git_directory(repo, folder, top, depth);
 }
 
 /* git's own files outside any repository: at their usual places, and where variables move them. */
@@ -234,9 +267,13 @@ static int guard_user_file(const struct repository *repo, const char *file)
     auto_free char *resolved = NULL;
     int r = resolve_links(repo->world, repo->world->home, file, NULL, &resolved);
 
-    if (r == 0 && policy_allows(repo->policy, resolved, NEED_CONTENT))
+    if (r < 0)
+        return r;
+    if (policy_allows(repo->policy, resolved, NEED_CONTENT))
         r = anchor_path(repo->policy, repo->world, &guard, repo->world->home, file);
-    return r < 0 ? r : guard_configured(repo, repo->world->home, file, NULL);
+    if (r < 0)
+        return r;
+    return guard_configured(repo, repo->world->home, file, NULL);
 }
 
 int add_user_git_rules(struct policy *policy, const struct world *world)
@@ -261,7 +298,7 @@ static bool only_git_closes(const struct repository *repo, const char *folder)
 
 static int open_all(const struct repository *repo)
 {
-    const char *shared = repo->common ? repo->common : repo->own;
+    const char *shared = text_or(repo->common, repo->own);
     bool ours = points_back(repo);
     int r;
 
@@ -272,13 +309,19 @@ static int open_all(const struct repository *repo)
         return 0;
     }
     r = anchor_each(repo->policy, repo->world, &guard, shared, sensitive_nested);
-    if (r == 0)
-        r = guard_user_hooks(repo);
-    if (r == 0 && repo->common && path_within(repo->own, shared))
+    if (r < 0)
+        return r;
+    r = guard_user_hooks(repo);
+    if (r < 0)
+        return r;
+    if (repo->common && path_within(repo->own, shared))
         r = open_git_directory(repo, repo->own, repo->project, 0);
-    if (r == 0)
-        r = open_git_directory(repo, shared, repo->project, 0);
-    return r < 0 || !ours ? r : anchor_literally(repo->policy, &grant, shared);
+    if (r < 0)
+        return r;
+    r = open_git_directory(repo, shared, repo->project, 0);
+    if (r < 0 || !ours)
+        return r;
+    return anchor_literally(repo->policy, &grant, shared);
 }
 
 int add_git_rules(struct policy *policy, const struct world *world, const char *project, bool writable)
@@ -286,11 +329,16 @@ int add_git_rules(struct policy *policy, const struct world *world, const char *
     CLEANUP(repository_free) struct repository repo = { policy, world, project };
     int r = close_all(&repo);
 
-    if (r == 0)
-        r = guard_includes(&repo, repo.own, 0);
-    if (r == 0 && repo.common)
+    if (r < 0)
+        return r;
+    r = guard_includes(&repo, repo.own, 0);
+    if (r < 0)
+        return r;
+    if (repo.common)
         r = guard_includes(&repo, repo.common, 0);
-    return r < 0 || !writable ? r : open_all(&repo);
+    if (r < 0 || !writable)
+        return r;
+    return open_all(&repo);
 }
 
 bool git_would_open(const struct world *world, const char *folder, const char *path)

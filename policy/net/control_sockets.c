@@ -43,21 +43,35 @@ static const struct {
 static char *named_address(const struct world *world, size_t index)
 {
     const char *value = world->variable(named_sockets[index].variable);
-    const char *abstract = value ? strstr(value, "abstract=") : NULL, *path = value ? strchr(value, '/') : NULL;
+    const char *abstract = NULL, *path = NULL;
     auto_free char *spelled = NULL;
     char *resolved = NULL;
 
+    if (value)
+        abstract = strstr(value, "abstract=");
+    if (value)
+        path = strchr(value, '/');
     if (abstract)
         return format_text("@%.*s", (int)strcspn(strchr(abstract, '=') + 1, ",;"), strchr(abstract, '=') + 1);
-    spelled = path ? format_text("%.*s%s", (int)strcspn(path, ",;"), path, named_sockets[index].below) : NULL;
-    return spelled && resolve_links(world, "/", spelled, NULL, &resolved) == 0 ? resolved : NULL;
+    if (path)
+        spelled = format_text("%.*s%s", (int)strcspn(path, ",;"), path, named_sockets[index].below);
+    else
+        spelled = NULL;
+    if (!spelled || resolve_links(world, "/", spelled, NULL, &resolved) != 0)
+        return NULL;
+    return resolved;
 }
 
 const char *control_socket_at(const struct world *world, const char *address)
 {
-    for (size_t i = 0; i < COUNT(control_sockets); i++)
-        if (fnmatch(control_sockets[i][0], strchr(control_sockets[i][0], '/') ? address : path_name(address), 0) == 0)
+    for (size_t i = 0; i < COUNT(control_sockets); i++) {
+        const char *pattern = control_sockets[i][0], *name = address;
+
+        if (!strchr(pattern, '/'))
+            name = path_name(address);
+        if (fnmatch(pattern, name, 0) == 0)
             return control_sockets[i][1];
+    }
     for (size_t i = 0; i < COUNT(named_sockets); i++) {
         auto_free char *named = named_address(world, i);
 
@@ -73,7 +87,9 @@ const char *control_socket_of(const char *process)
         return ENGINE;
     if (among(process, "dbus-daemon dbus-broker"))
         return BUS;
-    return after_prefix(process, "tmux") || among(process, "screen SCREEN zellij") ? TERMINALS : NULL;
+    if (!after_prefix(process, "tmux") && !among(process, "screen SCREEN zellij"))
+        return NULL;
+    return TERMINALS;
 }
 
 bool names_control_sockets(const char *folder)

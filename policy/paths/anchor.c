@@ -39,7 +39,10 @@ int resolve_links(const struct world *world, const char *folder, const char *pat
         }
         buf_add_char(&done, '/');
         buf_add(&done, name, length);
-        r = absent ? -ENOENT : world->read_link(buf_text(&done), target, sizeof(target));
+        if (absent)
+            r = -ENOENT;
+        else
+            r = world->read_link(buf_text(&done), target, sizeof(target));
         absent = r == -ENOENT;
         /* A loop leads nowhere, so the link itself stands for the path. */
         if (r < 0 || ++followed > MAX_LINKS)
@@ -59,7 +62,9 @@ int resolve_links(const struct world *world, const char *folder, const char *pat
     if (!done.length)
         buf_add_char(&done, '/');
     *ret = buf_take(&done);
-    return *ret ? 0 : -ENOMEM;
+    if (!*ret)
+        return -ENOMEM;
+    return 0;
 }
 
 static int add_with_tail(struct policy *policy, const struct rule *kind, const char *path, const char *tail)
@@ -77,7 +82,9 @@ static int add_with_tail(struct policy *policy, const struct rule *kind, const c
         }
         tail += length;
     }
-    return pattern.failed ? -ENOMEM : policy_add(policy, kind, buf_text(&pattern));
+    if (pattern.failed)
+        return -ENOMEM;
+    return policy_add(policy, kind, buf_text(&pattern));
 }
 
 int anchor_literally(struct policy *policy, const struct rule *kind, const char *path)
@@ -97,8 +104,10 @@ static int anchor(const struct anchoring *job, const char *folder, const char *p
 static int follow_matches(const struct anchoring *job, const char *folder, const char *pattern)
 {
     auto_strv names = { 0 };
-    int r = job->world->list(folder, &names) == -ENOMEM ? -ENOMEM : 0;
+    int r = 0;
 
+    if (job->world->list(folder, &names) == -ENOMEM)
+        r = -ENOMEM;
     for (size_t i = 0; r == 0 && i < names.count; i++) {
         auto_buf match = { 0 };
 
@@ -106,7 +115,9 @@ static int follow_matches(const struct anchoring *job, const char *folder, const
             continue;
         pattern_quote(&match, names.items[i]);
         buf_add_text(&match, pattern + strcspn(pattern, "/"));
-        r = match.failed ? -ENOMEM : anchor(job, folder, buf_text(&match), true);
+        if (match.failed)
+            return -ENOMEM;
+        r = anchor(job, folder, buf_text(&match), true);
     }
     return r;
 }
@@ -115,23 +126,32 @@ static int follow_matches(const struct anchoring *job, const char *folder, const
 static int anchor(const struct anchoring *job, const char *folder, const char *pattern, bool covered)
 {
     const char *wildcard = pattern_wildcard(pattern);
-    const char *tail = wildcard ? wildcard : pattern + strlen(pattern);
+    const char *tail;
     struct rule fixed = *job->kind;
     auto_free char *resolved = NULL;
     auto_strv links = { 0 };
     auto_buf head = { 0 };
     int r;
 
+    if (wildcard)
+        tail = wildcard;
+    else
+        tail = pattern + strlen(pattern);
     while (wildcard && tail > pattern && tail[-1] != '/')
         tail--;
     pattern_unquote(&head, pattern, (size_t)(tail - pattern));
-    r = head.failed ? -ENOMEM : resolve_links(job->world, folder, buf_text(&head), &links, &resolved);
+    if (head.failed)
+        r = -ENOMEM;
+    else
+        r = resolve_links(job->world, folder, buf_text(&head), &links, &resolved);
     if (r == 0 && (!covered || links.count))
         r = add_with_tail(job->policy, job->kind, resolved, tail);
     fixed.effect = EFFECT_FIXED;
     for (size_t i = 0; r == 0 && job->kind->effect < EFFECT_REVEALED && i < links.count; i++)
         r = anchor_literally(job->policy, &fixed, links.items[i]);
-    if (r == 0 && wildcard && (job->kind->effect == EFFECT_READ_ONLY || job->kind->effect == EFFECT_HIDDEN))
+    if (r < 0)
+        return r;
+    if (wildcard && (job->kind->effect == EFFECT_READ_ONLY || job->kind->effect == EFFECT_HIDDEN))
         r = follow_matches(job, resolved, tail);
     return r;
 }
@@ -148,14 +168,18 @@ int anchor_path(struct policy *policy, const struct world *world, const struct r
     auto_buf pattern = { 0 };
 
     pattern_quote(&pattern, path);
-    return pattern.failed ? -ENOMEM : anchor_pattern(policy, world, kind, folder, buf_text(&pattern));
+    if (pattern.failed)
+        return -ENOMEM;
+    return anchor_pattern(policy, world, kind, folder, buf_text(&pattern));
 }
 
 static int anchor_words(const struct anchoring *job, const char *folder, const char *patterns, bool covered)
 {
     auto_free char *copy = strdup(patterns);
-    int r = copy ? 0 : -ENOMEM;
+    int r = 0;
 
+    if (!copy)
+        r = -ENOMEM;
     for (char *rest = copy, *pattern; r == 0 && (pattern = strsep(&rest, " "));)
         r = anchor(job, folder, pattern, covered);
     return r;

@@ -136,7 +136,7 @@ static int add_place(struct policy *policy, const struct world *world, const str
     if (path_within(world->home, folder) && place->subject != SUBJECT_SHARED_TEMPORARY) {
         if (!policy_allows(policy, folder, NEED_CONTENT))
             world->warn("ignoring %s%s: it names the home folder or one above it", variable ? "$" : "~/",
-                        variable ? variable : path);
+                        text_or(variable, path));
         return 0;
     }
     if (variable && !place->writable && is_personal(world, folder)) {
@@ -148,20 +148,28 @@ static int add_place(struct policy *policy, const struct world *world, const str
                     variable, folder);
         return 0;
     }
-    r = place->writable ? anchor_each(policy, world, &grant, folder, place->writable)
-                        : anchor_literally(policy, &grant, folder);
+    if (place->writable)
+        r = anchor_each(policy, world, &grant, folder, place->writable);
+    else
+        r = anchor_literally(policy, &grant, folder);
     for (size_t i = 0; r == 0 && i < links.count; i++)
         r = anchor_literally(policy, &fixed, links.items[i]);
-    return r < 0 || !place->guarded ? r : anchor_each(policy, world, &guard, folder, place->guarded);
+    if (r < 0 || !place->guarded)
+        return r;
+    return anchor_each(policy, world, &guard, folder, place->guarded);
 }
 
 static int add_variable(struct policy *policy, const struct world *world, const struct default_place *place)
 {
     const char *value = trusted_variable(world, place->variable);
-    auto_free char *copy = value ? strdup(value) : NULL;
-    int r = value && !copy ? -ENOMEM : 0;
+    auto_free char *copy = NULL;
+    int r = 0;
 
-    for (char *rest = copy, *path; r == 0 && (path = strsep(&rest, place->separators ? place->separators : ""));)
+    if (value)
+        copy = strdup(value);
+    if (value && !copy)
+        r = -ENOMEM;
+    for (char *rest = copy, *path; r == 0 && (path = strsep(&rest, text_or(place->separators, "")));)
         if (*path == '/')
             r = add_place(policy, world, place, path, place->variable);
     return r;
@@ -174,7 +182,9 @@ static int add_places(struct policy *policy, const struct world *world, const st
     for (; r == 0 && place->why; place++) {
         if (place->path)
             r = add_place(policy, world, place, place->path, NULL);
-        if (r == 0 && place->variable)
+        if (r < 0)
+            return r;
+        if (place->variable)
             r = add_variable(policy, world, place);
     }
     return r;
@@ -184,7 +194,9 @@ int add_default_places(struct policy *policy, const struct world *world)
 {
     int r = add_places(policy, world, systems[world->system]->places);
 
-    return r < 0 ? r : add_places(policy, world, places);
+    if (r < 0)
+        return r;
+    return add_places(policy, world, places);
 }
 
 void warn_of_untrusted_places(const struct policy *policy, const struct world *world)
@@ -192,9 +204,11 @@ void warn_of_untrusted_places(const struct policy *policy, const struct world *w
     const char *warned = "";
 
     for (const struct default_place *place = places; world->untrusted.count && place->why; place++) {
-        const char *value = place->variable ? world->variable(place->variable) : NULL;
+        const char *value = NULL;
         auto_free char *folder = NULL;
 
+        if (place->variable)
+            value = world->variable(place->variable);
         if (!value || *value != '/' || trusted_variable(world, place->variable) || equal(warned, place->variable))
             continue;
         if (resolve_links(world, "/", value, NULL, &folder) < 0 || policy_allows(policy, folder, NEED_CONTENT))
@@ -211,7 +225,9 @@ const char *env_file_guard(const struct world *world, const char *folder)
 {
     auto_free char *file = path_join(folder, ".env");
 
-    return file && world->kind(file) >= FILE_FOLDER ? ".env/.env" : ".env";
+    if (file && world->kind(file) >= FILE_FOLDER)
+        return ".env/.env";
+    return ".env";
 }
 
 int protect_env_files(struct policy *policy, const struct world *world, const char *folder)
@@ -219,8 +235,10 @@ int protect_env_files(struct policy *policy, const struct world *world, const ch
     static const struct rule guard = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_OTHER,
                                        "the agent loads it into programs that run outside the sandbox" };
     auto_free char *above = strdup(folder);
-    int r = above ? 0 : -ENOMEM;
+    int r = 0;
 
+    if (!above)
+        r = -ENOMEM;
     for (; r == 0 && above[1]; path_cut_name(above))
         if (policy_allows(policy, above, NEED_CONTENT))
             r = anchor_path(policy, world, &guard, above, env_file_guard(world, above));
@@ -250,12 +268,16 @@ int add_project_rules(struct policy *policy, const struct world *world, const ch
         r = anchor_each(policy, world, &guard, project, protected_names[i].names);
     }
     guard.why = "settings that can run commands";
-    if (r == 0)
-        r = anchor_link_targets(policy, world, &guard, project, linked_settings);
-    if (r == 0)
-        r = resolve_links(world, project, ".claude", NULL, &claude);
+    if (r < 0)
+        return r;
+    r = anchor_link_targets(policy, world, &guard, project, linked_settings);
+    if (r < 0)
+        return r;
+    r = resolve_links(world, project, ".claude", NULL, &claude);
     if (r < 0)
         return r;
     worktrees = path_join(claude, "worktrees");
-    return worktrees ? anchor_literally(policy, &opening, worktrees) : -ENOMEM;
+    if (!worktrees)
+        return -ENOMEM;
+    return anchor_literally(policy, &opening, worktrees);
 }

@@ -28,8 +28,10 @@ static int expand_variable(const struct world *world, const char *project, const
         value = project;
     else if (equal(name, "HOME"))
         value = world->home;
+    else if (length)
+        value = trusted_variable(world, name);
     else
-        value = length ? trusted_variable(world, name) : "$";
+        value = "$";
     if (!value && world->variable(name))
         return fail(error, -EINVAL, "a sandboxed command could have set $%s, through a .env file; write the path out",
                     name);
@@ -70,12 +72,16 @@ int expand_path(const struct world *world, const char *project, const char *text
         return fail(error, -EINVAL, ".. cannot follow a wildcard");
     if (pattern->length >= PATH_MAX)
         return fail(error, -ENAMETOOLONG, "the path is longer than %d bytes", PATH_MAX - 1);
-    return pattern->failed ? fail_with_cause(error, -ENOMEM, "cannot expand it") : 0;
+    if (pattern->failed)
+        return fail_with_cause(error, -ENOMEM, "cannot expand it");
+    return 0;
 }
 
 char *settings_path(const struct world *world)
 {
-    return world->settings ? strdup(world->settings) : format_text("%s/.config/stile/config.json", world->home);
+    if (world->settings)
+        return strdup(world->settings);
+    return format_text("%s/.config/stile/config.json", world->home);
 }
 
 char *state_path(const struct world *world)

@@ -7,7 +7,9 @@ static bool ends_name(char c)
 
 static int lower(char c)
 {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+    if (c < 'A' || c > 'Z')
+        return c;
+    return c - 'A' + 'a';
 }
 
 bool pattern_matches_name(const char *pattern, const char *name, bool ignore_case)
@@ -50,7 +52,9 @@ enum relation pattern_relate(const char *pattern, const char *path, bool ignore_
         path += strcspn(path, "/");
     }
     wildcard = pattern_wildcard(whole);
-    return wildcard && wildcard < pattern ? ABOVE_SOME : ABOVE;
+    if (wildcard && wildcard < pattern)
+        return ABOVE_SOME;
+    return ABOVE;
 }
 
 const char *pattern_wildcard(const char *pattern)

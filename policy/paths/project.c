@@ -23,13 +23,17 @@ static int find_enclosing(const struct world *world, struct strv *projects)
     for (; !path_within(world->home, folder); path_cut_name(folder))
         if (is_work_tree(world, folder))
             return strv_add(projects, folder);
-    return path_within(world->home, world->cwd) ? 0 : strv_add(projects, world->cwd);
+    if (path_within(world->home, world->cwd))
+        return 0;
+    return strv_add(projects, world->cwd);
 }
 
 int find_projects(const struct world *world, const struct strv *named, struct strv *projects, struct error *error)
 {
-    int r = !named->count && world->cwd ? find_enclosing(world, projects) : 0;
+    int r = 0;
 
+    if (!named->count && world->cwd)
+        r = find_enclosing(world, projects);
     for (size_t i = 0; r == 0 && i < named->count; i++) {
         const char *name = named->items[i];
         auto_free char *folder = NULL;
@@ -40,5 +44,7 @@ int find_projects(const struct world *world, const struct strv *named, struct st
         if (r == 0 && !strv_contains(projects, folder))
             r = strv_add(projects, folder);
     }
-    return r < 0 ? fail_with_cause(error, r, "cannot find the project") : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot find the project");
+    return 0;
 }

@@ -8,7 +8,9 @@ int policy_init(struct policy *policy)
 {
     /* Room for all at once, so that a rule never moves. Pages that are not used cost nothing. */
     *policy = (struct policy){ .rules = malloc(MAX_RULES * sizeof(struct rule)) };
-    return policy->rules ? 0 : -ENOMEM;
+    if (!policy->rules)
+        return -ENOMEM;
+    return 0;
 }
 
 void policy_free(struct policy *policy)
@@ -144,9 +146,13 @@ static const struct rule *covering(const struct policy *policy, enum effect effe
 
 static struct ruling judge_reading(const struct policy *policy, const char *path)
 {
-    const struct rule *hidden = policy->hides ? covering(policy, EFFECT_HIDDEN, path) : NULL;
-    const struct rule *revealed = hidden ? covering(policy, EFFECT_REVEALED, path) : NULL;
+    const struct rule *hidden = NULL;
+    const struct rule *revealed = NULL;
 
+    if (policy->hides)
+        hidden = covering(policy, EFFECT_HIDDEN, path);
+    if (hidden)
+        revealed = covering(policy, EFFECT_REVEALED, path);
     if (hidden && !(revealed && revealed->origin <= hidden->origin))
         return (struct ruling){ VERDICT_DENY, CAUSE_RULE, hidden };
     return (struct ruling){ VERDICT_ALLOW, CAUSE_NO_RULE };

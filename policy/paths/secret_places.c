@@ -54,11 +54,15 @@ static int hide_in(struct policy *policy, const struct world *world, const char 
     auto_free char *folder = NULL;
     int r = resolve_links(world, world->home, path, NULL, &folder);
 
-    if (r < 0 || !equal(names, "."))
-        return r < 0 ? r : anchor_each(policy, world, &kind, folder, names);
+    if (r < 0)
+        return r;
+    if (!equal(names, "."))
+        return anchor_each(policy, world, &kind, folder, names);
     r = anchor_path(policy, world, &kind, world->home, path);
     /* Managers of dotfiles leave only links in such a folder. */
-    return r < 0 ? r : anchor_link_targets(policy, world, &kind, folder, "*");
+    if (r < 0)
+        return r;
+    return anchor_link_targets(policy, world, &kind, folder, "*");
 }
 
 int add_secret_rules(struct policy *policy, const struct world *world)
@@ -68,11 +72,18 @@ int add_secret_rules(struct policy *policy, const struct world *world)
 
     for (size_t i = 0; r == 0 && i < COUNT(secret_places); i++) {
         const struct secret_place *place = &secret_places[i];
-        const char *value = place->variable ? world->variable(place->variable) : NULL;
-        auto_free char *list = value ? strdup(value) : NULL;
+        const char *value = NULL;
+        auto_free char *list = NULL;
 
-        if (place->folder)
-            r = value && !list ? -ENOMEM : hide_in(policy, world, place->folder, place->names);
+        if (place->variable)
+            value = world->variable(place->variable);
+        if (value)
+            list = strdup(value);
+        if (place->folder) {
+            if (value && !list)
+                return -ENOMEM;
+            r = hide_in(policy, world, place->folder, place->names);
+        }
         for (char *rest = list, *path; r == 0 && (path = strsep(&rest, ":"));)
             if (*path == '/' && !path_within(world->home, path))
                 r = hide_in(policy, world, path, place->names);

@@ -115,7 +115,9 @@ static int find(const struct judging *job, const char *name, struct strv *files)
 {
     int r = places_find(&job->places, job->list->world, name, files, job->why);
 
-    return r == 0 && !files->count ? refuse(job->why, "%s is not found", name) : r;
+    if (r != 0 || files->count)
+        return r;
+    return refuse(job->why, "%s is not found", name);
 }
 
 /* For the programs that a line needs and no entry names. */
@@ -143,8 +145,13 @@ static int check_start_up_file(const struct judging *job)
         return 0;
     if (*value != '/' || strpbrk(value, "$`\\"))
         return refuse(job->why, "there is no telling where %s leads", variable);
-    file = zsh ? path_join(value, ".zshenv") : strdup(value);
-    return file ? check_out_of_reach(world, job->list->policy, file, job->why) : -ENOMEM;
+    if (zsh)
+        file = path_join(value, ".zshenv");
+    else
+        file = strdup(value);
+    if (!file)
+        return -ENOMEM;
+    return check_out_of_reach(world, job->list->policy, file, job->why);
 }
 
 static int check_shell(const struct judging *job)
@@ -154,7 +161,9 @@ static int check_shell(const struct judging *job)
     if (!among(path_name(job->shell), KNOWN_SHELLS))
         return refuse(job->why, "the shell %s is not sh, bash, dash or zsh", job->shell);
     r = check_helper(job, job->shell);
-    return r < 0 ? r : check_start_up_file(job);
+    if (r < 0)
+        return r;
+    return check_start_up_file(job);
 }
 
 static int check_cd(struct judging *job, const struct line_command *command)
@@ -184,8 +193,11 @@ static int check_program(const struct judging *job, const struct strv *words)
     auto_strv files = { 0 };
     int r;
 
-    if (strchr(name, '/') || (job->shell && among(name, INERT_BUILTINS)))
-        return use(named) ? 0 : refuse(job->why, "%s is not allowlisted", name);
+    if (strchr(name, '/') || (job->shell && among(name, INERT_BUILTINS))) {
+        if (use(named))
+            return 0;
+        return refuse(job->why, "%s is not allowlisted", name);
+    }
     if (job->shell && among(name, POTENT_BUILTINS))
         return refuse(job->why, "the shell builtin %s can change what runs", name);
     r = find(job, name, &files);
@@ -208,7 +220,9 @@ static int check_line(struct judging *job, const struct line *line)
     if (line->obstacle)
         return refuse(job->why, "the line holds %s", line->obstacle);
     r = places_start(&job->places, job->list->world, job->why);
-    if (r == 0 && job->shell)
+    if (r < 0)
+        return r;
+    if (job->shell)
         r = check_shell(job);
     for (size_t i = 0; r == 0 && i < line->count; i++) {
         const struct line_command *command = &line->commands[i];
@@ -217,10 +231,13 @@ static int check_line(struct judging *job, const struct line *line)
             r = check_cd(job, command);
         } else {
             r = places_step(&job->places, job->list->world, command->follows, NULL, job->why);
-            if (r == 0)
-                r = check_program(job, &command->words);
+            if (r < 0)
+                return r;
+            r = check_program(job, &command->words);
         }
-        if (r == 0 && command->runs_cat)
+        if (r < 0)
+            return r;
+        if (command->runs_cat)
             r = check_helper(job, "cat");
     }
     return r;
@@ -309,8 +326,10 @@ static bool is_setting(const char *word)
 
 const char *allowlist_objection(const struct strv *words)
 {
-    const struct open_ended *program = words->count ? find_open_ended(words->items[0]) : NULL;
+    const struct open_ended *program = NULL;
 
+    if (words->count)
+        program = find_open_ended(words->items[0]);
     if (!words->count || !*words->items[0])
         return "it names no command";
     for (size_t i = 1; program && i < words->count; i++) {
@@ -318,8 +337,12 @@ const char *allowlist_objection(const struct strv *words)
 
         if (among(word, program->valued))
             i++;
-        else if (*word != '-' && !(program->wraps && is_setting(word)))
-            program = program->wraps ? find_open_ended(word) : NULL;
+        else if (*word != '-' && !(program->wraps && is_setting(word))) {
+            if (program->wraps)
+                program = find_open_ended(word);
+            else
+                program = NULL;
+        }
     }
     return program ? program->objection : NULL;
 }

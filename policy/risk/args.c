@@ -76,7 +76,7 @@ static bool names_option(const struct syntax *syntax, const struct arg *arg, str
         return false;
     if (!(syntax->style & WHOLE_WORDS) && (dashes == 1) != (arg->type == ARG_SHORT))
         return false;
-    if (abbreviated ? arg->length > length || arg->length == 0 : arg->length != length)
+    if (arg->length == 0 || arg->length > length || (!abbreviated && arg->length < length))
         return false;
     return memcmp(term.at + dashes, arg->name, arg->length) == 0;
 }
@@ -108,7 +108,9 @@ static int add(struct args *args, struct arg arg)
 
 static const char *take_word(struct args *args)
 {
-    return *args->rest ? *args->rest++ : NULL;
+    if (!*args->rest)
+        return NULL;
+    return *args->rest++;
 }
 
 static int parse_long(struct args *args, const char *name)
@@ -155,8 +157,10 @@ static bool is_option(const struct args *args, const char *word)
 
 static bool may_be_a_value(const struct args *args)
 {
-    const struct arg *last = args->count ? &args->items[args->count - 1] : NULL;
+    const struct arg *last = NULL;
 
+    if (args->count)
+        last = &args->items[args->count - 1];
     return (args->syntax->style & OPEN_ENDED) && last && last->type != ARG_OPERAND && !last->value;
 }
 
@@ -218,7 +222,8 @@ bool arg_fits(const struct args *args, const struct arg *arg, const char *terms)
     bool abbreviated = may_be_abbreviated(syntax, arg);
 
     for (struct span term = { terms, 0 }; next_term(&term);)
-        if (arg->type == ARG_OPERAND ? operand_fits(syntax, arg, term) : option_fits(syntax, arg, term, abbreviated))
+        if ((arg->type == ARG_OPERAND && operand_fits(syntax, arg, term)) ||
+            (arg->type != ARG_OPERAND && option_fits(syntax, arg, term, abbreviated)))
             return true;
     return false;
 }
@@ -226,8 +231,10 @@ bool arg_fits(const struct args *args, const struct arg *arg, const char *terms)
 /* Whether `arg` is --no-NAME for an option among `terms`. */
 static bool takes_back(const struct args *args, const struct arg *arg, const char *terms)
 {
-    const char *name = arg->type == ARG_LONG ? after_prefix(arg->name, "no-") : NULL;
+    const char *name = NULL;
 
+    if (arg->type == ARG_LONG)
+        name = after_prefix(arg->name, "no-");
     return name && option_listed(args->syntax, &(struct arg){ ARG_LONG, name, strlen(name) }, terms, false);
 }
 

@@ -35,7 +35,10 @@ static int take_command(char *const **at, struct search *search)
     *command = (struct strv){ 0 };
     for (; r >= 0 && *word && !equal(*word, ";") && !(equal(*word, "+") && equal(word[-1], "{}")); word++)
         r = strv_add(command, *word);
-    *at = *word ? word : word - 1;
+    if (*word)
+        *at = word;
+    else
+        *at = word - 1;
     return r;
 }
 
@@ -115,7 +118,9 @@ static int fd_starts(char *const *argv, struct search *search)
     for (size_t i = 0; r >= 0 && i < args.count; i++)
         if (args.items[i].type == ARG_OPERAND && seen++ > 0)
             r = strv_add(&search->starts, args.items[i].value);
-    return r >= 0 && search->starts.count == 0 ? strv_add(&search->starts, ".") : r;
+    if (r < 0 || search->starts.count != 0)
+        return r;
+    return strv_add(&search->starts, ".");
 }
 
 static bool is_fd_action(const char *word)
@@ -138,12 +143,16 @@ static int parse_fd(char *const *argv, struct search *search)
             r = strv_add(&own, *at);
         }
     }
-    return r < 0 ? r : fd_starts(own.items, search);
+    if (r < 0)
+        return r;
+    return fd_starts(own.items, search);
 }
 
 int search_parse(char *const *argv, struct search *search)
 {
-    return among(path_name(argv[0]), "fd fdfind") ? parse_fd(argv, search) : parse_find(argv + 1, search);
+    if (among(path_name(argv[0]), "fd fdfind"))
+        return parse_fd(argv, search);
+    return parse_find(argv + 1, search);
 }
 
 void search_free(struct search *search)

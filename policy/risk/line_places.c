@@ -10,7 +10,9 @@
 
 static int add_once(struct strv *set, const char *text)
 {
-    return strv_contains(set, text) ? 0 : strv_add(set, text);
+    if (strv_contains(set, text))
+        return 0;
+    return strv_add(set, text);
 }
 
 static int add_each_once(struct strv *set, const struct strv *more)
@@ -38,7 +40,9 @@ static int follow(const struct world *world, const char *path, struct strv *link
             return refuse(why, "there is no telling where %s leads", path);
         length += strlen(target) + 1;
     }
-    return r == 0 && length >= PATH_MAX ? refuse(why, "a path is too long to follow") : r;
+    if (r != 0 || length < PATH_MAX)
+        return r;
+    return refuse(why, "a path is too long to follow");
 }
 
 static int no_link(const char *path __attribute__((unused)), char *target __attribute__((unused)),
@@ -53,13 +57,20 @@ static int add_destinations(struct strv *set, const struct world *world, const c
 {
     auto_free char *path = path_join(from, folder), *logical = NULL, *physical = NULL;
     auto_strv links = { 0 };
-    int r = path ? follow(world, path, &links, &physical, why) : -ENOMEM;
+    int r;
 
-    if (r == 0)
-        r = resolve_links(&(struct world){ .read_link = no_link }, "/", path, NULL, &logical);
-    if (r == 0)
-        r = add_once(set, logical);
-    return r < 0 ? r : add_once(set, physical);
+    if (!path)
+        return -ENOMEM;
+    r = follow(world, path, &links, &physical, why);
+    if (r < 0)
+        return r;
+    r = resolve_links(&(struct world){ .read_link = no_link }, "/", path, NULL, &logical);
+    if (r < 0)
+        return r;
+    r = add_once(set, logical);
+    if (r < 0)
+        return r;
+    return add_once(set, physical);
 }
 
 int places_start(struct places *places, const struct world *world, struct buf *why)
@@ -75,7 +86,9 @@ int places_start(struct places *places, const struct world *world, struct buf *w
         r = resolve_links(world, "/", known_as, NULL, &resolved);
     if (resolved && equal(resolved, world->cwd))
         r = add_once(&places->now, known_as);
-    return r < 0 ? r : add_each_once(&places->succeeded, &places->now);
+    if (r < 0)
+        return r;
+    return add_each_once(&places->succeeded, &places->now);
 }
 
 void places_free(struct places *places)
@@ -109,10 +122,14 @@ int places_step(struct places *places, const struct world *world, char follows, 
     for (size_t i = 0; r == 0 && i < places->now.count; i++) {
         const char *here = places->now.items[i];
 
-        r = folder ? add_destinations(&places->succeeded, world, here, folder, why)
-                   : add_once(&places->succeeded, here);
+        if (folder)
+            r = add_destinations(&places->succeeded, world, here, folder, why);
+        else
+            r = add_once(&places->succeeded, here);
     }
-    return r < 0 ? r : add_each_once(&places->failed, &places->now);
+    if (r < 0)
+        return r;
+    return add_each_once(&places->failed, &places->now);
 }
 
 int places_check_in_project(const struct places *places, const struct world *world, const struct policy *policy,
@@ -135,8 +152,10 @@ static int find_in(const struct places *places, const struct world *world, const
                    struct strv *files)
 {
     auto_free char *path = *folder ? path_join(folder, name) : strdup(name);
-    int r = path ? 0 : -ENOMEM;
+    int r = 0;
 
+    if (!path)
+        r = -ENOMEM;
     for (size_t i = 0; r == 0 && i < places->now.count; i++) {
         auto_free char *file = path_join(places->now.items[i], path);
 
@@ -152,10 +171,18 @@ static int find_in(const struct places *places, const struct world *world, const
 int places_find(const struct places *places, const struct world *world, const char *name, struct strv *files,
                 struct buf *why)
 {
-    const char *search = strchr(name, '/') ? "" : world->variable("PATH");
-    auto_free char *copy = search ? strdup(search) : NULL;
-    int r = copy ? 0 : -ENOMEM;
+    const char *search;
+    auto_free char *copy = NULL;
+    int r = 0;
 
+    if (strchr(name, '/'))
+        search = "";
+    else
+        search = world->variable("PATH");
+    if (search)
+        copy = strdup(search);
+    if (!copy)
+        r = -ENOMEM;
     /* bash then searches a list of its own, which ends with the working directory. */
     if (!search)
         return refuse(why, "PATH is not set");
@@ -169,7 +196,9 @@ int places_find(const struct places *places, const struct world *world, const ch
         if (folder[1] && folder[1] != '/')
             return refuse(why, "there is no telling where %s in PATH leads", folder);
         expanded = format_text("%s%s", world->home, folder + 1);
-        r = expanded ? find_in(places, world, expanded, name, files) : -ENOMEM;
+        if (!expanded)
+            return -ENOMEM;
+        r = find_in(places, world, expanded, name, files);
     }
     return r;
 }
@@ -185,8 +214,9 @@ int check_out_of_reach(const struct world *world, const struct policy *policy, c
     auto_strv steps = { 0 };
     int r = follow(world, file, &steps, &target, why);
 
-    if (r == 0)
-        r = strv_add(&steps, target);
+    if (r < 0)
+        return r;
+    r = strv_add(&steps, target);
     for (size_t i = 0; r == 0 && i < steps.count; i++)
         if (in_reach(policy, steps.items[i]))
             r = refuse(why, "the sandbox can write %s", steps.items[i]);

@@ -145,9 +145,13 @@ const struct rule *tool_rule(const struct tool *tool, const struct args *args, c
 
 int rule_targets(const struct rule *rule, const struct args *args, struct strv *targets)
 {
-    size_t first = rule->pick == PICK_LAST ? args->operands - 1 : rule->pick == PICK_AFTER_FIRST, seen = 0;
+    size_t first, seen = 0;
     int r = 0;
 
+    if (rule->pick == PICK_LAST)
+        first = args->operands - 1;
+    else
+        first = rule->pick == PICK_AFTER_FIRST;
     for (size_t i = 0; r >= 0 && rule->effect != TARGETS_NONE && i < args->count; i++)
         if (args->items[i].type == ARG_OPERAND && seen++ >= first)
             r = strv_add(targets, args->items[i].value);

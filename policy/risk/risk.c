@@ -128,24 +128,30 @@ static int record_unless_covered(struct judge *judge, const struct call *call, s
 {
     int r = user_lets_run(judge, call, found);
 
+    if (r != 0 && r < 0)
+        return r;
     if (r != 0)
-        return r < 0 ? r : 0;
+        return 0;
     return record(judge, call, found);
 }
 
 static struct call within(const struct call *outer, char *const *argv, enum sight sight)
 {
     return (struct call){
-        argv, outer, outer->level + 1, outer->depth, sight > outer->sight ? sight : outer->sight, outer->input,
+        argv, outer, outer->level + 1, outer->depth, LARGER(sight, outer->sight), outer->input,
     };
 }
 
 /* What `echo TEXT |` or `printf TEXT |` feeds to command `i`. */
 static const char *piped_text(const struct line *line, size_t i)
 {
-    const struct strv *source = i > 0 && line->commands[i].follows == '|' ? &line->commands[i - 1].words : NULL;
+    const struct strv *source = NULL;
 
-    return source && among(path_name(source->items[0]), "echo printf") ? source->items[source->count - 1] : NULL;
+    if (i > 0 && line->commands[i].follows == '|')
+        source = &line->commands[i - 1].words;
+    if (!source || !among(path_name(source->items[0]), "echo printf"))
+        return NULL;
+    return source->items[source->count - 1];
 }
 
 /* Each command of the line takes the place of `inner`. */
@@ -181,7 +187,9 @@ static int judge_joined(struct judge *judge, struct call inner)
 
     for (char *const *word = inner.argv; *word; word++)
         buf_printf(&text, "%s ", *word);
-    return text.failed ? -ENOMEM : judge_line(judge, inner, buf_text(&text));
+    if (text.failed)
+        return -ENOMEM;
+    return judge_line(judge, inner, buf_text(&text));
 }
 
 /* Passes over the assignments and the lone dash that env and sudo take ahead of the command. */
@@ -234,9 +242,15 @@ static int judge_wrapped(struct judge *judge, const struct call *call, const str
         return judge_line(judge, inner, line->value);
     }
     if (wraps->script) {
-        const char *text = args_find(&args, wraps->script) ? *inner.argv : *inner.argv ? NULL : inner.input;
+        const char *text;
 
-        return text ? judge_line(judge, inner, text) : 0;
+        if (args_find(&args, wraps->script))
+            text = *inner.argv;
+        else
+            text = *inner.argv ? NULL : inner.input;
+        if (!text)
+            return 0;
+        return judge_line(judge, inner, text);
     }
     if (wraps->joins)
         return judge_joined(judge, inner);
@@ -257,7 +271,7 @@ static int judge_by_rules(struct judge *judge, const struct call *call, const st
     if (!rule || tool_does_nothing(tool, &args))
         return 0;
     found.kind = rule->kind ? rule->kind : family->kind;
-    found.reason = rule->reason ? rule->reason : family->reason;
+    found.reason = text_or(rule->reason, family->reason);
     found.effect = rule->effect;
     r = rule_targets(rule, &args, &found.targets);
     /* Makefiles run `rm -rf $(EMPTY)`. */
@@ -276,7 +290,10 @@ static int descend(const struct tool **tool, char *const **argv)
 
         if (r < 0)
             return r;
-        subcommand = *args.rest ? tool_named((*tool)->subcommands, *args.rest) : NULL;
+        if (*args.rest)
+            subcommand = tool_named((*tool)->subcommands, *args.rest);
+        else
+            subcommand = NULL;
         if (!subcommand)
             break;
         if (tool_does_nothing(*tool, &args)) {
@@ -316,8 +333,10 @@ static int judge_call(struct judge *judge, const struct call *call)
     const struct tool *tool;
     int r = user_asks(judge, argv);
 
+    if (r != 0 && r < 0)
+        return r;
     if (r != 0)
-        return r < 0 ? r : record(judge, call, &(struct risk){ RISK_USER, "is listed in risk.ask" });
+        return record(judge, call, &(struct risk){ RISK_USER, "is listed in risk.ask" });
     if (call->level > MAX_WRAPPERS)
         return record(judge, call, &(struct risk){ RISK_SYSTEM, "is wrapped too deeply to judge" });
     if (is_search_program(argv[0]))
@@ -336,8 +355,10 @@ int risk_judge(char *const *argv, enum risk_moment depth, const struct entries *
                struct risk *ret)
 {
     struct judge judge = { ask, run };
-    int r = argv && argv[0] ? judge_call(&judge, &(struct call){ .argv = argv, .depth = depth }) : 0;
+    int r = 0;
 
+    if (argv && argv[0])
+        r = judge_call(&judge, &(struct call){ .argv = argv, .depth = depth });
     if (r < 0) {
         risk_free(&judge.risk);
         return r;

@@ -22,7 +22,9 @@ static const char *past(const char *text, const char *end)
 {
     const char *found = strstr(text, end);
 
-    return found ? found + strlen(end) : text + strlen(text);
+    if (found)
+        return found + strlen(end);
+    return text + strlen(text);
 }
 
 static void skip_blanks(struct scanner *s)

@@ -96,9 +96,13 @@ static size_t granted_from(const struct policy *policy, const char *pattern)
  */
 static void add_regex(const struct writer *writer, const char *role, const char *pattern, enum extent extent, bool fold)
 {
-    size_t length = strlen(pattern), head = fold ? granted_from(writer->policy, pattern) : length;
+    size_t length = strlen(pattern), head;
     auto_buf regex = { 0 };
 
+    if (fold)
+        head = granted_from(writer->policy, pattern);
+    else
+        head = length;
     buf_add_char(&regex, '^');
     regex_add_pattern(&regex, pattern, head, fold ? FOLD_ASCII : FOLD_NONE);
     regex_add_pattern(&regex, pattern + head, length - head, FOLD_WIDE);
@@ -214,7 +218,11 @@ static int note_step(struct strv *list, const char *pattern, size_t length)
 {
     auto_free char *step = strndup(pattern, length);
 
-    return !step ? -ENOMEM : strv_contains(list, step) ? 0 : strv_adopt(list, take_pointer(&step));
+    if (!step)
+        return -ENOMEM;
+    if (strv_contains(list, step))
+        return 0;
+    return strv_adopt(list, take_pointer(&step));
 }
 
 static int note_steps(const struct policy *policy, const struct rule *rule, struct strv lists[STEPS])
@@ -276,9 +284,13 @@ static void add_control_sockets(const struct writer *writer, const struct world 
     for (size_t i = 0; i < COUNT(control_sockets); i++)
         buf_printf(writer->text, "%s    (regex #\"%s\")\n%s", before, control_sockets[i], after);
     for (size_t i = 0; i < COUNT(socket_variables); i++) {
-        const char *value = world->variable(socket_variables[i]), *path = value ? strchr(value, '/') : NULL;
-        auto_free char *spelled = path ? strndup(path, strcspn(path, ",;")) : NULL, *resolved = NULL;
+        const char *value = world->variable(socket_variables[i]), *path = NULL;
+        auto_free char *spelled = NULL, *resolved = NULL;
 
+        if (value)
+            path = strchr(value, '/');
+        if (path)
+            spelled = strndup(path, strcspn(path, ",;"));
         if (spelled && resolve_links(world, "/", spelled, NULL, &resolved) == 0) {
             buf_add_text(writer->text, before);
             add_filter(writer, "subpath", "SOCKET", resolved);
@@ -326,7 +338,9 @@ int seatbelt_profile(const struct policy *policy, const struct world *world, str
     if (policy->network == NETWORK_LOOPBACK)
         buf_add_text(writer.text, loopback);
     add_sockets(&writer, world);
-    return writer.text->failed ? fail_with_cause(error, -ENOMEM, "cannot make the Seatbelt profile") : 0;
+    if (writer.text->failed)
+        return fail_with_cause(error, -ENOMEM, "cannot make the Seatbelt profile");
+    return 0;
 }
 
 void profile_free(struct profile *profile)

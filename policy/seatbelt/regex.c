@@ -48,8 +48,10 @@ static size_t add_ligature(struct buf *out, const char *text, size_t left)
 void regex_add_pattern(struct buf *out, const char *pattern, size_t length, enum folding folding)
 {
     for (size_t at = 0; at < length;) {
-        size_t covered = folding == FOLD_WIDE ? add_ligature(out, pattern + at, length - at) : 0;
+        size_t covered = 0;
 
+        if (folding == FOLD_WIDE)
+            covered = add_ligature(out, pattern + at, length - at);
         if (covered) {
             at += covered;
         } else if (pattern[at] == '*') {

@@ -29,26 +29,42 @@ int distrust_variable(struct world *world, const char *name, size_t length)
 
     if (!copy)
         return -ENOMEM;
-    return strv_contains(&world->untrusted, copy) ? 0 : strv_add(&world->untrusted, copy);
+    if (strv_contains(&world->untrusted, copy))
+        return 0;
+    return strv_add(&world->untrusted, copy);
 }
 
 /* Past `$NAME` or `${NAME}` at the start of `text`; NULL for anything else. */
 static const char *after_variable(const char *text)
 {
-    const char *braced = after_prefix(text, "${"), *name = braced ? braced : after_prefix(text, "$");
-    size_t length = name ? strspn(name, NAME_CHARACTERS) : 0;
+    const char *braced = after_prefix(text, "${"), *name;
+    size_t length = 0;
 
+    if (braced)
+        name = braced;
+    else
+        name = after_prefix(text, "$");
+    if (name)
+        length = strspn(name, NAME_CHARACTERS);
     if (!length)
         return NULL;
-    return braced ? after_prefix(name + length, "}") : name + length;
+    if (braced)
+        return after_prefix(name + length, "}");
+    return name + length;
 }
 
 /* `$NAME`, `${NAME}` or `${NAME:-/a/default}`, which leave a variable that is set as it was. */
 static bool is_own_value(const char *assigned, const char *name)
 {
-    const char *braced = after_prefix(assigned, "${"), *start = braced ? braced : after_prefix(assigned, "$");
-    const char *rest = start ? after_prefix(start, name) : NULL;
+    const char *braced = after_prefix(assigned, "${"), *start;
+    const char *rest = NULL;
 
+    if (braced)
+        start = braced;
+    else
+        start = after_prefix(assigned, "$");
+    if (start)
+        rest = after_prefix(start, name);
     if (!rest)
         return equal(name, "HOME") && equal(assigned, "~");
     if (braced && after_prefix(rest, ":-"))
@@ -59,8 +75,12 @@ static bool is_own_value(const char *assigned, const char *name)
 /* It can tell only for one variable with a plain path after it, as in `$HOME/go`. */
 static bool expansion_may_yield(const char *assigned, const char *value)
 {
-    const char *rest = after_prefix(assigned, "~/") ? assigned + 1 : after_variable(assigned);
+    const char *rest;
 
+    if (after_prefix(assigned, "~/"))
+        rest = assigned + 1;
+    else
+        rest = after_variable(assigned);
     return !rest || *rest != '/' || rest[strspn(rest, PATH_CHARACTERS)] || strstr(value, rest);
 }
 
@@ -137,14 +157,18 @@ static int read_file(struct world *world, const char *folder, const char *name)
         text.data[at + length] = '\0';
         r = read_line(world, text.data + at, is_users_own);
     }
-    return r < 0 ? r : 0;
+    if (r < 0)
+        return r;
+    return 0;
 }
 
 int distrust_env_files(struct world *world, const char *folder)
 {
     auto_free char *above = strdup(folder);
-    int r = above ? 0 : -ENOMEM;
+    int r = 0;
 
+    if (!above)
+        r = -ENOMEM;
     for (; r == 0 && above[1]; path_cut_name(above))
         for (size_t i = 0; r == 0 && i < COUNT(file_names); i++)
             r = read_file(world, above, file_names[i]);

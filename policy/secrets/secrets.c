@@ -233,8 +233,11 @@ static size_t hide_at_name(struct span span, size_t start, size_t end)
         if ((sign == closed || one_of(byte_at(span, value), QUOTES)) && is_secret_name(name.text, name.length))
             return hide_value(span, sign == closed ? sign + 1 : value, BLANKS QUOTES OPERATORS);
     } else if (has_at(span, sign, ":") && !has_at(span, sign, "::")) {
-        if (closed > end ? is_secret_name(name.text, name.length) : sign == end && is_header(name))
-            return hide_value(span, value, closed > end ? ",}" BLANKS QUOTES : "\n\\" QUOTES);
+        /* A quoted name is a member of an object, and a bare one may be a header. */
+        if (closed > end && is_secret_name(name.text, name.length))
+            return hide_value(span, value, ",}" BLANKS QUOTES);
+        if (sign == end && is_header(name))
+            return hide_value(span, value, "\n\\" QUOTES);
     } else if (is_named(name, "bearer") && closed == end) {
         struct span token = slice(span, sign, find(span, sign, BLANKS QUOTES OPERATORS));
 
@@ -255,7 +258,10 @@ static void hide_patterns(struct span span)
 
         while (is_name_byte(byte_at(span, end)))
             end++;
-        at = end > at ? hide_at_name(span, at, end) : at + 1;
+        if (end > at)
+            at = hide_at_name(span, at, end);
+        else
+            at = at + 1;
     }
 }
 
@@ -344,8 +350,12 @@ static void hide_in_line(struct span line, int depth)
     struct command_state state = { 0 };
 
     for (size_t at = 0, end; at < line.length; at = end) {
-        for (end = at; end < line.length && !one_of(line.text[end], BLANKS OPERATORS); end++)
-            end = one_of(line.text[end], QUOTES) ? closing_quote(line, end) : end + (line.text[end] == '\\');
+        for (end = at; end < line.length && !one_of(line.text[end], BLANKS OPERATORS); end++) {
+            if (one_of(line.text[end], QUOTES))
+                end = closing_quote(line, end);
+            else
+                end = end + (line.text[end] == '\\');
+        }
         if (end > line.length)
             end = line.length;
         if (end > at && !has_at(line, at, "\\\n"))
@@ -386,7 +396,9 @@ static int learn_assignments(struct span word, struct strv *values)
         while (word.hidden[end])
             end++;
         entry = format_text("%.*s=%.*s", (int)(sign - start), word.text + start, (int)(end - at), word.text + at);
-        r = entry ? secret_values_learn(values, entry) : -ENOMEM;
+        if (!entry)
+            return -ENOMEM;
+        r = secret_values_learn(values, entry);
     }
     return r;
 }

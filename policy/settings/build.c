@@ -14,19 +14,23 @@ static int add_own_files(struct policy *policy, const struct world *world, const
     static const struct rule kind = { EFFECT_READ_ONLY, ORIGIN_ALWAYS, SUBJECT_OTHER,
                                       "stile's own settings, state and program" };
     auto_free char *settings = settings_path(world), *state = state_path(world);
-    auto_free char *folder = settings ? path_parent(settings) : NULL;
+    auto_free char *folder = path_parent(text_or(settings, ""));
     /* The usual places too: a later run may not have this one's variables. */
     const char *paths[] = {
         folder, settings, state, ".config/stile", ".config/stile/config.json", ".local/state/stile"
     };
-    int r = folder && state ? 0 : -ENOMEM;
+    int r = 0;
 
+    if (!settings || !folder || !state)
+        return -ENOMEM;
     for (size_t i = 0; r == 0 && i < COUNT(paths); i++)
         r = anchor_path(policy, world, &kind, world->home, paths[i]);
-    if (r == 0 && world->other_settings)
+    if (r < 0)
+        return r;
+    if (world->other_settings)
         r = anchor_path(policy, world, &kind, world->home, world->other_settings);
     for (size_t i = 0; r == 0 && i < own_files->count; i++)
-        r = anchor_path(policy, world, &kind, world->cwd ? world->cwd : "/", own_files->items[i]);
+        r = anchor_path(policy, world, &kind, text_or(world->cwd, "/"), own_files->items[i]);
     return r;
 }
 
@@ -41,14 +45,18 @@ static int hide_state(struct policy *policy, const struct world *world)
 
     if (r < 0 || !named || *named != '/')
         return r;
-    return moved ? anchor_path(policy, world, &kind, "/", moved) : -ENOMEM;
+    if (!moved)
+        return -ENOMEM;
+    return anchor_path(policy, world, &kind, "/", moved);
 }
 
 static int describe(struct error *error, int r)
 {
     if (r == -E2BIG)
         return fail(error, r, "the policy has more than %d rules", MAX_RULES);
-    return r < 0 ? fail_with_cause(error, r, "cannot build the policy") : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot build the policy");
+    return 0;
 }
 
 /* An earlier run may have planted the link. */
@@ -58,7 +66,7 @@ static bool links_to_home(const struct world *world, const char *folder, const c
     auto_strv links = { 0 };
 
     return resolve_links(world, folder, path, &links, &target) == 0 && links.count &&
-           path_within(world->home, target) && !equal(path, world->variable("HOME") ? world->variable("HOME") : "");
+           path_within(world->home, target) && !equal(path, text_or(world->variable("HOME"), ""));
 }
 
 /* A relative path starts at the working directory in an option, and at the project in a file. */

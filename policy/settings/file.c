@@ -56,7 +56,7 @@ static const char *explain_syntax(const char *text, size_t position, const char 
 int settings_parse(const struct settings_file *file, json_t **ret_root, struct error *error)
 {
     const char *unmarked = after_prefix(file->text, "\xEF\xBB\xBF");
-    const char *text = unmarked ? unmarked : file->text;
+    const char *text = text_or(unmarked, file->text);
     size_t length = file->length - (size_t)(text - file->text);
     auto_json *root = NULL;
     json_error_t problem;
@@ -138,7 +138,7 @@ static const char *unseen_in(const char *path)
 /* A rule may name an absent path, so one that was pasted badly would protect nothing and raise no error. */
 static void warn_if_misspelt(const struct reader *reader, const struct value *value)
 {
-    const char *unseen = unseen_in(value->text), *project = value->project ? value->project : reader->world->cwd;
+    const char *unseen = unseen_in(value->text), *project = text_or(value->project, reader->world->cwd);
     auto_buf path = { 0 };
     struct error ignored;
 
@@ -151,7 +151,7 @@ static void warn_if_misspelt(const struct reader *reader, const struct value *va
 /* A project may not choose these for its user. But the user's own file must not lose them by being doubted. */
 static bool confines_more(const struct settings *settings, const struct key *key, const json_t *json)
 {
-    const char *text = json_is_string(json) ? json_string_value(json) : "";
+    const char *text = text_or(json_string_value(json), "");
     double number = json_number_value(json);
 
     if (equal(key->name, "mode"))
@@ -213,13 +213,18 @@ static int read_value(struct reader *reader, const struct key *key, const json_t
     case KEY_HOSTS:
         return read_list(reader, key, json);
     case KEY_SWITCH:
-        return json_is_boolean(json) ? set(reader, key, json) : refuse_type(reader, key->name, "true or false");
+        if (json_is_boolean(json))
+            return set(reader, key, json);
+        return refuse_type(reader, key->name, "true or false");
     case KEY_SECONDS:
     case KEY_NUMBER:
-        return json_is_number(json) ? set(reader, key, json) : refuse_type(reader, key->name, "a number, unquoted");
+        if (json_is_number(json))
+            return set(reader, key, json);
+        return refuse_type(reader, key->name, "a number, unquoted");
     default:
-        return json_is_string(json) ? set(reader, key, json)
-                                    : refuse_type(reader, key->name, key->choices ? key->choices : "a string");
+        if (json_is_string(json))
+            return set(reader, key, json);
+        return refuse_type(reader, key->name, text_or(key->choices, "a string"));
     }
 }
 
@@ -236,11 +241,16 @@ static int read_member(struct reader *reader, const char *name, json_t *json)
         pass_string(reader);
         return 0;
     }
-    if (equal(name, "version"))
-        return json_number_value(json) == SETTINGS_VERSION ? 0
-                                                           : refuse_type(reader, name, "1 in this release of stile");
-    if (is_group(name))
-        return json_is_object(json) ? read_object(reader, name, json) : refuse_type(reader, name, "an object");
+    if (equal(name, "version")) {
+        if (json_number_value(json) == SETTINGS_VERSION)
+            return 0;
+        return refuse_type(reader, name, "1 in this release of stile");
+    }
+    if (is_group(name)) {
+        if (json_is_object(json))
+            return read_object(reader, name, json);
+        return refuse_type(reader, name, "an object");
+    }
     if (!key)
         return refuse_key(reader, name, json_is_object(json));
     r = read_value(reader, key, json);
@@ -261,9 +271,12 @@ static int read_object(struct reader *reader, const char *group, json_t *object)
 {
     for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member)) {
         auto_free char *name = format_text("%s%s%s", group, *group ? "." : "", json_object_iter_key(member));
-        int r = name ? read_member(reader, name, json_object_iter_value(member))
-                     : fail_with_cause(reader->error, -ENOMEM, "%s", reader->file->name);
+        int r;
 
+        if (name)
+            r = read_member(reader, name, json_object_iter_value(member));
+        else
+            r = fail_with_cause(reader->error, -ENOMEM, "%s", reader->file->name);
         if (r < 0)
             return r;
     }
@@ -277,5 +290,7 @@ int settings_apply(struct settings *settings, const struct world *world, const s
     auto_json *root = NULL;
     int r = settings_parse(file, &root, error);
 
-    return r < 0 ? r : read_object(&reader, "", root);
+    if (r < 0)
+        return r;
+    return read_object(&reader, "", root);
 }

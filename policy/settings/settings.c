@@ -186,8 +186,12 @@ static int set_choice(int *field, const struct key *key, const struct value *val
 
     if (index < 0)
         return fail(error, -EINVAL, "takes %s, not \"%.80s\"", key->choices, value->text);
-    if (key->type == KEY_GATE)
-        index = equal(value->text, "deny") ? NETWORK_NONE : *field;
+    if (key->type == KEY_GATE) {
+        if (equal(value->text, "deny"))
+            index = NETWORK_NONE;
+        else
+            index = *field;
+    }
     if (loosens(key, value, *field, index))
         return -EPERM;
     *field = index;
@@ -288,10 +292,10 @@ size_t edit_distance(const char *a, const char *b)
 
         for (size_t j = 1; j <= length; j++) {
             size_t replaced = diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j - 1]));
-            size_t shifted = (row[j] < row[j - 1] ? row[j] : row[j - 1]) + 1;
+            size_t shifted = SMALLER(row[j], row[j - 1]) + 1;
 
             diagonal = row[j];
-            row[j] = replaced < shifted ? replaced : shifted;
+            row[j] = SMALLER(replaced, shifted);
         }
     }
     return row[length];

@@ -118,7 +118,9 @@ static const char *after_harmless_redirection(const char *text)
 
     if (!rest && (rest = after_prefix(text + (*text == '1' || *text == '2'), ">")))
         rest = after_prefix(rest + strspn(rest, " \t"), "/dev/null");
-    return rest && strchr(" \t\n;&|", *rest) ? rest : NULL;
+    if (!rest || !strchr(" \t\n;&|", *rest))
+        return NULL;
+    return rest;
 }
 
 static void read_redirection(struct scan *scan, const struct line_command *command)
@@ -150,7 +152,7 @@ static bool read_joint(struct scan *scan, struct line_command *command)
         if (!rest)
             continue;
         if (joint->obstacle || !command->words.count)
-            scan_object(scan, joint->obstacle ? joint->obstacle : "a missing command");
+            scan_object(scan, text_or(joint->obstacle, "a missing command"));
         scan->at = rest;
         end_command(scan, command, joint->kind);
         return true;
@@ -291,7 +293,7 @@ int line_words(const char *text, struct strv *words, const char **ret_why)
     if (scan.failed)
         return -ENOMEM;
     if (line.obstacle || !found.count) {
-        *ret_why = line.obstacle ? line.obstacle : "no command";
+        *ret_why = text_or(line.obstacle, "no command");
         return -EINVAL;
     }
     return strv_add_all(words, found.items);

@@ -34,14 +34,20 @@ static bool is_plain_body(const char *body, const char *end)
 const char *document_read_quoted(const char *text, struct buf *out)
 {
     const char *name = after_opening(text);
-    size_t length = name ? strspn(name, NAME_CHARACTERS) : 0;
-    const char *body = length ? after_prefix(name + length, "'\n") : NULL;
-    const char *end = body, *rest;
+    const char *body, *end, *rest;
+    size_t length;
 
+    if (!name)
+        return NULL;
+    length = strspn(name, NAME_CHARACTERS);
+    if (!length)
+        return NULL;
+    end = body = after_prefix(name + length, "'\n");
     /* bash also ends the body at `NAME)`, so the first line that so much as starts with the name must be the last. */
     while (end && strncmp(end + strspn(end, " \t"), name, length) != 0) {
         end = strchr(end, '\n');
-        end = end ? end + 1 : NULL;
+        if (end)
+            end++;
     }
     if (!end || strncmp(end, name, length) != 0 || end[length] != '\n' || !is_plain_body(body, end))
         return NULL;

@@ -80,8 +80,10 @@ static void read_dollar_quoted(struct scan *scan, struct word *word)
 static bool read_document(struct scan *scan, struct word *word)
 {
     /* Only while the line is within the grammar, so that a line full of near misses is not read over and over. */
-    const char *rest = scan->line->obstacle ? NULL : document_read_quoted(scan->at, &word->text);
+    const char *rest = NULL;
 
+    if (!scan->line->obstacle)
+        rest = document_read_quoted(scan->at, &word->text);
     if (rest) {
         scan->at = rest;
         word->runs_cat = true;

@@ -47,19 +47,28 @@ static int put(const struct world *world, const struct shelf *shelf, const char 
 {
     auto_close int folder = shelf_sweep(world, shelf);
     auto_buf text = { 0 };
-    int r = json_object_set_new(record, "version", json_integer(VERSION)) < 0 ? -ENOMEM : json_add_line(&text, record);
+    int r;
 
+    if (json_object_set_new(record, "version", json_integer(VERSION)) < 0)
+        r = -ENOMEM;
+    else
+        r = json_add_line(&text, record);
     if (folder < 0)
         return folder;
-    return r < 0 ? r : replace_file_at(folder, name, text.data, text.length, 0600);
+    if (r < 0)
+        return r;
+    return replace_file_at(folder, name, text.data, text.length, 0600);
 }
 
 static int get(int folder, const char *name, json_t **ret)
 {
     auto_json *record = NULL;
     auto_buf text = { 0 };
-    int r = folder < 0 ? folder : read_file_at(folder, name, MAX_RECORD, &text);
+    int r;
 
+    if (folder < 0)
+        return folder;
+    r = read_file_at(folder, name, MAX_RECORD, &text);
     if (r < 0)
         return r;
     record = json_loadb(buf_text(&text), text.length, 0, NULL);
@@ -93,7 +102,9 @@ int pin_load(const struct world *world, const char *session, struct strv *projec
         return r == -ENOENT ? 0 : r;
     utimensat(folder, name, NULL, 0);
     r = json_to_words(json_object_get(record, "projects"), projects);
-    return r < 0 ? r : 1;
+    if (r < 0)
+        return r;
+    return 1;
 }
 
 int pin_save(const struct world *world, const char *session, const struct strv *projects)
@@ -109,17 +120,23 @@ int ticket_issue(const struct world *world, json_t *ticket, char token[TOKEN_SIZ
 {
     int r = make_token(token);
 
-    return r < 0 ? r : put(world, &tickets, token, ticket);
+    if (r < 0)
+        return r;
+    return put(world, &tickets, token, ticket);
 }
 
 int ticket_redeem(const struct world *world, const char *token, json_t **ret)
 {
     auto_close int folder = shelf_sweep(world, &tickets);
     auto_json *ticket = NULL;
-    int r = !*token || token[strspn(token, "0123456789abcdef")] ? -ENOENT : get(folder, token, &ticket);
+    int r;
 
-    if (r == 0)
-        r = or_errno(unlinkat(folder, token, 0));
+    if (!*token || token[strspn(token, "0123456789abcdef")])
+        return -ENOENT;
+    r = get(folder, token, &ticket);
+    if (r < 0)
+        return r;
+    r = or_errno(unlinkat(folder, token, 0));
     if (r == 0)
         *ret = json_incref(ticket);
     return r;
@@ -130,10 +147,18 @@ int cwd_file_name(const struct world *world, char **ret)
     auto_free char *path = state_file_path(world, cwds.name);
     auto_close int folder = shelf_sweep(world, &cwds);
     char token[TOKEN_SIZE];
-    int r = folder < 0 ? folder : make_token(token);
+    int r;
 
+    if (folder < 0)
+        return folder;
+    r = make_token(token);
     if (r < 0)
         return r;
-    *ret = path ? format_text("%s/%.12s", path, token) : NULL;
-    return *ret ? 0 : -ENOMEM;
+    if (path)
+        *ret = format_text("%s/%.12s", path, token);
+    else
+        *ret = NULL;
+    if (!*ret)
+        return -ENOMEM;
+    return 0;
 }

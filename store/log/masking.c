@@ -34,7 +34,9 @@ int masking_init(struct masking *masking)
 
     *masking = (struct masking){ .lock = PTHREAD_MUTEX_INITIALIZER };
     r = learn(&masking->given, environ);
-    return r < 0 || !masking->given.count ? r : strv_add_all(&masking->known, masking->given.items);
+    if (r < 0 || !masking->given.count)
+        return r;
+    return strv_add_all(&masking->known, masking->given.items);
 }
 
 void masking_free(struct masking *masking)
@@ -66,11 +68,16 @@ static int mask_values(const struct strv *values, json_t *json, bool is_path)
         r = mask_values(values, json_object_iter_value(at), is_path);
     if (!json_is_string(json))
         return r;
-    masked = text ? mask_secret_values(values, text, is_path) : NULL;
+    if (text)
+        masked = mask_secret_values(values, text, is_path);
+    else
+        masked = NULL;
     replacement = json_bytes(masked);
     if (!replacement)
         return -ENOMEM;
-    return json_string_set(json, json_string_value(replacement)) < 0 ? -ENOMEM : 0;
+    if (json_string_set(json, json_string_value(replacement)) < 0)
+        return -ENOMEM;
+    return 0;
 }
 
 int masking_apply_to_question(const struct masking *masking, json_t *question)
@@ -100,12 +107,16 @@ static int mask_argv(struct masking *masking, json_t *record)
     pthread_mutex_unlock(&masking->lock);
     if (r < 0)
         return r;
-    return json_object_set_new(record, "argv", json_words(masked.items)) < 0 ? -ENOMEM : 0;
+    if (json_object_set_new(record, "argv", json_words(masked.items)) < 0)
+        return -ENOMEM;
+    return 0;
 }
 
 int masking_apply_to_record(struct masking *masking, json_t *record)
 {
     int r = mask_argv(masking, record);
 
-    return r < 0 ? r : masking_apply_to_question(masking, record);
+    if (r < 0)
+        return r;
+    return masking_apply_to_question(masking, record);
 }

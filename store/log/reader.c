@@ -66,15 +66,23 @@ static int refill(struct reader *reader)
 static size_t next_length(const struct reader *reader)
 {
     size_t left = reader->window.length - reader->used;
-    const char *end = left ? memchr(reader->window.data + reader->used, '\n', left) : NULL;
+    const char *end = NULL;
 
-    return end ? (size_t)(end + 1 - reader->window.data) - reader->used : 0;
+    if (left)
+        end = memchr(reader->window.data + reader->used, '\n', left);
+    if (!end)
+        return 0;
+    return (size_t)(end + 1 - reader->window.data) - reader->used;
 }
 
 int reader_next(struct reader *reader)
 {
-    int r = next_length(reader) ? 1 : refill(reader);
+    int r;
 
+    if (next_length(reader))
+        r = 1;
+    else
+        r = refill(reader);
     reader->torn = r == 0 && reader->window.length;
     if (r <= 0)
         return r;
@@ -89,7 +97,9 @@ json_t *reader_record(const struct reader *reader)
 {
     auto_json *record = json_loadb(reader->line, reader->length, 0, NULL);
 
-    return json_is_object(record) ? json_incref(record) : NULL;
+    if (!json_is_object(record))
+        return NULL;
+    return json_incref(record);
 }
 
 bool store_run_is_live(int folder)

@@ -44,9 +44,14 @@ static int append(const struct log *log, const struct log_end *end, const char *
     buf_add_text(&line, HASH_OPENING);
     buf_add_text(&line, next->hash);
     buf_add_text(&line, HASH_CLOSING);
-    r = line.failed ? -ENOMEM : write_all(log->fd, line.data, line.length);
+    if (line.failed)
+        r = -ENOMEM;
+    else
+        r = write_all(log->fd, line.data, line.length);
+    if (r < 0 && ftruncate(log->fd, end->size) < 0)
+        return last_error();
     if (r < 0)
-        return ftruncate(log->fd, end->size) < 0 ? last_error() : r;
+        return r;
     next->records = end->records + 1;
     next->size = end->size + (off_t)line.length;
     shared->current = !shared->current;
@@ -62,12 +67,18 @@ int log_add(const struct log *log, const char *event, json_t *fields)
 
     if (log->fd < 0)
         return 0;
-    r = json_object_size(fields) ? masking_apply_to_record(log->masking, fields) : -ENOMEM;
+    r = -ENOMEM;
+    if (json_object_size(fields))
+        r = masking_apply_to_record(log->masking, fields);
     if (r == 0)
         r = json_add_line(&members, fields);
     end = lock(log);
-    if (!log->shared->failure)
-        log->shared->failure = r < 0 ? r : append(log, end, event, &members);
+    if (!log->shared->failure) {
+        if (r < 0)
+            log->shared->failure = r;
+        else
+            log->shared->failure = append(log, end, event, &members);
+    }
     pthread_mutex_unlock(&log->shared->lock);
     return log->shared->failure;
 }

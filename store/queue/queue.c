@@ -29,9 +29,14 @@ int queue_open(const struct world *world, bool create)
 int queue_watch(int queue)
 {
     auto_close int fd = openat(queue, WATCHERS, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    int r = fd < 0 ? last_error() : write_lock(fd, getpid());
+    int r;
 
-    return r < 0 ? r : take_fd(&fd);
+    if (fd < 0)
+        return last_error();
+    r = write_lock(fd, getpid());
+    if (r < 0)
+        return r;
+    return take_fd(&fd);
 }
 
 bool queue_is_watched(int queue)
@@ -66,7 +71,9 @@ int queue_post(int queue, const json_t *question)
     if (r == 0)
         r = or_errno(linkat(queue, draft.text, queue, file_name(json_text(question, "id"), "json").text, 0));
     unlinkat(queue, draft.text, 0);
-    return r < 0 ? r : take_fd(&fd);
+    if (r < 0)
+        return r;
+    return take_fd(&fd);
 }
 
 /* An answer is a symbolic link, which is made whole in one step, and only once. */

@@ -19,9 +19,13 @@ static json_t *find_exit_from(struct reader *reader, off_t offset)
 static json_t *find_exit(struct reader *reader)
 {
     off_t size = lseek(reader->fd, 0, SEEK_END);
-    json_t *record = size > TAIL_SIZE ? find_exit_from(reader, size - TAIL_SIZE) : NULL;
+    json_t *record = NULL;
 
-    return record ? record : find_exit_from(reader, 0);
+    if (size > TAIL_SIZE)
+        record = find_exit_from(reader, size - TAIL_SIZE);
+    if (record)
+        return record;
+    return find_exit_from(reader, 0);
 }
 
 static int summarize(int folder, const char *id, int (*each)(const struct run_summary *, void *), void *context)

@@ -39,7 +39,10 @@ static struct stored_run look_at(int runs, const char *id)
         return run;
     run.ended = st.st_mtime;
     /* A run locks its log a moment after it has made the folder. */
-    run.is_exempt = begun ? store_run_is_live(folder) : age_of(run.ended) <= STARTING_SECONDS;
+    if (begun)
+        run.is_exempt = store_run_is_live(folder);
+    else
+        run.is_exempt = age_of(run.ended) <= STARTING_SECONDS;
     run.is_exempt |= is_promised(folder, run.ended);
     /* What has to stay must not push all other runs out. */
     if (!run.is_exempt)
@@ -58,7 +61,7 @@ static int by_end(const void *a, const void *b)
 
 void pruning_discount(struct pruning *pruning, struct stored_run *run, uint64_t bytes)
 {
-    bytes = bytes < run->bytes ? bytes : run->bytes;
+    bytes = SMALLER(bytes, run->bytes);
     run->bytes -= bytes;
     pruning->total -= bytes;
 }
@@ -104,9 +107,12 @@ static int remove_runs(struct pruning *pruning, bool (*is_spent)(const struct pr
                        int earlier)
 {
     for (size_t i = 0; i < pruning->count; i++) {
-        int r = is_spent(pruning, &pruning->items[i]) ? remove_run(pruning, &pruning->items[i]) : 0;
+        int r = 0;
 
-        earlier = earlier < 0 ? earlier : r;
+        if (is_spent(pruning, &pruning->items[i]))
+            r = remove_run(pruning, &pruning->items[i]);
+        if (earlier >= 0)
+            earlier = r;
     }
     return earlier;
 }
@@ -146,8 +152,12 @@ int prune_runs(const struct setup *setup, kept_file_shedder *shed, struct pruned
     auto_strv names = { 0 };
     double limit = setup->settings.keep_megabytes * MEBIBYTE;
     struct pruning pruning = { .setup = setup, .shed = shed, .runs = runs, .result = pruned };
-    int r = runs < 0 ? runs : or_errno(flock(runs, LOCK_EX));
+    int r;
 
+    if (runs < 0)
+        r = runs;
+    else
+        r = or_errno(flock(runs, LOCK_EX));
     if (r == 0)
         r = store_list_runs(runs, &names);
     if (r < 0)
@@ -155,7 +165,10 @@ int prune_runs(const struct setup *setup, kept_file_shedder *shed, struct pruned
     pruning.items = items = calloc(names.count + 1, sizeof(*items));
     if (!items)
         return -ENOMEM;
-    pruning.limit = limit < (double)INT64_MAX ? (uint64_t)limit : INT64_MAX;
+    if (limit < (double)INT64_MAX)
+        pruning.limit = (uint64_t)limit;
+    else
+        pruning.limit = INT64_MAX;
     for (; pruning.count < names.count; pruning.count++) {
         items[pruning.count] = look_at(runs, names.items[pruning.count]);
         items[pruning.count].is_newest = pruning.count + 1 == names.count;
@@ -189,7 +202,9 @@ static int create_empty(const char *path)
 {
     auto_close int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 
-    return fd < 0 ? last_error() : 0;
+    if (fd < 0)
+        return last_error();
+    return 0;
 }
 
 void prune_if_due(const struct setup *setup, kept_file_shedder *shed, uint64_t bytes, bool first)

@@ -25,7 +25,9 @@ int pruned_runs_add(const struct world *world, int folder, const char *id)
     fd = openat(state, PRUNED_RUNS_FILE, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0)
         return last_error();
-    return json_add_line(&line, entry) < 0 ? -ENOMEM : write_all(fd, line.data, line.length);
+    if (json_add_line(&line, entry) < 0)
+        return -ENOMEM;
+    return write_all(fd, line.data, line.length);
 }
 
 void pruned_runs_trim(const struct world *world)
@@ -51,7 +53,9 @@ bool pruned_runs_find(const struct setup *setup, const char *name, char id[RUN_I
         auto_json *entry = reader_record(&reader);
         const char *run = json_text(entry, "run");
 
-        if (name ? !run_is_named(run, name) : start_belonging(entry, setup) != BELONGS_HERE)
+        if (name && !run_is_named(run, name))
+            continue;
+        if (!name && start_belonging(entry, setup) != BELONGS_HERE)
             continue;
         if (!found || strcmp(run, id) > 0)
             copy_text(id, RUN_ID_SIZE, run);

@@ -29,12 +29,17 @@ char *store_run_path(const struct world *world, const char *id)
 int store_create_run(const struct world *world, const char *id, bool *ret_first)
 {
     auto_free char *path = store_run_path(world, id);
-    int r = path ? or_errno(mkdir(path, 0700)) : -ENOMEM;
+    int r;
 
+    if (!path)
+        return -ENOMEM;
+    r = or_errno(mkdir(path, 0700));
     *ret_first = r == -ENOENT;
     if (*ret_first)
         r = make_folders(path, 0700);
-    return r < 0 ? r : or_errno(open(path, FOLDER_FLAGS));
+    if (r < 0)
+        return r;
+    return or_errno(open(path, FOLDER_FLAGS));
 }
 
 int store_open_run(const struct world *world, const char *id)
@@ -43,7 +48,9 @@ int store_open_run(const struct world *world, const char *id)
 
     if (strchr(id, '/'))
         return -ENOENT;
-    return path ? or_errno(open(path, FOLDER_FLAGS)) : -ENOMEM;
+    if (!path)
+        return -ENOMEM;
+    return or_errno(open(path, FOLDER_FLAGS));
 }
 
 int store_open(const struct world *world)
@@ -68,7 +75,9 @@ int store_mark(int folder, const char *mark)
 {
     auto_close int fd = openat(folder, mark, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
 
-    return fd < 0 ? last_error() : or_errno(futimens(fd, NULL));
+    if (fd < 0)
+        return last_error();
+    return or_errno(futimens(fd, NULL));
 }
 
 bool store_run_has(int folder, const char *name)
@@ -81,14 +90,18 @@ bool store_run_has(int folder, const char *name)
 json_t *store_read_start(int folder)
 {
     auto_close int fd = openat(folder, LOG_FILE, O_RDONLY | O_CLOEXEC);
-    auto_fclose FILE *log = fd < 0 ? NULL : fdopen(fd, "r");
+    auto_fclose FILE *log = NULL;
     auto_json *start = NULL;
 
+    if (fd >= 0)
+        log = fdopen(fd, "r");
     if (!log)
         return NULL;
     take_fd(&fd);
     start = json_loadf(log, JSON_DISABLE_EOF_CHECK, NULL);
-    return equal(json_text(start, "event"), "start") ? json_incref(start) : NULL;
+    if (!equal(json_text(start, "event"), "start"))
+        return NULL;
+    return json_incref(start);
 }
 
 bool store_run_went_outside(int folder)
@@ -112,10 +125,17 @@ void store_identify_projects(json_t *start, const struct strv *projects)
 
 enum belonging folder_belonging(const char *path, const char *identity, const char *project)
 {
-    struct folder_identity present = *identity ? folder_identity(project) : (struct folder_identity){ "" };
+    struct folder_identity present;
 
-    if (equal(path, project))
-        return !*present.text || equal(identity, present.text) ? BELONGS_HERE : BELONGS_TO_PREDECESSOR;
+    if (*identity)
+        present = folder_identity(project);
+    else
+        present = (struct folder_identity){ "" };
+    if (equal(path, project)) {
+        if (!*present.text || equal(identity, present.text))
+            return BELONGS_HERE;
+        return BELONGS_TO_PREDECESSOR;
+    }
     /* A snapshot of a file system has its folders' identities too. */
     if (*identity && equal(identity, present.text) && !equal(identity, folder_identity(path).text))
         return BELONGS_HERE;
@@ -132,14 +152,16 @@ enum belonging start_belonging(const json_t *start, const struct setup *setup)
 
     if (!ours->count) {
         cwd = json_to_bytes(json_object_get(start, "cwd"));
-        return cwd && setup->world.cwd && equal(cwd, setup->world.cwd) ? BELONGS_HERE : BELONGS_ELSEWHERE;
+        if (cwd && setup->world.cwd && equal(cwd, setup->world.cwd))
+            return BELONGS_HERE;
+        return BELONGS_ELSEWHERE;
     }
     json_to_words(json_object_get(start, "projects"), &projects);
     for (size_t i = 0; i < projects.count; i++) {
         const char *identity = json_string_value(json_array_get(identities, i));
 
         for (size_t j = 0; j < ours->count && best != BELONGS_HERE; j++) {
-            enum belonging found = folder_belonging(projects.items[i], identity ? identity : "", ours->items[j]);
+            enum belonging found = folder_belonging(projects.items[i], text_or(identity, ""), ours->items[j]);
 
             if (found != BELONGS_ELSEWHERE)
                 best = found;
@@ -168,8 +190,12 @@ int store_find_run(const struct setup *setup, const char *name, char id[RUN_ID_S
 {
     auto_close int runs = store_open(&setup->world);
     auto_strv names = { 0 };
-    int r = runs < 0 ? runs : store_list_runs(runs, &names);
+    int r;
 
+    if (runs < 0)
+        r = runs;
+    else
+        r = store_list_runs(runs, &names);
     if (r < 0 && r != -ENOENT)
         return fail_with_cause(error, r, "cannot read the runs in stile's state folder");
     for (size_t i = names.count; i-- > 0;) {

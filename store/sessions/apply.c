@@ -19,14 +19,24 @@ static bool is_named(const struct change_of_path *change, const char *name)
     return leads_there || path_within(change->path, name);
 }
 
+static enum need need_of(const struct change_of_path *change)
+{
+    if (!change->after)
+        return NEED_REMOVE;
+    if (S_ISLNK(change->after))
+        return NEED_MAKE_TREE;
+    return NEED_CONTENT;
+}
+
 /* The rule that protects the change's path, if one does. Writable folders need none against a link here. */
 static const struct rule *protection_of(const struct policy *policy, const struct change_of_path *change)
 {
-    enum need need = S_ISLNK(change->after) ? NEED_MAKE_TREE : !change->after ? NEED_REMOVE : NEED_CONTENT;
+    enum need need = need_of(change);
     struct ruling ruling = policy_judge(policy, change->path, need);
 
-    return ruling.verdict == VERDICT_DENY && ruling.rule && ruling.rule->effect != EFFECT_READ_WRITE ? ruling.rule
-                                                                                                     : NULL;
+    if (ruling.verdict != VERDICT_DENY || !ruling.rule || ruling.rule->effect == EFFECT_READ_WRITE)
+        return NULL;
+    return ruling.rule;
 }
 
 /* A linked work tree's git directory lies in the shared one, and each has a rule. */
@@ -76,7 +86,9 @@ static bool is_chosen(const struct application *application, const struct change
 /* Root would otherwise take over each file that it replaces. */
 static int give_owner(const struct change_of_path *change, int folder, const char *name)
 {
-    return geteuid() == 0 ? or_errno(fchownat(folder, name, change->owner, change->group, AT_SYMLINK_NOFOLLOW)) : 0;
+    if (geteuid() != 0)
+        return 0;
+    return or_errno(fchownat(folder, name, change->owner, change->group, AT_SYMLINK_NOFOLLOW));
 }
 
 static int draft_file(int session, const struct change_of_path *change, int folder, const char *draft)
@@ -88,7 +100,9 @@ static int draft_file(int session, const struct change_of_path *change, int fold
         r = to = or_errno(openat(folder, draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
     if (r >= 0)
         r = copy_contents(from, to);
-    return r < 0 ? r : or_errno(fchmod(to, change->after & APPLIED_BITS));
+    if (r < 0)
+        return r;
+    return or_errno(fchmod(to, change->after & APPLIED_BITS));
 }
 
 static int draft_link(int session, const struct change_of_path *change, int folder, const char *draft)
@@ -96,19 +110,31 @@ static int draft_link(int session, const struct change_of_path *change, int fold
     char target[PATH_MAX];
     int r = read_link_at(session, change->upper, target, sizeof(target));
 
-    return r < 0 ? r : or_errno(symlinkat(target, folder, draft));
+    if (r < 0)
+        return r;
+    return or_errno(symlinkat(target, folder, draft));
 }
 
 /* It goes on handing down its group. */
 static int put_folder(const struct change_of_path *change, int folder, const char *name)
 {
-    auto_close int pin = !change->before && mkdirat(folder, name, 0700) < 0 ? last_error() : pin_below(folder, name);
+    auto_close int pin = -1;
     struct stat st;
-    int r = pin < 0 ? pin : or_errno(fstat(pin, &st));
 
-    if (r == 0 && (!change->before || change->reowned))
-        r = give_owner(change, folder, name);
-    return r < 0 ? r : or_errno(chmod(PIN_PATH(pin), (change->after & APPLIED_BITS) | (st.st_mode & S_ISGID)));
+    if (!change->before && mkdirat(folder, name, 0700) < 0)
+        return last_error();
+    pin = pin_below(folder, name);
+    if (pin < 0)
+        return pin;
+    if (fstat(pin, &st) < 0)
+        return last_error();
+    if (!change->before || change->reowned) {
+        int r = give_owner(change, folder, name);
+
+        if (r < 0)
+            return r;
+    }
+    return or_errno(chmod(PIN_PATH(pin), (change->after & APPLIED_BITS) | (st.st_mode & S_ISGID)));
 }
 
 static int change_entry(int session, const struct change_of_path *change, int folder)
@@ -122,7 +148,10 @@ static int change_entry(int session, const struct change_of_path *change, int fo
     if (S_ISDIR(change->after))
         return put_folder(change, folder, name);
     snprintf(draft, sizeof(draft), ".stile-apply-%d", getpid());
-    r = (S_ISLNK(change->after) ? draft_link : draft_file)(session, change, folder, draft);
+    if (S_ISLNK(change->after))
+        r = draft_link(session, change, folder, draft);
+    else
+        r = draft_file(session, change, folder, draft);
     if (r == 0)
         r = give_owner(change, folder, draft);
     if (r == 0)
@@ -136,11 +165,17 @@ static int change_entry(int session, const struct change_of_path *change, int fo
 static int apply_one(struct session *session, int root, const struct change_of_path *change)
 {
     auto_free char *parent = path_parent(change->path);
-    auto_close int folder = parent ? pin_below(root, parent) : -ENOMEM;
+    auto_close int folder = -1;
     struct stat st;
-    int r = folder < 0 ? folder : change_entry(session->folder, change, folder);
+    int r;
 
-    if (r != -EACCES || folder < 0 || fstat(folder, &st) < 0 || chmod(PIN_PATH(folder), st.st_mode | S_IRWXU) < 0)
+    if (!parent)
+        return -ENOMEM;
+    folder = pin_below(root, parent);
+    if (folder < 0)
+        return folder;
+    r = change_entry(session->folder, change, folder);
+    if (r != -EACCES || fstat(folder, &st) < 0 || chmod(PIN_PATH(folder), st.st_mode | S_IRWXU) < 0)
         return r;
     r = change_entry(session->folder, change, folder);
     if (chmod(PIN_PATH(folder), st.st_mode) < 0)

@@ -88,7 +88,9 @@ static int note(struct search *search, const struct pair *pair, mode_t before, m
         strdup(pair->path), after ? strdup(pair->upper) : NULL,  before,   after, pair->after.st_uid,
         pair->after.st_gid, before && after && is_reowned(pair), conflicts
     };
-    return change->path && (change->upper || !after) ? 0 : -ENOMEM;
+    if (!change->path || (!change->upper && after))
+        return -ENOMEM;
+    return 0;
 }
 
 static bool holds_the_same(const struct pair *pair)
@@ -111,12 +113,24 @@ static bool holds_the_same(const struct pair *pair)
 /* `before` and `after` say on which sides the pair is a folder to look into. */
 static int descend(struct search *search, const struct pair *pair, bool before, bool after, bool opaque)
 {
-    auto_close int upper = after ? open_folder(pair->upper_folder, pair->name) : -1;
-    auto_close int host = before ? open_folder(pair->host_folder, pair->name) : -1;
-    int r = after && upper < 0 ? upper : before && host < 0 ? host : search->depth == MAX_DEPTH ? -ENAMETOOLONG : 0;
+    auto_close int upper = -1;
+    auto_close int host = -1;
+    int r;
     int64_t moved = search->moved;
     char mark;
 
+    if (after)
+        upper = open_folder(pair->upper_folder, pair->name);
+    if (before)
+        host = open_folder(pair->host_folder, pair->name);
+    if (after && upper < 0)
+        r = upper;
+    else if (before && host < 0)
+        r = host;
+    else if (search->depth == MAX_DEPTH)
+        r = -ENAMETOOLONG;
+    else
+        r = 0;
     if (after && upper == -EACCES)
         return fail(search->error, r, "cannot compare %.800s: its mode shuts you out; chmod it in the session",
                     pair->path);
@@ -144,7 +158,9 @@ static int compare(struct search *search, const struct pair *pair, bool opaque)
     replaced = before && (before & S_IFMT) != (after & S_IFMT);
     if (replaced && S_ISDIR(before))
         r = descend(search, pair, true, false, true);
-    if (r == 0 && replaced)
+    if (r < 0)
+        return r;
+    if (replaced)
         r = note(search, pair, before, 0, !S_ISDIR(before) && host_changed(search, pair));
     if (r < 0 || !after)
         return r;
@@ -152,20 +168,26 @@ static int compare(struct search *search, const struct pair *pair, bool opaque)
         r = note(search, pair, 0, after, !before && S_ISREG(after) && host_had(search, pair));
     else if ((before & 01777) != (after & 01777) || is_reowned(pair) || !holds_the_same(pair))
         r = note(search, pair, before, after, host_changed(search, pair));
-    return r == 0 && S_ISDIR(after) ? descend(search, pair, before && !replaced, true, opaque) : r;
+    if (r != 0 || !S_ISDIR(after))
+        return r;
+    return descend(search, pair, before && !replaced, true, opaque);
 }
 
 static int look(int folder, const char *name, struct stat *st)
 {
-    return folder < 0 || fstatat(folder, name, st, AT_SYMLINK_NOFOLLOW) == 0 || errno == ENOENT ? 0 : last_error();
+    if (folder >= 0 && fstatat(folder, name, st, AT_SYMLINK_NOFOLLOW) != 0 && errno != ENOENT)
+        return last_error();
+    return 0;
 }
 
 /* An opaque folder hides all of the host's entries, at every depth. */
 static int compare_entries(struct search *search, const struct pair *folders, int upper, int host, bool opaque)
 {
     auto_strv names = { 0 };
-    int r = upper < 0 ? 0 : list_folder_at(upper, ".", &names);
+    int r = 0;
 
+    if (upper >= 0)
+        r = list_folder_at(upper, ".", &names);
     if (r == 0 && opaque && host >= 0)
         r = list_folder_at(host, ".", &names);
     strv_sort(&names);
@@ -177,16 +199,35 @@ static int compare_entries(struct search *search, const struct pair *folders, in
 
         if (i && equal(names.items[i], names.items[i - 1]))
             continue;
-        r = path && kept ? look(upper, pair.name, &pair.after) : -ENOMEM;
-        if (r == 0)
-            r = look(host, pair.name, &pair.before);
-        if (r == 0)
-            r = compare(search, &pair, opaque);
+        if (!path || !kept)
+            return -ENOMEM;
+        r = look(upper, pair.name, &pair.after);
+        if (r < 0)
+            return r;
+        r = look(host, pair.name, &pair.before);
+        if (r < 0)
+            return r;
+        r = compare(search, &pair, opaque);
         /* What cannot be removed stays as a copy, which is still true. */
         if (r == 0 && search->drops_settled && !opaque && search->changes->count == known)
             remove_tree(upper, pair.name);
     }
     return r;
+}
+
+static int compare_layer(struct search *search, const char *path)
+{
+    auto_free char *name = layer_name(path), *kept = NULL;
+    auto_close int host = open_folder(AT_FDCWD, path), upper = -1;
+
+    if (name)
+        kept = path_join(name, "upper");
+    if (!kept)
+        return -ENOMEM;
+    upper = open_folder(search->session->folder, kept);
+    if (upper < 0)
+        return upper;
+    return compare_entries(search, &(struct pair){ .path = path, .upper = kept }, upper, host, false);
 }
 
 static int compare_layers(struct changes *changes, const struct session *session, bool drops_settled,
@@ -197,16 +238,11 @@ static int compare_layers(struct changes *changes, const struct session *session
     int r = session_layers(session, &layers);
 
     *error->text = '\0';
-    for (size_t i = 0; r == 0 && i < layers.count; i++) {
-        auto_free char *name = layer_name(layers.items[i]), *kept = name ? path_join(name, "upper") : NULL;
-        auto_close int upper = kept ? open_folder(session->folder, kept) : -ENOMEM;
-        auto_close int host = open_folder(AT_FDCWD, layers.items[i]);
-
-        r = upper < 0 ? upper
-                      : compare_entries(&search, &(struct pair){ .path = layers.items[i], .upper = kept }, upper, host,
-                                        false);
-    }
-    return r < 0 && !*error->text ? fail_with_cause(error, r, "cannot read the session %s", session_name(session)) : r;
+    for (size_t i = 0; r == 0 && i < layers.count; i++)
+        r = compare_layer(&search, layers.items[i]);
+    if (r < 0 && !*error->text)
+        return fail_with_cause(error, r, "cannot read the session %s", session_name(session));
+    return r;
 }
 
 int changes_find(struct changes *changes, const struct session *session, struct error *error)

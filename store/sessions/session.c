@@ -28,7 +28,9 @@ char *sessions_path(const struct world *world)
 {
     auto_free char *state = state_path(world), *real = NULL;
 
-    return state && resolve_links(world, "/", state, NULL, &real) == 0 ? path_join(real, SESSIONS_FOLDER) : NULL;
+    if (!state || resolve_links(world, "/", state, NULL, &real) != 0)
+        return NULL;
+    return path_join(real, SESSIONS_FOLDER);
 }
 
 int session_list_names(const struct world *world, struct strv *names)
@@ -47,9 +49,13 @@ int session_list_names(const struct world *world, struct strv *names)
 
 int session_open(struct session *session, const struct world *world, const char *name, bool create, struct error *error)
 {
-    auto_free char *sessions = sessions_path(world), *path = sessions ? path_join(sessions, name) : NULL;
-    int r = path ? 0 : -ENOMEM;
+    auto_free char *sessions = sessions_path(world), *path = NULL;
+    int r = 0;
 
+    if (sessions)
+        path = path_join(sessions, name);
+    if (!path)
+        r = -ENOMEM;
     if (!*name || strchr(".-", *name) || name[strspn(name, NAME_LETTERS)] || strlen(name) > MAX_NAME)
         return fail(error, -EINVAL,
                     "\"%.80s\" cannot name a session: use up to %d letters, digits and ._-, with no . or - first", name,
@@ -86,7 +92,9 @@ int session_lock(const struct session *session)
 
     if (flock(session->folder, LOCK_EX | LOCK_NB) < 0 || fstat(session->folder, &held) < 0)
         return last_error();
-    return lstat(session->path, &named) == 0 && named.st_ino == held.st_ino ? 0 : -ESTALE;
+    if (lstat(session->path, &named) != 0 || named.st_ino != held.st_ino)
+        return -ESTALE;
+    return 0;
 }
 
 static bool is_sound(const json_t *record)
@@ -157,7 +165,9 @@ int session_save(const struct session *session)
     auto_buf line = { 0 };
     int r = json_add_line(&line, session->record);
 
-    return r < 0 ? r : replace_file_at(session->folder, RECORD, line.data, line.length, 0600);
+    if (r < 0)
+        return r;
+    return replace_file_at(session->folder, RECORD, line.data, line.length, 0600);
 }
 
 /* Nothing is replaced, so this spares a run's start the wait for the disk. */
@@ -165,9 +175,14 @@ static int save_first(const struct session *session)
 {
     auto_close int fd = openat(session->folder, RECORD, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     auto_buf line = { 0 };
-    int r = fd < 0 ? last_error() : json_add_line(&line, session->record);
+    int r;
 
-    return r < 0 ? r : write_all(fd, line.data, line.length);
+    if (fd < 0)
+        return last_error();
+    r = json_add_line(&line, session->record);
+    if (r < 0)
+        return r;
+    return write_all(fd, line.data, line.length);
 }
 
 int session_claim(struct session *session, const char *mode, const struct strv *projects, struct error *error)
@@ -180,7 +195,9 @@ int session_claim(struct session *session, const char *mode, const struct strv *
         session->record = json_pack("{si ss sO sI s{}}", "version", SESSION_VERSION, "mode", mode, "projects", listed,
                                     "created", new_baseline(session), "applied");
         r = session->record ? save_first(session) : -ENOMEM;
-        return r < 0 ? fail_with_cause(error, r, "cannot make the session %s", name) : 0;
+        if (r < 0)
+            return fail_with_cause(error, r, "cannot make the session %s", name);
+        return 0;
     }
     if (r < 0)
         return r;
@@ -191,7 +208,7 @@ int session_claim(struct session *session, const char *mode, const struct strv *
         return 0;
     first = json_string_value(json_array_get(json_object_get(session->record, "projects"), 0));
     return fail(error, -EINVAL, "the session %s is for another project (%s); take another name, or remove it", name,
-                first ? first : "none");
+                text_or(first, "none"));
 }
 
 static json_t *applied_at(const struct session *session, const char *path)
@@ -251,11 +268,19 @@ int session_layers(const struct session *session, struct strv *paths)
 int session_remove(const struct session *session)
 {
     auto_free char *sessions = path_parent(session->path);
-    auto_free char *aside = sessions ? format_text("%s/.%s", sessions, session_name(session)) : NULL;
+    auto_free char *aside = NULL;
     /* Under a name that no session can have, so that a removal that is cut short leaves no half of one. */
-    int r = aside ? remove_tree(AT_FDCWD, aside) : -ENOMEM;
+    int r;
 
-    if (r == 0)
-        r = or_errno(rename(session->path, aside));
-    return r < 0 ? r : remove_tree(AT_FDCWD, aside);
+    if (sessions)
+        aside = format_text("%s/.%s", sessions, session_name(session));
+    if (!aside)
+        return -ENOMEM;
+    r = remove_tree(AT_FDCWD, aside);
+    if (r < 0)
+        return r;
+    r = or_errno(rename(session->path, aside));
+    if (r < 0)
+        return r;
+    return remove_tree(AT_FDCWD, aside);
 }

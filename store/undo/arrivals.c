@@ -70,8 +70,10 @@ static int check_name(const struct search *search, struct visit visit)
         return check_file(search, visit, &state);
     if (r == 0 && S_ISDIR(state.mode))
         r = list_folder_at(reach_folder(&past->reach, visit.path), path_name(visit.path), &names);
+    if (r < 0 && r == -ENOENT)
+        return 0;
     if (r < 0)
-        return r == -ENOENT ? 0 : strv_add(&search->found->changed, visit.path);
+        return strv_add(&search->found->changed, visit.path);
     for (size_t i = 0; r == 0 && i < names.count; i++) {
         const struct node *node = visit.node ? story_find(&past->story, visit.node, names.items[i]) : NULL;
         auto_free char *path = path_join(visit.path, names.items[i]);
@@ -79,7 +81,9 @@ static int check_name(const struct search *search, struct visit visit)
 
         if (is_bookkeeping_name(names.items[i]) || (node && needs_no_check(node)))
             continue;
-        r = path ? check_name(search, inner) : -ENOMEM;
+        if (!path)
+            return -ENOMEM;
+        r = check_name(search, inner);
     }
     return r;
 }
@@ -97,5 +101,7 @@ int find_later_work_in_arrivals(struct past_run *past, const struct number_map *
         if (node_is_arrival(node) && path_now(node, &path))
             r = check_name(&search, (struct visit){ .path = path.data, .node = node });
     }
-    return r < 0 ? r : buf_status(&path);
+    if (r < 0)
+        return r;
+    return buf_status(&path);
 }

@@ -40,7 +40,10 @@ static bool find_old_place(const struct story *story, const struct node *node, s
         return false;
     }
     buf_printf(out, "/%s", node->first_name);
-    *ret_occupant = folder ? story_find(story, folder, node->first_name) : NULL;
+    if (folder)
+        *ret_occupant = story_find(story, folder, node->first_name);
+    else
+        *ret_occupant = NULL;
     return !out->failed;
 }
 
@@ -57,7 +60,9 @@ static void pass_over_if_restored(struct past_run *past, struct node *node, stru
     struct node *occupant = node;
     struct file_state state;
 
-    if (node->is_in ? !path_now(node, path) : !find_old_place(&past->story, node, path, &occupant))
+    if (node->is_in && !path_now(node, path))
+        return;
+    if (!node->is_in && !find_old_place(&past->story, node, path, &occupant))
         return;
     if (reach_state(&past->reach, path->data, &state, NULL) < 0 || !is_as_before(node, &state))
         return;
@@ -109,9 +114,10 @@ static void find_strangers(struct check *check, const struct node *node)
 
     for (const char *name; folder && (name = next_name(folder));) {
         const struct node *inner = story_find(&check->past->story, node, name);
-        auto_free char *stranger =
-            (inner && !inner->foreign) || is_bookkeeping_name(name) ? NULL : path_join(path, name);
+        auto_free char *stranger = NULL;
 
+        if ((!inner || inner->foreign) && !is_bookkeeping_name(name))
+            stranger = path_join(path, name);
         if (stranger)
             remarks_add(&check->found->changed, stranger, NULL);
     }
@@ -180,7 +186,7 @@ static void check_as_database(struct check *check, const struct node *node)
     check_database(check->past, check->writers, node, &database);
     for (size_t i = 0; i < database.newer.count; i++)
         remarks_add(&check->found->changed, database.newer.items[i], NULL);
-    if (database.writer && (node->is_in ? path_now : path_before)(node, &check->path))
+    if (database.writer && path_latest(node, &check->path))
         remarks_add(&check->found->in_use, check->path.data, strdup(process_label(database.writer).text));
 }
 

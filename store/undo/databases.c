@@ -49,8 +49,10 @@ static void find_part(struct past_run *past, const struct node *node, enum part 
 
 static bool is_database(struct past_run *past, const struct part_facts *main)
 {
-    auto_close int fd = main->state.mode ? reach_file(&past->reach, main->path.data) : -1;
+    auto_close int fd = -1;
 
+    if (main->state.mode)
+        fd = reach_file(&past->reach, main->path.data);
     return fd >= 0 && sqlite_database_size(fd);
 }
 
@@ -73,9 +75,13 @@ void spare_database_scratch(struct past_run *past)
 bool is_database_scratch(struct reach *reach, const char *path, const struct file_state *state)
 {
     const char *suffix = suffixes[!state->size && ends_with(path, suffixes[PART_LOG]) ? PART_LOG : PART_MEMORY];
-    auto_free char *database = ends_with(path, suffix) ? strndup(path, strlen(path) - strlen(suffix)) : NULL;
-    auto_close int fd = database ? reach_file(reach, database) : -1;
+    auto_free char *database = NULL;
+    auto_close int fd = -1;
 
+    if (ends_with(path, suffix))
+        database = strndup(path, strlen(path) - strlen(suffix));
+    if (database)
+        fd = reach_file(reach, database);
     return fd >= 0 && sqlite_database_size(fd);
 }
 

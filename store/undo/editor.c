@@ -24,7 +24,9 @@ static int find_place(const struct editor *editor, const char *path, struct plac
     place->folder = fcntl(folder, F_DUPFD_CLOEXEC, 0);
     place->fd = openat(folder, place->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
     place->exists = place->fd >= 0 && fstat(place->fd, &place->st) == 0;
-    return place->folder < 0 || (!place->exists && errno != ENOENT) ? last_error() : 0;
+    if (place->folder < 0 || (!place->exists && errno != ENOENT))
+        return last_error();
+    return 0;
 }
 
 /* One edit, with what its system call needs beyond the change. */
@@ -133,14 +135,19 @@ int edit_remove_tree(struct editor *editor, const char *path)
         state.mode |= S_IRWXU;
         r = edit_set_state(editor, path, &state);
     }
-    if (r == 0)
-        r = list_folder_at(reach_folder(editor->reach, path), path_name(path), &names);
+    if (r < 0)
+        return r;
+    r = list_folder_at(reach_folder(editor->reach, path), path_name(path), &names);
     for (size_t i = 0; r == 0 && i < names.count; i++) {
         auto_free char *inner = path_join(path, names.items[i]);
 
-        r = inner ? edit_remove_tree(editor, inner) : -ENOMEM;
+        if (!inner)
+            return -ENOMEM;
+        r = edit_remove_tree(editor, inner);
     }
-    return r < 0 ? r : edit_remove(editor, path);
+    if (r < 0)
+        return r;
+    return edit_remove(editor, path);
 }
 
 static int find_free_place(const struct editor *editor, const char *path, struct place *place)
@@ -200,11 +207,17 @@ static int open_source(const struct source *source)
 
 static int fill(int to, int from, const struct file_state *state, const struct source *source)
 {
-    int r = source ? or_errno(ftruncate(to, 0)) : 0;
+    int r = 0;
 
-    if (r == 0 && source)
+    if (source)
+        r = or_errno(ftruncate(to, 0));
+    if (r < 0)
+        return r;
+    if (source)
         r = copy_contents(from, to);
-    if (r == 0 && (!source || source->is_longer))
+    if (r < 0)
+        return r;
+    if (!source || source->is_longer)
         r = or_errno(ftruncate(to, (off_t)state->size));
     if (r < 0)
         return r;
@@ -238,13 +251,21 @@ int edit_replace_by_copy(struct editor *editor, const char *path)
     auto_free char *draft = format_text("%.*s.stile-undo-%d", (int)(path_name(path) - path), path, getpid());
     struct file_state state;
     char target[PATH_MAX];
-    int r = draft ? find_place(editor, path, &place) : -ENOMEM;
+    int r;
 
-    if (r == 0)
-        r = file_state_at(place.folder, place.name, &state, NULL);
-    if (r == 0 && S_ISLNK(state.mode))
+    if (!draft)
+        return -ENOMEM;
+    r = find_place(editor, path, &place);
+    if (r < 0)
+        return r;
+    r = file_state_at(place.folder, place.name, &state, NULL);
+    if (r < 0)
+        return r;
+    if (S_ISLNK(state.mode))
         r = read_link_at(place.folder, place.name, target, sizeof(target));
-    if (r == 0 && (editor->writer = writer_of(editor->writers, &state).pid))
+    if (r < 0)
+        return r;
+    if ((editor->writer = writer_of(editor->writers, &state).pid))
         r = EDIT_IN_USE;
     if (r < 0)
         return r;

@@ -41,7 +41,10 @@ static size_t hash_entry(const unsigned char *bytes, size_t at, size_t end, size
     /* In version 4 the path follows a number of varying length. */
     while (compressed && path < end && (bytes[path++] & 0x80))
         ;
-    last = path < end ? memchr(bytes + path, '\0', end - path) : NULL;
+    if (path < end)
+        last = memchr(bytes + path, '\0', end - path);
+    else
+        last = NULL;
     if (!last)
         return 0;
     *hash = hash_bytes(*hash, bytes + at + ENTRY_MODE_AT, sizeof(uint32_t));
@@ -63,14 +66,18 @@ static uint32_t hash_index(const unsigned char *bytes, size_t length, size_t nam
         at = hash_entry(bytes, at, end, name_size, &hash);
     while (at && at + EXTENSION_HEADER_SIZE <= end && memcmp(bytes + at, "link", 4) != 0)
         at += EXTENSION_HEADER_SIZE + (size_t)big_endian(bytes + at + 4);
-    return at == end ? (uint32_t)hash | 1 : 0;
+    if (at != end)
+        return 0;
+    return (uint32_t)hash | 1;
 }
 
 uint32_t git_index_fingerprint_of(const char *bytes, size_t length)
 {
     uint32_t found = hash_index((const unsigned char *)bytes, length, SHA1_SIZE);
 
-    return found ? found : hash_index((const unsigned char *)bytes, length, SHA256_SIZE);
+    if (found)
+        return found;
+    return hash_index((const unsigned char *)bytes, length, SHA256_SIZE);
 }
 
 uint32_t git_index_fingerprint(int fd)

@@ -78,7 +78,9 @@ static int start(struct journal *journal)
     if (mkdirat(journal->run, KEPT_FOLDER, 0700) < 0 && errno != EEXIST)
         return last_error();
     journal->kept = openat(journal->run, KEPT_FOLDER, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    return journal->kept < 0 ? last_error() : 0;
+    if (journal->kept < 0)
+        return last_error();
+    return 0;
 }
 
 static int break_off(struct journal *journal, int failure)

@@ -53,7 +53,9 @@ static int copy(const struct keeper *keeper, int pinned, const char *draft, cons
     if (from < 0)
         return from;
     to = openat(keeper->folder, draft, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    r = to < 0 ? last_error() : copy_contents(from, to);
+    if (to < 0)
+        return last_error();
+    r = copy_contents(from, to);
     if (r < 0)
         return r;
     copy_attributes(from, to);

@@ -10,7 +10,9 @@ struct paths {
 static const char *listed_path(const struct node *node, struct buf *room)
 {
     buf_cut(room, 0);
-    return (node->is_in ? path_now : path_before)(node, room) ? room->data : "";
+    if (path_latest(node, room))
+        return room->data;
+    return "";
 }
 
 /* What is gone comes just before what has taken its place. */
@@ -19,10 +21,15 @@ static int by_path(const void *a, const void *b, void *context)
     const struct node *first = *(struct node *const *)a, *second = *(struct node *const *)b;
     bool are_siblings = first->is_in == second->is_in && (first->is_in || first->was_in == second->was_in);
     struct paths *paths = context;
-    int order = are_siblings ? strcmp(first->name, second->name)
-                             : strcmp(listed_path(first, &paths->one), listed_path(second, &paths->other));
+    int order;
 
-    return order ? order : (first->is_in != NULL) - (second->is_in != NULL);
+    if (are_siblings)
+        order = strcmp(first->name, second->name);
+    else
+        order = strcmp(listed_path(first, &paths->one), listed_path(second, &paths->other));
+    if (order)
+        return order;
+    return (first->is_in != NULL) - (second->is_in != NULL);
 }
 
 /* False if there is nothing to list. */
@@ -82,7 +89,10 @@ int list_differences(struct story *story, void (*each)(const struct difference *
         i += difference.new != difference.old;
         each(&difference, context);
     }
-    r = paths.one.failed || paths.other.failed ? -ENOMEM : 0;
+    if (paths.one.failed || paths.other.failed)
+        r = -ENOMEM;
+    else
+        r = 0;
     buf_free(&paths.one);
     buf_free(&paths.other);
     return r;

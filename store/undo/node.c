@@ -30,6 +30,13 @@ bool path_now(const struct node *node, struct buf *out)
     return add_path(node, false, out);
 }
 
+bool path_latest(const struct node *node, struct buf *out)
+{
+    if (node->is_in)
+        return path_now(node, out);
+    return path_before(node, out);
+}
+
 bool path_before(const struct node *node, struct buf *out)
 {
     return add_path(node, true, out);
@@ -100,14 +107,18 @@ int nodes_by_folder(const void *a, const void *b)
     const struct node *first = *(struct node *const *)a, *second = *(struct node *const *)b;
     uintptr_t one = (uintptr_t)node_folder(first), other = (uintptr_t)node_folder(second);
 
-    return one == other ? strcmp(first->name, second->name) : (one > other) - (one < other);
+    if (one == other)
+        return strcmp(first->name, second->name);
+    return (one > other) - (one < other);
 }
 
 static int by_depth(const void *a, const void *b)
 {
     const struct node *first = *(struct node *const *)a, *second = *(struct node *const *)b;
 
-    return first->depth == second->depth ? nodes_by_folder(a, b) : (int)first->depth - (int)second->depth;
+    if (first->depth == second->depth)
+        return nodes_by_folder(a, b);
+    return (int)first->depth - (int)second->depth;
 }
 
 void nodes_sort_by_depth(struct node **nodes, size_t count, bool before)

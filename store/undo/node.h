@@ -49,6 +49,9 @@ struct node {
 bool path_now(const struct node *node, struct buf *out);
 bool path_before(const struct node *node, struct buf *out);
 
+/* The first or, for one that is gone, the second. */
+bool path_latest(const struct node *node, struct buf *out);
+
 /* The folder that it is in or, if it is gone, was in. */
 static inline struct node *node_folder(const struct node *node)
 {

@@ -72,8 +72,10 @@ static void schedule(struct notes *notes)
 
 void notes_expect(struct notes *notes, off_t from, off_t to)
 {
-    struct span *last = notes->span_count ? &notes->spans[notes->span_count - 1] : NULL;
+    struct span *last = NULL;
 
+    if (notes->span_count)
+        last = &notes->spans[notes->span_count - 1];
     if (from == to)
         return;
     if (!notes->owing)
@@ -90,15 +92,21 @@ void notes_expect(struct notes *notes, off_t from, off_t to)
 
 off_t notes_backlog(const struct notes *notes)
 {
-    return notes->span_count ? notes->spans[notes->span_count - 1].to - notes->spans[0].from : 0;
+    if (!notes->span_count)
+        return 0;
+    return notes->spans[notes->span_count - 1].to - notes->spans[0].from;
 }
 
 struct note_word note_word_for(struct reach *reach, const char *path, const struct file_state *state)
 {
-    auto_close int fd = S_ISREG(state->mode) && equal(path_name(path), "index") ? reach_file(reach, path) : -1;
-    uint32_t fingerprint = fd < 0 ? 0 : git_index_fingerprint(fd);
+    auto_close int fd = -1;
+    uint32_t fingerprint = 0;
     struct note_word word = { "" };
 
+    if (S_ISREG(state->mode) && equal(path_name(path), "index"))
+        fd = reach_file(reach, path);
+    if (fd >= 0)
+        fingerprint = git_index_fingerprint(fd);
     if (fingerprint)
         snprintf(word.text, sizeof(word.text), OTHER_INDEX "%x", fingerprint);
     return word;
@@ -113,7 +121,9 @@ static struct held_file *held_earlier(const struct round *round, const char *pat
 {
     const uint64_t *place = number_map_find(&round->earlier, path_key(path));
 
-    return place ? &round->notes->held.items[*place - 1] : NULL;
+    if (!place)
+        return NULL;
+    return &round->notes->held.items[*place - 1];
 }
 
 /*
@@ -123,8 +133,10 @@ static struct held_file *held_earlier(const struct round *round, const char *pat
 static int watch(struct round *round, const char *path, unsigned rounds)
 {
     struct notes *notes = round->notes;
-    auto_close int fd = notes->returned || rounds >= ROUNDS_UNTIL_WATCH ? -1 : reach_file(&round->reach, path);
+    auto_close int fd = -1;
 
+    if (!notes->returned && rounds < ROUNDS_UNTIL_WATCH)
+        fd = reach_file(&round->reach, path);
     if (fd >= 0 && !sqlite_database_size(fd))
         return -1;
     if (notes->watcher < 0)
@@ -152,8 +164,12 @@ static void hold(struct round *round, const char *path, const struct file_state 
         } else {
             held.fingerprint = earlier->fingerprint;
         }
-        if (file->opens < MANY_OPENS)
-            file->opens = earlier->closes < file->opens ? file->opens - earlier->closes : 1;
+        if (file->opens < MANY_OPENS) {
+            if (earlier->closes < file->opens)
+                file->opens = file->opens - earlier->closes;
+            else
+                file->opens = 1;
+        }
         earlier->watch = -1;
     } else {
         if (held.watch >= 0 && descriptors < file->opens)
@@ -260,8 +276,10 @@ static int read_unnoted(struct round *round, struct story *story)
     struct notes *notes = round->notes;
     const struct journal *journal = notes->journal;
     bool whole = notes->has_deferred && round->moment != NOTE_MEANWHILE;
-    int r = whole ? journal_read_span(journal->fd, sizeof(JOURNAL_HEADER) - 1, journal->shared->size, NULL, story) : 0;
+    int r = 0;
 
+    if (whole)
+        r = journal_read_span(journal->fd, sizeof(JOURNAL_HEADER) - 1, journal->shared->size, NULL, story);
     for (size_t i = 0; r == 0 && i < notes->held.count; i++) {
         const char *path = notes->held.items[i].path;
         uint64_t *place = number_map_add(&round->earlier, path_key(path));
@@ -274,7 +292,9 @@ static int read_unnoted(struct round *round, struct story *story)
     }
     for (size_t i = 0; r == 0 && !whole && i < notes->span_count; i++)
         r = journal_read_span(journal->fd, notes->spans[i].from, notes->spans[i].to, NULL, story);
-    return r < 0 ? r : story_finish(story);
+    if (r < 0)
+        return r;
+    return story_finish(story);
 }
 
 static void note_all(struct round *round)

@@ -72,7 +72,9 @@ static const char *new_place_of(const struct journal_project *project, const str
             return ours->items[i];
     if (setup->world.kind(project->path) >= FILE_FOLDER)
         return project->path;
-    return adopt && ours->count == 1 ? ours->items[0] : NULL;
+    if (!adopt || ours->count != 1)
+        return NULL;
+    return ours->items[0];
 }
 
 static int find_projects_again(struct past_run *past, const struct setup *setup, bool adopt)
@@ -85,7 +87,7 @@ static int find_projects_again(struct past_run *past, const struct setup *setup,
             past->lost_project = project->path;
         else if (!equal(now, project->path) && !(project->now = strdup(now)))
             return -ENOMEM;
-        if (strv_add(&past->projects, now ? now : project->path) < 0)
+        if (strv_add(&past->projects, text_or(now, project->path)) < 0)
             return -ENOMEM;
     }
     return 0;
@@ -108,9 +110,12 @@ static int read_story(struct past_run *past)
 
     if (!past->is_live)
         review.last_sign_of_life = &outline->modified;
-    if (r == 0)
-        r = story_finish(&past->story);
-    if (r == 0 && !*past->undone_by)
+    if (r < 0)
+        return r;
+    r = story_finish(&past->story);
+    if (r < 0)
+        return r;
+    if (!*past->undone_by)
         r = review_story(&review);
     if (r < 0)
         return r;
@@ -182,7 +187,9 @@ int past_run_read(struct past_run *past, const struct setup *setup, bool adopt, 
     }
     if (r == -EBADMSG)
         return fail(error, r, "run %s: its undo journal is damaged", past->id);
-    return r < 0 ? fail_with_cause(error, r, "cannot read the undo journal of run %s", past->id) : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot read the undo journal of run %s", past->id);
+    return 0;
 }
 
 static bool has_changes(const struct past_run *past, bool counts_bookkeeping)
@@ -227,7 +234,10 @@ bool can_restore_contents(struct past_run *past, const struct node *node)
 
     if (!node_has_only_grown(node))
         return has_kept_contents(past, node);
-    fd = path_now(node, &path) ? reach_file(&past->reach, path.data) : -1;
+    if (path_now(node, &path))
+        fd = reach_file(&past->reach, path.data);
+    else
+        fd = -1;
     return starts_as_before(node, fd);
 }
 
@@ -255,8 +265,10 @@ const char *why_not_kept(const struct past_run *past)
 
 const char *path_in_project(const struct past_run *past, const char *path)
 {
-    const char *rest = past->projects.count == 1 ? path_below(path, past->projects.items[0]) : NULL;
+    const char *rest = NULL;
 
+    if (past->projects.count == 1)
+        rest = path_below(path, past->projects.items[0]);
     if (!rest)
         return path;
     return *rest ? rest : ".";

@@ -41,14 +41,18 @@ int reach_folder(struct reach *reach, const char *path)
             return last_error();
         buf_add_char(&reach->path, '/');
     }
-    return reach->folder < 0 ? last_error() : reach->folder;
+    if (reach->folder < 0)
+        return last_error();
+    return reach->folder;
 }
 
 int reach_state(struct reach *reach, const char *path, struct file_state *ret, struct file_details *ret_details)
 {
     int folder = reach_folder(reach, path);
 
-    return folder < 0 ? folder : file_state_at(folder, path_name(path), ret, ret_details);
+    if (folder < 0)
+        return folder;
+    return file_state_at(folder, path_name(path), ret, ret_details);
 }
 
 int reach_file(struct reach *reach, const char *path)
@@ -56,8 +60,10 @@ int reach_file(struct reach *reach, const char *path)
     struct file_state state;
     int r = reach_state(reach, path, &state, NULL);
 
-    if (r < 0 || !S_ISREG(state.mode))
-        return r < 0 ? r : -EINVAL;
+    if (r < 0)
+        return r;
+    if (!S_ISREG(state.mode))
+        return -EINVAL;
     return or_errno(openat(reach->folder, path_name(path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
 }
 
@@ -66,12 +72,17 @@ static int add_name_in(int outer, int inner, struct strv *names)
 {
     auto_strv candidates = { 0 };
     struct stat wanted, st;
-    int r = fstat(inner, &wanted) < 0 ? last_error() : list_folder_at(outer, ".", &candidates);
+    int r;
 
+    if (fstat(inner, &wanted) < 0)
+        return last_error();
+    r = list_folder_at(outer, ".", &candidates);
     for (size_t i = 0; r == 0 && i < candidates.count; i++)
         if (fstatat(outer, candidates.items[i], &st, AT_SYMLINK_NOFOLLOW) == 0 && inode_key(&st) == inode_key(&wanted))
             return strv_add(names, candidates.items[i]);
-    return r < 0 ? r : -ENOENT;
+    if (r >= 0)
+        return -ENOENT;
+    return r;
 }
 
 /* Appends the name of `*folder`, and replaces that by the folder that holds it. */
@@ -109,5 +120,7 @@ const char *whole_path(const struct place *place, struct buf *room)
     buf_add_text(room, top);
     for (size_t i = names.count; i-- > 0;)
         buf_printf(room, "/%s", names.items[i]);
-    return room->failed || room->length > MAX_PATH_LENGTH ? NULL : room->data;
+    if (room->failed || room->length > MAX_PATH_LENGTH)
+        return NULL;
+    return room->data;
 }

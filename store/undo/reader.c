@@ -29,8 +29,10 @@ static void cursor_free(struct cursor *cursor)
 static ssize_t cursor_next(struct cursor *cursor)
 {
     struct buf *window = &cursor->window;
-    size_t length = window->length ? record_length(window->data + cursor->used, window->length - cursor->used) : 0;
+    size_t length = 0;
 
+    if (window->length)
+        length = record_length(window->data + cursor->used, window->length - cursor->used);
     for (size_t wanted = WINDOW_SIZE; !length && cursor->at < cursor->end; wanted *= 2) {
         ssize_t count;
 
@@ -59,8 +61,10 @@ static const char *relocate(const struct journal_outline *outline, const char *p
 {
     for (size_t i = 0; outline && i < outline->project_count; i++) {
         const struct journal_project *project = &outline->projects[i];
-        const char *rest = project->now ? path_below(path, project->path) : NULL;
+        const char *rest = NULL;
 
+        if (project->now)
+            rest = path_below(path, project->path);
         if (!rest)
             continue;
         buf_cut(room, 0);
@@ -82,7 +86,9 @@ static int cursor_read(struct cursor *cursor, const struct journal_outline *outl
     ret->path = relocate(outline, ret->path, &cursor->paths[0]);
     if (record_is_move(ret))
         ret->other = relocate(outline, ret->other, &cursor->paths[1]);
-    return cursor->paths[0].failed || cursor->paths[1].failed ? -ENOMEM : 1;
+    if (cursor->paths[0].failed || cursor->paths[1].failed)
+        return -ENOMEM;
+    return 1;
 }
 
 static int add_project(struct journal_outline *outline, const struct record *record)
@@ -93,7 +99,9 @@ static int add_project(struct journal_outline *outline, const struct record *rec
         return -ENOMEM;
     project = &outline->projects[outline->project_count++];
     *project = (struct journal_project){ .path = strdup(record->path), .identity = strdup(record->other) };
-    return project->path && project->identity ? 0 : -ENOMEM;
+    if (!project->path || !project->identity)
+        return -ENOMEM;
+    return 0;
 }
 
 /* Only the few records that are about the journal itself are parsed. */
@@ -141,7 +149,10 @@ int journal_read_outline(int fd, struct journal_outline *outline, struct error *
         return 0;
     }
     version = after_prefix(header, JOURNAL_MAGIC);
-    outline->version = version ? (int)strtol(version, NULL, 10) : 0;
+    if (version)
+        outline->version = (int)strtol(version, NULL, 10);
+    else
+        outline->version = 0;
     if (outline->version < 1)
         return fail(error, -EBADMSG, "its undo journal is damaged");
     if (outline->version > JOURNAL_VERSION)
@@ -151,7 +162,9 @@ int journal_read_outline(int fd, struct journal_outline *outline, struct error *
     r = outline_records(&cursor, outline);
     if (r == -EBADMSG)
         return fail(error, r, "its undo journal is damaged near byte %lld", (long long)cursor.at);
-    return r < 0 ? fail_with_cause(error, r, "cannot read its undo journal") : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot read its undo journal");
+    return 0;
 }
 
 void journal_outline_free(struct journal_outline *outline)

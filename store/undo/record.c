@@ -5,6 +5,7 @@
 #include <sys/sysmacros.h>
 
 #include "base/number_map.h"
+#include "base/text.h"
 
 #define RECORD_TYPES "NPMCKWGDRIOSFALZU"
 #define FIELDS 3
@@ -12,7 +13,7 @@
 void record_add(struct buf *out, const struct record *record)
 {
     const struct file_state *state = &record->state;
-    const char *other = record->other ? record->other : "";
+    const char *other = text_or(record->other, "");
     char head[160] = { (char)record->type, record->more ? '+' : '.', ' ', '0' };
 
     if (state->mode)

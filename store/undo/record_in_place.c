@@ -39,14 +39,19 @@ static bool destroys_old_contents(const struct change *change)
 
     if (change->writing != WRITING_OVER || !change->at->st.st_size)
         return false;
-    database_size = change->spared ? sqlite_database_size(change->at->fd) : 0;
+    if (change->spared)
+        database_size = sqlite_database_size(change->at->fd);
+    else
+        database_size = 0;
     return !database_size || change->spared < database_size;
 }
 
 static void note_old_size(struct recorder *recorder, const struct stat *st, struct known_file file)
 {
-    uint64_t *size = file.appended || file.unkept ? NULL : number_map_add(&recorder->known.old_sizes, inode_key(st));
+    uint64_t *size = NULL;
 
+    if (!file.appended && !file.unkept)
+        size = number_map_add(&recorder->known.old_sizes, inode_key(st));
     if (size)
         *size = (uint64_t)st->st_size;
 }

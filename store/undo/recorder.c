@@ -89,12 +89,16 @@ static bool reaches_covered_file(struct recorder *recorder, const struct change 
 
 struct keeper recorder_keeper(struct recorder *recorder)
 {
-    const struct settings *settings = recorder->setup ? &recorder->setup->settings : NULL;
+    struct keeper keeper = { .folder = recorder->journal.kept,
+                             .max_file_bytes = INFINITY,
+                             .max_copied_bytes = INFINITY,
+                             .totals = &recorder->journal.shared->totals };
 
-    return (struct keeper){ .folder = recorder->journal.kept,
-                            .max_file_bytes = settings ? settings->keep_file_megabytes * MEBIBYTE : INFINITY,
-                            .max_copied_bytes = settings ? settings->keep_megabytes * MEBIBYTE : INFINITY,
-                            .totals = &recorder->journal.shared->totals };
+    if (recorder->setup) {
+        keeper.max_file_bytes = recorder->setup->settings.keep_file_megabytes * MEBIBYTE;
+        keeper.max_copied_bytes = recorder->setup->settings.keep_megabytes * MEBIBYTE;
+    }
+    return keeper;
 }
 
 bool recorder_would_lose(const struct recorder *recorder, const struct change *change)
@@ -189,8 +193,12 @@ static void learn_of_making(struct known_files *known, const struct change *chan
 {
     /* A second name does not make a file new. */
     bool is_new = S_ISDIR(made->st_mode) || made->st_nlink == 1;
-    struct known_file file = is_new ? (struct known_file){ .kept = true } : known_recall(known, made);
+    struct known_file file;
 
+    if (is_new)
+        file = (struct known_file){ .kept = true };
+    else
+        file = known_recall(known, made);
     file.opens += change->opens;
     known_touch(known, inode_key(made), file);
 }
@@ -256,25 +264,29 @@ static void mark_as_unrecorded(struct recorder *recorder, const struct change *c
 
 struct change_result {
     int value;
-    bool has_new_file;
-    struct stat new_file;
+    const struct stat *new_file; /* of a CHANGE_MAKE that has succeeded; else NULL */
+    struct stat room;
 };
+
+static int stat_new_file(const struct change *change, int result, struct stat *ret)
+{
+    if (change->opens)
+        return fstat(result, ret);
+    return fstatat(change->at->folder, change->at->name, ret, AT_SYMLINK_NOFOLLOW);
+}
 
 static void make_change(const struct recording *recording, struct change_maker maker, struct change_result *result)
 {
     const struct change *change = recording->change;
-    const struct place *place = change->at;
     struct made_files *made = recording->recorder->made;
 
     result->value = maker.make(maker.context);
     if (result->value < 0)
         return;
-    if (change->kind == CHANGE_MAKE && change->opens)
-        result->has_new_file = fstat(result->value, &result->new_file) == 0;
-    else if (change->kind == CHANGE_MAKE)
-        result->has_new_file = fstatat(place->folder, place->name, &result->new_file, AT_SYMLINK_NOFOLLOW) == 0;
+    if (change->kind == CHANGE_MAKE && stat_new_file(change, result->value, &result->room) == 0)
+        result->new_file = &result->room;
     if (made)
-        made_files_note(made, change, result->has_new_file ? &result->new_file : NULL);
+        made_files_note(made, change, result->new_file);
 }
 
 /* With the lock, and the change's records written: makes it, and commits those or takes them back. */
@@ -292,7 +304,7 @@ static void make_and_commit(struct recording *recording, struct change_maker mak
         journal_roll_back(journal);
         return;
     }
-    learn_outcome(recording, result->has_new_file ? &result->new_file : NULL);
+    learn_outcome(recording, result->new_file);
     journal_commit(journal);
     notes_expect(&recording->recorder->notes, start, journal->shared->size);
 }

@@ -15,7 +15,10 @@ void remarks_add(struct remarks *remarks, const char *path, char *detail)
         }
     }
     remarks->count++;
-    copy = remarks->kept < MAX_REMARKS ? strdup(path) : NULL;
+    if (remarks->kept < MAX_REMARKS)
+        copy = strdup(path);
+    else
+        copy = NULL;
     if (copy)
         remarks->items[remarks->kept++] = (struct remark){ .path = copy, .detail = detail };
     else

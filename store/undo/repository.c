@@ -101,9 +101,10 @@ static bool lies_among_objects(const struct story *story, const char *path)
 static bool is_housekeeping(const struct intrusion *intrusion, const void *context)
 {
     const struct past_run *past = context;
-    auto_close int fd =
-        intrusion->index_fingerprint ? openat(past->kept, intrusion->kept.text, O_RDONLY | O_CLOEXEC) : -1;
+    auto_close int fd = -1;
 
+    if (intrusion->index_fingerprint)
+        fd = openat(past->kept, intrusion->kept.text, O_RDONLY | O_CLOEXEC);
     return (fd >= 0 && git_index_fingerprint(fd) == intrusion->index_fingerprint) ||
            lies_among_objects(&past->story, intrusion->path);
 }
@@ -126,8 +127,10 @@ void spare_repositories(struct past_run *past)
 
 bool is_refreshed_index(struct reach *reach, const struct node *node, const char *path)
 {
-    auto_close int fd = node->index_fingerprint ? reach_file(reach, path) : -1;
+    auto_close int fd = -1;
 
+    if (node->index_fingerprint)
+        fd = reach_file(reach, path);
     return fd >= 0 && git_index_fingerprint(fd) == node->index_fingerprint;
 }
 

@@ -19,7 +19,11 @@ void restoration_free(struct restoration *result)
 static const char *path_of(struct restorer *restorer, const struct node *node, bool before)
 {
     buf_cut(&restorer->path, 0);
-    return (before ? path_before : path_now)(node, &restorer->path) ? restorer->path.data : NULL;
+    if (before && !path_before(node, &restorer->path))
+        return NULL;
+    if (!before && !path_now(node, &restorer->path))
+        return NULL;
+    return restorer->path.data;
 }
 
 static void add_cause(const struct restorer *restorer, int r, struct buf *detail)
@@ -50,9 +54,11 @@ static int check(struct restorer *restorer, struct node *node, const char *path,
 static void make_folder_writable(struct restorer *restorer, const struct node *node)
 {
     bool may_be_folder = !node->after_mode || S_ISDIR(node->after_mode);
-    const char *path = may_be_folder && (node->touched || node->holds_changes) ? path_of(restorer, node, false) : NULL;
+    const char *path = NULL;
     struct file_state state, widened;
 
+    if (may_be_folder && (node->touched || node->holds_changes))
+        path = path_of(restorer, node, false);
     if (!path || reach_state(restorer->editor.reach, path, &state, NULL) < 0 || !S_ISDIR(state.mode) ||
         (state.mode & S_IRWXU) == S_IRWXU)
         return;
@@ -119,10 +125,15 @@ static struct node *successor(const struct story *story, struct node *node)
     if (node->is_root || node->is_in)
         return node;
     folder = successor(story, node->was_in);
-    found = folder ? story_find(story, folder, node->first_name) : NULL;
+    if (folder)
+        found = story_find(story, folder, node->first_name);
+    else
+        found = NULL;
     if (!found || found->was_in)
         return NULL;
-    return (found->after_mode & S_IFMT) == (node_old_mode(node) & S_IFMT) ? found : NULL;
+    if ((found->after_mode & S_IFMT) != (node_old_mode(node) & S_IFMT))
+        return NULL;
+    return found;
 }
 
 /* Better the run's version of a file than none. One that is in use stays too, and gets the old contents. */
@@ -142,8 +153,10 @@ static void hold_back_database(struct restorer *restorer, struct node *node)
     const char *path;
 
     check_database(restorer->past, restorer->editor.writers, node, &database);
-    path =
-        database.writer || database.is_partial || database.newer.count ? path_of(restorer, node, !node->is_in) : NULL;
+    if (database.writer || database.is_partial || database.newer.count)
+        path = path_of(restorer, node, !node->is_in);
+    else
+        path = NULL;
     if (!path || (node_needs_contents(node) && !can_restore_contents(restorer->past, node)))
         return;
     restorer->editor.writer = database.writer;
@@ -208,8 +221,10 @@ static int remove_bookkeeping(struct restorer *restorer, const char *folder)
     int r = list_folder_at(reach_folder(restorer->editor.reach, folder), path_name(folder), &names);
 
     for (size_t i = 0; r == 0 && i < names.count; i++) {
-        auto_free char *inner = is_bookkeeping_name(names.items[i]) ? path_join(folder, names.items[i]) : NULL;
+        auto_free char *inner = NULL;
 
+        if (is_bookkeeping_name(names.items[i]))
+            inner = path_join(folder, names.items[i]);
         if (inner)
             r = edit_remove_tree(&restorer->editor, inner);
     }
@@ -230,9 +245,11 @@ static int remove_made(struct restorer *restorer, const struct node *node, const
 
 static void take_out(struct restorer *restorer, struct node *node)
 {
-    const char *path = node_is_made(node) || node_is_moved(node) ? path_of(restorer, node, false) : NULL;
+    const char *path = NULL;
     auto_free char *parking = NULL;
 
+    if (node_is_made(node) || node_is_moved(node))
+        path = path_of(restorer, node, false);
     if (!path || node->failed)
         return;
     if (node_is_made(node)) {
@@ -240,7 +257,10 @@ static void take_out(struct restorer *restorer, struct node *node)
         return;
     }
     parking = parking_place(node);
-    node->parked = check(restorer, node, path, parking ? edit_move(&restorer->editor, path, parking) : -ENOMEM) == 0;
+    if (parking)
+        node->parked = check(restorer, node, path, edit_move(&restorer->editor, path, parking)) == 0;
+    else
+        check(restorer, node, path, -ENOMEM);
 }
 
 static int make_again(struct restorer *restorer, const struct node *node, const char *path)
@@ -253,7 +273,9 @@ static int make_again(struct restorer *restorer, const struct node *node, const 
         S_ISDIR(state.mode))
         return 0;
     r = restorer_clear_for(restorer, node, path);
-    return r < 0 ? r : edit_make(&restorer->editor, path, &original->state, original->target);
+    if (r < 0)
+        return r;
+    return edit_make(&restorer->editor, path, &original->state, original->target);
 }
 
 /* A redo has to know that it moves something in, and reads no policy by which to tell. */
@@ -267,14 +289,17 @@ static enum record_type record_for_moving_back(const struct node *node)
 static int move_back(struct restorer *restorer, const struct node *node, const char *path)
 {
     auto_free char *parking = parking_place(node);
-    int r = parking ? restorer_clear_for(restorer, node, path) : -ENOMEM;
+    int r;
 
+    if (!parking)
+        return -ENOMEM;
+    r = restorer_clear_for(restorer, node, path);
     if (r == 0) {
         restorer->editor.recorder->move_record = record_for_moving_back(node);
         r = edit_move(&restorer->editor, parking, path);
         restorer->editor.recorder->move_record = RECORD_MOVED;
     }
-    if (r < 0 && parking)
+    if (r < 0)
         remarks_add(&restorer->result->failures, path, format_text("it waits at %s", parking));
     return r;
 }
@@ -283,8 +308,11 @@ static int put_back(struct restorer *restorer, const struct node *node, const ch
 {
     int r = 0;
 
-    if (node_is_moved(node))
-        r = node->parked ? move_back(restorer, node, path) : -ENOENT;
+    if (node_is_moved(node)) {
+        if (!node->parked)
+            return -ENOENT;
+        r = move_back(restorer, node, path);
+    }
     if (r < 0 || !node->original)
         return r;
     if (node_needs_contents(node))
@@ -298,9 +326,11 @@ static int put_back(struct restorer *restorer, const struct node *node, const ch
 
 static void restore_node(struct restorer *restorer, struct node *node)
 {
-    const char *path = node_is_changed(node) && !node->failed ? path_of(restorer, node, true) : NULL;
+    const char *path = NULL;
     int r;
 
+    if (node_is_changed(node) && !node->failed)
+        path = path_of(restorer, node, true);
     if (!path)
         return;
     r = check(restorer, node, path, put_back(restorer, node, path));

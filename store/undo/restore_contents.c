@@ -20,22 +20,31 @@ static int clear(struct restorer *restorer, const char *path, mode_t folder_mode
     int r = reach_folder(restorer->editor.reach, path);
     auto_free char *parent = NULL;
 
+    if (r >= 0 && !restorer->request->force)
+        return 0;
     if (r >= 0)
-        return restorer->request->force ? edit_remove_tree(&restorer->editor, path) : 0;
+        return edit_remove_tree(&restorer->editor, path);
     if (r != -ENOENT && r != -ENOTDIR)
         return r;
     parent = path_parent(path);
-    r = parent ? clear(restorer, parent, folder_mode) : -ENOMEM;
-    if (r == 0)
-        r = edit_make(&restorer->editor, parent, &folder, NULL);
-    return r < 0 ? r : edit_set_state(&restorer->editor, parent, &folder);
+    if (!parent)
+        return -ENOMEM;
+    r = clear(restorer, parent, folder_mode);
+    if (r < 0)
+        return r;
+    r = edit_make(&restorer->editor, parent, &folder, NULL);
+    if (r < 0)
+        return r;
+    return edit_set_state(&restorer->editor, parent, &folder);
 }
 
 int restorer_clear_for(struct restorer *restorer, const struct node *node, const char *path)
 {
     int r = clear(restorer, path, node->moved_in ? 0700 : 0755);
 
-    return r == 0 && node_is_bookkeeping(node) ? edit_remove_tree(&restorer->editor, path) : r;
+    if (r != 0 || !node_is_bookkeeping(node))
+        return r;
+    return edit_remove_tree(&restorer->editor, path);
 }
 
 /* The name is free. The kept file itself comes back where it can, so that whoever has it open has the right one. */
@@ -89,20 +98,29 @@ static int restore_file(struct restorer *restorer, const struct node *node, cons
          in_use = is_there && restorer_is_in_use(restorer, path);
     int r;
 
-    known = known ? known : &none;
+    if (!known)
+        known = &none;
     if (is_same && (*known & WAS_OVERWRITTEN))
         return 0;
     if (in_use || (is_same && (details.links > 1 || !(*known & HAS_DELETED_NAME)))) {
         /* The kept file must not be emptied as its own target. */
-        r = is_kept_file(restorer, node, &state) ? 0 : edit_overwrite(&restorer->editor, path, old, &source);
-        *known |= r == 0 ? WAS_OVERWRITTEN : 0;
+        if (is_kept_file(restorer, node, &state))
+            r = 0;
+        else
+            r = edit_overwrite(&restorer->editor, path, old, &source);
+        if (r == 0)
+            *known |= WAS_OVERWRITTEN;
         if (r != -ETXTBSY && r != -EACCES)
             return r;
     }
     r = restorer_clear_for(restorer, node, path);
-    if (r == 0 && node->is_in)
+    if (r < 0)
+        return r;
+    if (node->is_in)
         r = edit_remove(&restorer->editor, path);
-    return r < 0 ? r : bring_back(restorer, node, path, &source);
+    if (r < 0)
+        return r;
+    return bring_back(restorer, node, path, &source);
 }
 
 static int cut_off_appended(struct restorer *restorer, const struct node *node, const char *path)

@@ -40,9 +40,13 @@ static void compare_with_copy(const struct review *review, struct reach *reach, 
 /* `git status` writes a new index with the same entries. */
 static void compare_indexes(const struct review *review, struct node *node, const char *path)
 {
-    const struct node *old = node_is_made(node) ? story_find_departed(review->story, node->is_in, node->name) : NULL;
-    auto_close int fd = old && node_is_gone(old) && old->original ? open_kept(review, old) : -1;
+    const struct node *old = NULL;
+    auto_close int fd = -1;
 
+    if (node_is_made(node))
+        old = story_find_departed(review->story, node->is_in, node->name);
+    if (old && node_is_gone(old) && old->original)
+        fd = open_kept(review, old);
     if (fd >= 0 && git_index_fingerprint(fd) == node->index_fingerprint)
         note(review, node, path, &old->original->state, OTHER_SAME);
 }
@@ -100,5 +104,7 @@ int review_story(const struct review *review)
         if (node->touched && !node->stays && is_open_question && path_now(node, &path))
             r = review_node(review, &reach, node, path.data);
     }
-    return r < 0 ? r : buf_status(&path);
+    if (r < 0)
+        return r;
+    return buf_status(&path);
 }

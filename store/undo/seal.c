@@ -37,7 +37,7 @@ static void drop_unneeded(struct journal *journal, struct kept_set *needed)
         if (kept_set_find(needed, name) || fstatat(journal->kept, name, &st, AT_SYMLINK_NOFOLLOW) < 0 ||
             unlinkat(journal->kept, name, 0) < 0)
             continue;
-        totals->bytes -= (uint64_t)st.st_size < totals->bytes ? (uint64_t)st.st_size : totals->bytes;
+        totals->bytes -= SMALLER((uint64_t)st.st_size, totals->bytes);
     }
 }
 
@@ -73,10 +73,12 @@ static int review_and_drop(struct journal *journal)
     auto_story story = { 0 };
     int r = journal_read_span(journal->fd, sizeof(JOURNAL_HEADER) - 1, journal->shared->size, NULL, &story);
 
-    if (r == 0)
-        r = story_finish(&story);
-    if (r == 0)
-        r = review_story(&(struct review){ .story = &story, .kept = journal->kept, .journal = journal });
+    if (r < 0)
+        return r;
+    r = story_finish(&story);
+    if (r < 0)
+        return r;
+    r = review_story(&(struct review){ .story = &story, .kept = journal->kept, .journal = journal });
     if (r < 0)
         return r;
     count_unasked_losses(journal, &story);
@@ -119,7 +121,10 @@ void journal_seal(int run, struct journal_shared *shared)
     if (run < 0 || !shared->size || shared->supervisors || journal_lock(&journal) < 0)
         return;
     /* A retry may have begun meanwhile. */
-    r = shared->supervisors ? -EBUSY : adopt_last_change(&journal);
+    if (shared->supervisors)
+        r = -EBUSY;
+    else
+        r = adopt_last_change(&journal);
     if (r == 0 && (shared->needs_review || shared->unnoted))
         r = review_and_drop(&journal);
     if (r == 0) {

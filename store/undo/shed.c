@@ -70,8 +70,12 @@ static void appraise_story(const struct shedder *shedder, const struct stored_ru
     git_ignore_helper_init(&helper, policy);
     for (size_t i = 0; i < story->count; i++) {
         const struct node *node = story->nodes[i];
-        enum worth worth = node_needs_contents(node) ? worth_of(shedder, run, &helper, node) : WORTH_ORDINARY;
+        enum worth worth;
 
+        if (node_needs_contents(node))
+            worth = worth_of(shedder, run, &helper, node);
+        else
+            worth = WORTH_ORDINARY;
         if (worth)
             kept_set_add(worths, node_kept_name(node).text, worth);
     }
@@ -116,7 +120,10 @@ static void for_each_kept(struct shedder *shedder, struct stored_run *run, void 
             appraise(shedder, run, folder, &worths);
         is_appraised = true;
         worth = kept_set_find(&worths, name);
-        lot.worth = worth ? (enum worth)(*worth & KEPT_SET_MARKS) : WORTH_ORDINARY;
+        if (worth)
+            lot.worth = (enum worth)(*worth & KEPT_SET_MARKS);
+        else
+            lot.worth = WORTH_ORDINARY;
         lot.bytes = room_taken(&st);
         if (lot.bytes >= shedder->large && lot.worth != WORTH_BUILD_OUTPUT)
             copy_text(lot.name.text, sizeof(lot.name.text), name);
@@ -126,10 +133,12 @@ static void for_each_kept(struct shedder *shedder, struct stored_run *run, void 
 
 static bool offer(struct shedder *shedder, const struct lot *lot)
 {
-    bool is_wanted = shedder->kind == SHED_BUILD_OUTPUT
-                         ? lot->worth == WORTH_BUILD_OUTPUT && lot->bytes
-                         : lot->worth < WORTH_BUILD_OUTPUT && lot->bytes >= shedder->large && !lot->run->is_newest;
+    bool is_wanted;
 
+    if (shedder->kind == SHED_BUILD_OUTPUT)
+        is_wanted = lot->worth == WORTH_BUILD_OUTPUT && lot->bytes;
+    else
+        is_wanted = lot->worth < WORTH_BUILD_OUTPUT && lot->bytes >= shedder->large && !lot->run->is_newest;
     if (!is_wanted || array_grow(&shedder->lots, shedder->count, sizeof(*lot)) < 0)
         return false;
     shedder->lots[shedder->count++] = *lot;
@@ -181,7 +190,9 @@ static int least_valuable_first(const void *a, const void *b)
         return first->is_recent ? 1 : -1;
     if (first->worth != second->worth)
         return first->worth > second->worth ? -1 : 1;
-    return larger ? larger : (first->run > second->run) - (first->run < second->run);
+    if (larger)
+        return larger;
+    return (first->run > second->run) - (first->run < second->run);
 }
 
 static void remove_if_in_lot(struct shedder *shedder, const struct lot *file, int kept, const char *name, void *context)

@@ -13,7 +13,9 @@ static json_t *start_of(const struct world *world, const char *id)
 {
     auto_close int folder = store_open_run(world, id);
 
-    return folder < 0 ? NULL : store_read_start(folder);
+    if (folder < 0)
+        return NULL;
+    return store_read_start(folder);
 }
 
 void find_step_origin(const struct past_run *past, const struct world *world, struct step_origin *origin)
@@ -89,7 +91,10 @@ static enum belonging belonging_of(const struct past_run *past, const struct ste
     if (!past->start)
         return belonging_without_log(past, setup);
     /* Another project's run can be undone by name, and the redo is then asked for in the same place. */
-    cwd = request->kind == STEP_REDO ? json_to_bytes(json_object_get(past->start, "cwd")) : NULL;
+    if (request->kind == STEP_REDO)
+        cwd = json_to_bytes(json_object_get(past->start, "cwd"));
+    else
+        cwd = NULL;
     if (cwd && setup->world.cwd && equal(cwd, setup->world.cwd))
         return BELONGS_HERE;
     return start_belonging(past->start, setup);
@@ -158,7 +163,9 @@ static int consider(const struct step_request *request, struct past_run *past, s
         return r;
     if (request->kind == STEP_UNDO)
         note_obstacle(obstacle, past->id, why_unrecorded(past));
-    if (request->kind == STEP_UNDO ? !past_run_is_a_step(past) : !past_run_has_changes(past))
+    if (request->kind == STEP_UNDO && !past_run_is_a_step(past))
+        return 0;
+    if (request->kind != STEP_UNDO && !past_run_has_changes(past))
         return 0;
     if (!shows && belonging == BELONGS_TO_PREDECESSOR)
         note_obstacle(obstacle, past->id, "was made in another folder that had this path");
@@ -172,8 +179,12 @@ static int search(const struct step_request *request, const char *before, struct
     const struct world *world = &request->setup->world;
     auto_close int runs = store_open(world);
     auto_strv names = { 0 };
-    int r = runs < 0 ? runs : store_list_runs(runs, &names), found = 0;
+    int r, found = 0;
 
+    if (runs < 0)
+        r = runs;
+    else
+        r = store_list_runs(runs, &names);
     if (r < 0 && r != -ENOENT)
         return fail_with_cause(error, r, "cannot read the runs in stile's state folder");
     for (size_t i = names.count; !found && i-- > 0;)
@@ -190,6 +201,12 @@ bool find_earlier_step(const struct setup *setup, const char *id, char ret[RUN_I
 
     return search(&(struct step_request){ .setup = setup, .kind = STEP_UNDO }, id, &past, &obstacle, &error) > 0 &&
            copy_text(ret, RUN_ID_SIZE, past.id);
+}
+
+/* To an undo that is a refusal. To `stile diff` it is an error. */
+static int failure_for_no_step(const struct step_request *request)
+{
+    return request->kind == STEP_SHOW ? -ENOENT : STEP_REFUSED;
 }
 
 static int find_latest(const struct step_request *request, struct past_run *past, struct error *error)
@@ -209,7 +226,9 @@ static int find_latest(const struct step_request *request, struct past_run *past
         note_obstacle(&obstacle, pruned, "was pruned, by history.maxDays or history.maxMiB");
     if (obstacle.why)
         return refuse_to_pass(world, &obstacle, found ? past->id : NULL, error);
-    return found ? 0 : fail(error, request->kind == STEP_SHOW ? -ENOENT : STEP_REFUSED, "%s", absences[request->kind]);
+    if (!found)
+        return fail(error, failure_for_no_step(request), "%s", absences[request->kind]);
+    return 0;
 }
 
 /* Each undo of an undo turns the run's changes on or off again, and the last one has what it takes to reverse them. */
@@ -239,29 +258,37 @@ static int find_named(const struct step_request *request, struct past_run *past,
 {
     char id[RUN_ID_SIZE];
     auto_close int folder = store_find_run(request->setup, request->name, id, error);
-    int r = folder == -ESTALE && request->kind != STEP_SHOW ? STEP_REFUSED : folder;
+    int r;
     const char *why;
 
+    if (folder == -ESTALE && request->kind != STEP_SHOW)
+        r = STEP_REFUSED;
+    else
+        r = folder;
     if (r < 0)
         return r;
     r = past_run_open(past, &request->setup->world, id);
     if (r < 0)
         return fail_with_cause(error, r, "cannot open run %s", id);
     r = past_run_read(past, request->setup, request->adopt, error);
-    if (r == 0 && request->kind != STEP_SHOW)
+    if (r < 0)
+        return r;
+    if (request->kind != STEP_SHOW)
         r = follow_undos(request, past, error);
     if (r < 0 || past_run_has_changes(past))
         return r;
     why = why_unrecorded(past);
     if (!why && past->journal >= 0 && request->kind == STEP_SHOW)
         return 0;
-    return fail(error, request->kind == STEP_SHOW ? -ENOENT : STEP_REFUSED, "run %s %s", past->id,
-                why ? why : "changed nothing that undo covers");
+    return fail(error, failure_for_no_step(request), "run %s %s", past->id,
+                text_or(why, "changed nothing that undo covers"));
 }
 
 int find_step(const struct step_request *request, struct past_run *past, struct error *error)
 {
-    return request->name ? find_named(request, past, error) : find_latest(request, past, error);
+    if (request->name)
+        return find_named(request, past, error);
+    return find_latest(request, past, error);
 }
 
 static int add_paths_of(const struct node *node, struct strv *paths)

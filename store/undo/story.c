@@ -7,8 +7,10 @@
 
 int story_add_intrusion(struct story *story, const char *path, const struct node *node, const struct kept_name *kept)
 {
-    struct intrusion *last = story->intrusion_count ? &story->intrusions[story->intrusion_count - 1] : NULL;
+    struct intrusion *last = NULL;
 
+    if (story->intrusion_count)
+        last = &story->intrusions[story->intrusion_count - 1];
     if (!last || *last->kept.text || (kept && !node->foreign) || !equal(last->path, path)) {
         auto_free char *copy = strdup(path);
 
@@ -100,17 +102,26 @@ static int move(struct story *story, struct node *node, struct spot from, const 
 
     if (r < 0)
         return r;
-    other = swaps ? node_at(story, to, false) : story_find(story, to.folder, to.name);
+    if (swaps)
+        other = node_at(story, to, false);
+    else
+        other = story_find(story, to.folder, to.name);
     if (swaps && !other)
         return -ENOMEM;
     if (holds(node, to.folder) || (other && holds(other, node)))
         return -EBADMSG;
-    if (other)
-        r = swaps ? story_take_away(story, other) : story_delete_node(story, other);
-    if (r == 0)
-        r = story_take_away(story, node);
-    if (r == 0)
-        r = story_put_at(story, node, to);
+    if (other) {
+        if (swaps)
+            r = story_take_away(story, other);
+        else
+            r = story_delete_node(story, other);
+    }
+    if (r < 0)
+        return r;
+    r = story_take_away(story, node);
+    if (r < 0)
+        return r;
+    r = story_put_at(story, node, to);
     if (r < 0 || !swaps)
         return r;
     other->touched = true;
@@ -135,8 +146,11 @@ static int note_original(struct node *node, const struct record *record)
     original = calloc(1, original_size(target));
     if (!original)
         return -ENOMEM;
-    original->state = node->original ? node->original->state : record->state;
-    original->kept_fingerprint = node->original ? node->original->kept_fingerprint : 0;
+    original->state = record->state;
+    if (node->original) {
+        original->state = node->original->state;
+        original->kept_fingerprint = node->original->kept_fingerprint;
+    }
     memcpy(original->target, target, strlen(target) + 1);
     free(node->original);
     node->original = original;
@@ -188,8 +202,9 @@ static int change_node(struct story *story, struct node *node, struct spot spot,
     bool is_continuous = !node->foreign && !shows_foreign_change(node, record);
     int r = check_continuity(story, node, record);
 
-    if (r == 0)
-        r = note_original(node, record);
+    if (r < 0)
+        return r;
+    r = note_original(node, record);
     if (r < 0)
         return r;
     node->touched = true;
@@ -211,7 +226,9 @@ static int change_node(struct story *story, struct node *node, struct spot spot,
     node->moved_out |= record->type == RECORD_MOVED_OUT;
     if (record->type == RECORD_DELETED)
         return story_delete_node(story, node);
-    return record_is_move(record) ? move(story, node, spot, record) : 0;
+    if (!record_is_move(record))
+        return 0;
+    return move(story, node, spot, record);
 }
 
 static int make_node(struct story *story, struct spot spot, const struct record *record)
@@ -285,8 +302,12 @@ void story_note(const struct story *story, struct node *node, const struct file_
     node->after_mode = (uint16_t)state->mode;
     node->was_left_empty = !state->size;
     node->after_fingerprint = contents_fingerprint(state);
-    if (index || !*other)
-        node->index_fingerprint = index ? (uint32_t)strtoul(index, NULL, 16) : 0;
+    if (index || !*other) {
+        if (index)
+            node->index_fingerprint = (uint32_t)strtoul(index, NULL, 16);
+        else
+            node->index_fingerprint = 0;
+    }
     if (old) {
         bool differs = !S_ISDIR(old->mode) && contents_fingerprint(old) != node->after_fingerprint;
 

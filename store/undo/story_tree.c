@@ -32,8 +32,10 @@ static struct node **departed_chain(const struct story *story, const struct node
 struct node *story_find(const struct story *story, const struct node *folder, const char *name)
 {
     struct spot spot = { (struct node *)folder, name };
-    struct node *node = story->table_size ? story->present[bucket(spot, story->table_size)] : NULL;
+    struct node *node = NULL;
 
+    if (story->table_size)
+        node = story->present[bucket(spot, story->table_size)];
     while (node && (node->is_in != folder || !is_named(node->name, spot)))
         node = node->next_present;
     return node;
@@ -42,8 +44,10 @@ struct node *story_find(const struct story *story, const struct node *folder, co
 struct node *story_find_departed(const struct story *story, const struct node *folder, const char *name)
 {
     struct spot spot = { (struct node *)folder, name };
-    struct node *node = story->departed_size ? story->departed[bucket(spot, story->departed_size)] : NULL;
+    struct node *node = NULL;
 
+    if (story->departed_size)
+        node = story->departed[bucket(spot, story->departed_size)];
     while (node && (node->was_in != folder || !is_named(node->first_name, spot)))
         node = node->next_departed;
     return node;
@@ -70,10 +74,11 @@ static int make_room(struct story *story, bool departed)
 {
     struct node ***table = departed ? &story->departed : &story->present;
     size_t *size = departed ? &story->departed_size : &story->table_size;
-    size_t old_size = *size, new_size = old_size ? 2 * old_size : FIRST_TABLE_SIZE;
+    size_t count = departed ? story->departed_count : story->count;
+    size_t old_size = *size, new_size = LARGER(2 * old_size, FIRST_TABLE_SIZE);
     struct node **old = *table, **grown;
 
-    if ((departed ? story->departed_count : story->count) < 2 * old_size)
+    if (count < 2 * old_size)
         return 0;
     grown = calloc(new_size, sizeof(void *));
     if (!grown)
@@ -82,8 +87,13 @@ static int make_room(struct story *story, bool departed)
     *size = new_size;
     for (size_t i = 0; i < old_size; i++) {
         for (struct node *node = old[i], *next; node; node = next) {
-            next = departed ? node->next_departed : node->next_present;
-            (departed ? link_departed : link_present)(story, node);
+            if (departed) {
+                next = node->next_departed;
+                link_departed(story, node);
+            } else {
+                next = node->next_present;
+                link_present(story, node);
+            }
         }
     }
     free(old);
@@ -164,8 +174,10 @@ int story_make_root(struct story *story)
 struct node *story_new_node(struct story *story, struct spot spot)
 {
     size_t length = spot_name_length(spot.name);
-    struct node *node = make_room(story, false) < 0 ? NULL : calloc(1, node_size(length));
+    struct node *node = NULL;
 
+    if (make_room(story, false) >= 0)
+        node = calloc(1, node_size(length));
     if (!node)
         return NULL;
     memcpy(node->first_name, spot.name, length);
@@ -177,12 +189,18 @@ struct node *story_new_node(struct story *story, struct spot spot)
 
 int story_put_at(struct story *story, struct node *node, struct spot spot)
 {
-    char *name = is_named(node->first_name, spot) ? node->first_name : strndup(spot.name, spot_name_length(spot.name));
+    char *name;
 
+    if (is_named(node->first_name, spot))
+        name = node->first_name;
+    else
+        name = strndup(spot.name, spot_name_length(spot.name));
     if (name)
         node->name = name;
     story_put(story, node, spot.folder);
-    return name ? 0 : -ENOMEM;
+    if (!name)
+        return -ENOMEM;
+    return 0;
 }
 
 static void for_each_node(const struct story *story, void (*visit)(struct node *node, void *context), void *context)

@@ -46,7 +46,9 @@ static int open_step(const struct step_request *request, struct past_run *past, 
 {
     int r = find_step(request, past, error);
 
-    if (r == 0 && past->is_live && ends_soon(past))
+    if (r < 0)
+        return r;
+    if (past->is_live && ends_soon(past))
         r = find_step(request, past, error);
     if (r < 0)
         return r;

@@ -16,8 +16,10 @@ static uint64_t key_of(const struct file_state *state)
 
 static void add_writer(struct number_map *writers, pid_t pid, const struct file_state *state)
 {
-    uint64_t *value = S_ISREG(state->mode) ? number_map_add(writers, key_of(state)) : NULL;
+    uint64_t *value = NULL;
 
+    if (S_ISREG(state->mode))
+        value = number_map_add(writers, key_of(state));
     if (value && !*value)
         *value = (uint32_t)pid;
     if (value)

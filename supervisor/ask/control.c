@@ -49,7 +49,7 @@ static bool send_line(int fd, const json_t *object, const struct wait_limit *lim
                 shutdown(fd, SHUT_RDWR);
             return false;
         }
-        done += count > 0 ? (size_t)count : 0;
+        done += (size_t)LARGER(count, 0);
     }
     return true;
 }
@@ -80,8 +80,10 @@ static bool receive_line(int fd, struct buf *line, const struct wait_limit *limi
 static bool is_earlier(const char *id, unsigned serial)
 {
     char *end = NULL;
-    unsigned long number = *id == 'q' ? strtoul(id + 1, &end, 10) : 0;
+    unsigned long number = 0;
 
+    if (*id == 'q')
+        number = strtoul(id + 1, &end, 10);
     return number > 0 && number < serial && !*end;
 }
 

@@ -16,15 +16,21 @@ static const char *variable(const char *name)
 {
     const char *value = getenv(name);
 
-    return value && *value ? value : NULL;
+    if (!value || !*value)
+        return NULL;
+    return value;
 }
 
 struct prompt_style prompt_style(void)
 {
     const char *locale = variable("LC_ALL"), *terminal = variable("TERM");
 
-    if (!locale)
-        locale = variable("LC_MESSAGES") ? variable("LC_MESSAGES") : variable("LANG");
+    if (!locale) {
+        if (variable("LC_MESSAGES"))
+            locale = variable("LC_MESSAGES");
+        else
+            locale = variable("LANG");
+    }
     return (struct prompt_style){ locale && after_prefix(locale, "zh"),
                                   !variable("NO_COLOR") && terminal && !equal(terminal, "dumb") };
 }
@@ -48,7 +54,7 @@ static void add_row(const struct page *page, const char *field, const struct buf
 
 static void add_bytes(struct buf *out, const json_t *string)
 {
-    unescape_from_unicode(out, json_is_string(string) ? json_string_value(string) : "", json_string_length(string));
+    unescape_from_unicode(out, text_or(json_string_value(string), ""), json_string_length(string));
 }
 
 static void add_text_row(const struct page *page, const char *field, const json_t *string)

@@ -23,8 +23,10 @@ void ancestry_of(pid_t pid, struct ancestry *ancestry)
 /* False for the command's process before its first exec. */
 static bool program_of(const struct ancestry *ancestry, size_t index, char program[PATH_MAX])
 {
-    auto_free char *stile = index + 1 == ancestry->count ? own_program() : NULL;
+    auto_free char *stile = NULL;
 
+    if (index + 1 == ancestry->count)
+        stile = own_program();
     process_program(ancestry->members[index].pid, program, PATH_MAX);
     return !stile || !equal(program, stile);
 }

@@ -75,7 +75,7 @@ static void note_refusal(struct guard *guard, struct caller *caller, const struc
     auto_free char *reason = format_text("undo could not bring it back: %s", keep_failure_text(cause));
     struct denial denial = { .op = change->op,
                              .path = change_victim(change)->path,
-                             .reason = reason ? reason : "",
+                             .reason = text_or(reason, ""),
                              .advice = advice_for(cause),
                              .is_final = true };
 

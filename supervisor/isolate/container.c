@@ -56,7 +56,9 @@ static int make_folder(struct mount_tree *tree, const char *path)
 {
     auto_close int folder = make_below(tree->root, path);
 
-    return folder < 0 ? fail_with_cause(tree->error, folder, "cannot make %s in the session", path) : 0;
+    if (folder < 0)
+        return fail_with_cause(tree->error, folder, "cannot make %s in the session", path);
+    return 0;
 }
 
 /* Makes a link if `target` is given, else a file that holds `text`. */
@@ -72,7 +74,9 @@ static int make_file(struct mount_tree *tree, const char *path, const char *targ
         r = file = or_errno(openat(folder, path_name(path), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
     if (file >= 0)
         r = write_all(file, text, strlen(text));
-    return r < 0 ? fail_with_cause(tree->error, r, "cannot make %s in the session", path) : 0;
+    if (r < 0)
+        return fail_with_cause(tree->error, r, "cannot make %s in the session", path);
+    return 0;
 }
 
 /* Shows what `source` leads to, if anything. A device node in an image would lead to the host's device. */
@@ -84,8 +88,13 @@ static int show(struct mount_tree *tree, const char *source, const char *path)
 
     if (stat(source, &st) < 0)
         return 0;
-    r = S_ISDIR(st.st_mode) ? make_folder(tree, path) : make_file(tree, path, NULL, "");
-    return r < 0 ? r : mount_tree_bind(tree, source, path, attributes);
+    if (S_ISDIR(st.st_mode))
+        r = make_folder(tree, path);
+    else
+        r = make_file(tree, path, NULL, "");
+    if (r < 0)
+        return r;
+    return mount_tree_bind(tree, source, path, attributes);
 }
 
 /* Shows `path` of `image`. A folder on the way to something `reserved` is shown entry by entry, to leave room. */
@@ -97,19 +106,26 @@ static int show_toolchain(struct mount_tree *tree, const char *image, const char
     bool on_the_way = false;
     int r = 0;
 
-    if (!source || strv_contains(reserved, path))
-        return source ? 0 : -ENOMEM;
+    if (!source)
+        return -ENOMEM;
+    if (strv_contains(reserved, path))
+        return 0;
     for (size_t i = 0; i < reserved->count; i++)
         on_the_way |= path_within(reserved->items[i], path);
-    if (read_link_at(AT_FDCWD, source, target, sizeof(target)) == 0)
-        return on_the_way ? 0 : make_file(tree, path, target, "");
+    if (read_link_at(AT_FDCWD, source, target, sizeof(target)) == 0) {
+        if (on_the_way)
+            return 0;
+        return make_file(tree, path, target, "");
+    }
     if (!on_the_way)
         return show(tree, source, path);
     list_folder_at(AT_FDCWD, source, &names);
     for (size_t i = 0; r == 0 && i < names.count; i++) {
         auto_free char *inner = path_join(path, names.items[i]);
 
-        r = inner ? show_toolchain(tree, image, inner, reserved) : -ENOMEM;
+        if (!inner)
+            return -ENOMEM;
+        r = show_toolchain(tree, image, inner, reserved);
     }
     return r;
 }
@@ -118,9 +134,11 @@ static int show_toolchain(struct mount_tree *tree, const char *image, const char
 static int make_accounts(struct mount_tree *tree, const char *path, const char *own)
 {
     const char *image = tree->setup->settings.image;
-    auto_close int pin = image ? pin_in_image(image, path) : -1;
+    auto_close int pin = -1;
     auto_buf text = { 0 };
 
+    if (image)
+        pin = pin_in_image(image, path);
     buf_add_text(&text, own);
     if (pin >= 0)
         read_file_at(AT_FDCWD, PIN_PATH(pin), MAX_ACCOUNTS_SIZE, &text);
@@ -135,13 +153,20 @@ static int make_names(struct mount_tree *tree)
         format_text("%s:x:%u:%u::%s:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n", user, getuid(), getgid(), home);
     auto_free char *groups = format_text("%s:x:%u:\nnogroup:x:65534:\n", user, getgid());
     struct utsname system;
-    auto_free char *hosts =
-        uname(&system) < 0 ? NULL : format_text("127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %s\n", system.nodename);
-    int r = users && groups ? make_accounts(tree, "/etc/passwd", users) : -ENOMEM;
+    auto_free char *hosts = NULL;
+    int r;
 
-    if (r == 0)
-        r = make_accounts(tree, "/etc/group", groups);
-    return r < 0 ? r : make_file(tree, "/etc/hosts", NULL, hosts);
+    if (uname(&system) >= 0)
+        hosts = format_text("127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %s\n", system.nodename);
+    if (!users || !groups)
+        return -ENOMEM;
+    r = make_accounts(tree, "/etc/passwd", users);
+    if (r < 0)
+        return r;
+    r = make_accounts(tree, "/etc/group", groups);
+    if (r < 0)
+        return r;
+    return make_file(tree, "/etc/hosts", NULL, hosts);
 }
 
 static int show_host_settings(struct mount_tree *tree)
@@ -171,11 +196,18 @@ static int add_toolchain(struct mount_tree *tree)
         return -ENOMEM;
     for (size_t i = 0; r == 0 && !image && i < COUNT(host_folders); i++)
         r = show_toolchain(tree, "", host_folders[i], &reserved);
-    if (r == 0)
-        r = image ? show_toolchain(tree, image, "/", &reserved) : show_host_settings(tree);
-    if (r == 0)
-        r = make_names(tree);
-    return r < 0 ? r : show(tree, "/etc/resolv.conf", "/etc/resolv.conf");
+    if (r < 0)
+        return r;
+    if (image)
+        r = show_toolchain(tree, image, "/", &reserved);
+    else
+        r = show_host_settings(tree);
+    if (r < 0)
+        return r;
+    r = make_names(tree);
+    if (r < 0)
+        return r;
+    return show(tree, "/etc/resolv.conf", "/etc/resolv.conf");
 }
 
 static int add_kernel_folders(struct mount_tree *tree)
@@ -188,25 +220,34 @@ static int add_kernel_folders(struct mount_tree *tree)
         r = make_file(tree, links[i].path, links[i].target, "");
     for (size_t i = 0; r == 0 && i < COUNT(fresh_mounts); i++) {
         r = make_folder(tree, fresh_mounts[i].path);
-        if (r == 0)
-            r = mount_tree_mount(tree, fresh_mounts[i].type, fresh_mounts[i].path, fresh_mounts[i].flags,
-                                 fresh_mounts[i].options);
+        if (r < 0)
+            return r;
+        r = mount_tree_mount(tree, fresh_mounts[i].type, fresh_mounts[i].path, fresh_mounts[i].flags,
+                             fresh_mounts[i].options);
     }
-    return r < 0
-               ? r
-               : mount_tree_add_rule(tree, EFFECT_READ_WRITE, SUBJECT_SHARED_TEMPORARY, "temporary files", "/dev/shm");
+    if (r < 0)
+        return r;
+    return mount_tree_add_rule(tree, EFFECT_READ_WRITE, SUBJECT_SHARED_TEMPORARY, "temporary files", "/dev/shm");
 }
 
 static int add_own_folder(struct mount_tree *tree, const char *name, const char *path, enum subject subject)
 {
     auto_free char *source = path_join(tree->session->path, name);
-    int r = source ? make_folder(tree, path) : -ENOMEM;
+    int r;
 
-    if (r == 0 && mkdirat(tree->store, name, 0700) == 0 && subject == SUBJECT_SHARED_TEMPORARY)
+    if (!source)
+        return -ENOMEM;
+    r = make_folder(tree, path);
+    if (r < 0)
+        return r;
+    if (mkdirat(tree->store, name, 0700) == 0 && subject == SUBJECT_SHARED_TEMPORARY)
         r = or_errno(fchmodat(tree->store, name, 01777, 0));
-    if (r == 0)
-        r = mount_tree_bind(tree, source, path, MOUNT_ATTR_NODEV);
-    return r < 0 ? r : mount_tree_add_rule(tree, EFFECT_READ_WRITE, subject, "the session's own", path);
+    if (r < 0)
+        return r;
+    r = mount_tree_bind(tree, source, path, MOUNT_ATTR_NODEV);
+    if (r < 0)
+        return r;
+    return mount_tree_add_rule(tree, EFFECT_READ_WRITE, subject, "the session's own", path);
 }
 
 static int add_project(struct mount_tree *tree, const char *project)
@@ -218,16 +259,21 @@ static int add_project(struct mount_tree *tree, const char *project)
         if (!equal(project, projects->items[i]) && path_within(project, projects->items[i]))
             return 0;
     r = make_folder(tree, project);
-    return r < 0 ? r : mount_tree_overlay(tree, project);
+    if (r < 0)
+        return r;
+    return mount_tree_overlay(tree, project);
 }
 
 static int add_git_folder(struct mount_tree *tree, const char *path)
 {
     int r = make_folder(tree, path);
 
-    if (r == 0)
-        r = mount_tree_overlay(tree, path);
-    return r < 0 ? r : mount_tree_add_rule(tree, EFFECT_READ_WRITE, SUBJECT_OTHER, "the session's own", path);
+    if (r < 0)
+        return r;
+    r = mount_tree_overlay(tree, path);
+    if (r < 0)
+        return r;
+    return mount_tree_add_rule(tree, EFFECT_READ_WRITE, SUBJECT_OTHER, "the session's own", path);
 }
 
 /* The copy is the session's own, protected names and all: they are held back when it is applied. */
@@ -244,19 +290,26 @@ int build_container(struct mount_tree *tree)
     int r = mount_tree_mount(tree, "tmpfs", "/", MS_NODEV, "mode=755");
 
     mount_tree_sift_rules(tree, still_applies);
-    if (r == 0)
-        r = add_toolchain(tree);
-    if (r == 0)
-        r = add_kernel_folders(tree);
-    if (r == 0)
-        r = add_own_folder(tree, "tmp", "/tmp", SUBJECT_SHARED_TEMPORARY);
-    if (r == 0)
-        r = add_own_folder(tree, "var-tmp", "/var/tmp", SUBJECT_SHARED_TEMPORARY);
-    if (r == 0)
-        r = add_own_folder(tree, "home", tree->setup->world.home, SUBJECT_OTHER);
+    if (r < 0)
+        return r;
+    r = add_toolchain(tree);
+    if (r < 0)
+        return r;
+    r = add_kernel_folders(tree);
+    if (r < 0)
+        return r;
+    r = add_own_folder(tree, "tmp", "/tmp", SUBJECT_SHARED_TEMPORARY);
+    if (r < 0)
+        return r;
+    r = add_own_folder(tree, "var-tmp", "/var/tmp", SUBJECT_SHARED_TEMPORARY);
+    if (r < 0)
+        return r;
+    r = add_own_folder(tree, "home", tree->setup->world.home, SUBJECT_OTHER);
     for (size_t i = 0; r == 0 && i < tree->git_folders.count; i++)
         r = add_git_folder(tree, tree->git_folders.items[i]);
     for (size_t i = 0; r == 0 && i < projects->count; i++)
         r = add_project(tree, projects->items[i]);
-    return r < 0 ? r : or_errno(mount(NULL, PIN_PATH(tree->root), NULL, MS_REMOUNT | MS_BIND | MS_RDONLY, NULL));
+    if (r < 0)
+        return r;
+    return or_errno(mount(NULL, PIN_PATH(tree->root), NULL, MS_REMOUNT | MS_BIND | MS_RDONLY, NULL));
 }

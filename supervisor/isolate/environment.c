@@ -21,8 +21,10 @@ int reduce_environment(const char *home, const struct entries *kept)
     auto_free char *path = format_text("%s/.local/bin:" SYSTEM_PATH, home);
     const char *const given[][2] = { { "HOME", home }, { "USER", user }, { "LOGNAME", user }, { "PATH", path } };
     auto_strv names = { 0 };
-    int r = path ? 0 : -ENOMEM;
+    int r = 0;
 
+    if (!path)
+        r = -ENOMEM;
     for (char **entry = environ; r == 0 && *entry; entry++)
         r = strv_adopt(&names, strndup(*entry, strcspn(*entry, "=")));
     for (size_t i = 0; r == 0 && i < names.count; i++)

@@ -17,8 +17,9 @@ static int add_for_project(const struct setup *setup, const char *project, const
     int r = policy_init(&trial);
 
     world.warn = keep_quiet;
-    if (r == 0)
-        r = add_git_rules(&trial, &world, project, true);
+    if (r < 0)
+        return r;
+    r = add_git_rules(&trial, &world, project, true);
     for (size_t i = 0; r == 0 && i < trial.count; i++) {
         const char *path = trial.rules[i].path;
 

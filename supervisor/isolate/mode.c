@@ -46,7 +46,7 @@ static int settle_image(struct setup *setup, const char *sessions, struct error 
     return setup_imply(setup, "image", (struct value){ .text = real, .source = "the image's real path" }, error);
 }
 
-/* Standing settings may serve local mode too, but an option that cannot take effect is a mistake. */
+/* The settings file may serve local mode too, but an option that cannot take effect is a mistake. */
 static int check_options(const struct policy *policy, struct error *error)
 {
     for (size_t i = 0; i < policy->count; i++) {
@@ -54,9 +54,14 @@ static int check_options(const struct policy *policy, struct error *error)
 
         if (rule->origin != ORIGIN_USER || !among(rule->why, "--write --socket") || rule->effect == EFFECT_FIXED)
             continue;
-        if (rule->effect == EFFECT_SOCKET ? rule->path[1] != '@' : !policy_project_of(policy, rule->path))
-            return fail(error, -EINVAL, "%s cannot bring %.500s into a container; use --mode quarantine%s", rule->why,
-                        rule->path, rule->effect == EFFECT_SOCKET ? "" : ", or --project for a copy of it");
+        if (rule->effect == EFFECT_SOCKET && rule->path[1] != '@')
+            return fail(error, -EINVAL, "--socket cannot bring %.500s into a container; use --mode quarantine",
+                        rule->path);
+        if (rule->effect != EFFECT_SOCKET && !policy_project_of(policy, rule->path))
+            return fail(
+                error, -EINVAL,
+                "--write cannot bring %.500s into a container; use --mode quarantine, or --project for a copy of it",
+                rule->path);
     }
     return 0;
 }
@@ -64,9 +69,14 @@ static int check_options(const struct policy *policy, struct error *error)
 static int settle_container(struct setup *setup, struct error *error)
 {
     auto_free char *sessions = sessions_path(&setup->world);
-    const char *project = sessions ? policy_project_of(&setup->policy, sessions) : NULL;
-    int r = sessions ? check_options(&setup->policy, error) : fail(error, -ENOMEM, "cannot find stile's state folder");
+    const char *project = NULL;
+    int r;
 
+    if (sessions)
+        project = policy_project_of(&setup->policy, sessions);
+    if (!sessions)
+        return fail(error, -ENOMEM, "cannot find stile's state folder");
+    r = check_options(&setup->policy, error);
     if (r < 0)
         return r;
     if (!project)
@@ -90,7 +100,9 @@ static bool can_trust_loader(const struct settings *settings)
 {
     if (getenv("LD_LIBRARY_PATH") || getenv("LD_PRELOAD") || getenv("LD_AUDIT"))
         return false;
-    return settings->mode == MODE_CONTAINER ? !settings->image : access("/etc", W_OK) < 0;
+    if (settings->mode == MODE_CONTAINER)
+        return !settings->image;
+    return access("/etc", W_OK) < 0;
 }
 
 static bool is_from_option(const struct settings *settings, const char *key)

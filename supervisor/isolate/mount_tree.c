@@ -20,7 +20,10 @@ int mount_tree_open(struct mount_tree *tree)
     auto_free char *sessions = path_parent(tree->session->path);
     int r;
 
-    tree->state = sessions ? path_parent(sessions) : NULL;
+    if (sessions)
+        tree->state = path_parent(sessions);
+    else
+        tree->state = NULL;
     r = tree->state ? find_git_folders(tree->setup, tree->state, &tree->git_folders) : -ENOMEM;
     if (r < 0)
         return fail_with_cause(tree->error, r, "cannot find the project's git directory");
@@ -48,7 +51,9 @@ bool mount_tree_is_project(const struct mount_tree *tree, const char *path)
 
 static int pin_target(const struct mount_tree *tree, const char *path)
 {
-    return equal(path, "/") ? make_below(tree->store, STAGE) : pin_below(tree->root, path);
+    if (equal(path, "/"))
+        return make_below(tree->store, STAGE);
+    return pin_below(tree->root, path);
 }
 
 static int mounted(struct mount_tree *tree, const char *what, const char *path, int r)
@@ -57,9 +62,14 @@ static int mounted(struct mount_tree *tree, const char *what, const char *path, 
         close_fd(&tree->root);
         tree->root = pin_below(tree->store, STAGE);
         /* Or the tree would appear inside itself, with any folder above the stage. */
-        r = tree->root < 0 ? tree->root : or_errno(mount(NULL, PIN_PATH(tree->root), NULL, MS_UNBINDABLE, NULL));
+        if (tree->root < 0)
+            r = tree->root;
+        else
+            r = or_errno(mount(NULL, PIN_PATH(tree->root), NULL, MS_UNBINDABLE, NULL));
     }
-    return r < 0 ? fail_with_cause(tree->error, r, "cannot mount %s at %s", what, path) : 0;
+    if (r < 0)
+        return fail_with_cause(tree->error, r, "cannot mount %s at %s", what, path);
+    return 0;
 }
 
 int mount_tree_bind(struct mount_tree *tree, const char *source, const char *path, unsigned attributes)
@@ -82,8 +92,9 @@ int mount_tree_mount(struct mount_tree *tree, const char *type, const char *path
 {
     auto_close int target = pin_target(tree, path);
 
-    return mounted(tree, type, path,
-                   target < 0 ? target : or_errno(mount(type, PIN_PATH(target), type, flags | MS_NOSUID, options)));
+    if (target < 0)
+        return mounted(tree, type, path, target);
+    return mounted(tree, type, path, or_errno(mount(type, PIN_PATH(target), type, flags | MS_NOSUID, options)));
 }
 
 /* The top of an overlay has the mode and the owner of its upper folder. */
@@ -102,23 +113,43 @@ static int make_layer(const struct mount_tree *tree, int layer, const char *path
     return remove_tree(layer, "work/work");
 }
 
+static int open_layer(const struct mount_tree *tree, const char *path, int lower)
+{
+    auto_free char *name = layer_name(path);
+    auto_close int layer = -1;
+    struct stat st;
+    int r;
+
+    if (!name)
+        return -ENOMEM;
+    if (fstat(lower, &st) < 0)
+        return last_error();
+    layer = make_below(tree->store, name);
+    if (layer < 0)
+        return layer;
+    r = make_layer(tree, layer, path, &st);
+    if (r < 0)
+        return r;
+    return take_fd(&layer);
+}
+
 int mount_tree_overlay(struct mount_tree *tree, const char *path)
 {
-    auto_free char *name = layer_name(path), *options = NULL;
-    auto_close int lower = or_errno(open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-    auto_close int layer = name ? make_below(tree->store, name) : -ENOMEM;
-    struct stat st;
-    int r = lower < 0 ? lower : layer < 0 ? layer : or_errno(fstat(lower, &st));
+    auto_close int lower = or_errno(open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)), layer = -1;
+    auto_free char *options = NULL;
+    int r = lower;
 
-    if (r == 0)
-        r = make_layer(tree, layer, path, &st);
+    if (lower >= 0)
+        r = layer = open_layer(tree, path, lower);
     if (r < 0)
         return fail_with_cause(tree->error, r, "cannot make the session's layer over %s", path);
     /* By descriptor, so that no comma or colon needs quoting. Unless it is volatile, its end syncs the whole disk. */
     options = format_text("lowerdir=/proc/self/fd/%d,upperdir=/proc/self/fd/%d/upper,workdir=/proc/self/fd/%d/work,"
                           "userxattr,index=off,volatile",
                           lower, layer, layer);
-    r = options ? mount_tree_mount(tree, "overlay", path, MS_NODEV, options) : -ENOMEM;
+    if (!options)
+        return -ENOMEM;
+    r = mount_tree_mount(tree, "overlay", path, MS_NODEV, options);
     if (r < 0)
         error_set(tree->error,
                   "cannot lay an overlay over %s: %s; this mode needs overlayfs (Linux 5.13), a folder with no mount "
@@ -165,5 +196,7 @@ int mount_tree_add_rule(struct mount_tree *tree, enum effect effect, enum subjec
 {
     int r = anchor_literally(tree->policy, &(struct rule){ effect, ORIGIN_DEFAULT, subject, why }, path);
 
-    return r < 0 ? fail_with_cause(tree->error, r, "cannot build the policy") : 0;
+    if (r < 0)
+        return fail_with_cause(tree->error, r, "cannot build the policy");
+    return 0;
 }

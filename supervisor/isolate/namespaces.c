@@ -42,15 +42,19 @@ static int write_own(const char *name, const char *text)
 {
     auto_close int fd = process_open(getpid(), name, O_WRONLY);
 
-    return fd < 0 ? fd : write_all(fd, text, strlen(text));
+    if (fd < 0)
+        return fd;
+    return write_all(fd, text, strlen(text));
 }
 
-/* Abstract sockets belong to the network namespace, and --net alone leaves them open. */
 static int namespaces_for(const struct setup *setup)
 {
     if (setup->settings.mode != MODE_CONTAINER)
         return CLONE_NEWNS;
-    return CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | (setup->policy.network == NETWORK_NONE ? CLONE_NEWNET : 0);
+    if (setup->policy.network != NETWORK_NONE)
+        return CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC;
+    /* Abstract sockets belong to the network namespace, and --net alone leaves them open. */
+    return CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWNET;
 }
 
 /* Root does without a user namespace where it can, so that files keep their owners. Returns whether there is one. */
@@ -70,7 +74,9 @@ static int enter_namespaces(const struct setup *setup, struct error *error)
         r = write_own("uid_map", users);
     if (r == 0)
         r = write_own("gid_map", groups);
-    return r < 0 ? refused(error, r, "make a user namespace") : true;
+    if (r >= 0)
+        return true;
+    return refused(error, r, "make a user namespace");
 }
 
 /* The broker would otherwise lend an ordinary user's command the rights that the namespace came with. */
@@ -96,11 +102,20 @@ static int build_and_enter_tree(const struct run *run, bool owns_one_id, struct 
     mode_t mask = umask(022);
     int r = mount_tree_open(&tree);
 
+    if (r < 0 && *error->text)
+        return r;
     if (r < 0)
-        return *error->text ? r : refused(error, r, "mount in a namespace");
-    r = contained ? reduce_environment(run->setup->world.home, &run->setup->settings.keep_env) : 0;
-    if (r == 0)
-        r = contained ? build_container(&tree) : build_quarantine(&tree);
+        return refused(error, r, "mount in a namespace");
+    if (contained)
+        r = reduce_environment(run->setup->world.home, &run->setup->settings.keep_env);
+    else
+        r = 0;
+    if (r == 0) {
+        if (contained)
+            r = build_container(&tree);
+        else
+            r = build_quarantine(&tree);
+    }
     if (r == 0)
         r = mount_tree_enter(&tree);
     if (r == 0 && geteuid() != 0)
@@ -213,8 +228,10 @@ pid_t fork_supervisor(const struct run *run, struct front_pipe *pipe)
 static pid_t number_in_container(pid_t pid)
 {
     auto_buf status = { 0 };
-    char *field = process_read(pid, "status", &status) == 0 ? strstr(buf_text(&status), "\nNSpid:") : NULL;
+    char *field = NULL;
 
+    if (process_read(pid, "status", &status) == 0)
+        field = strstr(buf_text(&status), "\nNSpid:");
     if (!field || strtol(field + strlen("\nNSpid:"), &field, 10) != pid)
         return 0;
     return (pid_t)strtol(field, NULL, 10);

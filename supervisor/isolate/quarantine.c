@@ -55,7 +55,9 @@ static int add_top(struct strv *tops, const char *place)
         copy_text(path, sizeof(path), parent);
         st = above;
     }
-    return strv_contains(tops, path) ? 0 : strv_add(tops, path);
+    if (strv_contains(tops, path))
+        return 0;
+    return strv_add(tops, path);
 }
 
 static int add_entries(struct strv *tops, const char *folder)
@@ -78,12 +80,16 @@ static int add_entries(struct strv *tops, const char *folder)
 static int add_search_path(struct strv *tops)
 {
     const char *search_path = getenv("PATH");
-    auto_free char *listed = strdup(search_path ? search_path : "");
-    int r = listed ? 0 : -ENOMEM;
+    auto_free char *listed = strdup(text_or(search_path, ""));
+    int r = 0;
 
+    if (!listed)
+        r = -ENOMEM;
     for (char *rest = listed, *folder; r == 0 && (folder = strsep(&rest, ":"));) {
-        auto_free char *real = *folder == '/' && access(folder, W_OK) == 0 ? realpath(folder, NULL) : NULL;
+        auto_free char *real = NULL;
 
+        if (*folder == '/' && access(folder, W_OK) == 0)
+            real = realpath(folder, NULL);
         if (real)
             r = add_top(tops, real);
     }
@@ -96,8 +102,9 @@ static int find_user_places(const struct mount_tree *tree, struct strv *tops)
     const char *home = tree->setup->world.home;
     int r = session_layers(tree->session, tops);
 
-    if (r == 0)
-        r = add_top(tops, home);
+    if (r < 0)
+        return r;
+    r = add_top(tops, home);
     for (size_t i = 0; r == 0 && i < policy->count; i++) {
         const struct rule *rule = &policy->rules[i];
         bool usual = rule->origin == ORIGIN_DEFAULT && path_within(rule->path, home);
@@ -107,15 +114,20 @@ static int find_user_places(const struct mount_tree *tree, struct strv *tops)
     }
     for (size_t i = 0; r == 0 && i < COUNT(searched); i++)
         r = add_entries(tops, searched[i]);
-    return r < 0 ? r : add_search_path(tops);
+    if (r < 0)
+        return r;
+    return add_search_path(tops);
 }
 
 /* Root can write anywhere, and can lay an overlay over a whole mount. */
 static int find_mounts(struct strv *tops)
 {
     auto_fclose FILE *table = fopen("/proc/self/mounts", "re");
-    int r = table ? strv_add(tops, "/") : last_error();
+    int r;
 
+    if (!table)
+        return last_error();
+    r = strv_add(tops, "/");
     for (const struct mntent *entry; r == 0 && (entry = getmntent(table));)
         if (!is_kernel_path(entry->mnt_dir) && !strv_contains(tops, entry->mnt_dir))
             r = strv_add(tops, entry->mnt_dir);
@@ -135,7 +147,9 @@ static int keep_read_only(struct mount_tree *tree, const char *path, const char 
     /* The broker lets a process write a few of its own files in /proc. */
     int r = mount_tree_bind(tree, path, path, equal(path, "/proc") ? 0 : MOUNT_ATTR_RDONLY);
 
-    return r < 0 ? r : mount_tree_add_rule(tree, EFFECT_READ_ONLY, SUBJECT_OTHER, why, path);
+    if (r < 0)
+        return r;
+    return mount_tree_add_rule(tree, EFFECT_READ_ONLY, SUBJECT_OTHER, why, path);
 }
 
 static int open_up(struct mount_tree *tree, const char *path)
@@ -143,15 +157,18 @@ static int open_up(struct mount_tree *tree, const char *path)
     bool temporary = among(path, "/tmp /var/tmp /dev/shm");
     int r = mount_tree_add_rule(tree, EFFECT_OPENING, SUBJECT_OTHER, "the quarantine", path);
 
-    return r < 0 ? r
-                 : mount_tree_add_rule(tree, EFFECT_READ_WRITE, temporary ? SUBJECT_SHARED_TEMPORARY : SUBJECT_OTHER,
-                                       "the quarantine", path);
+    if (r < 0)
+        return r;
+    return mount_tree_add_rule(tree, EFFECT_READ_WRITE, temporary ? SUBJECT_SHARED_TEMPORARY : SUBJECT_OTHER,
+                               "the quarantine", path);
 }
 
 /* The host may have removed a folder since it was found, or the session in an earlier run. */
 static int unless_gone(const char *path, int r)
 {
-    return r == -ENOENT && !equal(path, "/") ? 0 : r;
+    if (r == -ENOENT && !equal(path, "/"))
+        return 0;
+    return r;
 }
 
 /* In a user namespace no overlay can lie over a folder with a mount below it. Its subfolders get one each. */
@@ -165,15 +182,19 @@ static int cover_for_user(struct mount_tree *tree, const char *path, int depth, 
         return 0;
     r = mount_tree_overlay(tree, path);
     *count += r == 0;
+    if (r != -EINVAL && r < 0)
+        return unless_gone(path, r);
     if (r != -EINVAL)
-        return r < 0 ? unless_gone(path, r) : open_up(tree, path);
+        return open_up(tree, path);
     r = 0;
     if (depth < 2)
         list_folder_at(AT_FDCWD, path, &names);
     for (size_t i = 0; r == 0 && i < names.count; i++) {
         auto_free char *inner = path_join(path, names.items[i]);
 
-        r = inner ? cover_for_user(tree, inner, depth + 1, count) : -ENOMEM;
+        if (!inner)
+            return -ENOMEM;
+        r = cover_for_user(tree, inner, depth + 1, count);
     }
     return r;
 }
@@ -200,22 +221,33 @@ static int cover_host(struct mount_tree *tree)
 {
     auto_strv tops = { 0 };
     size_t count = 0;
-    int r = tree->owns_one_id ? find_user_places(tree, &tops) : find_mounts(&tops);
+    int r;
 
+    if (tree->owns_one_id)
+        r = find_user_places(tree, &tops);
+    else
+        r = find_mounts(&tops);
     if (r < 0)
         return fail_with_cause(tree->error, r, "cannot find the folders to put under quarantine");
     strv_sort(&tops);
     mount_tree_sift_rules(tree, still_applies);
     if (tree->owns_one_id)
         r = mount_tree_bind(tree, "/", "/", MOUNT_ATTR_RDONLY);
-    if (r == 0 && tree->owns_one_id)
+    if (r < 0)
+        return r;
+    if (tree->owns_one_id)
         r = keep_read_only(tree, "/proc", "it belongs to the kernel");
     for (size_t i = 0; r == 0 && i < tops.count; i++)
-        if (!i || !equal(tops.items[i], tops.items[i - 1]))
-            r = tree->owns_one_id ? cover_for_user(tree, tops.items[i], 0, &count)
-                                  : cover_for_root(tree, tops.items[i], &count);
+        if (!i || !equal(tops.items[i], tops.items[i - 1])) {
+            if (tree->owns_one_id)
+                r = cover_for_user(tree, tops.items[i], 0, &count);
+            else
+                r = cover_for_root(tree, tops.items[i], &count);
+        }
     /* With no overlay at all this would be no quarantine. The latest refusal is described. */
-    return r < 0 || count ? r : -EINVAL;
+    if (r >= 0 && !count)
+        return -EINVAL;
+    return r;
 }
 
 /* A socket that is seen through an overlay leads nowhere, so each that the user has allowed is put on top. */
@@ -227,8 +259,10 @@ static int show_sockets(struct mount_tree *tree)
 
     for (size_t i = 0; r == 0 && i < policy->count; i++) {
         const char *path = policy->rules[i].path;
-        auto_close int there = policy->rules[i].effect == EFFECT_SOCKET ? pin_below(tree->root, path) : -1;
+        auto_close int there = -1;
 
+        if (policy->rules[i].effect == EFFECT_SOCKET)
+            there = pin_below(tree->root, path);
         if (there >= 0 && lstat(path, &st) == 0 && S_ISSOCK(st.st_mode) && !mount_tree_is_project(tree, path))
             r = mount_tree_bind(tree, path, path, MOUNT_ATTR_RDONLY);
     }
@@ -239,19 +273,27 @@ int build_quarantine(struct mount_tree *tree)
 {
     const struct strv *projects = &tree->setup->policy.projects;
     auto_free char *sessions = path_parent(tree->session->path);
-    int r = sessions ? cover_host(tree) : -ENOMEM;
+    int r;
 
+    if (!sessions)
+        return -ENOMEM;
+    r = cover_host(tree);
     for (size_t i = 0; r == 0 && i < tree->git_folders.count; i++)
         r = mount_tree_bind(tree, tree->git_folders.items[i], tree->git_folders.items[i], 0);
     for (size_t i = 0; r == 0 && i < projects->count; i++) {
         r = mount_tree_bind(tree, projects->items[i], projects->items[i], 0);
-        if (r == 0)
-            r = mount_tree_add_rule(tree, EFFECT_OPENING, SUBJECT_OTHER, "the project", projects->items[i]);
+        if (r < 0)
+            return r;
+        r = mount_tree_add_rule(tree, EFFECT_OPENING, SUBJECT_OTHER, "the project", projects->items[i]);
     }
-    if (r == 0)
-        r = show_sockets(tree);
+    if (r < 0)
+        return r;
+    r = show_sockets(tree);
+    if (r < 0)
+        return r;
     /* An overlay must not be asked for its own upper folder, and no session reads another. */
-    if (r == 0)
-        r = mount_tree_bind(tree, tree->state, tree->state, MOUNT_ATTR_RDONLY);
-    return r < 0 ? r : mount_tree_mount(tree, "tmpfs", sessions, MS_RDONLY, "mode=755");
+    r = mount_tree_bind(tree, tree->state, tree->state, MOUNT_ATTR_RDONLY);
+    if (r < 0)
+        return r;
+    return mount_tree_mount(tree, "tmpfs", sessions, MS_RDONLY, "mode=755");
 }

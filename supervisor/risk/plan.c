@@ -30,7 +30,9 @@ static int plan_words(struct plan *plan, char *const *words)
     if (!plan->line.commands)
         return -ENOMEM;
     plan->line.count = 1;
-    return strv_add_all(&plan->argv, words) < 0 ? -ENOMEM : strv_add_all(&plan->line.commands[0].words, words);
+    if (strv_add_all(&plan->argv, words) < 0)
+        return -ENOMEM;
+    return strv_add_all(&plan->line.commands[0].words, words);
 }
 
 static int add_allowlist_entry(struct plan *plan, struct entry entry)

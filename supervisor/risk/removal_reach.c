@@ -39,7 +39,9 @@ static char *resolve(const struct risk_context *context, const char *target)
         if (!context->is_unexpanded || !words[i].value || !rest || (*rest && *rest != '/'))
             continue;
         expanded = format_text("%s%s", words[i].value, rest);
-        return expanded ? risk_target_resolve(context, expanded) : NULL;
+        if (!expanded)
+            return NULL;
+        return risk_target_resolve(context, expanded);
     }
     return risk_target_resolve(context, target);
 }
@@ -102,5 +104,7 @@ enum removal_reach removal_reach_of(const struct risk_context *context, const st
         if (of_parent > reach && name_all_in(context, &paths, parent))
             reach = of_parent;
     }
-    return is_selective(risk) && reach != REACHES_HOME ? REACHES_LESS : reach;
+    if (is_selective(risk) && reach != REACHES_HOME)
+        return REACHES_LESS;
+    return reach;
 }

@@ -126,7 +126,7 @@ static bool is_allowlisted_and_safe(const struct plan *plan)
 static char *path_with_writable_last(const struct setup *setup)
 {
     const char *path = getenv("PATH");
-    auto_free char *listed = strdup(path ? path : "");
+    auto_free char *listed = strdup(text_or(path, ""));
     auto_buf safe = { 0 }, writable = { 0 };
 
     for (char *rest = listed, *folder; (folder = strsep(&rest, ":"));)

@@ -135,7 +135,9 @@ static int deliver(const struct report *report, const struct buf *line)
     if (report->folder >= 0)
         return replace_file_at(report->folder, path_name(report->path), line->data, line->length, 0666);
     fd = stream_open(report->stream);
-    return fd < 0 ? fd : write_all(fd, line->data, line->length);
+    if (fd < 0)
+        return fd;
+    return write_all(fd, line->data, line->length);
 }
 
 void report_write(const struct report *report, const struct front *front, const char *failure)

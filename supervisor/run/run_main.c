@@ -48,7 +48,9 @@ static int plan_command(struct front *front, struct error *error)
     struct plan *plan = &front->plan;
     int r = plan_make(plan, &front->setup, request->line, request->words, error);
 
-    if (r == 0 && request->cwd_fd)
+    if (r < 0)
+        return r;
+    if (request->cwd_fd)
         r = tell_cwd(plan, request->cwd_fd, error);
     if (r < 0)
         return r;

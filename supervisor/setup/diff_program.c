@@ -9,7 +9,7 @@
 /* With a NULL `setup`, all of the folders are trusted. */
 static char *search(const char *folders, const struct setup *setup)
 {
-    auto_free char *listed = strdup(folders ? folders : "");
+    auto_free char *listed = strdup(text_or(folders, ""));
 
     for (char *rest = listed, *folder; (folder = strsep(&rest, ":"));) {
         auto_free char *path = path_join(folder, "diff");

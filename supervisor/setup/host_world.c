@@ -25,7 +25,9 @@ static enum file_kind kind(const char *path)
         return FILE_ABSENT;
     if (!S_ISDIR(st.st_mode))
         return FILE_PLAIN;
-    return (st.st_mode & S_IWOTH) && (st.st_mode & S_ISVTX) ? FILE_SHARED_FOLDER : FILE_FOLDER;
+    if ((st.st_mode & S_IWOTH) && (st.st_mode & S_ISVTX))
+        return FILE_SHARED_FOLDER;
+    return FILE_FOLDER;
 }
 
 /* Password managers serve a `.env` through a FIFO, and take even an open for a request. */
@@ -57,8 +59,10 @@ static bool same_file(const char *a, const char *b)
 static bool ignores_case(const char *path)
 {
     auto_free char *lower = path_join(path, ".git"), *upper = path_join(path, ".GIT"), *flipped = strdup(path);
-    char *letter = flipped ? strpbrk(path_name(flipped), "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ") : NULL;
+    char *letter = NULL;
 
+    if (flipped)
+        letter = strpbrk(path_name(flipped), "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
     if (!lower || !upper || !flipped)
         return true;
     if (letter)
@@ -77,8 +81,10 @@ static bool has_listed_home(const struct world *world)
 /* Inside a run stile can grant nothing, and reading a hidden `.env` would count as a denial. */
 int host_read_env_files(struct world *world, const char *folder, struct error *error)
 {
-    int r = inside_sandbox() ? 0 : distrust_env_files(world, folder);
+    int r = 0;
 
+    if (!inside_sandbox())
+        r = distrust_env_files(world, folder);
     if (r < 0)
         return fail_with_cause(error, r, "cannot read the project's .env");
     if (strv_contains(&world->untrusted, "HOME") && !has_listed_home(world))
@@ -100,7 +106,9 @@ static int set_home(struct world *world, const char *home, struct error *error)
     if (r < 0)
         return fail_with_cause(error, r, "cannot resolve %s", home);
     world->home = resolved;
-    return world->cwd ? host_read_env_files(world, world->cwd, error) : 0;
+    if (!world->cwd)
+        return 0;
+    return host_read_env_files(world, world->cwd, error);
 }
 
 int host_world(struct world *world, struct error *error)
@@ -131,5 +139,7 @@ int distrust_added_variables(struct world *world, struct error *error)
     for (char **entry = environ; r == 0 && *entry; entry++)
         if (!strv_contains(&at_start, *entry) && !after_prefix(*entry, "HOME=") && !after_prefix(*entry, "PATH="))
             r = distrust_variable(world, *entry, strcspn(*entry, "="));
-    return r < 0 ? fail_with_cause(error, r, "cannot read the environment") : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot read the environment");
+    return 0;
 }

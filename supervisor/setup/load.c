@@ -37,7 +37,9 @@ static int apply_if_present(struct setup *setup, struct settings_file file, stru
     auto_buf text = { 0 };
     int r = read_file_at(AT_FDCWD, file.name, MAX_SETTINGS_SIZE, &text);
 
-    return r == -ENOENT || r == -ENOTDIR ? 0 : apply_text(setup, file, &text, r, error);
+    if (r == -ENOENT || r == -ENOTDIR)
+        return 0;
+    return apply_text(setup, file, &text, r, error);
 }
 
 static int apply_project_file(struct setup *setup, const char *project, struct error *error)
@@ -54,9 +56,12 @@ static int apply_user_files(struct setup *setup, struct error *error)
     const struct world *world = &setup->world;
     int r = choose_user_settings(setup, error);
 
-    if (r == 0)
-        r = apply_if_present(setup, (struct settings_file){ .name = world->settings }, error);
-    if (r == 0 && world->other_settings)
+    if (r < 0)
+        return r;
+    r = apply_if_present(setup, (struct settings_file){ .name = world->settings }, error);
+    if (r < 0)
+        return r;
+    if (world->other_settings)
         r = apply_if_present(setup, (struct settings_file){ .name = world->other_settings, .only_tightens = true },
                              error);
     return r;
@@ -67,8 +72,12 @@ static int apply_named(struct setup *setup, const char *name, struct error *erro
 {
     auto_close int fd = open(name, O_RDONLY | O_NOCTTY | O_CLOEXEC);
     auto_buf text = { 0 };
-    int r = fd < 0 ? last_error() : read_all(fd, MAX_SETTINGS_SIZE, &text);
+    int r;
 
+    if (fd < 0)
+        r = last_error();
+    else
+        r = read_all(fd, MAX_SETTINGS_SIZE, &text);
     /* What a failed generator leaves. Taken for no settings, it would drop the rules that were meant. */
     if (r >= 0 && text.length == 0)
         return fail(error, -EINVAL, "%s: the policy is empty; for one with no settings, write {}", name);

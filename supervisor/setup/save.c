@@ -62,29 +62,47 @@ static int edit_text(const struct settings_file *file, const struct edit *edit, 
 {
     const char *dot = strchr(edit->key, '.');
     auto_free char *group = strndup(edit->key, strcspn(edit->key, ".")), *dumped = NULL;
+    const char *member = edit->key;
     auto_json *root = NULL;
+    json_t *object;
     int r = settings_parse(file, &root, error);
 
     if (r < 0)
         return r;
-    if (dot && !json_object_get(root, group))
-        json_object_set_new(root, group, json_object());
-    if (edit->apply(dot ? json_object_get(root, group) : root, dot ? dot + 1 : edit->key, edit->text) < 0)
+    object = root;
+    if (dot) {
+        if (!json_object_get(root, group))
+            json_object_set_new(root, group, json_object());
+        object = json_object_get(root, group);
+        member = dot + 1;
+    }
+    if (edit->apply(object, member, edit->text) < 0)
         return fail(error, -EINVAL, "%s: cannot change \"%s\", which has the wrong type", file->name, edit->key);
     dumped = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-    buf_printf(out, "%s\n", dumped ? dumped : "");
-    return !dumped || out->failed ? fail_with_cause(error, -ENOMEM, "cannot save %s", file->name) : 0;
+    buf_printf(out, "%s\n", text_or(dumped, ""));
+    if (!dumped || out->failed)
+        return fail_with_cause(error, -ENOMEM, "cannot save %s", file->name);
+    return 0;
 }
 
 /* The folder is locked, since the file is replaced. Anybody who can read it can hold that lock, so the wait is bounded.
  */
-static int lock_folder(const char *path)
+static int lock_folder_of(const char *path)
 {
     int64_t deadline = deadline_in(LOCK_SECONDS);
-    int r = make_folders(path, 0700);
-    auto_close int folder = r < 0 ? r : or_errno(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    auto_free char *parent = path_parent(path);
+    auto_close int folder = -1;
+    int r;
 
-    while (folder >= 0 && flock(folder, LOCK_EX | LOCK_NB) < 0) {
+    if (!parent)
+        return -ENOMEM;
+    r = make_folders(parent, 0700);
+    if (r < 0)
+        return r;
+    folder = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0)
+        return last_error();
+    while (flock(folder, LOCK_EX | LOCK_NB) < 0) {
         if (errno != EWOULDBLOCK || ms_until(deadline) == 0)
             return last_error();
         poll(NULL, 0, 2);
@@ -105,27 +123,35 @@ static int check_text(const struct world *world, const char *path, const struct 
 
 static int save(const struct world *world, const struct edit *edit, struct error *error)
 {
-    auto_free char *named = settings_path(world), *path = NULL, *parent = NULL;
+    auto_free char *named = settings_path(world), *path = NULL;
     auto_buf before = { 0 }, after = { 0 };
     struct stat st = { .st_mode = 0600 };
     auto_close int folder = -1;
-    /* Through links, as settings often live in a repository of dotfiles. */
-    int r = named ? resolve_links(world, "/", named, NULL, &path) : -ENOMEM;
+    int r;
 
-    parent = r < 0 ? NULL : path_parent(path);
-    r = folder = parent ? lock_folder(parent) : -ENOMEM;
-    if (r >= 0)
-        r = read_file_at(folder, path_name(path), MAX_SETTINGS_SIZE, &before);
-    if (r < 0 && (r != -ENOENT || folder < 0))
-        return fail_with_cause(error, r, "cannot save the settings in %s", named ? named : "?");
+    if (!named)
+        return fail_with_cause(error, -ENOMEM, "cannot save the settings");
+    /* Through links, as settings often live in a repository of dotfiles. */
+    r = resolve_links(world, "/", named, NULL, &path);
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot save the settings in %s", named);
+    folder = lock_folder_of(path);
+    if (folder < 0)
+        return fail_with_cause(error, folder, "cannot save the settings in %s", named);
+    r = read_file_at(folder, path_name(path), MAX_SETTINGS_SIZE, &before);
+    if (r < 0 && r != -ENOENT)
+        return fail_with_cause(error, r, "cannot save the settings in %s", named);
     r = edit_text(&(struct settings_file){ path, buf_text(&before), before.length }, edit, &after, error);
-    if (r == 0)
-        r = check_text(world, path, &after, error);
+    if (r < 0)
+        return r;
+    r = check_text(world, path, &after, error);
     if (r < 0)
         return r;
     fstatat(folder, path_name(path), &st, 0);
     r = replace_file_at(folder, path_name(path), after.data, after.length, st.st_mode & 0777);
-    return r < 0 ? fail_with_cause(error, r, "cannot save the settings in %s", path) : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot save the settings in %s", path);
+    return 0;
 }
 
 int save_entry(const struct world *world, const char *key, const char *text, struct error *error)

@@ -45,7 +45,9 @@ static int build_usual_policy(const struct setup *setup, struct settings *settin
                        &error);
     for (size_t i = 0; r == 0 && i < setup->policy.projects.count; i++)
         r = strv_add(&policy->projects, setup->policy.projects.items[i]);
-    return r < 0 ? r : policy_build(policy, &world, settings, &(struct strv){ 0 }, &error);
+    if (r < 0)
+        return r;
+    return policy_build(policy, &world, settings, &(struct strv){ 0 }, &error);
 }
 
 static bool is_in_reach(const struct world *world, const struct policy *policy, const char *path)
@@ -101,7 +103,10 @@ static int follow_config_home(struct setup *setup, const char *value)
 
     while (named && named[1] && ends_with(named, "/"))
         named[strlen(named) - 1] = '\0';
-    moved = named ? path_join(named, IN_CONFIG_HOME) : NULL;
+    if (named)
+        moved = path_join(named, IN_CONFIG_HOME);
+    else
+        moved = NULL;
     if (!moved)
         return -ENOMEM;
     if (equal(moved, world->settings))
@@ -141,11 +146,13 @@ static int choose(struct setup *setup)
     struct world *world = &setup->world;
     const char *value = world->variable("XDG_CONFIG_HOME"), *home = truer_home(world);
 
-    world->settings = path_join(home ? home : world->home, IN_HOME);
+    world->settings = path_join(text_or(home, world->home), IN_HOME);
     if (!world->settings)
         return -ENOMEM;
+    if (!home && (!value || *value != '/'))
+        return 0;
     if (!home)
-        return value && *value == '/' ? follow_config_home(setup, value) : 0;
+        return follow_config_home(setup, value);
     world->other_settings = path_join(world->home, IN_HOME);
     if (!world->other_settings)
         return -ENOMEM;
@@ -157,5 +164,7 @@ int choose_user_settings(struct setup *setup, struct error *error)
 {
     int r = choose(setup);
 
-    return r < 0 ? fail_with_cause(error, r, "cannot find your settings") : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot find your settings");
+    return 0;
 }

@@ -7,16 +7,22 @@
 const char *shown_path(const struct setup *setup, const char *path)
 {
     const char *cwd = setup->world.cwd;
-    const char *rest = cwd && !equal(cwd, "/") ? path_below(path, cwd) : NULL;
+    const char *rest = NULL;
 
-    return rest && *rest ? rest : path;
+    if (cwd && !equal(cwd, "/"))
+        rest = path_below(path, cwd);
+    if (rest && *rest)
+        return rest;
+    return path;
 }
 
 void describe_ruling(struct buf *out, const struct setup *setup, const struct ruling *ruling)
 {
     const struct rule *rule = ruling->rule;
-    const char *path = rule ? shown_path(setup, rule->path) : NULL;
+    const char *path = NULL;
 
+    if (rule)
+        path = shown_path(setup, rule->path);
     if (!rule && !setup->policy.projects.count)
         buf_add_text(out,
                      "it is read-only in the sandbox, which has no project when started in or above the home folder");

@@ -14,19 +14,28 @@ static bool is_local(struct in_addr ip)
     return ntohl(ip.s_addr) >> 24 == 127 || !ip.s_addr;
 }
 
-static void describe_ip(struct address *address, bool six)
+static void describe_ipv4(struct address *address)
+{
+    const struct sockaddr_in *v4 = (const struct sockaddr_in *)&address->bytes;
+    char ip[INET_ADDRSTRLEN] = "";
+
+    inet_ntop(AF_INET, &v4->sin_addr, ip, sizeof(ip));
+    snprintf(address->text, sizeof(address->text), "%s:%u", ip, ntohs(v4->sin_port));
+    if (is_local(v4->sin_addr))
+        address->connection.kind = CONNECTION_LOOPBACK;
+}
+
+static void describe_ipv6(struct address *address)
 {
     const struct sockaddr_in6 *v6 = (const struct sockaddr_in6 *)&address->bytes;
-    const struct sockaddr_in *v4 = (const struct sockaddr_in *)&address->bytes;
     struct in_addr mapped = { v6->sin6_addr.s6_addr32[3] };
-    bool local = six ? IN6_IS_ADDR_LOOPBACK(&v6->sin6_addr) || IN6_IS_ADDR_UNSPECIFIED(&v6->sin6_addr) ||
-                           (IN6_IS_ADDR_V4MAPPED(&v6->sin6_addr) && is_local(mapped))
-                     : is_local(v4->sin_addr);
     char ip[INET6_ADDRSTRLEN] = "";
 
-    inet_ntop(six ? AF_INET6 : AF_INET, six ? (const void *)&v6->sin6_addr : &v4->sin_addr, ip, sizeof(ip));
-    snprintf(address->text, sizeof(address->text), six ? "[%s]:%u" : "%s:%u", ip, ntohs(v4->sin_port));
-    address->connection.kind = local ? CONNECTION_LOOPBACK : CONNECTION_REMOTE;
+    inet_ntop(AF_INET6, &v6->sin6_addr, ip, sizeof(ip));
+    snprintf(address->text, sizeof(address->text), "[%s]:%u", ip, ntohs(v6->sin6_port));
+    if (IN6_IS_ADDR_LOOPBACK(&v6->sin6_addr) || IN6_IS_ADDR_UNSPECIFIED(&v6->sin6_addr) ||
+        (IN6_IS_ADDR_V4MAPPED(&v6->sin6_addr) && is_local(mapped)))
+        address->connection.kind = CONNECTION_LOOPBACK;
 }
 
 static int describe_unix(struct job *job, struct address *address, struct place *place)
@@ -44,10 +53,13 @@ static int describe_unix(struct job *job, struct address *address, struct place 
     }
     copy_text(job->request.at.path, sizeof(*named), path);
     r = resolve_existing(job, &job->request.at, true, place);
-    if (r == 0)
-        r = job_permits(job, place->fd, W_OK);
-    if (r < 0 || !S_ISSOCK(place->st.st_mode))
-        return r < 0 ? r : -ECONNREFUSED;
+    if (r < 0)
+        return r;
+    r = job_permits(job, place->fd, W_OK);
+    if (r < 0)
+        return r;
+    if (!S_ISSOCK(place->st.st_mode))
+        return -ECONNREFUSED;
     address->connection.place = place;
     address->connection.address = place->path;
     copy_text(named->sun_path, sizeof(struct pin_name), PIN_PATH(place->fd));
@@ -77,9 +89,12 @@ int address_judge(struct job *job, enum op op, uint64_t pointer, uint32_t length
     sa_family_t family;
     int r;
 
-    *address = (struct address){ .length = length, .connection = { .op = op, .address = address->text } };
+    *address = (struct address){ .length = length,
+                                 .connection = { .kind = CONNECTION_REMOTE, .op = op, .address = address->text } };
     address->connection.binds_are_changes = job->broker->borrows;
-    r = length > sizeof(address->bytes) ? -EINVAL : caller_read(&job->caller, pointer, &address->bytes, length);
+    if (length > sizeof(address->bytes))
+        return -EINVAL;
+    r = caller_read(&job->caller, pointer, &address->bytes, length);
     if (r < 0)
         return r;
     family = address->bytes.ss_family;
@@ -88,11 +103,15 @@ int address_judge(struct job *job, enum op op, uint64_t pointer, uint32_t length
         family = AF_INET;
     if (family == AF_UNIX)
         r = describe_unix(job, address, place);
-    else if (family == AF_INET || family == AF_INET6)
-        describe_ip(address, family == AF_INET6);
+    else if (family == AF_INET)
+        describe_ipv4(address);
+    else if (family == AF_INET6)
+        describe_ipv6(address);
     else
         return job_act_as_caller(job);
-    return r < 0 ? r : address_admit(job, &address->connection);
+    if (r < 0)
+        return r;
+    return address_admit(job, &address->connection);
 }
 
 int64_t send_deadline(int fd)

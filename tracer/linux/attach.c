@@ -39,7 +39,9 @@ int attach_init(struct attach *attach, const struct broker *broker)
                                .lock = PTHREAD_MUTEX_INITIALIZER,
                                .changed = PTHREAD_COND_INITIALIZER,
                                .restarts.can_have_call_stops = tracee_loses_first_argument };
-    return attach->wake < 0 ? last_error() : 0;
+    if (attach->wake < 0)
+        return last_error();
+    return 0;
 }
 
 struct attached_thread *attach_find(const struct attach *attach, pid_t tid)
@@ -100,8 +102,10 @@ static bool is_kept_for_debugger(const struct attach *attach, pid_t tid)
 /* Returns whether the thread was not watched before. */
 static bool watch_thread(struct attach *attach, pid_t tid)
 {
-    struct attached_thread *thread = is_kept_for_debugger(attach, tid) ? NULL : seize(attach, tid);
+    struct attached_thread *thread = NULL;
 
+    if (!is_kept_for_debugger(attach, tid))
+        thread = seize(attach, tid);
     if (!thread || thread->watches_signals)
         return false;
     thread->watches_signals = true;
@@ -172,7 +176,9 @@ static struct attached_thread *interrupt(struct attach *attach, pid_t tid)
 {
     struct attached_thread *thread = seize(attach, tid);
 
-    return thread && ptrace(PTRACE_INTERRUPT, tid, 0, 0) == 0 ? thread : NULL;
+    if (!thread || ptrace(PTRACE_INTERRUPT, tid, 0, 0) != 0)
+        return NULL;
+    return thread;
 }
 
 static struct raw_call raw_call_of(const struct call *call)
@@ -314,7 +320,9 @@ int attach_release(struct attach *attach, const struct call *call, pid_t tid)
 
 static int make_stop(struct attach *attach, const struct attach_request *request)
 {
-    return interrupt(attach, request->tid) ? 0 : -EPERM;
+    if (!interrupt(attach, request->tid))
+        return -EPERM;
+    return 0;
 }
 
 /* A group stop may just have ended. Only a thread that looks for signals on its way out gets its call restarted. */

@@ -55,7 +55,9 @@ int broker_init(struct broker *broker, const struct policy *policy, const struct
     if (broker->own_descriptors < 0)
         return fail_with_cause(error, last_error(), "the sandbox needs /proc");
     broker->projects = calloc(policy->projects.count + 1, sizeof(int));
-    r = broker->projects ? identity_init(&broker->identity) : -ENOMEM;
+    if (!broker->projects)
+        return fail_with_cause(error, -ENOMEM, "cannot set up the broker");
+    r = identity_init(&broker->identity);
     if (r == 0)
         r = devices_init(&broker->devices, broker->own_descriptors);
     /* The kernel hides such a process, and all that it starts, from its own user. */
@@ -65,7 +67,9 @@ int broker_init(struct broker *broker, const struct policy *policy, const struct
                     "start it with the two alike");
     for (size_t i = 0; r >= 0 && i < policy->projects.count; i++)
         r = broker->projects[i] = or_errno(open(policy->projects.items[i], O_PATH | O_CLOEXEC));
-    return r < 0 ? fail_with_cause(error, r, "cannot set up the broker") : 0;
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot set up the broker");
+    return 0;
 }
 
 int broker_ready(struct broker *broker)
@@ -213,33 +217,44 @@ static int refuse_unreadable(struct job *job, const struct syscall_row *row)
 static int serve(struct job *job, const struct call *call)
 {
     bool foreign = call->arch != architecture.audit || (call->nr & X32_CALL_BIT);
-    const struct syscall_row *row = foreign ? NULL : syscall_row_for(call->nr, call->args);
+    const struct syscall_row *row = NULL;
     int r;
 
+    if (!foreign)
+        row = syscall_row_for(call->nr, call->args);
     if (foreign) {
         job_refuse_call(job, "32-bit-call", "only this processor's own system calls are checked", -ENOSYS);
         return report_denial(job);
     }
-    if (!row || is_probe(call))
-        return row ? -PROBE_ERRNO : -ENOSYS;
+    if (!row)
+        return -ENOSYS;
+    if (is_probe(call))
+        return -PROBE_ERRNO;
     if (!servers[row->kind]) {
-        job_refuse_call(job, row->name, row->why ? row->why : "it is not allowed", -EPERM);
+        job_refuse_call(job, row->name, text_or(row->why, "it is not allowed"), -EPERM);
         return report_denial(job);
     }
-    r = kernel_lacks(row) ? -ENOSYS : decode_call(&job->caller, row, &job->request);
+    if (kernel_lacks(row))
+        r = -ENOSYS;
+    else
+        r = decode_call(&job->caller, row, &job->request);
     if (r == DECODED_NOTHING)
         return 0;
     if (r == 0)
         r = serve_until_settled(job, row);
-    return r == -EPERM && is_unreadable(&job->caller) ? refuse_unreadable(job, row) : r;
+    if (r != -EPERM || !is_unreadable(&job->caller))
+        return r;
+    return refuse_unreadable(job, row);
 }
 
 static void debug_call(const struct job *job, const struct call *call)
 {
-    const struct syscall_row *row = call->arch == architecture.audit ? syscall_row_for(call->nr, call->args) : NULL;
+    const struct syscall_row *row = NULL;
     const struct reply *reply = &job->reply;
     auto_buf line = { 0 };
 
+    if (call->arch == architecture.audit)
+        row = syscall_row_for(call->nr, call->args);
     if (row)
         buf_add_text(&line, row->name);
     else

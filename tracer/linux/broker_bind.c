@@ -41,8 +41,10 @@ static int bind_in_own_task(void *argument)
     const struct request *request = &binding->job->request;
     int landlock = binding->job->broker->landlock;
     struct sockaddr_un by_name = { AF_UNIX };
-    int r = landlock ? floor_lay_for_socket(landlock, binding->place->folder) : 0;
+    int r = 0;
 
+    if (landlock)
+        r = floor_lay_for_socket(landlock, binding->place->folder);
     umask((mode_t)binding->mask);
     copy_text(by_name.sun_path, sizeof(by_name.sun_path), binding->place->name);
     if (r == 0 && (*request->at.path == '/' || fchdir(binding->cwd) == 0) && words_agree(binding))
@@ -77,8 +79,10 @@ static int judge_name(struct job *job, struct place *place)
 
     if (r < 0)
         return r;
-    if (place->exists || place->slash)
-        return place->exists ? -EADDRINUSE : -ENOENT;
+    if (place->exists)
+        return -EADDRINUSE;
+    if (place->slash)
+        return -ENOENT;
     if (!job_may(job, OP_BIND, place, NEED_MAKE_FILE))
         return job_refused_unless(job_permits(job, place->folder, W_OK | X_OK));
     return 0;
@@ -96,19 +100,34 @@ int serve_bind(struct job *job)
 
     if (!named && !job->broker->landlock && job->broker->borrows) {
         socket = caller_borrow(&job->caller, (int)request->values[0]);
-        r = socket < 0 ? socket : job_act_as_caller(job);
-        return r < 0 ? r : or_errno(bind(socket, request->data, (socklen_t)request->size));
+        if (socket < 0)
+            return socket;
+        r = job_act_as_caller(job);
+        if (r < 0)
+            return r;
+        return or_errno(bind(socket, request->data, (socklen_t)request->size));
     }
     /* Should the address turn into a path meanwhile, the floor refuses it, or keeps it to the writable roots. */
     if (!named || !job->broker->borrows) {
-        r = named ? judge_name(job, &place) : 0;
-        return r < 0 ? r : job_continue(job);
+        if (named)
+            r = judge_name(job, &place);
+        else
+            r = 0;
+        if (r < 0)
+            return r;
+        return job_continue(job);
     }
     binding.socket = socket = caller_borrow(&job->caller, (int)request->values[0]);
     binding.cwd = cwd = caller_pin(&job->caller, AT_FDCWD);
     binding.mask = caller_umask(&job->caller);
-    if (socket < 0 || cwd < 0 || binding.mask < 0)
-        return socket < 0 ? socket : cwd < 0 ? cwd : binding.mask;
+    if (socket < 0)
+        return socket;
+    if (cwd < 0)
+        return cwd;
+    if (binding.mask < 0)
+        return binding.mask;
     r = judge_name(job, &place);
-    return r < 0 ? r : job_make_change(job, &change, bind_name, &binding);
+    if (r < 0)
+        return r;
+    return job_make_change(job, &change, bind_name, &binding);
 }

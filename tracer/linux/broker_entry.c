@@ -11,7 +11,9 @@ static int check_new_name(const struct place *place, bool folder)
 {
     if (place->exists || place->dots)
         return -EEXIST;
-    return place->slash && !folder ? -ENOENT : 0;
+    if (place->slash && !folder)
+        return -ENOENT;
+    return 0;
 }
 
 static int natural_creation(const struct job *job, const struct place *place)
@@ -38,8 +40,10 @@ static int natural_removal(const struct job *job, const struct place *place)
 static bool has_entries(const struct place *place)
 {
     auto_close int fd = openat(place->folder, place->name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    auto_closedir DIR *dir = fd < 0 ? NULL : fdopendir(fd);
+    auto_closedir DIR *dir = NULL;
 
+    if (fd >= 0)
+        dir = fdopendir(fd);
     if (!dir)
         return false;
     take_fd(&fd);
@@ -58,7 +62,9 @@ static int natural_loss(const struct job *job, const struct place *place, bool a
         return r;
     if (as_folder != S_ISDIR(place->st.st_mode))
         return as_folder ? -ENOTDIR : -EISDIR;
-    return as_folder && has_entries(place) ? -ENOTEMPTY : 0;
+    if (as_folder && has_entries(place))
+        return -ENOTEMPTY;
+    return 0;
 }
 
 /* `details` is the mode. */
@@ -133,15 +139,19 @@ int serve_link(struct job *job)
     struct change change = { CHANGE_MAKE, OP_LINK, &to, .linked = &from };
     int r = resolve_existing(job, &request->at, request->flags & AT_SYMLINK_FOLLOW, &from);
 
-    if (r == 0)
-        r = resolve(job, &request->to, LOOKUP_NAME, &to);
-    if (r == 0)
-        r = check_new_name(&to, false);
+    if (r < 0)
+        return r;
+    r = resolve(job, &request->to, LOOKUP_NAME, &to);
+    if (r < 0)
+        return r;
+    r = check_new_name(&to, false);
     if (r < 0)
         return r;
     if (S_ISDIR(from.st.st_mode)) {
         r = job_permits(job, to.folder, W_OK | X_OK);
-        return r < 0 && from.st.st_uid == (uid_t)setfsuid((uid_t)-1) ? r : -EPERM;
+        if (r >= 0 || from.st.st_uid != (uid_t)setfsuid((uid_t)-1))
+            return -EPERM;
+        return r;
     }
     if (!job_may(job, change.op, &to, S_ISLNK(from.st.st_mode) ? NEED_MAKE_TREE : NEED_MAKE_FILE))
         return job_refused_unless(natural_creation(job, &to));
@@ -184,8 +194,10 @@ int serve_unlink(struct job *job)
     struct change change = { CHANGE_REMOVE, folder ? OP_RMDIR : OP_DELETE, &place };
     int r = resolve(job, &job->request.at, LOOKUP_NAME, &place);
 
-    if (r < 0 || !place.exists)
-        return r < 0 ? r : -ENOENT;
+    if (r < 0)
+        return r;
+    if (!place.exists)
+        return -ENOENT;
     if (place.dots)
         return refuse_dots(&place, folder);
     if (place.slash && !folder)
@@ -224,11 +236,18 @@ static int refuse_rename(const struct job *job, const struct place *from, const 
         return -EXDEV;
     if (to->exists && from->st.st_dev == to->st.st_dev && from->st.st_ino == to->st.st_ino)
         return 0;
-    if (path_within(to->path, from->path) || path_within(from->path, to->path))
-        return swap || path_within(to->path, from->path) ? -EINVAL : -ENOTEMPTY;
+    if (path_within(to->path, from->path) || path_within(from->path, to->path)) {
+        if (swap || path_within(to->path, from->path))
+            return -EINVAL;
+        return -ENOTEMPTY;
+    }
     r = natural_removal(job, from);
-    if (r == 0)
-        r = to->exists && !swap ? natural_loss(job, to, S_ISDIR(from->st.st_mode)) : natural_creation(job, to);
+    if (r == 0) {
+        if (to->exists && !swap)
+            r = natural_loss(job, to, S_ISDIR(from->st.st_mode));
+        else
+            r = natural_creation(job, to);
+    }
     return job_refused_unless(r);
 }
 
@@ -274,8 +293,9 @@ int serve_rename(struct job *job)
     struct change change = { swap ? CHANGE_SWAP : CHANGE_MOVE, OP_RENAME, &from, &to };
     int r = resolve(job, &job->request.at, LOOKUP_NAME, &from);
 
-    if (r == 0)
-        r = resolve(job, &job->request.to, LOOKUP_NAME, &to);
+    if (r < 0)
+        return r;
+    r = resolve(job, &job->request.to, LOOKUP_NAME, &to);
     if (r < 0)
         return r;
     r = check_rename(flags, &from, &to);

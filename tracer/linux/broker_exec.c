@@ -23,7 +23,7 @@ struct pages {
 static int look(const struct caller *caller, struct pages *pages, uint64_t address, const char **ret)
 {
     uint64_t offset = address % PAGE, start = address - offset;
-    size_t kept = pages->read < KEPT_PAGES ? pages->read : KEPT_PAGES, index = 0;
+    size_t kept = SMALLER(pages->read, KEPT_PAGES), index = 0;
 
     while (index < kept && pages->starts[index] != start)
         index++;
@@ -124,9 +124,13 @@ static int read_lists(const struct job *job, struct strv *argv, struct strv *sec
 
     pages.read = 0;
     r = read_list(&job->caller, &pages, job->request.values[0], is_any, argv);
-    if (r == 0 && !argv->count)
+    if (r < 0)
+        return r;
+    if (!argv->count)
         r = strv_add(argv, "");
-    return r < 0 ? r : read_list(&job->caller, &pages, job->request.values[1], is_secret_entry, secrets);
+    if (r < 0)
+        return r;
+    return read_list(&job->caller, &pages, job->request.values[1], is_secret_entry, secrets);
 }
 
 /* The kernel opens a script's interpreter without a call that we could see. */
@@ -150,7 +154,9 @@ static int check_visible(struct job *job, const struct place *program, int depth
         return 0;
     path += strspn(path, " \t");
     copy_text(named.path, strcspn(path, " \t\n") + 1, path);
-    return resolve_existing(job, &named, true, &interpreter) < 0 ? 0 : check_visible(job, &interpreter, depth + 1);
+    if (resolve_existing(job, &named, true, &interpreter) < 0)
+        return 0;
+    return check_visible(job, &interpreter, depth + 1);
 }
 
 int serve_exec(struct job *job)
@@ -169,8 +175,9 @@ int serve_exec(struct job *job)
     if (r == 0 && job->broker->policy->hides)
         r = check_visible(job, &program, 0);
     job_act_as_supervisor(job);
-    if (r == 0)
-        r = read_lists(job, &argv, &secrets);
+    if (r < 0)
+        return r;
+    r = read_lists(job, &argv, &secrets);
     if (r < 0)
         return r;
     execution = (struct execution){

@@ -113,7 +113,9 @@ static int natural_error(const struct job *job, const struct operation *operatio
     if (operation->make == set_owner && uid != 0 && (uid_t)request->values[0] != (uid_t)-1 &&
         (uid_t)request->values[0] != uid)
         return -EPERM;
-    return owner ? 0 : -EPERM;
+    if (!owner)
+        return -EPERM;
+    return 0;
 }
 
 /* Writing to a stream or to /dev/null is allowed, and so is what comes with it: `touch /dev/null` is no denial. */

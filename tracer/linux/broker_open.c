@@ -23,8 +23,10 @@ static bool is_own_terminal(struct job *job, const struct stat *st)
 static bool is_harmless_proc_file(struct job *job, const struct place *place)
 {
     const char *rest = after_prefix(place->path, "/proc/");
-    long pid = rest ? strtol(rest, NULL, 10) : 0;
+    long pid = 0;
 
+    if (rest)
+        pid = strtol(rest, NULL, 10);
     return place->placement == PLACE_KNOWN && (pid == job->caller.tid || pid == caller_pid(&job->caller)) &&
            among(path_name(place->path), "comm oom_score_adj coredump_filter");
 }
@@ -33,8 +35,10 @@ static bool is_harmless_proc_file(struct job *job, const struct place *place)
 static bool is_readable_proc_file(struct job *job, const struct place *place)
 {
     const char *rest = after_prefix(place->path, "/proc/");
-    pid_t pid = rest ? (pid_t)strtol(rest, NULL, 10) : 0;
+    pid_t pid = 0;
 
+    if (rest)
+        pid = (pid_t)strtol(rest, NULL, 10);
     if (!rest)
         return equal(place->path, "/proc");
     if (!pid || pid == job->caller.tid || process_descends(pid, getpid()))
@@ -146,9 +150,13 @@ static int open_callers_terminal(struct job *job)
     snprintf(path, sizeof(path), major(caller.terminal) == TTY_MAJOR ? "/dev/tty%u" : "/dev/pts/%u",
              minor(caller.terminal));
     fd = open(path, (int)(job->request.flags & (O_ACCMODE | O_NONBLOCK | O_APPEND)) | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0 && errno == ENOENT)
+        return -ENXIO;
     if (fd < 0)
-        return errno == ENOENT ? -ENXIO : last_error();
-    return fstat(fd, &st) == 0 && st.st_rdev == caller.terminal ? take_fd(&fd) : -ENXIO;
+        return last_error();
+    if (fstat(fd, &st) != 0 || st.st_rdev != caller.terminal)
+        return -ENXIO;
+    return take_fd(&fd);
 }
 
 static int open_special(struct job *job, const struct place *place)
@@ -163,7 +171,10 @@ static int open_special(struct job *job, const struct place *place)
         return hand_over(job, open_callers_terminal(job));
     if (!job->caller.call->ops->waits(job->caller.call))
         return -ESRCH;
-    fd = device == DEVICE_OTHER && !(job->request.flags & O_NONBLOCK) ? reopen_slowly(job, place) : reopen(job, place);
+    if (device == DEVICE_OTHER && !(job->request.flags & O_NONBLOCK))
+        fd = reopen_slowly(job, place);
+    else
+        fd = reopen(job, place);
     if (fd >= 0 && device == DEVICE_NEW_TERMINAL)
         devices_add_terminal(&job->broker->devices, fd);
     return hand_over(job, fd);
@@ -214,12 +225,21 @@ static int open_existing(struct job *job, struct place *place)
 
     if ((flags & O_CREAT) && (flags & O_EXCL))
         return -EEXIST;
-    if (job->request.only_regular && !regular && (S_ISDIR(place->st.st_mode) ? !(flags & O_CREAT) : !place->slash))
-        return -ERROR_FILE_TYPE;
-    if (S_ISDIR(place->st.st_mode) ? writes || (flags & O_CREAT) : place->slash || (flags & O_DIRECTORY))
-        return S_ISDIR(place->st.st_mode) ? -EISDIR : -ENOTDIR;
-    if (S_ISLNK(place->st.st_mode) || S_ISSOCK(place->st.st_mode))
-        return S_ISLNK(place->st.st_mode) ? -ELOOP : -ENXIO;
+    if (S_ISDIR(place->st.st_mode)) {
+        if (job->request.only_regular && !(flags & O_CREAT))
+            return -ERROR_FILE_TYPE;
+        if (writes || (flags & O_CREAT))
+            return -EISDIR;
+    } else {
+        if (job->request.only_regular && !regular && !place->slash)
+            return -ERROR_FILE_TYPE;
+        if (place->slash || (flags & O_DIRECTORY))
+            return -ENOTDIR;
+    }
+    if (S_ISLNK(place->st.st_mode))
+        return -ELOOP;
+    if (S_ISSOCK(place->st.st_mode))
+        return -ENXIO;
     if ((flags & O_CREAT) && protected_from_creation(place))
         return -EACCES;
     if (!writes && in_procfs(place->fd, &place->st) && !is_readable_proc_file(job, place))
@@ -230,8 +250,10 @@ static int open_existing(struct job *job, struct place *place)
         return job_refused_unless(job_permits(job, place->fd, W_OK));
     if (!regular && !S_ISDIR(place->st.st_mode))
         return open_special(job, place);
+    if (!writes && !job->caller.call->ops->waits(job->caller.call))
+        return -ESRCH;
     if (!writes)
-        return job->caller.call->ops->waits(job->caller.call) ? hand_over(job, reopen(job, place)) : -ESRCH;
+        return hand_over(job, reopen(job, place));
     r = job_make_change(job, &change, open_for_writing, NULL);
     remember_if_deep(job->broker, place, r);
     return hand_over(job, r);
@@ -258,7 +280,9 @@ static int create(struct job *job, struct place *place)
         return mode;
     r = job_make_change(job, &change, open_new, &mode);
     remember_if_deep(job->broker, place, r);
-    return r == -EEXIST && !(flags & O_EXCL) ? JOB_AGAIN : hand_over(job, r);
+    if (r == -EEXIST && !(flags & O_EXCL))
+        return JOB_AGAIN;
+    return hand_over(job, r);
 }
 
 static int create_unnamed(struct job *job, const struct place *place)
@@ -325,23 +349,34 @@ int serve_open(struct job *job)
         return open_only_path(job);
     if ((flags & O_CREAT) && slash) {
         r = resolve(job, &request->at, LOOKUP_NAME, &place);
-        return r < 0 ? r : place.dots && exclusive ? -EEXIST : -EISDIR;
+        if (r < 0)
+            return r;
+        if (place.dots && exclusive)
+            return -EEXIST;
+        return -EISDIR;
     }
     r = resolve(job, &request->at, (flags & O_NOFOLLOW) || exclusive ? LOOKUP_NOFOLLOW : LOOKUP_FOLLOW, &place);
     if (r < 0)
         return r;
     if ((flags & O_CREAT) && place.slash && !place.dots)
         return -EISDIR;
+    if (!place.exists && !(flags & O_CREAT))
+        return -ENOENT;
     if (!place.exists)
-        return flags & O_CREAT ? create(job, &place) : -ENOENT;
-    return flags & O_UNNAMED ? create_unnamed(job, &place) : open_existing(job, &place);
+        return create(job, &place);
+    if (flags & O_UNNAMED)
+        return create_unnamed(job, &place);
+    return open_existing(job, &place);
 }
 
 int serve_queue(struct job *job)
 {
     const struct request *request = &job->request;
-    int mask = caller_umask(&job->caller), r = mask < 0 ? mask : job_act_as_caller(job);
+    int mask = caller_umask(&job->caller), r;
 
+    if (mask < 0)
+        return mask;
+    r = job_act_as_caller(job);
     if (r < 0)
         return r;
     job->reply = (struct reply){ REPLY_DESCRIPTOR, .close_on_exec = true };
@@ -357,10 +392,13 @@ int serve_access(struct job *job)
 
     job->real_ids = !(request->flags & AT_EACCESS);
     r = resolve_existing(job, &request->at, !(request->flags & AT_SYMLINK_NOFOLLOW), &place);
-    if (r == 0)
-        r = job_permits(job, place.fd, (int)request->mode);
+    if (r < 0)
+        return r;
+    r = job_permits(job, place.fd, (int)request->mode);
     /* Connecting to a socket needs write permission, and changes nothing. */
     if (r < 0 || S_ISSOCK(place.st.st_mode))
         return r;
-    return may_write(job, OP_ACCESS, &place) ? 0 : -EROFS;
+    if (!may_write(job, OP_ACCESS, &place))
+        return -EROFS;
+    return 0;
 }

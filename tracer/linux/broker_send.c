@@ -35,18 +35,21 @@ static void parcel_free(struct parcel *parcel)
 static int gather(const struct caller *caller, const struct iovec *pieces, size_t count, struct parcel *parcel)
 {
     size_t total = 0;
-    int r = 0;
 
     for (size_t i = 0; i < count; i++)
-        total += pieces[i].iov_len < MAX_MESSAGE - total ? pieces[i].iov_len : MAX_MESSAGE - total;
+        total += SMALLER(pieces[i].iov_len, MAX_MESSAGE - total);
     parcel->data = malloc(total + 1);
-    for (size_t i = 0; parcel->data && r == 0 && i < count; i++) {
-        size_t size = pieces[i].iov_len < total - parcel->size ? pieces[i].iov_len : total - parcel->size;
+    if (!parcel->data)
+        return -ENOMEM;
+    for (size_t i = 0; i < count; i++) {
+        size_t size = SMALLER(pieces[i].iov_len, total - parcel->size);
+        int r = caller_read(caller, (uintptr_t)pieces[i].iov_base, parcel->data + parcel->size, size);
 
-        r = caller_read(caller, (uintptr_t)pieces[i].iov_base, parcel->data + parcel->size, size);
+        if (r < 0)
+            return r;
         parcel->size += size;
     }
-    return parcel->data ? r : -ENOMEM;
+    return 0;
 }
 
 static int borrow_rights(struct job *job, struct cmsghdr *header, struct parcel *parcel)
@@ -54,8 +57,12 @@ static int borrow_rights(struct job *job, struct cmsghdr *header, struct parcel 
     int *fds = (int *)CMSG_DATA(header);
 
     for (size_t i = 0; i < (header->cmsg_len - CMSG_LEN(0)) / sizeof(int); i++) {
-        int fd = parcel->right_count < MAX_RIGHTS ? caller_borrow(&job->caller, fds[i]) : -EINVAL;
+        int fd;
 
+        if (parcel->right_count < MAX_RIGHTS)
+            fd = caller_borrow(&job->caller, fds[i]);
+        else
+            fd = -EINVAL;
         if (fd < 0)
             return fd;
         fds[i] = parcel->rights[parcel->right_count++] = fd;
@@ -91,8 +98,12 @@ static int translate_control(struct job *job, struct msghdr *message, struct par
     size_t size = message->msg_controllen;
     int r;
 
-    parcel->control = size > MAX_CONTROL ? NULL : malloc(size + 1);
-    r = parcel->control ? caller_read(&job->caller, (uintptr_t)message->msg_control, parcel->control, size) : -ENOBUFS;
+    if (size > MAX_CONTROL)
+        return -ENOBUFS;
+    parcel->control = malloc(size + 1);
+    if (!parcel->control)
+        return -ENOBUFS;
+    r = caller_read(&job->caller, (uintptr_t)message->msg_control, parcel->control, size);
     message->msg_control = parcel->control;
     for (size_t at = 0; r == 0 && at + sizeof(struct cmsghdr) <= size;) {
         struct cmsghdr *header = (struct cmsghdr *)(parcel->control + at);
@@ -128,14 +139,16 @@ static int send_patiently(struct job *job, int fd, struct msghdr message, const 
         r = or_errno(sendmsg(fd, &message, (flags | MSG_NOSIGNAL) & ~MSG_ZEROCOPY));
         if (r > 0)
             message = (struct msghdr){ 0 };
-        done += r > 0 ? (size_t)r : 0;
+        done += (size_t)LARGER(r, 0);
     } while (blocking && (r == -EINTR || (r > 0 && done < parcel->size)) && ms_until(deadline) != 0 &&
              caller_interrupted(&job->caller, false) == 0);
     ticker_stop(ticker);
     if (r == -EPIPE && !done && !(flags & MSG_NOSIGNAL))
         tgkill(caller_pid(&job->caller), job->caller.tid, SIGPIPE);
-    if (done || r != -EINTR)
-        return done ? (int)done : r;
+    if (done)
+        return (int)done;
+    if (r != -EINTR)
+        return r;
     return job->caller.interruption ? job->caller.interruption : -EAGAIN;
 }
 
@@ -159,12 +172,20 @@ static int send_one(struct job *job, struct msghdr message, const struct iovec *
         return r;
     job_act_as_supervisor(job);
     fd = caller_borrow(&job->caller, (int)job->request.values[0]);
-    r = fd < 0 ? fd : gather(&job->caller, pieces, message.msg_iovlen, &parcel);
-    if (r == 0)
-        r = translate_control(job, &message, &parcel);
-    if (r == 0)
-        r = job->caller.call->ops->waits(job->caller.call) ? job_act_as_caller(job) : -ESRCH;
-    return r < 0 ? r : send_patiently(job, fd, message, &parcel, flags);
+    if (fd < 0)
+        return fd;
+    r = gather(&job->caller, pieces, message.msg_iovlen, &parcel);
+    if (r < 0)
+        return r;
+    r = translate_control(job, &message, &parcel);
+    if (r < 0)
+        return r;
+    if (!job->caller.call->ops->waits(job->caller.call))
+        return -ESRCH;
+    r = job_act_as_caller(job);
+    if (r < 0)
+        return r;
+    return send_patiently(job, fd, message, &parcel, flags);
 }
 
 static int send_message_at(struct job *job, uint64_t pointer, int flags, bool only_judge)
@@ -173,11 +194,17 @@ static int send_message_at(struct job *job, uint64_t pointer, int flags, bool on
     struct msghdr message;
     int r = caller_read(&job->caller, pointer, &message, sizeof(message));
 
-    if (r == 0 && message.msg_iovlen > COUNT(pieces))
+    if (r < 0)
+        return r;
+    if (message.msg_iovlen > COUNT(pieces))
         r = -EMSGSIZE;
-    if (r == 0 && !only_judge)
+    if (r < 0)
+        return r;
+    if (!only_judge)
         r = caller_read(&job->caller, (uintptr_t)message.msg_iov, pieces, message.msg_iovlen * sizeof(*pieces));
-    return r < 0 ? r : send_one(job, message, pieces, flags, only_judge);
+    if (r < 0)
+        return r;
+    return send_one(job, message, pieces, flags, only_judge);
 }
 
 static int send_to(struct job *job, bool only_judge)
@@ -203,8 +230,10 @@ static int send_messages(struct job *job, bool only_judge)
         uint64_t at = values[1] + (size_t)sent * sizeof(struct mmsghdr);
         int r = send_message_at(job, at, (int)values[3], only_judge);
 
+        if (r < 0 && sent && !only_judge)
+            return sent;
         if (r < 0)
-            return sent && !only_judge ? sent : r;
+            return r;
         if (!only_judge)
             memory_write(job->caller.tid, at + offsetof(struct mmsghdr, msg_len), &r, sizeof(r));
     }
@@ -228,7 +257,9 @@ static int serve_send(struct job *job, int (*send)(struct job *job, bool only_ju
 
     if (!job->broker->borrows) {
         r = send(job, true);
-        return r < 0 ? r : job_continue_waiting(job);
+        if (r < 0)
+            return r;
+        return job_continue_waiting(job);
     }
     /* A TCP socket takes an address only along with MSG_FASTOPEN, which would connect it. */
     if ((flags & MSG_FASTOPEN) || !is_local_socket(job))

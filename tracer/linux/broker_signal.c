@@ -34,11 +34,17 @@ int serve_set_handler(struct job *job)
 int serve_attach(struct job *job)
 {
     const struct call *call = job->caller.call;
-    pid_t traced = (uint32_t)call->args[0] == PTRACE_TRACEME ? call->tid : (pid_t)call->args[1];
+    pid_t traced;
     int r;
 
+    if ((uint32_t)call->args[0] == PTRACE_TRACEME)
+        traced = call->tid;
+    else
+        traced = (pid_t)call->args[1];
     if (!job->broker->landlock)
         return job_refuse_call(job, job->request.row->name, job->request.row->why, -EPERM);
     r = call->ops->release(call, traced);
-    return r < 0 ? r : job_continue(job);
+    if (r < 0)
+        return r;
+    return job_continue(job);
 }

@@ -37,10 +37,18 @@ int serve_socket(struct job *job)
     if (!is_plain_ip(type & TYPE_MASK, protocol))
         return -EPROTONOSUPPORT;
     r = job_act_as_caller(job);
-    fd = r < 0 ? r : or_errno(socket(family, type | SOCK_CLOEXEC, protocol));
-    r = fd < 0 ? fd : tie_down(fd, job->broker->policy->network);
+    if (r < 0)
+        fd = r;
+    else
+        fd = or_errno(socket(family, type | SOCK_CLOEXEC, protocol));
+    if (fd < 0)
+        r = fd;
+    else
+        r = tie_down(fd, job->broker->policy->network);
     job->reply = (struct reply){ REPLY_DESCRIPTOR, .close_on_exec = type & SOCK_CLOEXEC };
-    return r < 0 ? r : take_fd(&fd);
+    if (r < 0)
+        return r;
+    return take_fd(&fd);
 }
 
 static int connect_patiently(struct job *job, int fd, const struct address *address)
@@ -55,8 +63,10 @@ static int connect_patiently(struct job *job, int fd, const struct address *addr
         r = or_errno(connect(fd, (const struct sockaddr *)&address->bytes, address->length));
     while (r == -EINTR && ms_until(deadline) != 0 && caller_interrupted(&job->caller, false) == 0);
     ticker_stop(ticker);
-    if (r != -EINTR || job->caller.interruption)
-        return r == -EINTR ? job->caller.interruption : r;
+    if (r != -EINTR)
+        return r;
+    if (job->caller.interruption)
+        return job->caller.interruption;
     return address->connection.kind == CONNECTION_LOCAL ? -EAGAIN : -EINPROGRESS;
 }
 
@@ -94,11 +104,17 @@ int serve_connect(struct job *job)
     const uint64_t *values = job->request.values;
     enum network network = job->broker->policy->network;
     bool borrows = job->broker->borrows;
-    auto_close int fd = borrows ? caller_borrow(&job->caller, (int)values[0]) : -1;
+    auto_close int fd = -1;
     struct address address;
     auto_place(place);
-    int r = borrows && fd < 0 ? fd : address_judge(job, OP_CONNECT, values[1], (uint32_t)values[2], &address, &place);
+    int r;
 
+    if (borrows)
+        fd = caller_borrow(&job->caller, (int)values[0]);
+    if (borrows && fd < 0)
+        r = fd;
+    else
+        r = address_judge(job, OP_CONNECT, values[1], (uint32_t)values[2], &address, &place);
     if (r < 0)
         return r;
     if (!borrows)
@@ -108,5 +124,7 @@ int serve_connect(struct job *job)
     if (address.bytes.ss_family == AF_UNSPEC && network != NETWORK_ALL)
         return disconnect(fd, &address, network);
     r = connect_patiently(job, fd, &address);
-    return r == 0 && address.connection.kind == CONNECTION_LOCAL ? check_peer(job, fd, &address.connection) : r;
+    if (r != 0 || address.connection.kind != CONNECTION_LOCAL)
+        return r;
+    return check_peer(job, fd, &address.connection);
 }

@@ -61,9 +61,11 @@ static struct caller_handles *handles_of(const struct caller *caller)
 /* Any failure only means that the slower way has to be taken. */
 static int borrow_quickly(const struct caller *caller, int fd)
 {
-    struct caller_handles *handles = fd >= 0 ? handles_of(caller) : NULL;
+    struct caller_handles *handles = NULL;
     int borrowed;
 
+    if (fd >= 0)
+        handles = handles_of(caller);
     if (handles && handles->pidfd < 0)
         handles->pidfd = (int)syscall(SYS_pidfd_open, caller->tid, PIDFD_OF_THREAD);
     if (!handles || handles->pidfd < 0)
@@ -90,19 +92,28 @@ int caller_pin(const struct caller *caller, int fd)
 int caller_pin_open(const struct caller *caller, int fd, bool *ret_borrowed)
 {
     auto_close int borrowed = borrow_quickly(caller, fd);
-    int flags = borrowed < 0 ? -1 : fcntl(borrowed, F_GETFL);
+    int flags = -1;
     struct stat link;
     char path[48];
 
+    if (borrowed >= 0)
+        flags = fcntl(borrowed, F_GETFL);
     *ret_borrowed = flags >= 0;
+    if (flags >= 0 && ((flags & O_PATH) || (flags & O_ACCMODE) == O_ACCMODE))
+        return -EBADF;
     if (flags >= 0)
-        return (flags & O_PATH) || (flags & O_ACCMODE) == O_ACCMODE ? -EBADF : take_fd(&borrowed);
+        return take_fd(&borrowed);
 
     /* The link's mode tells how the file was opened. */
     snprintf(path, sizeof(path), "/proc/%d/fd/%d", caller->tid, fd);
-    if (lstat(path, &link) < 0)
-        return errno == ENOENT ? -EBADF : last_error();
-    return link.st_mode & (S_IRUSR | S_IWUSR) ? caller_pin(caller, fd) : -EBADF;
+    if (lstat(path, &link) < 0) {
+        if (errno == ENOENT)
+            return -EBADF;
+        return last_error();
+    }
+    if (!(link.st_mode & (S_IRUSR | S_IWUSR)))
+        return -EBADF;
+    return caller_pin(caller, fd);
 }
 
 int caller_borrow(struct caller *caller, int fd)
@@ -134,8 +145,10 @@ const char *caller_status(struct caller *caller, const char *name)
 {
     const char *field;
     char label[24];
-    int r = caller->status.length ? 0 : read_status(caller);
+    int r = 0;
 
+    if (!caller->status.length)
+        r = read_status(caller);
     if (r < 0) {
         caller->status_error = r;
         buf_free(&caller->status);
@@ -143,7 +156,9 @@ const char *caller_status(struct caller *caller, const char *name)
     }
     snprintf(label, sizeof(label), "\n%s:\t", name);
     field = strstr(buf_text(&caller->status), label);
-    return field ? field + strlen(label) : NULL;
+    if (!field)
+        return NULL;
+    return field + strlen(label);
 }
 
 int caller_status_error(const struct caller *caller)
@@ -155,7 +170,9 @@ static unsigned long long status_number(struct caller *caller, const char *name,
 {
     const char *field = caller_status(caller, name);
 
-    return field ? strtoull(field, NULL, base) : 0;
+    if (!field)
+        return 0;
+    return strtoull(field, NULL, base);
 }
 
 pid_t caller_pid(struct caller *caller)
@@ -174,7 +191,9 @@ int caller_umask(struct caller *caller)
 {
     const char *field = caller_status(caller, "Umask");
 
-    return field ? (int)strtol(field, NULL, 8) : caller_status_error(caller);
+    if (field)
+        return (int)strtol(field, NULL, 8);
+    return caller_status_error(caller);
 }
 
 /*
@@ -197,9 +216,13 @@ static int pending_signal(struct caller *caller, unsigned long long passed_over)
         return 0;
     }
     caller->signalled_polls++;
+    if (first && (status_number(caller, "Threads", 10) == 1 || caller->signalled_polls > 1))
+        return -ERESTARTSYS;
     if (first)
-        return status_number(caller, "Threads", 10) == 1 || caller->signalled_polls > 1 ? -ERESTARTSYS : 0;
-    return caller->signalled_polls > 4 ? -EINTR : 0;
+        return 0;
+    if (caller->signalled_polls > 4)
+        return -EINTR;
+    return 0;
 }
 
 /* A signal that is ignored is pending only for a process that is traced. */
@@ -208,7 +231,9 @@ static unsigned long long signals_that_can_wait(struct caller *caller, bool pati
     unsigned long long caught = status_number(caller, "SigCgt", 16);
     unsigned long long ignored = signals_without_effect(status_number(caller, "SigIgn", 16), caught);
 
-    return patient ? ignored | (caught & ~ENDING_SIGNALS) : ignored;
+    if (!patient)
+        return ignored;
+    return ignored | (caught & ~ENDING_SIGNALS);
 }
 
 int caller_interrupted(struct caller *caller, bool patient)

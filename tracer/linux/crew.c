@@ -10,7 +10,9 @@ int crew_init(struct crew *crew, struct broker *broker)
 {
     *crew = (struct crew){ broker, eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), PTHREAD_MUTEX_INITIALIZER,
                            PTHREAD_COND_INITIALIZER };
-    return crew->finished < 0 ? last_error() : 0;
+    if (crew->finished < 0)
+        return last_error();
+    return 0;
 }
 
 static void *work(void *argument)

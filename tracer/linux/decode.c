@@ -19,7 +19,9 @@ static int read_data(const struct caller *caller, uint64_t address, size_t size,
     /* Padded, for an ioctl that a driver reads more of, and to end a socket's path. */
     request->data = calloc(1, size + 32);
     request->size = size;
-    return request->data ? caller_read(caller, address, request->data, size) : -ENOMEM;
+    if (!request->data)
+        return -ENOMEM;
+    return caller_read(caller, address, request->data, size);
 }
 
 /* A structure that may grow: bytes beyond those that we know must be zero. */
@@ -28,8 +30,10 @@ static int read_struct(const struct caller *caller, const uint64_t where[2], voi
     char bytes[MAX_STRUCT];
     int r;
 
-    if (where[1] < known || where[1] > MAX_STRUCT)
-        return where[1] < known ? -EINVAL : -E2BIG;
+    if (where[1] < known)
+        return -EINVAL;
+    if (where[1] > MAX_STRUCT)
+        return -E2BIG;
     r = caller_read(caller, where[0], bytes, where[1]);
     if (r < 0)
         return r;
@@ -98,34 +102,45 @@ static int decode_symlink(const struct caller *caller, struct request *request)
 {
     int r = caller_read_string(caller, request->values[0], request->text, sizeof(request->text));
 
-    return r == 0 && !*request->text ? -ENOENT : r;
+    if (r == 0 && !*request->text)
+        return -ENOENT;
+    return r;
 }
 
 static int decode_rename(const struct caller *caller, struct request *request)
 {
     (void)caller;
-    return (request->flags & RENAME_EXCHANGE) && request->flags != RENAME_EXCHANGE ? -EINVAL : 0;
+    if ((request->flags & RENAME_EXCHANGE) && request->flags != RENAME_EXCHANGE)
+        return -EINVAL;
+    return 0;
 }
 
 static int decode_truncate(const struct caller *caller, struct request *request)
 {
     (void)caller;
-    return (int64_t)request->values[0] < 0 ? -EINVAL : 0;
+    if ((int64_t)request->values[0] < 0)
+        return -EINVAL;
+    return 0;
 }
 
 static int decode_access(const struct caller *caller, struct request *request)
 {
     (void)caller;
     request->mode = (unsigned)request->values[0];
-    return request->mode & ~(unsigned)(R_OK | W_OK | X_OK) ? -EINVAL : 0;
+    if (request->mode & ~(unsigned)(R_OK | W_OK | X_OK))
+        return -EINVAL;
+    return 0;
 }
 
 static int decode_bind(const struct caller *caller, struct request *request)
 {
     const size_t path_at = offsetof(struct sockaddr_un, sun_path);
     size_t size = (uint32_t)request->values[2];
-    int r = size > sizeof(struct sockaddr_storage) ? -EINVAL : read_data(caller, request->values[1], size, request);
+    int r;
 
+    if (size > sizeof(struct sockaddr_storage))
+        return -EINVAL;
+    r = read_data(caller, request->values[1], size, request);
     if (r == 0 && size > path_at && size <= sizeof(struct sockaddr_un) && *(sa_family_t *)request->data == AF_UNIX)
         memcpy(request->at.path, (char *)request->data + path_at, size - path_at + 1);
     return r;
@@ -143,33 +158,44 @@ static int decode_times(const struct caller *caller, struct request *request)
         return 0;
     r = caller_read(caller, request->values[0], fields, 2 * stride * sizeof(*fields));
     for (size_t i = 0; r == 0 && i < 2; i++) {
-        int64_t fraction = kind == CALL_UTIME ? 0 : fields[2 * i + 1];
+        int64_t fraction = 0;
 
+        if (kind != CALL_UTIME)
+            fraction = fields[2 * i + 1];
         if (kind == CALL_UTIMES && (fraction < 0 || fraction >= 1000000))
             return -EINVAL;
         request->times[i] = (struct timespec){ fields[stride * i], kind == CALL_UTIMES ? fraction * 1000 : fraction };
     }
     if (r < 0)
         return r;
-    return request->times[0].tv_nsec == UTIME_OMIT && request->times[1].tv_nsec == UTIME_OMIT ? DECODED_NOTHING : 0;
+    if (request->times[0].tv_nsec == UTIME_OMIT && request->times[1].tv_nsec == UTIME_OMIT)
+        return DECODED_NOTHING;
+    return 0;
 }
 
 static int decode_xattr_name(const struct caller *caller, struct request *request)
 {
     int r = caller_read_string(caller, request->values[0], request->text, XATTR_NAME_MAX + 1);
 
-    return r == -ENAMETOOLONG || (r == 0 && !*request->text) ? -ERANGE : r;
+    if (r == -ENAMETOOLONG || (r == 0 && !*request->text))
+        return -ERANGE;
+    return r;
 }
 
 static int decode_xattr_value(const struct caller *caller, uint64_t address, uint64_t size, uint32_t flags,
                               struct request *request)
 {
-    int r = flags & ~(uint32_t)(XATTR_CREATE | XATTR_REPLACE) ? -EINVAL : decode_xattr_name(caller, request);
+    int r;
 
+    if (flags & ~(uint32_t)(XATTR_CREATE | XATTR_REPLACE))
+        return -EINVAL;
+    r = decode_xattr_name(caller, request);
     if (r < 0)
         return r;
     request->data_flags = (int)flags;
-    return size > XATTR_SIZE_MAX ? -E2BIG : read_data(caller, address, size, request);
+    if (size > XATTR_SIZE_MAX)
+        return -E2BIG;
+    return read_data(caller, address, size, request);
 }
 
 static int decode_setxattr(const struct caller *caller, struct request *request)
@@ -182,7 +208,9 @@ static int decode_setxattr_at(const struct caller *caller, struct request *reque
     struct xattr_arguments arguments;
     int r = read_struct(caller, request->values + 1, &arguments, sizeof(arguments));
 
-    return r < 0 ? r : decode_xattr_value(caller, arguments.value, arguments.size, arguments.flags, request);
+    if (r < 0)
+        return r;
+    return decode_xattr_value(caller, arguments.value, arguments.size, arguments.flags, request);
 }
 
 static int decode_ioctl(const struct caller *caller, struct request *request)
@@ -190,13 +218,16 @@ static int decode_ioctl(const struct caller *caller, struct request *request)
     bool borrowed;
     auto_close int fd = caller_pin_open(caller, (int)caller->call->args[0], &borrowed);
 
-    return fd < 0 ? fd : read_data(caller, request->values[1], request->row->count, request);
+    if (fd < 0)
+        return fd;
+    return read_data(caller, request->values[1], request->row->count, request);
 }
 
 static int decode_file_attributes(const struct caller *caller, struct request *request)
 {
-    return request->values[1] > MAX_STRUCT ? -E2BIG
-                                           : read_data(caller, request->values[0], request->values[1], request);
+    if (request->values[1] > MAX_STRUCT)
+        return -E2BIG;
+    return read_data(caller, request->values[0], request->values[1], request);
 }
 
 static const struct {
@@ -232,8 +263,13 @@ static int decode_operand(const struct caller *caller, uint8_t fd, uint8_t path,
 {
     const uint64_t *args = caller->call->args;
 
-    operand->fd = fd ? (int)args[fd - 1] : AT_FDCWD;
-    return path ? caller_read_string(caller, args[path - 1], operand->path, sizeof(operand->path)) : 0;
+    if (fd)
+        operand->fd = (int)args[fd - 1];
+    else
+        operand->fd = AT_FDCWD;
+    if (!path)
+        return 0;
+    return caller_read_string(caller, args[path - 1], operand->path, sizeof(operand->path));
 }
 
 static int decode_target(const struct caller *caller, struct request *request)
@@ -249,10 +285,15 @@ static int decode_target(const struct caller *caller, struct request *request)
     if (no_path && (row->kind == CALL_UTIMES || row->kind == CALL_UTIMENS) && row->fd &&
         (int)args[row->fd - 1] != AT_FDCWD) {
         at->open_file = true;
-        return request->flags ? -EINVAL : decode_operand(caller, row->fd, 0, at);
+        if (request->flags)
+            return -EINVAL;
+        return decode_operand(caller, row->fd, 0, at);
     }
     /* The calls that came after Linux 6.12 take a null path for an empty one, and then want an open file. */
-    r = decode_operand(caller, row->fd, no_path && at->empty_ok && row->nr >= NR_setxattrat ? 0 : row->path, at);
+    if (no_path && at->empty_ok && row->nr >= NR_setxattrat)
+        r = decode_operand(caller, row->fd, 0, at);
+    else
+        r = decode_operand(caller, row->fd, row->path, at);
     at->open_file = (row->fd && !row->path) || (at->empty_ok && !*at->path && row->nr >= NR_setxattrat && at->fd >= 0);
     return r;
 }
@@ -265,7 +306,9 @@ int decode_call(const struct caller *caller, const struct syscall_row *row, stru
     memset(request, 0, offsetof(struct request, at));
     request->row = row;
     request->values = args + (row->value ? row->value - 1 : 0);
-    request->flags = (unsigned)row->implied | (row->flags ? (unsigned)args[row->flags - 1] : 0);
+    request->flags = (unsigned)row->implied;
+    if (row->flags)
+        request->flags |= (unsigned)args[row->flags - 1];
     request->at.path[0] = request->text[0] = '\0';
     request->to.empty_ok = request->to.open_file = false;
     if (request->flags & ~kinds[row->kind].flags)
@@ -274,7 +317,9 @@ int decode_call(const struct caller *caller, const struct syscall_row *row, stru
         r = kinds[row->kind].decode(caller, request);
     if (r == 0)
         r = decode_target(caller, request);
-    return r == 0 && row->path2 ? decode_operand(caller, row->fd2, row->path2, &request->to) : r;
+    if (r != 0 || !row->path2)
+        return r;
+    return decode_operand(caller, row->fd2, row->path2, &request->to);
 }
 
 void request_free(struct request *request)

@@ -15,7 +15,9 @@ int floor_abi(void)
 {
     long abi = syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
 
-    return abi < 0 ? 0 : (int)abi;
+    if (abi < 0)
+        return 0;
+    return (int)abi;
 }
 
 static int new_ruleset(int abi)
@@ -37,29 +39,41 @@ static int grant_path(int ruleset, const char *path, int flags, uint64_t access)
 {
     auto_close int fd = open(path, O_PATH | O_NOFOLLOW | O_CLOEXEC | flags);
 
-    return fd < 0 ? 0 : grant(ruleset, fd, access);
+    if (fd < 0)
+        return 0;
+    return grant(ruleset, fd, access);
 }
 
 int floor_lay(int abi, const struct policy *sockets)
 {
     static const char *const devices[] = { "/dev/null", "/dev/tty", "/dev/pts" };
     auto_close int ruleset = new_ruleset(abi);
-    int r = ruleset < 0 ? ruleset : 0;
+    int r = 0;
 
+    if (ruleset < 0)
+        r = ruleset;
     for (size_t i = 0; r == 0 && i < COUNT(devices); i++)
         r = grant_path(ruleset, devices[i], 0, LANDLOCK_ACCESS_FS_WRITE_FILE);
     for (size_t i = 0; r == 0 && sockets && i < sockets->count; i++)
         if (sockets->rules[i].effect == EFFECT_READ_WRITE)
             r = grant_path(ruleset, sockets->rules[i].path, O_DIRECTORY, LANDLOCK_ACCESS_FS_MAKE_SOCK);
-    return r < 0 ? r : or_errno(syscall(SYS_landlock_restrict_self, ruleset, 0));
+    if (r < 0)
+        return r;
+    return or_errno(syscall(SYS_landlock_restrict_self, ruleset, 0));
 }
 
 int floor_lay_for_socket(int abi, int folder)
 {
     auto_close int ruleset = new_ruleset(abi);
-    int r = ruleset < 0 ? ruleset : grant(ruleset, folder, LANDLOCK_ACCESS_FS_MAKE_SOCK);
+    int r;
 
-    if (r == 0)
-        r = or_errno(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-    return r < 0 ? r : or_errno(syscall(SYS_landlock_restrict_self, ruleset, 0));
+    if (ruleset < 0)
+        return ruleset;
+    r = grant(ruleset, folder, LANDLOCK_ACCESS_FS_MAKE_SOCK);
+    if (r < 0)
+        return r;
+    r = or_errno(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+    if (r < 0)
+        return r;
+    return or_errno(syscall(SYS_landlock_restrict_self, ruleset, 0));
 }

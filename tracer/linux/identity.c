@@ -49,7 +49,9 @@ int identity_init(struct identity *identity)
     identity->own = have.sets[0].effective & (KEPT | BIT(CAP_SYS_PTRACE));
     identity->changed = getuid() != identity->uid || getgid() != identity->gid;
     identity->can_change = identity->kept || identity->changed;
-    return getgroups(count, identity->groups) < 0 ? last_error() : 0;
+    if (getgroups(count, identity->groups) < 0)
+        return last_error();
+    return 0;
 }
 
 bool identity_reads_anyone(const struct identity *identity)
@@ -90,7 +92,9 @@ static int become(const struct identity *identity, uid_t uid, gid_t gid, const g
     /* The effective ids are what the other end of a socket is told. The ids for files follow them. */
     syscall(SYS_setresgid, -1, gid, -1);
     syscall(SYS_setresuid, -1, uid, -1);
-    return (uid_t)setfsuid((uid_t)-1) == uid && (gid_t)setfsgid((gid_t)-1) == gid ? 0 : -EPERM;
+    if ((uid_t)setfsuid((uid_t)-1) != uid || (gid_t)setfsgid((gid_t)-1) != gid)
+        return -EPERM;
+    return 0;
 }
 
 static unsigned long id_at(const char *field, int position)
@@ -136,7 +140,10 @@ int identity_assume(const struct identity *identity, struct caller *caller, bool
         groups[count++] = (gid_t)strtoul(at, &at, 10);
     }
     uid = (uid_t)id_at(uids, real ? ID_REAL : ID_FILES);
-    effective = real && uid != 0 ? 0 : strtoull(capabilities, NULL, 16) & identity->kept;
+    if (real && uid != 0)
+        effective = 0;
+    else
+        effective = strtoull(capabilities, NULL, 16) & identity->kept;
     if (effective && !shares_user_namespace(caller))
         effective = 0;
     r = become(identity, uid, (gid_t)id_at(gids, real ? ID_REAL : ID_FILES), groups, count);
@@ -144,7 +151,9 @@ int identity_assume(const struct identity *identity, struct caller *caller, bool
         r = set_capabilities(effective | (identity->own & ~identity->kept), identity->own, 0);
     if (r < 0)
         identity_restore(identity);
-    return r < 0 ? r : 1;
+    if (r < 0)
+        return r;
+    return 1;
 }
 
 void identity_restore(const struct identity *identity)

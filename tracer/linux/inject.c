@@ -44,9 +44,15 @@ static bool inject(struct injection *injection, int step, int nr, uint64_t first
 /* Closes what the tracee is not to keep, one call at a time. */
 static bool tidy(struct injection *injection)
 {
-    int fd = injection->received >= 0 ? take_fd(&injection->received) : take_fd(&injection->socket);
+    int fd;
 
-    return fd < 0 ? finish(injection) : inject(injection, STEP_CLOSE, SYS_close, (uint64_t)fd, 0, 0);
+    if (injection->received >= 0)
+        fd = take_fd(&injection->received);
+    else
+        fd = take_fd(&injection->socket);
+    if (fd < 0)
+        return finish(injection);
+    return inject(injection, STEP_CLOSE, SYS_close, (uint64_t)fd, 0, 0);
 }
 
 bool injection_start(struct injection *injection, pid_t tid, const struct user_regs_struct *saved, uint64_t stack,
@@ -78,7 +84,9 @@ static int send_from_within(const struct injection *injection, const struct msgh
 {
     auto_close int sender = process_borrow(injection->tid, injection->socket);
 
-    return sender < 0 ? sender : or_errno(sendmsg(sender, message, MSG_DONTWAIT | MSG_NOSIGNAL));
+    if (sender < 0)
+        return sender;
+    return or_errno(sendmsg(sender, message, MSG_DONTWAIT | MSG_NOSIGNAL));
 }
 
 static int send_descriptor(struct injection *injection)
@@ -86,8 +94,11 @@ static int send_descriptor(struct injection *injection)
     auto_close int sender = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     struct scratch scratch;
     struct cmsghdr *header;
-    int r = sender < 0 ? last_error() : transfer(injection, &scratch, false);
+    int r;
 
+    if (sender < 0)
+        return last_error();
+    r = transfer(injection, &scratch, false);
     if (r < 0)
         return r;
     scratch.address.family = AF_UNIX;
@@ -98,7 +109,9 @@ static int send_descriptor(struct injection *injection)
     *header = (struct cmsghdr){ CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS };
     memcpy(CMSG_DATA(header), &injection->fd, sizeof(int));
     r = or_errno(sendmsg(sender, &scratch.message, MSG_DONTWAIT | MSG_NOSIGNAL));
-    return r == -ECONNREFUSED ? send_from_within(injection, &scratch.message) : r;
+    if (r != -ECONNREFUSED)
+        return r;
+    return send_from_within(injection, &scratch.message);
 }
 
 /* Anybody could have sent to that socket, so the descriptor must prove to be ours. */
@@ -109,12 +122,15 @@ static int check_received(struct injection *injection)
     char path[48];
     int r = transfer(injection, &scratch, false);
 
-    if (r < 0 || scratch.message.msg_controllen < CMSG_LEN(sizeof(int)))
-        return r < 0 ? r : -EMFILE;
+    if (r < 0)
+        return r;
+    if (scratch.message.msg_controllen < CMSG_LEN(sizeof(int)))
+        return -EMFILE;
     memcpy(&injection->received, scratch.control + CMSG_LEN(0), sizeof(int));
     snprintf(path, sizeof(path), "/proc/%d/fd/%d", injection->tid, injection->received);
-    return stat(path, &st) == 0 && st.st_dev == injection->file.st_dev && st.st_ino == injection->file.st_ino ? 0
-                                                                                                              : -EIO;
+    if (stat(path, &st) != 0 || st.st_dev != injection->file.st_dev || st.st_ino != injection->file.st_ino)
+        return -EIO;
+    return 0;
 }
 
 bool injection_step(struct injection *injection, long outcome)

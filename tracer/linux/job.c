@@ -8,10 +8,16 @@
 
 int job_act_as_caller(struct job *job)
 {
-    int r = job->borrowed_ids ? 1 : identity_assume(&job->broker->identity, &job->caller, job->real_ids);
+    int r;
 
+    if (job->borrowed_ids)
+        r = 1;
+    else
+        r = identity_assume(&job->broker->identity, &job->caller, job->real_ids);
     job->borrowed_ids = r > 0;
-    return r < 0 ? r : 0;
+    if (r < 0)
+        return r;
+    return 0;
 }
 
 void job_act_as_supervisor(struct job *job)

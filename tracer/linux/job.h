@@ -48,7 +48,9 @@ void job_add_debug_note(struct job *job, const char *format, ...) PRINTF_LIKE(2,
 /* JOB_REFUSED, unless the kernel would have failed the call anyway with `natural`. */
 static inline int job_refused_unless(int natural)
 {
-    return natural < 0 ? natural : JOB_REFUSED;
+    if (natural < 0)
+        return natural;
+    return JOB_REFUSED;
 }
 
 /* Lets the call go on in the kernel. It is a server's last step, so that no failure can follow. */

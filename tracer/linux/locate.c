@@ -69,7 +69,10 @@ static enum placement place_deep_folder(const struct broker *broker, int fd, cha
 
         close_fd(&at);
         at = up;
-        r = at < 0 ? last_error() : path_of(broker, at, path);
+        if (at < 0)
+            r = last_error();
+        else
+            r = path_of(broker, at, path);
     } while (r == -ENAMETOOLONG);
     if (r < 0 || fstat(at, &st) < 0) {
         copy_text(path, PATH_MAX, "...");
@@ -102,8 +105,10 @@ void locate(const struct broker *broker, struct place *place)
     int fd = place->folder >= 0 ? place->folder : place->fd;
     struct stat st = place->st;
     size_t length;
-    int r = fd == place->fd ? 0 : or_errno(fstat(fd, &st));
+    int r = 0;
 
+    if (fd != place->fd)
+        r = or_errno(fstat(fd, &st));
     if (r == 0)
         r = path_of(broker, fd, place->path);
     place->abridged = r < 0;
@@ -112,14 +117,20 @@ void locate(const struct broker *broker, struct place *place)
     } else if (r == -ENAMETOOLONG && S_ISDIR(st.st_mode)) {
         place->placement = place_deep_folder(broker, fd, place->path);
     } else {
-        place->placement = fd == place->fd && is_writable_deep_file(broker, &st) ? PLACE_NAMELESS : PLACE_LOST;
+        if (fd == place->fd && is_writable_deep_file(broker, &st))
+            place->placement = PLACE_NAMELESS;
+        else
+            place->placement = PLACE_LOST;
         copy_text(place->path, PATH_MAX, "...");
     }
     if (place->folder < 0)
         return;
     if (place->placement == PLACE_NAMELESS)
         place->placement = PLACE_LOST;
-    length = equal(place->path, "/") ? 0 : strlen(place->path);
+    if (equal(place->path, "/"))
+        length = 0;
+    else
+        length = strlen(place->path);
     place->path[length] = '/';
     copy_text(place->path + length + 1, sizeof(place->path) - length - 1, place->name);
 }
@@ -133,8 +144,10 @@ void follow_moved_projects(const struct broker *broker, struct place *place)
     for (size_t i = 0; i < projects->count; i++) {
         auto_free char *known = NULL;
         char now[PATH_MAX];
-        const char *rest = path_of(broker, broker->projects[i], now) == 0 ? path_below(place->path, now) : NULL;
+        const char *rest = NULL;
 
+        if (path_of(broker, broker->projects[i], now) == 0)
+            rest = path_below(place->path, now);
         if (!rest || equal(now, "/"))
             continue;
         known = path_join(projects->items[i], rest);

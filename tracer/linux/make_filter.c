@@ -27,13 +27,17 @@
 static int add_rule(scmp_filter_ctx filter, const struct syscall_row *row, enum group group, uint32_t mask,
                     uint32_t value)
 {
-    uint32_t action = group == GROUP_ANSWERED ? SCMP_ACT_ERRNO(row->error) : SCMP_ACT_TRACE(group);
+    uint32_t action;
     const struct condition *first = &row->when[0], *second = &row->when[1];
     struct scmp_arg_cmp tests[] = {
         { first->arg - 1U, SCMP_CMP_MASKED_EQ, mask, value },
         { second->arg - 1U, SCMP_CMP_MASKED_EQ, UINT32_MAX, second->value },
     };
 
+    if (group == GROUP_ANSWERED)
+        action = SCMP_ACT_ERRNO(row->error);
+    else
+        action = SCMP_ACT_TRACE(group);
     return seccomp_rule_add_array(filter, action, row->nr, !!first->arg + !!second->arg, tests);
 }
 
@@ -50,7 +54,9 @@ static int add_row(scmp_filter_ctx filter, const struct syscall_row *row)
     for (uint32_t bit = 1; r == 0 && bit; bit <<= 1)
         if (row->when[0].any & bit)
             r = add_rule(filter, row, row->group, bit | row->unless, bit);
-    return r == 0 && row->kind == CALL_OPEN ? add_rule(filter, row, GROUP_READ, row->when[0].any | row->unless, 0) : r;
+    if (r != 0 || row->kind != CALL_OPEN)
+        return r;
+    return add_rule(filter, row, GROUP_READ, row->when[0].any | row->unless, 0);
 }
 
 static int export_program(int fd)
@@ -128,8 +134,11 @@ static int print_program(void)
     };
     auto_close int fd = memfd_create("filter", 0);
     struct sock_filter code;
-    int r = fd < 0 ? last_error() : export_program(fd);
+    int r;
 
+    if (fd < 0)
+        return last_error();
+    r = export_program(fd);
     if (r < 0)
         return r;
     puts("#include \"tracer/linux/filter.h\"\n\nconst struct sock_filter filter_program[] = {");

@@ -23,7 +23,9 @@ static int copy_through_proc(pid_t tid, uint64_t address, void *bytes, size_t si
         count = pwrite(fd, bytes, size, (off_t)address);
     else
         count = pread(fd, bytes, size, (off_t)address);
-    return count == (ssize_t)size ? 0 : -EFAULT;
+    if (count != (ssize_t)size)
+        return -EFAULT;
+    return 0;
 }
 
 static int copy(pid_t tid, uint64_t address, void *bytes, size_t size, bool write)
@@ -37,8 +39,10 @@ static int copy(pid_t tid, uint64_t address, void *bytes, size_t size, bool writ
         count = process_vm_writev(tid, &local, 1, &remote, 1, 0);
     else
         count = process_vm_readv(tid, &local, 1, &remote, 1, 0);
+    if (count >= 0 && (size_t)count != size)
+        return -EFAULT;
     if (count >= 0)
-        return (size_t)count == size ? 0 : -EFAULT;
+        return 0;
     if (errno == EFAULT || errno == ESRCH)
         return last_error();
     return copy_through_proc(tid, address, bytes, size, write);

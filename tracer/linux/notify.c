@@ -329,7 +329,10 @@ static void *watch(void *argument)
         idle = pool->received == before;
         wanted = atomic_exchange(&pool->wanted, false);
         /* A lone caller's next call is often there before its receiver is back, so one sighting means little. */
-        queued = pool->waiting == 0 && (listener_state(pool) & POLLIN) ? queued + 1 : 0;
+        if (pool->waiting == 0 && (listener_state(pool) & POLLIN))
+            queued = queued + 1;
+        else
+            queued = 0;
         if (pool->waiting == 0 && (idle || wanted || queued >= QUEUED_SIGHTINGS)) {
             queued = 0;
             add_receiver(pool, serve_calls);
@@ -365,7 +368,9 @@ static int prepare(struct broker *broker, struct service *ret)
     sem_init(&pool->watchman, 0, 0);
     sem_init(&pool->listening, 0, 0);
     r = add_receiver(pool, serve_first_calls);
-    return r < 0 ? r : start_thread(watch, pool);
+    if (r < 0)
+        return r;
+    return start_thread(watch, pool);
 }
 
 static int start(struct broker *broker, pid_t command, int listener, struct service *service)

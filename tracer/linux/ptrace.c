@@ -52,7 +52,9 @@ static void call_blocks(const struct call *call)
 static int call_registers(const struct call *call, struct registers *ret)
 {
     *ret = ((const struct traced_call *)call)->registers;
-    return ret->known ? 0 : -ENOEXEC;
+    if (!ret->known)
+        return -ENOEXEC;
+    return 0;
 }
 
 static int add_flags(const struct call *call, struct added_flags flags)
@@ -213,6 +215,12 @@ static void take_call(struct tracer *tracer, pid_t tid, struct traced_call *busy
         conclude(tracer, tracer->calls, -1, -EAGAIN);
 }
 
+/* A thread that has a call under way is to stop at its end. */
+static void resume(pid_t tid, const struct traced_call *traced, int signal)
+{
+    ptrace(traced ? PTRACE_SYSCALL : PTRACE_CONT, tid, 0, signal);
+}
+
 static void take_call_stop(struct tracer *tracer, pid_t tid, struct traced_call *traced)
 {
     struct __ptrace_syscall_info info;
@@ -225,7 +233,7 @@ static void take_call_stop(struct tracer *tracer, pid_t tid, struct traced_call 
     else if (traced && ended && !injection_step(&traced->injection, info.exit.rval))
         conclude(tracer, traced, -1, traced->injection.result);
     else
-        ptrace(traced ? PTRACE_SYSCALL : PTRACE_CONT, tid, 0, 0);
+        resume(tid, traced, 0);
 }
 
 /*
@@ -274,9 +282,10 @@ static bool observe(void *state, pid_t tid, int *status)
         take_call(tracer, tid, traced);
     else if (signal == CALL_STOP)
         take_call_stop(tracer, tid, traced);
+    else if (event || send_to_first_thread(tracer, tid, signal))
+        resume(tid, traced, 0);
     else
-        ptrace(traced ? PTRACE_SYSCALL : PTRACE_CONT, tid, 0,
-               event || send_to_first_thread(tracer, tid, signal) ? 0 : signal);
+        resume(tid, traced, signal);
     return false;
 }
 
@@ -284,9 +293,12 @@ static int start(struct broker *broker, pid_t command, int handle, struct servic
 {
     /* It serves for as long as the process lives. */
     struct tracer *tracer = calloc(1, sizeof(*tracer));
-    int r = tracer ? crew_init(&tracer->crew, broker) : -ENOMEM;
+    int r;
 
     (void)handle;
+    if (!tracer)
+        return -ENOMEM;
+    r = crew_init(&tracer->crew, broker);
     if (r == 0)
         r = or_errno(ptrace(PTRACE_SEIZE, command, 0, OPTIONS));
     if (r < 0) {

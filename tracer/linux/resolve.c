@@ -30,7 +30,10 @@ int inspect_name(enum lookup lookup, struct place *place)
         r = or_errno(fstatat(place->folder, place->name, &place->st, AT_SYMLINK_NOFOLLOW));
     } else {
         place->fd = openat(place->folder, place->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-        r = place->fd < 0 ? last_error() : or_errno(fstat(place->fd, &place->st));
+        if (place->fd < 0)
+            r = last_error();
+        else
+            r = or_errno(fstat(place->fd, &place->st));
     }
     place->exists = r == 0;
     return r == -ENOENT ? 0 : r;
@@ -54,7 +57,9 @@ static int open_folder_by_links(int start, const char *path)
     auto_close int fd = pin_folder(start, path, RESOLVE_NO_MAGICLINKS | RESOLVE_NO_XDEV);
     struct stat st;
 
-    return fd >= 0 && fstat(fd, &st) == 0 && !in_procfs(fd, &st) ? take_fd(&fd) : -ELOOP;
+    if (fd < 0 || fstat(fd, &st) != 0 || in_procfs(fd, &st))
+        return -ELOOP;
+    return take_fd(&fd);
 }
 
 /* Most paths mean the same to the supervisor as to the caller, so the kernel resolves their folder in one call. */
@@ -69,12 +74,17 @@ static int resolve_plainly(struct job *job, int *start, const char *path, enum l
         job->request.resolve)
         return NEEDS_WALK;
     copy_text(place->path, length + 1, path);
-    r = length ? pin_folder(*start, place->path, RESOLVE_NO_SYMLINKS) : take_fd(start);
+    if (length)
+        r = pin_folder(*start, place->path, RESOLVE_NO_SYMLINKS);
+    else
+        r = take_fd(start);
     linked = r == -ELOOP;
     if (linked)
         r = open_folder_by_links(*start, place->path);
+    if (r < 0 && (r == -ENOENT || r == -ENOTDIR))
+        return r;
     if (r < 0)
-        return r == -ENOENT || r == -ENOTDIR ? r : NEEDS_WALK;
+        return NEEDS_WALK;
     place->folder = r;
     r = inspect_name(lookup, place);
     if (r == -EACCES || (r == 0 && place->exists && S_ISLNK(place->st.st_mode) && lookup == LOOKUP_FOLLOW)) {
@@ -93,23 +103,35 @@ static int resolve_plainly(struct job *job, int *start, const char *path, enum l
 
 static int resolve_descriptor(struct job *job, const struct operand *operand, struct place *place)
 {
-    place->fd = operand->open_file ? caller_pin_open(&job->caller, operand->fd, &place->is_open)
-                                   : caller_pin(&job->caller, operand->fd);
+    if (operand->open_file)
+        place->fd = caller_pin_open(&job->caller, operand->fd, &place->is_open);
+    else
+        place->fd = caller_pin(&job->caller, operand->fd);
     if (place->fd < 0)
         return take_fd(&place->fd);
     place->exists = place->by_descriptor = true;
-    return fstat(place->fd, &place->st) < 0 ? last_error() : job_act_as_caller(job);
+    if (fstat(place->fd, &place->st) < 0)
+        return last_error();
+    return job_act_as_caller(job);
 }
 
 static int resolve_path(struct job *job, const struct operand *operand, enum lookup lookup, struct place *place)
 {
     bool from_root = *operand->path == '/' && !(job->request.resolve & RESOLVE_IN_ROOT);
-    auto_close int start = from_root ? -1 : caller_pin(&job->caller, operand->fd);
-    int r = start < 0 && !from_root ? start : job_act_as_caller(job);
+    auto_close int start = -1;
+    int r;
 
+    if (!from_root)
+        start = caller_pin(&job->caller, operand->fd);
+    if (start < 0 && !from_root)
+        r = start;
+    else
+        r = job_act_as_caller(job);
     if (r == 0)
         r = resolve_plainly(job, &start, operand->path, lookup, place);
-    return r == NEEDS_WALK ? walk(job, start, operand->path, lookup, place) : r;
+    if (r != NEEDS_WALK)
+        return r;
+    return walk(job, start, operand->path, lookup, place);
 }
 
 int resolve(struct job *job, const struct operand *operand, enum lookup lookup, struct place *place)
@@ -123,8 +145,10 @@ int resolve(struct job *job, const struct operand *operand, enum lookup lookup, 
     job_act_as_supervisor(job);
     if (*operand->path)
         r = resolve_path(job, operand, lookup, place);
+    else if (operand->open_file || operand->empty_ok)
+        r = resolve_descriptor(job, operand, place);
     else
-        r = operand->open_file || operand->empty_ok ? resolve_descriptor(job, operand, place) : -ENOENT;
+        r = -ENOENT;
     if (r < 0)
         return r;
     if (place->placement == PLACE_LOST)
@@ -137,7 +161,11 @@ int resolve_existing(struct job *job, const struct operand *operand, bool follow
 {
     int r = resolve(job, operand, follow ? LOOKUP_FOLLOW : LOOKUP_NOFOLLOW, place);
 
-    if (r < 0 || !place->exists)
-        return r < 0 ? r : -ENOENT;
-    return place->slash && !S_ISDIR(place->st.st_mode) ? -ENOTDIR : 0;
+    if (r < 0)
+        return r;
+    if (!place->exists)
+        return -ENOENT;
+    if (place->slash && !S_ISDIR(place->st.st_mode))
+        return -ENOTDIR;
+    return 0;
 }

@@ -203,8 +203,10 @@ static void note_call_stop(struct woken_thread *thread)
 
 static void note_child(struct restarts *restarts, pid_t tid)
 {
-    struct woken_thread *thread = process_ignores(tid, SIGCHLD) ? remember(restarts, tid) : NULL;
+    struct woken_thread *thread = NULL;
 
+    if (process_ignores(tid, SIGCHLD))
+        thread = remember(restarts, tid);
     if (thread)
         thread->needs_call_stops = true;
 }

@@ -74,7 +74,9 @@ static pid_t proc_owner(const struct walker *walker)
         read_link_at(broker->own_descriptors, PIN_LINK(walker->at), path, sizeof(path)) < 0)
         return 0;
     rest = after_prefix(path, "/proc/");
-    return rest ? (pid_t)strtol(rest, NULL, 10) : 0;
+    if (!rest)
+        return 0;
+    return (pid_t)strtol(rest, NULL, 10);
 }
 
 static bool is_caller(const struct walker *walker, pid_t pid)
@@ -93,7 +95,9 @@ static int open_name(const struct walker *walker, const char *name, int flags)
     job_act_as_supervisor(walker->job);
     fd = or_errno(openat(walker->at, name, O_PATH | O_CLOEXEC | flags));
     r = job_act_as_caller(walker->job);
-    return r < 0 ? r : take_fd(&fd);
+    if (r < 0)
+        return r;
+    return take_fd(&fd);
 }
 
 static int splice_target(struct walker *walker, const char *target)
@@ -104,7 +108,9 @@ static int splice_target(struct walker *walker, const char *target)
         return -ENOMEM;
     free(walker->spliced);
     walker->rest = walker->spliced = path;
-    return *target == '/' ? move_to_root(walker) : 0;
+    if (*target != '/')
+        return 0;
+    return move_to_root(walker);
 }
 
 /* A magic link leads to an open file, whatever its text says. */
@@ -132,8 +138,12 @@ static int follow_link(struct walker *walker, const char *name, int link, const 
     if (in_procfs(link, st)) {
         if (fstat(walker->at, &folder) < 0)
             return last_error();
-        if (folder.st_ino != PROC_ROOT_INODE)
-            return (r = jump(walker, name)) < 0 ? r : 1;
+        if (folder.st_ino != PROC_ROOT_INODE) {
+            r = jump(walker, name);
+            if (r < 0)
+                return r;
+            return 1;
+        }
         if (among(name, "self thread-self")) {
             snprintf(target, sizeof(target), *name == 's' ? "%d" : "%d/task/%d", caller_pid(caller), caller->tid);
             return splice_target(walker, target);
@@ -145,7 +155,9 @@ static int follow_link(struct walker *walker, const char *name, int link, const 
         errno == EACCES)
         return -EACCES;
     r = read_link_at(link, "", target, sizeof(target));
-    return r < 0 ? r : splice_target(walker, target);
+    if (r < 0)
+        return r;
+    return splice_target(walker, target);
 }
 
 static int step_dots(struct walker *walker, const char *name)
@@ -154,7 +166,9 @@ static int step_dots(struct walker *walker, const char *name)
     if (equal(name, "..") && same_spot(walker->at, walker->root, false)) {
         int r = move_to(walker, open_name(walker, ".", O_DIRECTORY));
 
-        return r == 0 && (walker->limits & RESOLVE_BENEATH) ? -EXDEV : r;
+        if (r == 0 && (walker->limits & RESOLVE_BENEATH))
+            return -EXDEV;
+        return r;
     }
     return move_to(walker, open_name(walker, name, O_DIRECTORY));
 }
@@ -164,7 +178,9 @@ static int arrive(struct walker *walker, struct place *place)
 {
     place->fd = take_fd(&walker->at);
     place->exists = true;
-    return fstat(place->fd, &place->st) < 0 ? last_error() : 1;
+    if (fstat(place->fd, &place->st) < 0)
+        return last_error();
+    return 1;
 }
 
 static int arrive_at_name(struct walker *walker, enum lookup lookup, struct place *place)
@@ -173,7 +189,9 @@ static int arrive_at_name(struct walker *walker, enum lookup lookup, struct plac
 
     place->folder = take_fd(&walker->at);
     r = inspect_name(lookup, place);
-    return r < 0 ? r : 1;
+    if (r < 0)
+        return r;
+    return 1;
 }
 
 /* Takes one name off the path. Returns 1 when the place is filled in. */
@@ -197,26 +215,43 @@ static int step(struct walker *walker, enum lookup lookup, struct place *place)
         return arrive_at_name(walker, lookup, place);
     }
     if (place->dots) {
-        r = length ? step_dots(walker, place->name) : 0;
-        return r == 0 && last ? arrive(walker, place) : r;
+        if (length)
+            r = step_dots(walker, place->name);
+        else
+            r = 0;
+        if (r != 0 || !last)
+            return r;
+        return arrive(walker, place);
     }
     next = open_name(walker, place->name, O_NOFOLLOW);
     if (next == -ENOENT && last) {
         place->folder = take_fd(&walker->at);
         return 1;
     }
-    if (next < 0 || fstat(next, &place->st) < 0)
-        return next < 0 ? next : last_error();
+    if (next < 0)
+        return next;
+    if (fstat(next, &place->st) < 0)
+        return last_error();
     if (S_ISLNK(place->st.st_mode) && (!last || place->slash || lookup == LOOKUP_FOLLOW)) {
         r = follow_link(walker, place->name, next, &place->st, last);
         place->by_descriptor = r == 1 && last;
-        return place->by_descriptor ? arrive(walker, place) : r < 0 ? r : 0;
+        if (place->by_descriptor)
+            return arrive(walker, place);
+        if (r < 0)
+            return r;
+        return 0;
     }
+    if (!last && !S_ISDIR(place->st.st_mode))
+        return -ENOTDIR;
     if (!last)
-        return S_ISDIR(place->st.st_mode) ? move_to(walker, take_fd(&next)) : -ENOTDIR;
+        return move_to(walker, take_fd(&next));
     place->folder = fcntl(walker->at, F_DUPFD_CLOEXEC, 0);
-    r = place->folder < 0 ? last_error() : move_to(walker, take_fd(&next));
-    return r < 0 ? r : arrive(walker, place);
+    if (place->folder < 0)
+        return last_error();
+    r = move_to(walker, take_fd(&next));
+    if (r < 0)
+        return r;
+    return arrive(walker, place);
 }
 
 static int open_root(struct job *job, int start)
@@ -231,7 +266,9 @@ static int open_root(struct job *job, int start)
     job_act_as_supervisor(job);
     root = process_open(job->caller.tid, "root", O_PATH);
     r = job_act_as_caller(job);
-    return r < 0 ? r : take_fd(&root);
+    if (r < 0)
+        return r;
+    return take_fd(&root);
 }
 
 int walk(struct job *job, int start, const char *path, enum lookup lookup, struct place *place)
@@ -245,8 +282,13 @@ int walk(struct job *job, int start, const char *path, enum lookup lookup, struc
     walker.root = open_root(job, start);
     if (walker.root < 0)
         return walker.root;
-    r = *path == '/' ? move_to_root(&walker) : move_to(&walker, or_errno(fcntl(start, F_DUPFD_CLOEXEC, 0)));
+    if (*path == '/')
+        r = move_to_root(&walker);
+    else
+        r = move_to(&walker, or_errno(fcntl(start, F_DUPFD_CLOEXEC, 0)));
     while (r == 0)
         r = step(&walker, lookup, place);
-    return r < 0 ? r : 0;
+    if (r < 0)
+        return r;
+    return 0;
 }

@@ -76,7 +76,9 @@ bool may_have_been_woken(const struct raw_call *call)
 
 static int in_milliseconds(time_t seconds, long milliseconds)
 {
-    return seconds > LONGEST_SECONDS ? NO_TIME_LIMIT : (int)(seconds * 1000 + milliseconds);
+    if (seconds > LONGEST_SECONDS)
+        return NO_TIME_LIMIT;
+    return (int)(seconds * 1000 + milliseconds);
 }
 
 static int socket_time_limit(pid_t tid, int number, int option)
@@ -119,13 +121,17 @@ static int call_for_rest(pid_t tid, const struct woken_row *row, int fd, uint32_
     char path[64];
 
     snprintf(path, sizeof(path), "/proc/%d/fd/%d", tid, fd);
+    if (row->rest == SYS_recvfrom && (!(flags & MSG_WAITALL) || !is_stream_socket(path)))
+        return -1;
     if (row->rest == SYS_recvfrom)
-        return (flags & MSG_WAITALL) && is_stream_socket(path) ? SYS_recvfrom : -1;
+        return SYS_recvfrom;
     if (stat(path, &st) < 0)
         return -1;
     if (S_ISSOCK(st.st_mode))
         return SYS_sendto;
-    return S_ISFIFO(st.st_mode) || S_ISCHR(st.st_mode) ? SYS_write : -1;
+    if (!S_ISFIFO(st.st_mode) && !S_ISCHR(st.st_mode))
+        return -1;
+    return SYS_write;
 }
 
 /* The number of buffers, or 0 if they cannot be read. */
@@ -152,11 +158,13 @@ static size_t read_buffers(pid_t tid, const struct woken_row *row, const struct 
 bool next_part_of(pid_t tid, const struct raw_call *call, struct raw_call *ret)
 {
     const struct woken_row *row = row_for(call->nr);
-    uint32_t flags = row->flags ? (uint32_t)call->args[row->flags - 1] : 0;
+    uint32_t flags = 0;
     size_t passed = (size_t)call->result, count, index = 0, length;
     struct iovec buffers[IOV_MAX];
     int nr;
 
+    if (row->flags)
+        flags = (uint32_t)call->args[row->flags - 1];
     if (call->result >= MAX_TRANSFER || (flags & (MSG_DONTWAIT | MSG_PEEK | MSG_OOB | MSG_ERRQUEUE)))
         return false;
     count = read_buffers(tid, row, call, buffers);

@@ -106,9 +106,12 @@ int cmd_diff(const struct arguments *arguments, struct error *error)
     if (arguments->operands[0] && arguments->operands[1])
         return fail(error, -EINVAL, "stile diff takes one run");
     r = load_from_options(setup_load_projects, &setup, arguments, error);
-    if (r == 0)
-        r = find_step(&request, &past, error);
-    if (r == 0 && !argument(arguments, "stat"))
+    if (r < 0)
+        return r;
+    r = find_step(&request, &past, error);
+    if (r < 0)
+        return r;
+    if (!argument(arguments, "stat"))
         r = find_diff_program(&diff_program, error);
     if (r < 0)
         return r;

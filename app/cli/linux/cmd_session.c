@@ -153,7 +153,9 @@ static int diff_session(const struct invocation *invocation, struct error *error
     auto_changes changes = { 0 };
     int r = load_changes(invocation->session, &changes, error);
 
-    if (r == 0 && !argument(invocation->arguments, "stat") && !argument(invocation->arguments, "json"))
+    if (r < 0)
+        return r;
+    if (!argument(invocation->arguments, "stat") && !argument(invocation->arguments, "json"))
         r = find_diff_program(&diff_program, error);
     if (r < 0)
         return r;
@@ -316,7 +318,9 @@ int cmd_session(const struct arguments *arguments, struct error *error)
     if (r < 0)
         return r;
     r = setup_load_closed(&setup, &(struct setup_request){ 0 }, error);
-    if (r == 0 && action->takes_name)
+    if (r < 0)
+        return r;
+    if (action->takes_name)
         r = session_open(&session, &setup.world, arguments->operands[1], false, error);
     if (r < 0)
         return r;

@@ -100,7 +100,7 @@ static void list_file(const struct difference *difference, void *context)
     struct undo *undo = list->undo;
     const struct node *old = difference->old;
     const char *verb = verbs[list->is_preview][difference->kind];
-    const char *path = shown(undo, difference->before ? difference->before : difference->now);
+    const char *path = shown(undo, text_or(difference->before, difference->now));
     size_t *count = difference->kind == ADDED ? &list->removed : &list->restored;
 
     if (old->failed)

@@ -38,19 +38,27 @@ int copy_contents(int from, int to)
         return last_error();
     for (off_t start, end = 0; r == 0 && end < st.st_size;) {
         start = lseek(from, end, SEEK_DATA);
+        if (start < 0 && errno != ENXIO)
+            return last_error();
         if (start < 0)
-            return errno == ENXIO ? or_errno(ftruncate(to, st.st_size)) : last_error();
+            return or_errno(ftruncate(to, st.st_size));
         end = lseek(from, start, SEEK_HOLE);
-        r = end < 0 ? last_error() : copy_range(from, to, start, end);
+        if (end < 0)
+            return last_error();
+        r = copy_range(from, to, start, end);
     }
     return r;
 }
 
 void copy_attributes(int from, int to)
 {
-    auto_free char *names = flistxattr(from, NULL, 0) > 0 ? malloc(XATTR_LIST_MAX + XATTR_SIZE_MAX) : NULL;
-    ssize_t length = names ? flistxattr(from, names, XATTR_LIST_MAX) : 0;
+    auto_free char *names = NULL;
+    ssize_t length = 0;
 
+    if (flistxattr(from, NULL, 0) > 0)
+        names = malloc(XATTR_LIST_MAX + XATTR_SIZE_MAX);
+    if (names)
+        length = flistxattr(from, names, XATTR_LIST_MAX);
     for (ssize_t at = 0; at < length; at += (ssize_t)strlen(names + at) + 1) {
         ssize_t size = fgetxattr(from, names + at, names + XATTR_LIST_MAX, XATTR_SIZE_MAX);
 
@@ -77,14 +85,18 @@ uint32_t sample_contents(int fd, uint64_t length)
 {
     auto_close int file = open(PIN_PATH(fd), O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     char block[SAMPLE_SIZE];
-    size_t size = length < sizeof(block) ? (size_t)length : sizeof(block);
+    size_t size;
     uint64_t hash = 0;
 
+    if (length < sizeof(block))
+        size = (size_t)length;
+    else
+        size = sizeof(block);
     for (uint64_t i = 0; i < SAMPLES; i++) {
         uint64_t at = i + 1 == SAMPLES ? length - size : (length - size) / (SAMPLES - 1) * i;
         ssize_t count = pread(file, block, size, (off_t)at);
 
-        hash = hash_bytes(hash, block, count < 0 ? 0 : (size_t)count);
+        hash = hash_bytes(hash, block, (size_t)LARGER(count, 0));
     }
     return (uint32_t)hash;
 }

@@ -37,7 +37,9 @@ char *own_program(void)
 {
     char path[PATH_MAX];
 
-    return host_read_link("/proc/self/exe", path, sizeof(path)) < 0 ? NULL : strdup(path);
+    if (host_read_link("/proc/self/exe", path, sizeof(path)) < 0)
+        return NULL;
+    return strdup(path);
 }
 
 /* The nearest ancestor that is no shell. If that was started by the same program, as Gemini CLI restarts itself, the

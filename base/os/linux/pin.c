@@ -21,20 +21,28 @@ int pin_in_image(const char *image, const char *path)
     struct open_how how = { .flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS };
     auto_close int top = open(image, O_PATH | O_DIRECTORY | O_CLOEXEC);
 
-    return top < 0 ? last_error() : or_errno(syscall(SYS_openat2, top, path, &how, sizeof(how)));
+    if (top < 0)
+        return last_error();
+    return or_errno(syscall(SYS_openat2, top, path, &how, sizeof(how)));
 }
 
 int make_below(int top, const char *path)
 {
     auto_free char *names = strdup(path);
-    auto_close int at = names ? pin_below(top, "") : -ENOMEM;
+    auto_close int at = pin_below(top, "");
 
+    if (!names)
+        return -ENOMEM;
     for (char *rest = names, *name; at >= 0 && (name = strsep(&rest, "/"));) {
         auto_close int parent = take_fd(&at);
 
         at = pin_below(parent, name);
-        if (at == -ENOENT)
-            at = mkdirat(parent, name, 0755) < 0 ? last_error() : pin_below(parent, name);
+        if (at == -ENOENT) {
+            if (mkdirat(parent, name, 0755) < 0)
+                at = last_error();
+            else
+                at = pin_below(parent, name);
+        }
     }
     return take_fd(&at);
 }
@@ -44,9 +52,13 @@ int open_file_below(int top, const char *path)
     auto_close int pin = pin_below(top, path);
     struct stat st;
 
-    if (pin < 0 || fstat(pin, &st) < 0)
-        return pin < 0 ? pin : last_error();
-    return S_ISREG(st.st_mode) ? or_errno(open(PIN_PATH(pin), O_RDONLY | O_CLOEXEC)) : -EINVAL;
+    if (pin < 0)
+        return pin;
+    if (fstat(pin, &st) < 0)
+        return last_error();
+    if (!S_ISREG(st.st_mode))
+        return -EINVAL;
+    return or_errno(open(PIN_PATH(pin), O_RDONLY | O_CLOEXEC));
 }
 
 struct pin_name pin_name(int fd)

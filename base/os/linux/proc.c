@@ -21,14 +21,18 @@ int process_read(pid_t pid, const char *name, struct buf *out)
 {
     auto_close int fd = process_open(pid, name, O_RDONLY);
 
-    return fd < 0 ? fd : read_all(fd, MAX_PROC_FILE, out);
+    if (fd < 0)
+        return fd;
+    return read_all(fd, MAX_PROC_FILE, out);
 }
 
 int process_stat(pid_t pid, struct process_stat *ret)
 {
     auto_close int fd = process_open(pid, "stat", O_RDONLY);
 
-    return fd < 0 ? fd : process_stat_from(fd, ret);
+    if (fd < 0)
+        return fd;
+    return process_stat_from(fd, ret);
 }
 
 int process_stat_from(int fd, struct process_stat *ret)
@@ -36,13 +40,17 @@ int process_stat_from(int fd, struct process_stat *ret)
     enum { PARENT, GROUP, TERMINAL = 3, FOREGROUND, STARTED = 18, FIELDS };
     unsigned long long fields[FIELDS];
     auto_buf text = { 0 };
-    int r = lseek(fd, 0, SEEK_SET) < 0 ? last_error() : read_all(fd, MAX_PROC_FILE, &text);
-    /* The name before it may hold anything, parentheses too. */
-    const char *end = strrchr(buf_text(&text), ')');
+    const char *end;
     char *at;
+    int r;
 
+    if (lseek(fd, 0, SEEK_SET) < 0)
+        return last_error();
+    r = read_all(fd, MAX_PROC_FILE, &text);
     if (r < 0)
         return r;
+    /* The name before it may hold anything, parentheses too. */
+    end = strrchr(buf_text(&text), ')');
     if (!end || strlen(end) < 4)
         return -ESRCH;
     at = (char *)end + 3;
@@ -85,7 +93,9 @@ void process_program(pid_t pid, char *path, size_t size)
 
 const char *process_cwd(pid_t pid, char *path, size_t size)
 {
-    return read_link_of(pid, "cwd", path, size) == 0 && *path == '/' ? path : NULL;
+    if (read_link_of(pid, "cwd", path, size) != 0 || *path != '/')
+        return NULL;
+    return path;
 }
 
 int process_arguments(pid_t pid, struct strv *argv)
@@ -102,7 +112,9 @@ static unsigned long long status_field(const struct buf *status, const char *lab
 {
     const char *field = strstr(buf_text(status), label);
 
-    return field ? strtoull(field + strlen(label), NULL, base) : 0;
+    if (!field)
+        return 0;
+    return strtoull(field + strlen(label), NULL, base);
 }
 
 int process_borrow(pid_t tid, int fd)
@@ -115,7 +127,9 @@ int process_borrow(pid_t tid, int fd)
         pidfd = (int)syscall(SYS_pidfd_open, tid, 0);
     if (pidfd < 0 && process_read(tid, "status", &status) >= 0)
         pidfd = (int)syscall(SYS_pidfd_open, (pid_t)status_field(&status, "\nTgid:", 10), 0);
-    return pidfd < 0 ? last_error() : or_errno(syscall(SYS_pidfd_getfd, pidfd, fd, 0));
+    if (pidfd < 0)
+        return last_error();
+    return or_errno(syscall(SYS_pidfd_getfd, pidfd, fd, 0));
 }
 
 bool process_catches(pid_t pid, int signal)

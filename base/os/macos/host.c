@@ -29,14 +29,18 @@ static int read_spelling(const char *path, char *target, size_t size)
         getattrlist(path, &request, &reply, sizeof(reply), FSOPT_NOFOLLOW) < 0)
         return -EINVAL;
     spelled = (const char *)&reply.path + reply.path.attr_dataoffset;
-    return *spelled == '/' && !equal(spelled, path) && copy_text(target, size, spelled) ? 0 : -EINVAL;
+    if (*spelled != '/' || equal(spelled, path) || !copy_text(target, size, spelled))
+        return -EINVAL;
+    return 0;
 }
 
 int host_read_link(const char *path, char *target, size_t size)
 {
     int r = read_link_at(AT_FDCWD, path, target, size);
 
-    return r == -EINVAL ? read_spelling(path, target, size) : r;
+    if (r != -EINVAL)
+        return r;
+    return read_spelling(path, target, size);
 }
 
 const char *listed_home(void)
@@ -50,7 +54,9 @@ char *own_program(void)
 {
     char path[PROC_PIDPATHINFO_MAXSIZE];
 
-    return proc_pidpath(getpid(), path, sizeof(path)) > 0 ? strdup(path) : NULL;
+    if (proc_pidpath(getpid(), path, sizeof(path)) <= 0)
+        return NULL;
+    return strdup(path);
 }
 
 int agent_start_environment(struct strv *entries)

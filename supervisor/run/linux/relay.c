@@ -19,7 +19,9 @@ int relay_open(struct relay *relay)
     sigfillset(&all);
     *relay =
         (struct relay){ signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK), -1, 0, deadline_in(WITNESS_AFTER_SECONDS) };
-    return relay->signals < 0 ? last_error() : 0;
+    if (relay->signals < 0)
+        return last_error();
+    return 0;
 }
 
 void relay_close(struct relay *relay)
@@ -92,7 +94,10 @@ int relay_take(struct relay *relay, pid_t supervisor, bool *ret_for_group)
     if (relay->witness_link >= 0)
         *ret_for_group = witnessed(relay, (unsigned char)signal);
     else /* A terminal signals the whole group, but for a hang-up; and the command knows of no front to aim at. */
-        *ret_for_group = info.ssi_code == SI_KERNEL ? signal != SIGHUP : process_descends(sender, supervisor);
+        if (info.ssi_code == SI_KERNEL)
+            *ret_for_group = signal != SIGHUP;
+        else
+            *ret_for_group = process_descends(sender, supervisor);
     return signal;
 }
 

@@ -48,7 +48,10 @@ static bool await_last_message(const struct run *run, struct relay *relay, int l
             stop_due = false;
             stop_along(run, SIGTSTP);
         }
-        signal = events[0].revents ? relay_take(relay, supervisor, &for_group) : 0;
+        if (events[0].revents)
+            signal = relay_take(relay, supervisor, &for_group);
+        else
+            signal = 0;
         if (signal)
             send_message(link, (struct message){ MESSAGE_SIGNAL, signal, for_group });
         stop_due = signal == SIGTSTP || (stop_due && signal != SIGCONT);

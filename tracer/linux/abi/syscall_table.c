@@ -170,7 +170,9 @@ const struct syscall_row *syscall_row_at(size_t index)
     if (index < COUNT(rows))
         return &rows[index];
     index -= COUNT(rows);
-    return index < architecture.count ? &architecture.rows[index] : NULL;
+    if (index >= architecture.count)
+        return NULL;
+    return &architecture.rows[index];
 }
 
 /* Equal values tell rows apart. The other conditions only spare the supervisor some calls. */

@@ -28,7 +28,9 @@ static int get(pid_t tid, struct user_regs_struct *regs)
 
     if (ptrace(PTRACE_GETREGSET, tid, NT_PRSTATUS, &room) < 0)
         return last_error();
-    return room.iov_len == sizeof(*regs) ? 0 : -ENOEXEC;
+    if (room.iov_len != sizeof(*regs))
+        return -ENOEXEC;
+    return 0;
 }
 
 /* The number of a call that has begun is kept apart from the registers. */

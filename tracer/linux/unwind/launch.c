@@ -32,7 +32,9 @@ int unwinder_paths(struct strv *paths)
         return r;
     path_cut_name(own);
     r = strv_adopt(paths, path_join(own, PROGRAM));
-    return r < 0 ? r : strv_add(paths, STILE_LIBEXEC "/" PROGRAM);
+    if (r < 0)
+        return r;
+    return strv_add(paths, STILE_LIBEXEC "/" PROGRAM);
 }
 
 static int keep(void *argument)
@@ -75,32 +77,47 @@ static int run_hidden(const char *program, int input, int output, int memory)
     else
         keeper = or_errno(clone(keep, stack + KEEPER_STACK, CLONE_VM | CLONE_VFORK | CLONE_FILES, &launch));
     posix_spawn_file_actions_destroy(&launch.files);
-    return keeper < 0 ? keeper : or_errno(waitpid(keeper, NULL, __WCLONE));
+    if (keeper < 0)
+        return keeper;
+    return or_errno(waitpid(keeper, NULL, __WCLONE));
 }
 
 static int write_request(int fd, const struct registers *registers, const struct buf *maps)
 {
     int r = write_all(fd, registers, sizeof(*registers));
 
-    if (r == 0)
-        r = write_all(fd, maps->data, maps->length);
-    return r < 0 ? r : or_errno(lseek(fd, 0, SEEK_SET));
+    if (r < 0)
+        return r;
+    r = write_all(fd, maps->data, maps->length);
+    if (r < 0)
+        return r;
+    return or_errno(lseek(fd, 0, SEEK_SET));
 }
 
 static int run(const char *program, pid_t tid, const struct registers *registers, const struct buf *maps,
                struct buf *lines)
 {
-    auto_close int input = or_errno(memfd_create("request", MFD_CLOEXEC));
-    auto_close int output = input < 0 ? input : or_errno(memfd_create("frames", MFD_CLOEXEC));
-    /* Under Yama only an ancestor may open this. */
-    auto_close int memory = output < 0 ? output : process_open(tid, "mem", O_RDONLY);
-    int r = memory < 0 ? memory : write_request(input, registers, maps);
+    auto_close int input = -1, output = -1, memory = -1;
+    int r;
 
+    input = memfd_create("request", MFD_CLOEXEC);
+    if (input < 0)
+        return last_error();
+    output = memfd_create("frames", MFD_CLOEXEC);
+    if (output < 0)
+        return last_error();
+    /* Under Yama only an ancestor may open this. */
+    memory = process_open(tid, "mem", O_RDONLY);
+    if (memory < 0)
+        return memory;
+    r = write_request(input, registers, maps);
     if (r >= 0)
         r = run_hidden(program, input, output, memory);
     if (r >= 0)
         r = or_errno(lseek(output, 0, SEEK_SET));
-    return r < 0 ? r : read_all(output, MAX_OUTPUT, lines);
+    if (r < 0)
+        return r;
+    return read_all(output, MAX_OUTPUT, lines);
 }
 
 int unwinder_run(pid_t tid, const struct registers *registers, const struct buf *maps, struct buf *lines)
@@ -111,5 +128,7 @@ int unwinder_run(pid_t tid, const struct registers *registers, const struct buf 
     for (size_t i = 0; r == 0 && i < paths.count; i++)
         if (access(paths.items[i], X_OK) == 0)
             return run(paths.items[i], tid, registers, maps, lines);
-    return r < 0 ? r : -ENOENT;
+    if (r >= 0)
+        return -ENOENT;
+    return r;
 }

@@ -41,8 +41,10 @@ static int serve(void)
     struct target target = { 0 };
     int r = read_all(STDIN_FILENO, MAX_REQUEST, &request);
 
-    if (r < 0 || request.length <= sizeof(target.registers))
-        return r < 0 ? r : -EINVAL;
+    if (r < 0)
+        return r;
+    if (request.length <= sizeof(target.registers))
+        return -EINVAL;
     memcpy(&target.registers, request.data, sizeof(target.registers));
     r = maps_parse(request.data + sizeof(target.registers), &target.maps);
     if (r == 0)
@@ -53,8 +55,12 @@ static int serve(void)
 
 int main(void)
 {
-    int r = isatty(STDIN_FILENO) ? -EINVAL : confine_unwinder();
+    int r;
 
+    if (isatty(STDIN_FILENO))
+        r = -EINVAL;
+    else
+        r = confine_unwinder();
     if (r == 0)
         r = serve();
     if (r < 0)

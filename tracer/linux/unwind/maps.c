@@ -15,11 +15,17 @@ static bool parse_line(char *line, struct mapping *ret)
             return false;
     }
     ret->start = strtoull(fields[RANGE], &dash, 16);
-    ret->end = *dash ? strtoull(dash + 1, NULL, 16) : 0;
+    if (*dash)
+        ret->end = strtoull(dash + 1, NULL, 16);
+    else
+        ret->end = 0;
     ret->offset = strtoull(fields[OFFSET], NULL, 16);
     ret->inode = strtoull(fields[INODE], NULL, 10);
     ret->executable = strchr(fields[RIGHTS], 'x');
-    ret->name = line ? line + strspn(line, " ") : "";
+    if (line)
+        ret->name = line + strspn(line, " ");
+    else
+        ret->name = "";
     return true;
 }
 

@@ -41,12 +41,14 @@ static void map_image(struct module *module, const struct mapping *mapping)
 
 int module_open(const struct maps *maps, uint64_t address, struct module *ret)
 {
-    const struct mapping *mapping = maps_find(maps, address), *head = mapping ? maps_head(maps, mapping) : NULL;
+    const struct mapping *mapping = maps_find(maps, address), *head = NULL;
     const Elf64_Phdr *code = NULL, *index = NULL;
     Elf64_Phdr segments[MAX_SEGMENTS];
     Elf64_Ehdr header;
     uint64_t offset;
 
+    if (mapping)
+        head = maps_head(maps, mapping);
     if (!head || !target_read(head->start, &header, sizeof(header)) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
         header.e_ident[EI_CLASS] != ELFCLASS64 || header.e_phnum > MAX_SEGMENTS ||
         !target_read(head->start + header.e_phoff, segments, header.e_phnum * sizeof(*segments)))
@@ -61,7 +63,10 @@ int module_open(const struct maps *maps, uint64_t address, struct module *ret)
     if (!code)
         return -ENOENT;
     *ret = (struct module){ address - (offset - code->p_offset + code->p_vaddr) };
-    ret->frame_index = index ? ret->bias + index->p_vaddr : 0;
+    if (index)
+        ret->frame_index = ret->bias + index->p_vaddr;
+    else
+        ret->frame_index = 0;
     map_image(ret, mapping);
     return 0;
 }

@@ -79,8 +79,12 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
     }
     if (within + sizeof(*value) > sizeof(target->block))
         return target_read(address, value, sizeof(*value)) ? 0 : -UNW_EINVAL;
-    if (target->block_address != block)
-        target->block_address = target_read(block, target->block, sizeof(target->block)) ? block : 0;
+    if (target->block_address != block) {
+        if (target_read(block, target->block, sizeof(target->block)))
+            target->block_address = block;
+        else
+            target->block_address = 0;
+    }
     if (!target->block_address)
         return -UNW_EINVAL;
     memcpy(value, target->block + within, sizeof(*value));
@@ -114,5 +118,7 @@ int target_begin(struct target *target, unw_cursor_t *cursor)
 
     if (!space)
         return -ENOMEM;
-    return unw_init_remote(cursor, space, target) < 0 ? -EINVAL : 0;
+    if (unw_init_remote(cursor, space, target) < 0)
+        return -EINVAL;
+    return 0;
 }

@@ -9,7 +9,7 @@
 
 static int run_for_whom(const struct arguments *arguments, struct error *error)
 {
-    if (argument(arguments, "agent"))
+    if (option_value(arguments, "agent"))
         return cmd_run_for_agent(arguments, error);
     for (size_t i = 0; i < arguments->count; i++)
         if (arguments->options[i].row->sets == OPTIONS_AGENT)
@@ -64,7 +64,7 @@ int find_command(const char *name, const struct command **ret, struct error *err
     const struct command *nearest = commands;
 
     for (const struct command *command = commands; command->name; command++) {
-        if (equal(command->name, name)) {
+        if (text_equal(command->name, name)) {
             *ret = command;
             return 0;
         }
@@ -83,7 +83,7 @@ int run_subcommand(const struct command *command, const struct arguments *argume
     if (command->main)
         return command->main(arguments, error);
     for (const struct system_command *row = system_commands; row->name; row++)
-        if (equal(row->name, command->name))
+        if (text_equal(row->name, command->name))
             return row->main(arguments, error);
     snprintf(name, sizeof(name), "stile %s", command->name);
     return platform_refuse(name, error);

@@ -30,7 +30,7 @@ static int finish(int status)
 static int dispatch(int argc, char **argv, struct error *error)
 {
     CLEANUP(arguments_free) struct arguments arguments = { 0 };
-    bool wants_help = equal(argv[0], "help");
+    bool wants_help = text_equal(argv[0], "help");
     const struct command *command;
     int r = find_command(argv[wants_help], &command, error);
 
@@ -40,7 +40,7 @@ static int dispatch(int argc, char **argv, struct error *error)
         r = parse_arguments(command->name, command->options, argc, argv, &arguments, error);
     if (r < 0)
         return r;
-    if (wants_help || argument(&arguments, "help")) {
+    if (wants_help || option_value(&arguments, "help")) {
         print_help(command);
         return 0;
     }
@@ -60,11 +60,11 @@ int main(int argc, char **argv)
     status = platform_intercept(argv);
     if (status >= 0)
         return status;
-    if (among(argv[1], "--version -V")) {
+    if (word_in_list(argv[1], "--version -V")) {
         puts("stile " STILE_VERSION);
         return finish(0);
     }
-    if (among(argv[1], "--help -h help") && argc == 2) {
+    if (word_in_list(argv[1], "--help -h help") && argc == 2) {
         print_overview(stdout);
         return finish(0);
     }

@@ -77,7 +77,7 @@ DIR *open_folder_at(int at, const char *path)
 const char *next_name(DIR *folder)
 {
     for (const struct dirent *entry; (entry = readdir(folder));)
-        if (!equal(entry->d_name, ".") && !equal(entry->d_name, ".."))
+        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, ".."))
             return entry->d_name;
     return NULL;
 }

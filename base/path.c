@@ -7,7 +7,7 @@ const char *path_below(const char *path, const char *folder)
 {
     const char *rest = after_prefix(path, folder);
 
-    if (!rest || !*rest || equal(folder, "/"))
+    if (!rest || !*rest || text_equal(folder, "/"))
         return rest;
     if (*rest != '/')
         return NULL;

@@ -38,7 +38,7 @@ int strv_add_all(struct strv *list, char *const *texts)
 bool strv_contains(const struct strv *list, const char *text)
 {
     for (size_t i = 0; i < list->count; i++)
-        if (equal(list->items[i], text))
+        if (text_equal(list->items[i], text))
             return true;
     return false;
 }

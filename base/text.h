@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-static inline bool equal(const char *a, const char *b)
+static inline bool text_equal(const char *a, const char *b)
 {
     return strcmp(a, b) == 0;
 }
@@ -23,11 +23,11 @@ static inline bool ends_with(const char *text, const char *suffix)
 {
     size_t length = strlen(text), tail = strlen(suffix);
 
-    return length >= tail && equal(text + length - tail, suffix);
+    return length >= tail && text_equal(text + length - tail, suffix);
 }
 
 /* Whether `word` is one of the space-separated words of `list`. */
-static inline bool among(const char *word, const char *list)
+static inline bool word_in_list(const char *word, const char *list)
 {
     size_t length = strlen(word);
 

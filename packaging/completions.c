@@ -8,7 +8,7 @@
 static void value_offer(const struct option_row *row, char offer[MAX_OFFER])
 {
     /* Elsewhere NAME is a session's. */
-    offer_for(equal(row->name, "event") ? "start|exec|read|write|deny|question|answer|exit" : row->value, offer,
+    offer_for(text_equal(row->name, "event") ? "start|exec|read|write|deny|question|answer|exit" : row->value, offer,
               MAX_OFFER);
 }
 

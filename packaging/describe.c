@@ -32,7 +32,7 @@ void print_escaped(const char *text, const char *special)
 static int fill_line(const char *line)
 {
     for (size_t i = 0; i < COUNT(parts); i++)
-        if (equal(line, parts[i].line))
+        if (text_equal(line, parts[i].line))
             return parts[i].print();
     if (*line == '@')
         return -EINVAL;
@@ -58,7 +58,7 @@ int main(int argc, char **argv)
         fputs("usage: describe --schema | TEMPLATE\n", stderr);
         return EXIT_FAILURE;
     }
-    if (equal(argv[1], "--schema"))
+    if (text_equal(argv[1], "--schema"))
         r = print_schema();
     else
         r = fill(argv[1]);

@@ -31,7 +31,7 @@ static int print_command(const struct command *command)
         return -ENOMEM;
     print_text("\t", command->summary, "");
     for_options(row, command) {
-        if (equal(row->name, "help"))
+        if (text_equal(row->name, "help"))
             continue;
         printf("%s*--%s*", separator, row->name);
         separator = ", ";
@@ -106,7 +106,7 @@ int print_manual_keys(void)
         if (initial)
             printf("\tDefault: %s.\n", initial);
         for (const struct option_row *row = option_rows; row->name; row++)
-            if (row->key && equal(row->key, key->name))
+            if (row->key && text_equal(row->key, key->name))
                 printf("\tOption: *--%s*.\n", row->name);
         print_tightening(key);
         putchar('\n');

@@ -19,7 +19,7 @@ void offer_for(const char *placeholder, char *offer, size_t size)
     for (char *bar; (bar = strchr(offer, '|'));)
         *bar = ' ';
     for (size_t i = 0; i < COUNT(offers); i++)
-        if (equal(placeholder, offers[i].placeholder))
+        if (text_equal(placeholder, offers[i].placeholder))
             copy_text(offer, size, offers[i].offer);
 }
 
@@ -51,8 +51,8 @@ static void read_usage(char *line, void (*each)(const struct operand *operand))
         char *word = strsep(&line, " ");
 
         word += *word == '[';
-        if (is_value || *word == '-' || equal(word, "OPTIONS]")) {
-            is_value = *word == '-' && !equal(word, "--") && !ends_with(word, "]");
+        if (is_value || *word == '-' || text_equal(word, "OPTIONS]")) {
+            is_value = *word == '-' && !text_equal(word, "--") && !ends_with(word, "]");
             continue;
         }
         report(command, place, word, firsts, each);

@@ -17,7 +17,7 @@ const struct grant_spelling *grant_spelling(enum grant_kind kind)
 
 bool grant_equal(const struct grant *a, const struct grant *b)
 {
-    return a->kind == b->kind && equal(text_or(a->path, ""), text_or(b->path, ""));
+    return a->kind == b->kind && text_equal(text_or(a->path, ""), text_or(b->path, ""));
 }
 
 void grant_describe(struct buf *out, const struct grant *grant)

@@ -14,7 +14,7 @@ bool self_check_has_passed(const struct world *world, const char *circumstances)
 
     if (!path || read_file_at(AT_FDCWD, path, MAX_CIRCUMSTANCES, &stored) < 0)
         return false;
-    return equal(buf_text(&stored), circumstances);
+    return text_equal(buf_text(&stored), circumstances);
 }
 
 void self_check_remember(const struct world *world, const char *circumstances)

@@ -5,7 +5,7 @@
 
 bool refusals_are_alike(const struct refusal *a, const struct refusal *b)
 {
-    return equal(a->program, b->program) && equal(a->cause, b->cause) && remedy_equal(&a->remedy, &b->remedy);
+    return text_equal(a->program, b->program) && text_equal(a->cause, b->cause) && remedy_equal(&a->remedy, &b->remedy);
 }
 
 /* NULL once the room is used up. */
@@ -72,7 +72,7 @@ static bool append(struct tally *tally, struct refusal refusal)
 
 static bool is_same_call(const struct refusal *a, const struct refusal *b)
 {
-    return a->op == b->op && equal(text_or(a->call, ""), text_or(b->call, "")) && equal(a->path, b->path);
+    return a->op == b->op && text_equal(text_or(a->call, ""), text_or(b->call, "")) && text_equal(a->path, b->path);
 }
 
 static void add(struct tally *tally, const struct refusal *refusal)
@@ -82,7 +82,7 @@ static void add(struct tally *tally, const struct refusal *refusal)
     for (size_t i = 0; i < tally->count; i++) {
         struct tally_entry *entry = &tally->entries[i];
 
-        if (!equal(entry->refusal.program, refusal->program) || !equal(entry->refusal.cause, refusal->cause))
+        if (!text_equal(entry->refusal.program, refusal->program) || !text_equal(entry->refusal.cause, refusal->cause))
             continue;
         if (is_same_call(&entry->refusal, refusal)) {
             entry->count++;

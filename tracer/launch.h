@@ -30,8 +30,8 @@ struct launch {
 /* What a back end needs of the thread that started it. One that needs nothing leaves it zeroed, with `wake` -1. */
 struct service {
     void *state;
-    int wake; /* when this is readable, call `attend` */
-    void (*attend)(void *state);
+    int wake; /* when this is readable, call `handle_wake` */
+    void (*handle_wake)(void *state);
     /* Sees each status from waitpid() first. False if it was the back end's own; it may rewrite it to a plain one. */
     bool (*observe)(void *state, pid_t pid, int *status);
 };

@@ -60,7 +60,7 @@ static bool says(const struct entry *entry, const char *spelled)
 
     if (line_words(entry->text, &words, &why) == 0)
         quote_command(&line, words.items);
-    return equal(buf_text(&line), spelled);
+    return text_equal(buf_text(&line), spelled);
 }
 
 static int change(const struct setup *setup, bool add, char *const *operands, struct error *error)
@@ -106,17 +106,17 @@ int cmd_allow(const struct arguments *arguments, struct error *error)
     auto_setup setup = { 0 };
     int r = 0;
 
-    if (!among(action, "add remove list") || (equal(action, "list") && *rest))
+    if (!word_in_list(action, "add remove list") || (text_equal(action, "list") && *rest))
         return fail(error, -EINVAL, "stile allow takes add PREFIX, remove PREFIX or list");
-    if (!equal(action, "list"))
+    if (!text_equal(action, "list"))
         r = require_outside("change the allowlist", error);
     if (r < 0)
         return r;
     r = load_from_options(setup_load, &setup, arguments, error);
     if (r < 0)
         return r;
-    if (!equal(action, "list"))
-        return change(&setup, equal(action, "add"), rest + (*rest && equal(*rest, "--")), error);
+    if (!text_equal(action, "list"))
+        return change(&setup, text_equal(action, "add"), rest + (*rest && text_equal(*rest, "--")), error);
     for (size_t i = 0; i < setup.settings.allow.count; i++)
         print_line("%s", setup.settings.allow.items[i].text);
     return 0;

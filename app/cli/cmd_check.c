@@ -37,7 +37,7 @@ int cmd_check(const struct arguments *arguments, struct error *error)
 
     if (r < 0)
         return r;
-    r = plan_make(&plan, &setup, argument(arguments, "command"), arguments->operands, error);
+    r = plan_make(&plan, &setup, option_value(arguments, "command"), arguments->operands, error);
     if (r < 0)
         return r;
     r = plan_next_risky_command(&plan, JUDGE_AHEAD, &risky);
@@ -46,7 +46,7 @@ int cmd_check(const struct arguments *arguments, struct error *error)
     if (r == 0)
         risky.risk.kind = RISK_NONE;
     verdict = judge(&plan, &risky.risk, &why);
-    if (!argument(arguments, "json")) {
+    if (!option_value(arguments, "json")) {
         print_line("%s %s", verdict, buf_text(&why));
         return 0;
     }

@@ -41,7 +41,7 @@ int cmd_doctor(const struct arguments *arguments, struct error *error)
     r = self_check_examine(&options.request, &findings, error);
     if (r < 0)
         return r;
-    if (argument(arguments, "json"))
+    if (option_value(arguments, "json"))
         json_print(findings);
     else
         print_findings(findings);

@@ -95,7 +95,7 @@ static int explain_profile(const struct setup *setup, bool json, struct error *e
 
 int cmd_explain(const struct arguments *arguments, struct error *error)
 {
-    bool json = argument(arguments, "json");
+    bool json = option_value(arguments, "json");
     auto_setup setup = { 0 };
     int r = load_from_options(setup_load, &setup, arguments, error);
 
@@ -104,7 +104,7 @@ int cmd_explain(const struct arguments *arguments, struct error *error)
     if (setup.settings.mode != MODE_LOCAL)
         log_notice(
             "this describes --mode local; the settings choose an isolated mode, where a session takes the writes");
-    if (argument(arguments, "seatbelt")) {
+    if (option_value(arguments, "seatbelt")) {
         if (arguments->operands[0])
             return fail(error, -EINVAL, "--seatbelt prints the whole profile, so it takes no path");
         return explain_profile(&setup, json, error);

@@ -13,7 +13,7 @@
 #include "supervisor/platform.h"
 #include "supervisor/run/runner.h"
 
-struct request {
+struct log_request {
     const struct arguments *arguments;
     const struct setup *setup;
     int folder; /* the run's, for the actions that take one */
@@ -28,15 +28,15 @@ static char *resolve(const char *path)
     auto_free char *above = NULL;
     const char *name = path_name(path);
 
-    if (!real && !equal(path, "/"))
+    if (!real && !text_equal(path, "/"))
         parent = path_parent(path);
     if (parent)
         above = resolve(parent);
     if (!above)
         return real;
-    if (equal(name, ".."))
+    if (text_equal(name, ".."))
         path_cut_name(above);
-    if (!*name || among(name, ". .."))
+    if (!*name || word_in_list(name, ". .."))
         return take_pointer(&above);
     return path_join(above, name);
 }
@@ -61,18 +61,18 @@ static int add_path(struct strv *paths, const char *cwd, const char *text)
     return strv_adopt(paths, path_join(above, path_name(path)));
 }
 
-static int add_filter(const struct request *request, const struct given_option *option, struct view *view,
+static int add_filter(const struct log_request *request, const struct given_option *option, struct log_view *view,
                       struct error *error)
 {
     int r = 0;
 
-    if (equal(option->row->name, "event")) {
+    if (text_equal(option->row->name, "event")) {
         int event = choice_index(EVENT_NAMES, option->value);
 
         if (event < 0)
             return fail(error, -EINVAL, "--event takes %s, not \"%.80s\"", EVENT_NAMES, option->value);
         view->events |= 1U << event;
-    } else if (equal(option->row->name, "path")) {
+    } else if (text_equal(option->row->name, "path")) {
         r = *option->value ? add_path(&view->paths, request->setup->world.cwd, option->value) : -EINVAL;
     }
     if (r < 0)
@@ -80,32 +80,32 @@ static int add_filter(const struct request *request, const struct given_option *
     return 0;
 }
 
-static int show(const struct request *request, struct error *error)
+static int show(const struct log_request *request, struct error *error)
 {
     const struct arguments *arguments = request->arguments;
-    struct view view = { .json = argument(arguments, "json"), .follow = argument(arguments, "follow") };
+    struct log_view view = { .json = option_value(arguments, "json"), .follow = option_value(arguments, "follow") };
     int r = 0;
 
     for (size_t i = 0; r == 0 && i < arguments->count; i++)
         r = add_filter(request, &arguments->options[i], &view, error);
     if (r == 0)
-        r = view_log(request->folder, request->id, &view, error);
+        r = print_log_view(request->folder, request->id, &view, error);
     strv_free(&view.paths);
     return r;
 }
 
-static int list(const struct request *request, struct error *error)
+static int list(const struct log_request *request, struct error *error)
 {
-    return list_stored_runs(request->setup, argument(request->arguments, "all"), argument(request->arguments, "json"),
-                            error);
+    return list_stored_runs(request->setup, option_value(request->arguments, "all"),
+                            option_value(request->arguments, "json"), error);
 }
 
-static int verify(const struct request *request, struct error *error)
+static int verify(const struct log_request *request, struct error *error)
 {
-    return print_log_check(request->folder, request->id, argument(request->arguments, "hash"), error);
+    return print_log_check(request->folder, request->id, option_value(request->arguments, "hash"), error);
 }
 
-static int prune(const struct request *request, struct error *error)
+static int prune(const struct log_request *request, struct error *error)
 {
     struct pruned pruned = { 0 };
     int r = require_outside("prune the stored runs", error);
@@ -127,7 +127,7 @@ static const struct action {
     const char *name, *options;
     bool takes_run;
     int (*load)(struct setup *setup, const struct setup_request *request, struct error *error);
-    int (*main)(const struct request *request, struct error *error);
+    int (*main)(const struct log_request *request, struct error *error);
 } actions[] = {
     { "list", "all json", false, setup_load_projects, list },
     { "verify", "hash", true, setup_load_projects, verify },
@@ -141,7 +141,7 @@ static int check_call(const struct action *action, const struct arguments *argum
     const char *extra = rest[rest[0] && action->takes_run];
 
     for (size_t i = 0; i < arguments->count; i++)
-        if (!among(arguments->options[i].row->name, action->options))
+        if (!word_in_list(arguments->options[i].row->name, action->options))
             return fail(error, -EINVAL, "--%s does not go with stile log %s; see stile log --help",
                         arguments->options[i].row->name, text_or(action->name, "RUN"));
     if (extra)
@@ -155,10 +155,10 @@ int cmd_log(const struct arguments *arguments, struct error *error)
     char *const *rest = arguments->operands;
     auto_setup setup = { 0 };
     auto_close int folder = -1;
-    struct request request = { arguments, &setup };
+    struct log_request request = { arguments, &setup };
     int r;
 
-    while (action->name && !(*rest && equal(*rest, action->name)))
+    while (action->name && !(*rest && text_equal(*rest, action->name)))
         action++;
     rest += action->name != NULL;
     r = check_call(action, arguments, rest, error);

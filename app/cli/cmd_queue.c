@@ -64,7 +64,7 @@ int cmd_pending(const struct arguments *arguments, struct error *error)
         return fail_with_cause(error, queue, "cannot open the queue of questions in stile's state folder");
     pending = queue_pending(queue);
     json_array_foreach(pending, i, question) {
-        if (argument(arguments, "json"))
+        if (option_value(arguments, "json"))
             json_print(question);
         else
             print_question(question);

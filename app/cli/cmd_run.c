@@ -10,7 +10,7 @@ int cmd_run(const struct arguments *arguments, struct error *error)
     int r = run_request_read(&request, &options, arguments, error);
 
     if (r < 0) {
-        run_report_bad_request(argument(arguments, "report"), error);
+        run_report_bad_request(option_value(arguments, "report"), error);
         return r;
     }
     return run_main(&request, error);

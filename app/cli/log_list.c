@@ -33,7 +33,7 @@ static void print_row(const char *id, const json_t *start, const json_t *end, bo
         buf_printf(&state, "%s %lld", json_text(end, "outcome"), record_number(end, "status"));
     record_command_line(&command, start);
     buf_abbreviate(&command, MAX_COMMAND);
-    if (equal(json_text(end, "where"), "outside"))
+    if (text_equal(json_text(end, "where"), "outside"))
         buf_add_text(&command, " (outside)");
     if (with_folder && cwd)
         buf_printf(&command, " (in %s)", cwd);

@@ -32,7 +32,7 @@ struct item {
     bool is_process, has_processes;
 };
 
-struct outline {
+struct log_tree {
     struct item items[MAX_ITEMS];
     uint32_t slots[SLOTS]; /* from a key to its latest item */
     uint32_t count;
@@ -42,25 +42,25 @@ struct outline {
     struct buf texts;
 };
 
-struct outline *outline_new(void)
+struct log_tree *log_tree_new(void)
 {
-    return calloc(1, sizeof(struct outline));
+    return calloc(1, sizeof(struct log_tree));
 }
 
-void outline_free(struct outline **outline)
+void log_tree_free(struct log_tree **tree)
 {
-    if (*outline)
-        buf_free(&(*outline)->texts);
-    free(*outline);
+    if (*tree)
+        buf_free(&(*tree)->texts);
+    free(*tree);
 }
 
-static uint32_t *slot_of(struct outline *outline, uint64_t key)
+static uint32_t *slot_of(struct log_tree *tree, uint64_t key)
 {
     uint32_t at = (uint32_t)(key * 0x9e3779b97f4a7c15ULL >> 32) % SLOTS;
 
-    while (outline->slots[at] && outline->items[outline->slots[at]].key != key)
+    while (tree->slots[at] && tree->items[tree->slots[at]].key != key)
         at = (at + 1) % SLOTS;
-    return &outline->slots[at];
+    return &tree->slots[at];
 }
 
 static uint64_t question_key(const json_t *record)
@@ -73,76 +73,76 @@ static uint64_t question_key(const json_t *record)
 }
 
 /* Empties `line`. */
-static uint32_t keep_text(struct outline *outline, struct buf *line)
+static uint32_t keep_text(struct log_tree *tree, struct buf *line)
 {
-    size_t at = outline->texts.length + 1;
+    size_t at = tree->texts.length + 1;
 
     buf_abbreviate(line, MAX_LINE);
-    buf_add_char(&outline->texts, '\0');
-    buf_add_text(&outline->texts, buf_text(line));
+    buf_add_char(&tree->texts, '\0');
+    buf_add_text(&tree->texts, buf_text(line));
     buf_cut(line, 0);
     return (uint32_t)at;
 }
 
-static uint32_t add_item(struct outline *outline, struct item item)
+static uint32_t add_item(struct log_tree *tree, struct item item)
 {
-    outline->items[++outline->count] = item;
+    tree->items[++tree->count] = item;
     if (item.key)
-        *slot_of(outline, item.key) = outline->count;
-    outline->items[item.parent].has_processes |= item.is_process;
-    return outline->count;
+        *slot_of(tree, item.key) = tree->count;
+    tree->items[item.parent].has_processes |= item.is_process;
+    return tree->count;
 }
 
 /* Only an exec tells a parent. Until then a process counts as the command's child. */
-static uint32_t process_of(struct outline *outline, uint32_t pid)
+static uint32_t process_of(struct log_tree *tree, uint32_t pid)
 {
     uint32_t known;
 
     if (pid)
-        known = *slot_of(outline, pid);
+        known = *slot_of(tree, pid);
     else
         known = TOP;
     if (known || !pid)
         return known;
-    return add_item(outline, (struct item){ .key = pid, .parent = outline->command, .is_process = true });
+    return add_item(tree, (struct item){ .key = pid, .parent = tree->command, .is_process = true });
 }
 
 /* In doubt, yes. */
-static bool descends_from(const struct outline *outline, uint32_t item, uint32_t ancestor)
+static bool descends_from(const struct log_tree *tree, uint32_t item, uint32_t ancestor)
 {
     for (int steps = 0; item != TOP && item != ancestor && steps < MAX_ANCESTORS; steps++)
-        item = outline->items[item].parent;
+        item = tree->items[item].parent;
     return item != TOP;
 }
 
-static void add_exec(struct outline *outline, const json_t *record, uint32_t text)
+static void add_exec(struct log_tree *tree, const json_t *record, uint32_t text)
 {
     uint32_t pid = (uint32_t)record_number(record, "pid"), ppid = (uint32_t)record_number(record, "ppid");
-    uint32_t self = *slot_of(outline, pid), parent = TOP;
-    struct item *earlier = &outline->items[self];
-    bool is_command = !outline->started || equal(json_text(record, "where"), "outside");
+    uint32_t self = *slot_of(tree, pid), parent = TOP;
+    struct item *earlier = &tree->items[self];
+    bool is_command = !tree->started || text_equal(json_text(record, "where"), "outside");
 
     if (!is_command) {
         if (earlier->text && earlier->ppid == ppid)
             parent = earlier->parent;
         else
-            parent = process_of(outline, ppid);
+            parent = process_of(tree, ppid);
     }
     /* A shell's child opens its redirections before it execs. */
-    if (self && !earlier->text && !descends_from(outline, parent, self)) {
+    if (self && !earlier->text && !descends_from(tree, parent, self)) {
         earlier->parent = parent;
-        outline->items[parent].has_processes = true;
+        tree->items[parent].has_processes = true;
         if (!earlier->has_processes) {
             earlier->text = text;
             earlier->ppid = ppid;
         }
     }
     if (earlier->text != text)
-        self = add_item(outline,
+        self = add_item(tree,
                         (struct item){ .key = pid, .text = text, .parent = parent, .ppid = ppid, .is_process = true });
     if (parent == TOP)
-        outline->command = self;
-    outline->started = true;
+        tree->command = self;
+    tree->started = true;
 }
 
 static bool within_limit(struct item *process, int event)
@@ -153,48 +153,48 @@ static bool within_limit(struct item *process, int event)
     return true;
 }
 
-static void add_deed(struct outline *outline, const json_t *record, int event, const char *folder)
+static void add_event(struct log_tree *tree, const json_t *record, int event, const char *folder)
 {
     const json_t *stack = json_object_get(record, "stack");
     struct item item = { .key = event == EVENT_QUESTION ? question_key(record) : 0 };
     auto_buf line = { 0 };
-    uint32_t deed;
+    uint32_t position;
 
     if (event == EVENT_ANSWER)
-        item.parent = *slot_of(outline, question_key(record));
+        item.parent = *slot_of(tree, question_key(record));
     else
-        item.parent = process_of(outline, (uint32_t)record_number(record, "pid"));
-    if (!within_limit(&outline->items[item.parent], event))
+        item.parent = process_of(tree, (uint32_t)record_number(record, "pid"));
+    if (!within_limit(&tree->items[item.parent], event))
         return;
     describe_record(&line, record, folder);
-    item.text = keep_text(outline, &line);
-    deed = add_item(outline, item);
+    item.text = keep_text(tree, &line);
+    position = add_item(tree, item);
     for (size_t i = 0; i < json_array_size(stack) && i < MAX_FRAMES; i++) {
         describe_frame(&line, json_array_get(stack, i));
-        add_item(outline, (struct item){ .text = keep_text(outline, &line), .parent = deed });
+        add_item(tree, (struct item){ .text = keep_text(tree, &line), .parent = position });
     }
 }
 
-int outline_add(struct outline *outline, const json_t *record, const char *folder)
+int log_tree_add(struct log_tree *tree, const json_t *record, const char *folder)
 {
     auto_buf line = { 0 };
     int event = event_of(record);
 
-    if (outline->count + ITEMS_PER_RECORD >= MAX_ITEMS || outline->texts.length > MAX_TEXT) {
-        outline_print(outline);
+    if (tree->count + ITEMS_PER_RECORD >= MAX_ITEMS || tree->texts.length > MAX_TEXT) {
+        log_tree_print(tree);
         print_line("(the tree goes on; processes from above appear by their number)");
-        outline->continued = true;
+        tree->continued = true;
     }
     if (event == EVENT_EXEC) {
         describe_record(&line, record, folder);
-        add_exec(outline, record, keep_text(outline, &line));
+        add_exec(tree, record, keep_text(tree, &line));
     } else {
-        add_deed(outline, record, event, folder);
+        add_event(tree, record, event, folder);
     }
     /* The command starts afresh. */
-    if (event == EVENT_ANSWER && equal(json_text(record, "choice"), "grant"))
-        outline->started = false;
-    return buf_status(&outline->texts);
+    if (event == EVENT_ANSWER && text_equal(json_text(record, "choice"), "grant"))
+        tree->started = false;
+    return buf_status(&tree->texts);
 }
 
 static int indent(unsigned depth)
@@ -202,9 +202,9 @@ static int indent(unsigned depth)
     return 2 * (int)SMALLER(depth, MAX_INDENT);
 }
 
-static void print_item(const struct outline *outline, const struct item *item, unsigned depth)
+static void print_item(const struct log_tree *tree, const struct item *item, unsigned depth)
 {
-    const char *text = buf_text(&outline->texts) + item->text;
+    const char *text = buf_text(&tree->texts) + item->text;
 
     if (!item->is_process)
         print_line("%*s%s", indent(depth), "", text);
@@ -212,7 +212,7 @@ static void print_item(const struct outline *outline, const struct item *item, u
         print_line("%*s[%u] %s", indent(depth), "", (unsigned)item->key, text);
     else
         print_line("%*s[%u] (%s)", indent(depth), "", (unsigned)item->key,
-                   outline->continued ? "from above, or forked" : "forked");
+                   tree->continued ? "from above, or forked" : "forked");
 }
 
 static void print_omissions(const struct item *item, unsigned depth)
@@ -222,12 +222,12 @@ static void print_omissions(const struct item *item, unsigned depth)
             print_line("%*s... more %s: %u", indent(depth), "", limits[i].plural, item->counts[i] - limits[i].shown);
 }
 
-void outline_print(struct outline *outline)
+void log_tree_print(struct log_tree *tree)
 {
-    struct item *items = outline->items;
+    struct item *items = tree->items;
     unsigned depth = 0;
 
-    for (uint32_t at = outline->count; at != TOP; at--) {
+    for (uint32_t at = tree->count; at != TOP; at--) {
         items[at].next = items[items[at].parent].first_child;
         items[items[at].parent].first_child = at;
     }
@@ -237,7 +237,7 @@ void outline_print(struct outline *outline)
 
         if (child) {
             items[at].first_child = items[child].next;
-            print_item(outline, &items[child], depth++);
+            print_item(tree, &items[child], depth++);
             at = child;
             continue;
         }
@@ -247,7 +247,7 @@ void outline_print(struct outline *outline)
         at = items[at].parent;
     }
     items[TOP] = (struct item){ 0 };
-    memset(outline->slots, 0, sizeof(outline->slots));
-    outline->count = outline->command = TOP;
-    buf_cut(&outline->texts, 0);
+    memset(tree->slots, 0, sizeof(tree->slots));
+    tree->count = tree->command = TOP;
+    buf_cut(&tree->texts, 0);
 }

@@ -6,14 +6,14 @@
 
 #include "base/json.h"
 
-struct outline;
+struct log_tree;
 
 /* NULL without memory. */
-struct outline *outline_new(void);
-void outline_free(struct outline **outline);
+struct log_tree *log_tree_new(void);
+void log_tree_free(struct log_tree **tree);
 
 /* Takes an exec, read, write, deny, question or answer. `folder` is as for describe_record(). */
-int outline_add(struct outline *outline, const json_t *record, const char *folder);
+int log_tree_add(struct log_tree *tree, const json_t *record, const char *folder);
 
 /* Prints what has been added, and forgets it. */
-void outline_print(struct outline *outline);
+void log_tree_print(struct log_tree *tree);

@@ -14,9 +14,9 @@
 #define MAX_HEADING 2000
 
 struct viewer {
-    const struct view *view;
+    const struct log_view *view;
     const char *id;
-    struct outline *outline; /* NULL unless the tree is wanted */
+    struct log_tree *tree; /* NULL unless the tree is wanted */
     json_t *start, *exit;
     char *cwd;
     uint64_t counts[EVENT_COUNT], harmless, damaged;
@@ -25,18 +25,18 @@ struct viewer {
 
 static void viewer_free(struct viewer *viewer)
 {
-    outline_free(&viewer->outline);
+    log_tree_free(&viewer->tree);
     json_decref(viewer->start);
     json_decref(viewer->exit);
     free(viewer->cwd);
 }
 
-static bool is_filtered(const struct view *view)
+static bool is_filtered(const struct log_view *view)
 {
     return view->events || view->paths.count;
 }
 
-static bool names_path(const struct view *view, const json_t *record, const char *key)
+static bool names_path(const struct log_view *view, const json_t *record, const char *key)
 {
     auto_free char *path = json_to_bytes(json_object_get(record, key));
 
@@ -46,7 +46,7 @@ static bool names_path(const struct view *view, const json_t *record, const char
     return false;
 }
 
-static bool is_wanted(const struct view *view, const json_t *record, int event)
+static bool is_wanted(const struct log_view *view, const json_t *record, int event)
 {
     if (view->events && (event < 0 || !(view->events & 1U << event)))
         return false;
@@ -54,7 +54,7 @@ static bool is_wanted(const struct view *view, const json_t *record, int event)
 }
 
 /* JSON leaves some characters as they are that a terminal would act on. */
-static void print_stored(const struct viewer *viewer, const struct reader *reader)
+static void print_stored(const struct viewer *viewer, const struct log_reader *reader)
 {
     if (viewer->to_terminal)
         print_line("%.*s", (int)reader->length - 1, reader->line);
@@ -122,7 +122,7 @@ static int add_to_tree(struct viewer *viewer, json_t *record, int event)
         json_decref(viewer->exit);
         viewer->exit = json_incref(record);
     } else if (event != EVENT_START) {
-        return outline_add(viewer->outline, record, viewer->cwd);
+        return log_tree_add(viewer->tree, record, viewer->cwd);
     } else if (!viewer->start) {
         viewer->start = json_incref(record);
         viewer->cwd = json_to_bytes(json_object_get(record, "cwd"));
@@ -131,11 +131,11 @@ static int add_to_tree(struct viewer *viewer, json_t *record, int event)
     return 0;
 }
 
-static int take_line(struct viewer *viewer, const struct reader *reader)
+static int take_line(struct viewer *viewer, const struct log_reader *reader)
 {
-    const struct view *view = viewer->view;
+    const struct log_view *view = viewer->view;
     bool verbatim = view->json && !is_filtered(view);
-    auto_json *record = verbatim ? NULL : reader_record(reader);
+    auto_json *record = verbatim ? NULL : log_reader_record(reader);
     int event = event_of(record);
 
     if (!verbatim && !record)
@@ -144,18 +144,18 @@ static int take_line(struct viewer *viewer, const struct reader *reader)
         return 0;
     else if (view->json)
         print_stored(viewer, reader);
-    else if (event >= 0 && viewer->outline)
+    else if (event >= 0 && viewer->tree)
         return add_to_tree(viewer, record, event);
     else if (event >= 0)
         print_flat(record);
     return 0;
 }
 
-static int take_lines(struct viewer *viewer, struct reader *reader)
+static int take_lines(struct viewer *viewer, struct log_reader *reader)
 {
     int r;
 
-    while ((r = reader_next(reader)) > 0 && (r = take_line(viewer, reader)) == 0 && !ferror(stdout))
+    while ((r = log_reader_next(reader)) > 0 && (r = take_line(viewer, reader)) == 0 && !ferror(stdout))
         ;
     return r;
 }
@@ -167,16 +167,16 @@ static bool pause_for_more(void)
            poll(&(struct pollfd){ .fd = STDOUT_FILENO }, 1, FOLLOW_PAUSE_MS) <= 0;
 }
 
-int view_log(int folder, const char *id, const struct view *view, struct error *error)
+int print_log_view(int folder, const char *id, const struct log_view *view, struct error *error)
 {
     CLEANUP(viewer_free) struct viewer viewer = { .view = view, .id = id, .to_terminal = isatty(STDOUT_FILENO) };
-    auto_reader reader = { .fd = -1 };
-    int r = reader_open(&reader, folder, id, error);
+    auto_log_reader reader = { .fd = -1 };
+    int r = log_reader_open(&reader, folder, id, error);
     bool live;
 
     if (r < 0)
         return r;
-    if (!view->json && !view->follow && !is_filtered(view) && !(viewer.outline = outline_new()))
+    if (!view->json && !view->follow && !is_filtered(view) && !(viewer.tree = log_tree_new()))
         return fail_with_cause(error, -ENOMEM, "cannot show the log of run %s", id);
     do {
         /* Asked before reading, so that the last records are not missed. */
@@ -185,8 +185,8 @@ int view_log(int folder, const char *id, const struct view *view, struct error *
     } while (r == 0 && view->follow && live && pause_for_more());
     if (r < 0)
         return fail_with_cause(error, r, "cannot read the log of run %s", id);
-    if (viewer.outline) {
-        outline_print(viewer.outline);
+    if (viewer.tree) {
+        log_tree_print(viewer.tree);
         print_totals(&viewer, live);
     }
     if (viewer.damaged)

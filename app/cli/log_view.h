@@ -4,11 +4,11 @@
 #include "base/error.h"
 #include "base/strv.h"
 
-struct view {
+struct log_view {
     bool json, follow;
     unsigned events;   /* a bit for each enum event; none means all */
     struct strv paths; /* absolute; a record has to name one of them, or something in it */
 };
 
 /* The tree is for the plain view, without any of the options. */
-int view_log(int folder, const char *id, const struct view *view, struct error *error);
+int print_log_view(int folder, const char *id, const struct log_view *view, struct error *error);

@@ -51,12 +51,12 @@ void describe_record(struct buf *out, const json_t *record, const char *folder)
             (json_is_string(value) && !json_string_length(value)))
             continue;
         buf_add_text(out, piece->before);
-        if (equal(piece->key, "argv"))
+        if (text_equal(piece->key, "argv"))
             record_command_line(out, record);
         else if (json_is_integer(value))
             buf_printf(out, "%lld", json_integer_value(value));
         else
-            add_string(out, value, among(piece->key, "path to") ? folder : NULL);
+            add_string(out, value, word_in_list(piece->key, "path to") ? folder : NULL);
         buf_add_text(out, text_or(piece->after, ""));
     }
 }

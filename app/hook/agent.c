@@ -82,7 +82,7 @@ int find_agent(const char *name, const struct agent **ret, struct error *error)
     auto_buf known = { 0 };
 
     for (size_t i = 0; i < COUNT(agents); i++) {
-        if (equal(agents[i].name, name)) {
+        if (text_equal(agents[i].name, name)) {
             *ret = &agents[i];
             return 0;
         }

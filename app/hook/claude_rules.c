@@ -183,7 +183,7 @@ int claude_rules_judge(const struct tool_call *call, const char *home, const str
     if ((rule = match_anywhere(&rules.ask, call->line, line))) {
         buf_printf(why, "your rule Bash(%s) asks about this command", rule);
         *ret = DECISION_ASK;
-    } else if (covers_all(&rules.allow, line) && (!*mode || among(mode, RULED_MODES))) {
+    } else if (covers_all(&rules.allow, line) && (!*mode || word_in_list(mode, RULED_MODES))) {
         *ret = DECISION_ALLOW;
     } else {
         *ret = DECISION_LEAVE;

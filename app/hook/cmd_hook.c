@@ -104,12 +104,12 @@ static int change(const char *name, bool installing, struct error *error)
 int cmd_hook(const struct arguments *arguments, struct error *error)
 {
     char *const *words = arguments->operands;
-    bool changes = words[0] && among(words[0], "install uninstall");
+    bool changes = words[0] && word_in_list(words[0], "install uninstall");
 
     if (!words[0] || !words[changes] || words[changes + 1])
         return fail(error, -EINVAL, "give install AGENT, uninstall AGENT or AGENT; see stile hook --help");
     if (changes)
-        return change(words[1], equal(words[0], "install"), error);
+        return change(words[1], text_equal(words[0], "install"), error);
     sigaction(SIGALRM, &(struct sigaction){ .sa_handler = give_up }, NULL);
     alarm(DEADLINE_SECONDS);
     if (answer(words[0], error) >= 0)

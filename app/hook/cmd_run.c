@@ -27,7 +27,7 @@ static int read_cwd_fd(const char *value, int *ret, struct error *error)
 {
     if (!value)
         return 0;
-    if (!among(value, "3 4 5 6 7 8 9") || fcntl(*value - '0', F_GETFD) != 0)
+    if (!word_in_list(value, "3 4 5 6 7 8 9") || fcntl(*value - '0', F_GETFD) != 0)
         return fail(error, -EBADF, "--cwd-fd takes an open descriptor from 3 to 9");
     *ret = *value - '0';
     return 0;
@@ -37,22 +37,22 @@ static int read_request(struct run_request *request, struct setup_options *optio
                         struct error *error)
 {
     const struct agent *agent;
-    int r = find_agent(argument(arguments, "agent"), &agent, error);
+    int r = find_agent(option_value(arguments, "agent"), &agent, error);
 
     if (r < 0)
         return r;
-    if (!argument(arguments, "command"))
+    if (!option_value(arguments, "command"))
         return fail(error, -EINVAL, "--agent needs -c LINE");
     r = run_request_read(request, options, arguments, error);
     if (r < 0)
         return r;
     request->setup.for_agent = true;
     request->setup.agent_loads_env_file = agent->loads_env_file;
-    request->approval = argument(arguments, "approval");
-    r = read_cwd_fd(argument(arguments, "cwd-fd"), &request->cwd_fd, error);
+    request->approval = option_value(arguments, "approval");
+    r = read_cwd_fd(option_value(arguments, "cwd-fd"), &request->cwd_fd, error);
     if (r < 0)
         return r;
-    return read_ask_within(argument(arguments, "ask-within"), &request->ask_deadline, error);
+    return read_ask_within(option_value(arguments, "ask-within"), &request->ask_deadline, error);
 }
 
 int cmd_run_for_agent(const struct arguments *arguments, struct error *error)
@@ -62,7 +62,7 @@ int cmd_run_for_agent(const struct arguments *arguments, struct error *error)
     int r = read_request(&request, &options, arguments, error);
 
     if (r < 0) {
-        run_report_bad_request(argument(arguments, "report"), error);
+        run_report_bad_request(option_value(arguments, "report"), error);
         return r;
     }
     return run_main(&request, error);

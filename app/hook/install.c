@@ -169,7 +169,7 @@ static int edit_plugin(const struct settings_file *file, const char *program, st
         return fail_with_cause(error, -EILSEQ, "cannot write %s", file->name);
     if (program)
         buf_printf(out, PLUGIN_MARK ", which replaces any change.\nconst program = %s;\n%s", literal, plugin);
-    return !equal(buf_text(out), file->text);
+    return !text_equal(buf_text(out), file->text);
 }
 
 static int write_file(const char *path, const struct buf *text)

@@ -53,7 +53,7 @@ static int add_user_files(const struct agent *agent, const struct setup *setup, 
     return add_if_exposed(setup, base, file, paths);
 }
 
-/* The default policy guards only a project's top, and the agent also reads the folder that it was started in. */
+/* The default policy protects only a project's top, and the agent also reads the folder that it was started in. */
 static int add_local_files(const struct agent *agent, const struct setup *setup, const char *start, struct strv *paths)
 {
     auto_free char *folder = NULL;
@@ -77,7 +77,7 @@ static int add_env_files(const struct setup *setup, const char *start, struct st
     for (; r == 0 && folder[1] && policy_project_of(&setup->policy, folder); path_cut_name(folder)) {
         if (strv_contains(&setup->policy.projects, folder))
             break;
-        r = add_if_exposed(setup, folder, env_file_guard(&setup->world, folder), paths);
+        r = add_if_exposed(setup, folder, env_file_to_protect(&setup->world, folder), paths);
     }
     return r;
 }

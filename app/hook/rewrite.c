@@ -127,7 +127,7 @@ static bool may_change_folder(const char *text, const struct line *line)
     static const char *const words[] = { "cd", "pushd", "popd", "source" };
 
     for (size_t i = 0; i < line->count; i++)
-        if (equal(line->commands[i].words.items[0], "."))
+        if (text_equal(line->commands[i].words.items[0], "."))
             return true;
     for (size_t i = 0; i < COUNT(words); i++)
         for (const char *at = text; (at = strstr(at, words[i])); at++)
@@ -142,7 +142,7 @@ static const char *login_shell(const struct tool_call *call, const struct settin
     const char *shell = getenv("SHELL");
 
     if (!call->agent->uses_login_shell || settings->shell || settings->mode == MODE_CONTAINER || !shell ||
-        !equal(path_name(shell), "zsh"))
+        !text_equal(path_name(shell), "zsh"))
         return NULL;
     return shell;
 }

@@ -46,29 +46,30 @@ static bool calls_stile_run(const struct line_command *command)
 {
     char *const *words = command->words.items;
 
-    return equal(path_name(words[0]), "stile") && words[1] && equal(words[1], "run") &&
-           !(words[2] && among(words[2], "--help -h"));
+    return text_equal(path_name(words[0]), "stile") && words[1] && text_equal(words[1], "run") &&
+           !(words[2] && word_in_list(words[2], "--help -h"));
 }
 
 /* A model that has seen a rewritten command may copy it. The hook's own options in it are dropped, never believed. */
 static int unwrap_words(struct tool_call *call, char *const *words, struct error *error)
 {
-    bool copied = *words && equal(*words, "--agent");
+    bool copied = *words && text_equal(*words, "--agent");
     const char *line = NULL;
     auto_buf quoted = { 0 };
 
-    for (; *words && **words == '-' && !equal(*words, "--"); words++) {
-        if (equal(*words, "--outside"))
+    for (; *words && **words == '-' && !text_equal(*words, "--"); words++) {
+        if (text_equal(*words, "--outside"))
             call->outside = true;
-        else if (words[1] && among(*words, "-c --command"))
+        else if (words[1] && word_in_list(*words, "-c --command"))
             line = *++words;
-        else if (copied && words[1] && among(*words, "--agent --project --read-only --shell --ask-within --approval"))
+        else if (copied && words[1] &&
+                 word_in_list(*words, "--agent --project --read-only --shell --ask-within --approval"))
             words++;
         else
             return fail(error, -EPERM, "only the user can give the sandbox %.80s, in stile's settings; " HOW_TO_ASK,
                         *words);
     }
-    words += *words && equal(*words, "--");
+    words += *words && text_equal(*words, "--");
     if (!line == !*words)
         return fail(error, -EINVAL, "stile run takes either -c 'LINE' or -- PROGRAM [ARG...]");
     quote_command(&quoted, words);
@@ -145,7 +146,7 @@ static int pin_projects(struct tool_call *call, const struct world *world, struc
         if (key.failed)
             r = -ENOMEM;
         else
-            r = pin_load(world, buf_text(&key), &call->projects);
+            r = pinned_projects_load(world, buf_text(&key), &call->projects);
     }
     if (r != 0 && r <= 0)
         return fail_with_cause(error, r, "cannot look up the project in stile's state folder");
@@ -155,7 +156,7 @@ static int pin_projects(struct tool_call *call, const struct world *world, struc
         r = add_project_of(world, starts->items[i], &call->projects, error);
     if (r < 0 || !session)
         return r;
-    r = pin_save(world, buf_text(&key), &call->projects);
+    r = pinned_projects_save(world, buf_text(&key), &call->projects);
     if (r < 0)
         return fail_with_cause(error, r, "cannot note the project in stile's state folder");
     return 0;
@@ -184,10 +185,10 @@ int tool_call_read(struct tool_call *call, const struct agent *agent, int fd, st
 
     *call = (struct tool_call){ agent };
     r = read_event(call, fd, error);
-    if (r < 0 || !among(json_text(call->event, "tool_name"), agent->tools))
+    if (r < 0 || !word_in_list(json_text(call->event, "tool_name"), agent->tools))
         return r;
     /* A monitor may watch a socket in place of a command. */
-    return !equal(json_text(call->event, "tool_name"), "Monitor") || json_object_get(call->input, "command");
+    return !text_equal(json_text(call->event, "tool_name"), "Monitor") || json_object_get(call->input, "command");
 }
 
 int tool_call_settle(struct tool_call *call, const struct world *world, struct error *error)
@@ -227,7 +228,7 @@ bool tool_call_is_background(const struct tool_call *call)
 {
     return json_is_true(json_object_get(call->input, "run_in_background")) ||
            json_is_true(json_object_get(call->input, "is_background")) ||
-           equal(json_text(call->event, "tool_name"), "Monitor");
+           text_equal(json_text(call->event, "tool_name"), "Monitor");
 }
 
 double tool_call_timeout(const struct tool_call *call)

@@ -10,28 +10,28 @@
 #define PIECE (1 << 16)
 #define LARGEST_PIPE (1 << 20)
 
-int call_start(struct order *order, json_t *id, json_t *token, struct call **ret)
+int mcp_call_start(struct tool_command *command, json_t *id, json_t *token, struct mcp_call **ret)
 {
-    auto_free struct call *call = calloc(1, sizeof(*call));
+    auto_free struct mcp_call *call = calloc(1, sizeof(*call));
     int r;
 
     if (!call)
         return -ENOMEM;
-    r = child_start(&call->child, order->argv.items, order->manner);
+    r = child_start(&call->child, command->argv.items, command->options);
     if (r < 0)
         return r;
     call->id = json_incref(id);
     call->token = json_incref(token);
     call->began = now_ms();
     call->progress_due = deadline_in(PROGRESS_SECONDS);
-    call->order = *order;
-    *order = (struct order){ 0 };
+    call->command = *command;
+    *command = (struct tool_command){ 0 };
     *ret = take_pointer(&call);
     return 0;
 }
 
 /* How many bytes came. Closes the channel at its end. */
-static size_t receive(struct call *call, enum child_channel channel, void *bytes, size_t size)
+static size_t receive(struct mcp_call *call, enum child_channel channel, void *bytes, size_t size)
 {
     ssize_t count = read(call->child.fds[channel], bytes, size);
 
@@ -43,7 +43,7 @@ static size_t receive(struct call *call, enum child_channel channel, void *bytes
 }
 
 /* Also after the answer, or a background job would die of its next line of output. */
-static size_t read_stream(struct call *call, enum child_channel channel)
+static size_t read_stream(struct mcp_call *call, enum child_channel channel)
 {
     char piece[PIECE];
     size_t count = receive(call, channel, piece, sizeof(piece));
@@ -52,7 +52,7 @@ static size_t read_stream(struct call *call, enum child_channel channel)
     return count;
 }
 
-static void read_control(struct call *call, struct wire *wire)
+static void read_control(struct mcp_call *call, struct wire *wire)
 {
     char piece[PIECE];
     size_t count = receive(call, CHILD_CONTROL, piece, sizeof(piece));
@@ -63,28 +63,28 @@ static void read_control(struct call *call, struct wire *wire)
         elicit_withdraw(&call->elicitation, wire);
 }
 
-static void remove_report(const struct call *call)
+static void remove_report(const struct mcp_call *call)
 {
-    if (call->order.report)
-        unlink(call->order.report);
+    if (call->command.report)
+        unlink(call->command.report);
 }
 
 /* All that the command wrote is in the pipes by now. A background job may never let them run dry. */
-static void answer(struct call *call, int status, struct wire *wire)
+static void answer(struct mcp_call *call, int status, struct wire *wire)
 {
     for (int channel = CHILD_STDOUT; channel <= CHILD_STDERR; channel++)
         for (size_t total = 0, count = 1; count && total < LARGEST_PIPE; total += count)
             count = read_stream(call, channel);
     elicit_withdraw(&call->elicitation, wire);
-    if (call->order.report)
-        wire_reply(wire, call->id, result_of_run(call->streams, status, call->order.report));
+    if (call->command.report)
+        wire_reply(wire, call->id, result_of_run(call->streams, status, call->command.report));
     else
         wire_reply(wire, call->id, result_printed(call->streams, status));
     json_decref(take_pointer(&call->id));
     remove_report(call);
 }
 
-static void read_lifeline(struct call *call, struct wire *wire)
+static void read_lifeline(struct mcp_call *call, struct wire *wire)
 {
     int status;
     bool told = receive(call, CHILD_LIFELINE, &status, sizeof(status)) == sizeof(status);
@@ -95,7 +95,7 @@ static void read_lifeline(struct call *call, struct wire *wire)
         answer(call, STATUS_FAILURE, wire);
 }
 
-void call_attend(struct call *call, enum child_channel channel, struct wire *wire)
+void mcp_call_read_channel(struct mcp_call *call, enum child_channel channel, struct wire *wire)
 {
     if (channel == CHILD_LIFELINE)
         read_lifeline(call, wire);
@@ -105,7 +105,7 @@ void call_attend(struct call *call, enum child_channel channel, struct wire *wir
         read_stream(call, channel);
 }
 
-int64_t call_tick(struct call *call, struct wire *wire)
+int64_t mcp_call_tick(struct mcp_call *call, struct wire *wire)
 {
     if (!call->id || !call->token)
         return NO_DEADLINE;
@@ -119,14 +119,14 @@ int64_t call_tick(struct call *call, struct wire *wire)
     return call->progress_due = deadline_in(PROGRESS_SECONDS);
 }
 
-void call_cancel(struct call *call, struct wire *wire)
+void mcp_call_cancel(struct mcp_call *call, struct wire *wire)
 {
     child_end(&call->child);
     elicit_withdraw(&call->elicitation, wire);
     json_decref(take_pointer(&call->id));
 }
 
-bool call_is_over(const struct call *call)
+bool mcp_call_is_over(const struct mcp_call *call)
 {
     for (int i = 0; i < CHILD_CHANNELS; i++)
         if (call->child.fds[i] >= 0)
@@ -134,11 +134,11 @@ bool call_is_over(const struct call *call)
     return true;
 }
 
-void call_free(struct call *call)
+void mcp_call_free(struct mcp_call *call)
 {
     remove_report(call);
     child_close(&call->child);
-    order_free(&call->order);
+    tool_command_free(&call->command);
     elicit_free(&call->elicitation);
     json_decref(call->id);
     json_decref(call->token);

@@ -80,7 +80,7 @@ static void watch_background_jobs(pid_t group)
     }
 }
 
-/* Leaves the keeper with nothing of the client's or of other calls. The server's descriptors are all low ones. */
+/* Leaves the monitor with nothing of the client's or of other calls. The server's descriptors are all low ones. */
 static int arrange_descriptors(const int *ends)
 {
     int wanted[FIRST_FREE_FD] = { open("/dev/null", O_RDONLY), ends[CHILD_STDOUT], ends[CHILD_STDERR],
@@ -99,7 +99,7 @@ static int arrange_descriptors(const int *ends)
 }
 
 /* In a session of its own, so that no command reads or draws on the client's terminal. */
-static void __attribute__((noreturn)) keep(char *const *argv, const int *ends, bool finishes)
+static void __attribute__((noreturn)) run_monitor(char *const *argv, const int *ends, bool finishes)
 {
     sigset_t exits;
     pid_t front;
@@ -142,17 +142,17 @@ static int open_channel(enum child_channel channel, int *near, int *far)
     return or_errno(fcntl(*near, F_SETFL, O_NONBLOCK));
 }
 
-int child_start(struct child *child, char *const *argv, struct child_manner manner)
+int child_start(struct child *child, char *const *argv, struct child_options options)
 {
     struct child far = { { -1, -1, -1, -1 } };
     int r = 0;
 
     *child = far;
     for (int i = 0; r >= 0 && i < CHILD_CHANNELS; i++)
-        if (i != CHILD_CONTROL || manner.control)
+        if (i != CHILD_CONTROL || options.control)
             r = open_channel(i, &child->fds[i], &far.fds[i]);
     if (r >= 0 && (r = or_errno(fork())) == 0)
-        keep(argv, far.fds, manner.finishes);
+        run_monitor(argv, far.fds, options.finishes);
     child_close(&far);
     if (r < 0)
         child_close(child);

@@ -19,7 +19,7 @@ static int64_t tick(struct server *server)
     int64_t next = NO_DEADLINE;
 
     for (size_t i = 0; i < server->count; i++) {
-        int64_t due = call_tick(server->calls[i], &server->wire);
+        int64_t due = mcp_call_tick(server->calls[i], &server->wire);
 
         next = SMALLER(due, next);
     }
@@ -56,7 +56,7 @@ static int take_turn(struct server *server, bool listening)
     }
     for (size_t i = 0; i < count; i++)
         if (channels[i].revents)
-            call_attend(server->calls[i / CHILD_CHANNELS], i % CHILD_CHANNELS, wire);
+            mcp_call_read_channel(server->calls[i / CHILD_CHANNELS], i % CHILD_CHANNELS, wire);
     server_sweep(server);
     if (events[WATCH_INPUT].revents)
         read_client(server);
@@ -64,7 +64,7 @@ static int take_turn(struct server *server, bool listening)
     return 0;
 }
 
-static bool has_keepers(const struct server *server)
+static bool has_monitors(const struct server *server)
 {
     for (size_t i = 0; i < server->count; i++)
         if (server->calls[i]->child.fds[CHILD_LIFELINE] >= 0)
@@ -80,8 +80,8 @@ static int serve(struct server *server)
     while (r == 0 && !wire->ended && !wire->failure)
         r = take_turn(server, true);
     for (size_t i = 0; i < server->count; i++)
-        call_cancel(server->calls[i], wire);
-    while (r == 0 && has_keepers(server))
+        mcp_call_cancel(server->calls[i], wire);
+    while (r == 0 && has_monitors(server))
         r = take_turn(server, false);
     wire_flush(wire, LAST_FLUSH_MS);
     if (r < 0 || wire->failure == -EPIPE)

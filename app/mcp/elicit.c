@@ -46,7 +46,7 @@ static int take_line(struct elicitation *state, struct wire *wire)
 
     buf_cut(&state->line, 0);
     elicit_withdraw(state, wire);
-    if (!equal(json_text(message, "type"), "question")) {
+    if (!text_equal(json_text(message, "type"), "question")) {
         if (!message)
             return -EBADMSG;
         return 0;
@@ -80,9 +80,9 @@ static const char *choice_in(const json_t *response, const json_t *question)
     const json_t *result = json_object_get(response, "error") ? NULL : json_object_get(response, "result");
     const char *action = json_text(result, "action"), *choice = json_text(json_object_get(result, "content"), "choice");
 
-    if (equal(action, "decline") || equal(action, "cancel"))
+    if (text_equal(action, "decline") || text_equal(action, "cancel"))
         return json_string_value(json_array_get(json_object_get(question, "choices"), 0));
-    if (equal(action, "accept") && answer_by_name(question_json_choices(question), choice).status == ANSWER_GIVEN)
+    if (text_equal(action, "accept") && answer_by_name(question_json_choices(question), choice).status == ANSWER_GIVEN)
         return choice;
     return "";
 }

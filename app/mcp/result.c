@@ -88,12 +88,12 @@ json_t *result_of_run(const struct capture streams[2], int status, const char *r
     buf_printf(&text, "status %d (%s)", status, json_text(facts, "outcome"));
     if (*json_text(facts, "run"))
         buf_printf(&text, ", run %s", json_text(facts, "run"));
-    buf_add_text(&text, equal(json_text(facts, "where"), "outside") ? ", outside the sandbox\n" : "\n");
+    buf_add_text(&text, text_equal(json_text(facts, "where"), "outside") ? ", outside the sandbox\n" : "\n");
     add_stream(facts, &text, "stdout", &streams[0]);
     add_stream(facts, &text, "stderr", &streams[1]);
     if (refused) {
         json_object_set_new(facts, "note", json_string(refusal_note));
         buf_printf(&text, "[note]\n%s\n", refusal_note);
     }
-    return compose(&text, status != 0 || equal(json_text(facts, "outcome"), "error"), facts);
+    return compose(&text, status != 0 || text_equal(json_text(facts, "outcome"), "error"), facts);
 }

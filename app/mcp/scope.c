@@ -98,7 +98,7 @@ int scope_command(const struct scope *scope, const char *command, bool all, stru
     int r = strv_add_all(argv, (char *[]){ scope->program, (char *)command, NULL });
 
     for (size_t i = 0; r == 0 && all && i < arguments->count; i++)
-        if (!equal(arguments->options[i].row->name, "project"))
+        if (!text_equal(arguments->options[i].row->name, "project"))
             r = add_option(argv, &arguments->options[i]);
     for (size_t i = 0; r == 0 && i < scope->projects.count; i++)
         r = strv_adopt(argv, format_text("--project=%s", scope->projects.items[i]));

@@ -11,7 +11,7 @@ static bool is_id(const json_t *value)
     return json_is_string(value) || json_is_integer(value);
 }
 
-static struct call *find_call(const struct server *server, const json_t *id)
+static struct mcp_call *find_call(const struct server *server, const json_t *id)
 {
     for (size_t i = 0; i < server->count; i++)
         if (json_equal(server->calls[i]->id, id))
@@ -35,8 +35,8 @@ static void initialize(struct server *server, json_t *id, const json_t *params)
     server->elicits = elicit_is_supported(json_object_get(params, "capabilities"));
     wire_reply(&server->wire, id,
                json_pack("{ss s{s{}} s{ss ss} so}", "protocolVersion",
-                         among(version, VERSIONS) ? version : LATEST_VERSION, "capabilities", "tools", "serverInfo",
-                         "name", "stile", "version", STILE_VERSION, "instructions", json_bytes(advice)));
+                         word_in_list(version, VERSIONS) ? version : LATEST_VERSION, "capabilities", "tools",
+                         "serverInfo", "name", "stile", "version", STILE_VERSION, "instructions", json_bytes(advice)));
 }
 
 static void ping(struct server *server, json_t *id, const json_t *params)
@@ -51,19 +51,19 @@ static void list_tools(struct server *server, json_t *id, const json_t *params)
     wire_reply(&server->wire, id, tools_list());
 }
 
-static int start_call(struct server *server, const struct tool *tool, json_t *id, const json_t *params,
+static int start_call(struct server *server, const struct mcp_tool *tool, json_t *id, const json_t *params,
                       struct error *error)
 {
     json_t *token = json_object_get(json_object_get(params, "_meta"), "progressToken");
-    CLEANUP(order_free) struct order order = { 0 };
+    CLEANUP(tool_command_free) struct tool_command command = { 0 };
     int r;
 
     if (server->count == MAX_CALLS)
         return fail(error, -EBUSY, "%d calls or their background jobs still run, which is the limit", MAX_CALLS);
-    r = tool_order(tool, &server->scope, json_object_get(params, "arguments"), server->elicits, &order, error);
+    r = tool_make_command(tool, &server->scope, json_object_get(params, "arguments"), server->elicits, &command, error);
     if (r < 0)
         return r;
-    r = call_start(&order, id, is_id(token) ? token : NULL, &server->calls[server->count]);
+    r = mcp_call_start(&command, id, is_id(token) ? token : NULL, &server->calls[server->count]);
     if (r < 0)
         return fail_with_cause(error, r, "cannot start the call");
     server->count++;
@@ -73,7 +73,7 @@ static int start_call(struct server *server, const struct tool *tool, json_t *id
 /* What the model can put right is a result, which it gets to read. The rest is an error of the protocol. */
 static void call_tool(struct server *server, json_t *id, const json_t *params)
 {
-    const struct tool *tool = tool_find(json_text(params, "name"));
+    const struct mcp_tool *tool = tool_find(json_text(params, "name"));
     const json_t *arguments = json_object_get(params, "arguments");
     struct error error;
 
@@ -102,7 +102,7 @@ static void take_request(struct server *server, const char *method, json_t *id, 
     };
 
     for (size_t i = 0; i < COUNT(methods); i++)
-        if (equal(methods[i].name, method)) {
+        if (text_equal(methods[i].name, method)) {
             methods[i].serve(server, id, params);
             return;
         }
@@ -111,10 +111,10 @@ static void take_request(struct server *server, const char *method, json_t *id, 
 
 static void take_notification(struct server *server, const char *method, const json_t *params)
 {
-    struct call *call = find_call(server, json_object_get(params, "requestId"));
+    struct mcp_call *call = find_call(server, json_object_get(params, "requestId"));
 
-    if (call && equal(method, "notifications/cancelled"))
-        call_cancel(call, &server->wire);
+    if (call && text_equal(method, "notifications/cancelled"))
+        mcp_call_cancel(call, &server->wire);
 }
 
 static void take_response(struct server *server, const json_t *response)
@@ -130,7 +130,7 @@ void server_take(struct server *server, json_t *message)
 
     if (!*method && (json_object_get(message, "result") || json_object_get(message, "error")))
         take_response(server, message);
-    else if (!*method || !equal(json_text(message, "jsonrpc"), "2.0") || (id && !is_id(id)))
+    else if (!*method || !text_equal(json_text(message, "jsonrpc"), "2.0") || (id && !is_id(id)))
         wire_refuse(&server->wire, is_id(id) ? id : NULL, RPC_REQUEST, "%s",
                     json_is_array(message) ? "batches are not supported; send one message a line"
                                            : "this is no JSON-RPC 2.0 message");
@@ -143,8 +143,8 @@ void server_take(struct server *server, json_t *message)
 void server_sweep(struct server *server)
 {
     for (size_t i = server->count; i-- > 0;)
-        if (call_is_over(server->calls[i])) {
-            call_free(server->calls[i]);
+        if (mcp_call_is_over(server->calls[i])) {
+            mcp_call_free(server->calls[i]);
             server->calls[i] = server->calls[--server->count];
         }
 }
@@ -152,7 +152,7 @@ void server_sweep(struct server *server)
 void server_free(struct server *server)
 {
     while (server->count)
-        call_free(server->calls[--server->count]);
+        mcp_call_free(server->calls[--server->count]);
     wire_free(&server->wire);
     scope_free(&server->scope);
 }

@@ -9,7 +9,7 @@ struct server {
     struct scope scope;
     struct wire wire;
     bool initialized, elicits;
-    struct call *calls[MAX_CALLS];
+    struct mcp_call *calls[MAX_CALLS];
     size_t count;
 };
 

@@ -10,7 +10,7 @@
 #define MAX_PARAMETERS 3
 #define RUN_NAME "The run's name, from the result of `run`. Default: the project's latest "
 
-struct request {
+struct tool_request {
     const struct scope *scope;
     const struct setup *setup;
     const json_t *arguments;
@@ -22,27 +22,27 @@ struct parameter {
     bool required;
 };
 
-struct tool {
+struct mcp_tool {
     const char *name, *title, *help;
     const char *tracing_help, *blind_help; /* follow `help`, as the platform sees denials or does not */
     bool reads_only, open_world, needs_undo;
-    int (*order)(const struct request *request, struct order *order, struct error *error);
+    int (*command)(const struct tool_request *request, struct tool_command *command, struct error *error);
     struct parameter parameters[MAX_PARAMETERS + 1];
 };
 
-static const char *text_of(const struct request *request, const char *name)
+static const char *text_of(const struct tool_request *request, const char *name)
 {
     const char *text = json_text(request->arguments, name);
 
     return *text ? text : NULL;
 }
 
-static bool is_set(const struct request *request, const char *name)
+static bool is_set(const struct tool_request *request, const char *name)
 {
     return json_is_true(json_object_get(request->arguments, name));
 }
 
-static int built(int r, struct error *error)
+static int describe_failure(int r, struct error *error)
 {
     if (r < 0)
         return fail_with_cause(error, r, "cannot prepare the call");
@@ -50,83 +50,83 @@ static int built(int r, struct error *error)
 }
 
 /* In the state folder, where no command can forge it. A descriptor would be the command's too. */
-static int place_report(const struct setup *setup, struct order *order, struct error *error)
+static int place_report(const struct setup *setup, struct tool_command *command, struct error *error)
 {
-    int r = report_file_name(&setup->world, &order->report);
+    int r = report_file_name(&setup->world, &command->report);
 
     if (r < 0)
         return fail_with_cause(error, r, "nothing was run, as stile's state folder cannot be made");
-    return built(strv_adopt(&order->argv, format_text("--report=%s", order->report)), error);
+    return describe_failure(strv_adopt(&command->argv, format_text("--report=%s", command->report)), error);
 }
 
-static int order_run(const struct request *request, struct order *order, struct error *error)
+static int make_run_command(const struct tool_request *request, struct tool_command *command, struct error *error)
 {
     const struct settings *settings = &request->setup->settings;
     const json_t *timeout = json_object_get(request->arguments, "timeout");
     auto_free char *line = json_to_bytes(json_object_get(request->arguments, "command"));
     double seconds = json_number_value(timeout);
-    int r = line ? scope_command(request->scope, "run", true, &order->argv) : -ENOMEM;
+    int r = line ? scope_command(request->scope, "run", true, &command->argv) : -ENOMEM;
 
     if (json_is_number(timeout) && (seconds <= 0 || seconds > MAX_SECONDS))
         return fail(error, -EINVAL, "\"timeout\" takes seconds, above 0 and up to %d", MAX_SECONDS);
-    order->manner.control = request->elicits && settings->ask != ASK_NEVER && settings->ask != ASK_QUEUE;
-    if (r == 0 && order->manner.control)
-        r = strv_adopt(&order->argv, format_text("--control-fd=%d", CHILD_CONTROL_FD));
+    command->options.control = request->elicits && settings->ask != ASK_NEVER && settings->ask != ASK_QUEUE;
+    if (r == 0 && command->options.control)
+        r = strv_adopt(&command->argv, format_text("--control-fd=%d", CHILD_CONTROL_FD));
     /* The model may shorten the user's limit, never lengthen it. */
     if (r == 0 && seconds > 0 && (settings->timeout <= 0 || seconds < settings->timeout))
-        r = strv_adopt(&order->argv, format_text("--timeout=%g", seconds));
+        r = strv_adopt(&command->argv, format_text("--timeout=%g", seconds));
     if (r == 0 && is_set(request, "outside"))
-        r = strv_add(&order->argv, "--outside");
+        r = strv_add(&command->argv, "--outside");
     if (r == 0)
-        r = strv_add_all(&order->argv, (char *[]){ "-c", line, NULL });
+        r = strv_add_all(&command->argv, (char *[]){ "-c", line, NULL });
     if (r < 0)
-        return built(r, error);
-    return place_report(request->setup, order, error);
+        return describe_failure(r, error);
+    return place_report(request->setup, command, error);
 }
 
-static int order_log(const struct request *request, struct order *order, struct error *error)
+static int make_log_command(const struct tool_request *request, struct tool_command *command, struct error *error)
 {
     char id[RUN_ID_SIZE];
     int r = scope_find_run(request->setup, text_of(request, "run"), id, error);
 
     if (r < 0)
         return r;
-    r = strv_add_all(&order->argv, (char *[]){ request->scope->program, "log", NULL });
+    r = strv_add_all(&command->argv, (char *[]){ request->scope->program, "log", NULL });
     if (r == 0 && text_of(request, "event"))
-        r = strv_adopt(&order->argv, format_text("--event=%s", text_of(request, "event")));
+        r = strv_adopt(&command->argv, format_text("--event=%s", text_of(request, "event")));
     if (r == 0)
-        r = strv_add(&order->argv, id);
-    return built(r, error);
+        r = strv_add(&command->argv, id);
+    return describe_failure(r, error);
 }
 
-static int order_changes(const struct request *request, const char *command, enum need need, struct order *order,
-                         struct error *error)
+static int make_changes_command(const struct tool_request *request, const char *subcommand, enum need need,
+                                struct tool_command *command, struct error *error)
 {
     char id[RUN_ID_SIZE];
     int r = scope_find_changes(request->setup, text_of(request, "run"), need, id, error);
 
     if (r < 0)
         return r;
-    r = scope_command(request->scope, command, false, &order->argv);
+    r = scope_command(request->scope, subcommand, false, &command->argv);
     if (r == 0 && is_set(request, "stat"))
-        r = strv_add(&order->argv, "--stat");
+        r = strv_add(&command->argv, "--stat");
     if (r == 0)
-        r = strv_add(&order->argv, id);
-    return built(r, error);
+        r = strv_add(&command->argv, id);
+    return describe_failure(r, error);
 }
 
-static int order_diff(const struct request *request, struct order *order, struct error *error)
+static int make_diff_command(const struct tool_request *request, struct tool_command *command, struct error *error)
 {
-    return order_changes(request, "diff", NEED_READ, order, error);
+    return make_changes_command(request, "diff", NEED_READ, command, error);
 }
 
-static int order_undo(const struct request *request, struct order *order, struct error *error)
+static int make_undo_command(const struct tool_request *request, struct tool_command *command, struct error *error)
 {
-    order->manner.finishes = true;
-    return order_changes(request, "undo", NEED_CONTENT, order, error);
+    command->options.finishes = true;
+    return make_changes_command(request, "undo", NEED_CONTENT, command, error);
 }
 
-static const struct tool tools[] = {
+static const struct mcp_tool tools[] = {
     { "run",
       "Run a command in the sandbox",
       "Runs a shell line in a sandbox. It can read the machine, and write to the project, temporary folders and tool "
@@ -135,7 +135,7 @@ static const struct tool tools[] = {
       " The result names each refused write.",
       " A refused write shows only as the command's own \"Operation not permitted\".",
       .open_world = true,
-      .order = order_run,
+      .command = make_run_command,
       { { "command", "string", "The shell line.", true },
         { "timeout", "number", "Seconds after which the command and all that it started are ended." },
         { "outside", "boolean",
@@ -145,14 +145,14 @@ static const struct tool tools[] = {
       "Shows a run's command, what the user was asked, and how it ended.",
       " It lists the programs that it started, and what it was refused.",
       .reads_only = true,
-      .order = order_log,
+      .command = make_log_command,
       { { "run", "string", RUN_NAME "run." }, { "event", "string", "Only records of one kind: " EVENT_NAMES "." } } },
     { "diff",
       "Show a run's changes",
       "Shows what a run changed, untracked and ignored files included.",
       .reads_only = true,
       .needs_undo = true,
-      .order = order_diff,
+      .command = make_diff_command,
       { { "run", "string", RUN_NAME "run that changed something." },
         { "stat", "boolean", "List the files without their contents." } } },
     { "undo",
@@ -160,16 +160,16 @@ static const struct tool tools[] = {
       "Takes back what a run changed. It refuses if those files have changed since; only the user can force it. A "
       "second undo without a name goes further back. An undo is a run too: to reverse it, undo the run that it names.",
       .needs_undo = true,
-      .order = order_undo,
+      .command = make_undo_command,
       { { "run", "string", RUN_NAME "change that still stands." } } },
 };
 
-static bool is_offered(const struct tool *tool)
+static bool is_offered(const struct mcp_tool *tool)
 {
     return !tool->needs_undo || platform_is(ABLE_TO_UNDO);
 }
 
-static json_t *describe(const struct tool *tool)
+static json_t *describe(const struct mcp_tool *tool)
 {
     const char *more = platform_is(ABLE_TO_SEE_DENIALS) ? tool->tracing_help : tool->blind_help;
     json_t *properties = json_object(), *required = json_array();
@@ -195,10 +195,10 @@ json_t *tools_list(void)
     return json_pack("{so}", "tools", list);
 }
 
-const struct tool *tool_find(const char *name)
+const struct mcp_tool *tool_find(const char *name)
 {
     for (size_t i = 0; i < COUNT(tools); i++)
-        if (equal(tools[i].name, name) && is_offered(&tools[i]))
+        if (text_equal(tools[i].name, name) && is_offered(&tools[i]))
             return &tools[i];
     return NULL;
 }
@@ -219,7 +219,7 @@ static int check_value(const struct parameter *row, const json_t *value, struct 
             return fail(error, -EINVAL, "\"%s\" is missing", row->name);
         return 0;
     }
-    if (!equal(type, row->type))
+    if (!text_equal(type, row->type))
         return fail(error, -EINVAL, "\"%s\" must be a %s", row->name, row->type);
     if (json_string_length(value) > MAX_TEXT)
         return fail(error, -E2BIG, "\"%s\" may hold at most %d bytes", row->name, MAX_TEXT);
@@ -228,7 +228,7 @@ static int check_value(const struct parameter *row, const json_t *value, struct 
     return 0;
 }
 
-static int check_arguments(const struct tool *tool, json_t *arguments, struct error *error)
+static int check_arguments(const struct mcp_tool *tool, json_t *arguments, struct error *error)
 {
     auto_buf known = { 0 };
     int r = 0;
@@ -236,7 +236,7 @@ static int check_arguments(const struct tool *tool, json_t *arguments, struct er
     for (const struct parameter *row = tool->parameters; row->name; row++)
         buf_printf(&known, "%s%s", known.length ? " " : "", row->name);
     for (void *at = json_object_iter(arguments); at; at = json_object_iter_next(arguments, at))
-        if (!among(json_object_iter_key(at), buf_text(&known)))
+        if (!word_in_list(json_object_iter_key(at), buf_text(&known)))
             return fail(error, -EINVAL, "%s has no argument \"%.80s\"; it takes: %s", tool->name,
                         json_object_iter_key(at), buf_text(&known));
     for (const struct parameter *row = tool->parameters; r == 0 && row->name; row++)
@@ -244,8 +244,8 @@ static int check_arguments(const struct tool *tool, json_t *arguments, struct er
     return r;
 }
 
-int tool_order(const struct tool *tool, const struct scope *scope, json_t *arguments, bool elicits, struct order *order,
-               struct error *error)
+int tool_make_command(const struct mcp_tool *tool, const struct scope *scope, json_t *arguments, bool elicits,
+                      struct tool_command *command, struct error *error)
 {
     auto_setup setup = { 0 };
     int r = check_arguments(tool, arguments, error);
@@ -255,11 +255,11 @@ int tool_order(const struct tool *tool, const struct scope *scope, json_t *argum
     r = scope_load(scope, &setup, error);
     if (r < 0)
         return r;
-    return tool->order(&(struct request){ scope, &setup, arguments, elicits }, order, error);
+    return tool->command(&(struct tool_request){ scope, &setup, arguments, elicits }, command, error);
 }
 
-void order_free(struct order *order)
+void tool_command_free(struct tool_command *command)
 {
-    strv_free(&order->argv);
-    free(take_pointer(&order->report));
+    strv_free(&command->argv);
+    free(take_pointer(&command->report));
 }

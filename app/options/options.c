@@ -64,7 +64,7 @@ const struct option_row option_rows[] = {
 const struct option_row *option_named(const char *name)
 {
     for (const struct option_row *row = option_rows; row->name; row++)
-        if (equal(row->name, name))
+        if (text_equal(row->name, name))
             return row;
     return NULL;
 }
@@ -128,10 +128,10 @@ void arguments_free(struct arguments *arguments)
     free(arguments->options);
 }
 
-const char *argument(const struct arguments *arguments, const char *name)
+const char *option_value(const struct arguments *arguments, const char *name)
 {
     for (size_t i = arguments->count; i-- > 0;)
-        if (equal(arguments->options[i].row->name, name))
+        if (text_equal(arguments->options[i].row->name, name))
             return arguments->options[i].value;
     return NULL;
 }

@@ -55,7 +55,7 @@ int parse_arguments(const char *command, unsigned sets, int argc, char **argv, s
 void arguments_free(struct arguments *arguments);
 
 /* The last value given for an option, or NULL. */
-const char *argument(const struct arguments *arguments, const char *name);
+const char *option_value(const struct arguments *arguments, const char *name);
 
 /* A subcommand. Returns the exit status, or -errno with the error described. */
 typedef int command_main(const struct arguments *arguments, struct error *error);

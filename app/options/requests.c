@@ -8,9 +8,9 @@ static int add_option(struct setup_options *options, const struct given_option *
     const struct option_row *row = given->row;
     size_t *count = &options->request.option_count;
 
-    if (equal(row->name, "project"))
+    if (text_equal(row->name, "project"))
         return strv_add(&options->projects, given->value);
-    if (equal(row->name, "policy"))
+    if (text_equal(row->name, "policy"))
         return strv_add(&options->policy_files, given->value);
     if (!row->key)
         return 0;
@@ -29,7 +29,7 @@ int setup_options_read(struct setup_options *options, const struct arguments *ar
     options->request.projects = options->projects.items;
     options->request.policy_files = options->policy_files.items;
     options->request.options = options->settings;
-    options->request.for_macos = argument(arguments, "seatbelt");
+    options->request.for_macos = option_value(arguments, "seatbelt");
     return 0;
 }
 
@@ -54,16 +54,16 @@ int load_from_options(int (*load)(struct setup *, const struct setup_request *, 
 int run_request_read(struct run_request *request, struct setup_options *options, const struct arguments *arguments,
                      struct error *error)
 {
-    const char *control = argument(arguments, "control-fd");
+    const char *control = option_value(arguments, "control-fd");
     int r = setup_options_read(options, arguments, error);
 
     if (r < 0)
         return r;
     *request = (struct run_request){ .setup = options->request,
-                                     .line = argument(arguments, "command"),
+                                     .line = option_value(arguments, "command"),
                                      .words = arguments->operands,
-                                     .outside = argument(arguments, "outside"),
-                                     .report = argument(arguments, "report") };
+                                     .outside = option_value(arguments, "outside"),
+                                     .report = option_value(arguments, "report") };
     if (!control)
         return 0;
     r = control_open(control, error);

@@ -119,10 +119,10 @@ static void read_value(struct cursor *cursor, bool as_older_git, struct buf *val
 
 static int note(struct search *search, const char *file, const char *key, const char *value)
 {
-    bool includes = equal(key, "include.path") || (after_prefix(key, "includeif.") && ends_with(key, ".path"));
+    bool includes = text_equal(key, "include.path") || (after_prefix(key, "includeif.") && ends_with(key, ".path"));
     auto_free char *folder = NULL;
 
-    if (*value && equal(key, search->key))
+    if (*value && text_equal(key, search->key))
         return strv_add(search->values, value);
     if (!*value || !includes || search->files.count == MAX_FILES)
         return 0;
@@ -149,7 +149,7 @@ static int read_setting(struct search *search, const char *file, const struct bu
     read_value(cursor, false, &value);
     if (section->failed || key.failed || older.failed || value.failed)
         return -ENOMEM;
-    if (equal(buf_text(&older), buf_text(&value)))
+    if (text_equal(buf_text(&older), buf_text(&value)))
         r = 0;
     else
         r = note(search, file, buf_text(&key), buf_text(&older));

@@ -19,7 +19,7 @@ static const char sensitive_nested[] =
     "modules/*/hooks modules/*/config modules/*/commondir";
 
 static const struct rule closed = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_GIT, "the git directory" };
-static const struct rule guard = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_OTHER, "it decides what git runs" };
+static const struct rule protection = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_OTHER, "it decides what git runs" };
 static const struct rule opening = { EFFECT_OPENING, ORIGIN_DEFAULT, SUBJECT_OTHER, "--git" };
 static const struct rule grant = { EFFECT_READ_WRITE, ORIGIN_DEFAULT, SUBJECT_OTHER, "--git" };
 
@@ -87,7 +87,7 @@ static int close_all(struct repository *repo)
         r = close_off(repo, repo->own, common, &repo->common);
     if (r < 0)
         return r;
-    return anchor_link_targets(repo->policy, repo->world, &guard, text_or(repo->common, repo->own),
+    return anchor_link_targets(repo->policy, repo->world, &protection, text_or(repo->common, repo->own),
                                "hooks config hooks/*");
 }
 
@@ -95,7 +95,7 @@ static bool leads_to(const struct repository *repo, const char *path, const char
 {
     auto_free char *resolved = NULL;
 
-    return path && resolve_links(repo->world, repo->own, path, NULL, &resolved) == 0 && equal(resolved, wanted);
+    return path && resolve_links(repo->world, repo->own, path, NULL, &resolved) == 0 && text_equal(resolved, wanted);
 }
 
 /* A linked work tree's directory lies in its repository and names our `.git`; a submodule's names our top. */
@@ -114,7 +114,7 @@ static bool points_back(const struct repository *repo)
 
         if (place)
             name = after_prefix(place, "worktrees/");
-        if (back && equal(path_name(back), ".git"))
+        if (back && text_equal(path_name(back), ".git"))
             top = path_parent(back);
         return name && !strchr(name, '/') && leads_to(repo, top, repo->project) &&
                holds(repo->world, repo->common, "HEAD") && holds(repo->world, repo->common, "objects");
@@ -123,7 +123,7 @@ static bool points_back(const struct repository *repo)
            leads_to(repo, tops.items[tops.count - 1], repo->project);
 }
 
-static int guard_paths(const struct repository *repo, const char *folder, const struct strv *values)
+static int protect_paths(const struct repository *repo, const char *folder, const struct strv *values)
 {
     int r = 0;
 
@@ -132,14 +132,14 @@ static int guard_paths(const struct repository *repo, const char *folder, const 
 
         if (!path)
             return -ENOMEM;
-        if (!equal(path, "/dev/null"))
-            r = anchor_path(repo->policy, repo->world, &guard, "/", path);
+        if (!text_equal(path, "/dev/null"))
+            r = anchor_path(repo->policy, repo->world, &protection, "/", path);
     }
     return r;
 }
 
 /* Protects the files that a configuration includes and, with the work tree `top`, the hooks folders that it names. */
-static int guard_configured(const struct repository *repo, const char *folder, const char *name, const char *top)
+static int protect_configured(const struct repository *repo, const char *folder, const char *name, const char *top)
 {
     auto_free char *file = path_join(folder, name);
     auto_strv hooks = { 0 }, includes = { 0 };
@@ -150,10 +150,10 @@ static int guard_configured(const struct repository *repo, const char *folder, c
     r = git_config_values(repo->world, file, "core.hookspath", &hooks, &includes);
     if (r < 0)
         return r;
-    r = guard_paths(repo, "/", &includes);
+    r = protect_paths(repo, "/", &includes);
     if (r < 0 || !top)
         return r;
-    return guard_paths(repo, top, &hooks);
+    return protect_paths(repo, top, &hooks);
 }
 
 static int open_module(const struct repository *repo, const char *folder, int depth);
@@ -180,33 +180,33 @@ static int visit_modules(const struct repository *repo, const char *folder, cons
 }
 
 /* An included file can set all that the configuration itself can, and often lies in the work tree. */
-static int guard_includes(const struct repository *repo, const char *folder, int depth)
+static int protect_includes(const struct repository *repo, const char *folder, int depth)
 {
-    int r = guard_configured(repo, folder, "config", NULL);
+    int r = protect_configured(repo, folder, "config", NULL);
 
     if (r < 0)
         return r;
-    r = guard_configured(repo, folder, "config.worktree", NULL);
+    r = protect_configured(repo, folder, "config.worktree", NULL);
     if (r < 0)
         return r;
-    return visit_modules(repo, folder, "modules", depth + 1, guard_includes);
+    return visit_modules(repo, folder, "modules", depth + 1, protect_includes);
 }
 
 static int open_git_directory(const struct repository *repo, const char *folder, const char *top, int depth)
 {
-    int r = anchor_each(repo->policy, repo->world, &guard, folder, sensitive);
+    int r = anchor_each(repo->policy, repo->world, &protection, folder, sensitive);
 
     if (r < 0)
         return r;
-    r = anchor_link_targets(repo->policy, repo->world, &guard, folder, "hooks/*");
+    r = anchor_link_targets(repo->policy, repo->world, &protection, folder, "hooks/*");
     if (r < 0)
         return r;
     if (top)
-        r = guard_configured(repo, folder, "config", top);
+        r = protect_configured(repo, folder, "config", top);
     if (r < 0)
         return r;
     if (top)
-        r = guard_configured(repo, folder, "config.worktree", top);
+        r = protect_configured(repo, folder, "config.worktree", top);
     if (r < 0)
         return r;
     r = visit_modules(repo, folder, "modules", depth + 1, open_module);
@@ -245,24 +245,24 @@ static int list_user_files(const struct world *world, struct strv *files)
     for (size_t i = 0; r == 0 && i < COUNT(moved); i++) {
         const char *value = world->variable(moved[i].variable);
 
-        if (value && *value == '/' && !equal(value, "/dev/null"))
+        if (value && *value == '/' && !text_equal(value, "/dev/null"))
             r = strv_adopt(files, format_text("%s%s", value, moved[i].name));
     }
     return r;
 }
 
-static int guard_user_hooks(const struct repository *repo)
+static int protect_user_hooks(const struct repository *repo)
 {
     auto_strv files = { 0 };
     int r = list_user_files(repo->world, &files);
 
     for (size_t i = 0; r == 0 && i < files.count; i++)
-        r = guard_configured(repo, repo->world->home, files.items[i], repo->project);
+        r = protect_configured(repo, repo->world->home, files.items[i], repo->project);
     return r;
 }
 
 /* A rule costs time at each call, so a file gets one only if it is in reach, as in a repository of dotfiles. */
-static int guard_user_file(const struct repository *repo, const char *file)
+static int protect_user_file(const struct repository *repo, const char *file)
 {
     auto_free char *resolved = NULL;
     int r = resolve_links(repo->world, repo->world->home, file, NULL, &resolved);
@@ -270,10 +270,10 @@ static int guard_user_file(const struct repository *repo, const char *file)
     if (r < 0)
         return r;
     if (policy_allows(repo->policy, resolved, NEED_CONTENT))
-        r = anchor_path(repo->policy, repo->world, &guard, repo->world->home, file);
+        r = anchor_path(repo->policy, repo->world, &protection, repo->world->home, file);
     if (r < 0)
         return r;
-    return guard_configured(repo, repo->world->home, file, NULL);
+    return protect_configured(repo, repo->world->home, file, NULL);
 }
 
 int add_user_git_rules(struct policy *policy, const struct world *world)
@@ -283,7 +283,7 @@ int add_user_git_rules(struct policy *policy, const struct world *world)
     int r = list_user_files(world, &files);
 
     for (size_t i = 0; r == 0 && i < files.count; i++)
-        r = guard_user_file(&none, files.items[i]);
+        r = protect_user_file(&none, files.items[i]);
     return r;
 }
 
@@ -308,10 +308,10 @@ static int open_all(const struct repository *repo)
                           shared, shared);
         return 0;
     }
-    r = anchor_each(repo->policy, repo->world, &guard, shared, sensitive_nested);
+    r = anchor_each(repo->policy, repo->world, &protection, shared, sensitive_nested);
     if (r < 0)
         return r;
-    r = guard_user_hooks(repo);
+    r = protect_user_hooks(repo);
     if (r < 0)
         return r;
     if (repo->common && path_within(repo->own, shared))
@@ -331,11 +331,11 @@ int add_git_rules(struct policy *policy, const struct world *world, const char *
 
     if (r < 0)
         return r;
-    r = guard_includes(&repo, repo.own, 0);
+    r = protect_includes(&repo, repo.own, 0);
     if (r < 0)
         return r;
     if (repo.common)
-        r = guard_includes(&repo, repo.common, 0);
+        r = protect_includes(&repo, repo.common, 0);
     if (r < 0 || !writable)
         return r;
     return open_all(&repo);

@@ -83,11 +83,11 @@ const char *control_socket_at(const struct world *world, const char *address)
 
 const char *control_socket_of(const char *process)
 {
-    if (among(process, "dockerd containerd podman crio buildkitd"))
+    if (word_in_list(process, "dockerd containerd podman crio buildkitd"))
         return ENGINE;
-    if (among(process, "dbus-daemon dbus-broker"))
+    if (word_in_list(process, "dbus-daemon dbus-broker"))
         return BUS;
-    if (!after_prefix(process, "tmux") && !among(process, "screen SCREEN zellij"))
+    if (!after_prefix(process, "tmux") && !word_in_list(process, "screen SCREEN zellij"))
         return NULL;
     return TERMINALS;
 }

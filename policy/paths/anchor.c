@@ -22,7 +22,7 @@ int resolve_links(const struct world *world, const char *folder, const char *pat
     bool absent = false;
     int followed = 0;
 
-    if (*path != '/' && !equal(folder, "/"))
+    if (*path != '/' && !text_equal(folder, "/"))
         buf_add_text(&done, folder);
     while (*(path += strspn(path, "/"))) {
         size_t length = strcspn(path, "/");

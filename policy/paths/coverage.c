@@ -21,7 +21,7 @@ static bool starts_with_one_of(const char *path, const char *names)
     if (length >= sizeof(name))
         return false;
     copy_text(name, length + 1, path);
-    return among(name, names);
+    return word_in_list(name, names);
 }
 
 static bool passes_through_one_of(const char *path, const char *names)
@@ -75,13 +75,13 @@ bool looks_like_build_output(const struct world *world, const char *project, con
     const char *suffix = strrchr(path_name(path), '.');
     auto_free char *folder = path_parent(path);
 
-    if (suffix && among(suffix, OUTPUT_SUFFIXES))
+    if (suffix && word_in_list(suffix, OUTPUT_SUFFIXES))
         return true;
-    if (!folder || !path_within(folder, project) || equal(folder, project))
+    if (!folder || !path_within(folder, project) || text_equal(folder, project))
         return false;
     if (passes_through_one_of(path_below(folder, project) - 1, OUTPUT_FOLDERS))
         return true;
-    for (; !equal(folder, project); path_cut_name(folder)) {
+    for (; !text_equal(folder, project); path_cut_name(folder)) {
         auto_free char *tag = path_join(folder, "CACHEDIR.TAG");
 
         if (tag && world->kind(tag) == FILE_PLAIN)

@@ -20,11 +20,12 @@ static const struct system_defaults *const systems[] = {
 static const struct default_place places[] = {
     { "temporary files", NULL, "TMPDIR", .subject = SUBJECT_TEMPORARY },
     { "caches", ".cache", "XDG_CACHE_HOME", STORE },
-    { "installed tools", ".local", .writable = "lib bin include", .guarded = "bin/env bin/env.fish" },
+    { "installed tools", ".local", .writable = "lib bin include", .protected_parts = "bin/env bin/env.fish" },
     { "installed tools", NULL, "XDG_BIN_HOME" },
     { "installed tools", ".local/share", "XDG_DATA_HOME",
-      .guarded = "keyrings kwalletd python_keyring applications systemd dbus-1 bash-completion fish/vendor_conf.d "
-                 "fish/vendor_functions.d direnv uv/credentials",
+      .protected_parts =
+          "keyrings kwalletd python_keyring applications systemd dbus-1 bash-completion fish/vendor_conf.d "
+          "fish/vendor_functions.d direnv uv/credentials",
       .exceptions = "pnpm uv pipx virtualenv virtualenvs pypoetry pdm hatch mise fnm gem NuGet" },
     { BROWSER, ".config/chromium-headless", STORE },
     { BROWSER, ".config/google-chrome-headless", STORE },
@@ -37,15 +38,16 @@ static const struct default_place places[] = {
     { GO, NULL, "GOBIN" },
 
     { JAVA, ".m2", "MAVEN_USER_HOME", STORE,
-      .guarded = "settings.xml settings-security.xml settings-security4.xml extensions.xml toolchains.xml" },
-    { JAVA, ".gradle", "GRADLE_USER_HOME", STORE, .guarded = "init.gradle init.gradle.kts init.d gradle.properties" },
-    { JAVA, ".ivy2", STORE, .guarded = ".credentials" },
+      .protected_parts = "settings.xml settings-security.xml settings-security4.xml extensions.xml toolchains.xml" },
+    { JAVA, ".gradle", "GRADLE_USER_HOME", STORE,
+      .protected_parts = "init.gradle init.gradle.kts init.d gradle.properties" },
+    { JAVA, ".ivy2", STORE, .protected_parts = ".credentials" },
     { JAVA, ".java", .exceptions = "fonts" },
-    { JAVA, ".sdkman", "SDKMAN_DIR", STORE, .guarded = "bin/sdkman-init.sh src ext etc/config" },
+    { JAVA, ".sdkman", "SDKMAN_DIR", STORE, .protected_parts = "bin/sdkman-init.sh src ext etc/config" },
 
     { PYTHON, ".pyenv", "PYENV_ROOT", STORE, .exceptions = "version" },
     { PYTHON, ".virtualenvs", "WORKON_HOME", STORE },
-    { PYTHON, ".conda", STORE, .guarded = ".condarc condarc condarc.d" },
+    { PYTHON, ".conda", STORE, .protected_parts = ".condarc condarc condarc.d" },
     { PYTHON, NULL, "CONDA_PKGS_DIRS", STORE, .separators = "," },
     { PYTHON, NULL, "CONDA_ENVS_PATH", STORE, .separators = ":" },
     { PYTHON, NULL, "CONDA_ENVS_DIRS", STORE, .separators = ":" },
@@ -61,26 +63,27 @@ static const struct default_place places[] = {
 
     { NODE, ".npm", "npm_config_cache", STORE },
     { NODE, NULL, "NPM_CONFIG_CACHE", STORE },
-    { NODE, ".nvm", "NVM_DIR", STORE, .guarded = "nvm.sh nvm-exec bash_completion default-packages",
+    { NODE, ".nvm", "NVM_DIR", STORE, .protected_parts = "nvm.sh nvm-exec bash_completion default-packages",
       .exceptions = "alias" },
     { NODE, ".yarn", "YARN_GLOBAL_FOLDER", STORE, .exceptions = "bin" },
     { NODE, NULL, "YARN_CACHE_FOLDER", STORE },
-    { NODE, ".bun", "BUN_INSTALL", STORE, .guarded = "_bun", .exceptions = "bin" },
+    { NODE, ".bun", "BUN_INSTALL", STORE, .protected_parts = "_bun", .exceptions = "bin" },
     { NODE, NULL, "BUN_INSTALL_CACHE_DIR", STORE },
-    { NODE, ".volta", "VOLTA_HOME", STORE, .guarded = "hooks.json", .exceptions = "bin" },
+    { NODE, ".volta", "VOLTA_HOME", STORE, .protected_parts = "hooks.json", .exceptions = "bin" },
     { NODE, ".pnpm-store", "PNPM_HOME", STORE },
     { NODE, ".local/state/pnpm", STORE },
     { NODE, NULL, "XDG_STATE_HOME", .writable = "pnpm", STORE },
     { NODE, NULL, "COREPACK_HOME", STORE },
 
     { RUST, ".cargo", "CARGO_HOME", STORE,
-      .guarded = "config config.toml credentials credentials.toml env env.fish env.nu",
+      .protected_parts = "config config.toml credentials credentials.toml env env.fish env.nu",
       .exceptions = "bin .crates.toml .crates2.json" },
     { RUST, ".rustup", "RUSTUP_HOME", STORE, .exceptions = "settings.toml" },
 
     { CXX, ".cmake", STORE },
-    { CXX, ".ccache", "CCACHE_DIR", STORE, .guarded = "ccache.conf" },
-    { CXX, ".conan2", "CONAN_HOME", STORE, .guarded = "credentials.json source_credentials.json extensions/hooks",
+    { CXX, ".ccache", "CCACHE_DIR", STORE, .protected_parts = "ccache.conf" },
+    { CXX, ".conan2", "CONAN_HOME", STORE,
+      .protected_parts = "credentials.json source_credentials.json extensions/hooks",
       .exceptions = "profiles global.conf remotes.json settings_user.yml" },
     { CXX, ".vcpkg", "VCPKG_DEFAULT_BINARY_CACHE", STORE },
     { CXX, NULL, "VCPKG_DOWNLOADS", STORE },
@@ -108,10 +111,10 @@ static bool is_personal(const struct world *world, const char *folder)
 {
     const char *name = path_below(folder, world->home);
 
-    return name && among(name, personal_folders);
+    return name && word_in_list(name, personal_folders);
 }
 
-/* Links at the usual places are guarded in every run, but a run without this variable did not know of its path. */
+/* Links at the usual places are protected in every run, but a run without this variable did not know of its path. */
 static bool was_planted(const struct policy *policy, const struct strv *links, const char *target)
 {
     for (size_t i = 0; i < links->count; i++)
@@ -126,7 +129,7 @@ static int add_place(struct policy *policy, const struct world *world, const str
     struct rule grant = { EFFECT_READ_WRITE, ORIGIN_DEFAULT, place->subject, place->why,
                           .exceptions = place->exceptions };
     struct rule fixed = { EFFECT_FIXED, ORIGIN_DEFAULT, SUBJECT_OTHER, place->why };
-    struct rule guard = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_OTHER, "credentials, or what runs later" };
+    struct rule protection = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_OTHER, "credentials, or what runs later" };
     auto_free char *folder = NULL;
     auto_strv links = { 0 };
     int r = resolve_links(world, world->home, path, &links, &folder);
@@ -154,9 +157,9 @@ static int add_place(struct policy *policy, const struct world *world, const str
         r = anchor_literally(policy, &grant, folder);
     for (size_t i = 0; r == 0 && i < links.count; i++)
         r = anchor_literally(policy, &fixed, links.items[i]);
-    if (r < 0 || !place->guarded)
+    if (r < 0 || !place->protected_parts)
         return r;
-    return anchor_each(policy, world, &guard, folder, place->guarded);
+    return anchor_each(policy, world, &protection, folder, place->protected_parts);
 }
 
 static int add_variable(struct policy *policy, const struct world *world, const struct default_place *place)
@@ -209,7 +212,7 @@ void warn_of_untrusted_places(const struct policy *policy, const struct world *w
 
         if (place->variable)
             value = world->variable(place->variable);
-        if (!value || *value != '/' || trusted_variable(world, place->variable) || equal(warned, place->variable))
+        if (!value || *value != '/' || trusted_variable(world, place->variable) || text_equal(warned, place->variable))
             continue;
         if (resolve_links(world, "/", value, NULL, &folder) < 0 || policy_allows(policy, folder, NEED_CONTENT))
             continue;
@@ -221,7 +224,7 @@ void warn_of_untrusted_places(const struct policy *policy, const struct world *w
 }
 
 /* A virtual environment of that name stays writable. A protected name in it keeps it from being replaced by a file. */
-const char *env_file_guard(const struct world *world, const char *folder)
+const char *env_file_to_protect(const struct world *world, const char *folder)
 {
     auto_free char *file = path_join(folder, ".env");
 
@@ -232,8 +235,8 @@ const char *env_file_guard(const struct world *world, const char *folder)
 
 int protect_env_files(struct policy *policy, const struct world *world, const char *folder)
 {
-    static const struct rule guard = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_OTHER,
-                                       "the agent loads it into programs that run outside the sandbox" };
+    static const struct rule protection = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_OTHER,
+                                            "the agent loads it into programs that run outside the sandbox" };
     auto_free char *above = strdup(folder);
     int r = 0;
 
@@ -241,7 +244,7 @@ int protect_env_files(struct policy *policy, const struct world *world, const ch
         r = -ENOMEM;
     for (; r == 0 && above[1]; path_cut_name(above))
         if (policy_allows(policy, above, NEED_CONTENT))
-            r = anchor_path(policy, world, &guard, above, env_file_guard(world, above));
+            r = anchor_path(policy, world, &protection, above, env_file_to_protect(world, above));
     return r;
 }
 
@@ -259,18 +262,18 @@ int add_project_rules(struct policy *policy, const struct world *world, const ch
 {
     struct rule grant = { EFFECT_READ_WRITE, ORIGIN_DEFAULT, SUBJECT_PROJECT, "the project" };
     struct rule opening = { EFFECT_OPENING, ORIGIN_DEFAULT, SUBJECT_OTHER, "an agent's work trees" };
-    struct rule guard = { EFFECT_READ_ONLY, ORIGIN_DEFAULT };
+    struct rule protection = { EFFECT_READ_ONLY, ORIGIN_DEFAULT };
     auto_free char *claude = NULL, *worktrees = NULL;
     int r = anchor_literally(policy, &grant, project);
 
     for (size_t i = 0; r == 0 && i < COUNT(protected_names); i++) {
-        guard.why = protected_names[i].why;
-        r = anchor_each(policy, world, &guard, project, protected_names[i].names);
+        protection.why = protected_names[i].why;
+        r = anchor_each(policy, world, &protection, project, protected_names[i].names);
     }
-    guard.why = "settings that can run commands";
+    protection.why = "settings that can run commands";
     if (r < 0)
         return r;
-    r = anchor_link_targets(policy, world, &guard, project, linked_settings);
+    r = anchor_link_targets(policy, world, &protection, project, linked_settings);
     if (r < 0)
         return r;
     r = resolve_links(world, project, ".claude", NULL, &claude);

@@ -10,10 +10,10 @@
 /* A place at its usual path and wherever a variable moves it. */
 struct default_place {
     const char *why;
-    const char *path;     /* absolute, or relative to the home folder; NULL if only the variable names it */
-    const char *variable; /* or NULL */
-    const char *writable; /* space-separated parts of it; NULL for the whole */
-    const char *guarded;  /* space-separated parts that stay read-only */
+    const char *path;            /* absolute, or relative to the home folder; NULL if only the variable names it */
+    const char *variable;        /* or NULL */
+    const char *writable;        /* space-separated parts of it; NULL for the whole */
+    const char *protected_parts; /* space-separated parts that stay read-only */
     enum subject subject;
     const char *separators; /* for a variable that holds several paths */
     const char *exceptions; /* see struct rule */
@@ -34,7 +34,7 @@ int add_default_places(struct policy *policy, const struct world *world);
 void warn_of_untrusted_places(const struct policy *policy, const struct world *world);
 
 /* The path to protect in `folder` so that no `.env` can be written there. */
-const char *env_file_guard(const struct world *world, const char *folder);
+const char *env_file_to_protect(const struct world *world, const char *folder);
 
 /* For an agent that loads the nearest `.env`: protects those in `folder` and above it. */
 int protect_env_files(struct policy *policy, const struct world *world, const char *folder);

@@ -22,11 +22,11 @@ static int expand_variable(const struct world *world, const char *project, const
     if (braced && (!length || start[length] != '}'))
         return fail(error, -EINVAL, "a variable is written $NAME or ${NAME}");
     *text = start + length + braced;
-    if (equal(name, "WORKSPACE_FOLDER") && !project)
+    if (text_equal(name, "WORKSPACE_FOLDER") && !project)
         return -ESRCH;
-    if (equal(name, "WORKSPACE_FOLDER"))
+    if (text_equal(name, "WORKSPACE_FOLDER"))
         value = project;
-    else if (equal(name, "HOME"))
+    else if (text_equal(name, "HOME"))
         value = world->home;
     else if (length)
         value = trusted_variable(world, name);

@@ -32,7 +32,7 @@ int policy_add(struct policy *policy, const struct rule *kind, const char *patte
     for (size_t i = 0; i < policy->count; i++) {
         const struct rule *old = &policy->rules[i];
 
-        if (old->effect == kind->effect && old->origin == kind->origin && equal(old->pattern, pattern))
+        if (old->effect == kind->effect && old->origin == kind->origin && text_equal(old->pattern, pattern))
             return 0;
     }
     if (policy->count == MAX_RULES)
@@ -67,17 +67,17 @@ static enum relation relate(const struct policy *policy, const struct rule *rule
     return pattern_relate(rule->pattern, path, ignore_case);
 }
 
-/* Whether a grant that names the default rule `guard`, or something in it, covers `path`. */
-static bool lifted(const struct policy *policy, const struct rule *guard, const char *path)
+/* Whether a grant that names the default rule `protection`, or something in it, covers `path`. */
+static bool lifted(const struct policy *policy, const struct rule *protection, const char *path)
 {
-    if (guard->origin != ORIGIN_DEFAULT || guard->effect == EFFECT_HIDDEN)
+    if (protection->origin != ORIGIN_DEFAULT || protection->effect == EFFECT_HIDDEN)
         return false;
     for (size_t i = 0, count = policy->count; i < count; i++) {
         const struct rule *grant = &policy->rules[i];
         bool lifts =
             grant->effect == EFFECT_OPENING || (grant->effect == EFFECT_READ_WRITE && grant->origin == ORIGIN_USER);
 
-        if (lifts && relate(policy, grant, path) >= SAME && relate(policy, guard, grant->path) >= SAME)
+        if (lifts && relate(policy, grant, path) >= SAME && relate(policy, protection, grant->path) >= SAME)
             return true;
     }
     return false;
@@ -102,7 +102,7 @@ static bool disturbs(const struct rule *rule, enum relation relation, enum need 
 
 /* The rules that bear on one path. */
 struct findings {
-    const struct rule *guard, *grant, *disturbed, *root_below;
+    const struct rule *protection, *grant, *disturbed, *root_below;
 };
 
 static struct findings consult(const struct policy *policy, const char *path, enum need need)
@@ -116,8 +116,8 @@ static struct findings consult(const struct policy *policy, const char *path, en
         if (relation == UNRELATED || rule->effect >= EFFECT_REVEALED)
             continue;
         if ((rule->effect == EFFECT_READ_ONLY || rule->effect == EFFECT_HIDDEN) && relation >= SAME) {
-            if ((!found.guard || rule->origin < found.guard->origin) && !lifted(policy, rule, path))
-                found.guard = rule;
+            if ((!found.protection || rule->origin < found.protection->origin) && !lifted(policy, rule, path))
+                found.protection = rule;
             continue;
         }
         if (rule->effect == EFFECT_READ_WRITE && relation >= SAME && (!found.grant || rule->fixed > found.grant->fixed))
@@ -175,8 +175,8 @@ struct ruling policy_judge(const struct policy *policy, const char *path, enum n
         return reading;
     found = consult(policy, path, need);
 
-    if (found.guard)
-        return (struct ruling){ VERDICT_DENY, CAUSE_RULE, found.guard };
+    if (found.protection)
+        return (struct ruling){ VERDICT_DENY, CAUSE_RULE, found.protection };
     if (!found.grant && found.root_below && need == NEED_MAKE_FOLDER)
         return (struct ruling){ VERDICT_ALLOW, CAUSE_ON_THE_WAY, found.root_below };
     if (!found.grant)

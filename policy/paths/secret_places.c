@@ -56,7 +56,7 @@ static int hide_in(struct policy *policy, const struct world *world, const char 
 
     if (r < 0)
         return r;
-    if (!equal(names, "."))
+    if (!text_equal(names, "."))
         return anchor_each(policy, world, &kind, folder, names);
     r = anchor_path(policy, world, &kind, world->home, path);
     /* Managers of dotfiles leave only links in such a folder. */

@@ -12,7 +12,7 @@ static const char *git_subcommand(char *const *argv)
     for (argv += argv && *argv; argv && *argv; argv++) {
         if (**argv != '-')
             return *argv;
-        if (among(*argv, "-C -c --git-dir --work-tree --namespace --config-env") && argv[1])
+        if (word_in_list(*argv, "-C -c --git-dir --work-tree --namespace --config-env") && argv[1])
             argv++;
     }
     return "";
@@ -38,11 +38,11 @@ bool denial_is_harmless(enum op op, const char *path, const char *program, char 
     const char *name = path_name(path), *cache = strstr(path, "/__pycache__/");
 
     program = path_name(program);
-    if (equal(name, "__pycache__") || (cache && strstr(name, ".pyc")))
+    if (text_equal(name, "__pycache__") || (cache && strstr(name, ".pyc")))
         return true;
     /* gdb goes on with ptrace(), and ssh-agent is set-gid only so that it cannot be traced. */
-    if ((equal(program, "gdb") && equal(name, "mem")) || (op == OP_SETUID && equal(name, "ssh-agent")))
+    if ((text_equal(program, "gdb") && text_equal(name, "mem")) || (op == OP_SETUID && text_equal(name, "ssh-agent")))
         return true;
-    return is_history(path, program) ||
-           (equal(name, "index.lock") && equal(program, "git") && among(git_subcommand(argv), git_readers));
+    return is_history(path, program) || (text_equal(name, "index.lock") && text_equal(program, "git") &&
+                                         word_in_list(git_subcommand(argv), git_readers));
 }

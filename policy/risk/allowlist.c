@@ -53,12 +53,12 @@ struct judging {
     struct buf *why;
 };
 
-static void judging_free(struct judging *job)
+static void judging_free(struct judging *judging)
 {
-    for (size_t i = 0; i < job->prefixes.count; i++)
-        strv_free(&job->prefixes.items[i].words);
-    free(job->prefixes.items);
-    places_free(&job->places);
+    for (size_t i = 0; i < judging->prefixes.count; i++)
+        strv_free(&judging->prefixes.items[i].words);
+    free(judging->prefixes.items);
+    places_free(&judging->places);
 }
 
 /* An entry that cannot be read matches nothing, and a project cannot allowlist for itself. */
@@ -85,16 +85,16 @@ static int read_prefixes(const struct entries *entries, struct prefixes *prefixe
 }
 
 /* The first entry that `words` start with, if their program is spelled `program`. */
-static struct prefix *match(const struct judging *job, const char *program, const struct strv *words)
+static struct prefix *match(const struct judging *judging, const char *program, const struct strv *words)
 {
-    for (size_t i = 0; i < job->prefixes.count; i++) {
-        const struct strv *prefix = &job->prefixes.items[i].words;
+    for (size_t i = 0; i < judging->prefixes.count; i++) {
+        const struct strv *prefix = &judging->prefixes.items[i].words;
         bool same = prefix->count <= words->count;
 
         for (size_t k = 0; same && k < prefix->count; k++)
-            same = equal(prefix->items[k], k ? words->items[k] : program);
+            same = text_equal(prefix->items[k], k ? words->items[k] : program);
         if (same)
-            return &job->prefixes.items[i];
+            return &judging->prefixes.items[i];
     }
     return NULL;
 }
@@ -106,36 +106,36 @@ static bool use(struct prefix *prefix)
     return prefix;
 }
 
-static bool is_cd(const struct judging *job, const struct line_command *command)
+static bool is_cd(const struct judging *judging, const struct line_command *command)
 {
-    return job->shell && equal(command->words.items[0], "cd");
+    return judging->shell && text_equal(command->words.items[0], "cd");
 }
 
-static int find(const struct judging *job, const char *name, struct strv *files)
+static int find(const struct judging *judging, const char *name, struct strv *files)
 {
-    int r = places_find(&job->places, job->list->world, name, files, job->why);
+    int r = places_find(&judging->places, judging->list->world, name, files, judging->why);
 
     if (r != 0 || files->count)
         return r;
-    return refuse(job->why, "%s is not found", name);
+    return refuse(judging->why, "%s is not found", name);
 }
 
 /* For the programs that a line needs and no entry names. */
-static int check_helper(const struct judging *job, const char *name)
+static int check_helper(const struct judging *judging, const char *name)
 {
     auto_strv files = { 0 };
-    int r = find(job, name, &files);
+    int r = find(judging, name, &files);
 
     for (size_t i = 0; r == 0 && i < files.count; i++)
-        r = check_out_of_reach(job->list->world, job->list->policy, files.items[i], job->why);
+        r = check_out_of_reach(judging->list->world, judging->list->policy, files.items[i], judging->why);
     return r;
 }
 
 /* The file that a shell reads before the line, even when it is not interactive. */
-static int check_start_up_file(const struct judging *job)
+static int check_start_up_file(const struct judging *judging)
 {
-    const struct world *world = job->list->world;
-    bool zsh = equal(path_name(job->shell), "zsh");
+    const struct world *world = judging->list->world;
+    bool zsh = text_equal(path_name(judging->shell), "zsh");
     const char *variable = zsh ? "ZDOTDIR" : "BASH_ENV", *value = world->variable(variable);
     auto_free char *file = NULL;
 
@@ -144,117 +144,117 @@ static int check_start_up_file(const struct judging *job)
     if (!value || !*value)
         return 0;
     if (*value != '/' || strpbrk(value, "$`\\"))
-        return refuse(job->why, "there is no telling where %s leads", variable);
+        return refuse(judging->why, "there is no telling where %s leads", variable);
     if (zsh)
         file = path_join(value, ".zshenv");
     else
         file = strdup(value);
     if (!file)
         return -ENOMEM;
-    return check_out_of_reach(world, job->list->policy, file, job->why);
+    return check_out_of_reach(world, judging->list->policy, file, judging->why);
 }
 
-static int check_shell(const struct judging *job)
+static int check_shell(const struct judging *judging)
 {
     int r;
 
-    if (!among(path_name(job->shell), KNOWN_SHELLS))
-        return refuse(job->why, "the shell %s is not sh, bash, dash or zsh", job->shell);
-    r = check_helper(job, job->shell);
+    if (!word_in_list(path_name(judging->shell), KNOWN_SHELLS))
+        return refuse(judging->why, "the shell %s is not sh, bash, dash or zsh", judging->shell);
+    r = check_helper(judging, judging->shell);
     if (r < 0)
         return r;
-    return check_start_up_file(job);
+    return check_start_up_file(judging);
 }
 
-static int check_cd(struct judging *job, const struct line_command *command)
+static int check_cd(struct judging *judging, const struct line_command *command)
 {
-    const struct world *world = job->list->world;
+    const struct world *world = judging->list->world;
     const char *folder = command->words.count == 2 ? command->words.items[1] : "";
     const char *search = world->variable("CDPATH");
     int r;
 
     if (!*folder || strchr("-+", *folder))
-        return refuse(job->why, "cd does not name one folder");
+        return refuse(judging->why, "cd does not name one folder");
     if (command->piped)
-        return refuse(job->why, "cd is part of a pipeline");
+        return refuse(judging->why, "cd is part of a pipeline");
     if (search && *search && *folder != '/' && !path_within(folder, ".") && !path_within(folder, ".."))
-        return refuse(job->why, "CDPATH may lead cd out of the project");
-    r = places_step(&job->places, world, command->follows, folder, job->why);
-    if (r < 0 || use(match(job, "cd", &command->words)))
+        return refuse(judging->why, "CDPATH may lead cd out of the project");
+    r = places_step(&judging->places, world, command->follows, folder, judging->why);
+    if (r < 0 || use(match(judging, "cd", &command->words)))
         return r;
-    return places_check_in_project(&job->places, world, job->list->policy, job->why);
+    return places_check_in_project(&judging->places, world, judging->list->policy, judging->why);
 }
 
 /* Each file that the name may stand for must be spelled by an entry, or be named by one and out of reach. */
-static int check_program(const struct judging *job, const struct strv *words)
+static int check_program(const struct judging *judging, const struct strv *words)
 {
     const char *name = words->items[0];
-    struct prefix *named = match(job, name, words);
+    struct prefix *named = match(judging, name, words);
     auto_strv files = { 0 };
     int r;
 
-    if (strchr(name, '/') || (job->shell && among(name, INERT_BUILTINS))) {
+    if (strchr(name, '/') || (judging->shell && word_in_list(name, INERT_BUILTINS))) {
         if (use(named))
             return 0;
-        return refuse(job->why, "%s is not allowlisted", name);
+        return refuse(judging->why, "%s is not allowlisted", name);
     }
-    if (job->shell && among(name, POTENT_BUILTINS))
-        return refuse(job->why, "the shell builtin %s can change what runs", name);
-    r = find(job, name, &files);
+    if (judging->shell && word_in_list(name, POTENT_BUILTINS))
+        return refuse(judging->why, "the shell builtin %s can change what runs", name);
+    r = find(judging, name, &files);
     for (size_t i = 0; r == 0 && i < files.count; i++) {
-        if (use(match(job, files.items[i], words)))
+        if (use(match(judging, files.items[i], words)))
             continue;
         if (!use(named))
-            return refuse(job->why, "this %s command is not allowlisted", name);
-        r = check_out_of_reach(job->list->world, job->list->policy, files.items[i], job->why);
+            return refuse(judging->why, "this %s command is not allowlisted", name);
+        r = check_out_of_reach(judging->list->world, judging->list->policy, files.items[i], judging->why);
         if (r == -EPERM)
-            buf_printf(job->why, ", and the entry does not spell the path of %s", name);
+            buf_printf(judging->why, ", and the entry does not spell the path of %s", name);
     }
     return r;
 }
 
-static int check_line(struct judging *job, const struct line *line)
+static int check_line(struct judging *judging, const struct line *line)
 {
     int r;
 
     if (line->obstacle)
-        return refuse(job->why, "the line holds %s", line->obstacle);
-    r = places_start(&job->places, job->list->world, job->why);
+        return refuse(judging->why, "the line holds %s", line->obstacle);
+    r = places_start(&judging->places, judging->list->world, judging->why);
     if (r < 0)
         return r;
-    if (job->shell)
-        r = check_shell(job);
+    if (judging->shell)
+        r = check_shell(judging);
     for (size_t i = 0; r == 0 && i < line->count; i++) {
         const struct line_command *command = &line->commands[i];
 
-        if (is_cd(job, command)) {
-            r = check_cd(job, command);
+        if (is_cd(judging, command)) {
+            r = check_cd(judging, command);
         } else {
-            r = places_step(&job->places, job->list->world, command->follows, NULL, job->why);
+            r = places_step(&judging->places, judging->list->world, command->follows, NULL, judging->why);
             if (r < 0)
                 return r;
-            r = check_program(job, &command->words);
+            r = check_program(judging, &command->words);
         }
         if (r < 0)
             return r;
         if (command->runs_cat)
-            r = check_helper(job, "cat");
+            r = check_helper(judging, "cat");
     }
     return r;
 }
 
 /* Whether the words alone say that an entry may be meant for a command other than cd. */
-static bool comes_near(const struct judging *job, const struct line *line)
+static bool comes_near(const struct judging *judging, const struct line *line)
 {
     for (size_t i = 0; i < line->count; i++) {
         const struct strv *words = &line->commands[i].words;
 
-        for (size_t k = 0; !is_cd(job, &line->commands[i]) && k < job->prefixes.count; k++) {
-            const char *program = job->prefixes.items[k].words.items[0];
-            bool meant =
-                equal(program, words->items[0]) || (*program == '/' && equal(path_name(program), words->items[0]));
+        for (size_t k = 0; !is_cd(judging, &line->commands[i]) && k < judging->prefixes.count; k++) {
+            const char *program = judging->prefixes.items[k].words.items[0];
+            bool meant = text_equal(program, words->items[0]) ||
+                         (*program == '/' && text_equal(path_name(program), words->items[0]));
 
-            if (meant && match(job, program, words))
+            if (meant && match(judging, program, words))
                 return true;
         }
     }
@@ -264,21 +264,21 @@ static bool comes_near(const struct judging *job, const struct line *line)
 enum allowance allowlist_judge(const struct allowlist *list, const struct line *line, const char *shell,
                                struct buf *why)
 {
-    CLEANUP(judging_free) struct judging job = { .list = list, .shell = shell, .why = why };
+    CLEANUP(judging_free) struct judging judging = { .list = list, .shell = shell, .why = why };
     const char *separator = "";
-    int r = read_prefixes(list->entries, &job.prefixes);
+    int r = read_prefixes(list->entries, &judging.prefixes);
 
-    if (r == 0 && !comes_near(&job, line))
+    if (r == 0 && !comes_near(&judging, line))
         return ALLOWANCE_NONE;
     if (r == 0)
-        r = check_line(&job, line);
+        r = check_line(&judging, line);
     if (r == -ENOMEM)
         buf_add_text(why, "memory ran out");
     if (r < 0)
         return ALLOWANCE_BLOCKED;
-    for (size_t i = 0; i < job.prefixes.count; i++) {
-        if (job.prefixes.items[i].used) {
-            buf_printf(why, "%s\"%s\"", separator, job.prefixes.items[i].text);
+    for (size_t i = 0; i < judging.prefixes.count; i++) {
+        if (judging.prefixes.items[i].used) {
+            buf_printf(why, "%s\"%s\"", separator, judging.prefixes.items[i].text);
             separator = ", ";
         }
     }
@@ -293,7 +293,7 @@ bool allowlist_names_exactly(const struct entries *entries, char *const *argv)
 
         if (!read_entry(&entries->items[i], &words))
             continue;
-        while (same < words.count && argv[same] && equal(words.items[same], argv[same]))
+        while (same < words.count && argv[same] && text_equal(words.items[same], argv[same]))
             same++;
         if (same == words.count && !argv[same])
             return true;
@@ -311,7 +311,7 @@ static const struct open_ended *find_open_ended(const char *program)
     for (length = strlen(name); length > 1 && strchr("0123456789.", name[length - 1]); length--)
         name[length - 1] = '\0';
     for (size_t i = 0; i < COUNT(open_ended); i++)
-        if (among(name, open_ended[i].names))
+        if (word_in_list(name, open_ended[i].names))
             return &open_ended[i];
     if (risk_is_wrapper(program) || risk_is_wrapper(name))
         return &wrapper;
@@ -335,7 +335,7 @@ const char *allowlist_objection(const struct strv *words)
     for (size_t i = 1; program && i < words->count; i++) {
         const char *word = words->items[i];
 
-        if (among(word, program->valued))
+        if (word_in_list(word, program->valued))
             i++;
         else if (*word != '-' && !(program->wraps && is_setting(word))) {
             if (program->wraps)

@@ -179,7 +179,7 @@ int args_parse(char *const *argv, const struct syntax *syntax, size_t max_operan
         args.rest++;
         if (operand)
             r = add(&args, (struct arg){ .value = word, .after_dashes = dashes, .doubtful = may_be_a_value(&args) });
-        else if (equal(word, "--"))
+        else if (text_equal(word, "--"))
             dashes = true;
         else if (word[1] == '-' || (syntax->style & WHOLE_WORDS))
             r = parse_long(&args, word + (word[1] == '-' ? 2 : 1));
@@ -212,7 +212,7 @@ static bool option_fits(const struct syntax *syntax, const struct arg *arg, stru
     if (!names_option(syntax, arg, term, abbreviated))
         return false;
     if (!sign)
-        return !arg->value || !among(arg->value, "false none");
+        return !arg->value || !word_in_list(arg->value, "false none");
     return arg->value && word_matches(sign + 1, (size_t)(term.at + term.length - sign - 1), arg->value, false);
 }
 

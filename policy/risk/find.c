@@ -19,7 +19,7 @@ static const struct syntax fd_syntax = {
 
 bool is_search_program(const char *path)
 {
-    return among(path_name(path), "find gfind bfs fd fdfind");
+    return word_in_list(path_name(path), "find gfind bfs fd fdfind");
 }
 
 /* Takes the command that starts at `*at`, and leaves `*at` at its last word or its terminator. */
@@ -33,7 +33,8 @@ static int take_command(char *const **at, struct search *search)
         return r;
     command = &search->commands[search->count++];
     *command = (struct strv){ 0 };
-    for (; r >= 0 && *word && !equal(*word, ";") && !(equal(*word, "+") && equal(word[-1], "{}")); word++)
+    for (; r >= 0 && *word && !text_equal(*word, ";") && !(text_equal(*word, "+") && text_equal(word[-1], "{}"));
+         word++)
         r = strv_add(command, *word);
     if (*word)
         *at = word;
@@ -45,10 +46,10 @@ static int take_command(char *const **at, struct search *search)
 /* A plain `rm {}` touches only what was found. Any other operand is left for the rules to judge. */
 static bool removes_only_finds(const struct strv *command)
 {
-    if (command->count == 0 || !among(path_name(command->items[0]), REMOVERS))
+    if (command->count == 0 || !word_in_list(path_name(command->items[0]), REMOVERS))
         return false;
     for (size_t i = 1; i < command->count; i++)
-        if (command->items[i][0] != '-' && !equal(command->items[i], "{}"))
+        if (command->items[i][0] != '-' && !text_equal(command->items[i], "{}"))
             return false;
     return true;
 }
@@ -62,8 +63,8 @@ static int take_action(char *const **at, struct search *search)
     if (r < 0)
         return r;
     command = &search->commands[search->count - 1];
-    program = command->count > 1 && among(path_name(command->items[0]), "sudo doas busybox");
-    if (command->count > 0 && among(path_name(command->items[program]), REMOVERS))
+    program = command->count > 1 && word_in_list(path_name(command->items[0]), "sudo doas busybox");
+    if (command->count > 0 && word_in_list(path_name(command->items[program]), REMOVERS))
         search->removes = true;
     if (command->count == 0 || removes_only_finds(command)) {
         strv_free(command);
@@ -78,25 +79,25 @@ static int parse_find(char *const *at, struct search *search)
     int r = 0;
 
     for (; *at && word_listed(*at, "-H -L -P -E -X -d -s -x -O* -D --"); at++) {
-        hidden |= equal(*at, "-L");
-        at += equal(*at, "-D") && at[1];
+        hidden |= text_equal(*at, "-L");
+        at += text_equal(*at, "-D") && at[1];
     }
     for (; r >= 0 && *at && !word_listed(*at, "-?* ( !"); at++)
         r = strv_add(&search->starts, *at);
     if (r >= 0 && search->starts.count == 0)
         r = strv_add(&search->starts, ".");
     for (; r >= 0 && *at; at++) {
-        hidden |= among(*at, "-files0-from -follow");
-        if (among(*at, "--help -help --version -version")) {
+        hidden |= word_in_list(*at, "-files0-from -follow");
+        if (word_in_list(*at, "--help -help --version -version")) {
             search_free(search);
             return 0;
         }
-        if (among(*at, "-delete -rm")) {
+        if (word_in_list(*at, "-delete -rm")) {
             search->removes = true;
-        } else if (among(*at, "-exec -execdir -ok -okdir")) {
+        } else if (word_in_list(*at, "-exec -execdir -ok -okdir")) {
             at++;
             r = take_action(&at, search);
-        } else if (equal(*at, "-fprintf") && at[1] && at[2]) {
+        } else if (text_equal(*at, "-fprintf") && at[1] && at[2]) {
             at += 2;
         } else if (at[1] && word_listed(*at, TESTS_WITH_A_VALUE)) {
             at++;
@@ -125,9 +126,9 @@ static int fd_starts(char *const *argv, struct search *search)
 
 static bool is_fd_action(const char *word)
 {
-    if (among(word, "--exec --exec-batch"))
+    if (word_in_list(word, "--exec --exec-batch"))
         return true;
-    return word[0] == '-' && among(word + 1 + strspn(word + 1, "HIusigFaLp"), "x X");
+    return word[0] == '-' && word_in_list(word + 1 + strspn(word + 1, "HIusigFaLp"), "x X");
 }
 
 static int parse_fd(char *const *argv, struct search *search)
@@ -150,7 +151,7 @@ static int parse_fd(char *const *argv, struct search *search)
 
 int search_parse(char *const *argv, struct search *search)
 {
-    if (among(path_name(argv[0]), "fd fdfind"))
+    if (word_in_list(path_name(argv[0]), "fd fdfind"))
         return parse_fd(argv, search);
     return parse_find(argv + 1, search);
 }

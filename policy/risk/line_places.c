@@ -84,7 +84,7 @@ int places_start(struct places *places, const struct world *world, struct buf *w
     r = strv_add(&places->now, world->cwd);
     if (r == 0 && known_as && *known_as == '/')
         r = resolve_links(world, "/", known_as, NULL, &resolved);
-    if (resolved && equal(resolved, world->cwd))
+    if (resolved && text_equal(resolved, world->cwd))
         r = add_once(&places->now, known_as);
     if (r < 0)
         return r;

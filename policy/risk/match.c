@@ -103,7 +103,8 @@ static bool starts_with(const struct args *args, size_t i, const char *words, un
     arg = &args->items[i];
     if (!any && is_one_of(args, words, arg->value) && starts_with(args, i + 1, next, budget - 1))
         return true;
-    return (any || arg->doubtful) && !among(arg->value, HARMLESS_VERBS) && starts_with(args, i + 1, words, budget - 1);
+    return (any || arg->doubtful) && !word_in_list(arg->value, HARMLESS_VERBS) &&
+           starts_with(args, i + 1, words, budget - 1);
 }
 
 static bool has_command(const struct args *args, const char *command)
@@ -116,7 +117,7 @@ static bool has_command(const struct args *args, const char *command)
     return false;
 }
 
-static bool has_statement(const struct rule *rule, const struct args *args, const char *input)
+static bool has_statement(const struct risk_rule *rule, const struct args *args, const char *input)
 {
     for (size_t i = 0; i < args->count; i++) {
         const struct arg *arg = &args->items[i];
@@ -127,7 +128,7 @@ static bool has_statement(const struct rule *rule, const struct args *args, cons
     return input && rule->destroys(input);
 }
 
-static bool rule_fits(const struct rule *rule, const struct args *args, const char *input)
+static bool rule_fits(const struct risk_rule *rule, const struct args *args, const char *input)
 {
     return args->operands >= rule->operands && (!rule->command || has_command(args, rule->command)) &&
            (!rule->when || args_find(args, rule->when)) && (!rule->also || args_find(args, rule->also)) &&
@@ -135,15 +136,16 @@ static bool rule_fits(const struct rule *rule, const struct args *args, const ch
            (!rule->destroys || has_statement(rule, args, input));
 }
 
-const struct rule *tool_rule(const struct tool *tool, const struct args *args, const char *input)
+const struct risk_rule *tool_rule(const struct tool *tool, const struct args *args, const char *input)
 {
-    for (const struct rule *rule = tool->rules; rule->command || rule->when || rule->operands || rule->destroys; rule++)
+    for (const struct risk_rule *rule = tool->rules; rule->command || rule->when || rule->operands || rule->destroys;
+         rule++)
         if (rule_fits(rule, args, input))
             return rule;
     return NULL;
 }
 
-int rule_targets(const struct rule *rule, const struct args *args, struct strv *targets)
+int rule_targets(const struct risk_rule *rule, const struct args *args, struct strv *targets)
 {
     size_t first, seen = 0;
     int r = 0;

@@ -13,7 +13,7 @@ const struct tool *tool_for_program(const char *path, const struct family **ret_
 bool tool_does_nothing(const struct tool *tool, const struct args *args);
 
 /* The first rule of `tool` that fits, or NULL. `input` is the text piped to the command, where that is known. */
-const struct rule *tool_rule(const struct tool *tool, const struct args *args, const char *input);
+const struct risk_rule *tool_rule(const struct tool *tool, const struct args *args, const char *input);
 
 /* Appends the operands that `rule` takes for targets. */
-int rule_targets(const struct rule *rule, const struct args *args, struct strv *targets);
+int rule_targets(const struct risk_rule *rule, const struct args *args, struct strv *targets);

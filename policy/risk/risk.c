@@ -20,16 +20,16 @@ struct judge {
 };
 
 /* A command, within the wrappers around it. */
-struct call {
+struct judged_command {
     char *const *argv;
-    const struct call *outer;
+    const struct judged_command *outer;
     unsigned level;
     enum risk_moment depth;
-    enum sight sight;
+    enum target_visibility visibility;
     const char *input; /* what is piped to it, where that is known */
 };
 
-static int judge_call(struct judge *judge, const struct call *call);
+static int judge_call(struct judge *judge, const struct judged_command *call);
 
 void risk_free(struct risk *risk)
 {
@@ -40,10 +40,10 @@ void risk_free(struct risk *risk)
 
 static bool is_prefix(const struct strv *words, char *const *argv)
 {
-    if (words->count == 0 || !equal(path_name(words->items[0]), path_name(argv[0])))
+    if (words->count == 0 || !text_equal(path_name(words->items[0]), path_name(argv[0])))
         return false;
     for (size_t i = 1; i < words->count; i++)
-        if (!argv[i] || !equal(words->items[i], argv[i]))
+        if (!argv[i] || !text_equal(words->items[i], argv[i]))
             return false;
     return true;
 }
@@ -60,7 +60,7 @@ static int entry_starts(const struct entry *entry, char *const *argv, struct str
 }
 
 /* 1 if a risk.run entry covers `found`, which is `call` or lies within it. */
-static int entry_covers(const struct entry *entry, const struct call *call, const struct risk *found)
+static int entry_covers(const struct entry *entry, const struct judged_command *call, const struct risk *found)
 {
     auto_strv words = { 0 };
     struct judge own = { .as_written = true };
@@ -68,16 +68,16 @@ static int entry_covers(const struct entry *entry, const struct call *call, cons
 
     if (r <= 0)
         return r;
-    r = judge_call(&own, &(struct call){ .argv = words.items, .depth = JUDGE_AHEAD });
+    r = judge_call(&own, &(struct judged_command){ .argv = words.items, .depth = JUDGE_AHEAD });
     if (r >= 0)
-        r = own.risk.targets.count == 0 || (call->sight != SIGHT_LOST && found->targets.count > 0);
+        r = own.risk.targets.count == 0 || (call->visibility != TARGETS_UNKNOWN && found->targets.count > 0);
     for (size_t i = 0; r > 0 && own.risk.targets.count > 0 && i < found->targets.count; i++)
         r = strv_contains(&own.risk.targets, found->targets.items[i]);
     risk_free(&own.risk);
     return r;
 }
 
-static int user_lets_run(const struct judge *judge, const struct call *call, const struct risk *found)
+static int user_lets_run(const struct judge *judge, const struct judged_command *call, const struct risk *found)
 {
     int r = 0;
 
@@ -106,11 +106,11 @@ static void forget_targets(struct risk *risk)
 }
 
 /* One answer stands for all the risky commands of a line, so harmless targets of one must not excuse another. */
-static int record(struct judge *judge, const struct call *call, struct risk *found)
+static int record(struct judge *judge, const struct judged_command *call, struct risk *found)
 {
     struct risk *risk = &judge->risk;
 
-    if (found->targets.count == 0 || (call->sight != SIGHT_CLEAR && !judge->as_written))
+    if (found->targets.count == 0 || (call->visibility != TARGETS_AS_WRITTEN && !judge->as_written))
         forget_targets(found);
     if (!risk->kind || (risk->effect != TARGETS_NONE && found->effect == TARGETS_NONE)) {
         risk_free(risk);
@@ -124,7 +124,7 @@ static int record(struct judge *judge, const struct call *call, struct risk *fou
     return 0;
 }
 
-static int record_unless_covered(struct judge *judge, const struct call *call, struct risk *found)
+static int record_unless_covered(struct judge *judge, const struct judged_command *call, struct risk *found)
 {
     int r = user_lets_run(judge, call, found);
 
@@ -135,10 +135,11 @@ static int record_unless_covered(struct judge *judge, const struct call *call, s
     return record(judge, call, found);
 }
 
-static struct call within(const struct call *outer, char *const *argv, enum sight sight)
+static struct judged_command within(const struct judged_command *outer, char *const *argv,
+                                    enum target_visibility visibility)
 {
-    return (struct call){
-        argv, outer, outer->level + 1, outer->depth, LARGER(sight, outer->sight), outer->input,
+    return (struct judged_command){
+        argv, outer, outer->level + 1, outer->depth, LARGER(visibility, outer->visibility), outer->input,
     };
 }
 
@@ -149,13 +150,13 @@ static const char *piped_text(const struct line *line, size_t i)
 
     if (i > 0 && line->commands[i].follows == '|')
         source = &line->commands[i - 1].words;
-    if (!source || !among(path_name(source->items[0]), "echo printf"))
+    if (!source || !word_in_list(path_name(source->items[0]), "echo printf"))
         return NULL;
     return source->items[source->count - 1];
 }
 
 /* Each command of the line takes the place of `inner`. */
-static int judge_line(struct judge *judge, struct call inner, const char *text)
+static int judge_line(struct judge *judge, struct judged_command inner, const char *text)
 {
     auto_line line = { 0 };
     size_t length = strlen(text);
@@ -167,21 +168,21 @@ static int judge_line(struct judge *judge, struct call inner, const char *text)
     r = line_parse(text, &line);
     for (size_t i = 0; r >= 0 && i < line.count; i++) {
         const struct line_command *command = &line.commands[i];
-        struct call call = inner;
+        struct judged_command call = inner;
 
         call.argv = command->words.items;
-        if (command->expands && call.sight == SIGHT_CLEAR)
-            call.sight = SIGHT_MOVED;
+        if (command->expands && call.visibility == TARGETS_AS_WRITTEN)
+            call.visibility = TARGETS_ELSEWHERE;
         if (command->follows == '|')
             call.input = piped_text(&line, i);
         r = judge_call(judge, &call);
-        if (among(call.argv[0], "cd pushd popd") && inner.sight == SIGHT_CLEAR)
-            inner.sight = SIGHT_MOVED;
+        if (word_in_list(call.argv[0], "cd pushd popd") && inner.visibility == TARGETS_AS_WRITTEN)
+            inner.visibility = TARGETS_ELSEWHERE;
     }
     return r;
 }
 
-static int judge_joined(struct judge *judge, struct call inner)
+static int judge_joined(struct judge *judge, struct judged_command inner)
 {
     auto_buf text = { 0 };
 
@@ -195,13 +196,14 @@ static int judge_joined(struct judge *judge, struct call inner)
 /* Passes over the assignments and the lone dash that env and sudo take ahead of the command. */
 static char *const *command_start(char *const *words)
 {
-    while (*words && (equal(*words, "-") || (*words)[strcspn(*words, "=/ ")] == '='))
+    while (*words && (text_equal(*words, "-") || (*words)[strcspn(*words, "=/ ")] == '='))
         words++;
     return words;
 }
 
 /* `module` is the option that names the program in `python -mtwine`, or NULL. */
-static int judge_words(struct judge *judge, struct call inner, const struct wrapping *wraps, const struct arg *module)
+static int judge_words(struct judge *judge, struct judged_command inner, const struct wrapping *wraps,
+                       const struct arg *module)
 {
     auto_strv words = { 0 };
 
@@ -216,12 +218,13 @@ static int judge_words(struct judge *judge, struct call inner, const struct wrap
     return judge_call(judge, &inner);
 }
 
-static int judge_wrapped(struct judge *judge, const struct call *call, const struct tool *tool, char *const *argv)
+static int judge_wrapped(struct judge *judge, const struct judged_command *call, const struct tool *tool,
+                         char *const *argv)
 {
     const struct wrapping *wraps = &tool->wraps;
     auto_args args = { 0 };
     const struct arg *line;
-    struct call inner;
+    struct judged_command inner;
     int r;
 
     if (wraps->passing == PASSES_BY_EXEC && call->depth == JUDGE_AT_EXEC)
@@ -229,16 +232,16 @@ static int judge_wrapped(struct judge *judge, const struct call *call, const str
     r = args_parse(argv, &tool->syntax, wraps->skip, &args);
     if (r < 0 || tool_does_nothing(tool, &args) || (wraps->when && !args_find(&args, wraps->when)))
         return r;
-    inner = within(call, args.rest, args_find(&args, wraps->moves) ? SIGHT_MOVED : wraps->sight);
+    inner = within(call, args.rest, args_find(&args, wraps->moves) ? TARGETS_ELSEWHERE : wraps->visibility);
     if (wraps->passing == PASSES_REMOTELY) {
         inner.depth = JUDGE_AHEAD;
-        inner.sight = SIGHT_LOST;
+        inner.visibility = TARGETS_UNKNOWN;
     }
     line = args_find(&args, wraps->line);
     if (line && line->value) {
         /* `env -S` appends its other operands to the line. */
         if (*inner.argv)
-            inner.sight = SIGHT_LOST;
+            inner.visibility = TARGETS_UNKNOWN;
         return judge_line(judge, inner, line->value);
     }
     if (wraps->script) {
@@ -257,12 +260,12 @@ static int judge_wrapped(struct judge *judge, const struct call *call, const str
     return judge_words(judge, inner, wraps, args_find(&args, wraps->module));
 }
 
-static int judge_by_rules(struct judge *judge, const struct call *call, const struct family *family,
+static int judge_by_rules(struct judge *judge, const struct judged_command *call, const struct family *family,
                           const struct tool *tool, char *const *argv)
 {
     auto_args args = { 0 };
     auto_risk found = { 0 };
-    const struct rule *rule;
+    const struct risk_rule *rule;
     int r = args_parse(argv, &tool->syntax, ALL_OPERANDS, &args);
 
     if (r < 0)
@@ -275,7 +278,7 @@ static int judge_by_rules(struct judge *judge, const struct call *call, const st
     found.effect = rule->effect;
     r = rule_targets(rule, &args, &found.targets);
     /* Makefiles run `rm -rf $(EMPTY)`. */
-    if (r < 0 || (found.effect != TARGETS_NONE && found.targets.count == 0 && call->sight != SIGHT_LOST))
+    if (r < 0 || (found.effect != TARGETS_NONE && found.targets.count == 0 && call->visibility != TARGETS_UNKNOWN))
         return r;
     return record_unless_covered(judge, call, &found);
 }
@@ -306,7 +309,7 @@ static int descend(const struct tool **tool, char *const **argv)
     return 0;
 }
 
-static int judge_search(struct judge *judge, const struct call *call)
+static int judge_search(struct judge *judge, const struct judged_command *call)
 {
     auto_search search = { 0 };
     int r = search_parse(call->argv, &search);
@@ -319,14 +322,14 @@ static int judge_search(struct judge *judge, const struct call *call)
         r = record_unless_covered(judge, call, &found);
     }
     for (size_t i = 0; r >= 0 && call->depth == JUDGE_AHEAD && i < search.count; i++) {
-        struct call inner = within(call, search.commands[i].items, SIGHT_LOST);
+        struct judged_command inner = within(call, search.commands[i].items, TARGETS_UNKNOWN);
 
         r = judge_call(judge, &inner);
     }
     return r;
 }
 
-static int judge_call(struct judge *judge, const struct call *call)
+static int judge_call(struct judge *judge, const struct judged_command *call)
 {
     char *const *argv = call->argv;
     const struct family *family;
@@ -358,7 +361,7 @@ int risk_judge(char *const *argv, enum risk_moment depth, const struct entries *
     int r = 0;
 
     if (argv && argv[0])
-        r = judge_call(&judge, &(struct call){ .argv = argv, .depth = depth });
+        r = judge_call(&judge, &(struct judged_command){ .argv = argv, .depth = depth });
     if (r < 0) {
         risk_free(&judge.risk);
         return r;
@@ -375,7 +378,7 @@ bool risk_is_go_between(char *const *argv)
 
     if (!argv || !argv[0])
         return false;
-    if (among(path_name(argv[0]), "busybox toybox"))
+    if (word_in_list(path_name(argv[0]), "busybox toybox"))
         return risk_is_go_between(argv + 1);
     if (is_search_program(argv[0]))
         return true;
@@ -386,16 +389,7 @@ bool risk_is_go_between(char *const *argv)
     /* Without memory, true is the answer that spares no question. */
     if (!tool->wraps.script || args_parse(argv, &tool->syntax, 0, &args) < 0)
         return true;
-    return !*args.rest || equal(*args.rest, "-") || args_find(&args, tool->wraps.script) || args_find(&args, "-s");
-}
-
-bool risk_is_wrapper(const char *program)
-{
-    const struct tool *tool = tool_named(wrapper_family.tools, path_name(program));
-
-    if (!tool || tool->wraps.script || tool->wraps.only)
-        return false;
-    return tool->wraps.passing == PASSES_BY_EXEC || tool->wraps.passing == PASSES_WITHIN;
+    return !*args.rest || text_equal(*args.rest, "-") || args_find(&args, tool->wraps.script) || args_find(&args, "-s");
 }
 
 const char *risk_kind_name(enum risk_kind kind)

@@ -8,7 +8,7 @@
 enum pick { PICK_ALL, PICK_AFTER_FIRST, PICK_LAST };
 
 /* A command is risky if it meets every condition that is set. */
-struct rule {
+struct risk_rule {
     /*
      * Its first operands. Commas separate alternatives, spaces words, and `|` the patterns for one word. `**` stands
      * for any operands but a harmless verb such as "list".
@@ -36,15 +36,19 @@ enum passing {
 };
 
 /* How far the command's words still tell which files it will touch. */
-enum sight { SIGHT_CLEAR, SIGHT_MOVED /* another user or folder */, SIGHT_LOST /* more operands, other files */ };
+enum target_visibility {
+    TARGETS_AS_WRITTEN,
+    TARGETS_ELSEWHERE /* another user or folder */,
+    TARGETS_UNKNOWN /* more operands, other files */
+};
 
 struct wrapping {
     enum passing passing;
-    enum sight sight;
+    enum target_visibility visibility;
     size_t skip;        /* operands ahead of the command */
     const char *when;   /* terms, without which it does not count as a wrapper */
     const char *only;   /* patterns for the programs that it can run, if not all */
-    const char *moves;  /* options that make it SIGHT_MOVED */
+    const char *moves;  /* options that make it TARGETS_ELSEWHERE */
     const char *line;   /* options whose value is a shell line */
     const char *module; /* options whose attached value is the program */
     const char *script; /* for a shell, the option that makes the first operand a line */
@@ -56,7 +60,7 @@ struct tool {
     struct syntax syntax;
     const char *harmless;           /* terms, beside --help, --version and --dry-run, with which it does nothing */
     const struct tool *subcommands; /* those with options of their own; the others are left to `rules` */
-    const struct rule *rules;       /* the first that fits decides */
+    const struct risk_rule *rules;  /* the first that fits decides */
     struct wrapping wraps;
 };
 
@@ -66,7 +70,7 @@ struct family {
     const struct tool *tools; /* ended by a row without names */
 };
 
-#define RULES(...) .rules = ((const struct rule[]){ __VA_ARGS__, { 0 } })
+#define RULES(...) .rules = ((const struct risk_rule[]){ __VA_ARGS__, { 0 } })
 
 /* For a rule that has no other condition. */
 #define ALWAYS .command = "**"

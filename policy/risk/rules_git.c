@@ -45,7 +45,7 @@ static const struct tool git[] = {
     { "submodule", .subcommands =
                        (const struct tool[]){
                            { "deinit update", GIT(NULL), RULES({ .when = FORCE }) },
-                           { "foreach", .wraps = { PASSES_BY_EXEC, SIGHT_MOVED, .joins = true } },
+                           { "foreach", .wraps = { PASSES_BY_EXEC, TARGETS_ELSEWHERE, .joins = true } },
                            { 0 },
                        } },
     { "lfs", RULES({ "migrate import|export", .reason = HISTORY }) },

@@ -84,19 +84,19 @@ static bool followed_by(struct scanner s, const char *tokens)
 
 static bool followed_by_name(struct scanner s)
 {
-    return advance(&s) && (is_word_byte(s.token[0]) || among(s.token, "' ["));
+    return advance(&s) && (is_word_byte(s.token[0]) || word_in_list(s.token, "' ["));
 }
 
 /* At WHERE: whether all of the condition is `true`, `1` or `1 = 1`. */
 static bool always_holds(struct scanner s)
 {
-    if (!advance(&s) || !among(s.token, "true 1"))
+    if (!advance(&s) || !word_in_list(s.token, "true 1"))
         return false;
     if (followed_by(s, "= 1")) {
         advance(&s);
         advance(&s);
     }
-    return !advance(&s) || among(s.token, "; ) returning");
+    return !advance(&s) || word_in_list(s.token, "; ) returning");
 }
 
 /* Reads to the end of a DELETE or an UPDATE. The WHERE of a subquery does not narrow it. */
@@ -104,9 +104,9 @@ static bool reaches_every_row(struct scanner *s)
 {
     int depth = 0;
 
-    while (depth >= 0 && advance(s) && !equal(s->token, ";")) {
-        depth += equal(s->token, "(") - equal(s->token, ")");
-        if (depth == 0 && equal(s->token, "where"))
+    while (depth >= 0 && advance(s) && !text_equal(s->token, ";")) {
+        depth += text_equal(s->token, "(") - text_equal(s->token, ")");
+        if (depth == 0 && text_equal(s->token, "where"))
             return always_holds(*s);
     }
     return true;
@@ -114,11 +114,11 @@ static bool reaches_every_row(struct scanner *s)
 
 static bool drops_data(struct scanner *s)
 {
-    while (advance(s) && !equal(s->token, ";")) {
-        if (equal(s->token, "truncate"))
+    while (advance(s) && !text_equal(s->token, ";")) {
+        if (text_equal(s->token, "truncate"))
             return true;
-        if (equal(s->token, "drop") && advance(s) &&
-            !among(s->token, "default not constraint index key foreign primary check identity expression"))
+        if (text_equal(s->token, "drop") && advance(s) &&
+            !word_in_list(s->token, "default not constraint index key foreign primary check identity expression"))
             return true;
     }
     return false;
@@ -128,11 +128,11 @@ static bool statement_destroys(struct scanner *s)
 {
     if (!followed_by_name(*s))
         return false;
-    if (among(s->token, "drop truncate"))
+    if (word_in_list(s->token, "drop truncate"))
         return !followed_by(*s, "prepare");
-    if (among(s->token, "delete update"))
+    if (word_in_list(s->token, "delete update"))
         return !followed_by(*s, "statistics") && reaches_every_row(s);
-    return equal(s->token, "alter") && drops_data(s);
+    return text_equal(s->token, "alter") && drops_data(s);
 }
 
 static bool statements_destroy(const char *text, enum dialect dialect)
@@ -142,13 +142,15 @@ static bool statements_destroy(const char *text, enum dialect dialect)
 
     while (advance(&s)) {
         /* Within these a statement can start with no semicolon before it. */
-        if (start && (among(s.token, "with do if begin") || followed_by(s, "analyze") || followed_by(s, "( analyze")))
+        if (start &&
+            (word_in_list(s.token, "with do if begin") || followed_by(s, "analyze") || followed_by(s, "( analyze")))
             nests = true;
         if (start && statement_destroys(&s))
             return true;
-        if (equal(s.token, ";"))
+        if (text_equal(s.token, ";"))
             nests = false;
-        start = among(s.token, "; go") || (nests && among(s.token, "( ) begin then else loop analyze verbose null"));
+        start = word_in_list(s.token, "; go") ||
+                (nests && word_in_list(s.token, "( ) begin then else loop analyze verbose null"));
     }
     return false;
 }
@@ -168,10 +170,11 @@ bool mongo_destroys(const char *text)
     struct scanner s = { text, DIALECT_SCRIPT };
 
     while (advance(&s)) {
-        if (among(s.token, "drop dropdatabase dropcollection dropuser dropallusers dropallroles shutdownserver") &&
+        if (word_in_list(s.token,
+                         "drop dropdatabase dropcollection dropuser dropallusers dropallroles shutdownserver") &&
             (followed_by(s, "(") || followed_by(s, ":")))
             return true;
-        if (among(s.token, "deletemany remove updatemany") && (followed_by(s, "( { }") || followed_by(s, "( )")))
+        if (word_in_list(s.token, "deletemany remove updatemany") && (followed_by(s, "( { }") || followed_by(s, "( )")))
             return true;
     }
     return false;
@@ -192,8 +195,8 @@ bool cypher_destroys(const char *text)
     bool narrowed = false;
 
     while (advance(&s)) {
-        narrowed = among(s.token, "where {") || (narrowed && !equal(s.token, ";"));
-        if ((equal(s.token, "drop") || (equal(s.token, "delete") && !narrowed)) && followed_by_name(s))
+        narrowed = word_in_list(s.token, "where {") || (narrowed && !text_equal(s.token, ";"));
+        if ((text_equal(s.token, "drop") || (text_equal(s.token, "delete") && !narrowed)) && followed_by_name(s))
             return true;
     }
     return false;

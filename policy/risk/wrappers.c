@@ -1,5 +1,6 @@
 /* Programs that run another command. */
-#include "policy/risk/rules.h"
+#include "base/path.h"
+#include "policy/risk/match.h"
 
 #define EXECS(...) .wraps = { PASSES_BY_EXEC, __VA_ARGS__ }
 
@@ -41,20 +42,20 @@ static const struct tool tools[] = {
     { "sudo",
       { "-u --user -g --group -h --host -p --prompt -C --close-from -D --chdir -R --chroot -r --role -t --type -T -U" },
       "-l --list -e --edit -V",
-      EXECS(SIGHT_MOVED) },
-    { "doas pkexec run0", { "-u --user -g -D --chdir" }, "-C", EXECS(SIGHT_MOVED) },
+      EXECS(TARGETS_ELSEWHERE) },
+    { "doas pkexec run0", { "-u --user -g -D --chdir" }, "-C", EXECS(TARGETS_ELSEWHERE) },
     { "su",
       { "-c --command -s --shell -g --group -G -w" },
-      EXECS(SIGHT_MOVED, .skip = ALL_OPERANDS, .line = "-c --command") },
-    { "runuser", { "-u --user -c --command -s --shell -g -G" }, EXECS(SIGHT_MOVED, .line = "-c --command") },
-    { "gosu su-exec", EXECS(SIGHT_MOVED, .skip = 1) },
-    { "chroot", { "--userspec --groups" }, EXECS(SIGHT_LOST, .skip = 1) },
-    { "unshare nsenter setpriv", { "-t --target -R --root -S -G --reuid --regid" }, EXECS(SIGHT_LOST) },
+      EXECS(TARGETS_ELSEWHERE, .skip = ALL_OPERANDS, .line = "-c --command") },
+    { "runuser", { "-u --user -c --command -s --shell -g -G" }, EXECS(TARGETS_ELSEWHERE, .line = "-c --command") },
+    { "gosu su-exec", EXECS(TARGETS_ELSEWHERE, .skip = 1) },
+    { "chroot", { "--userspec --groups" }, EXECS(TARGETS_UNKNOWN, .skip = 1) },
+    { "unshare nsenter setpriv", { "-t --target -R --root -S -G --reuid --regid" }, EXECS(TARGETS_UNKNOWN) },
     { "xargs gxargs",
       { "-a --arg-file -d --delimiter -E -I -J -L -n --max-args -P --max-procs -s --max-chars", "-e -i -l",
         .style = ABBREVIATES },
-      EXECS(SIGHT_LOST) },
-    { "parallel", { "-j --jobs -n -N -a -I -S -P --colsep --joblog" }, EXECS(SIGHT_LOST, .joins = true) },
+      EXECS(TARGETS_UNKNOWN) },
+    { "parallel", { "-j --jobs -n -N -a -I -S -P --colsep --joblog" }, EXECS(TARGETS_UNKNOWN, .joins = true) },
     { "sshpass", { "-p -f -d -P" }, EXECS() },
     { "npx pnpx bunx uvx", { "-p --package -c --call --from --with --python" }, EXECS(.line = "-c --call") },
     { "cross-env", EXECS() },
@@ -88,3 +89,12 @@ static const struct tool tools[] = {
 };
 
 const struct family wrapper_family = { .tools = tools };
+
+bool risk_is_wrapper(const char *program)
+{
+    const struct tool *tool = tool_named(wrapper_family.tools, path_name(program));
+
+    if (!tool || tool->wraps.script || tool->wraps.only)
+        return false;
+    return tool->wraps.passing == PASSES_BY_EXEC || tool->wraps.passing == PASSES_WITHIN;
+}

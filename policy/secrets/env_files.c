@@ -66,10 +66,10 @@ static bool is_own_value(const char *assigned, const char *name)
     if (start)
         rest = after_prefix(start, name);
     if (!rest)
-        return equal(name, "HOME") && equal(assigned, "~");
+        return text_equal(name, "HOME") && text_equal(assigned, "~");
     if (braced && after_prefix(rest, ":-"))
         rest += 2 + strspn(rest + 2, PATH_CHARACTERS);
-    return equal(rest, braced ? "}" : "");
+    return text_equal(rest, braced ? "}" : "");
 }
 
 /* It can tell only for one variable with a plain path after it, as in `$HOME/go`. */
@@ -136,7 +136,7 @@ static int read_line(struct world *world, char *line, bool only_home)
     if (note_secret(world, line, assigned + 1) < 0)
         return -ENOMEM;
     value = world->variable(line);
-    if (!value || (only_home && !equal(line, "HOME")) || !may_yield(assigned + 1, line, value))
+    if (!value || (only_home && !text_equal(line, "HOME")) || !may_yield(assigned + 1, line, value))
         return 0;
     return distrust_variable(world, line, length);
 }
@@ -193,5 +193,5 @@ bool is_untrusted_code_variable(const struct world *world, const char *entry)
     for (size_t i = 0; i < COUNT(code_prefixes); i++)
         if (after_prefix(name, code_prefixes[i]))
             return true;
-    return among(name, code_variables);
+    return word_in_list(name, code_variables);
 }

@@ -99,7 +99,7 @@ bool is_secret_name(const char *name, size_t length)
         length = MAX_NAME;
     }
     for (size_t at = 0; next_part(name, length, &at, part);) {
-        if (!*last && name[0] == '-' && among(part, harmless_first))
+        if (!*last && name[0] == '-' && word_in_list(part, harmless_first))
             return false;
         for (size_t i = 0; i < COUNT(secret_endings); i++)
             secret |= ends_with(part, secret_endings[i]);
@@ -107,10 +107,11 @@ bool is_secret_name(const char *name, size_t length)
         copy_text(last, sizeof(last), part);
     }
     if (secret)
-        return !among(last, harmless_last);
-    if (*before && equal(last, "key"))
-        return among(before, secret_keys) || (name[length - 1] == 'Y' && !among(before, "public pub gpg sort cache"));
-    return among(last, secret_last) || (*before && among(last, secret_last_of_several));
+        return !word_in_list(last, harmless_last);
+    if (*before && text_equal(last, "key"))
+        return word_in_list(before, secret_keys) ||
+               (name[length - 1] == 'Y' && !word_in_list(before, "public pub gpg sort cache"));
+    return word_in_list(last, secret_last) || (*before && word_in_list(last, secret_last_of_several));
 }
 
 static char byte_at(struct span span, size_t at)
@@ -291,9 +292,9 @@ static void note_program(struct command_state *state, struct span word)
     for (unsigned i = 0; i < COUNT(tool_options); i++) {
         const struct tool_option *row = &tool_options[i];
 
-        if (strstr(row->programs, name) && among(name, row->programs))
+        if (strstr(row->programs, name) && word_in_list(name, row->programs))
             state->named |= 1U << i;
-        if (!row->subcommand || equal(name, row->subcommand))
+        if (!row->subcommand || text_equal(name, row->subcommand))
             state->active |= state->named & 1U << i;
     }
 }

@@ -66,7 +66,7 @@ static bool links_to_home(const struct world *world, const char *folder, const c
     auto_strv links = { 0 };
 
     return resolve_links(world, folder, path, &links, &target) == 0 && links.count &&
-           path_within(world->home, target) && !equal(path, text_or(world->variable("HOME"), ""));
+           path_within(world->home, target) && !text_equal(path, text_or(world->variable("HOME"), ""));
 }
 
 /* A relative path starts at the working directory in an option, and at the project in a file. */

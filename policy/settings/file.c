@@ -154,13 +154,13 @@ static bool confines_more(const struct settings *settings, const struct key *key
     const char *text = text_or(json_string_value(json), "");
     double number = json_number_value(json);
 
-    if (equal(key->name, "mode"))
-        return equal(text, "container") || settings->mode == MODE_LOCAL;
-    if (equal(key->name, "timeout"))
+    if (text_equal(key->name, "mode"))
+        return text_equal(text, "container") || settings->mode == MODE_LOCAL;
+    if (text_equal(key->name, "timeout"))
         return number > 0 && (settings->timeout <= 0 || number < settings->timeout);
-    if (equal(key->name, "session"))
+    if (text_equal(key->name, "session"))
         return !settings->session;
-    return equal(key->name, "image") && !settings->image;
+    return text_equal(key->name, "image") && !settings->image;
 }
 
 static enum layer layer_of(const struct reader *reader, const struct key *key, const json_t *json)
@@ -235,13 +235,13 @@ static int read_member(struct reader *reader, const char *name, json_t *json)
     const struct key *key = settings_key(name);
     int line = pass_string(reader), r;
 
-    if (equal(name, "$schema")) {
+    if (text_equal(name, "$schema")) {
         if (!json_is_string(json))
             return refuse_type(reader, name, "a string");
         pass_string(reader);
         return 0;
     }
-    if (equal(name, "version")) {
+    if (text_equal(name, "version")) {
         if (json_number_value(json) == SETTINGS_VERSION)
             return 0;
         return refuse_type(reader, name, "1 in this release of stile");

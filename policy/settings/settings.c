@@ -109,7 +109,7 @@ void settings_free(struct settings *settings)
 const struct key *settings_key(const char *name)
 {
     for (const struct key *key = settings_keys; key->name; key++)
-        if (equal(key->name, name))
+        if (text_equal(key->name, name))
             return key;
     return NULL;
 }
@@ -187,7 +187,7 @@ static int set_choice(int *field, const struct key *key, const struct value *val
     if (index < 0)
         return fail(error, -EINVAL, "takes %s, not \"%.80s\"", key->choices, value->text);
     if (key->type == KEY_GATE) {
-        if (equal(value->text, "deny"))
+        if (text_equal(value->text, "deny"))
             index = NETWORK_NONE;
         else
             index = *field;
@@ -264,7 +264,7 @@ int settings_set(struct settings *settings, const struct key *key, const struct 
     if (r < 0)
         return r;
     /* A gate that closes has set `net`. */
-    if (key->type == KEY_GATE && equal(value->text, "deny"))
+    if (key->type == KEY_GATE && text_equal(value->text, "deny"))
         key = settings_key("net");
     return note_source(settings, key, value, error);
 }

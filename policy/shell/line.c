@@ -69,7 +69,7 @@ static bool is_assignment(const char *text)
 
 static bool is_head(const struct scan *scan, const struct line_command *command)
 {
-    return scan->line->obstacle && command->words.count && among(command->words.items[0], HEAD_KEYWORDS);
+    return scan->line->obstacle && command->words.count && word_in_list(command->words.items[0], HEAD_KEYWORDS);
 }
 
 static void read_command_word(struct scan *scan, struct line_command *command)
@@ -80,11 +80,11 @@ static void read_command_word(struct scan *scan, struct line_command *command)
 
     scan_word(scan, &word);
     text = buf_text(&word.text);
-    if (!word.quoted && among(text, "{ do") && is_head(scan, command))
+    if (!word.quoted && word_in_list(text, "{ do") && is_head(scan, command))
         end_command(scan, command, ';');
     first = !command->words.count;
     /* What is left of `time -p`. */
-    if (first && scan->line->obstacle && among(text, "-p --"))
+    if (first && scan->line->obstacle && word_in_list(text, "-p --"))
         return;
     /* Shells differ on which words just before `>` name a descriptor. */
     if (*scan->at == '<' || *scan->at == '>')
@@ -93,9 +93,9 @@ static void read_command_word(struct scan *scan, struct line_command *command)
         scan_object(scan, "an assignment");
         return;
     }
-    if (first && !word.quoted && (among(text, LEADING_KEYWORDS " " OTHER_KEYWORDS) || *text == '%')) {
+    if (first && !word.quoted && (word_in_list(text, LEADING_KEYWORDS " " OTHER_KEYWORDS) || *text == '%')) {
         scan_object(scan, "a shell keyword");
-        if (among(text, LEADING_KEYWORDS))
+        if (word_in_list(text, LEADING_KEYWORDS))
             return;
     }
     if (first && word.runs_cat)

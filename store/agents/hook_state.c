@@ -14,38 +14,37 @@
 #define MAX_RECORD (8 << 20)
 #define DAY ((time_t)86400)
 
-struct shelf {
+struct record_folder {
     const char *name;
     time_t lifetime;
 };
 
-static const struct shelf pins = { AGENTS_FOLDER "/projects", 30 * DAY }, tickets = { AGENTS_FOLDER "/approvals", DAY },
-                          cwds = { AGENTS_FOLDER "/cwd", DAY };
+static const struct record_folder pins = { AGENTS_FOLDER "/projects", 30 * DAY },
+                                  tickets = { AGENTS_FOLDER "/approvals", DAY }, cwds = { AGENTS_FOLDER "/cwd", DAY };
 
-static int shelf_open(const struct world *world, const struct shelf *shelf)
+static int open_records(const struct world *world, const struct record_folder *kind)
 {
-    return state_open_folder(world, shelf->name, true);
+    return state_open_folder(world, kind->name, true);
 }
 
-/* Opens a shelf with all that has expired taken off it. */
-static int shelf_sweep(const struct world *world, const struct shelf *shelf)
+/* Opens a folder of records, less those that have expired. */
+static int open_and_expire(const struct world *world, const struct record_folder *kind)
 {
-    int folder = shelf_open(world, shelf);
+    int folder = open_records(world, kind);
     auto_strv names = { 0 };
     struct stat st;
 
     if (folder >= 0)
         list_folder_at(folder, ".", &names);
     for (size_t i = 0; i < names.count; i++)
-        if (fstatat(folder, names.items[i], &st, AT_SYMLINK_NOFOLLOW) == 0 &&
-            time(NULL) - st.st_mtime > shelf->lifetime)
+        if (fstatat(folder, names.items[i], &st, AT_SYMLINK_NOFOLLOW) == 0 && time(NULL) - st.st_mtime > kind->lifetime)
             unlinkat(folder, names.items[i], 0);
     return folder;
 }
 
-static int put(const struct world *world, const struct shelf *shelf, const char *name, json_t *record)
+static int save_record(const struct world *world, const struct record_folder *kind, const char *name, json_t *record)
 {
-    auto_close int folder = shelf_sweep(world, shelf);
+    auto_close int folder = open_and_expire(world, kind);
     auto_buf text = { 0 };
     int r;
 
@@ -60,7 +59,7 @@ static int put(const struct world *world, const struct shelf *shelf, const char 
     return replace_file_at(folder, name, text.data, text.length, 0600);
 }
 
-static int get(int folder, const char *name, json_t **ret)
+static int load_record(int folder, const char *name, json_t **ret)
 {
     auto_json *record = NULL;
     auto_buf text = { 0 };
@@ -89,15 +88,15 @@ static int make_token(char token[TOKEN_SIZE])
     return 0;
 }
 
-int pin_load(const struct world *world, const char *session, struct strv *projects)
+int pinned_projects_load(const struct world *world, const char *session, struct strv *projects)
 {
-    auto_close int folder = shelf_open(world, &pins);
+    auto_close int folder = open_records(world, &pins);
     auto_json *record = NULL;
     char name[HASH_SIZE];
     int r;
 
     sha256_hex("", session, strlen(session), name);
-    r = get(folder, name, &record);
+    r = load_record(folder, name, &record);
     if (r < 0)
         return r == -ENOENT ? 0 : r;
     utimensat(folder, name, NULL, 0);
@@ -107,13 +106,13 @@ int pin_load(const struct world *world, const char *session, struct strv *projec
     return 1;
 }
 
-int pin_save(const struct world *world, const char *session, const struct strv *projects)
+int pinned_projects_save(const struct world *world, const char *session, const struct strv *projects)
 {
     auto_json *record = json_pack("{so}", "projects", json_strv(projects));
     char name[HASH_SIZE];
 
     sha256_hex("", session, strlen(session), name);
-    return put(world, &pins, name, record);
+    return save_record(world, &pins, name, record);
 }
 
 int ticket_issue(const struct world *world, json_t *ticket, char token[TOKEN_SIZE])
@@ -122,18 +121,18 @@ int ticket_issue(const struct world *world, json_t *ticket, char token[TOKEN_SIZ
 
     if (r < 0)
         return r;
-    return put(world, &tickets, token, ticket);
+    return save_record(world, &tickets, token, ticket);
 }
 
 int ticket_redeem(const struct world *world, const char *token, json_t **ret)
 {
-    auto_close int folder = shelf_sweep(world, &tickets);
+    auto_close int folder = open_and_expire(world, &tickets);
     auto_json *ticket = NULL;
     int r;
 
     if (!*token || token[strspn(token, "0123456789abcdef")])
         return -ENOENT;
-    r = get(folder, token, &ticket);
+    r = load_record(folder, token, &ticket);
     if (r < 0)
         return r;
     r = or_errno(unlinkat(folder, token, 0));
@@ -145,7 +144,7 @@ int ticket_redeem(const struct world *world, const char *token, json_t **ret)
 int cwd_file_name(const struct world *world, char **ret)
 {
     auto_free char *path = state_file_path(world, cwds.name);
-    auto_close int folder = shelf_sweep(world, &cwds);
+    auto_close int folder = open_and_expire(world, &cwds);
     char token[TOKEN_SIZE];
     int r;
 

@@ -8,8 +8,8 @@
 #define TOKEN_SIZE 33
 
 /* Appends the projects that were pinned for an agent's session. Returns 1, 0 if it has no pin, or -errno. */
-int pin_load(const struct world *world, const char *session, struct strv *projects);
-int pin_save(const struct world *world, const char *session, const struct strv *projects);
+int pinned_projects_load(const struct world *world, const char *session, struct strv *projects);
+int pinned_projects_save(const struct world *world, const char *session, const struct strv *projects);
 
 /* Stores what the user is about to be asked. Only the command that the agent runs after a yes holds the token. */
 int ticket_issue(const struct world *world, json_t *ticket, char token[TOKEN_SIZE]);

@@ -87,9 +87,9 @@ int masking_apply_to_question(const struct masking *masking, json_t *question)
     if (!masking->given.count)
         return 0;
     for (void *at = json_object_iter(question); r == 0 && at; at = json_object_iter_next(question, at)) {
-        bool is_path = among(json_object_iter_key(at), path_members);
+        bool is_path = word_in_list(json_object_iter_key(at), path_members);
 
-        if (is_path || among(json_object_iter_key(at), word_members))
+        if (is_path || word_in_list(json_object_iter_key(at), word_members))
             r = mask_values(&masking->given, json_object_iter_value(at), is_path);
     }
     return r;

@@ -10,29 +10,29 @@
 /* The kernel takes 6 MiB of arguments, and JSON spends up to six bytes on one. */
 #define MAX_LINE (40 * 1024 * 1024)
 
-int reader_open(struct reader *reader, int folder, const char *id, struct error *error)
+int log_reader_open(struct log_reader *reader, int folder, const char *id, struct error *error)
 {
     auto_json *start = NULL;
 
-    *reader = (struct reader){ .fd = openat(folder, LOG_FILE, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC) };
+    *reader = (struct log_reader){ .fd = openat(folder, LOG_FILE, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC) };
     if (reader->fd < 0)
         return fail_with_cause(error, last_error(), "cannot open the log of run %s", id);
-    if (reader_next(reader) > 0)
-        start = reader_record(reader);
-    reader_seek(reader, 0);
+    if (log_reader_next(reader) > 0)
+        start = log_reader_record(reader);
+    log_reader_seek(reader, 0);
     if (record_number(start, "version") > LOG_VERSION)
         return fail(error, -EPROTO, "the log of run %s has version %lld; this stile reads up to version %d", id,
                     record_number(start, "version"), LOG_VERSION);
     return 0;
 }
 
-void reader_close(struct reader *reader)
+void log_reader_close(struct log_reader *reader)
 {
     close_fd(&reader->fd);
     buf_free(&reader->window);
 }
 
-void reader_seek(struct reader *reader, off_t offset)
+void log_reader_seek(struct log_reader *reader, off_t offset)
 {
     reader->offset = offset;
     reader->window.length = reader->used = 0;
@@ -40,7 +40,7 @@ void reader_seek(struct reader *reader, off_t offset)
 }
 
 /* An unfinished line is read afresh each time, since the writer may have taken it back. */
-static int refill(struct reader *reader)
+static int refill(struct log_reader *reader)
 {
     struct buf *window = &reader->window;
 
@@ -63,7 +63,7 @@ static int refill(struct reader *reader)
     return -EFBIG;
 }
 
-static size_t next_length(const struct reader *reader)
+static size_t next_length(const struct log_reader *reader)
 {
     size_t left = reader->window.length - reader->used;
     const char *end = NULL;
@@ -75,7 +75,7 @@ static size_t next_length(const struct reader *reader)
     return (size_t)(end + 1 - reader->window.data) - reader->used;
 }
 
-int reader_next(struct reader *reader)
+int log_reader_next(struct log_reader *reader)
 {
     int r;
 
@@ -93,7 +93,7 @@ int reader_next(struct reader *reader)
     return 1;
 }
 
-json_t *reader_record(const struct reader *reader)
+json_t *log_reader_record(const struct log_reader *reader)
 {
     auto_json *record = json_loadb(reader->line, reader->length, 0, NULL);
 

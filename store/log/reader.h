@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/json.h"
 
-struct reader {
+struct log_reader {
     int fd;
     struct buf window; /* the file's bytes from `offset` on */
     off_t offset;
@@ -18,19 +18,19 @@ struct reader {
     bool torn; /* at the end: an unfinished line follows */
 };
 
-#define auto_reader CLEANUP(reader_close) struct reader
+#define auto_log_reader CLEANUP(log_reader_close) struct log_reader
 
 /* Opens the log in a run's folder, unless a newer stile wrote it. The reader needs closing either way. */
-int reader_open(struct reader *reader, int folder, const char *id, struct error *error);
-void reader_close(struct reader *reader);
+int log_reader_open(struct log_reader *reader, int folder, const char *id, struct error *error);
+void log_reader_close(struct log_reader *reader);
 
 /* 1 for a whole line, 0 at the present end, or -errno: -EFBIG for a line longer than any record. */
-int reader_next(struct reader *reader);
+int log_reader_next(struct log_reader *reader);
 
-void reader_seek(struct reader *reader, off_t offset);
+void log_reader_seek(struct log_reader *reader, off_t offset);
 
 /* The current line as a new object, or NULL if it is none. */
-json_t *reader_record(const struct reader *reader);
+json_t *log_reader_record(const struct log_reader *reader);
 
 /* The integer at `key`, or 0. */
 static inline long long record_number(const json_t *record, const char *key)

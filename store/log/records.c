@@ -20,46 +20,48 @@ void record_command_line(struct buf *out, const json_t *record)
         buf_add_text(out, path);
 }
 
-void audit_exec(const struct log *log, const struct exec_record *record)
+void audit_exec(const struct audit_log *log, const struct exec_record *record)
 {
-    log_add(log, "exec",
-            json_pack("{si si so so ss*}", "pid", record->pid, "ppid", record->parent, "path", json_bytes(record->path),
-                      "argv", json_words(record->argv), "where", record->is_outside ? "outside" : NULL));
+    audit_log_add(log, "exec",
+                  json_pack("{si si so so ss*}", "pid", record->pid, "ppid", record->parent, "path",
+                            json_bytes(record->path), "argv", json_words(record->argv), "where",
+                            record->is_outside ? "outside" : NULL));
 }
 
-void audit_read(const struct log *log, pid_t pid, const char *path)
+void audit_read(const struct audit_log *log, pid_t pid, const char *path)
 {
-    log_add(log, "read", json_pack("{si so}", "pid", pid, "path", json_bytes(path)));
+    audit_log_add(log, "read", json_pack("{si so}", "pid", pid, "path", json_bytes(path)));
 }
 
-void audit_write(const struct log *log, pid_t pid, enum op op, const char *path, const char *to)
+void audit_write(const struct audit_log *log, pid_t pid, enum op op, const char *path, const char *to)
 {
-    log_add(log, "write",
-            json_pack("{si ss so so*}", "pid", pid, "op", op_name(op), "path", json_bytes(path), "to", json_bytes(to)));
+    audit_log_add(
+        log, "write",
+        json_pack("{si ss so so*}", "pid", pid, "op", op_name(op), "path", json_bytes(path), "to", json_bytes(to)));
 }
 
-void audit_denial(const struct log *log, const struct deny_record *record)
+void audit_denial(const struct audit_log *log, const struct deny_record *record)
 {
     const struct denial *denial = record->denial;
 
-    log_add(log, "deny",
-            json_pack("{si ss so so so so* so*}", "pid", record->pid, "op", denied_op_name(denial->op, denial->call),
-                      "path", json_bytes(denial->path), "rule", json_bytes(record->rule), "program",
-                      json_bytes(record->program), "harmless", record->is_harmless ? json_true() : NULL, "stack",
-                      stack_to_json(record->stack)));
+    audit_log_add(log, "deny",
+                  json_pack("{si ss so so so so* so*}", "pid", record->pid, "op",
+                            denied_op_name(denial->op, denial->call), "path", json_bytes(denial->path), "rule",
+                            json_bytes(record->rule), "program", json_bytes(record->program), "harmless",
+                            record->is_harmless ? json_true() : NULL, "stack", stack_to_json(record->stack)));
 }
 
-void audit_question(const struct log *log, const json_t *question)
+void audit_question(const struct audit_log *log, const json_t *question)
 {
     static const char *const members[] = { "id", "kind", "pid", "argv", "path", "reason", "stack" };
     json_t *record = json_object();
 
     for (size_t i = 0; i < COUNT(members); i++)
         json_object_set_new(record, members[i], json_deep_copy(json_object_get(question, members[i])));
-    log_add(log, "question", record);
+    audit_log_add(log, "question", record);
 }
 
-void audit_answer(const struct log *log, const char *id, const char *choice, const char *by)
+void audit_answer(const struct audit_log *log, const char *id, const char *choice, const char *by)
 {
-    log_add(log, "answer", json_pack("{ss ss ss}", "id", id, "choice", choice, "by", by));
+    audit_log_add(log, "answer", json_pack("{ss ss ss}", "id", id, "choice", choice, "by", by));
 }

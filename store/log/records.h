@@ -32,11 +32,11 @@ struct deny_record {
 };
 
 /* A failure ends the log, and shows in its `shared->failure`. */
-void audit_exec(const struct log *log, const struct exec_record *record);
-void audit_read(const struct log *log, pid_t pid, const char *path);
-void audit_write(const struct log *log, pid_t pid, enum op op, const char *path, const char *to);
-void audit_denial(const struct log *log, const struct deny_record *record);
+void audit_exec(const struct audit_log *log, const struct exec_record *record);
+void audit_read(const struct audit_log *log, pid_t pid, const char *path);
+void audit_write(const struct audit_log *log, pid_t pid, enum op op, const char *path, const char *to);
+void audit_denial(const struct audit_log *log, const struct deny_record *record);
 
 /* `question` is as it goes to whoever is asked. */
-void audit_question(const struct log *log, const json_t *question);
-void audit_answer(const struct log *log, const char *id, const char *choice, const char *by);
+void audit_question(const struct audit_log *log, const json_t *question);
+void audit_answer(const struct audit_log *log, const char *id, const char *choice, const char *by);

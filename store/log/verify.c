@@ -35,7 +35,7 @@ static int read_seal(int folder, struct log_check *check, char seal_hash[HASH_SI
 }
 
 /* Whether the line carries the hash that follows from `hash`, which then becomes that. */
-static bool extends_chain(const struct reader *reader, char hash[HASH_SIZE])
+static bool extends_chain(const struct log_reader *reader, char hash[HASH_SIZE])
 {
     char next[HASH_SIZE], tail[TAIL_LENGTH + 1];
 
@@ -48,14 +48,14 @@ static bool extends_chain(const struct reader *reader, char hash[HASH_SIZE])
 }
 
 /* Returns a fault, or -errno. */
-static int check_records(struct reader *reader, const char *seal_hash, const char *given, struct log_check *check)
+static int check_records(struct log_reader *reader, const char *seal_hash, const char *given, struct log_check *check)
 {
     int r;
 
-    while ((r = reader_next(reader)) > 0) {
+    while ((r = log_reader_next(reader)) > 0) {
         if (!extends_chain(reader, check->hash))
             return LOG_RECORD_EDITED;
-        if (reader->number == check->sealed_records && !equal(check->hash, seal_hash))
+        if (reader->number == check->sealed_records && !text_equal(check->hash, seal_hash))
             return LOG_SEAL_DIFFERS;
         check->records++;
         if (given && strcasecmp(given, check->hash) == 0)
@@ -75,7 +75,7 @@ static int check_records(struct reader *reader, const char *seal_hash, const cha
 
 int log_verify(int folder, const char *id, const char *given, struct log_check *check, struct error *error)
 {
-    auto_reader reader = { .fd = -1 };
+    auto_log_reader reader = { .fd = -1 };
     char seal_hash[HASH_SIZE] = "";
     int r;
 
@@ -87,7 +87,7 @@ int log_verify(int folder, const char *id, const char *given, struct log_check *
         check->fault = LOG_SEAL_DAMAGED;
         return 0;
     }
-    r = reader_open(&reader, folder, id, error);
+    r = log_reader_open(&reader, folder, id, error);
     if (r == -ENOENT && (check->is_sealed || given)) {
         check->fault = LOG_GONE;
         return 0;

@@ -8,7 +8,7 @@
 #include "base/os/shared_lock.h"
 #include "store/layout.h"
 
-int log_open(struct log *log, int folder, struct log_shared *shared, struct masking *masking)
+int audit_log_open(struct audit_log *log, int folder, struct log_shared *shared, struct masking *masking)
 {
     auto_close int fd = openat(folder, LOG_FILE, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
 
@@ -16,12 +16,12 @@ int log_open(struct log *log, int folder, struct log_shared *shared, struct mask
         return last_error();
     write_lock(fd, 0);
     shared_lock_init(&shared->lock);
-    *log = (struct log){ folder, take_fd(&fd), shared, masking };
+    *log = (struct audit_log){ folder, take_fd(&fd), shared, masking };
     return 0;
 }
 
 /* Drops what a writer that was killed has left of its record. */
-static const struct log_end *lock(const struct log *log)
+static const struct log_end *lock(const struct audit_log *log)
 {
     struct log_shared *shared = log->shared;
 
@@ -30,7 +30,7 @@ static const struct log_end *lock(const struct log *log)
     return &shared->ends[shared->current];
 }
 
-static int append(const struct log *log, const struct log_end *end, const char *event, const struct buf *members)
+static int append(const struct audit_log *log, const struct log_end *end, const char *event, const struct buf *members)
 {
     struct log_shared *shared = log->shared;
     struct log_end *next = &shared->ends[!shared->current];
@@ -58,7 +58,7 @@ static int append(const struct log *log, const struct log_end *end, const char *
     return 0;
 }
 
-int log_add(const struct log *log, const char *event, json_t *fields)
+int audit_log_add(const struct audit_log *log, const char *event, json_t *fields)
 {
     auto_json *owned = fields;
     auto_buf members = { 0 };
@@ -83,7 +83,7 @@ int log_add(const struct log *log, const char *event, json_t *fields)
     return log->shared->failure;
 }
 
-struct log_end log_seal(const struct log *log)
+struct log_end audit_log_seal(const struct audit_log *log)
 {
     struct log_end end = { 0 };
     char seal[HASH_SIZE + 24];

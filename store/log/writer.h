@@ -27,7 +27,7 @@ struct log_shared {
     int seal_failure;
 };
 
-struct log {
+struct audit_log {
     int folder; /* the run's; the caller's to close */
     int fd;     /* -1 without a log */
     struct log_shared *shared;
@@ -35,10 +35,10 @@ struct log {
 };
 
 /* The log stays locked, as a sign of life, for as long as any process has it open. */
-int log_open(struct log *log, int folder, struct log_shared *shared, struct masking *masking);
+int audit_log_open(struct audit_log *log, int folder, struct log_shared *shared, struct masking *masking);
 
 /* Appends a record with `time`, `event` and the members of `fields`, which it takes over. Secrets are masked. */
-int log_add(const struct log *log, const char *event, json_t *fields);
+int audit_log_add(const struct audit_log *log, const char *event, json_t *fields);
 
 /* Notes the log's length and last hash beside it, as the link SEAL_FILE to "RECORDS:HASH". Returns that end. */
-struct log_end log_seal(const struct log *log);
+struct log_end audit_log_seal(const struct audit_log *log);

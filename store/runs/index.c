@@ -6,17 +6,17 @@
 #define EXIT_MARK "\"event\":\"exit\""
 #define TAIL_SIZE 4096
 
-static json_t *find_exit_from(struct reader *reader, off_t offset)
+static json_t *find_exit_from(struct log_reader *reader, off_t offset)
 {
-    reader_seek(reader, offset);
-    while (reader_next(reader) > 0)
+    log_reader_seek(reader, offset);
+    while (log_reader_next(reader) > 0)
         if (memmem(reader->line, reader->length, EXIT_MARK, strlen(EXIT_MARK)))
-            return reader_record(reader);
+            return log_reader_record(reader);
     return NULL;
 }
 
 /* It is the last record, unless background jobs went on. */
-static json_t *find_exit(struct reader *reader)
+static json_t *find_exit(struct log_reader *reader)
 {
     off_t size = lseek(reader->fd, 0, SEEK_END);
     json_t *record = NULL;
@@ -32,15 +32,15 @@ static int summarize(int folder, const char *id, int (*each)(const struct run_su
 {
     struct run_summary summary = { .id = id, .is_live = store_run_is_live(folder) };
     auto_json *start = NULL, *exit = NULL;
-    auto_reader reader = { .fd = -1 };
+    auto_log_reader reader = { .fd = -1 };
     struct error error;
 
-    if (reader_open(&reader, folder, id, &error) < 0) {
+    if (log_reader_open(&reader, folder, id, &error) < 0) {
         summary.failure = error.text;
         return each(&summary, context);
     }
-    if (reader_next(&reader) > 0)
-        summary.start = start = reader_record(&reader);
+    if (log_reader_next(&reader) > 0)
+        summary.start = start = log_reader_record(&reader);
     summary.exit = exit = find_exit(&reader);
     return each(&summary, context);
 }

@@ -46,11 +46,11 @@ void pruned_runs_trim(const struct world *world)
 bool pruned_runs_find(const struct setup *setup, const char *name, char id[RUN_ID_SIZE])
 {
     auto_close int state = state_open_folder(&setup->world, "", false);
-    auto_reader reader = { .fd = openat(state, PRUNED_RUNS_FILE, O_RDONLY | O_CLOEXEC) };
+    auto_log_reader reader = { .fd = openat(state, PRUNED_RUNS_FILE, O_RDONLY | O_CLOEXEC) };
     bool found = false;
 
-    while (reader_next(&reader) > 0) {
-        auto_json *entry = reader_record(&reader);
+    while (log_reader_next(&reader) > 0) {
+        auto_json *entry = log_reader_record(&reader);
         const char *run = json_text(entry, "run");
 
         if (name && !run_is_named(run, name))

@@ -57,10 +57,10 @@ static int begin(struct run_record *record, struct log_shared *shared, const str
     r = masking_learn(&record->masking, world->env_file_secrets.items);
     if (r < 0)
         return r;
-    r = log_open(&record->log, record->folder, shared, &record->masking);
+    r = audit_log_open(&record->log, record->folder, shared, &record->masking);
     if (r < 0)
         return r;
-    return log_add(&record->log, "start", start_record(record->id, start));
+    return audit_log_add(&record->log, "start", start_record(record->id, start));
 }
 
 int run_record_begin(struct run_record *record, struct log_shared *shared, const struct run_start *start)
@@ -81,8 +81,8 @@ struct log_end run_record_end(const struct run_record *record, const struct run_
 
     if (unlogged_denials)
         json_object_set_new(fields, "denialsOmitted", json_integer((json_int_t)unlogged_denials));
-    log_add(&record->log, "exit", fields);
-    return log_seal(&record->log);
+    audit_log_add(&record->log, "exit", fields);
+    return audit_log_seal(&record->log);
 }
 
 void store_unrecorded_run(const struct setup *setup, char *const *argv, int status)

@@ -19,7 +19,7 @@ struct run_record {
     int folder;    /* -1 for a run that leaves no record */
     int failure;   /* why it has none, if it should */
     bool is_first; /* no other run is stored */
-    struct log log;
+    struct audit_log log;
     struct masking masking;
 };
 

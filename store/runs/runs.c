@@ -99,16 +99,16 @@ json_t *store_read_start(int folder)
         return NULL;
     take_fd(&fd);
     start = json_loadf(log, JSON_DISABLE_EOF_CHECK, NULL);
-    if (!equal(json_text(start, "event"), "start"))
+    if (!text_equal(json_text(start, "event"), "start"))
         return NULL;
     return json_incref(start);
 }
 
 bool store_run_went_outside(int folder)
 {
-    auto_reader reader = { .fd = openat(folder, LOG_FILE, O_RDONLY | O_CLOEXEC) };
+    auto_log_reader reader = { .fd = openat(folder, LOG_FILE, O_RDONLY | O_CLOEXEC) };
 
-    while (reader_next(&reader) > 0)
+    while (log_reader_next(&reader) > 0)
         if (memmem(reader.line, reader.length, OUTSIDE_MEMBER, strlen(OUTSIDE_MEMBER)))
             return true;
     return false;
@@ -131,13 +131,13 @@ enum belonging folder_belonging(const char *path, const char *identity, const ch
         present = folder_identity(project);
     else
         present = (struct folder_identity){ "" };
-    if (equal(path, project)) {
-        if (!*present.text || equal(identity, present.text))
+    if (text_equal(path, project)) {
+        if (!*present.text || text_equal(identity, present.text))
             return BELONGS_HERE;
         return BELONGS_TO_PREDECESSOR;
     }
     /* A snapshot of a file system has its folders' identities too. */
-    if (*identity && equal(identity, present.text) && !equal(identity, folder_identity(path).text))
+    if (*identity && text_equal(identity, present.text) && !text_equal(identity, folder_identity(path).text))
         return BELONGS_HERE;
     return BELONGS_ELSEWHERE;
 }
@@ -152,7 +152,7 @@ enum belonging start_belonging(const json_t *start, const struct setup *setup)
 
     if (!ours->count) {
         cwd = json_to_bytes(json_object_get(start, "cwd"));
-        if (cwd && setup->world.cwd && equal(cwd, setup->world.cwd))
+        if (cwd && setup->world.cwd && text_equal(cwd, setup->world.cwd))
             return BELONGS_HERE;
         return BELONGS_ELSEWHERE;
     }
@@ -183,7 +183,7 @@ bool store_run_is_ours(int folder, const struct setup *setup)
 
 bool run_is_named(const char *id, const char *name)
 {
-    return equal(id, name) || (strlen(name) == SHORT_ID_LENGTH && ends_with(id, name));
+    return text_equal(id, name) || (strlen(name) == SHORT_ID_LENGTH && ends_with(id, name));
 }
 
 int store_find_run(const struct setup *setup, const char *name, char id[RUN_ID_SIZE], struct error *error)

@@ -12,14 +12,14 @@
 /* A set-id bit from a session would lend the user's rights to whoever runs the file. */
 #define APPLIED_BITS 01777
 
-static bool is_named(const struct change_of_path *change, const char *name)
+static bool is_named(const struct session_change *change, const char *name)
 {
     bool leads_there = !change->before && S_ISDIR(change->after) && path_within(name, change->path);
 
     return leads_there || path_within(change->path, name);
 }
 
-static enum need need_of(const struct change_of_path *change)
+static enum need need_of(const struct session_change *change)
 {
     if (!change->after)
         return NEED_REMOVE;
@@ -29,7 +29,7 @@ static enum need need_of(const struct change_of_path *change)
 }
 
 /* The rule that protects the change's path, if one does. Writable folders need none against a link here. */
-static const struct rule *protection_of(const struct policy *policy, const struct change_of_path *change)
+static const struct rule *protection_of(const struct policy *policy, const struct session_change *change)
 {
     enum need need = need_of(change);
     struct ruling ruling = policy_judge(policy, change->path, need);
@@ -56,26 +56,26 @@ static void add_note(struct apply_result *result, struct apply_note note)
 static void note_left_out(struct apply_result *result, const struct rule *rule)
 {
     for (size_t i = 0; i < result->note_count; i++)
-        if (result->notes[i].kind == APPLY_LEFT_OUT && equal(result->notes[i].path, rule->path))
+        if (result->notes[i].kind == APPLY_LEFT_OUT && text_equal(result->notes[i].path, rule->path))
             return;
     add_note(result, (struct apply_note){ .kind = APPLY_LEFT_OUT, .path = rule->path, .rule = rule });
 }
 
 /* Naming a folder above a protected path does not name that path. */
-static bool is_chosen(const struct application *application, const struct change_of_path *change,
+static bool is_chosen(const struct apply_request *request, const struct session_change *change,
                       struct apply_result *result)
 {
-    const struct rule *protection = protection_of(application->policy, change);
-    bool wanted = !application->named->count;
+    const struct rule *protection = protection_of(request->policy, change);
+    bool wanted = !request->named->count;
 
-    for (size_t i = 0; i < application->named->count; i++) {
-        const char *name = application->named->items[i];
+    for (size_t i = 0; i < request->named->count; i++) {
+        const char *name = request->named->items[i];
 
         if (!is_named(change, name))
             continue;
         wanted = true;
         if (protection && protection->origin != ORIGIN_ALWAYS &&
-            (equal(name, change->path) || names_protected_path(application->policy, name, protection)))
+            (text_equal(name, change->path) || names_protected_path(request->policy, name, protection)))
             return true;
     }
     if (wanted && protection)
@@ -84,14 +84,14 @@ static bool is_chosen(const struct application *application, const struct change
 }
 
 /* Root would otherwise take over each file that it replaces. */
-static int give_owner(const struct change_of_path *change, int folder, const char *name)
+static int give_owner(const struct session_change *change, int folder, const char *name)
 {
     if (geteuid() != 0)
         return 0;
     return or_errno(fchownat(folder, name, change->owner, change->group, AT_SYMLINK_NOFOLLOW));
 }
 
-static int draft_file(int session, const struct change_of_path *change, int folder, const char *draft)
+static int draft_file(int session, const struct session_change *change, int folder, const char *draft)
 {
     auto_close int from = open_file_below(session, change->upper), to = -1;
     int r = from;
@@ -105,7 +105,7 @@ static int draft_file(int session, const struct change_of_path *change, int fold
     return or_errno(fchmod(to, change->after & APPLIED_BITS));
 }
 
-static int draft_link(int session, const struct change_of_path *change, int folder, const char *draft)
+static int draft_link(int session, const struct session_change *change, int folder, const char *draft)
 {
     char target[PATH_MAX];
     int r = read_link_at(session, change->upper, target, sizeof(target));
@@ -116,7 +116,7 @@ static int draft_link(int session, const struct change_of_path *change, int fold
 }
 
 /* It goes on handing down its group. */
-static int put_folder(const struct change_of_path *change, int folder, const char *name)
+static int put_folder(const struct session_change *change, int folder, const char *name)
 {
     auto_close int pin = -1;
     struct stat st;
@@ -137,7 +137,7 @@ static int put_folder(const struct change_of_path *change, int folder, const cha
     return or_errno(chmod(PIN_PATH(pin), (change->after & APPLIED_BITS) | (st.st_mode & S_ISGID)));
 }
 
-static int change_entry(int session, const struct change_of_path *change, int folder)
+static int change_entry(int session, const struct session_change *change, int folder)
 {
     const char *name = path_name(change->path);
     char draft[32];
@@ -162,7 +162,7 @@ static int change_entry(int session, const struct change_of_path *change, int fo
 }
 
 /* A read-only folder of the user's, as Go's module cache has them, is opened for the one change. */
-static int apply_one(struct session *session, int root, const struct change_of_path *change)
+static int apply_one(struct session *session, int root, const struct session_change *change)
 {
     auto_free char *parent = path_parent(change->path);
     auto_close int folder = -1;
@@ -184,10 +184,10 @@ static int apply_one(struct session *session, int root, const struct change_of_p
     return r;
 }
 
-static int check_names(const struct application *application, const struct changes *changes, struct error *error)
+static int check_names(const struct apply_request *request, const struct session_changes *changes, struct error *error)
 {
-    for (size_t i = 0; i < application->named->count; i++) {
-        const char *name = application->named->items[i];
+    for (size_t i = 0; i < request->named->count; i++) {
+        const char *name = request->named->items[i];
         bool found = false;
 
         for (size_t j = 0; !found && j < changes->count; j++)
@@ -198,49 +198,49 @@ static int check_names(const struct application *application, const struct chang
     return 0;
 }
 
-static void find_conflicts(const struct application *application, const struct changes *changes,
+static void find_conflicts(const struct apply_request *request, const struct session_changes *changes,
                            struct apply_result *result)
 {
     for (size_t i = 0; i < changes->count; i++) {
-        const struct change_of_path *change = &changes->items[i];
+        const struct session_change *change = &changes->items[i];
 
-        if (!is_chosen(application, change, result) || !change->conflicts || application->force)
+        if (!is_chosen(request, change, result) || !change->conflicts || request->force)
             continue;
         add_note(result, (struct apply_note){ .kind = APPLY_CONFLICT, .path = change->path });
         result->has_conflicts = true;
     }
 }
 
-int apply_changes(const struct application *application, const struct changes *changes, struct apply_result *result,
-                  struct error *error)
+int session_apply(const struct apply_request *request, const struct session_changes *changes,
+                  struct apply_result *result, struct error *error)
 {
     auto_close int root = open_folder(AT_FDCWD, "/");
-    int r = check_names(application, changes, error);
+    int r = check_names(request, changes, error);
 
     if (r < 0)
         return r;
-    find_conflicts(application, changes, result);
+    find_conflicts(request, changes, result);
     if (result->has_conflicts)
         return 0;
     for (size_t i = 0; i < changes->count; i++) {
-        const struct change_of_path *change = &changes->items[i];
+        const struct session_change *change = &changes->items[i];
 
-        if (!is_chosen(application, change, result))
+        if (!is_chosen(request, change, result))
             continue;
         result->has_begun = true;
-        r = apply_one(application->session, root, change);
+        r = apply_one(request->session, root, change);
         if (r == 0) {
-            session_note_applied(application->session, change->path, !change->after);
+            session_note_applied(request->session, change->path, !change->after);
         } else {
             add_note(result, (struct apply_note){ .kind = APPLY_FAILED, .path = change->path, .failure = r });
             result->has_failures = true;
         }
     }
-    r = session_save(application->session);
+    r = session_save(request->session);
     if (r < 0)
         return fail_with_cause(error, r, "cannot note what was applied");
-    r = changes_drop_settled(application->session, error);
-    session_outwait_baselines(application->session);
+    r = session_changes_drop_settled(request->session, error);
+    session_outwait_baselines(request->session);
     return r;
 }
 

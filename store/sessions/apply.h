@@ -4,7 +4,7 @@
 #include "policy/paths/rules.h"
 #include "store/sessions/changes.h"
 
-struct application {
+struct apply_request {
     struct session *session;     /* locked and loaded */
     const struct policy *policy; /* of local mode in the session's projects, which says what is protected */
     const struct strv *named;    /* absolute paths; all changes if there are none */
@@ -35,6 +35,6 @@ struct apply_result {
 #define auto_apply_result CLEANUP(apply_result_free) struct apply_result
 
 /* `result` starts zeroed, and says what was done even after a failure. */
-int apply_changes(const struct application *application, const struct changes *changes, struct apply_result *result,
-                  struct error *error);
+int session_apply(const struct apply_request *request, const struct session_changes *changes,
+                  struct apply_result *result, struct error *error);
 void apply_result_free(struct apply_result *result);

@@ -13,8 +13,8 @@
 
 #define MAX_DEPTH 256
 
-struct search {
-    struct changes *changes;
+struct comparison {
+    struct session_changes *changes;
     const struct session *session;
     struct error *error;
     bool drops_settled;
@@ -29,9 +29,9 @@ struct pair {
     struct stat after, before;
 };
 
-static int compare_entries(struct search *search, const struct pair *folders, int upper, int host, bool opaque);
+static int compare_entries(struct comparison *comparison, const struct pair *folders, int upper, int host, bool opaque);
 
-void changes_free(struct changes *changes)
+void session_changes_free(struct session_changes *changes)
 {
     for (size_t i = 0; i < changes->count; i++) {
         free(changes->items[i].path);
@@ -41,11 +41,11 @@ void changes_free(struct changes *changes)
 }
 
 /* Overlayfs marks what it has copied up, so such a file that the host lacks has been deleted there. */
-static bool host_had(const struct search *search, const struct pair *pair)
+static bool host_had(const struct comparison *comparison, const struct pair *pair)
 {
     auto_close int pin = pin_below(pair->upper_folder, pair->name);
 
-    return session_has_applied(search->session, pair->path) ||
+    return session_has_applied(comparison->session, pair->path) ||
            (pin >= 0 && getxattr(PIN_PATH(pin), "user.overlay.origin", NULL, 0) >= 0);
 }
 
@@ -54,19 +54,19 @@ static int64_t nanoseconds(struct timespec time)
     return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-static bool host_changed(const struct search *search, const struct pair *pair)
+static bool host_changed(const struct comparison *comparison, const struct pair *pair)
 {
-    int64_t baseline = session_baseline(search->session, pair->path);
+    int64_t baseline = session_baseline(comparison->session, pair->path);
 
-    return search->moved > baseline || nanoseconds(pair->before.st_ctim) > baseline;
+    return comparison->moved > baseline || nanoseconds(pair->before.st_ctim) > baseline;
 }
 
 /* A move stamps the folder, and none of its files. A change of its entries would have set both times. */
-static bool seems_moved(const struct search *search, const struct pair *pair)
+static bool seems_moved(const struct comparison *comparison, const struct pair *pair)
 {
     const struct stat *st = &pair->before;
 
-    return nanoseconds(st->st_ctim) > session_baseline(search->session, pair->path) &&
+    return nanoseconds(st->st_ctim) > session_baseline(comparison->session, pair->path) &&
            (st->st_ctim.tv_sec != st->st_mtim.tv_sec || st->st_ctim.tv_nsec != st->st_mtim.tv_nsec);
 }
 
@@ -76,15 +76,15 @@ static bool is_reowned(const struct pair *pair)
     return (pair->before.st_uid != pair->after.st_uid || pair->before.st_gid != pair->after.st_gid) && geteuid() == 0;
 }
 
-static int note(struct search *search, const struct pair *pair, mode_t before, mode_t after, bool conflicts)
+static int note(struct comparison *comparison, const struct pair *pair, mode_t before, mode_t after, bool conflicts)
 {
-    struct changes *changes = search->changes;
-    struct change_of_path *change;
+    struct session_changes *changes = comparison->changes;
+    struct session_change *change;
 
     if (array_grow(&changes->items, changes->count, sizeof(*change)) < 0)
         return -ENOMEM;
     change = &changes->items[changes->count++];
-    *change = (struct change_of_path){
+    *change = (struct session_change){
         strdup(pair->path), after ? strdup(pair->upper) : NULL,  before,   after, pair->after.st_uid,
         pair->after.st_gid, before && after && is_reowned(pair), conflicts
     };
@@ -104,19 +104,19 @@ static bool holds_the_same(const struct pair *pair)
         return false;
     if (S_ISLNK(pair->after.st_mode))
         return read_link_at(pair->upper_folder, pair->name, first, sizeof(first)) == 0 &&
-               read_link_at(pair->host_folder, pair->name, second, sizeof(second)) == 0 && equal(first, second);
+               read_link_at(pair->host_folder, pair->name, second, sizeof(second)) == 0 && text_equal(first, second);
     after = open_file_below(pair->upper_folder, pair->name);
     before = open_file_below(pair->host_folder, pair->name);
     return equal_contents(after, before);
 }
 
 /* `before` and `after` say on which sides the pair is a folder to look into. */
-static int descend(struct search *search, const struct pair *pair, bool before, bool after, bool opaque)
+static int descend(struct comparison *comparison, const struct pair *pair, bool before, bool after, bool opaque)
 {
     auto_close int upper = -1;
     auto_close int host = -1;
     int r;
-    int64_t moved = search->moved;
+    int64_t moved = comparison->moved;
     char mark;
 
     if (after)
@@ -127,26 +127,26 @@ static int descend(struct search *search, const struct pair *pair, bool before, 
         r = upper;
     else if (before && host < 0)
         r = host;
-    else if (search->depth == MAX_DEPTH)
+    else if (comparison->depth == MAX_DEPTH)
         r = -ENAMETOOLONG;
     else
         r = 0;
     if (after && upper == -EACCES)
-        return fail(search->error, r, "cannot compare %.800s: its mode shuts you out; chmod it in the session",
+        return fail(comparison->error, r, "cannot compare %.800s: its mode shuts you out; chmod it in the session",
                     pair->path);
     if (r < 0)
-        return fail_with_cause(search->error, r, "cannot compare %.800s", pair->path);
+        return fail_with_cause(comparison->error, r, "cannot compare %.800s", pair->path);
     opaque |= !after || (fgetxattr(upper, "user.overlay.opaque", &mark, 1) == 1 && mark == 'y');
-    if (before && seems_moved(search, pair) && nanoseconds(pair->before.st_ctim) > moved)
-        search->moved = nanoseconds(pair->before.st_ctim);
-    search->depth++;
-    r = compare_entries(search, pair, upper, host, opaque);
-    search->depth--;
-    search->moved = moved;
+    if (before && seems_moved(comparison, pair) && nanoseconds(pair->before.st_ctim) > moved)
+        comparison->moved = nanoseconds(pair->before.st_ctim);
+    comparison->depth++;
+    r = compare_entries(comparison, pair, upper, host, opaque);
+    comparison->depth--;
+    comparison->moved = moved;
     return r;
 }
 
-static int compare(struct search *search, const struct pair *pair, bool opaque)
+static int compare(struct comparison *comparison, const struct pair *pair, bool opaque)
 {
     mode_t before = pair->before.st_mode, after = pair->after.st_mode;
     bool replaced;
@@ -157,20 +157,20 @@ static int compare(struct search *search, const struct pair *pair, bool opaque)
         after = 0;
     replaced = before && (before & S_IFMT) != (after & S_IFMT);
     if (replaced && S_ISDIR(before))
-        r = descend(search, pair, true, false, true);
+        r = descend(comparison, pair, true, false, true);
     if (r < 0)
         return r;
     if (replaced)
-        r = note(search, pair, before, 0, !S_ISDIR(before) && host_changed(search, pair));
+        r = note(comparison, pair, before, 0, !S_ISDIR(before) && host_changed(comparison, pair));
     if (r < 0 || !after)
         return r;
     if (!before || replaced)
-        r = note(search, pair, 0, after, !before && S_ISREG(after) && host_had(search, pair));
+        r = note(comparison, pair, 0, after, !before && S_ISREG(after) && host_had(comparison, pair));
     else if ((before & 01777) != (after & 01777) || is_reowned(pair) || !holds_the_same(pair))
-        r = note(search, pair, before, after, host_changed(search, pair));
+        r = note(comparison, pair, before, after, host_changed(comparison, pair));
     if (r != 0 || !S_ISDIR(after))
         return r;
-    return descend(search, pair, before && !replaced, true, opaque);
+    return descend(comparison, pair, before && !replaced, true, opaque);
 }
 
 static int look(int folder, const char *name, struct stat *st)
@@ -181,7 +181,7 @@ static int look(int folder, const char *name, struct stat *st)
 }
 
 /* An opaque folder hides all of the host's entries, at every depth. */
-static int compare_entries(struct search *search, const struct pair *folders, int upper, int host, bool opaque)
+static int compare_entries(struct comparison *comparison, const struct pair *folders, int upper, int host, bool opaque)
 {
     auto_strv names = { 0 };
     int r = 0;
@@ -195,9 +195,9 @@ static int compare_entries(struct search *search, const struct pair *folders, in
         auto_free char *path = path_join(folders->path, names.items[i]);
         auto_free char *kept = path_join(folders->upper, names.items[i]);
         struct pair pair = { upper, host, names.items[i], path, kept };
-        size_t known = search->changes->count;
+        size_t known = comparison->changes->count;
 
-        if (i && equal(names.items[i], names.items[i - 1]))
+        if (i && text_equal(names.items[i], names.items[i - 1]))
             continue;
         if (!path || !kept)
             return -ENOMEM;
@@ -207,52 +207,52 @@ static int compare_entries(struct search *search, const struct pair *folders, in
         r = look(host, pair.name, &pair.before);
         if (r < 0)
             return r;
-        r = compare(search, &pair, opaque);
+        r = compare(comparison, &pair, opaque);
         /* What cannot be removed stays as a copy, which is still true. */
-        if (r == 0 && search->drops_settled && !opaque && search->changes->count == known)
+        if (r == 0 && comparison->drops_settled && !opaque && comparison->changes->count == known)
             remove_tree(upper, pair.name);
     }
     return r;
 }
 
-static int compare_layer(struct search *search, const char *path)
+static int compare_layer(struct comparison *comparison, const char *path)
 {
-    auto_free char *name = layer_name(path), *kept = NULL;
+    auto_free char *name = session_layer_name(path), *kept = NULL;
     auto_close int host = open_folder(AT_FDCWD, path), upper = -1;
 
     if (name)
         kept = path_join(name, "upper");
     if (!kept)
         return -ENOMEM;
-    upper = open_folder(search->session->folder, kept);
+    upper = open_folder(comparison->session->folder, kept);
     if (upper < 0)
         return upper;
-    return compare_entries(search, &(struct pair){ .path = path, .upper = kept }, upper, host, false);
+    return compare_entries(comparison, &(struct pair){ .path = path, .upper = kept }, upper, host, false);
 }
 
-static int compare_layers(struct changes *changes, const struct session *session, bool drops_settled,
+static int compare_layers(struct session_changes *changes, const struct session *session, bool drops_settled,
                           struct error *error)
 {
-    struct search search = { changes, session, error, drops_settled };
+    struct comparison comparison = { changes, session, error, drops_settled };
     auto_strv layers = { 0 };
     int r = session_layers(session, &layers);
 
     *error->text = '\0';
     for (size_t i = 0; r == 0 && i < layers.count; i++)
-        r = compare_layer(&search, layers.items[i]);
+        r = compare_layer(&comparison, layers.items[i]);
     if (r < 0 && !*error->text)
         return fail_with_cause(error, r, "cannot read the session %s", session_name(session));
     return r;
 }
 
-int changes_find(struct changes *changes, const struct session *session, struct error *error)
+int session_changes_find(struct session_changes *changes, const struct session *session, struct error *error)
 {
     return compare_layers(changes, session, false, error);
 }
 
-int changes_drop_settled(const struct session *session, struct error *error)
+int session_changes_drop_settled(const struct session *session, struct error *error)
 {
-    auto_changes left = { 0 };
+    auto_session_changes left = { 0 };
 
     return compare_layers(&left, session, true, error);
 }

@@ -6,7 +6,7 @@
 #include "store/sessions/session.h"
 
 /* A path that changes its kind is two changes: a removal, and then an addition. */
-struct change_of_path {
+struct session_change {
     char *path;           /* on the host */
     char *upper;          /* relative to the session's folder; NULL for a removal */
     mode_t before, after; /* 0 for none */
@@ -17,16 +17,16 @@ struct change_of_path {
 };
 
 /* In the order in which they can be made: a folder is added before its entries, and removed after them. */
-struct changes {
-    struct change_of_path *items;
+struct session_changes {
+    struct session_change *items;
     size_t count;
 };
 
-#define auto_changes CLEANUP(changes_free) struct changes
+#define auto_session_changes CLEANUP(session_changes_free) struct session_changes
 
 /* For a session whose record is loaded. */
-int changes_find(struct changes *changes, const struct session *session, struct error *error);
-void changes_free(struct changes *changes);
+int session_changes_find(struct session_changes *changes, const struct session *session, struct error *error);
+void session_changes_free(struct session_changes *changes);
 
 /* Takes out of a locked session's layers what the host has too, so that the session follows the host there again. */
-int changes_drop_settled(const struct session *session, struct error *error);
+int session_changes_drop_settled(const struct session *session, struct error *error);

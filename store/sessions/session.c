@@ -99,7 +99,7 @@ int session_lock(const struct session *session)
 
 static bool is_sound(const json_t *record)
 {
-    return among(json_text(record, "mode"), "quarantine container") &&
+    return word_in_list(json_text(record, "mode"), "quarantine container") &&
            json_is_array(json_object_get(record, "projects")) && json_is_integer(json_object_get(record, "created")) &&
            json_is_object(json_object_get(record, "applied"));
 }
@@ -201,7 +201,7 @@ int session_claim(struct session *session, const char *mode, const struct strv *
     }
     if (r < 0)
         return r;
-    if (!equal(json_text(session->record, "mode"), mode))
+    if (!text_equal(json_text(session->record, "mode"), mode))
         return fail(error, -EINVAL, "the session %s is for --mode %s; take another name, or remove it", name,
                     json_text(session->record, "mode"));
     if (json_equal(json_object_get(session->record, "projects"), listed))
@@ -241,7 +241,7 @@ void session_note_applied(struct session *session, const char *path, bool remove
         json_object_set_new(applied, json_string_value(key), json_integer(new_baseline(session)));
 }
 
-char *layer_name(const char *path)
+char *session_layer_name(const char *path)
 {
     char hash[HASH_SIZE];
 

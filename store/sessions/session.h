@@ -61,7 +61,7 @@ void session_note_applied(struct session *session, const char *path, bool remove
 void session_outwait_baselines(const struct session *session);
 
 /* The folder of the layer over `path`, relative to the session's. Newly allocated, or NULL. */
-char *layer_name(const char *path);
+char *session_layer_name(const char *path);
 
 /* Appends the host's folders that the session has layers over, sorted. */
 int session_layers(const struct session *session, struct strv *paths);

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "store/undo/past.h"
+#include "store/undo/past_run.h"
 #include "store/undo/writers.h"
 
 /* By their present paths. */
@@ -16,7 +16,7 @@ struct later_work {
 
 #define auto_later_work CLEANUP(later_work_free) struct later_work
 
-bool has_arrivals(const struct story *story);
+bool has_arrivals(const struct change_tree *tree);
 
 int find_later_work_in_arrivals(struct past_run *past, const struct number_map *writers, struct later_work *found);
 void later_work_free(struct later_work *work);

@@ -15,8 +15,8 @@ struct check {
 
 void conflicts_free(struct conflicts *conflicts)
 {
-    remarks_free(&conflicts->changed);
-    remarks_free(&conflicts->in_use);
+    path_messages_free(&conflicts->changed);
+    path_messages_free(&conflicts->in_use);
 }
 
 static bool leaves_its_place(const struct node *node)
@@ -28,20 +28,20 @@ static bool leaves_its_place(const struct node *node)
  * Appends the path that a node's old name has at present, and gives the node that is there, or NULL. False if that
  * name lies in something that the undo takes away.
  */
-static bool find_old_place(const struct story *story, const struct node *node, struct buf *out,
+static bool find_old_place(const struct change_tree *tree, const struct node *node, struct buf *out,
                            struct node **ret_occupant)
 {
     struct node *folder = node->was_in;
 
     if (folder->is_root || folder->is_in) {
-        if (!path_now(folder, out))
+        if (!node_path_now(folder, out))
             return false;
-    } else if (!find_old_place(story, folder, out, &folder) || (folder && leaves_its_place(folder))) {
+    } else if (!find_old_place(tree, folder, out, &folder) || (folder && leaves_its_place(folder))) {
         return false;
     }
     buf_printf(out, "/%s", node->first_name);
     if (folder)
-        *ret_occupant = story_find(story, folder, node->first_name);
+        *ret_occupant = change_tree_find(tree, folder, node->first_name);
     else
         *ret_occupant = NULL;
     return !out->failed;
@@ -60,11 +60,11 @@ static void pass_over_if_restored(struct past_run *past, struct node *node, stru
     struct node *occupant = node;
     struct file_state state;
 
-    if (node->is_in && !path_now(node, path))
+    if (node->is_in && !node_path_now(node, path))
         return;
-    if (!node->is_in && !find_old_place(&past->story, node, path, &occupant))
+    if (!node->is_in && !find_old_place(&past->tree, node, path, &occupant))
         return;
-    if (reach_state(&past->reach, path->data, &state, NULL) < 0 || !is_as_before(node, &state))
+    if (path_opener_state(&past->opener, path->data, &state, NULL) < 0 || !is_as_before(node, &state))
         return;
     /* The run's own version can look like the old one. */
     if (occupant &&
@@ -79,16 +79,16 @@ static void pass_over_if_removed(struct past_run *past, struct node *node, struc
 {
     struct file_state state;
 
-    if (path_now(node, path) && reach_state(&past->reach, path->data, &state, NULL) == -ENOENT)
+    if (node_path_now(node, path) && path_opener_state(&past->opener, path->data, &state, NULL) == -ENOENT)
         node->stays = true;
 }
 
-void pass_over_restored(struct past_run *past)
+void conflicts_pass_over_restored(struct past_run *past)
 {
     auto_buf path = { 0 };
 
-    for (size_t i = 0; i < past->story.count; i++) {
-        struct node *node = past->story.nodes[i];
+    for (size_t i = 0; i < past->tree.count; i++) {
+        struct node *node = past->tree.nodes[i];
 
         buf_cut(&path, 0);
         if (node->original && !S_ISDIR(node_old_mode(node)) && node_is_changed(node) && !node_is_moved(node))
@@ -103,23 +103,23 @@ static void check_use(struct check *check, const char *path, const struct file_s
     pid_t pid = writer_of(check->writers, state).pid;
 
     if (pid)
-        remarks_add(&check->found->in_use, path, strdup(process_label(pid).text));
+        path_messages_add(&check->found->in_use, path, strdup(process_label(pid).text));
 }
 
 /* What is put into a folder that the run made would go with it. */
 static void find_strangers(struct check *check, const struct node *node)
 {
     const char *path = check->path.data;
-    auto_closedir DIR *folder = open_folder_at(reach_folder(&check->past->reach, path), path_name(path));
+    auto_closedir DIR *folder = open_folder_at(path_opener_folder(&check->past->opener, path), path_name(path));
 
     for (const char *name; folder && (name = next_name(folder));) {
-        const struct node *inner = story_find(&check->past->story, node, name);
+        const struct node *inner = change_tree_find(&check->past->tree, node, name);
         auto_free char *stranger = NULL;
 
         if ((!inner || inner->foreign) && !is_bookkeeping_name(name))
             stranger = path_join(path, name);
         if (stranger)
-            remarks_add(&check->found->changed, stranger, NULL);
+            path_messages_add(&check->found->changed, stranger, NULL);
     }
 }
 
@@ -130,20 +130,20 @@ static void check_present(struct check *check, const struct node *node)
     int r;
 
     /* It is in a folder that the run removed, so somebody else must have taken it away. */
-    if (!path_now(node, &check->path)) {
-        if (node->is_in && path_before(node, &check->path))
-            remarks_add(&check->found->changed, check->path.data, NULL);
+    if (!node_path_now(node, &check->path)) {
+        if (node->is_in && node_path_before(node, &check->path))
+            path_messages_add(&check->found->changed, check->path.data, NULL);
         return;
     }
     path = check->path.data;
-    r = reach_state(&check->past->reach, path, &state, NULL);
+    r = path_opener_state(&check->past->opener, path, &state, NULL);
     if (r == -EACCES || (r == -ENOENT && node_is_made(node)) || (r < 0 && !node->after_mode))
         return;
     if (r == 0 && (node_is_made(node) || node_needs_contents(node)))
         check_use(check, path, &state);
     if (r < 0 ||
-        (node->after_mode && !node_was_left_as(node, &state) && !is_refreshed_index(&check->past->reach, node, path)))
-        remarks_add(&check->found->changed, path, NULL);
+        (node->after_mode && !node_was_left_as(node, &state) && !is_refreshed_index(&check->past->opener, node, path)))
+        path_messages_add(&check->found->changed, path, NULL);
     else if (node_is_made(node) && S_ISDIR(state.mode))
         find_strangers(check, node);
 }
@@ -151,21 +151,21 @@ static void check_present(struct check *check, const struct node *node)
 /* The place to which something is to return must be free, or hold what the run put there. */
 static void check_return(struct check *check, const struct node *node)
 {
-    struct reach *reach = &check->past->reach;
+    struct path_opener *opener = &check->past->opener;
     struct node *occupant;
     struct file_state state;
     int r;
 
-    if (!find_old_place(&check->past->story, node, &check->path, &occupant) || (occupant && leaves_its_place(occupant)))
+    if (!find_old_place(&check->past->tree, node, &check->path, &occupant) || (occupant && leaves_its_place(occupant)))
         return;
-    r = reach_folder(reach, check->path.data);
+    r = path_opener_folder(opener, check->path.data);
     if (r == -EACCES || (r < 0 && !node->was_in->is_in) || (r == -ENOENT && node->moved_in))
         return;
-    if (r >= 0 && reach_state(reach, check->path.data, &state, NULL) < 0)
+    if (r >= 0 && path_opener_state(opener, check->path.data, &state, NULL) < 0)
         return;
     /* A folder that is there again takes the old one's files. */
     if (r < 0 || !node_is_gone(node) || !S_ISDIR(state.mode) || !S_ISDIR(node_old_mode(node)))
-        remarks_add(&check->found->changed, check->path.data, NULL);
+        path_messages_add(&check->found->changed, check->path.data, NULL);
 }
 
 /* A deleted file comes back under whoever still has it open, but a copy of it would leave them behind. */
@@ -175,7 +175,7 @@ static void check_deleted_use(struct check *check, const struct node *node)
     struct file_state kept;
 
     if (file_state_at(check->past->kept, node_kept_name(node).text, &kept, NULL) == 0 && !same_file(&kept, old) &&
-        writer_of(check->writers, old).pid && path_before(node, &check->path))
+        writer_of(check->writers, old).pid && node_path_before(node, &check->path))
         check_use(check, check->path.data, old);
 }
 
@@ -185,9 +185,9 @@ static void check_as_database(struct check *check, const struct node *node)
 
     check_database(check->past, check->writers, node, &database);
     for (size_t i = 0; i < database.newer.count; i++)
-        remarks_add(&check->found->changed, database.newer.items[i], NULL);
-    if (database.writer && path_latest(node, &check->path))
-        remarks_add(&check->found->in_use, check->path.data, strdup(process_label(database.writer).text));
+        path_messages_add(&check->found->changed, database.newer.items[i], NULL);
+    if (database.writer && node_path_latest(node, &check->path))
+        path_messages_add(&check->found->in_use, check->path.data, strdup(process_label(database.writer).text));
 }
 
 static void check_arrivals(struct check *check)
@@ -197,9 +197,9 @@ static void check_arrivals(struct check *check)
 
     check->path.failed |= find_later_work_in_arrivals(check->past, check->writers, &work) < 0;
     for (size_t i = 0; i < work.changed.count; i++)
-        remarks_add(&check->found->changed, work.changed.items[i], NULL);
+        path_messages_add(&check->found->changed, work.changed.items[i], NULL);
     for (size_t i = 0; i < work.in_use.count; i++)
-        if (reach_state(&check->past->reach, work.in_use.items[i], &state, NULL) == 0)
+        if (path_opener_state(&check->past->opener, work.in_use.items[i], &state, NULL) == 0)
             check_use(check, work.in_use.items[i], &state);
 }
 
@@ -222,8 +222,8 @@ int find_conflicts(struct past_run *past, const struct number_map *writers, stru
     struct check check = { .past = past, .writers = writers, .found = conflicts };
     int r;
 
-    for (size_t i = 0; i < past->story.count; i++) {
-        const struct node *node = past->story.nodes[i];
+    for (size_t i = 0; i < past->tree.count; i++) {
+        const struct node *node = past->tree.nodes[i];
 
         if (node_is_changed(node) && !node_is_bookkeeping(node))
             check_node(&check, node);

@@ -8,7 +8,7 @@ enum part { PART_MAIN, PART_LOG, PART_JOURNAL, PART_MEMORY, PARTS };
 
 static const char *const suffixes[PARTS] = { "", "-wal", "-journal", "-shm" };
 
-/* One part, as the disk and the story have it. */
+/* One part, as the disk and the change tree have it. */
 struct part_facts {
     struct buf path;
     struct file_state state;               /* with no mode if it is not there */
@@ -25,7 +25,7 @@ static void part_facts_free(struct part_facts *facts)
 static enum part part_of(const struct node *node)
 {
     for (int part = PART_LOG; part < PARTS; part++)
-        if (ends_with(node->name, suffixes[part]) && !equal(node->name, suffixes[part]))
+        if (ends_with(node->name, suffixes[part]) && !text_equal(node->name, suffixes[part]))
             return part;
     return PART_MAIN;
 }
@@ -36,14 +36,15 @@ static void find_part(struct past_run *past, const struct node *node, enum part 
     const struct node *folder = node_folder(node);
     const char *name;
 
-    if (!path_now(folder, &facts->path) && !path_before(folder, &facts->path))
+    if (!node_path_now(folder, &facts->path) && !node_path_before(folder, &facts->path))
         return;
     buf_printf(&facts->path, "/%.*s%s", (int)(strlen(node->name) - strlen(suffixes[part_of(node)])), node->name,
                suffixes[part]);
     name = path_name(buf_text(&facts->path));
-    facts->present = story_find(&past->story, folder, name);
-    facts->departed = story_find_departed(&past->story, folder, name);
-    if (reach_state(&past->reach, buf_text(&facts->path), &facts->state, NULL) < 0 || !S_ISREG(facts->state.mode))
+    facts->present = change_tree_find(&past->tree, folder, name);
+    facts->departed = change_tree_find_departed(&past->tree, folder, name);
+    if (path_opener_state(&past->opener, buf_text(&facts->path), &facts->state, NULL) < 0 ||
+        !S_ISREG(facts->state.mode))
         facts->state = (struct file_state){ 0 };
 }
 
@@ -52,14 +53,14 @@ static bool is_database(struct past_run *past, const struct part_facts *main)
     auto_close int fd = -1;
 
     if (main->state.mode)
-        fd = reach_file(&past->reach, main->path.data);
+        fd = path_opener_file(&past->opener, main->path.data);
     return fd >= 0 && sqlite_database_size(fd);
 }
 
 void spare_database_scratch(struct past_run *past)
 {
-    for (size_t i = 0; i < past->story.count; i++) {
-        struct node *node = past->story.nodes[i];
+    for (size_t i = 0; i < past->tree.count; i++) {
+        struct node *node = past->tree.nodes[i];
         enum part part = part_of(node);
         auto_part_facts main = { 0 };
 
@@ -72,7 +73,7 @@ void spare_database_scratch(struct past_run *past)
     }
 }
 
-bool is_database_scratch(struct reach *reach, const char *path, const struct file_state *state)
+bool is_database_scratch(struct path_opener *opener, const char *path, const struct file_state *state)
 {
     const char *suffix = suffixes[!state->size && ends_with(path, suffixes[PART_LOG]) ? PART_LOG : PART_MEMORY];
     auto_free char *database = NULL;
@@ -81,7 +82,7 @@ bool is_database_scratch(struct reach *reach, const char *path, const struct fil
     if (ends_with(path, suffix))
         database = strndup(path, strlen(path) - strlen(suffix));
     if (database)
-        fd = reach_file(reach, database);
+        fd = path_opener_file(opener, database);
     return fd >= 0 && sqlite_database_size(fd);
 }
 
@@ -105,7 +106,7 @@ static bool cannot_be_restored(struct past_run *past, const struct node *node)
 /* A deleted database that comes back as the very file is still the one that its logs belong to. */
 static bool comes_back_as_it_is(const struct past_run *past, const struct node *node)
 {
-    return !node->is_in && !node->written && !story_find(&past->story, node->was_in, node->name);
+    return !node->is_in && !node->written && !change_tree_find(&past->tree, node->was_in, node->name);
 }
 
 void check_database(struct past_run *past, const struct number_map *writers, const struct node *node,

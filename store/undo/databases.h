@@ -4,14 +4,14 @@
  */
 #pragma once
 
-#include "store/undo/past.h"
+#include "store/undo/past_run.h"
 #include "store/undo/writers.h"
 
 /* Lets stay what merely reading a database leaves: its shared memory, and an empty log. */
 void spare_database_scratch(struct past_run *past);
 
 /* Whether a file is one of those two. */
-bool is_database_scratch(struct reach *reach, const char *path, const struct file_state *state);
+bool is_database_scratch(struct path_opener *opener, const char *path, const struct file_state *state);
 
 /* What stands in the way of undoing one node, on account of the database that it is a part of. */
 struct database_check {

@@ -16,12 +16,12 @@ void difference_inspect(struct past_run *past, const struct difference *differen
         ret->old_target = difference->old->original->target;
     if (!now)
         return;
-    reach_state(&past->reach, now, &state, NULL);
+    path_opener_state(&past->opener, now, &state, NULL);
     ret->new_mode = state.mode;
-    if (S_ISLNK(state.mode) && read_link_at(past->reach.folder, path_name(now), ret->new_target, PATH_MAX) < 0)
+    if (S_ISLNK(state.mode) && read_link_at(past->opener.folder, path_name(now), ret->new_target, PATH_MAX) < 0)
         *ret->new_target = '\0';
     ret->has_changed_again = difference->new->after_mode && !node_was_left_as(difference->new, &state) &&
-                             !is_refreshed_index(&past->reach, difference->new, now);
+                             !is_refreshed_index(&past->opener, difference->new, now);
 }
 
 static void open_old_side(const struct past_run *past, const struct node *node, struct difference_contents *contents)
@@ -56,7 +56,7 @@ void difference_open_contents(struct past_run *past, const struct difference *di
         ret->state = CONTENTS_COMPARABLE;
     if (ret->state != CONTENTS_COMPARABLE || ret->failure || !is_file_now)
         return;
-    ret->new = reach_file(&past->reach, difference->now);
+    ret->new = path_opener_file(&past->opener, difference->now);
     if (ret->new < 0)
         ret->failure = ret->new;
 }

@@ -4,7 +4,7 @@
 #include <limits.h>
 
 #include "store/undo/listing.h"
-#include "store/undo/past.h"
+#include "store/undo/past_run.h"
 
 struct difference_details {
     mode_t old_mode, new_mode; /* 0 where there is no file */
@@ -18,7 +18,7 @@ void difference_inspect(struct past_run *past, const struct difference *differen
 enum contents_state {
     CONTENTS_NONE,       /* there are none to compare */
     CONTENTS_ONLY_GROWN, /* the first `old_size` bytes of the file are the old ones */
-    CONTENTS_NOT_KEPT,   /* see why_not_kept() */
+    CONTENTS_NOT_KEPT,   /* see past_run_why_not_kept() */
     CONTENTS_COMPARABLE, /* unless there is a `failure` */
 };
 

@@ -13,7 +13,7 @@
 
 static int find_place(const struct editor *editor, const char *path, struct place *place)
 {
-    int folder = reach_folder(editor->reach, path);
+    int folder = path_opener_folder(editor->opener, path);
 
     if (folder < 0)
         return folder;
@@ -33,7 +33,7 @@ static int find_place(const struct editor *editor, const char *path, struct plac
 struct edit {
     struct change change;
     const struct file_state *state;
-    const struct source *source;
+    const struct content_source *source;
     const char *target;
 };
 
@@ -97,7 +97,7 @@ static int set_state(void *context)
 {
     const struct edit *edit = context;
 
-    return apply_state(edit->change.at->fd, edit->state);
+    return file_state_apply(edit->change.at->fd, edit->state);
 }
 
 /* For contents that are written afterwards, without the journal's lock. */
@@ -129,7 +129,7 @@ int edit_remove_tree(struct editor *editor, const char *path)
     struct file_state state;
     int r = 0;
 
-    if (reach_state(editor->reach, path, &state, NULL) < 0 || !S_ISDIR(state.mode))
+    if (path_opener_state(editor->opener, path, &state, NULL) < 0 || !S_ISDIR(state.mode))
         return edit_remove(editor, path);
     if ((state.mode & S_IRWXU) != S_IRWXU) {
         state.mode |= S_IRWXU;
@@ -137,7 +137,7 @@ int edit_remove_tree(struct editor *editor, const char *path)
     }
     if (r < 0)
         return r;
-    r = list_folder_at(reach_folder(editor->reach, path), path_name(path), &names);
+    r = list_folder_at(path_opener_folder(editor->opener, path), path_name(path), &names);
     for (size_t i = 0; r == 0 && i < names.count; i++) {
         auto_free char *inner = path_join(path, names.items[i]);
 
@@ -171,7 +171,7 @@ int edit_move(struct editor *editor, const char *from, const char *to)
     r = find_free_place(editor, to, &place);
     if (r < 0)
         return r;
-    reach_forget(editor->reach);
+    path_opener_forget(editor->opener);
     return apply(editor, &edit, move_name);
 }
 
@@ -189,7 +189,7 @@ int edit_make(struct editor *editor, const char *path, const struct file_state *
     return edit_set_state(editor, path, state);
 }
 
-int edit_link(struct editor *editor, const char *path, const struct source *source)
+int edit_link(struct editor *editor, const char *path, const struct content_source *source)
 {
     auto_place(place);
     struct edit edit = { .change = { .kind = CHANGE_MAKE, .at = &place }, .source = source };
@@ -200,12 +200,12 @@ int edit_link(struct editor *editor, const char *path, const struct source *sour
     return apply(editor, &edit, link_name);
 }
 
-static int open_source(const struct source *source)
+static int open_source(const struct content_source *source)
 {
     return or_errno(openat(source->folder, source->name, O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
 }
 
-static int fill(int to, int from, const struct file_state *state, const struct source *source)
+static int fill(int to, int from, const struct file_state *state, const struct content_source *source)
 {
     int r = 0;
 
@@ -222,12 +222,13 @@ static int fill(int to, int from, const struct file_state *state, const struct s
     if (r < 0)
         return r;
     copy_attributes(from, to);
-    r = apply_state(to, state);
+    r = file_state_apply(to, state);
     /* A run can write to another user's file, but cannot have changed its mode. */
     return r == -EPERM ? 0 : r;
 }
 
-int edit_copy(struct editor *editor, const char *path, const struct file_state *state, const struct source *source)
+int edit_copy(struct editor *editor, const char *path, const struct file_state *state,
+              const struct content_source *source)
 {
     auto_place(place);
     struct edit edit = { .change = { .kind = CHANGE_MAKE, .at = &place, .opens = true } };
@@ -272,14 +273,14 @@ int edit_replace_by_copy(struct editor *editor, const char *path)
     if (S_ISLNK(state.mode))
         r = edit_make(editor, draft, &state, target);
     else
-        r = edit_copy(editor, draft, &state, &(struct source){ .folder = place.folder, .name = place.name });
+        r = edit_copy(editor, draft, &state, &(struct content_source){ .folder = place.folder, .name = place.name });
     if (r == -EEXIST)
         return r;
     if (r == 0)
         r = edit_remove(editor, path);
     if (r == 0)
         return edit_move(editor, draft, path);
-    edit_remove(&(struct editor){ editor->recorder, editor->reach, editor->writers }, draft);
+    edit_remove(&(struct editor){ editor->recorder, editor->opener, editor->writers }, draft);
     return r;
 }
 
@@ -294,7 +295,8 @@ static int open_despite_mode(const struct place *place)
     return fd;
 }
 
-int edit_overwrite(struct editor *editor, const char *path, const struct file_state *state, const struct source *source)
+int edit_overwrite(struct editor *editor, const char *path, const struct file_state *state,
+                   const struct content_source *source)
 {
     auto_place(place);
     struct edit edit = { .change = { .kind = CHANGE_WRITE, .at = &place, .writing = WRITING_OVER } };

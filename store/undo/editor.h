@@ -10,13 +10,13 @@
 
 struct editor {
     struct recorder *recorder;
-    struct reach *reach;
+    struct path_opener *opener;
     const struct number_map *writers;
     pid_t writer; /* of the latest EDIT_IN_USE */
 };
 
 /* Where contents come from. */
-struct source {
+struct content_source {
     int folder;
     const char *name;
     bool is_longer; /* than the state says, and only its start is wanted */
@@ -35,17 +35,18 @@ int edit_move(struct editor *editor, const char *from, const char *to);
 int edit_make(struct editor *editor, const char *path, const struct file_state *state, const char *target);
 
 /* Gives the source a name at `path`. */
-int edit_link(struct editor *editor, const char *path, const struct source *source);
+int edit_link(struct editor *editor, const char *path, const struct content_source *source);
 
 /* Makes a regular file as a copy of the source. */
-int edit_copy(struct editor *editor, const char *path, const struct file_state *state, const struct source *source);
+int edit_copy(struct editor *editor, const char *path, const struct file_state *state,
+              const struct content_source *source);
 
 /* Puts a copy in the place of a regular file or a symbolic link, so that this is kept like any that is removed. */
 int edit_replace_by_copy(struct editor *editor, const char *path);
 
 /* Writes the source into the file that is there. Without a source, cuts that to the size of `state`. */
 int edit_overwrite(struct editor *editor, const char *path, const struct file_state *state,
-                   const struct source *source);
+                   const struct content_source *source);
 
 /* Gives what is at `path` the owner, the mode and the time of `state`, if it is of that type. */
 int edit_set_state(struct editor *editor, const char *path, const struct file_state *state);

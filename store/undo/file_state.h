@@ -4,7 +4,7 @@
 #include "store/undo/record.h"
 
 /* Gives an open or pinned file the owner, as far as it may, and the mode and the time of `state`. */
-int apply_state(int fd, const struct file_state *state);
+int file_state_apply(int fd, const struct file_state *state);
 
 /* The time alone. */
-int apply_time(int fd, const struct file_state *state);
+int file_state_apply_time(int fd, const struct file_state *state);

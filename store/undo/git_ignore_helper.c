@@ -9,7 +9,7 @@
 #include "base/path.h"
 #include "base/text.h"
 
-#define PATIENCE_SECONDS 10
+#define TIMEOUT_SECONDS 10
 
 void git_ignore_helper_init(struct git_ignore_helper *helper, const struct policy *policy)
 {
@@ -67,7 +67,7 @@ static void start_git(struct git_process *git, const char *top)
     posix_spawnattr_destroy(&attributes);
     close(pair[1]);
     git->link = pair[0];
-    setsockopt(git->link, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){ PATIENCE_SECONDS }, sizeof(struct timeval));
+    setsockopt(git->link, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){ TIMEOUT_SECONDS }, sizeof(struct timeval));
 }
 
 static struct git_process *git_process_for(struct git_ignore_helper *helper, const char *top)
@@ -75,7 +75,7 @@ static struct git_process *git_process_for(struct git_ignore_helper *helper, con
     struct git_process *git;
 
     for (size_t i = 0; i < COUNT(helper->processes); i++)
-        if (helper->processes[i].top && equal(helper->processes[i].top, top))
+        if (helper->processes[i].top && text_equal(helper->processes[i].top, top))
             return &helper->processes[i];
     git = &helper->processes[helper->started++ % COUNT(helper->processes)];
     stop_git(git);
@@ -165,7 +165,7 @@ bool git_ignores(struct git_ignore_helper *helper, const char *path)
     auto_free char *folder = path_parent(path);
     bool result = false;
 
-    if (!project || !folder || equal(path, project))
+    if (!project || !folder || text_equal(path, project))
         return false;
     pthread_mutex_lock(&helper->lock);
     descend(helper, project, folder);

@@ -10,7 +10,7 @@ struct paths {
 static const char *listed_path(const struct node *node, struct buf *room)
 {
     buf_cut(room, 0);
-    if (path_latest(node, room))
+    if (node_path_latest(node, room))
         return room->data;
     return "";
 }
@@ -39,21 +39,21 @@ static bool describe(const struct node *node, const struct node *next, struct pa
 
     buf_cut(&paths->one, 0);
     buf_cut(&paths->other, 0);
-    if (path_before(node, &paths->one))
+    if (node_path_before(node, &paths->one))
         difference.before = paths->one.data;
-    if (path_now(node, &paths->other))
+    if (node_path_now(node, &paths->other))
         difference.now = paths->other.data;
     if (!difference.before && !difference.now)
         return false;
     if (!difference.before) {
         difference.kind = ADDED;
     } else if (!difference.now && next && node_is_made(next) &&
-               equal(listed_path(next, &paths->other), difference.before)) {
+               text_equal(listed_path(next, &paths->other), difference.before)) {
         difference.new = next;
         difference.now = paths->other.data;
     } else if (!difference.now) {
         difference.kind = DELETED;
-    } else if (node_is_moved(node) && !equal(difference.before, difference.now)) {
+    } else if (node_is_moved(node) && !text_equal(difference.before, difference.now)) {
         difference.kind = MOVED;
     } else if (!node_is_altered(node)) {
         /* Its folder was exchanged for another of the same name. */
@@ -63,15 +63,15 @@ static bool describe(const struct node *node, const struct node *next, struct pa
     return true;
 }
 
-int list_differences(struct story *story, void (*each)(const struct difference *difference, void *context),
-                     void *context)
+int change_tree_list_differences(struct change_tree *tree,
+                                 void (*each)(const struct difference *difference, void *context), void *context)
 {
-    struct node **nodes = story->nodes;
+    struct node **nodes = tree->nodes;
     struct paths paths = { 0 };
     size_t count = 0;
     int r;
 
-    for (size_t i = 0; i < story->count; i++) {
+    for (size_t i = 0; i < tree->count; i++) {
         struct node *node = nodes[i];
 
         if (node_is_changed(node)) {

@@ -1,7 +1,7 @@
 /* Lists what a run changed, path by path. */
 #pragma once
 
-#include "store/undo/story.h"
+#include "store/undo/change_tree.h"
 
 enum difference_kind { ADDED, DELETED, MODIFIED, MOVED, DIFFERENCE_KINDS };
 
@@ -12,6 +12,6 @@ struct difference {
     const char *before, *now; /* its paths; NULL for one that it does not have */
 };
 
-/* Calls `each` in the order of the paths, and leaves the story's nodes in that order. */
-int list_differences(struct story *story, void (*each)(const struct difference *difference, void *context),
-                     void *context);
+/* Calls `each` in the order of the paths, and leaves the change tree's nodes in that order. */
+int change_tree_list_differences(struct change_tree *tree,
+                                 void (*each)(const struct difference *difference, void *context), void *context);

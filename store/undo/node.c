@@ -25,19 +25,19 @@ static bool add_path(const struct node *node, bool before, struct buf *out)
     return !out->failed;
 }
 
-bool path_now(const struct node *node, struct buf *out)
+bool node_path_now(const struct node *node, struct buf *out)
 {
     return add_path(node, false, out);
 }
 
-bool path_latest(const struct node *node, struct buf *out)
+bool node_path_latest(const struct node *node, struct buf *out)
 {
     if (node->is_in)
-        return path_now(node, out);
-    return path_before(node, out);
+        return node_path_now(node, out);
+    return node_path_before(node, out);
 }
 
-bool path_before(const struct node *node, struct buf *out)
+bool node_path_before(const struct node *node, struct buf *out)
 {
     return add_path(node, true, out);
 }
@@ -46,7 +46,7 @@ bool node_is_moved(const struct node *node)
 {
     if (node->stays || !node->was_in || !node->is_in)
         return false;
-    return node->was_in != node->is_in || !equal(node->first_name, node->name);
+    return node->was_in != node->is_in || !text_equal(node->first_name, node->name);
 }
 
 bool node_is_altered(const struct node *node)
@@ -69,7 +69,7 @@ void node_let_stay(struct node *node)
 
 bool is_bookkeeping_name(const char *name)
 {
-    return among(name, "__pycache__ .pytest_cache .mypy_cache .ruff_cache FETCH_HEAD");
+    return word_in_list(name, "__pycache__ .pytest_cache .mypy_cache .ruff_cache FETCH_HEAD");
 }
 
 bool node_is_bookkeeping(const struct node *node)

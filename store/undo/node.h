@@ -1,4 +1,4 @@
-/* One file in the story of a run, and what an undo has to do about it. */
+/* One file in the change tree of a run, and what an undo has to do about it. */
 #pragma once
 
 #include "store/undo/record.h"
@@ -19,7 +19,7 @@ struct node {
     uint32_t after_fingerprint;
     uint32_t index_fingerprint; /* for a git index, as the run left it; else 0 */
     union {
-        uint32_t children; /* while the story is being told */
+        uint32_t children; /* while records are being added */
         uint32_t depth;    /* while it is sorted */
     };
     uint16_t after_mode; /* 0 until its state is noted, and after each further change */
@@ -46,11 +46,11 @@ struct node {
 };
 
 /* Append a node's path as the run left it, or as an undo will. False if it has none. */
-bool path_now(const struct node *node, struct buf *out);
-bool path_before(const struct node *node, struct buf *out);
+bool node_path_now(const struct node *node, struct buf *out);
+bool node_path_before(const struct node *node, struct buf *out);
 
 /* The first or, for one that is gone, the second. */
-bool path_latest(const struct node *node, struct buf *out);
+bool node_path_latest(const struct node *node, struct buf *out);
 
 /* The folder that it is in or, if it is gone, was in. */
 static inline struct node *node_folder(const struct node *node)

@@ -8,7 +8,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "store/undo/formats.h"
-#include "store/undo/reader.h"
+#include "store/undo/journal_reader.h"
 #include "store/undo/writers.h"
 
 /* Looking for open files takes at most one part in so many of the time: while the command runs, and afterwards. */
@@ -24,7 +24,7 @@ struct round {
     struct number_map writers;
     struct number_map earlier; /* from the hash of a path to its place in `notes->held`, plus one */
     struct held_files held;
-    struct reach reach;
+    struct path_opener opener;
     int waits;       /* for the broker to close a descriptor */
     bool look_again; /* no event will say that some held file has been closed */
 };
@@ -97,14 +97,14 @@ off_t notes_backlog(const struct notes *notes)
     return notes->spans[notes->span_count - 1].to - notes->spans[0].from;
 }
 
-struct note_word note_word_for(struct reach *reach, const char *path, const struct file_state *state)
+struct note_word note_word_for(struct path_opener *opener, const char *path, const struct file_state *state)
 {
     auto_close int fd = -1;
     uint32_t fingerprint = 0;
     struct note_word word = { "" };
 
-    if (S_ISREG(state->mode) && equal(path_name(path), "index"))
-        fd = reach_file(reach, path);
+    if (S_ISREG(state->mode) && text_equal(path_name(path), "index"))
+        fd = path_opener_file(opener, path);
     if (fd >= 0)
         fingerprint = git_index_fingerprint(fd);
     if (fingerprint)
@@ -136,7 +136,7 @@ static int watch(struct round *round, const char *path, unsigned rounds)
     auto_close int fd = -1;
 
     if (!notes->returned && rounds < ROUNDS_UNTIL_WATCH)
-        fd = reach_file(&round->reach, path);
+        fd = path_opener_file(&round->opener, path);
     if (fd >= 0 && !sqlite_database_size(fd))
         return -1;
     if (notes->watcher < 0)
@@ -207,7 +207,7 @@ static void find_writers(struct round *round)
  */
 static bool is_held(struct round *round, const struct file_state *state)
 {
-    struct writer writer = writer_of(&round->writers, state);
+    struct file_writer writer = writer_of(&round->writers, state);
 
     while (round->moment == NOTE_AT_RETURN && writer.pid == getpid() && round->waits++ < MAX_HANDOVER_WAITS) {
         poll(NULL, 0, 1);
@@ -234,7 +234,7 @@ static void note_file(struct round *round, const char *path)
     struct note_word word;
     bool is_own;
 
-    if (reach_state(&round->reach, path, &state, &details) < 0)
+    if (path_opener_state(&round->opener, path, &state, &details) < 0)
         return;
     file = known_get(notes->known, details.key);
     is_own =
@@ -254,9 +254,9 @@ static void note_file(struct round *round, const char *path)
         return;
     }
     /* It may have been written and closed during a wait. */
-    if (round->waits && reach_state(&round->reach, path, &state, NULL) < 0)
+    if (round->waits && path_opener_state(&round->opener, path, &state, NULL) < 0)
         return;
-    word = note_word_for(&round->reach, path, &state);
+    word = note_word_for(&round->opener, path, &state);
     if (is_own && was_closed_by_another(round, path, file))
         is_own = false;
     if (!is_own && S_ISREG(state.mode) && !*word.text)
@@ -271,7 +271,7 @@ static void note_file(struct round *round, const char *path)
 }
 
 /* The files that wait for a note, with their paths brought up to date. */
-static int read_unnoted(struct round *round, struct story *story)
+static int read_unnoted(struct round *round, struct change_tree *tree)
 {
     struct notes *notes = round->notes;
     const struct journal *journal = notes->journal;
@@ -279,7 +279,7 @@ static int read_unnoted(struct round *round, struct story *story)
     int r = 0;
 
     if (whole)
-        r = journal_read_span(journal->fd, sizeof(JOURNAL_HEADER) - 1, journal->shared->size, NULL, story);
+        r = journal_read_span(journal->fd, sizeof(JOURNAL_HEADER) - 1, journal->shared->size, NULL, tree);
     for (size_t i = 0; r == 0 && i < notes->held.count; i++) {
         const char *path = notes->held.items[i].path;
         uint64_t *place = number_map_add(&round->earlier, path_key(path));
@@ -288,30 +288,30 @@ static int read_unnoted(struct round *round, struct story *story)
             return -ENOMEM;
         *place = i + 1;
         if (!whole)
-            r = story_add(story, &(struct record){ .type = RECORD_TOUCHED, .path = path, .other = "" });
+            r = change_tree_add(tree, &(struct record){ .type = RECORD_TOUCHED, .path = path, .other = "" });
     }
     for (size_t i = 0; r == 0 && !whole && i < notes->span_count; i++)
-        r = journal_read_span(journal->fd, notes->spans[i].from, notes->spans[i].to, NULL, story);
+        r = journal_read_span(journal->fd, notes->spans[i].from, notes->spans[i].to, NULL, tree);
     if (r < 0)
         return r;
-    return story_finish(story);
+    return change_tree_finish(tree);
 }
 
 static void note_all(struct round *round)
 {
-    auto_story story = { 0 };
+    auto_change_tree tree = { 0 };
     auto_buf path = { 0 };
     bool has_writers = round->moment == NOTE_AT_END;
 
-    if (read_unnoted(round, &story) < 0) {
+    if (read_unnoted(round, &tree) < 0) {
         round->notes->journal->shared->needs_review = true;
         return;
     }
-    for (size_t i = 0; i < story.count; i++) {
-        const struct node *node = story.nodes[i];
+    for (size_t i = 0; i < tree.count; i++) {
+        const struct node *node = tree.nodes[i];
 
         buf_cut(&path, 0);
-        if (!node->touched || node->after_mode || !path_now(node, &path))
+        if (!node->touched || node->after_mode || !node_path_now(node, &path))
             continue;
         if (!has_writers)
             find_writers(round);
@@ -322,7 +322,7 @@ static void note_all(struct round *round)
 
 static void take_locked(struct notes *notes, enum note_moment moment)
 {
-    struct round round = { .notes = notes, .moment = moment, .reach.folder = -1 };
+    struct round round = { .notes = notes, .moment = moment, .opener.folder = -1 };
 
     notes->due = false;
     note_all(&round);
@@ -340,7 +340,7 @@ static void take_locked(struct notes *notes, enum note_moment moment)
     }
     number_map_free(&round.writers);
     number_map_free(&round.earlier);
-    reach_free(&round.reach);
+    path_opener_free(&round.opener);
 }
 
 static void count_closes(struct notes *notes)
@@ -371,7 +371,7 @@ void notes_take(struct notes *notes, enum note_moment moment)
     journal_unlock(notes->journal);
 }
 
-void notes_attend(struct notes *notes)
+void notes_handle_event(struct notes *notes)
 {
     uint64_t expirations;
     bool is_time = read(notes->timer, &expirations, sizeof(expirations)) > 0;

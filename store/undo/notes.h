@@ -4,10 +4,10 @@
  */
 #pragma once
 
+#include "store/undo/change_tree.h"
 #include "store/undo/journal.h"
-#include "store/undo/known.h"
-#include "store/undo/reach.h"
-#include "store/undo/story.h"
+#include "store/undo/known_files.h"
+#include "store/undo/path_opener.h"
 
 /* How long a change may wait for its note while the command runs. A shorter command takes notes only at its end. */
 #define NOTE_DELAY_MS 200
@@ -40,7 +40,7 @@ struct held_files {
 struct notes {
     struct journal *journal;
     struct known_files *known;
-    int timer, watcher; /* when either is readable, call notes_attend(); or -1 */
+    int timer, watcher; /* when either is readable, call notes_handle_event(); or -1 */
     bool due;           /* the timer is set */
     bool returned, owing, has_deferred;
     int64_t rest_until; /* keeps the cost of notes to a small share of the time */
@@ -61,7 +61,7 @@ void notes_expect(struct notes *notes, off_t from, off_t to);
 /* How many bytes of records wait for their notes. For a recorder that one thread uses. */
 off_t notes_backlog(const struct notes *notes);
 
-void notes_attend(struct notes *notes);
+void notes_handle_event(struct notes *notes);
 void notes_take(struct notes *notes, enum note_moment moment);
 
 /* The OTHER of the RECORD_AFTER for a file that is in this state. */
@@ -69,4 +69,4 @@ struct note_word {
     char text[24];
 };
 
-struct note_word note_word_for(struct reach *reach, const char *path, const struct file_state *state);
+struct note_word note_word_for(struct path_opener *opener, const char *path, const struct file_state *state);

@@ -2,7 +2,7 @@
 #include "base/io.h"
 #include "base/os/linux/copy.h"
 #include "store/undo/formats.h"
-#include "store/undo/reach.h"
+#include "store/undo/path_opener.h"
 #include "store/undo/recording.h"
 
 /* Up to this size a file is copied before it is appended to, which lets `stile diff` show the lines. */
@@ -107,7 +107,7 @@ static void add_record(struct recording *recording, enum record_type type, const
     } else if (S_ISLNK(state->mode) && read_link_at(place->fd, "", target, sizeof(target)) == 0) {
         other = target;
     }
-    path = whole_path(place, &room);
+    path = place_whole_path(place, &room);
     if (path) {
         recorder_check_unnoted(recorder, &place->st, path);
         journal_add(&recorder->journal, type, state, path, other);

@@ -5,7 +5,7 @@
 #include "base/os/linux/pin.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "store/undo/reach.h"
+#include "store/undo/path_opener.h"
 #include "store/undo/recording.h"
 #include "store/undo/writers.h"
 
@@ -16,7 +16,7 @@
 #define QUICK_COPY_BYTES (64 * 1024)
 
 /* One end of the change. */
-struct end {
+struct change_end {
     const struct place *place;
     const char *path;
     bool covered;
@@ -32,13 +32,13 @@ static bool awaits_copies(const struct recording *recording)
 static int keep_contents(struct recording *recording, int folder, const char *name, const char *path,
                          const struct file_state *state, bool lives_on)
 {
-    struct keeper keeper = recorder_keeper(recording->recorder);
+    struct kept_store store = recorder_kept_store(recording->recorder);
     bool prefers_copy = lives_on && !has_writer(folder, name);
     auto_close int pinned = -1;
     int linked = -1, copied;
 
     if (!prefers_copy)
-        linked = keep_by_link(&keeper, folder, name, state);
+        linked = keep_by_link(&store, folder, name, state);
     if (linked >= 0)
         return linked;
     if (!lives_on && !recording->is_second_pass && state->size > QUICK_COPY_BYTES &&
@@ -48,9 +48,9 @@ static int keep_contents(struct recording *recording, int folder, const char *na
     if (pinned < 0)
         copied = last_error();
     else
-        copied = keep_by_copy(&keeper, pinned, state);
+        copied = keep_by_copy(&store, pinned, state);
     if (copied < 0 && prefers_copy)
-        linked = keep_by_link(&keeper, folder, name, state);
+        linked = keep_by_link(&store, folder, name, state);
     if (linked >= 0)
         return linked;
     return copied;
@@ -74,13 +74,13 @@ static bool is_open_elsewhere(int folder, const char *name, const struct file_st
 static int link_for_writer(struct recorder *recorder, int folder, const char *name, const struct stat *st,
                            const struct file_state *state)
 {
-    struct keeper keeper = recorder_keeper(recorder);
+    struct kept_store store = recorder_kept_store(recorder);
 
-    if (st->st_nlink > 1 || !keep_has_equal_copy(&keeper, folder, name, state))
-        return keep_by_link(&keeper, folder, name, state);
+    if (st->st_nlink > 1 || !keep_has_equal_copy(&store, folder, name, state))
+        return keep_by_link(&store, folder, name, state);
     /* Should the removal fail, the next write needs a copy again. */
     known_touch(&recorder->known, inode_key(st), (struct known_file){ .described = true });
-    return keep_link_instead(&keeper, folder, name, state);
+    return keep_link_instead(&store, folder, name, state);
 }
 
 /*
@@ -90,10 +90,10 @@ static int link_for_writer(struct recorder *recorder, int folder, const char *na
 static bool link_made_file_for_writer(struct recorder *recorder, int folder, const char *name, const struct stat *st,
                                       const struct file_state *state)
 {
-    struct keeper keeper = recorder_keeper(recorder);
+    struct kept_store store = recorder_kept_store(recorder);
 
     return S_ISREG(state->mode) && st->st_nlink == 1 && known_get(&recorder->known, inode_key(st)).fingerprint &&
-           is_open_elsewhere(folder, name, state) && keep_later_link(&keeper, folder, name, state) == 0;
+           is_open_elsewhere(folder, name, state) && keep_later_link(&store, folder, name, state) == 0;
 }
 
 static void add_deletion(struct recording *recording, int folder, const char *name, const char *path,
@@ -116,7 +116,7 @@ static void add_deletion(struct recording *recording, int folder, const char *na
         keeping = keep_contents(recording, folder, name, path, &state, lives_on);
         if (keeping < 0 && state.size)
             recording_lose(recording, keeping);
-        recorder->journal.shared->needs_review |= equal(name, "index");
+        recorder->journal.shared->needs_review |= text_equal(name, "index");
     } else if (file.copied && is_open_elsewhere(folder, name, &state)) {
         keeping = link_for_writer(recorder, folder, name, st, &state);
     } else if (!file.copied && link_made_file_for_writer(recorder, folder, name, st, &state)) {
@@ -192,7 +192,7 @@ static void list_copies_in_tree(struct recording *recording, int folder, const c
 }
 
 /* What is moved to a place that undo does not cover counts as deleted. */
-static void add_departure(struct recording *recording, struct end end)
+static void add_departure(struct recording *recording, struct change_end end)
 {
     if (!recording->is_second_pass)
         list_copies_in_tree(recording, end.place->folder, end.place->name, end.path, 0);
@@ -201,7 +201,7 @@ static void add_departure(struct recording *recording, struct end end)
 }
 
 /* The name is looked at again, as another call may have changed it before this one got the lock. */
-static void add_removal(struct recording *recording, struct end end)
+static void add_removal(struct recording *recording, struct change_end end)
 {
     struct stat st;
 
@@ -217,34 +217,37 @@ static bool is_older_than_run(const struct recorder *recorder, const struct plac
 }
 
 /* Notes all that is in a folder, under the paths that it is about to get. To an undo, a file with no note is new. */
-static void add_inventory(struct journal *journal, struct reach *reach, const char *from, const char *to, int depth)
+static void add_inventory(struct journal *journal, struct path_opener *opener, const char *from, const char *to,
+                          int depth)
 {
     auto_strv names = { 0 };
 
     if (depth < MAX_TREE_DEPTH)
-        list_folder_at(reach_folder(reach, from), path_name(from), &names);
+        list_folder_at(path_opener_folder(opener, from), path_name(from), &names);
     for (size_t i = 0; i < names.count; i++) {
         auto_free char *old_path = path_join(from, names.items[i]), *new_path = path_join(to, names.items[i]);
         struct file_state state;
 
-        if (!old_path || !new_path || reach_state(reach, old_path, &state, NULL) < 0)
+        if (!old_path || !new_path || path_opener_state(opener, old_path, &state, NULL) < 0)
             continue;
-        journal_add(journal, RECORD_AFTER, &state, new_path, note_word_for(reach, old_path, &state).text);
+        journal_add(journal, RECORD_AFTER, &state, new_path, note_word_for(opener, old_path, &state).text);
         if (S_ISDIR(state.mode))
-            add_inventory(journal, reach, old_path, new_path, depth + 1);
+            add_inventory(journal, opener, old_path, new_path, depth + 1);
     }
 }
 
-static void add_moving_in(struct journal *journal, struct end from, struct end to, const struct file_state *state)
+static void add_moving_in(struct journal *journal, struct change_end from, struct change_end to,
+                          const struct file_state *state)
 {
-    auto_reach(reach);
+    auto_path_opener(opener);
 
     journal_add(journal, RECORD_MOVED_IN, state, from.path, to.path);
     if (S_ISDIR(state->mode))
-        add_inventory(journal, &reach, from.path, to.path, 0);
+        add_inventory(journal, &opener, from.path, to.path, 0);
 }
 
-static void add_arrival(struct recording *recording, struct end from, struct end to, const struct file_state *state)
+static void add_arrival(struct recording *recording, struct change_end from, struct change_end to,
+                        const struct file_state *state)
 {
     if (from.place->placement == PLACE_KNOWN && is_older_than_run(recording->recorder, from.place))
         add_moving_in(&recording->recorder->journal, from, to, state);
@@ -252,7 +255,7 @@ static void add_arrival(struct recording *recording, struct end from, struct end
         add_tree(recording, RECORD_MADE, from.place->folder, from.place->name, to.path, 0);
 }
 
-static void add_move(struct recording *recording, struct end from, struct end to, bool swap)
+static void add_move(struct recording *recording, struct change_end from, struct change_end to, bool swap)
 {
     struct recorder *recorder = recording->recorder;
     struct file_state state, replaced = { 0 };
@@ -266,7 +269,7 @@ static void add_move(struct recording *recording, struct end from, struct end to
         ((replaces || from.covered != to.covered) && !on_same_mount(from.place->folder, to.place->folder)))
         return;
     if (swap && from.covered != to.covered) {
-        struct end inner = from.covered ? from : to, outer = from.covered ? to : from;
+        struct change_end inner = from.covered ? from : to, outer = from.covered ? to : from;
 
         add_departure(recording, inner);
         if (!awaits_copies(recording))
@@ -290,14 +293,14 @@ static void add_move(struct recording *recording, struct end from, struct end to
         journal_add(&recorder->journal, swap ? RECORD_SWAPPED : recorder->move_record, &state, from.path, to.path);
 }
 
-static struct end find_end(const struct recorder *recorder, struct place *place, struct buf *room)
+static struct change_end find_end(const struct recorder *recorder, struct place *place, struct buf *room)
 {
-    struct end end = { .place = place, .path = "" };
+    struct change_end end = { .place = place, .path = "" };
 
     if (!place)
         return end;
     end.covered = place_refresh(place) && recorder_covers(recorder, place);
-    end.path = whole_path(place, room);
+    end.path = place_whole_path(place, room);
     return end;
 }
 
@@ -305,7 +308,7 @@ static void add_change(struct recording *recording, const struct change *change)
 {
     struct recorder *recorder = recording->recorder;
     auto_buf from_room = { 0 }, to_room = { 0 };
-    struct end at = find_end(recorder, change->at, &from_room), to = find_end(recorder, change->to, &to_room);
+    struct change_end at = find_end(recorder, change->at, &from_room), to = find_end(recorder, change->to, &to_room);
 
     if (!at.covered && !to.covered)
         return;

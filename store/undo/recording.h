@@ -26,7 +26,15 @@ struct recording {
     struct known_file outcome; /* for a change in place: what will be known of its file once it is made */
 };
 
-/* All of these need the journal's lock. */
+void recording_free(struct recording *recording);
+
+/* Between the two passes, without the journal's lock, as it may take long. */
+void recording_make_copies(struct recording *recording);
+
+/* The rest needs that lock. */
+
+/* Brings what the recorder knows up to date with a change that has succeeded. `made` is its new file, or NULL. */
+void recording_learn_outcome(const struct recording *recording, const struct stat *made);
 
 /* Each adds the change's records to the journal's batch, and may set `loss`. Returns 0 or RECORDING_NEEDS_COPIES. */
 int record_in_place(struct recording *recording);
@@ -47,4 +55,4 @@ bool recorder_has_not_seen(const struct recorder *recorder, const struct stat *s
 /* Before a record for a file: adds RECORD_FOREIGN if no note in the journal would show the need. */
 void recorder_check_unnoted(struct recorder *recorder, const struct stat *st, const char *path);
 
-struct keeper recorder_keeper(struct recorder *recorder);
+struct kept_store recorder_kept_store(struct recorder *recorder);

@@ -10,18 +10,18 @@
 
 void restoration_free(struct restoration *result)
 {
-    remarks_free(&result->unkept);
-    remarks_free(&result->failures);
-    remarks_free(&result->written);
+    path_messages_free(&result->unkept);
+    path_messages_free(&result->failures);
+    path_messages_free(&result->written);
 }
 
 /* The node's path as the run left it or, with `before`, as it was; valid until the next call. NULL if it has none. */
 static const char *path_of(struct restorer *restorer, const struct node *node, bool before)
 {
     buf_cut(&restorer->path, 0);
-    if (before && !path_before(node, &restorer->path))
+    if (before && !node_path_before(node, &restorer->path))
         return NULL;
-    if (!before && !path_now(node, &restorer->path))
+    if (!before && !node_path_now(node, &restorer->path))
         return NULL;
     return restorer->path.data;
 }
@@ -46,7 +46,7 @@ static int check(struct restorer *restorer, struct node *node, const char *path,
     add_cause(restorer, r, &detail);
     if (node_needs_contents(node) && has_kept_contents(restorer->past, node))
         buf_printf(&detail, "; its old contents are in %s/%s", restorer->request->kept_path, node_kept_name(node).text);
-    remarks_add(&restorer->result->failures, path, buf_take(&detail));
+    path_messages_add(&restorer->result->failures, path, buf_take(&detail));
     return r;
 }
 
@@ -59,23 +59,23 @@ static void make_folder_writable(struct restorer *restorer, const struct node *n
 
     if (may_be_folder && (node->touched || node->holds_changes))
         path = path_of(restorer, node, false);
-    if (!path || reach_state(restorer->editor.reach, path, &state, NULL) < 0 || !S_ISDIR(state.mode) ||
+    if (!path || path_opener_state(restorer->editor.opener, path, &state, NULL) < 0 || !S_ISDIR(state.mode) ||
         (state.mode & S_IRWXU) == S_IRWXU)
         return;
     widened = state;
     widened.mode |= S_IRWXU;
-    if (array_grow(&restorer->opened, restorer->opened_count, sizeof(struct opened)) == 0 &&
+    if (array_grow(&restorer->opened, restorer->opened_count, sizeof(struct widened_folder)) == 0 &&
         edit_set_state(&restorer->editor, path, &widened) == 0)
-        restorer->opened[restorer->opened_count++] = (struct opened){ node, state };
+        restorer->opened[restorer->opened_count++] = (struct widened_folder){ node, state };
 }
 
 static void open_folders(struct restorer *restorer)
 {
-    struct story *story = &restorer->past->story;
+    struct change_tree *tree = &restorer->past->tree;
 
-    nodes_sort_by_depth(story->nodes, story->count, false);
-    for (size_t i = 0; i < story->count; i++)
-        make_folder_writable(restorer, story->nodes[i]);
+    nodes_sort_by_depth(tree->nodes, tree->count, false);
+    for (size_t i = 0; i < tree->count; i++)
+        make_folder_writable(restorer, tree->nodes[i]);
 }
 
 /* Stops at the first failure, be it one of an earlier call. */
@@ -88,7 +88,7 @@ static void replace_by_copies(struct restorer *restorer, const struct strv *path
         if (r == 0)
             continue;
         add_cause(restorer, r, &detail);
-        remarks_add(&restorer->result->failures, paths->items[i], buf_take(&detail));
+        path_messages_add(&restorer->result->failures, paths->items[i], buf_take(&detail));
     }
 }
 
@@ -102,7 +102,7 @@ static bool keep_later_work_in_arrivals(struct restorer *restorer)
 
     open_folders(restorer);
     if (find_later_work_in_arrivals(restorer->past, restorer->editor.writers, &work) < 0)
-        remarks_add(&restorer->result->failures, restorer->past->id, strdup(strerror(ENOMEM)));
+        path_messages_add(&restorer->result->failures, restorer->past->id, strdup(strerror(ENOMEM)));
     replace_by_copies(restorer, &work.in_use);
     replace_by_copies(restorer, &work.changed);
     replace_by_copies(restorer, &work.housekeeping);
@@ -118,15 +118,15 @@ static bool keep_later_work_in_arrivals(struct restorer *restorer)
 }
 
 /* An old node itself or, if it is gone, what of its kind the run made in its place. */
-static struct node *successor(const struct story *story, struct node *node)
+static struct node *successor(const struct change_tree *tree, struct node *node)
 {
     struct node *folder, *found;
 
     if (node->is_root || node->is_in)
         return node;
-    folder = successor(story, node->was_in);
+    folder = successor(tree, node->was_in);
     if (folder)
-        found = story_find(story, folder, node->first_name);
+        found = change_tree_find(tree, folder, node->first_name);
     else
         found = NULL;
     if (!found || found->was_in)
@@ -139,7 +139,7 @@ static struct node *successor(const struct story *story, struct node *node)
 /* Better the run's version of a file than none. One that is in use stays too, and gets the old contents. */
 static void spare_replacement(struct restorer *restorer, struct node *node)
 {
-    struct node *replacement = successor(&restorer->past->story, node);
+    struct node *replacement = successor(&restorer->past->tree, node);
 
     if (replacement && (!has_kept_contents(restorer->past, node) ||
                         restorer_is_in_use(restorer, path_of(restorer, replacement, false))))
@@ -164,7 +164,7 @@ static void hold_back_database(struct restorer *restorer, struct node *node)
         check(restorer, node, path, EDIT_IN_USE);
     } else if (database.is_partial || !database.is_main) {
         node->failed = true;
-        remarks_add(&restorer->result->unkept, path, strdup("the rest of its database stays as it is"));
+        path_messages_add(&restorer->result->unkept, path, strdup("the rest of its database stays as it is"));
     }
     for (size_t i = 0; !node->failed && i < database.newer.count; i++)
         check(restorer, node, path, edit_remove(&restorer->editor, database.newer.items[i]));
@@ -172,10 +172,10 @@ static void hold_back_database(struct restorer *restorer, struct node *node)
 
 static void plan(struct restorer *restorer)
 {
-    const struct story *story = &restorer->past->story;
+    const struct change_tree *tree = &restorer->past->tree;
 
-    for (size_t i = 0; i < story->count; i++) {
-        struct node *node = story->nodes[i];
+    for (size_t i = 0; i < tree->count; i++) {
+        struct node *node = tree->nodes[i];
 
         if (!node_is_changed(node))
             continue;
@@ -187,8 +187,8 @@ static void plan(struct restorer *restorer)
             kept_set_add(&restorer->written_files, node_kept_name(node).text, 0);
         hold_back_database(restorer, node);
     }
-    for (size_t i = 0; i < story->count; i++) {
-        struct node *node = story->nodes[i];
+    for (size_t i = 0; i < tree->count; i++) {
+        struct node *node = tree->nodes[i];
         uint64_t *known;
 
         if (node->is_in || !node_needs_contents(node))
@@ -209,7 +209,7 @@ static char *parking_place(const struct node *node)
     for (const struct node *above = steady; above && !above->is_root; above = above->is_in)
         if (node_is_made(above) || node_is_moved(above))
             steady = above->is_in;
-    path_now(steady, &path);
+    node_path_now(steady, &path);
     buf_printf(&path, "/.stile-undo-%d-%zx", getpid(), (size_t)(uintptr_t)node);
     return buf_take(&path);
 }
@@ -218,7 +218,7 @@ static char *parking_place(const struct node *node)
 static int remove_bookkeeping(struct restorer *restorer, const char *folder)
 {
     auto_strv names = { 0 };
-    int r = list_folder_at(reach_folder(restorer->editor.reach, folder), path_name(folder), &names);
+    int r = list_folder_at(path_opener_folder(restorer->editor.opener, folder), path_name(folder), &names);
 
     for (size_t i = 0; r == 0 && i < names.count; i++) {
         auto_free char *inner = NULL;
@@ -269,7 +269,7 @@ static int make_again(struct restorer *restorer, const struct node *node, const 
     struct file_state state;
     int r;
 
-    if (S_ISDIR(original->state.mode) && reach_state(restorer->editor.reach, path, &state, NULL) == 0 &&
+    if (S_ISDIR(original->state.mode) && path_opener_state(restorer->editor.opener, path, &state, NULL) == 0 &&
         S_ISDIR(state.mode))
         return 0;
     r = restorer_clear_for(restorer, node, path);
@@ -300,7 +300,7 @@ static int move_back(struct restorer *restorer, const struct node *node, const c
         restorer->editor.recorder->move_record = RECORD_MOVED;
     }
     if (r < 0)
-        remarks_add(&restorer->result->failures, path, format_text("it waits at %s", parking));
+        path_messages_add(&restorer->result->failures, path, format_text("it waits at %s", parking));
     return r;
 }
 
@@ -335,7 +335,7 @@ static void restore_node(struct restorer *restorer, struct node *node)
         return;
     r = check(restorer, node, path, put_back(restorer, node, path));
     if (r == NOT_KEPT)
-        remarks_add(&restorer->result->unkept, path, NULL);
+        path_messages_add(&restorer->result->unkept, path, NULL);
     node->restored = r == 0;
     restorer->result->restored += r == 0;
 }
@@ -350,7 +350,7 @@ static void close_folder(struct restorer *restorer, struct node *node, const str
 
 static void close_folders(struct restorer *restorer)
 {
-    const struct story *story = &restorer->past->story;
+    const struct change_tree *tree = &restorer->past->tree;
     auto_number_map opened = { 0 };
 
     for (size_t i = 0; i < restorer->opened_count; i++) {
@@ -359,8 +359,8 @@ static void close_folders(struct restorer *restorer)
         if (place)
             *place = i;
     }
-    for (size_t i = story->count; i-- > 0;) {
-        struct node *node = story->nodes[i];
+    for (size_t i = tree->count; i-- > 0;) {
+        struct node *node = tree->nodes[i];
         const uint64_t *place = number_map_find(&opened, (uintptr_t)node);
 
         if (S_ISDIR(node_old_mode(node)) && (node_is_gone(node) || node_is_altered(node)))
@@ -372,19 +372,19 @@ static void close_folders(struct restorer *restorer)
 
 static void restore_all(struct restorer *restorer)
 {
-    struct story *story = &restorer->past->story;
+    struct change_tree *tree = &restorer->past->tree;
 
     plan(restorer);
     open_folders(restorer);
-    for (size_t i = story->count; i-- > 0;)
-        take_out(restorer, story->nodes[i]);
-    reach_forget(&restorer->past->reach);
-    nodes_sort_by_depth(story->nodes, story->count, true);
-    for (size_t i = 0; i < story->count; i++)
-        restore_node(restorer, story->nodes[i]);
+    for (size_t i = tree->count; i-- > 0;)
+        take_out(restorer, tree->nodes[i]);
+    path_opener_forget(&restorer->past->opener);
+    nodes_sort_by_depth(tree->nodes, tree->count, true);
+    for (size_t i = 0; i < tree->count; i++)
+        restore_node(restorer, tree->nodes[i]);
     close_folders(restorer);
-    for (size_t i = 0; i < story->missed.count; i++)
-        remarks_add(&restorer->result->unkept, story->missed.items[i], NULL);
+    for (size_t i = 0; i < tree->missed.count; i++)
+        path_messages_add(&restorer->result->unkept, tree->missed.items[i], NULL);
 }
 
 void undo_restore(const struct restore_request *request, struct restoration *result)
@@ -393,14 +393,14 @@ void undo_restore(const struct restore_request *request, struct restoration *res
     struct restorer restorer = {
         .request = request,
         .past = past,
-        .editor = { .recorder = request->recorder, .reach = &past->reach, .writers = request->writers },
+        .editor = { .recorder = request->recorder, .opener = &past->opener, .writers = request->writers },
         .result = result,
     };
 
-    if (!request->force || !has_arrivals(&past->story) || keep_later_work_in_arrivals(&restorer))
+    if (!request->force || !has_arrivals(&past->tree) || keep_later_work_in_arrivals(&restorer))
         restore_all(&restorer);
     if (restorer.path.failed)
-        remarks_add(&result->failures, past->id, strdup(strerror(ENOMEM)));
+        path_messages_add(&result->failures, past->id, strdup(strerror(ENOMEM)));
     kept_set_free(&restorer.written_files);
     free(restorer.opened);
     buf_free(&restorer.path);

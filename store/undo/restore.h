@@ -2,15 +2,15 @@
 #pragma once
 
 #include "store/undo/editor.h"
-#include "store/undo/past.h"
-#include "store/undo/remarks.h"
+#include "store/undo/past_run.h"
+#include "store/undo/path_messages.h"
 
 struct restoration {
     size_t restored, removed;
-    struct remarks unkept;   /* their old contents are not in the store */
-    struct remarks failures; /* the detail gives the cause, and where the old contents are */
-    struct remarks written;  /* put back with what was written to them since they were deleted */
-    bool is_inexact;         /* one of those has lost some of its old contents */
+    struct path_messages unkept;   /* their old contents are not in the store */
+    struct path_messages failures; /* the detail gives the cause, and where the old contents are */
+    struct path_messages written;  /* put back with what was written to them since they were deleted */
+    bool is_inexact;               /* one of those has lost some of its old contents */
 };
 
 #define auto_restoration CLEANUP(restoration_free) struct restoration

@@ -9,7 +9,7 @@ bool restorer_is_in_use(const struct restorer *restorer, const char *path)
 {
     struct file_state state;
 
-    return path && reach_state(restorer->editor.reach, path, &state, NULL) == 0 &&
+    return path && path_opener_state(restorer->editor.opener, path, &state, NULL) == 0 &&
            writer_of(restorer->editor.writers, &state).pid;
 }
 
@@ -17,7 +17,7 @@ bool restorer_is_in_use(const struct restorer *restorer, const char *path)
 static int clear(struct restorer *restorer, const char *path, mode_t folder_mode)
 {
     struct file_state folder = { S_IFDIR | folder_mode, geteuid(), getegid(), .nanoseconds = UTIME_OMIT };
-    int r = reach_folder(restorer->editor.reach, path);
+    int r = path_opener_folder(restorer->editor.opener, path);
     auto_free char *parent = NULL;
 
     if (r >= 0 && !restorer->request->force)
@@ -48,7 +48,8 @@ int restorer_clear_for(struct restorer *restorer, const struct node *node, const
 }
 
 /* The name is free. The kept file itself comes back where it can, so that whoever has it open has the right one. */
-static int bring_back(struct restorer *restorer, const struct node *node, const char *path, struct source *source)
+static int bring_back(struct restorer *restorer, const struct node *node, const char *path,
+                      struct content_source *source)
 {
     struct file_state state = node->original->state, kept;
     struct file_details details;
@@ -71,7 +72,7 @@ static int bring_back(struct restorer *restorer, const struct node *node, const 
     else if (details.links == 1 && !(was_written && kept.mode == state.mode))
         r = edit_set_state(&restorer->editor, path, &state);
     if (r == 0 && was_written) {
-        remarks_add(&restorer->result->written, path, NULL);
+        path_messages_add(&restorer->result->written, path, NULL);
         restorer->result->is_inexact |= node->unkept || kept.size < state.size;
     }
     return r;
@@ -89,11 +90,11 @@ static int restore_file(struct restorer *restorer, const struct node *node, cons
 {
     const struct file_state *old = &node->original->state;
     struct kept_name name = node_kept_name(node);
-    struct source source = { .folder = restorer->past->kept, .name = name.text, .is_longer = node->appended };
+    struct content_source source = { .folder = restorer->past->kept, .name = name.text, .is_longer = node->appended };
     uint64_t none = 0, *known = kept_set_find(&restorer->written_files, name.text);
     struct file_details details;
     struct file_state state;
-    bool is_there = reach_state(restorer->editor.reach, path, &state, &details) == 0 && S_ISREG(state.mode);
+    bool is_there = path_opener_state(restorer->editor.opener, path, &state, &details) == 0 && S_ISREG(state.mode);
     bool is_same = is_there && node->is_in && state.inode == old->inode,
          in_use = is_there && restorer_is_in_use(restorer, path);
     int r;
@@ -126,7 +127,7 @@ static int restore_file(struct restorer *restorer, const struct node *node, cons
 static int cut_off_appended(struct restorer *restorer, const struct node *node, const char *path)
 {
     const struct file_state *old = &node->original->state;
-    auto_close int fd = reach_file(restorer->editor.reach, path);
+    auto_close int fd = path_opener_file(restorer->editor.opener, path);
     struct stat st;
 
     if (!starts_as_before(node, fd) || fstat(fd, &st) < 0)
@@ -143,7 +144,7 @@ static void check_kept_start(struct restorer *restorer, const struct node *node,
 
     if (starts_as_before(node, fd))
         return;
-    remarks_add(&restorer->result->written, path, NULL);
+    path_messages_add(&restorer->result->written, path, NULL);
     restorer->result->is_inexact = true;
 }
 
@@ -160,20 +161,20 @@ int restorer_restore_contents(struct restorer *restorer, const struct node *node
 
 bool drop_restored_contents(const struct past_run *past)
 {
-    const struct story *story = &past->story;
+    const struct change_tree *tree = &past->tree;
     auto_kept_set wanted = { 0 };
     auto_closedir DIR *left = NULL;
     bool has_room = true;
 
     /* What went back to a place that is not covered may soon be cleared away there. */
-    for (size_t i = 0; i < story->count; i++)
-        if (node_needs_contents(story->nodes[i]) && (!story->nodes[i]->restored || story->nodes[i]->is_listed))
-            has_room &= kept_set_add(&wanted, node_kept_name(story->nodes[i]).text, 0) == 0;
-    for (size_t i = 0; i < story->intrusion_count; i++)
-        has_room &= kept_set_add(&wanted, story->intrusions[i].kept.text, 0) == 0;
+    for (size_t i = 0; i < tree->count; i++)
+        if (node_needs_contents(tree->nodes[i]) && (!tree->nodes[i]->restored || tree->nodes[i]->is_listed))
+            has_room &= kept_set_add(&wanted, node_kept_name(tree->nodes[i]).text, 0) == 0;
+    for (size_t i = 0; i < tree->foreign_change_count; i++)
+        has_room &= kept_set_add(&wanted, tree->foreign_changes[i].kept.text, 0) == 0;
     /* A run that goes on may change a file again, and will not copy it twice. */
-    for (size_t i = 0; has_room && !past->is_live && i < story->count; i++) {
-        const struct node *node = story->nodes[i];
+    for (size_t i = 0; has_room && !past->is_live && i < tree->count; i++) {
+        const struct node *node = tree->nodes[i];
 
         if (node->restored && S_ISREG(node_old_mode(node)) && !kept_set_find(&wanted, node_kept_name(node).text))
             unlinkat(past->kept, node_kept_name(node).text, 0);

@@ -11,7 +11,7 @@
 enum { HAS_DELETED_NAME = 1, WAS_OVERWRITTEN = 2 };
 
 /* A folder whose mode had to be widened for the work. */
-struct opened {
+struct widened_folder {
     const struct node *node;
     struct file_state state;
 };
@@ -22,7 +22,7 @@ struct restorer {
     struct editor editor;
     struct restoration *result;
     struct kept_set written_files;
-    struct opened *opened;
+    struct widened_folder *opened;
     size_t opened_count;
     struct buf path;
 };

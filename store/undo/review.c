@@ -12,7 +12,7 @@
 static void note(const struct review *review, struct node *node, const char *path, const struct file_state *state,
                  const char *word)
 {
-    story_note(review->story, node, state, word);
+    change_tree_note(review->tree, node, state, word);
     if (review->journal)
         journal_add(review->journal, RECORD_AFTER, state, path, word);
 }
@@ -23,8 +23,8 @@ static int open_kept(const struct review *review, const struct node *node)
 }
 
 /* Merely opening a file does not change it, and `cp -p` or `touch -r` can put the old size and time on new contents. */
-static void compare_with_copy(const struct review *review, struct reach *reach, struct node *node, const char *path,
-                              const struct file_state *state)
+static void compare_with_copy(const struct review *review, struct path_opener *opener, struct node *node,
+                              const char *path, const struct file_state *state)
 {
     auto_close int old = -1, new = -1;
 
@@ -32,7 +32,7 @@ static void compare_with_copy(const struct review *review, struct reach *reach, 
         state->size != node->original->state.size)
         return;
     old = open_kept(review, node);
-    new = reach_file(reach, path);
+    new = path_opener_file(opener, path);
     if (old >= 0 && new >= 0)
         note(review, node, path, state, equal_contents(old, new) ? OTHER_SAME : OTHER_REWRITTEN);
 }
@@ -44,7 +44,7 @@ static void compare_indexes(const struct review *review, struct node *node, cons
     auto_close int fd = -1;
 
     if (node_is_made(node))
-        old = story_find_departed(review->story, node->is_in, node->name);
+        old = change_tree_find_departed(review->tree, node->is_in, node->name);
     if (old && node_is_gone(old) && old->original)
         fd = open_kept(review, old);
     if (fd >= 0 && git_index_fingerprint(fd) == node->index_fingerprint)
@@ -69,40 +69,40 @@ static bool modified_later(const struct review *review, const struct file_state 
     return !S_ISDIR(state->mode) && changed_later(review, details) && changed_later(review, &modified);
 }
 
-static int review_node(const struct review *review, struct reach *reach, struct node *node, const char *path)
+static int review_node(const struct review *review, struct path_opener *opener, struct node *node, const char *path)
 {
     struct file_details details;
     struct file_state state;
 
-    if (reach_state(reach, path, &state, &details) == 0) {
+    if (path_opener_state(opener, path, &state, &details) == 0) {
         bool was_noted = node->after_mode;
 
         if (!was_noted)
-            note(review, node, path, &state, note_word_for(reach, path, &state).text);
+            note(review, node, path, &state, note_word_for(opener, path, &state).text);
         if (!was_noted && !node->index_fingerprint && modified_later(review, &state, &details))
-            return story_add_intrusion(review->story, path, node, NULL);
+            return change_tree_add_foreign_change(review->tree, path, node, NULL);
         if (node_was_left_as(node, &state))
-            compare_with_copy(review, reach, node, path, &state);
+            compare_with_copy(review, opener, node, path, &state);
     }
     if (node->index_fingerprint)
         compare_indexes(review, node, path);
     return 0;
 }
 
-int review_story(const struct review *review)
+int review_change_tree(const struct review *review)
 {
-    const struct story *story = review->story;
-    auto_reach(reach);
+    const struct change_tree *tree = review->tree;
+    auto_path_opener(opener);
     auto_buf path = { 0 };
     int r = 0;
 
-    for (size_t i = 0; r == 0 && i < story->count; i++) {
-        struct node *node = story->nodes[i];
-        bool is_open_question = !node->after_mode || (!story->sealed && (node->written || node->index_fingerprint));
+    for (size_t i = 0; r == 0 && i < tree->count; i++) {
+        struct node *node = tree->nodes[i];
+        bool is_open_question = !node->after_mode || (!tree->sealed && (node->written || node->index_fingerprint));
 
         buf_cut(&path, 0);
-        if (node->touched && !node->stays && is_open_question && path_now(node, &path))
-            r = review_node(review, &reach, node, path.data);
+        if (node->touched && !node->stays && is_open_question && node_path_now(node, &path))
+            r = review_node(review, &opener, node, path.data);
     }
     if (r < 0)
         return r;

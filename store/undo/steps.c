@@ -18,7 +18,7 @@ static json_t *start_of(const struct world *world, const char *id)
     return store_read_start(folder);
 }
 
-void find_step_origin(const struct past_run *past, const struct world *world, struct step_origin *origin)
+void step_origin_find(const struct past_run *past, const struct world *world, struct step_origin *origin)
 {
     const json_t *redo = json_object_get(past->start, "redo");
     auto_json *start = json_incref(past->start);
@@ -44,7 +44,7 @@ void step_origin_free(struct step_origin *origin)
     buf_free(&origin->command);
 }
 
-const char *why_unrecorded(const struct past_run *past)
+const char *past_run_why_unrecorded(const struct past_run *past)
 {
     if (store_run_went_outside(past->folder))
         return "ran outside the sandbox";
@@ -61,7 +61,7 @@ static bool is_undo(const struct past_run *past, const struct world *world)
 
     if (!*json_text(past->start, "undoes"))
         return false;
-    find_step_origin(past, world, &origin);
+    step_origin_find(past, world, &origin);
     return origin.is_undo;
 }
 
@@ -69,16 +69,15 @@ static bool is_undo(const struct past_run *past, const struct world *world)
 static enum belonging belonging_without_log(const struct past_run *past, const struct setup *setup)
 {
     auto_close int fd = openat(past->folder, JOURNAL_FILE, O_RDONLY | O_CLOEXEC);
-    auto_journal_outline outline = { 0 };
+    auto_journal_info info = { 0 };
     const struct strv *ours = &setup->policy.projects;
     struct error error;
 
-    if (journal_read_outline(fd, &outline, &error) < 0 || !outline.project_count)
+    if (journal_read_info(fd, &info, &error) < 0 || !info.project_count)
         return BELONGS_HERE;
-    for (size_t i = 0; i < outline.project_count; i++)
+    for (size_t i = 0; i < info.project_count; i++)
         for (size_t j = 0; j < ours->count; j++)
-            if (folder_belonging(outline.projects[i].path, outline.projects[i].identity, ours->items[j]) ==
-                BELONGS_HERE)
+            if (folder_belonging(info.projects[i].path, info.projects[i].identity, ours->items[j]) == BELONGS_HERE)
                 return BELONGS_HERE;
     return BELONGS_ELSEWHERE;
 }
@@ -95,7 +94,7 @@ static enum belonging belonging_of(const struct past_run *past, const struct ste
         cwd = json_to_bytes(json_object_get(past->start, "cwd"));
     else
         cwd = NULL;
-    if (cwd && setup->world.cwd && equal(cwd, setup->world.cwd))
+    if (cwd && setup->world.cwd && text_equal(cwd, setup->world.cwd))
         return BELONGS_HERE;
     return start_belonging(past->start, setup);
 }
@@ -115,7 +114,7 @@ static int name_run(const struct world *world, const char *id, struct buf *out)
         buf_printf(out, "run %s", id);
         return buf_status(out);
     }
-    find_step_origin(&past, world, &origin);
+    step_origin_find(&past, world, &origin);
     buf_printf(out, "run %s (%s)", id, buf_text(&origin.command));
     return buf_status(out);
 }
@@ -130,7 +129,7 @@ static int refuse_to_pass(const struct world *world, const struct obstacle *obst
     if (!found)
         return fail(error, STEP_REFUSED, "nothing was undone: %s %s, and no earlier change is stored", buf_text(&later),
                     obstacle->why);
-    if (equal(found, obstacle->id))
+    if (text_equal(found, obstacle->id))
         return fail(error, STEP_REFUSED, "nothing was undone: %s %s; to take back what stile has of it: stile undo %s",
                     buf_text(&later), obstacle->why, found);
     name_run(world, found, &earlier);
@@ -162,7 +161,7 @@ static int consider(const struct step_request *request, struct past_run *past, s
     if (r < 0 || (!shows && *past->undone_by))
         return r;
     if (request->kind == STEP_UNDO)
-        note_obstacle(obstacle, past->id, why_unrecorded(past));
+        note_obstacle(obstacle, past->id, past_run_why_unrecorded(past));
     if (request->kind == STEP_UNDO && !past_run_is_a_step(past))
         return 0;
     if (request->kind != STEP_UNDO && !past_run_has_changes(past))
@@ -193,7 +192,7 @@ static int search(const struct step_request *request, const char *before, struct
     return found;
 }
 
-bool find_earlier_step(const struct setup *setup, const char *id, char ret[RUN_ID_SIZE])
+bool step_find_earlier(const struct setup *setup, const char *id, char ret[RUN_ID_SIZE])
 {
     struct obstacle obstacle = { 0 };
     auto_past_run(past);
@@ -277,14 +276,14 @@ static int find_named(const struct step_request *request, struct past_run *past,
         r = follow_undos(request, past, error);
     if (r < 0 || past_run_has_changes(past))
         return r;
-    why = why_unrecorded(past);
+    why = past_run_why_unrecorded(past);
     if (!why && past->journal >= 0 && request->kind == STEP_SHOW)
         return 0;
     return fail(error, failure_for_no_step(request), "run %s %s", past->id,
                 text_or(why, "changed nothing that undo covers"));
 }
 
-int find_step(const struct step_request *request, struct past_run *past, struct error *error)
+int step_find(const struct step_request *request, struct past_run *past, struct error *error)
 {
     if (request->name)
         return find_named(request, past, error);
@@ -294,13 +293,13 @@ int find_step(const struct step_request *request, struct past_run *past, struct 
 static int add_paths_of(const struct node *node, struct strv *paths)
 {
     auto_buf before = { 0 }, now = { 0 };
-    bool was_there = path_before(node, &before), is_there = path_now(node, &now);
+    bool was_there = node_path_before(node, &before), is_there = node_path_now(node, &now);
 
     if (before.failed || now.failed)
         return -ENOMEM;
     if (was_there && strv_add(paths, before.data) < 0)
         return -ENOMEM;
-    if (is_there && !equal(buf_text(&before), now.data))
+    if (is_there && !text_equal(buf_text(&before), now.data))
         return strv_add(paths, now.data);
     return 0;
 }
@@ -308,15 +307,15 @@ static int add_paths_of(const struct node *node, struct strv *paths)
 int find_changed_paths(const struct step_request *request, struct changed_paths *changed, struct error *error)
 {
     auto_past_run(past);
-    int r = find_step(request, &past, error);
+    int r = step_find(request, &past, error);
 
     if (r < 0)
         return r;
     copy_text(changed->id, sizeof(changed->id), past.id);
     r = strv_add_all(&changed->projects, past.projects.items);
-    for (size_t i = 0; r == 0 && i < past.story.count; i++)
-        if (node_is_changed(past.story.nodes[i]))
-            r = add_paths_of(past.story.nodes[i], &changed->paths);
+    for (size_t i = 0; r == 0 && i < past.tree.count; i++)
+        if (node_is_changed(past.tree.nodes[i]))
+            r = add_paths_of(past.tree.nodes[i], &changed->paths);
     if (r < 0)
         return fail_with_cause(error, r, "cannot list the run's changes");
     return 0;

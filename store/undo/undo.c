@@ -44,12 +44,12 @@ static bool was_undone_meanwhile(const struct past_run *past, const struct world
 /* The lock on its journal keeps a second undo of the same run away. */
 static int open_step(const struct step_request *request, struct past_run *past, struct error *error)
 {
-    int r = find_step(request, past, error);
+    int r = step_find(request, past, error);
 
     if (r < 0)
         return r;
     if (past->is_live && ends_soon(past))
-        r = find_step(request, past, error);
+        r = step_find(request, past, error);
     if (r < 0)
         return r;
     if ((flock(past->journal, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK) ||
@@ -68,13 +68,13 @@ static enum undo_obstacle find_obstacle(struct undo *undo)
 
     if (past->is_live)
         return UNDO_RUN_IS_LIVE;
-    if (past->outline.is_cut)
+    if (past->info.is_cut)
         return UNDO_JOURNAL_IS_CUT;
-    if (past->outline.broke_off)
+    if (past->info.broke_off)
         return UNDO_JOURNAL_BROKE_OFF;
     if (find_conflicts(past, &undo->writers, &undo->conflicts) < 0)
         return UNDO_LACKS_MEMORY;
-    if (undo->conflicts.changed.count || undo->conflicts.in_use.count || past->story.intrusion_count)
+    if (undo->conflicts.changed.count || undo->conflicts.in_use.count || past->tree.foreign_change_count)
         return UNDO_HAS_CONFLICTS;
     return UNDO_IS_FREE;
 }
@@ -97,8 +97,8 @@ int undo_prepare(struct undo *undo, const struct step_request *request, bool for
         undo->kept_path = path_join(folder, KEPT_FOLDER);
     if (!undo->kept_path)
         return fail_with_cause(error, -ENOMEM, "nothing was undone");
-    find_step_origin(&undo->past, world, &undo->origin);
-    pass_over_restored(&undo->past);
+    step_origin_find(&undo->past, world, &undo->origin);
+    conflicts_pass_over_restored(&undo->past);
     writers_find_all(&undo->writers);
     if (!force)
         undo->obstacle = find_obstacle(undo);
@@ -107,7 +107,7 @@ int undo_prepare(struct undo *undo, const struct step_request *request, bool for
 
 bool undo_has_gaps(const struct undo *undo)
 {
-    return undo->past.outline.is_cut || undo->past.outline.broke_off || why_unrecorded(&undo->past);
+    return undo->past.info.is_cut || undo->past.info.broke_off || past_run_why_unrecorded(&undo->past);
 }
 
 /* What is left in the store is promised too, as the user is told where it is. */
@@ -122,7 +122,7 @@ static void retire_past_run(struct undo *undo)
         if (undo->mark_failure == 0 && !drop_restored_contents(past))
             return;
     }
-    if (result->failures.count || past->story.intrusion_count || past->outline.is_cut)
+    if (result->failures.count || past->tree.foreign_change_count || past->info.is_cut)
         store_mark(past->folder, PROMISE_MARK);
 }
 

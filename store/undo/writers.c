@@ -26,13 +26,13 @@ static void add_writer(struct number_map *writers, pid_t pid, const struct file_
         *value += 1ULL << 32;
 }
 
-struct writer writer_of(const struct number_map *writers, const struct file_state *state)
+struct file_writer writer_of(const struct number_map *writers, const struct file_state *state)
 {
     const uint64_t *value = number_map_find(writers, key_of(state));
 
     if (!value)
-        return (struct writer){ 0 };
-    return (struct writer){ .pid = (pid_t)(uint32_t)*value, .descriptors = (uint32_t)(*value >> 32) };
+        return (struct file_writer){ 0 };
+    return (struct file_writer){ .pid = (pid_t)(uint32_t)*value, .descriptors = (uint32_t)(*value >> 32) };
 }
 
 static void add_descriptors(struct number_map *writers, pid_t pid)

@@ -4,7 +4,7 @@
 #include "base/number_map.h"
 #include "store/undo/record.h"
 
-struct writer {
+struct file_writer {
     pid_t pid;            /* one of the processes; 0 if there is none */
     uint32_t descriptors; /* how many they have between them */
 };
@@ -15,7 +15,7 @@ void writers_find_own(struct number_map *writers);
 /* Of every process that this one may look at. */
 void writers_find_all(struct number_map *writers);
 
-struct writer writer_of(const struct number_map *writers, const struct file_state *state);
+struct file_writer writer_of(const struct number_map *writers, const struct file_state *state);
 
 /* Whether any process at all has this one file open for writing. It is quick, and on NFS may be true for every file. */
 bool has_writer(int folder, const char *name);

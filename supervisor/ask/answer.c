@@ -31,7 +31,7 @@ struct answer answer_safely(unsigned choices, enum answer_status status)
 struct answer answer_by_name(unsigned choices, const char *name)
 {
     for (enum choice choice = 0; choice < CHOICES; choice++)
-        if ((choices & OFFER(choice)) && equal(choice_name(choice), name))
+        if ((choices & OFFER(choice)) && text_equal(choice_name(choice), name))
             return (struct answer){ .status = ANSWER_GIVEN, .choice = choice };
     return answer_safely(choices, ANSWER_MALFORMED);
 }

@@ -35,7 +35,7 @@ int consent_add_risk(struct consent *consent, const struct risk *risk, char *con
     if (!shown || strv_add_all(&shown->words, argv) < 0)
         return -ENOMEM;
     /* A wrapper such as xargs or sh -c brings words of its own. */
-    if (!equal(risk->command.items[0], argv[0]))
+    if (!text_equal(risk->command.items[0], argv[0]))
         return strv_add(&shown->words, "*");
     return 0;
 }
@@ -99,7 +99,7 @@ static bool may_become(const char *written, const char *word)
     size_t known = strcspn(written, UNKNOWABLE);
     auto_free char *pattern = format_text("%.*s%s", (int)known, written, written[known] ? "*" : "");
 
-    return equal(written, word) || (pattern && fnmatch(pattern, word, 0) == 0);
+    return text_equal(written, word) || (pattern && fnmatch(pattern, word, 0) == 0);
 }
 
 static bool was_shown(const struct strv *written, const char *word)
@@ -113,7 +113,7 @@ static bool was_shown(const struct strv *written, const char *word)
 /* The same reason is not enough: with `source` or `eval`, the line's own shell runs commands that it does not show. */
 static bool covers(const struct shown_risk *shown, const struct question *question)
 {
-    if (!equal(shown->reason, buf_text(&question->reason)))
+    if (!text_equal(shown->reason, buf_text(&question->reason)))
         return false;
     /* An empty variable can turn an ordinary removal into this one. */
     if (question->cautions[CAUTION_HOME] && !shown->warns_of_home)

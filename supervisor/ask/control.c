@@ -98,7 +98,7 @@ struct answer control_ask(int fd, const json_t *question, unsigned serial, const
 
         open = receive_line(fd, &line, limit, &status);
         reply = json_loadb(buf_text(&line), line.length, JSON_REJECT_DUPLICATES, NULL);
-        if (open && equal(json_text(reply, "id"), json_text(question, "id")))
+        if (open && text_equal(json_text(reply, "id"), json_text(question, "id")))
             return answer_by_name(question_json_choices(question), json_text(reply, "choice"));
         if (open && !is_earlier(json_text(reply, "id"), serial))
             return answer_safely(question_json_choices(question), ANSWER_MALFORMED);

@@ -58,7 +58,7 @@ static bool is_same_answer(const struct ledger *ledger, const struct ledger_slot
 static bool is_same_subject(const struct ledger_entry *a, const struct ledger_entry *b)
 {
     return a->number == b->number && grant_equal(&a->grant, &b->grant) &&
-           equal(text_or(a->text, ""), text_or(b->text, ""));
+           text_equal(text_or(a->text, ""), text_or(b->text, ""));
 }
 
 bool ledger_has(const struct ledger *ledger, const struct ledger_entry *entry)

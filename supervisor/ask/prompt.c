@@ -32,7 +32,7 @@ struct prompt_style prompt_style(void)
             locale = variable("LANG");
     }
     return (struct prompt_style){ locale && after_prefix(locale, "zh"),
-                                  !variable("NO_COLOR") && terminal && !equal(terminal, "dumb") };
+                                  !variable("NO_COLOR") && terminal && !text_equal(terminal, "dumb") };
 }
 
 static const char *words(const struct page *page, const char *group, const char *name, const char *fallback)

@@ -77,7 +77,7 @@ const char *prompt_words(const char *group, const char *name, bool chinese)
     for (size_t i = 0; i < COUNT(rows); i++) {
         const char *rest = after_prefix(rows[i][0], group);
 
-        if (rest && equal(rest, name))
+        if (rest && text_equal(rest, name))
             return rows[i][1 + chinese];
     }
     return NULL;

@@ -28,7 +28,7 @@ static bool program_of(const struct ancestry *ancestry, size_t index, char progr
     if (index + 1 == ancestry->count)
         stile = own_program();
     process_program(ancestry->members[index].pid, program, PATH_MAX);
-    return !stile || !equal(program, stile);
+    return !stile || !text_equal(program, stile);
 }
 
 bool ancestry_has_git(const struct ancestry *ancestry)
@@ -36,7 +36,7 @@ bool ancestry_has_git(const struct ancestry *ancestry)
     char program[PATH_MAX];
 
     for (size_t i = 0; i < ancestry->count; i++)
-        if (program_of(ancestry, i, program) && equal(path_name(program), "git"))
+        if (program_of(ancestry, i, program) && text_equal(path_name(program), "git"))
             return true;
     return false;
 }
@@ -81,7 +81,7 @@ void ancestry_list_programs(const struct ancestry *ancestry, struct strv *progra
             continue;
         buf_add_text(&link, program);
         add_script(&link, ancestry->members[i].pid);
-        if (!programs->count || !equal(buf_text(&link), programs->items[programs->count - 1]))
+        if (!programs->count || !text_equal(buf_text(&link), programs->items[programs->count - 1]))
             strv_add(programs, buf_text(&link));
     }
 }

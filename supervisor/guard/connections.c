@@ -80,7 +80,7 @@ static bool has_control_socket(struct guard *guard, const char *path, int depth)
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
         auto_free char *below = NULL;
 
-        if (entry->d_type == DT_REG || among(entry->d_name, ". .."))
+        if (entry->d_type == DT_REG || word_in_list(entry->d_name, ". .."))
             continue;
         below = path_join(path, entry->d_name);
         if (!below || has_control_socket(guard, below, depth - 1))

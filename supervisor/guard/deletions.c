@@ -166,7 +166,7 @@ static bool is_git(const struct caller *caller)
     char program[PATH_MAX];
 
     process_program(caller_thread(caller), program, sizeof(program));
-    return equal(path_name(program), "git");
+    return text_equal(path_name(program), "git");
 }
 
 static int check_bulk(struct guard *guard, struct caller *caller, const struct place *place)

@@ -205,7 +205,7 @@ enum verdict guard_on_denial(void *context, struct caller *caller, const struct 
     process_program(caller_thread(caller), program, sizeof(program));
     harmless = is_harmless(caller, denial, program);
     /* A process chooses this name itself, so it is fit only to be shown. */
-    if (equal(program, "?") && process_read(caller_thread(caller), "comm", &name) == 0 && name.length)
+    if (text_equal(program, "?") && process_read(caller_thread(caller), "comm", &name) == 0 && name.length)
         copy_text(program, name.length, buf_text(&name));
     if (!harmless && is_allowed_on_asking(guard, caller, denial))
         return VERDICT_ALLOW;

@@ -34,13 +34,13 @@ static int judge(const struct settings *settings, const struct execution *execut
 {
     const char *real = path_name(execution->program->path), *called = path_name(execution->path);
     const char *name = execution->path;
-    bool is_multi_call = among(real, MULTI_CALL);
+    bool is_multi_call = word_in_list(real, MULTI_CALL);
     int r;
 
-    if (is_multi_call || equal(path_name(execution->argv[0]), called))
+    if (is_multi_call || text_equal(path_name(execution->argv[0]), called))
         name = execution->argv[0];
     r = judge_as(settings, name, execution->argv, risk);
-    if (r < 0 || risk->kind || is_multi_call || equal(real, called))
+    if (r < 0 || risk->kind || is_multi_call || text_equal(real, called))
         return r;
     risk_free(risk);
     return judge_as(settings, real, execution->argv, risk);
@@ -222,7 +222,7 @@ enum verdict guard_on_exec(void *context, struct caller *caller, const struct ex
         note_if_set_to_run(run, caller, execution);
     }
     note_set_id(guard, caller, execution->program);
-    if (among(path_name(execution->path), SHREDDERS))
+    if (word_in_list(path_name(execution->path), SHREDDERS))
         run->shared->has_shredded = true;
     if (caller_is_interrupted(caller))
         return VERDICT_DENY;

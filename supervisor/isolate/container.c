@@ -256,7 +256,7 @@ static int add_project(struct mount_tree *tree, const char *project)
     int r;
 
     for (size_t i = 0; i < projects->count; i++)
-        if (!equal(project, projects->items[i]) && path_within(project, projects->items[i]))
+        if (!text_equal(project, projects->items[i]) && path_within(project, projects->items[i]))
             return 0;
     r = make_folder(tree, project);
     if (r < 0)

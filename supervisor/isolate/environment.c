@@ -10,9 +10,9 @@
 static bool passes(const char *name, const struct entries *kept)
 {
     for (size_t i = 0; i < kept->count; i++)
-        if (equal(kept->items[i].text, name))
+        if (text_equal(kept->items[i].text, name))
             return true;
-    return among(name, PASSED) || after_prefix(name, "LC_");
+    return word_in_list(name, PASSED) || after_prefix(name, "LC_");
 }
 
 int reduce_environment(const char *home, const struct entries *kept)
@@ -31,6 +31,6 @@ int reduce_environment(const char *home, const struct entries *kept)
         if (*names.items[i] && !passes(names.items[i], kept))
             r = or_errno(unsetenv(names.items[i]));
     for (size_t i = 0; r == 0 && i < COUNT(given); i++)
-        r = or_errno(setenv(given[i][0], given[i][1], equal(given[i][0], "HOME")));
+        r = or_errno(setenv(given[i][0], given[i][1], text_equal(given[i][0], "HOME")));
     return r;
 }

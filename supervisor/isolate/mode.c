@@ -35,7 +35,7 @@ static int settle_image(struct setup *setup, const char *sessions, struct error 
 
     if (!real)
         return fail_with_cause(error, last_error(), "cannot use the image %s", settings->image);
-    if (equal(real, "/") || (!image_has(real, "bin") && !image_has(real, "usr")))
+    if (text_equal(real, "/") || (!image_has(real, "bin") && !image_has(real, "usr")))
         return fail(error, -EINVAL, "%s is no image: --image takes a root file system of its own, with bin or usr",
                     real);
     if (path_within(sessions, real) || path_within(real, sessions))
@@ -52,7 +52,7 @@ static int check_options(const struct policy *policy, struct error *error)
     for (size_t i = 0; i < policy->count; i++) {
         const struct rule *rule = &policy->rules[i];
 
-        if (rule->origin != ORIGIN_USER || !among(rule->why, "--write --socket") || rule->effect == EFFECT_FIXED)
+        if (rule->origin != ORIGIN_USER || !word_in_list(rule->why, "--write --socket") || rule->effect == EFFECT_FIXED)
             continue;
         if (rule->effect == EFFECT_SOCKET && rule->path[1] != '@')
             return fail(error, -EINVAL, "--socket cannot bring %.500s into a container; use --mode quarantine",
@@ -84,7 +84,7 @@ static int settle_container(struct setup *setup, struct error *error)
     if (project)
         return fail(error, -EINVAL, "the project %s holds the home folder or stile's state, which a container hides",
                     project);
-    if (equal(setup->world.home, "/"))
+    if (text_equal(setup->world.home, "/"))
         return fail(error, -EINVAL, "a container needs a home folder other than /; set $HOME");
     /* Without it, the command could reach the host through the supervisor's descriptors in /proc. */
     if (!backend.has_floor())
@@ -205,10 +205,10 @@ int mode_enter_session(const struct run *run, struct run_result *result, struct 
 
 static bool has_no_changes(const struct session *session)
 {
-    auto_changes changes = { 0 };
+    auto_session_changes changes = { 0 };
     struct error ignored;
 
-    return changes_find(&changes, session, &ignored) == 0 && !changes.count;
+    return session_changes_find(&changes, session, &ignored) == 0 && !changes.count;
 }
 
 void mode_leave_session(const struct run *run, bool has_background_jobs)

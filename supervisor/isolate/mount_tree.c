@@ -51,14 +51,14 @@ bool mount_tree_is_project(const struct mount_tree *tree, const char *path)
 
 static int pin_target(const struct mount_tree *tree, const char *path)
 {
-    if (equal(path, "/"))
+    if (text_equal(path, "/"))
         return make_below(tree->store, STAGE);
     return pin_below(tree->root, path);
 }
 
 static int mounted(struct mount_tree *tree, const char *what, const char *path, int r)
 {
-    if (r == 0 && equal(path, "/")) {
+    if (r == 0 && text_equal(path, "/")) {
         close_fd(&tree->root);
         tree->root = pin_below(tree->store, STAGE);
         /* Or the tree would appear inside itself, with any folder above the stage. */
@@ -115,7 +115,7 @@ static int make_layer(const struct mount_tree *tree, int layer, const char *path
 
 static int open_layer(const struct mount_tree *tree, const char *path, int lower)
 {
-    auto_free char *name = layer_name(path);
+    auto_free char *name = session_layer_name(path);
     auto_close int layer = -1;
     struct stat st;
     int r;

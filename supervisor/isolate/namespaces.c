@@ -32,7 +32,7 @@ static int refused(struct error *error, int code, const char *what)
         auto_buf text = { 0 };
 
         if (read_file_at(AT_FDCWD, restrictions[i].file, 16, &text) == 0 &&
-            equal(buf_text(&text), restrictions[i].value))
+            text_equal(buf_text(&text), restrictions[i].value))
             remedy = restrictions[i].remedy;
     }
     return fail(error, code, "cannot %s: %s; %s", what, strerror(-code), remedy);

@@ -43,11 +43,11 @@ static int add_top(struct strv *tops, const char *place)
     struct stat st, above;
 
     copy_text(path, sizeof(path), place);
-    while (!equal(path, "/") && (lstat(path, &st) < 0 || S_ISREG(st.st_mode)))
+    while (!text_equal(path, "/") && (lstat(path, &st) < 0 || S_ISREG(st.st_mode)))
         path_cut_name(path);
     if (is_kernel_path(path) || !is_writable_folder(path, &st))
         return 0;
-    while (!equal(path, "/") && st.st_uid == geteuid() && st.st_gid == getegid()) {
+    while (!text_equal(path, "/") && st.st_uid == geteuid() && st.st_gid == getegid()) {
         copy_text(parent, sizeof(parent), path);
         path_cut_name(parent);
         if (!is_writable_folder(parent, &above) || above.st_dev != st.st_dev)
@@ -145,7 +145,7 @@ static bool still_applies(const struct mount_tree *tree, const struct rule *rule
 static int keep_read_only(struct mount_tree *tree, const char *path, const char *why)
 {
     /* The broker lets a process write a few of its own files in /proc. */
-    int r = mount_tree_bind(tree, path, path, equal(path, "/proc") ? 0 : MOUNT_ATTR_RDONLY);
+    int r = mount_tree_bind(tree, path, path, text_equal(path, "/proc") ? 0 : MOUNT_ATTR_RDONLY);
 
     if (r < 0)
         return r;
@@ -154,7 +154,7 @@ static int keep_read_only(struct mount_tree *tree, const char *path, const char 
 
 static int open_up(struct mount_tree *tree, const char *path)
 {
-    bool temporary = among(path, "/tmp /var/tmp /dev/shm");
+    bool temporary = word_in_list(path, "/tmp /var/tmp /dev/shm");
     int r = mount_tree_add_rule(tree, EFFECT_OPENING, SUBJECT_OTHER, "the quarantine", path);
 
     if (r < 0)
@@ -166,7 +166,7 @@ static int open_up(struct mount_tree *tree, const char *path)
 /* The host may have removed a folder since it was found, or the session in an earlier run. */
 static int unless_gone(const char *path, int r)
 {
-    if (r == -ENOENT && !equal(path, "/"))
+    if (r == -ENOENT && !text_equal(path, "/"))
         return 0;
     return r;
 }
@@ -212,7 +212,7 @@ static int cover_for_root(struct mount_tree *tree, const char *path, size_t *cou
         r = keep_read_only(tree, path, "no overlay can lie over it");
     else if (r == 0)
         r = open_up(tree, path);
-    for (size_t i = 0; r == 0 && equal(path, "/") && i < COUNT(kernel_folders); i++)
+    for (size_t i = 0; r == 0 && text_equal(path, "/") && i < COUNT(kernel_folders); i++)
         r = keep_read_only(tree, kernel_folders[i], "it belongs to the kernel");
     return unless_gone(path, r);
 }
@@ -238,7 +238,7 @@ static int cover_host(struct mount_tree *tree)
     if (tree->owns_one_id)
         r = keep_read_only(tree, "/proc", "it belongs to the kernel");
     for (size_t i = 0; r == 0 && i < tops.count; i++)
-        if (!i || !equal(tops.items[i], tops.items[i - 1])) {
+        if (!i || !text_equal(tops.items[i], tops.items[i - 1])) {
             if (tree->owns_one_id)
                 r = cover_for_user(tree, tops.items[i], 0, &count);
             else

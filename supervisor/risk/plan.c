@@ -115,7 +115,7 @@ static void follow_cd(const struct plan *plan, size_t index, struct risky_comman
 static bool follows_a_program(const struct plan *plan, const struct line_command *command)
 {
     while (command-- > plan->line.commands)
-        if (!equal(command->words.items[0], "cd"))
+        if (!text_equal(command->words.items[0], "cd"))
             return true;
     return false;
 }
@@ -133,7 +133,7 @@ int plan_next_risky_command(const struct plan *plan, enum risk_moment depth, str
         int r;
 
         risky->argv = command->words.items;
-        if (plan->is_line && among(risky->argv[0], "cd pushd popd"))
+        if (plan->is_line && word_in_list(risky->argv[0], "cd pushd popd"))
             follow_cd(plan, risky->next - 1, risky);
         risk_free(&risky->risk);
         r = risk_judge(risky->argv, depth, &settings->risk_ask, &settings->risk_run, &risky->risk);

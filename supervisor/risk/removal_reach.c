@@ -76,7 +76,7 @@ static bool is_selective(const struct risk *risk)
     if (risk->effect != TARGETS_SEARCHED)
         return false;
     for (size_t i = 1; i < risk->command.count; i++)
-        if (*risk->command.items[i] == '-' && !among(risk->command.items[i], no_tests))
+        if (*risk->command.items[i] == '-' && !word_in_list(risk->command.items[i], no_tests))
             return true;
     return false;
 }

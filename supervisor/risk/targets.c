@@ -19,7 +19,7 @@ char *risk_target_resolve(const struct risk_context *context, const char *target
     /* Links in /proc mean something else to the command than to us. */
     if (path_within(target, "/proc") || path_within(target, "/dev/fd"))
         return NULL;
-    if (!*name || among(name, ". ..")) {
+    if (!*name || word_in_list(name, ". ..")) {
         resolve_links(world, context->cwd, target, NULL, &resolved);
         return take_pointer(&resolved);
     }

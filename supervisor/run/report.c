@@ -16,7 +16,8 @@
 
 static bool names_descriptor(const char *path)
 {
-    return among(path, "/dev/stdout /dev/stderr") || path_within(path, "/dev/fd") || path_within(path, "/proc/self/fd");
+    return word_in_list(path, "/dev/stdout /dev/stderr") || path_within(path, "/dev/fd") ||
+           path_within(path, "/proc/self/fd");
 }
 
 static int hold_stream(struct report *report, int flags)

@@ -75,7 +75,7 @@ static bool has_listed_home(const struct world *world)
     const char *listed = listed_home();
     auto_free char *resolved = NULL;
 
-    return listed && resolve_links(world, "/", listed, NULL, &resolved) == 0 && equal(resolved, world->home);
+    return listed && resolve_links(world, "/", listed, NULL, &resolved) == 0 && text_equal(resolved, world->home);
 }
 
 /* Inside a run stile can grant nothing, and reading a hidden `.env` would count as a denial. */

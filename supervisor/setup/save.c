@@ -25,7 +25,7 @@ static bool is_text(const json_t *item, const char *text)
 {
     auto_free char *bytes = json_to_bytes(item);
 
-    return bytes && equal(bytes, text);
+    return bytes && text_equal(bytes, text);
 }
 
 static int append(json_t *object, const char *member, const char *text)

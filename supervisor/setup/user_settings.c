@@ -109,13 +109,13 @@ static int follow_config_home(struct setup *setup, const char *value)
         moved = NULL;
     if (!moved)
         return -ENOMEM;
-    if (equal(moved, world->settings))
+    if (text_equal(moved, world->settings))
         return 0;
     if (resolve_links(world, "/", named, NULL, &folder) < 0 ||
         resolve_links(world, "/", moved, NULL, &moved_file) < 0 ||
         resolve_links(world, "/", world->settings, NULL, &usual_file) < 0)
         return -ENOMEM;
-    if (equal(moved_file, usual_file))
+    if (text_equal(moved_file, usual_file))
         return 0;
     if (trusted_variable(world, "XDG_CONFIG_HOME") && !could_be_planted(setup, named, folder)) {
         world->other_settings = world->settings;

@@ -9,7 +9,7 @@ const char *shown_path(const struct setup *setup, const char *path)
     const char *cwd = setup->world.cwd;
     const char *rest = NULL;
 
-    if (cwd && !equal(cwd, "/"))
+    if (cwd && !text_equal(cwd, "/"))
         rest = path_below(path, cwd);
     if (rest && *rest)
         return rest;

@@ -26,7 +26,7 @@ static void check_words(char *const *argv, size_t count)
     risk_is_go_between(argv);
     require(mask_secrets(argv, &values, &masked) == 0 && masked.count == count);
     for (size_t i = 0; i < count; i++)
-        require(equal(masked.items[i], argv[i]) || strstr(masked.items[i], "***"));
+        require(text_equal(masked.items[i], argv[i]) || strstr(masked.items[i], "***"));
 }
 
 void fuzz_one(const char *bytes, size_t length)

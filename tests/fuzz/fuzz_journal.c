@@ -1,5 +1,5 @@
 /* An undo journal, less its header, and the tree of files that it comes to. Nothing is restored. */
-#include "store/undo/story.h"
+#include "store/undo/change_tree.h"
 #include "tests/fuzz/fuzz.h"
 
 /* An undo follows these paths, so none may climb or be empty. */
@@ -28,34 +28,34 @@ static void check_rewriting(const char *bytes, size_t length)
     require(first.length == second.length && memcmp(first.data, second.data, first.length) == 0);
 }
 
-static int tell(struct story *story, const char *bytes, size_t length)
+static int tell(struct change_tree *tree, const char *bytes, size_t length)
 {
     struct record record;
     ssize_t used;
 
     for (size_t at = 0; (used = record_parse(bytes + at, length - at, &record)) > 0; at += (size_t)used) {
-        int r = story_add(story, &record);
+        int r = change_tree_add(tree, &record);
 
         if (r < 0)
             return r;
     }
-    return story_finish(story);
+    return change_tree_finish(tree);
 }
 
 void fuzz_one(const char *bytes, size_t length)
 {
-    auto_story story = { 0 };
-    int r = tell(&story, bytes, length);
+    auto_change_tree tree = { 0 };
+    int r = tell(&tree, bytes, length);
 
     check_rewriting(bytes, length);
     require(r == 0 || r == -EBADMSG);
-    for (size_t i = 0; r == 0 && i < story.count; i++) {
-        const struct node *node = story.nodes[i];
+    for (size_t i = 0; r == 0 && i < tree.count; i++) {
+        const struct node *node = tree.nodes[i];
 
-        require(!node->is_in || story_find(&story, node->is_in, node->name) == node);
-        require(node->is_in || story_find_departed(&story, node->was_in, node->first_name) == node);
+        require(!node->is_in || change_tree_find(&tree, node->is_in, node->name) == node);
+        require(node->is_in || change_tree_find_departed(&tree, node->was_in, node->first_name) == node);
         require(node_is_made(node) + node_is_gone(node) + node_is_moved(node) <= node_is_changed(node));
-        check_path(node, path_now);
-        check_path(node, path_before);
+        check_path(node, node_path_now);
+        check_path(node, node_path_before);
     }
 }

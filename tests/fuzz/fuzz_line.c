@@ -22,7 +22,7 @@ static const char *const machine[] = {
 static bool same_words(const struct strv *a, const struct strv *b)
 {
     for (size_t i = 0; i < a->count && a->count == b->count; i++)
-        if (!equal(a->items[i], b->items[i]))
+        if (!text_equal(a->items[i], b->items[i]))
             return false;
     return a->count == b->count;
 }
@@ -44,15 +44,15 @@ static void check_escapes(const char *text)
     auto_free char *again = json_to_bytes(string);
     auto_buf shown = { 0 };
 
-    require(again && equal(again, text));
+    require(again && text_equal(again, text));
     escape_for_terminal(&shown, text, strlen(text));
     require(is_fit_for_terminal(buf_text(&shown), shown.length) && !strchr(buf_text(&shown), '\n'));
 }
 
 static bool is_listed(const struct strv *words)
 {
-    return among(words->items[0], "cd tail") ||
-           (words->count > 1 && equal(words->items[0], "git") && among(words->items[1], "push commit"));
+    return word_in_list(words->items[0], "cd tail") ||
+           (words->count > 1 && text_equal(words->items[0], "git") && word_in_list(words->items[1], "push commit"));
 }
 
 static void check_allowlist(const struct line *line)

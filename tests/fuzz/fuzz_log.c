@@ -17,7 +17,7 @@ static void store(int folder, const char *bytes, size_t length)
 }
 
 /* Shows the log or, with no view, verifies it. */
-static int show(int folder, const struct view *view)
+static int show(int folder, const struct log_view *view)
 {
     auto_free char *shown = NULL;
     FILE *real = stdout;
@@ -26,7 +26,7 @@ static int show(int folder, const struct view *view)
     int r;
 
     stdout = open_memstream(&shown, &length);
-    r = view ? view_log(folder, "run", view, &error) : print_log_check(folder, "run", NULL, &error);
+    r = view ? print_log_view(folder, "run", view, &error) : print_log_check(folder, "run", NULL, &error);
     fclose(stdout);
     stdout = real;
     require(is_fit_for_terminal(shown, length) && (r >= 0 || *error.text));
@@ -36,14 +36,14 @@ static int show(int folder, const struct view *view)
 /* Appends each line with the hash that the writer would give it. */
 static void read_and_chain(int folder, const char *bytes, size_t length, struct buf *chained)
 {
-    auto_reader reader = { .fd = -1 };
+    auto_log_reader reader = { .fd = -1 };
     char hash[HASH_SIZE] = "", next[HASH_SIZE];
     struct error error;
     size_t at = 0;
 
-    if (reader_open(&reader, folder, "run", &error) < 0)
+    if (log_reader_open(&reader, folder, "run", &error) < 0)
         return;
-    for (; reader_next(&reader) > 0; at += reader.length) {
+    for (; log_reader_next(&reader) > 0; at += reader.length) {
         require(reader.length <= length - at && memcmp(reader.line, bytes + at, reader.length) == 0);
         require(memchr(reader.line, '\n', reader.length) == reader.line + reader.length - 1);
         buf_add(chained, reader.line, reader.length);
@@ -61,9 +61,9 @@ void fuzz_one(const char *bytes, size_t length)
     auto_buf chained = { 0 };
 
     store(folder, bytes, length);
-    show(folder, &(struct view){ 0 });
-    show(folder, &(struct view){ .events = ~0U });
-    show(folder, &(struct view){ .paths = { (char *[]){ "/p", NULL }, 1 } });
+    show(folder, &(struct log_view){ 0 });
+    show(folder, &(struct log_view){ .events = ~0U });
+    show(folder, &(struct log_view){ .paths = { (char *[]){ "/p", NULL }, 1 } });
     show(folder, NULL);
     read_and_chain(folder, bytes, length, &chained);
     if (!chained.length)

@@ -64,7 +64,7 @@ static void check_quoting(const char *path)
     pattern_quote(&quoted, path);
     require(!pattern_wildcard(buf_text(&quoted)) && pattern_relate(buf_text(&quoted), path, false) == SAME);
     pattern_unquote(&again, buf_text(&quoted), quoted.length);
-    require(equal(buf_text(&again), path));
+    require(text_equal(buf_text(&again), path));
 }
 
 void fuzz_one(const char *bytes, size_t length)

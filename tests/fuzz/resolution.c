@@ -120,7 +120,7 @@ static const char *compare_file(int pinned, const char *name, const struct place
     expected = name ? path_join(path, name) : strdup(path);
     if (!name && (st.st_dev != place->st.st_dev || st.st_ino != place->st.st_ino))
         return "another file";
-    return place->placement == PLACE_KNOWN && equal(place->path, expected) ? NULL : "another path";
+    return place->placement == PLACE_KNOWN && text_equal(place->path, expected) ? NULL : "another path";
 }
 
 /* For a call that makes or removes a name, the kernel resolves the folder alone. */
@@ -137,7 +137,7 @@ static const char *compare_name(const struct query *query, int result, const str
     *ret_kernel = pinned = ask_kernel(query, folder, O_DIRECTORY);
     if (pinned < 0 || result < 0)
         return pinned == result ? NULL : "another result";
-    if (!*path_name(path) || among(path_name(path), ". .."))
+    if (!*path_name(path) || word_in_list(path_name(path), ". .."))
         return place->dots ? NULL : "dots were missed";
     if (place->exists != (fstatat(pinned, path_name(path), &st, AT_SYMLINK_NOFOLLOW) == 0))
         return "it is wrong on whether the name exists";
@@ -159,7 +159,7 @@ static void look_up(struct maze *maze, struct broker *broker, struct tally *tall
     static const uint64_t limits[] = { RESOLVE_BENEATH, RESOLVE_IN_ROOT, RESOLVE_NO_SYMLINKS, RESOLVE_NO_MAGICLINKS,
                                        RESOLVE_NO_XDEV };
     const struct call call = { .tid = getpid() };
-    struct job job = { broker, { &call, call.tid } };
+    struct trap trap = { broker, { &call, call.tid } };
     struct query query = { { AT_FDCWD }, (enum lookup)draw(&maze->dice, 3) };
     auto_buf path = { 0 };
     auto_place(place);
@@ -171,14 +171,14 @@ static void look_up(struct maze *maze, struct broker *broker, struct tally *tall
     if (draw(&maze->dice, 2))
         query.operand.fd = maze->folders[draw(&maze->dice, maze->count)];
     if (query.lookup == LOOKUP_NAME) {
-        result = resolve(&job, &query.operand, LOOKUP_NAME, &place);
+        result = path_resolve(&trap, &query.operand, LOOKUP_NAME, &place);
         difference = compare_name(&query, result, &place, &kernel);
     } else {
-        job.request.resolve = query.limits = draw(&maze->dice, 3) ? 0 : ONE_OF(&maze->dice, limits);
-        result = resolve_existing(&job, &query.operand, query.lookup == LOOKUP_FOLLOW, &place);
+        trap.arguments.resolve = query.limits = draw(&maze->dice, 3) ? 0 : ONE_OF(&maze->dice, limits);
+        result = path_resolve_existing(&trap, &query.operand, query.lookup == LOOKUP_FOLLOW, &place);
         difference = compare(&query, result, &place, &kernel);
     }
-    caller_free(&job.caller);
+    caller_free(&trap.caller);
     if (difference) {
         printf("seed %llu, in %s: %s: \"%s\" from descriptor %d, lookup %d, limits %#llx: kernel %d, stile %d %s\n",
                (unsigned long long)maze->seed, maze->top, difference, query.operand.path, query.operand.fd,

@@ -119,7 +119,7 @@ int main(int argc, char **argv)
     CLEANUP(seeds_free) struct seeds seeds = { 0 };
     uint64_t dice = 1;
 
-    if (argc != 3 && (argc != 4 || !equal(argv[2], "--write")))
+    if (argc != 3 && (argc != 4 || !text_equal(argv[2], "--write")))
         errx(2, "usage: SEEDS ROUNDS, or SEEDS --write FOLDER");
     read_seeds(argv[1], &seeds);
     if (argc == 4) {

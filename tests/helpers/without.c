@@ -56,8 +56,8 @@ static void answer_calls(int listener, int abi)
     }
 }
 
-/* The listener's keeper is forked before the filter exists, twice so that it is no child of the program's. */
-static int start_keeper(int abi)
+/* The listener's holder is forked before the filter exists, twice so that it is no child of the program's. */
+static int start_holder(int abi)
 {
     int pair[2], number;
     pid_t parent = getpid();
@@ -88,15 +88,15 @@ static void remove_feature(const struct feature *feature)
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
     };
     const struct sock_fprog program = { sizeof code / sizeof *code, code };
-    int keeper = feature->action == SECCOMP_RET_USER_NOTIF ? start_keeper(feature->abi) : -1, listener;
+    int holder = feature->action == SECCOMP_RET_USER_NOTIF ? start_holder(feature->abi) : -1, listener;
 
     prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
     listener =
-        (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, keeper < 0 ? 0 : SECCOMP_FILTER_FLAG_NEW_LISTENER, &program);
+        (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, holder < 0 ? 0 : SECCOMP_FILTER_FLAG_NEW_LISTENER, &program);
     if (listener < 0)
         err(USAGE, "cannot load a filter");
-    /* The keeper hangs up once it has the listener. */
-    if (keeper >= 0 && (write(keeper, &listener, sizeof(listener)) < 0 || read(keeper, &listener, 1) < 0))
+    /* The holder hangs up once it has the listener. */
+    if (holder >= 0 && (write(holder, &listener, sizeof(listener)) < 0 || read(holder, &listener, 1) < 0))
         err(USAGE, "cannot hand over the listener");
 }
 

@@ -27,7 +27,7 @@ static const char *find_fact(const char *subject, const char *verb)
 
 static enum file_kind kind_of_name(const char *path)
 {
-    if (equal(path, "/tmp"))
+    if (text_equal(path, "/tmp"))
         return FILE_SHARED_FOLDER;
     if (path_within(PROJECT, path) || find_fact(path, "/"))
         return FILE_FOLDER;

@@ -37,3 +37,26 @@ test(
   protocol: 'tap',
   env: { 'CMOCKA_MESSAGE_OUTPUT': 'TAP', 'RISK_CASES': meson.current_source_dir() / 'risk_cases.txt' },
 )
+
+# These need a real disk, or the layers above the policy.
+scratch = static_library('scratch', 'scratch.c', dependencies: [supervisor, cmocka])
+foreach name, link_args : {
+  'decisions': [],
+  'ledger': [],
+  'os': [],
+  'store': [],
+  'undo': ['-Wl,--wrap=keep_by_copy,--wrap=keep_by_link'],
+}
+  test(
+    name,
+    executable(
+      'test_' + name,
+      'test_' + name + '.c',
+      link_with: scratch,
+      link_args: link_args,
+      dependencies: [supervisor, cmocka],
+    ),
+    protocol: 'tap',
+    env: { 'CMOCKA_MESSAGE_OUTPUT': 'TAP' },
+  )
+endforeach

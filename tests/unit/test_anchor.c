@@ -39,7 +39,7 @@ TEST(a_loop_stands_for_itself)
     assert_string_equal(resolved, "/loop");
 }
 
-TEST(a_guard_covers_its_target_and_pins_each_link)
+TEST(a_protection_covers_its_target_and_pins_each_link)
 {
     auto_sandbox box;
 
@@ -50,7 +50,7 @@ TEST(a_guard_covers_its_target_and_pins_each_link)
     check_allowed(&box.policy, NEED_MAKE_FILE, LIST(PROJECT "/links/other", PROJECT "/shared/other"));
 }
 
-TEST(a_guarding_wildcard_follows_the_links_that_it_matches)
+TEST(a_protecting_wildcard_follows_the_links_that_it_matches)
 {
     auto_sandbox box;
 
@@ -74,8 +74,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(links_resolve_as_in_the_kernel),
         cmocka_unit_test(a_loop_stands_for_itself),
-        cmocka_unit_test(a_guard_covers_its_target_and_pins_each_link),
-        cmocka_unit_test(a_guarding_wildcard_follows_the_links_that_it_matches),
+        cmocka_unit_test(a_protection_covers_its_target_and_pins_each_link),
+        cmocka_unit_test(a_protecting_wildcard_follows_the_links_that_it_matches),
         cmocka_unit_test(a_granting_wildcard_follows_none),
     };
 

@@ -47,9 +47,9 @@ TEST(a_list_is_terminated_like_argv)
 
 TEST(among_matches_whole_words)
 {
-    assert_true(among("diff", "status diff"));
-    assert_false(among("stat", "status diff"));
-    assert_false(among("", "status diff"));
+    assert_true(word_in_list("diff", "status diff"));
+    assert_false(word_in_list("stat", "status diff"));
+    assert_false(word_in_list("", "status diff"));
 }
 
 TEST(a_copy_that_does_not_fit_says_so)

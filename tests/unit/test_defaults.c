@@ -40,7 +40,7 @@ TEST(a_shared_temporary_folder_is_not_itself_changed)
     check_denied(&box.policy, NEED_REMOVE, LIST("/tmp", "/var/tmp", "/dev/shm"));
 }
 
-TEST(a_variable_moves_a_store_with_its_guards)
+TEST(a_variable_moves_a_store_with_its_protections)
 {
     auto_sandbox box;
 
@@ -74,7 +74,7 @@ TEST(no_grant_reaches_the_files_of_stile)
     check_denied(&box.policy, NEED_MOVE_TREE, LIST(HOME "/.config", "/tmp/state"));
 }
 
-TEST(a_project_that_ignores_case_guards_every_spelling)
+TEST(a_project_that_ignores_case_protects_every_spelling)
 {
     auto_sandbox box;
 
@@ -88,10 +88,10 @@ int main(void)
         cmocka_unit_test(the_project_is_writable_less_the_settings_at_its_top),
         cmocka_unit_test(stores_are_writable_less_what_runs_later),
         cmocka_unit_test(a_shared_temporary_folder_is_not_itself_changed),
-        cmocka_unit_test(a_variable_moves_a_store_with_its_guards),
+        cmocka_unit_test(a_variable_moves_a_store_with_its_protections),
         cmocka_unit_test(a_place_that_leads_to_the_home_is_ignored_with_a_warning),
         cmocka_unit_test(no_grant_reaches_the_files_of_stile),
-        cmocka_unit_test(a_project_that_ignores_case_guards_every_spelling),
+        cmocka_unit_test(a_project_that_ignores_case_protects_every_spelling),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

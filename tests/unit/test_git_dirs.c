@@ -45,7 +45,7 @@ TEST(configured_hooks_and_included_files_stay_closed)
                  LIST(PROJECT "/team.config", PROJECT "/.husky/pre-commit", HOME "/.cache/hooks/pre-commit"));
 }
 
-TEST(a_submodule_with_a_slash_in_its_name_is_guarded)
+TEST(a_submodule_with_a_slash_in_its_name_is_protected)
 {
     auto_sandbox box;
 
@@ -108,7 +108,7 @@ int main(void)
         cmocka_unit_test(a_pointer_and_its_target_are_closed),
         cmocka_unit_test(the_option_opens_all_but_what_git_runs),
         cmocka_unit_test(configured_hooks_and_included_files_stay_closed),
-        cmocka_unit_test(a_submodule_with_a_slash_in_its_name_is_guarded),
+        cmocka_unit_test(a_submodule_with_a_slash_in_its_name_is_protected),
         cmocka_unit_test(a_linked_work_tree_opens_the_repository_that_points_back),
         cmocka_unit_test(a_submodule_opens_the_directory_that_names_it),
         cmocka_unit_test(a_stray_pointer_opens_nothing),

@@ -276,7 +276,7 @@ static bool predict(const struct line *line, struct buf *out)
     bool runs = true;
 
     for (const struct line_command *command = line->commands; command < line->commands + line->count; command++) {
-        if (!equal(command->words.items[0], "P"))
+        if (!text_equal(command->words.items[0], "P"))
             return false;
         if (command->follows != '|')
             runs = command->follows != 'o';
@@ -341,7 +341,7 @@ static void compare_with(const char *shell, uint64_t seed)
         if (line.obstacle || !predict(&line, &expected))
             continue;
         run_in_shell(shell, folder, buf_text(&text), &printed);
-        check(equal(buf_text(&printed), buf_text(&expected)), "%s\nprints %s\n   not %s", buf_text(&text),
+        check(text_equal(buf_text(&printed), buf_text(&expected)), "%s\nprints %s\n   not %s", buf_text(&text),
               buf_text(&printed), buf_text(&expected));
         left--;
     }

@@ -32,7 +32,7 @@ static bool is_joined(const struct strv *list, const char *expected)
 
     for (size_t i = 0; i < list->count; i++)
         buf_printf(&text, "%s%s", i ? " " : "", list->items[i]);
-    return equal(buf_text(&text), expected);
+    return text_equal(buf_text(&text), expected);
 }
 
 /* Every shorter form of a command, such as one that ends in an option without its value, gets a whole answer. */
@@ -68,7 +68,7 @@ TEST(listed_lines_have_their_kind)
         assert_int_equal(risk_judge((char *[]){ "sh", "-c", text, NULL }, JUDGE_AHEAD, NULL, NULL, &risk), 0);
         judge_prefixes(text);
         count++;
-        if (!equal(kind_of(&risk), kind)) {
+        if (!text_equal(kind_of(&risk), kind)) {
             print_error("%s, not %s: %s\n", kind_of(&risk), kind, text);
             wrong++;
         }
@@ -176,7 +176,7 @@ TEST(the_user_adds_and_spares_commands)
 
         split(row->text, &words);
         assert_int_equal(risk_judge(words.items, JUDGE_AHEAD, &ask, &run, &risk), 0);
-        check(equal(kind_of(&risk), row->kind), "%s", row->text);
+        check(text_equal(kind_of(&risk), row->kind), "%s", row->text);
     }
 }
 

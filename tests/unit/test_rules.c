@@ -7,10 +7,10 @@
 #define auto_policy CLEANUP(policy_free) struct policy
 
 static const struct rule default_grant = { EFFECT_READ_WRITE, ORIGIN_DEFAULT };
-static const struct rule default_guard = { EFFECT_READ_ONLY, ORIGIN_DEFAULT };
+static const struct rule default_protect = { EFFECT_READ_ONLY, ORIGIN_DEFAULT };
 static const struct rule user_grant = { EFFECT_READ_WRITE, ORIGIN_USER };
-static const struct rule user_guard = { EFFECT_READ_ONLY, ORIGIN_USER };
-static const struct rule own_guard = { EFFECT_READ_ONLY, ORIGIN_ALWAYS };
+static const struct rule user_protect = { EFFECT_READ_ONLY, ORIGIN_USER };
+static const struct rule own_protect = { EFFECT_READ_ONLY, ORIGIN_ALWAYS };
 static const struct rule opening = { EFFECT_OPENING, ORIGIN_DEFAULT };
 
 static void add(struct policy *policy, const struct rule *kind, const char *pattern)
@@ -40,35 +40,35 @@ TEST(without_a_rule_every_need_is_denied)
     }
 }
 
-TEST(a_guard_yields_only_to_a_grant_that_names_it)
+TEST(a_protection_yields_only_to_a_grant_that_names_it)
 {
     static const struct {
-        const struct rule *guard, *grant;
+        const struct rule *protection, *grant;
         const char *granted;
         bool lifted;
     } rows[] = {
-        { &default_guard, &user_grant, "/p/g", true },
-        { &default_guard, &user_grant, "/p/g/in", true },
-        { &default_guard, &opening, "/p/g/in", true },
-        { &default_guard, &user_grant, "/p/g/other", false },
-        { &default_guard, &user_grant, "/p", false },
-        { &default_guard, &user_grant, "/p/*", false },
-        { &default_guard, &default_grant, "/p/g/in", false },
-        { &user_guard, &user_grant, "/p/g/in", false },
-        { &user_guard, &opening, "/p/g", false },
-        { &own_guard, &user_grant, "/p/g", false },
+        { &default_protect, &user_grant, "/p/g", true },
+        { &default_protect, &user_grant, "/p/g/in", true },
+        { &default_protect, &opening, "/p/g/in", true },
+        { &default_protect, &user_grant, "/p/g/other", false },
+        { &default_protect, &user_grant, "/p", false },
+        { &default_protect, &user_grant, "/p/*", false },
+        { &default_protect, &default_grant, "/p/g/in", false },
+        { &user_protect, &user_grant, "/p/g/in", false },
+        { &user_protect, &opening, "/p/g", false },
+        { &own_protect, &user_grant, "/p/g", false },
     };
 
     for_rows(row, rows) {
-        auto_policy guard_first, grant_first;
+        auto_policy protect_first, grant_first;
 
-        start(&guard_first);
-        add(&guard_first, row->guard, "/p/g");
-        add(&guard_first, row->grant, row->granted);
+        start(&protect_first);
+        add(&protect_first, row->protection, "/p/g");
+        add(&protect_first, row->grant, row->granted);
         start(&grant_first);
         add(&grant_first, row->grant, row->granted);
-        add(&grant_first, row->guard, "/p/g");
-        check(policy_allows(&guard_first, "/p/g/in/file", NEED_CONTENT) == row->lifted, "row %td", row - rows);
+        add(&grant_first, row->protection, "/p/g");
+        check(policy_allows(&protect_first, "/p/g/in/file", NEED_CONTENT) == row->lifted, "row %td", row - rows);
         check(policy_allows(&grant_first, "/p/g/in/file", NEED_CONTENT) == row->lifted, "row %td", row - rows);
     }
 }
@@ -82,24 +82,24 @@ TEST(an_opening_grants_nothing)
     check_denied(&policy, NEED_CONTENT, LIST("/q/file"));
 }
 
-TEST(a_ruling_names_the_firmest_guard_and_the_nearest_grant)
+TEST(a_ruling_names_the_firmest_protect_and_the_nearest_grant)
 {
     auto_policy policy;
 
     start(&policy);
-    add(&policy, &default_guard, "/p/g");
-    add(&policy, &own_guard, "/p/g/own");
+    add(&policy, &default_protect, "/p/g");
+    add(&policy, &own_protect, "/p/g/own");
     add(&policy, &user_grant, "/p/near");
     assert_string_equal(policy_judge(&policy, "/p/g/own/file", NEED_CONTENT).rule->path, "/p/g/own");
     assert_string_equal(policy_judge(&policy, "/p/near/file", NEED_CONTENT).rule->path, "/p/near");
 }
 
-TEST(the_way_to_a_guard_appears_only_by_mkdir_and_stays)
+TEST(the_way_to_a_protect_appears_only_by_mkdir_and_stays)
 {
     auto_policy policy;
 
     start(&policy);
-    add(&policy, &user_guard, "/p/a/b/guarded");
+    add(&policy, &user_protect, "/p/a/b/guarded");
     for (enum need need = NEED_CONTENT; need <= NEED_MOVE_TREE; need++) {
         bool keeps_the_way = need == NEED_CONTENT || need == NEED_ATTRIBUTES || need == NEED_MAKE_FOLDER;
 
@@ -115,7 +115,7 @@ TEST(a_wildcard_pins_trees_but_not_files)
     auto_policy policy;
 
     start(&policy);
-    add(&policy, &user_guard, "/p/*/secret");
+    add(&policy, &user_protect, "/p/*/secret");
     check_denied(&policy, NEED_MOVE_TREE, LIST("/p/any"));
     check_denied(&policy, NEED_MAKE_TREE, LIST("/p/any"));
     check_allowed(&policy, NEED_MAKE_FILE, LIST("/p/any"));
@@ -144,12 +144,12 @@ TEST(a_file_that_the_user_grants_can_be_made_but_not_as_a_link)
     check_denied(&policy, NEED_MAKE_TREE, LIST("/h/notes"));
 }
 
-TEST(ignoring_case_widens_guards_and_never_grants)
+TEST(ignoring_case_widens_protections_and_never_grants)
 {
     auto_policy policy;
 
     start(&policy);
-    add(&policy, &default_guard, "/p/.git");
+    add(&policy, &default_protect, "/p/.git");
     check_allowed(&policy, NEED_CONTENT, LIST("/p/.GIT/config"));
     policy.ignore_case = true;
     check_denied(&policy, NEED_CONTENT, LIST("/p/.GIT/config", "/P/file"));
@@ -163,9 +163,9 @@ TEST(a_full_policy_refuses_more_rules)
     start(&policy);
     for (int i = 1; i < MAX_RULES; i++) {
         snprintf(pattern, sizeof(pattern), "/%d", i);
-        add(&policy, i % 2 ? &user_grant : &default_guard, pattern);
+        add(&policy, i % 2 ? &user_grant : &default_protect, pattern);
     }
-    assert_int_equal(policy_add(&policy, &user_guard, "/more"), -E2BIG);
+    assert_int_equal(policy_add(&policy, &user_protect, "/more"), -E2BIG);
 }
 
 TEST(only_expected_denials_are_harmless)
@@ -185,14 +185,14 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(without_a_rule_every_need_is_denied),
-        cmocka_unit_test(a_guard_yields_only_to_a_grant_that_names_it),
+        cmocka_unit_test(a_protection_yields_only_to_a_grant_that_names_it),
         cmocka_unit_test(an_opening_grants_nothing),
-        cmocka_unit_test(a_ruling_names_the_firmest_guard_and_the_nearest_grant),
-        cmocka_unit_test(the_way_to_a_guard_appears_only_by_mkdir_and_stays),
+        cmocka_unit_test(a_ruling_names_the_firmest_protect_and_the_nearest_grant),
+        cmocka_unit_test(the_way_to_a_protect_appears_only_by_mkdir_and_stays),
         cmocka_unit_test(a_wildcard_pins_trees_but_not_files),
         cmocka_unit_test(a_writable_root_appears_only_by_mkdir),
         cmocka_unit_test(a_file_that_the_user_grants_can_be_made_but_not_as_a_link),
-        cmocka_unit_test(ignoring_case_widens_guards_and_never_grants),
+        cmocka_unit_test(ignoring_case_widens_protections_and_never_grants),
         cmocka_unit_test(a_full_policy_refuses_more_rules),
         cmocka_unit_test(only_expected_denials_are_harmless),
     };

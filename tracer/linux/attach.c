@@ -13,7 +13,7 @@
 #define OPTIONS (PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK | PTRACE_O_TRACECLONE | PTRACE_O_TRACEEXEC)
 
 /* A thread in a wait that no signal ends may never stop, and the tracer thread may wait for a lock of the asker's. */
-#define PATIENCE_MS 5000
+#define TIMEOUT_MS 5000
 /* How long a released thread is kept free for its debugger, and how often it is tried again after that. */
 #define RELEASE_MS 100
 #define MAX_RELEASED 4096
@@ -213,7 +213,7 @@ static int begin_reading_registers(struct attach *attach, const struct attach_re
     return 0;
 }
 
-void attach_attend(struct attach *attach)
+void attach_handle_wake(struct attach *attach)
 {
     struct attach_request *request;
     eventfd_t count;
@@ -237,7 +237,7 @@ static bool await_change(struct attach *attach, const struct timespec *until)
 
 static int submit(struct attach *attach, struct attach_request request)
 {
-    struct timespec until = moment_in(CLOCK_MONOTONIC, PATIENCE_MS);
+    struct timespec until = moment_in(CLOCK_MONOTONIC, TIMEOUT_MS);
 
     pthread_mutex_lock(&attach->lock);
     LIST_INSERT_HEAD(&attach->requests, &request, link);
@@ -305,7 +305,7 @@ void attach_watch_signals(struct attach *attach, const struct call *call)
 
 int attach_release(struct attach *attach, const struct call *call, pid_t tid)
 {
-    struct timespec until = moment_in(CLOCK_MONOTONIC, PATIENCE_MS);
+    struct timespec until = moment_in(CLOCK_MONOTONIC, TIMEOUT_MS);
 
     if (submit(attach, (struct attach_request){ .perform = begin_release, .tid = tid }) < 0)
         return 0;
@@ -364,7 +364,7 @@ int attach_want_registers(struct attach *attach, const struct call *call, struct
 
 void attach_await_registers(struct attach *attach, const struct call *call, const struct registers *room)
 {
-    struct timespec until = moment_in(CLOCK_MONOTONIC, PATIENCE_MS);
+    struct timespec until = moment_in(CLOCK_MONOTONIC, TIMEOUT_MS);
     struct attached_thread *thread;
 
     pthread_mutex_lock(&attach->lock);

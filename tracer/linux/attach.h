@@ -15,7 +15,7 @@
 
 struct attach {
     const struct broker *broker;
-    int wake; /* an eventfd, readable when attach_attend() has work */
+    int wake; /* an eventfd, readable when attach_handle_wake() has work */
     pthread_mutex_t lock;
     pthread_cond_t changed;
     LIST_HEAD(, attach_request) requests;
@@ -28,7 +28,7 @@ struct attach {
 int attach_init(struct attach *attach, const struct broker *broker);
 
 /* The tracer thread's part; see struct service. */
-void attach_attend(struct attach *attach);
+void attach_handle_wake(struct attach *attach);
 bool attach_observe(struct attach *attach, pid_t tid, int *status);
 
 /* Around the serving of each call. The first returns whether the thread is traced. */

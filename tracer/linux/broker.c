@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/floor.h"
-#include "tracer/linux/job.h"
+#include "tracer/linux/trap.h"
 
 /* Each further serve_until_settled needs the disk to change, or a question to be answered, in mid-call. */
 #define MAX_ATTEMPTS 64
@@ -80,31 +80,31 @@ int broker_ready(struct broker *broker)
     return identity_confine_supervisor(&broker->identity);
 }
 
-static int serve_settled(struct job *job)
+static int serve_settled(struct trap *trap)
 {
-    job->reply.kind = REPLY_SETTLED;
+    trap->reply.kind = REPLY_SETTLED;
     return 0;
 }
 
 /* Such calls are the caller's own business; the broker only has to know that they were made. */
-static int serve_notice(struct job *job)
+static int serve_notice(struct trap *trap)
 {
-    const struct syscall_row *row = job->request.row;
-    struct identity *identity = &job->broker->identity;
+    const struct syscall_row *row = trap->arguments.row;
+    struct identity *identity = &trap->broker->identity;
     uint32_t own = row->kind == CALL_SET_UID ? identity->uid : identity->gid;
 
     if (row->kind == CALL_CHROOT)
-        job->broker->chrooted = true;
+        trap->broker->chrooted = true;
     if (row->kind == CALL_SET_RIGHTS)
         identity->changed = true;
     /* make and posix_spawn() set the ids that they have already. */
     for (size_t i = 0; i < row->count; i++)
-        if ((uint32_t)job->request.values[i] != own && (uint32_t)job->request.values[i] != UINT32_MAX)
+        if ((uint32_t)trap->arguments.values[i] != own && (uint32_t)trap->arguments.values[i] != UINT32_MAX)
             identity->changed = true;
-    return job_continue(job);
+    return trap_continue(trap);
 }
 
-static int (*const servers[CALL_KINDS])(struct job *job) = {
+static int (*const servers[CALL_KINDS])(struct trap *trap) = {
     [CALL_OPEN] = serve_open,
     [CALL_OPEN_HOW] = serve_open,
     [CALL_MKDIR] = serve_make,
@@ -143,37 +143,37 @@ static int (*const servers[CALL_KINDS])(struct job *job) = {
     [CALL_ATTACH] = serve_attach,
 };
 
-/* Tells the supervisor of the noted denial. JOB_AGAIN if it lets the path through. */
-static int report_denial(struct job *job)
+/* Tells the supervisor of the noted denial. TRAP_AGAIN if it lets the path through. */
+static int report_denial(struct trap *trap)
 {
-    const struct event_handlers *handlers = &job->broker->handlers;
-    const struct denial *denial = &job->denial;
+    const struct event_handlers *handlers = &trap->broker->handlers;
+    const struct denial *denial = &trap->denial;
     bool can_be_lifted = !denial->is_final && (!denial->reason || denial->grant != GRANT_NONE);
     enum verdict verdict;
 
     if (denial->reason)
-        job_debug(job, "%s %s: deny, as %s", denied_op_name(denial->op, denial->call), denial->path, denial->reason);
-    verdict = handlers->on_denial(handlers->context, &job->caller, denial);
-    if (job->caller.interruption)
-        return job->caller.interruption;
-    if (verdict != VERDICT_ALLOW || !can_be_lifted || strv_add(&job->passes, denial->path) < 0)
-        return job->refusal;
-    job_debug(job, "allowed by an answer");
-    return JOB_AGAIN;
+        trap_debug(trap, "%s %s: deny, as %s", denied_op_name(denial->op, denial->call), denial->path, denial->reason);
+    verdict = handlers->on_denial(handlers->context, &trap->caller, denial);
+    if (trap->caller.interruption)
+        return trap->caller.interruption;
+    if (verdict != VERDICT_ALLOW || !can_be_lifted || strv_add(&trap->passes, denial->path) < 0)
+        return trap->refusal;
+    trap_debug(trap, "allowed by an answer");
+    return TRAP_AGAIN;
 }
 
-static int serve_until_settled(struct job *job, const struct syscall_row *row)
+static int serve_until_settled(struct trap *trap, const struct syscall_row *row)
 {
     for (int i = 0; i < MAX_ATTEMPTS; i++) {
         int r;
 
-        job->reply = (struct reply){ REPLY_RESULT };
-        r = servers[row->kind](job);
+        trap->reply = (struct reply){ REPLY_RESULT };
+        r = servers[row->kind](trap);
 
-        job_act_as_supervisor(job);
-        if (r == JOB_REFUSED)
-            r = report_denial(job);
-        if (r != JOB_AGAIN)
+        trap_act_as_supervisor(trap);
+        if (r == TRAP_REFUSED)
+            r = report_denial(trap);
+        if (r != TRAP_AGAIN)
             return r;
     }
     return -EBUSY;
@@ -198,23 +198,23 @@ static bool is_unreadable(const struct caller *caller)
     return caller_read(caller, 0, &byte, 1) == -EPERM;
 }
 
-static int refuse_unreadable(struct job *job, const struct syscall_row *row)
+static int refuse_unreadable(struct trap *trap, const struct syscall_row *row)
 {
-    const struct identity *identity = &job->broker->identity;
+    const struct identity *identity = &trap->broker->identity;
 
-    job_refuse_call(job, row->name, "stile may not read this process's memory", -EPERM);
+    trap_refuse_call(trap, row->name, "stile may not read this process's memory", -EPERM);
     if (identity->changed && identity_loses_callers(identity)) {
-        job->denial.reason = "stile lacks CAP_SYS_PTRACE, so it may not read a process that changed its user or group";
-        job->denial.advice = "to allow it, start stile as that user, or give the container --cap-add SYS_PTRACE";
+        trap->denial.reason = "stile lacks CAP_SYS_PTRACE, so it may not read a process that changed its user or group";
+        trap->denial.advice = "to allow it, start stile as that user, or give the container --cap-add SYS_PTRACE";
     }
     if (yama_scope() > (identity_reads_anyone(identity) ? 2 : 1)) {
-        job->denial.reason = "kernel.yama.ptrace_scope keeps stile from reading the command's calls";
-        job->denial.advice = "to allow it, set kernel.yama.ptrace_scope to 1";
+        trap->denial.reason = "kernel.yama.ptrace_scope keeps stile from reading the command's calls";
+        trap->denial.advice = "to allow it, set kernel.yama.ptrace_scope to 1";
     }
-    return report_denial(job);
+    return report_denial(trap);
 }
 
-static int serve(struct job *job, const struct call *call)
+static int serve(struct trap *trap, const struct call *call)
 {
     bool foreign = call->arch != architecture.audit || (call->nr & X32_CALL_BIT);
     const struct syscall_row *row = NULL;
@@ -223,34 +223,34 @@ static int serve(struct job *job, const struct call *call)
     if (!foreign)
         row = syscall_row_for(call->nr, call->args);
     if (foreign) {
-        job_refuse_call(job, "32-bit-call", "only this processor's own system calls are checked", -ENOSYS);
-        return report_denial(job);
+        trap_refuse_call(trap, "32-bit-call", "only this processor's own system calls are checked", -ENOSYS);
+        return report_denial(trap);
     }
     if (!row)
         return -ENOSYS;
     if (is_probe(call))
         return -PROBE_ERRNO;
     if (!servers[row->kind]) {
-        job_refuse_call(job, row->name, text_or(row->why, "it is not allowed"), -EPERM);
-        return report_denial(job);
+        trap_refuse_call(trap, row->name, text_or(row->why, "it is not allowed"), -EPERM);
+        return report_denial(trap);
     }
     if (kernel_lacks(row))
         r = -ENOSYS;
     else
-        r = decode_call(&job->caller, row, &job->request);
+        r = decode_call(&trap->caller, row, &trap->arguments);
     if (r == DECODED_NOTHING)
         return 0;
     if (r == 0)
-        r = serve_until_settled(job, row);
-    if (r != -EPERM || !is_unreadable(&job->caller))
+        r = serve_until_settled(trap, row);
+    if (r != -EPERM || !is_unreadable(&trap->caller))
         return r;
-    return refuse_unreadable(job, row);
+    return refuse_unreadable(trap, row);
 }
 
-static void debug_call(const struct job *job, const struct call *call)
+static void debug_call(const struct trap *trap, const struct call *call)
 {
     const struct syscall_row *row = NULL;
-    const struct reply *reply = &job->reply;
+    const struct reply *reply = &trap->reply;
     auto_buf line = { 0 };
 
     if (call->arch == architecture.audit)
@@ -267,21 +267,21 @@ static void debug_call(const struct job *job, const struct call *call)
         buf_add_text(&line, " = a descriptor");
     else
         buf_add_text(&line, " goes on in the kernel");
-    log_debug("[%d] %s%s", call->tid, buf_text(&line), buf_text(&job->debug_notes));
+    log_debug("[%d] %s%s", call->tid, buf_text(&line), buf_text(&trap->debug_notes));
 }
 
 /* "Continue" is never a permission, so these are the only kinds that may go on in the kernel. See docs/design.md. */
-static bool may_continue(const struct job *job)
+static bool may_continue(const struct trap *trap)
 {
-    switch (job->request.row->kind) {
+    switch (trap->arguments.row->kind) {
     case CALL_OPEN:
-        return job->broker->landlock || !(job->request.flags & O_CHANGING);
+        return trap->broker->landlock || !(trap->arguments.flags & O_CHANGING);
     case CALL_OPEN_HOW:
-        return job->broker->landlock;
+        return trap->broker->landlock;
     case CALL_CONNECT:
-        return !job->broker->borrows;
+        return !trap->broker->borrows;
     case CALL_BIND:
-        return !job->broker->borrows || (job->broker->landlock && !*job->request.at.path);
+        return !trap->broker->borrows || (trap->broker->landlock && !*trap->arguments.at.path);
     case CALL_SOCKET:
     case CALL_SEND_TO:
     case CALL_SEND_MESSAGE:
@@ -303,28 +303,28 @@ static bool may_continue(const struct job *job)
 
 struct reply broker_serve(struct broker *broker, const struct call *call)
 {
-    struct job job;
+    struct trap trap;
     int r;
 
     /* The buffers at its end are large, and are left as they are. */
-    memset(&job, 0, offsetof(struct job, denied_path));
-    job.broker = broker;
-    job.caller = (struct caller){ .call = call, .tid = call->tid };
-    job.request.data = NULL;
-    r = serve(&job, call);
+    memset(&trap, 0, offsetof(struct trap, denied_path));
+    trap.broker = broker;
+    trap.caller = (struct caller){ .call = call, .tid = call->tid };
+    trap.arguments.data = NULL;
+    r = serve(&trap, call);
     if (r < 0)
-        job.reply = (struct reply){ .kind = REPLY_RESULT };
-    job.reply.value = r;
+        trap.reply = (struct reply){ .kind = REPLY_RESULT };
+    trap.reply.value = r;
 
-    invariant(r != JOB_REFUSED && r != JOB_AGAIN);
-    invariant(!job.borrowed_ids);
-    invariant(job.reply.kind == REPLY_RESULT || job.reply.kind == REPLY_DESCRIPTOR || may_continue(&job));
+    invariant(r != TRAP_REFUSED && r != TRAP_AGAIN);
+    invariant(!trap.borrowed_ids);
+    invariant(trap.reply.kind == REPLY_RESULT || trap.reply.kind == REPLY_DESCRIPTOR || may_continue(&trap));
     if (debug_is_on())
-        debug_call(&job, call);
+        debug_call(&trap, call);
 
-    request_free(&job.request);
-    strv_free(&job.passes);
-    buf_free(&job.debug_notes);
-    caller_free(&job.caller);
-    return job.reply;
+    call_arguments_free(&trap.arguments);
+    strv_free(&trap.passes);
+    buf_free(&trap.debug_notes);
+    caller_free(&trap.caller);
+    return trap.reply;
 }

@@ -11,7 +11,7 @@
 #include "tracer/linux/resolve.h"
 
 struct binding {
-    const struct job *job;
+    const struct trap *trap;
     struct place *place;
     int socket, cwd, mask;
     int result;
@@ -20,7 +20,7 @@ struct binding {
 /* Whether the caller's words lead the supervisor to the same folder; /proc/self and a chroot make them differ. */
 static bool words_agree(const struct binding *binding)
 {
-    const char *path = binding->job->request.at.path;
+    const char *path = binding->trap->arguments.at.path;
     char folder[sizeof(struct sockaddr_un) + 2];
     struct stat seen, pinned;
     size_t length = (size_t)(path_name(path) - path);
@@ -38,8 +38,8 @@ static bool words_agree(const struct binding *binding)
 static int bind_in_own_task(void *argument)
 {
     struct binding *binding = argument;
-    const struct request *request = &binding->job->request;
-    int landlock = binding->job->broker->landlock;
+    const struct call_arguments *arguments = &binding->trap->arguments;
+    int landlock = binding->trap->broker->landlock;
     struct sockaddr_un by_name = { AF_UNIX };
     int r = 0;
 
@@ -47,8 +47,8 @@ static int bind_in_own_task(void *argument)
         r = floor_lay_for_socket(landlock, binding->place->folder);
     umask((mode_t)binding->mask);
     copy_text(by_name.sun_path, sizeof(by_name.sun_path), binding->place->name);
-    if (r == 0 && (*request->at.path == '/' || fchdir(binding->cwd) == 0) && words_agree(binding))
-        r = or_errno(bind(binding->socket, request->data, (socklen_t)request->size));
+    if (r == 0 && (*arguments->at.path == '/' || fchdir(binding->cwd) == 0) && words_agree(binding))
+        r = or_errno(bind(binding->socket, arguments->data, (socklen_t)arguments->size));
     else if (r == 0 && (r = or_errno(fchdir(binding->place->folder))) == 0)
         r = or_errno(bind(binding->socket, (struct sockaddr *)&by_name, sizeof(by_name)));
     binding->result = r;
@@ -56,26 +56,26 @@ static int bind_in_own_task(void *argument)
 }
 
 /* `details` is the binding. */
-static int bind_name(struct job *job, const struct change *change, const void *details)
+static int bind_name(struct trap *trap, const struct change *change, const void *details)
 {
     struct binding binding = *(const struct binding *)details;
     _Alignas(16) char stack[32 * 1024];
     pid_t task;
 
     (void)change;
-    pthread_rwlock_wrlock(&job->broker->names);
+    pthread_rwlock_wrlock(&trap->broker->names);
     task = clone(bind_in_own_task, stack + sizeof(stack), CLONE_VM | CLONE_FILES | CLONE_VFORK, &binding);
     if (task < 0)
         binding.result = last_error();
-    pthread_rwlock_unlock(&job->broker->names);
+    pthread_rwlock_unlock(&trap->broker->names);
     if (task > 0)
         waitpid(task, NULL, __WCLONE);
     return binding.result;
 }
 
-static int judge_name(struct job *job, struct place *place)
+static int judge_name(struct trap *trap, struct place *place)
 {
-    int r = resolve(job, &job->request.at, LOOKUP_NAME, place);
+    int r = path_resolve(trap, &trap->arguments.at, LOOKUP_NAME, place);
 
     if (r < 0)
         return r;
@@ -83,51 +83,51 @@ static int judge_name(struct job *job, struct place *place)
         return -EADDRINUSE;
     if (place->slash)
         return -ENOENT;
-    if (!job_may(job, OP_BIND, place, NEED_MAKE_FILE))
-        return job_refused_unless(job_permits(job, place->folder, W_OK | X_OK));
+    if (!trap_may(trap, OP_BIND, place, NEED_MAKE_FILE))
+        return trap_refused_unless(trap_permits(trap, place->folder, W_OK | X_OK));
     return 0;
 }
 
-int serve_bind(struct job *job)
+int serve_bind(struct trap *trap)
 {
-    const struct request *request = &job->request;
-    bool named = *request->at.path;
+    const struct call_arguments *arguments = &trap->arguments;
+    bool named = *arguments->at.path;
     auto_close int socket = -1, cwd = -1;
     auto_place(place);
     struct change change = { CHANGE_MAKE, OP_BIND, &place };
-    struct binding binding = { job, &place, .result = -EIO };
+    struct binding binding = { trap, &place, .result = -EIO };
     int r;
 
-    if (!named && !job->broker->landlock && job->broker->borrows) {
-        socket = caller_borrow(&job->caller, (int)request->values[0]);
+    if (!named && !trap->broker->landlock && trap->broker->borrows) {
+        socket = caller_borrow(&trap->caller, (int)arguments->values[0]);
         if (socket < 0)
             return socket;
-        r = job_act_as_caller(job);
+        r = trap_act_as_caller(trap);
         if (r < 0)
             return r;
-        return or_errno(bind(socket, request->data, (socklen_t)request->size));
+        return or_errno(bind(socket, arguments->data, (socklen_t)arguments->size));
     }
     /* Should the address turn into a path meanwhile, the floor refuses it, or keeps it to the writable roots. */
-    if (!named || !job->broker->borrows) {
+    if (!named || !trap->broker->borrows) {
         if (named)
-            r = judge_name(job, &place);
+            r = judge_name(trap, &place);
         else
             r = 0;
         if (r < 0)
             return r;
-        return job_continue(job);
+        return trap_continue(trap);
     }
-    binding.socket = socket = caller_borrow(&job->caller, (int)request->values[0]);
-    binding.cwd = cwd = caller_pin(&job->caller, AT_FDCWD);
-    binding.mask = caller_umask(&job->caller);
+    binding.socket = socket = caller_borrow(&trap->caller, (int)arguments->values[0]);
+    binding.cwd = cwd = caller_pin(&trap->caller, AT_FDCWD);
+    binding.mask = caller_umask(&trap->caller);
     if (socket < 0)
         return socket;
     if (cwd < 0)
         return cwd;
     if (binding.mask < 0)
         return binding.mask;
-    r = judge_name(job, &place);
+    r = judge_name(trap, &place);
     if (r < 0)
         return r;
-    return job_make_change(job, &change, bind_name, &binding);
+    return trap_make_change(trap, &change, bind_name, &binding);
 }

@@ -16,20 +16,20 @@ static int check_new_name(const struct place *place, bool folder)
     return 0;
 }
 
-static int natural_creation(const struct job *job, const struct place *place)
+static int natural_creation(const struct trap *trap, const struct place *place)
 {
     struct stat folder;
 
     if (!place->exists && fstat(place->folder, &folder) == 0 && in_procfs(place->folder, &folder))
         return -ENOENT;
-    return job_permits(job, place->folder, W_OK | X_OK);
+    return trap_permits(trap, place->folder, W_OK | X_OK);
 }
 
-static int natural_removal(const struct job *job, const struct place *place)
+static int natural_removal(const struct trap *trap, const struct place *place)
 {
     uid_t uid = (uid_t)setfsuid((uid_t)-1);
     struct stat folder;
-    int r = natural_creation(job, place);
+    int r = natural_creation(trap, place);
 
     if (r == 0 && uid != 0 && fstat(place->folder, &folder) == 0 && (folder.st_mode & S_ISVTX) &&
         folder.st_uid != uid && place->st.st_uid != uid)
@@ -48,15 +48,15 @@ static bool has_entries(const struct place *place)
         return false;
     take_fd(&fd);
     for (const struct dirent *entry; (entry = readdir(dir));)
-        if (!among(entry->d_name, ". .."))
+        if (!word_in_list(entry->d_name, ". .."))
             return true;
     return false;
 }
 
 /* What the kernel would say to removing the name, or replacing it, as a folder or as anything else. */
-static int natural_loss(const struct job *job, const struct place *place, bool as_folder)
+static int natural_loss(const struct trap *trap, const struct place *place, bool as_folder)
 {
-    int r = natural_removal(job, place);
+    int r = natural_removal(trap, place);
 
     if (r < 0)
         return r;
@@ -68,25 +68,25 @@ static int natural_loss(const struct job *job, const struct place *place, bool a
 }
 
 /* `details` is the mode. */
-static int make_name(struct job *job, const struct change *change, const void *details)
+static int make_name(struct trap *trap, const struct change *change, const void *details)
 {
-    const struct request *request = &job->request;
+    const struct call_arguments *arguments = &trap->arguments;
     const struct place *place = change->at;
     const int *mode = details;
     int r;
 
-    pthread_rwlock_rdlock(&job->broker->names);
-    if (request->row->kind == CALL_SYMLINK)
-        r = or_errno(symlinkat(request->text, place->folder, place->name));
-    else if (request->row->kind == CALL_MKDIR)
+    pthread_rwlock_rdlock(&trap->broker->names);
+    if (arguments->row->kind == CALL_SYMLINK)
+        r = or_errno(symlinkat(arguments->text, place->folder, place->name));
+    else if (arguments->row->kind == CALL_MKDIR)
         r = or_errno(mkdirat(place->folder, place->name, (mode_t)*mode));
     else
         r = or_errno(mknodat(place->folder, place->name, (mode_t)*mode, 0));
-    pthread_rwlock_unlock(&job->broker->names);
+    pthread_rwlock_unlock(&trap->broker->names);
     return r;
 }
 
-int serve_make(struct job *job)
+int serve_make(struct trap *trap)
 {
     static const struct {
         enum op op;
@@ -96,82 +96,82 @@ int serve_make(struct job *job)
         [CALL_SYMLINK] = { OP_SYMLINK, NEED_MAKE_TREE },
         [CALL_MKNOD] = { OP_MKNOD, NEED_MAKE_FILE },
     };
-    const struct request *request = &job->request;
-    enum call_kind kind = request->row->kind;
+    const struct call_arguments *arguments = &trap->arguments;
+    enum call_kind kind = arguments->row->kind;
     auto_place(place);
     struct change change = { .kind = CHANGE_MAKE, .op = rows[kind].op, .at = &place };
     int mode = 0;
-    int r = resolve(job, &request->at, LOOKUP_NAME, &place);
+    int r = path_resolve(trap, &arguments->at, LOOKUP_NAME, &place);
 
     if (r < 0)
         return r;
     r = check_new_name(&place, kind == CALL_MKDIR);
     if (r < 0)
         return r;
-    if (kind == CALL_MKNOD && (S_ISCHR(request->mode) || S_ISBLK(request->mode)))
-        return job_refuse(job, change.op, place.path, "a device file would open the way to its disk", -EPERM);
-    if (!job_may(job, change.op, &place, rows[kind].need))
-        return job_refused_unless(natural_creation(job, &place));
+    if (kind == CALL_MKNOD && (S_ISCHR(arguments->mode) || S_ISBLK(arguments->mode)))
+        return trap_refuse(trap, change.op, place.path, "a device file would open the way to its disk", -EPERM);
+    if (!trap_may(trap, change.op, &place, rows[kind].need))
+        return trap_refused_unless(natural_creation(trap, &place));
     if (kind != CALL_SYMLINK)
-        mode = job_creation_mode(job, place.folder, request->mode);
+        mode = trap_creation_mode(trap, place.folder, arguments->mode);
     if (mode < 0)
         return mode;
-    return job_make_change(job, &change, make_name, &mode);
+    return trap_make_change(trap, &change, make_name, &mode);
 }
 
-static int link_name(struct job *job, const struct change *change, const void *details)
+static int link_name(struct trap *trap, const struct change *change, const void *details)
 {
     const struct place *from = change->linked, *to = change->at;
     int r;
 
     (void)details;
-    pthread_rwlock_rdlock(&job->broker->names);
-    r = or_errno(linkat(job->broker->own_descriptors, PIN_LINK(from->fd), to->folder, to->name, AT_SYMLINK_FOLLOW));
-    pthread_rwlock_unlock(&job->broker->names);
+    pthread_rwlock_rdlock(&trap->broker->names);
+    r = or_errno(linkat(trap->broker->own_descriptors, PIN_LINK(from->fd), to->folder, to->name, AT_SYMLINK_FOLLOW));
+    pthread_rwlock_unlock(&trap->broker->names);
     return r;
 }
 
-int serve_link(struct job *job)
+int serve_link(struct trap *trap)
 {
-    const struct request *request = &job->request;
+    const struct call_arguments *arguments = &trap->arguments;
     auto_place(from);
     auto_place(to);
     struct change change = { CHANGE_MAKE, OP_LINK, &to, .linked = &from };
-    int r = resolve_existing(job, &request->at, request->flags & AT_SYMLINK_FOLLOW, &from);
+    int r = path_resolve_existing(trap, &arguments->at, arguments->flags & AT_SYMLINK_FOLLOW, &from);
 
     if (r < 0)
         return r;
-    r = resolve(job, &request->to, LOOKUP_NAME, &to);
+    r = path_resolve(trap, &arguments->to, LOOKUP_NAME, &to);
     if (r < 0)
         return r;
     r = check_new_name(&to, false);
     if (r < 0)
         return r;
     if (S_ISDIR(from.st.st_mode)) {
-        r = job_permits(job, to.folder, W_OK | X_OK);
+        r = trap_permits(trap, to.folder, W_OK | X_OK);
         if (r >= 0 || from.st.st_uid != (uid_t)setfsuid((uid_t)-1))
             return -EPERM;
         return r;
     }
-    if (!job_may(job, change.op, &to, S_ISLNK(from.st.st_mode) ? NEED_MAKE_TREE : NEED_MAKE_FILE))
-        return job_refused_unless(natural_creation(job, &to));
+    if (!trap_may(trap, change.op, &to, S_ISLNK(from.st.st_mode) ? NEED_MAKE_TREE : NEED_MAKE_FILE))
+        return trap_refused_unless(natural_creation(trap, &to));
     /* The new name would make a read-only file writable. EXDEV has tools copy it instead. */
-    if (!job_may(job, change.op, &from, NEED_CONTENT)) {
-        job->denial.falls_back = policy_allows(job->broker->policy, from.path, NEED_READ);
-        job->refusal = -EXDEV;
-        return JOB_REFUSED;
+    if (!trap_may(trap, change.op, &from, NEED_CONTENT)) {
+        trap->denial.falls_back = policy_allows(trap->broker->policy, from.path, NEED_READ);
+        trap->refusal = -EXDEV;
+        return TRAP_REFUSED;
     }
-    return job_make_change(job, &change, link_name, NULL);
+    return trap_make_change(trap, &change, link_name, NULL);
 }
 
-static int remove_name(struct job *job, const struct change *change, const void *details)
+static int remove_name(struct trap *trap, const struct change *change, const void *details)
 {
     int r;
 
     (void)details;
-    pthread_rwlock_rdlock(&job->broker->names);
-    r = or_errno(unlinkat(change->at->folder, change->at->name, (int)job->request.flags));
-    pthread_rwlock_unlock(&job->broker->names);
+    pthread_rwlock_rdlock(&trap->broker->names);
+    r = or_errno(unlinkat(change->at->folder, change->at->name, (int)trap->arguments.flags));
+    pthread_rwlock_unlock(&trap->broker->names);
     return r;
 }
 
@@ -180,19 +180,19 @@ static int refuse_dots(const struct place *place, bool as_folder)
 {
     if (!as_folder)
         return -EISDIR;
-    if (equal(place->name, "."))
+    if (text_equal(place->name, "."))
         return -EINVAL;
-    if (equal(place->name, ".."))
+    if (text_equal(place->name, ".."))
         return -ENOTEMPTY;
     return -EBUSY;
 }
 
-int serve_unlink(struct job *job)
+int serve_unlink(struct trap *trap)
 {
-    bool folder = job->request.flags & AT_REMOVEDIR;
+    bool folder = trap->arguments.flags & AT_REMOVEDIR;
     auto_place(place);
     struct change change = { CHANGE_REMOVE, folder ? OP_RMDIR : OP_DELETE, &place };
-    int r = resolve(job, &job->request.at, LOOKUP_NAME, &place);
+    int r = path_resolve(trap, &trap->arguments.at, LOOKUP_NAME, &place);
 
     if (r < 0)
         return r;
@@ -203,10 +203,10 @@ int serve_unlink(struct job *job)
     if (place.slash && !folder)
         return S_ISDIR(place.st.st_mode) ? -EISDIR : -ENOTDIR;
     if (folder != S_ISDIR(place.st.st_mode))
-        return natural_loss(job, &place, folder);
-    if (!job_may(job, change.op, &place, NEED_REMOVE))
-        return job_refused_unless(natural_loss(job, &place, folder));
-    return job_make_change(job, &change, remove_name, NULL);
+        return natural_loss(trap, &place, folder);
+    if (!trap_may(trap, change.op, &place, NEED_REMOVE))
+        return trap_refused_unless(natural_loss(trap, &place, folder));
+    return trap_make_change(trap, &change, remove_name, NULL);
 }
 
 /* The errors that follow from the names alone, in the kernel's order. */
@@ -227,9 +227,9 @@ static int check_rename(unsigned flags, const struct place *from, const struct p
     return 0;
 }
 
-static int refuse_rename(const struct job *job, const struct place *from, const struct place *to)
+static int refuse_rename(const struct trap *trap, const struct place *from, const struct place *to)
 {
-    bool swap = job->request.flags & RENAME_EXCHANGE;
+    bool swap = trap->arguments.flags & RENAME_EXCHANGE;
     int r;
 
     if (!on_same_mount(from->folder, to->folder))
@@ -241,20 +241,20 @@ static int refuse_rename(const struct job *job, const struct place *from, const 
             return -EINVAL;
         return -ENOTEMPTY;
     }
-    r = natural_removal(job, from);
+    r = natural_removal(trap, from);
     if (r == 0) {
         if (to->exists && !swap)
-            r = natural_loss(job, to, S_ISDIR(from->st.st_mode));
+            r = natural_loss(trap, to, S_ISDIR(from->st.st_mode));
         else
-            r = natural_creation(job, to);
+            r = natural_creation(trap, to);
     }
-    return job_refused_unless(r);
+    return trap_refused_unless(r);
 }
 
-static bool may_move(struct job *job, const struct place *from, const struct place *to, bool tree)
+static bool may_move(struct trap *trap, const struct place *from, const struct place *to, bool tree)
 {
-    return job_may(job, OP_RENAME, from, tree ? NEED_MOVE_TREE : NEED_REMOVE) &&
-           job_may(job, OP_RENAME, to, tree ? NEED_MAKE_TREE : NEED_MAKE_FILE);
+    return trap_may(trap, OP_RENAME, from, tree ? NEED_MOVE_TREE : NEED_REMOVE) &&
+           trap_may(trap, OP_RENAME, to, tree ? NEED_MAKE_TREE : NEED_MAKE_FILE);
 }
 
 static bool still_a_file(const struct place *place)
@@ -265,37 +265,37 @@ static bool still_a_file(const struct place *place)
 }
 
 /* `details` says that the rename is allowed only for a regular file. The names then have to hold still. */
-static int move_name(struct job *job, const struct change *change, const void *details)
+static int move_name(struct trap *trap, const struct change *change, const void *details)
 {
     const struct place *from = change->at, *to = change->to;
     const bool *only_a_file = details;
     int r;
 
     if (*only_a_file)
-        pthread_rwlock_wrlock(&job->broker->names);
+        pthread_rwlock_wrlock(&trap->broker->names);
     else
-        pthread_rwlock_rdlock(&job->broker->names);
+        pthread_rwlock_rdlock(&trap->broker->names);
     if (*only_a_file && !still_a_file(from))
-        r = JOB_AGAIN;
+        r = TRAP_AGAIN;
     else
-        r = or_errno(renameat2(from->folder, from->name, to->folder, to->name, job->request.flags));
-    job->broker->renames++;
-    pthread_rwlock_unlock(&job->broker->names);
+        r = or_errno(renameat2(from->folder, from->name, to->folder, to->name, trap->arguments.flags));
+    trap->broker->renames++;
+    pthread_rwlock_unlock(&trap->broker->names);
     return r;
 }
 
-int serve_rename(struct job *job)
+int serve_rename(struct trap *trap)
 {
-    unsigned flags = job->request.flags;
+    unsigned flags = trap->arguments.flags;
     bool swap = flags & RENAME_EXCHANGE, only_a_file;
     auto_place(from);
     auto_place(to);
     struct change change = { swap ? CHANGE_SWAP : CHANGE_MOVE, OP_RENAME, &from, &to };
-    int r = resolve(job, &job->request.at, LOOKUP_NAME, &from);
+    int r = path_resolve(trap, &trap->arguments.at, LOOKUP_NAME, &from);
 
     if (r < 0)
         return r;
-    r = resolve(job, &job->request.to, LOOKUP_NAME, &to);
+    r = path_resolve(trap, &trap->arguments.to, LOOKUP_NAME, &to);
     if (r < 0)
         return r;
     r = check_rename(flags, &from, &to);
@@ -303,8 +303,8 @@ int serve_rename(struct job *job)
         return on_same_mount(from.folder, to.folder) ? r : -EXDEV;
     /* A name can turn into a folder or a link before the rename, so it is first judged as the worst that it could be.
      */
-    only_a_file = !may_move(job, &from, &to, true) || (swap && !may_move(job, &to, &from, true));
-    if (only_a_file && (swap || !S_ISREG(from.st.st_mode) || !may_move(job, &from, &to, false)))
-        return refuse_rename(job, &from, &to);
-    return job_make_change(job, &change, move_name, &only_a_file);
+    only_a_file = !may_move(trap, &from, &to, true) || (swap && !may_move(trap, &to, &from, true));
+    if (only_a_file && (swap || !S_ISREG(from.st.st_mode) || !may_move(trap, &from, &to, false)))
+        return refuse_rename(trap, &from, &to);
+    return trap_make_change(trap, &change, move_name, &only_a_file);
 }

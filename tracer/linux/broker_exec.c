@@ -117,77 +117,77 @@ static int read_list(const struct caller *caller, struct pages *pages, uint64_t 
     return 0;
 }
 
-static int read_lists(const struct job *job, struct strv *argv, struct strv *secrets)
+static int read_lists(const struct trap *trap, struct strv *argv, struct strv *secrets)
 {
     struct pages pages;
     int r;
 
     pages.read = 0;
-    r = read_list(&job->caller, &pages, job->request.values[0], is_any, argv);
+    r = read_list(&trap->caller, &pages, trap->arguments.values[0], is_any, argv);
     if (r < 0)
         return r;
     if (!argv->count)
         r = strv_add(argv, "");
     if (r < 0)
         return r;
-    return read_list(&job->caller, &pages, job->request.values[1], is_secret_entry, secrets);
+    return read_list(&trap->caller, &pages, trap->arguments.values[1], is_secret_entry, secrets);
 }
 
 /* The kernel opens a script's interpreter without a call that we could see. */
-static int check_visible(struct job *job, const struct place *program, int depth)
+static int check_visible(struct trap *trap, const struct place *program, int depth)
 {
     struct operand named = { AT_FDCWD };
     auto_close int fd = -1;
     auto_place(interpreter);
     char head[256] = "", *path = head + 2;
 
-    if (!job_may(job, OP_EXEC, program, NEED_READ))
-        return JOB_REFUSED;
+    if (!trap_may(trap, OP_EXEC, program, NEED_READ))
+        return TRAP_REFUSED;
     if (depth == MAX_INTERPRETERS || !S_ISREG(program->st.st_mode))
         return 0;
     /* The kernel needs no read permission to find the interpreter. */
     fd = open(PIN_PATH(program->fd), O_RDONLY | O_CLOEXEC);
     if (fd < 0 || read(fd, head, sizeof(head) - 1) < 0)
-        return job_refuse(job, OP_EXEC, program->path, "stile cannot read it to see if it starts a hidden file",
-                          -EACCES);
+        return trap_refuse(trap, OP_EXEC, program->path, "stile cannot read it to see if it starts a hidden file",
+                           -EACCES);
     if (!after_prefix(head, "#!"))
         return 0;
     path += strspn(path, " \t");
     copy_text(named.path, strcspn(path, " \t\n") + 1, path);
-    if (resolve_existing(job, &named, true, &interpreter) < 0)
+    if (path_resolve_existing(trap, &named, true, &interpreter) < 0)
         return 0;
-    return check_visible(job, &interpreter, depth + 1);
+    return check_visible(trap, &interpreter, depth + 1);
 }
 
-int serve_exec(struct job *job)
+int serve_exec(struct trap *trap)
 {
-    const struct request *request = &job->request;
-    const struct event_handlers *handlers = &job->broker->handlers;
+    const struct call_arguments *arguments = &trap->arguments;
+    const struct event_handlers *handlers = &trap->broker->handlers;
     auto_strv argv = { 0 }, secrets = { 0 };
     struct execution execution;
     auto_place(program);
-    int r = resolve_existing(job, &request->at, !(request->flags & AT_SYMLINK_NOFOLLOW), &program);
+    int r = path_resolve_existing(trap, &arguments->at, !(arguments->flags & AT_SYMLINK_NOFOLLOW), &program);
 
     if (r == 0 && !S_ISREG(program.st.st_mode))
         r = S_ISLNK(program.st.st_mode) ? -ELOOP : -EACCES;
     if (r == 0)
-        r = job_permits(job, program.fd, X_OK);
-    if (r == 0 && job->broker->policy->hides)
-        r = check_visible(job, &program, 0);
-    job_act_as_supervisor(job);
+        r = trap_permits(trap, program.fd, X_OK);
+    if (r == 0 && trap->broker->policy->hides)
+        r = check_visible(trap, &program, 0);
+    trap_act_as_supervisor(trap);
     if (r < 0)
         return r;
-    r = read_lists(job, &argv, &secrets);
+    r = read_lists(trap, &argv, &secrets);
     if (r < 0)
         return r;
     execution = (struct execution){
-        .program = &program, .path = request->at.path, .argv = argv.items, .secrets = secrets.items
+        .program = &program, .path = arguments->at.path, .argv = argv.items, .secrets = secrets.items
     };
-    if (handlers->on_exec(handlers->context, &job->caller, &execution) != VERDICT_ALLOW) {
-        job_debug(job, "exec %s: deny", program.path);
-        return job->caller.interruption ? job->caller.interruption : -EPERM;
+    if (handlers->on_exec(handlers->context, &trap->caller, &execution) != VERDICT_ALLOW) {
+        trap_debug(trap, "exec %s: deny", program.path);
+        return trap->caller.interruption ? trap->caller.interruption : -EPERM;
     }
-    job_debug(job, "exec %s: allow", program.path);
-    job->reply.kind = REPLY_SETTLED;
+    trap_debug(trap, "exec %s: allow", program.path);
+    trap->reply.kind = REPLY_SETTLED;
     return 0;
 }

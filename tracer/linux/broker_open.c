@@ -1,4 +1,4 @@
-/* Opens files for the caller, and answers access(W_OK) by the same judgement. */
+/* Opens files for the caller. */
 #include <linux/major.h>
 #include <sys/fsuid.h>
 #include <sys/sysmacros.h>
@@ -6,150 +6,78 @@
 #include "base/io.h"
 #include "base/os/process.h"
 #include "base/os/ticker.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "tracer/linux/abi/kernel.h"
+#include "tracer/linux/open_rights.h"
 #include "tracer/linux/resolve.h"
-
-static bool is_own_terminal(struct job *job, const struct stat *st)
-{
-    struct process_stat caller;
-
-    return devices_has_stream(&job->broker->devices, st) ||
-           (process_stat(job->caller.tid, &caller) == 0 && caller.terminal == st->st_rdev);
-}
-
-/* The supervisor may open much in /proc that the caller may not, its own memory for one. */
-static bool is_harmless_proc_file(struct job *job, const struct place *place)
-{
-    const char *rest = after_prefix(place->path, "/proc/");
-    long pid = 0;
-
-    if (rest)
-        pid = strtol(rest, NULL, 10);
-    return place->placement == PLACE_KNOWN && (pid == job->caller.tid || pid == caller_pid(&job->caller)) &&
-           among(path_name(place->path), "comm oom_score_adj coredump_filter");
-}
-
-/* Of a process outside the run, only what the kernel shows to everybody. */
-static bool is_readable_proc_file(struct job *job, const struct place *place)
-{
-    const char *rest = after_prefix(place->path, "/proc/");
-    pid_t pid = 0;
-
-    if (rest)
-        pid = (pid_t)strtol(rest, NULL, 10);
-    if (!rest)
-        return equal(place->path, "/proc");
-    if (!pid || pid == job->caller.tid || process_descends(pid, getpid()))
-        return true;
-    return (place->st.st_mode & S_IROTH) && !strstr(rest, "maps") && !strstr(rest, "fdinfo");
-}
-
-static bool may_read(struct job *job, const struct place *place)
-{
-    if (!job->broker->policy->hides)
-        return true;
-    if (!S_ISBLK(place->st.st_mode))
-        return job_may(job, OP_READ, place, NEED_READ);
-    job_refuse(job, OP_READ, place->path, "a disk may hold the hidden files", -EACCES);
-    return false;
-}
-
-static bool is_usual_device(struct job *job, const struct stat *st)
-{
-    enum device device = device_kind(st);
-
-    if (device != DEVICE_OTHER &&
-        (device != DEVICE_PSEUDO_TERMINAL || devices_made_terminal(&job->broker->devices, st)))
-        return true;
-    return S_ISCHR(st->st_mode) && is_own_terminal(job, st);
-}
-
-static bool may_write(struct job *job, enum op op, const struct place *place)
-{
-    const struct devices *devices = &job->broker->devices;
-
-    if (place->by_descriptor && devices_has_stream(devices, &place->st)) {
-        job_debug(job, "%s %s: allow, as the command was handed it", op_name(op), place->path);
-        return true;
-    }
-    if (in_procfs(place->fd, &place->st)) {
-        job_refuse(job, op, place->path, "files in /proc control processes and the kernel", -EROFS);
-        return is_harmless_proc_file(job, place);
-    }
-    if (!is_usual_device(job, &place->st))
-        return job_may(job, op, place, NEED_CONTENT);
-    job_debug(job, "%s %s: allow, as it is one of the usual devices", op_name(op), place->path);
-    return true;
-}
 
 /* The floor checks write access only if the access mode asks for it, and flags in memory can change. It never checks
  * reading. */
-static bool floor_checks(const struct job *job)
+static bool floor_checks(const struct trap *trap)
 {
-    unsigned access = job->request.flags & O_ACCMODE;
+    unsigned access = trap->arguments.flags & O_ACCMODE;
 
-    return (job->broker->landlock >= 3 && !job->broker->policy->hides) ||
-           (job->broker->landlock && job->request.row->kind == CALL_OPEN && (access == O_WRONLY || access == O_RDWR));
+    return (trap->broker->landlock >= 3 && !trap->broker->policy->hides) ||
+           (trap->broker->landlock && trap->arguments.row->kind == CALL_OPEN &&
+            (access == O_WRONLY || access == O_RDWR));
 }
 
 /* The path is looked up only for a back end that needs to know whether the open may block. */
-static int continue_unjudged(struct job *job)
+static int continue_unjudged(struct trap *trap)
 {
     auto_place(place);
 
-    if (!job->caller.call->is_watched || (job->request.flags & (O_NONBLOCK | O_PATH)))
-        return job_continue(job);
-    if (resolve_existing(job, &job->request.at, true, &place) < 0)
-        return job_continue(job);
+    if (!trap->caller.call->is_watched || (trap->arguments.flags & (O_NONBLOCK | O_PATH)))
+        return trap_continue(trap);
+    if (path_resolve_existing(trap, &trap->arguments.at, true, &place) < 0)
+        return trap_continue(trap);
     if (S_ISFIFO(place.st.st_mode) || (S_ISCHR(place.st.st_mode) && device_kind(&place.st) == DEVICE_OTHER))
-        return job_continue_waiting(job);
-    return job_continue(job);
+        return trap_continue_waiting(trap);
+    return trap_continue(trap);
 }
 
-static int hand_over(struct job *job, int fd)
+static int hand_over(struct trap *trap, int fd)
 {
-    job->reply = (struct reply){ REPLY_DESCRIPTOR, .close_on_exec = job->request.flags & O_CLOEXEC };
+    trap->reply = (struct reply){ REPLY_DESCRIPTOR, .close_on_exec = trap->arguments.flags & O_CLOEXEC };
     return fd;
 }
 
-static int reopen(const struct job *job, const struct place *place)
+static int reopen(const struct trap *trap, const struct place *place)
 {
-    int flags = (int)job->request.flags | O_CLOEXEC | O_NOCTTY;
+    int flags = (int)trap->arguments.flags | O_CLOEXEC | O_NOCTTY;
 
-    return or_errno(openat(job->broker->own_descriptors, PIN_LINK(place->fd), flags & ~(O_CREAT | O_NOFOLLOW)));
+    return or_errno(openat(trap->broker->own_descriptors, PIN_LINK(place->fd), flags & ~(O_CREAT | O_NOFOLLOW)));
 }
 
 /* A FIFO opens when its other end does. A timer breaks the wait, to see whether the caller has a signal. */
-static int reopen_slowly(struct job *job, const struct place *place)
+static int reopen_slowly(struct trap *trap, const struct place *place)
 {
     timer_t ticker;
     int r = ticker_start(&ticker, CALLER_POLL_MS);
 
     if (r < 0)
         return r;
-    job->caller.call->ops->blocks(job->caller.call);
-    while ((r = reopen(job, place)) == -EINTR && caller_interrupted(&job->caller, false) == 0)
+    trap->caller.call->ops->blocks(trap->caller.call);
+    while ((r = reopen(trap, place)) == -EINTR && caller_interrupted(&trap->caller, false) == 0)
         ;
     ticker_stop(ticker);
-    return r == -EINTR ? job->caller.interruption : r;
+    return r == -EINTR ? trap->caller.interruption : r;
 }
 
 /* /dev/tty without a floor: the caller's terminal is opened by its own name. */
-static int open_callers_terminal(struct job *job)
+static int open_callers_terminal(struct trap *trap)
 {
     struct process_stat caller;
     auto_close int fd = -1;
     struct stat st;
     char path[32];
 
-    if (process_stat(job->caller.tid, &caller) < 0 || !caller.terminal)
+    if (process_stat(trap->caller.tid, &caller) < 0 || !caller.terminal)
         return -ENXIO;
-    job_act_as_supervisor(job);
+    trap_act_as_supervisor(trap);
     snprintf(path, sizeof(path), major(caller.terminal) == TTY_MAJOR ? "/dev/tty%u" : "/dev/pts/%u",
              minor(caller.terminal));
-    fd = open(path, (int)(job->request.flags & (O_ACCMODE | O_NONBLOCK | O_APPEND)) | O_NOCTTY | O_CLOEXEC);
+    fd = open(path, (int)(trap->arguments.flags & (O_ACCMODE | O_NONBLOCK | O_APPEND)) | O_NOCTTY | O_CLOEXEC);
     if (fd < 0 && errno == ENOENT)
         return -ENXIO;
     if (fd < 0)
@@ -159,25 +87,25 @@ static int open_callers_terminal(struct job *job)
     return take_fd(&fd);
 }
 
-static int open_special(struct job *job, const struct place *place)
+static int open_special(struct trap *trap, const struct place *place)
 {
     enum device device = device_kind(&place->st);
     int fd;
 
     /* Which terminal /dev/tty is, and whether one becomes the controlling terminal, depend on who opens it. */
-    if ((device == DEVICE_OWN_TERMINAL || device == DEVICE_PSEUDO_TERMINAL) && floor_checks(job))
-        return job_continue(job);
+    if ((device == DEVICE_OWN_TERMINAL || device == DEVICE_PSEUDO_TERMINAL) && floor_checks(trap))
+        return trap_continue(trap);
     if (device == DEVICE_OWN_TERMINAL)
-        return hand_over(job, open_callers_terminal(job));
-    if (!job->caller.call->ops->waits(job->caller.call))
+        return hand_over(trap, open_callers_terminal(trap));
+    if (!trap->caller.call->ops->waits(trap->caller.call))
         return -ESRCH;
-    if (device == DEVICE_OTHER && !(job->request.flags & O_NONBLOCK))
-        fd = reopen_slowly(job, place);
+    if (device == DEVICE_OTHER && !(trap->arguments.flags & O_NONBLOCK))
+        fd = reopen_slowly(trap, place);
     else
-        fd = reopen(job, place);
+        fd = reopen(trap, place);
     if (fd >= 0 && device == DEVICE_NEW_TERMINAL)
-        devices_add_terminal(&job->broker->devices, fd);
-    return hand_over(job, fd);
+        devices_add_terminal(&trap->broker->devices, fd);
+    return hand_over(trap, fd);
 }
 
 /* fs.protected_regular and fs.protected_fifos: O_CREAT does not take over a stranger's file in a sticky folder. */
@@ -208,15 +136,15 @@ static enum writing writing_of(unsigned flags)
     return flags & O_NONBLOCK ? WRITING_UNLIKELY : WRITING_OVER;
 }
 
-static int open_for_writing(struct job *job, const struct change *change, const void *details)
+static int open_for_writing(struct trap *trap, const struct change *change, const void *details)
 {
     (void)details;
-    return reopen(job, change->at);
+    return reopen(trap, change->at);
 }
 
-static int open_existing(struct job *job, struct place *place)
+static int open_existing(struct trap *trap, struct place *place)
 {
-    unsigned flags = job->request.flags;
+    unsigned flags = trap->arguments.flags;
     bool regular = S_ISREG(place->st.st_mode);
     bool writes = (flags & O_ACCMODE) || ((flags & O_TRUNC) && (regular || S_ISDIR(place->st.st_mode)));
     struct change change = { CHANGE_WRITE, flags & O_ACCMODE ? OP_WRITE : OP_TRUNCATE, place,
@@ -226,12 +154,12 @@ static int open_existing(struct job *job, struct place *place)
     if ((flags & O_CREAT) && (flags & O_EXCL))
         return -EEXIST;
     if (S_ISDIR(place->st.st_mode)) {
-        if (job->request.only_regular && !(flags & O_CREAT))
+        if (trap->arguments.only_regular && !(flags & O_CREAT))
             return -ERROR_FILE_TYPE;
         if (writes || (flags & O_CREAT))
             return -EISDIR;
     } else {
-        if (job->request.only_regular && !regular && !place->slash)
+        if (trap->arguments.only_regular && !regular && !place->slash)
             return -ERROR_FILE_TYPE;
         if (place->slash || (flags & O_DIRECTORY))
             return -ENOTDIR;
@@ -242,120 +170,120 @@ static int open_existing(struct job *job, struct place *place)
         return -ENXIO;
     if ((flags & O_CREAT) && protected_from_creation(place))
         return -EACCES;
-    if (!writes && in_procfs(place->fd, &place->st) && !is_readable_proc_file(job, place))
+    if (!writes && in_procfs(place->fd, &place->st) && !trap_may_read_in_proc(trap, place))
         return -EACCES;
-    if ((flags & O_ACCMODE) != O_WRONLY && !may_read(job, place))
-        return job_refused_unless(job_permits(job, place->fd, R_OK));
-    if (writes && !may_write(job, change.op, place))
-        return job_refused_unless(job_permits(job, place->fd, W_OK));
+    if ((flags & O_ACCMODE) != O_WRONLY && !trap_may_read(trap, place))
+        return trap_refused_unless(trap_permits(trap, place->fd, R_OK));
+    if (writes && !trap_may_write(trap, change.op, place))
+        return trap_refused_unless(trap_permits(trap, place->fd, W_OK));
     if (!regular && !S_ISDIR(place->st.st_mode))
-        return open_special(job, place);
-    if (!writes && !job->caller.call->ops->waits(job->caller.call))
+        return open_special(trap, place);
+    if (!writes && !trap->caller.call->ops->waits(trap->caller.call))
         return -ESRCH;
     if (!writes)
-        return hand_over(job, reopen(job, place));
-    r = job_make_change(job, &change, open_for_writing, NULL);
-    remember_if_deep(job->broker, place, r);
-    return hand_over(job, r);
+        return hand_over(trap, reopen(trap, place));
+    r = trap_make_change(trap, &change, open_for_writing, NULL);
+    remember_if_deep(trap->broker, place, r);
+    return hand_over(trap, r);
 }
 
 /* With O_EXCL, so that nothing that has appeared since is opened unjudged. `details` is the mode. */
-static int open_new(struct job *job, const struct change *change, const void *details)
+static int open_new(struct trap *trap, const struct change *change, const void *details)
 {
-    int flags = (int)job->request.flags | O_EXCL | O_CLOEXEC;
+    int flags = (int)trap->arguments.flags | O_EXCL | O_CLOEXEC;
     const int *mode = details;
 
     return or_errno(openat(change->at->folder, change->at->name, flags, *mode));
 }
 
-static int create(struct job *job, struct place *place)
+static int create(struct trap *trap, struct place *place)
 {
     struct change change = { CHANGE_MAKE, OP_CREATE, place, .opens = true };
-    int flags = (int)job->request.flags, mode, r;
+    int flags = (int)trap->arguments.flags, mode, r;
 
-    if (!job_may(job, change.op, place, NEED_MAKE_FILE))
-        return job_refused_unless(job_permits(job, place->folder, W_OK | X_OK));
-    mode = job_creation_mode(job, place->folder, job->request.mode);
+    if (!trap_may(trap, change.op, place, NEED_MAKE_FILE))
+        return trap_refused_unless(trap_permits(trap, place->folder, W_OK | X_OK));
+    mode = trap_creation_mode(trap, place->folder, trap->arguments.mode);
     if (mode < 0)
         return mode;
-    r = job_make_change(job, &change, open_new, &mode);
-    remember_if_deep(job->broker, place, r);
+    r = trap_make_change(trap, &change, open_new, &mode);
+    remember_if_deep(trap->broker, place, r);
     if (r == -EEXIST && !(flags & O_EXCL))
-        return JOB_AGAIN;
-    return hand_over(job, r);
+        return TRAP_AGAIN;
+    return hand_over(trap, r);
 }
 
-static int create_unnamed(struct job *job, const struct place *place)
+static int create_unnamed(struct trap *trap, const struct place *place)
 {
     int mode;
 
     if (!S_ISDIR(place->st.st_mode))
         return -ENOTDIR;
-    if (!job_may(job, OP_CREATE, place, NEED_CONTENT))
-        return job_refused_unless(job_permits(job, place->fd, W_OK | X_OK));
-    mode = job_creation_mode(job, place->fd, job->request.mode);
+    if (!trap_may(trap, OP_CREATE, place, NEED_CONTENT))
+        return trap_refused_unless(trap_permits(trap, place->fd, W_OK | X_OK));
+    mode = trap_creation_mode(trap, place->fd, trap->arguments.mode);
     if (mode < 0)
         return mode;
-    return hand_over(job, or_errno(openat(place->fd, ".", (int)job->request.flags | O_CLOEXEC, mode)));
+    return hand_over(trap, or_errno(openat(place->fd, ".", (int)trap->arguments.flags | O_CLOEXEC, mode)));
 }
 
 /* It needs no permission. But the flags of an openat2() that went on could change to ones that do. */
-static int open_only_path(struct job *job)
+static int open_only_path(struct trap *trap)
 {
     auto_place(place);
-    int r = resolve_existing(job, &job->request.at, !(job->request.flags & O_NOFOLLOW), &place);
+    int r = path_resolve_existing(trap, &trap->arguments.at, !(trap->arguments.flags & O_NOFOLLOW), &place);
 
     if (r < 0)
         return r;
-    r = hand_over(job, reopen(job, &place));
-    job->reply.only_path = true;
+    r = hand_over(trap, reopen(trap, &place));
+    trap->reply.only_path = true;
     return r;
 }
 
-static void tell_of_read(struct job *job)
+static void tell_of_read(struct trap *trap)
 {
-    const struct event_handlers *handlers = &job->broker->handlers;
+    const struct event_handlers *handlers = &trap->broker->handlers;
     auto_place(place);
-    int r = resolve_existing(job, &job->request.at, !(job->request.flags & O_NOFOLLOW), &place);
+    int r = path_resolve_existing(trap, &trap->arguments.at, !(trap->arguments.flags & O_NOFOLLOW), &place);
 
     if (r == 0)
-        r = job_permits(job, place.fd, R_OK);
-    job_act_as_supervisor(job);
-    if (r == 0 && policy_allows(job->broker->policy, place.path, NEED_READ))
-        handlers->on_read(handlers->context, &job->caller, &place);
+        r = trap_permits(trap, place.fd, R_OK);
+    trap_act_as_supervisor(trap);
+    if (r == 0 && policy_allows(trap->broker->policy, place.path, NEED_READ))
+        handlers->on_read(handlers->context, &trap->caller, &place);
 }
 
-int serve_open(struct job *job)
+int serve_open(struct trap *trap)
 {
-    const struct request *request = &job->request;
-    unsigned flags = request->flags;
+    const struct call_arguments *arguments = &trap->arguments;
+    unsigned flags = arguments->flags;
     bool exclusive = (flags & O_CREAT) && (flags & O_EXCL);
-    bool slash = ends_with(request->at.path, "/");
+    bool slash = ends_with(arguments->at.path, "/");
     auto_place(place);
     int r;
 
-    if (!(flags & (O_WRONLY | O_PATH)) && job->broker->handlers.on_read)
-        tell_of_read(job);
+    if (!(flags & (O_WRONLY | O_PATH)) && trap->broker->handlers.on_read)
+        tell_of_read(trap);
     /* An open for reading with its flags in a register can change nothing. */
-    if (!(flags & O_CHANGING) && request->row->kind == CALL_OPEN && !job->broker->policy->hides)
-        return continue_unjudged(job);
-    if (floor_checks(job) && equal(request->at.path, "/dev/null")) {
-        job_debug(job, "write /dev/null: left to the floor");
-        return job_continue(job);
+    if (!(flags & O_CHANGING) && arguments->row->kind == CALL_OPEN && !trap->broker->policy->hides)
+        return continue_unjudged(trap);
+    if (floor_checks(trap) && text_equal(arguments->at.path, "/dev/null")) {
+        trap_debug(trap, "write /dev/null: left to the floor");
+        return trap_continue(trap);
     }
-    if (floor_checks(job) && !(flags & O_CHANGING))
-        return continue_unjudged(job);
+    if (floor_checks(trap) && !(flags & O_CHANGING))
+        return continue_unjudged(trap);
     if (flags & O_PATH)
-        return open_only_path(job);
+        return open_only_path(trap);
     if ((flags & O_CREAT) && slash) {
-        r = resolve(job, &request->at, LOOKUP_NAME, &place);
+        r = path_resolve(trap, &arguments->at, LOOKUP_NAME, &place);
         if (r < 0)
             return r;
         if (place.dots && exclusive)
             return -EEXIST;
         return -EISDIR;
     }
-    r = resolve(job, &request->at, (flags & O_NOFOLLOW) || exclusive ? LOOKUP_NOFOLLOW : LOOKUP_FOLLOW, &place);
+    r = path_resolve(trap, &arguments->at, (flags & O_NOFOLLOW) || exclusive ? LOOKUP_NOFOLLOW : LOOKUP_FOLLOW, &place);
     if (r < 0)
         return r;
     if ((flags & O_CREAT) && place.slash && !place.dots)
@@ -363,42 +291,23 @@ int serve_open(struct job *job)
     if (!place.exists && !(flags & O_CREAT))
         return -ENOENT;
     if (!place.exists)
-        return create(job, &place);
+        return create(trap, &place);
     if (flags & O_UNNAMED)
-        return create_unnamed(job, &place);
-    return open_existing(job, &place);
+        return create_unnamed(trap, &place);
+    return open_existing(trap, &place);
 }
 
-int serve_queue(struct job *job)
+int serve_queue(struct trap *trap)
 {
-    const struct request *request = &job->request;
-    int mask = caller_umask(&job->caller), r;
+    const struct call_arguments *arguments = &trap->arguments;
+    int mask = caller_umask(&trap->caller), r;
 
     if (mask < 0)
         return mask;
-    r = job_act_as_caller(job);
+    r = trap_act_as_caller(trap);
     if (r < 0)
         return r;
-    job->reply = (struct reply){ REPLY_DESCRIPTOR, .close_on_exec = true };
+    trap->reply = (struct reply){ REPLY_DESCRIPTOR, .close_on_exec = true };
     return or_errno(
-        syscall(SYS_mq_open, request->at.path, request->flags, request->mode & ~(mode_t)mask, request->data));
-}
-
-int serve_access(struct job *job)
-{
-    const struct request *request = &job->request;
-    auto_place(place);
-    int r;
-
-    job->real_ids = !(request->flags & AT_EACCESS);
-    r = resolve_existing(job, &request->at, !(request->flags & AT_SYMLINK_NOFOLLOW), &place);
-    if (r < 0)
-        return r;
-    r = job_permits(job, place.fd, (int)request->mode);
-    /* Connecting to a socket needs write permission, and changes nothing. */
-    if (r < 0 || S_ISSOCK(place.st.st_mode))
-        return r;
-    if (!may_write(job, OP_ACCESS, &place))
-        return -EROFS;
-    return 0;
+        syscall(SYS_mq_open, arguments->at.path, arguments->flags, arguments->mode & ~(mode_t)mask, arguments->data));
 }

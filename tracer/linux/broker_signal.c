@@ -4,36 +4,36 @@
 
 #include "base/os/linux/proc.h"
 #include "tracer/linux/abi/kernel.h"
-#include "tracer/linux/job.h"
+#include "tracer/linux/trap.h"
 
 /*
  * Test libraries report SIGTERM with the handler that they have for crashes. Some of them, such as doctest,
  * take any tracer for a debugger and break into it at each failed check.
  */
-static bool reports_crashes(const struct job *job, int signal)
+static bool reports_crashes(const struct trap *trap, int signal)
 {
-    return signal == SIGTERM && process_catches(job->caller.tid, SIGILL);
+    return signal == SIGTERM && process_catches(trap->caller.tid, SIGILL);
 }
 
-int serve_set_handler(struct job *job)
+int serve_set_handler(struct trap *trap)
 {
-    const struct call *call = job->caller.call;
+    const struct call *call = trap->caller.call;
     int signal = (int)call->args[0];
     struct kernel_sigaction action;
 
-    if (caller_read(&job->caller, call->args[1], &action, sizeof(action)) < 0)
-        return job_continue(job);
+    if (caller_read(&trap->caller, call->args[1], &action, sizeof(action)) < 0)
+        return trap_continue(trap);
     if (action.handler == (uintptr_t)SIG_DFL || action.handler == (uintptr_t)SIG_IGN || (action.flags & SA_RESTART))
-        return job_continue(job);
-    if (!reports_crashes(job, signal))
+        return trap_continue(trap);
+    if (!reports_crashes(trap, signal))
         call->ops->watch_signals(call);
-    return job_continue(job);
+    return trap_continue(trap);
 }
 
 /* The floor keeps a debugger to the run's own processes. */
-int serve_attach(struct job *job)
+int serve_attach(struct trap *trap)
 {
-    const struct call *call = job->caller.call;
+    const struct call *call = trap->caller.call;
     pid_t traced;
     int r;
 
@@ -41,10 +41,10 @@ int serve_attach(struct job *job)
         traced = call->tid;
     else
         traced = (pid_t)call->args[1];
-    if (!job->broker->landlock)
-        return job_refuse_call(job, job->request.row->name, job->request.row->why, -EPERM);
+    if (!trap->broker->landlock)
+        return trap_refuse_call(trap, trap->arguments.row->name, trap->arguments.row->why, -EPERM);
     r = call->ops->release(call, traced);
     if (r < 0)
         return r;
-    return job_continue(job);
+    return trap_continue(trap);
 }

@@ -1,7 +1,7 @@
 /* Connects sockets for the caller, and makes its internet sockets where the network is limited. */
 #include "base/clock.h"
 #include "base/os/ticker.h"
-#include "tracer/linux/address.h"
+#include "tracer/linux/socket_address.h"
 
 #define TYPE_MASK 0xF
 
@@ -23,20 +23,20 @@ static int tie_down(int fd, enum network network)
     return or_errno(setsockopt(fd, SOL_SOCKET, SO_BINDTOIFINDEX, &device, sizeof(device)));
 }
 
-int serve_socket(struct job *job)
+int serve_socket(struct trap *trap)
 {
-    int family = (int)job->request.values[0], type = (int)job->request.values[1],
-        protocol = (int)job->request.values[2];
+    int family = (int)trap->arguments.values[0], type = (int)trap->arguments.values[1],
+        protocol = (int)trap->arguments.values[2];
     auto_close int fd = -1;
     int r;
 
     if (family == AF_UNIX || family == AF_NETLINK || family == AF_ALG)
-        return job_continue(job);
+        return trap_continue(trap);
     if (family != AF_INET && family != AF_INET6)
         return -EAFNOSUPPORT;
     if (!is_plain_ip(type & TYPE_MASK, protocol))
         return -EPROTONOSUPPORT;
-    r = job_act_as_caller(job);
+    r = trap_act_as_caller(trap);
     if (r < 0)
         fd = r;
     else
@@ -44,14 +44,14 @@ int serve_socket(struct job *job)
     if (fd < 0)
         r = fd;
     else
-        r = tie_down(fd, job->broker->policy->network);
-    job->reply = (struct reply){ REPLY_DESCRIPTOR, .close_on_exec = type & SOCK_CLOEXEC };
+        r = tie_down(fd, trap->broker->policy->network);
+    trap->reply = (struct reply){ REPLY_DESCRIPTOR, .close_on_exec = type & SOCK_CLOEXEC };
     if (r < 0)
         return r;
     return take_fd(&fd);
 }
 
-static int connect_patiently(struct job *job, int fd, const struct address *address)
+static int connect_interruptibly(struct trap *trap, int fd, const struct address *address)
 {
     int64_t deadline = send_deadline(fd);
     timer_t ticker;
@@ -61,12 +61,12 @@ static int connect_patiently(struct job *job, int fd, const struct address *addr
         return r;
     do
         r = or_errno(connect(fd, (const struct sockaddr *)&address->bytes, address->length));
-    while (r == -EINTR && ms_until(deadline) != 0 && caller_interrupted(&job->caller, false) == 0);
+    while (r == -EINTR && ms_until(deadline) != 0 && caller_interrupted(&trap->caller, false) == 0);
     ticker_stop(ticker);
     if (r != -EINTR)
         return r;
-    if (job->caller.interruption)
-        return job->caller.interruption;
+    if (trap->caller.interruption)
+        return trap->caller.interruption;
     return address->connection.kind == CONNECTION_LOCAL ? -EAGAIN : -EINPROGRESS;
 }
 
@@ -83,7 +83,7 @@ static int disconnect(int fd, const struct address *address, enum network networ
 }
 
 /* A daemon at a path that no rule knows gives itself away once it has been reached. */
-static int check_peer(struct job *job, int fd, struct connection *connection)
+static int check_peer(struct trap *trap, int fd, struct connection *connection)
 {
     struct ucred peer = { 0 };
     int r;
@@ -91,40 +91,40 @@ static int check_peer(struct job *job, int fd, struct connection *connection)
     if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) }) < 0 || peer.pid <= 0)
         return 0;
     connection->peer = peer.pid;
-    r = address_admit(job, connection);
-    if (r != JOB_REFUSED)
+    r = address_admit(trap, connection);
+    if (r != TRAP_REFUSED)
         return r;
     shutdown(fd, SHUT_RDWR);
-    job->denial.is_final = true;
+    trap->denial.is_final = true;
     return r;
 }
 
-int serve_connect(struct job *job)
+int serve_connect(struct trap *trap)
 {
-    const uint64_t *values = job->request.values;
-    enum network network = job->broker->policy->network;
-    bool borrows = job->broker->borrows;
+    const uint64_t *values = trap->arguments.values;
+    enum network network = trap->broker->policy->network;
+    bool borrows = trap->broker->borrows;
     auto_close int fd = -1;
     struct address address;
     auto_place(place);
     int r;
 
     if (borrows)
-        fd = caller_borrow(&job->caller, (int)values[0]);
+        fd = caller_borrow(&trap->caller, (int)values[0]);
     if (borrows && fd < 0)
         r = fd;
     else
-        r = address_judge(job, OP_CONNECT, values[1], (uint32_t)values[2], &address, &place);
+        r = address_judge(trap, OP_CONNECT, values[1], (uint32_t)values[2], &address, &place);
     if (r < 0)
         return r;
     if (!borrows)
-        return job_continue_waiting(job);
-    if (!job->caller.call->ops->waits(job->caller.call))
+        return trap_continue_waiting(trap);
+    if (!trap->caller.call->ops->waits(trap->caller.call))
         return -ESRCH;
     if (address.bytes.ss_family == AF_UNSPEC && network != NETWORK_ALL)
         return disconnect(fd, &address, network);
-    r = connect_patiently(job, fd, &address);
+    r = connect_interruptibly(trap, fd, &address);
     if (r != 0 || address.connection.kind != CONNECTION_LOCAL)
         return r;
-    return check_peer(job, fd, &address.connection);
+    return check_peer(trap, fd, &address.connection);
 }

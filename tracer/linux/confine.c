@@ -73,7 +73,7 @@ static int install(const struct broker *broker, const struct trap_method *method
     return filter_install(actions, flags);
 }
 
-struct confinement confine(const struct broker *broker, const struct trap_method *method)
+struct confinement confine_process(const struct broker *broker, const struct trap_method *method)
 {
     bool stacked = prctl(PR_GET_SECCOMP, 0, 0, 0, 0) > 0;
     const char *no_notify = NULL;

@@ -12,7 +12,7 @@ struct confinement {
 };
 
 /* With a NULL `method`, takes notify where that can be had. */
-struct confinement confine(const struct broker *broker, const struct trap_method *method);
+struct confinement confine_process(const struct broker *broker, const struct trap_method *method);
 
 /* Whether the filter of such a run hands this call to the back end. */
 bool confine_traps(const struct broker *broker, const struct trap_method *method, int nr, const uint64_t args[6]);

@@ -17,7 +17,7 @@ struct operand {
     char path[PATH_MAX];
 };
 
-struct request {
+struct call_arguments {
     const struct syscall_row *row;
     const uint64_t *values; /* the arguments from the row's `value` on */
     unsigned flags;
@@ -33,5 +33,5 @@ struct request {
     char text[PATH_MAX]; /* a symbolic link's target or an attribute's name */
 };
 
-int decode_call(const struct caller *caller, const struct syscall_row *row, struct request *request);
-void request_free(struct request *request);
+int decode_call(const struct caller *caller, const struct syscall_row *row, struct call_arguments *arguments);
+void call_arguments_free(struct call_arguments *arguments);

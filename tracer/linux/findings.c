@@ -45,7 +45,7 @@ static json_t *list_refused_calls(void)
 static void add_notes(json_t *notes, const char *name)
 {
     int landlock = floor_abi();
-    bool traced = equal(name, "ptrace"), notified = equal(name, "notify"), borrows = can_borrow_descriptors();
+    bool traced = text_equal(name, "ptrace"), notified = text_equal(name, "notify"), borrows = can_borrow_descriptors();
     const struct {
         bool applies;
         const char *text;

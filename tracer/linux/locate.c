@@ -100,7 +100,7 @@ static bool is_writable_deep_file(const struct broker *broker, const struct stat
     return st->st_nlink == 0;
 }
 
-void locate(const struct broker *broker, struct place *place)
+void place_locate(const struct broker *broker, struct place *place)
 {
     int fd = place->folder >= 0 ? place->folder : place->fd;
     struct stat st = place->st;
@@ -127,7 +127,7 @@ void locate(const struct broker *broker, struct place *place)
         return;
     if (place->placement == PLACE_NAMELESS)
         place->placement = PLACE_LOST;
-    if (equal(place->path, "/"))
+    if (text_equal(place->path, "/"))
         length = 0;
     else
         length = strlen(place->path);
@@ -148,7 +148,7 @@ void follow_moved_projects(const struct broker *broker, struct place *place)
 
         if (path_of(broker, broker->projects[i], now) == 0)
             rest = path_below(place->path, now);
-        if (!rest || equal(now, "/"))
+        if (!rest || text_equal(now, "/"))
             continue;
         known = path_join(projects->items[i], rest);
         if (!known || !copy_text(place->path, sizeof(place->path), known))
@@ -157,7 +157,7 @@ void follow_moved_projects(const struct broker *broker, struct place *place)
     }
 }
 
-bool locate_again(struct place *place)
+bool place_locate_again(struct place *place)
 {
     const struct broker *broker = place->resolver;
     int folder = place->folder;
@@ -172,7 +172,7 @@ bool locate_again(struct place *place)
     /* A pinned file may have another name by now. */
     if (place->fd >= 0)
         place->folder = -1;
-    locate(broker, place);
+    place_locate(broker, place);
     follow_moved_projects(broker, place);
     place->folder = folder;
     return true;

@@ -167,7 +167,7 @@ int main(int argc, char **argv)
     const struct syscall_row *row;
     int r;
 
-    if (argc == 2 && equal(argv[1], "--list")) {
+    if (argc == 2 && text_equal(argv[1], "--list")) {
         for (size_t i = 0; (row = syscall_row_at(i)); i++)
             printf("%s %s\n", row->name, treatment(row));
         return 0;

@@ -1,5 +1,4 @@
 tracer_linux_sources += files(
-  'address.c',
   'attach.c',
   'attach_stop.c',
   'backend.c',
@@ -15,7 +14,6 @@ tracer_linux_sources += files(
   'caller.c',
   'caller_stack.c',
   'confine.c',
-  'crew.c',
   'decode.c',
   'devices.c',
   'filter.c',
@@ -23,16 +21,19 @@ tracer_linux_sources += files(
   'floor.c',
   'identity.c',
   'inject.c',
-  'job.c',
   'locate.c',
   'memory.c',
   'notify.c',
+  'open_rights.c',
+  'path_walk.c',
   'ptrace.c',
   'resolve.c',
   'restart.c',
   'sandbox.c',
-  'walk.c',
+  'socket_address.c',
+  'trap.c',
   'woken_call.c',
+  'worker_pool.c',
 )
 subdir('abi')
 

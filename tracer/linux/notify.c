@@ -1,7 +1,7 @@
 /*
  * The back end on seccomp user notifications.
  *
- * The kernel wakes every thread that waits for a notification, so normally one thread receives and serves. A watchman
+ * The kernel wakes every thread that waits for a notification, so normally one thread receives and serves. A watchdog
  * adds another whenever calls queue up or all receivers are stuck, and a receiver that finds one waiting retires.
  */
 #include <poll.h>
@@ -22,8 +22,8 @@ struct pool {
     int listener;
     atomic_int waiting; /* receivers that have no call */
     atomic_uint received;
-    atomic_bool watchman_asleep, wanted;
-    sem_t watchman, listening;
+    atomic_bool watchdog_asleep, wanted;
+    sem_t watchdog, listening;
     /* Shared while a descriptor is handed over: a file that we still hold could not be executed, or locked anew. */
     pthread_rwlock_t handover;
     /* Calls that were sent back for the sake of their registers, and are expected again. */
@@ -57,7 +57,7 @@ static void call_blocks(const struct call *call)
     struct pool *pool = ((const struct notified_call *)call)->pool;
 
     pool->wanted = true;
-    sem_post(&pool->watchman);
+    sem_post(&pool->watchdog);
 }
 
 static int hand_over(struct pool *pool, uint64_t id, struct reply reply)
@@ -264,8 +264,8 @@ static void *serve_calls(void *argument)
 
         pool->waiting--;
         pool->received++;
-        if (pool->watchman_asleep && atomic_exchange(&pool->watchman_asleep, false))
-            sem_post(&pool->watchman);
+        if (pool->watchdog_asleep && atomic_exchange(&pool->watchdog_asleep, false))
+            sem_post(&pool->watchdog);
         memcpy(notified.call.args, notice.data.args, sizeof(notified.call.args));
         notified.call.is_watched = attach_begin_call(&pool->attach, &notified.call);
         reply = broker_serve(pool->broker, &notified.call);
@@ -304,18 +304,18 @@ static void rest(struct pool *pool, bool idle)
     struct timespec until;
 
     if (idle) {
-        pool->watchman_asleep = true;
+        pool->watchdog_asleep = true;
         if (pool->waiting > 0)
-            sem_wait(&pool->watchman);
-        pool->watchman_asleep = false;
+            sem_wait(&pool->watchdog);
+        pool->watchdog_asleep = false;
         if (pool->wanted)
             return;
     }
     until = moment_in(CLOCK_MONOTONIC, WATCH_MS);
-    sem_clockwait(&pool->watchman, CLOCK_MONOTONIC, &until);
+    sem_clockwait(&pool->watchdog, CLOCK_MONOTONIC, &until);
 }
 
-/* Only the watchman starts receivers, since a new thread inherits whatever identity its parent has borrowed. */
+/* Only the watchdog starts receivers, since a new thread inherits whatever identity its parent has borrowed. */
 static void *watch(void *argument)
 {
     struct pool *pool = argument;
@@ -341,9 +341,9 @@ static void *watch(void *argument)
     return NULL;
 }
 
-static void attend(void *state)
+static void handle_wake(void *state)
 {
-    attach_attend(&((struct pool *)state)->attach);
+    attach_handle_wake(&((struct pool *)state)->attach);
 }
 
 static bool observe(void *state, pid_t tid, int *status)
@@ -362,10 +362,10 @@ static int prepare(struct broker *broker, struct service *ret)
     *pool = (struct pool){ broker, -1, .handover = PTHREAD_RWLOCK_INITIALIZER,
                            .away = { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER } };
     r = attach_init(&pool->attach, broker);
-    *ret = (struct service){ pool, pool->attach.wake, attend, observe };
+    *ret = (struct service){ pool, pool->attach.wake, handle_wake, observe };
     if (r < 0)
         return r;
-    sem_init(&pool->watchman, 0, 0);
+    sem_init(&pool->watchdog, 0, 0);
     sem_init(&pool->listening, 0, 0);
     r = add_receiver(pool, serve_first_calls);
     if (r < 0)

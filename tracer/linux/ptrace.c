@@ -1,6 +1,6 @@
 /*
  * The back end on ptrace. The supervisor's first thread is the tracer, because the kernel would give it the stops of
- * its own children whichever thread traced them. It only moves tracees along; a crew of threads serves their calls.
+ * its own children whichever thread traced them. It only moves tracees along; a pool of threads serves their calls.
  */
 #include <elf.h>
 #include <signal.h>
@@ -10,10 +10,10 @@
 
 #include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/abi/syscall_table.h"
-#include "tracer/linux/crew.h"
 #include "tracer/linux/inject.h"
 #include "tracer/linux/restart.h"
 #include "tracer/linux/trap_method.h"
+#include "tracer/linux/worker_pool.h"
 
 #define OPTIONS                                                                                                     \
     (PTRACE_O_TRACESECCOMP | PTRACE_O_EXITKILL | PTRACE_O_TRACESYSGOOD | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK | \
@@ -22,7 +22,7 @@
 enum phase { PHASE_SERVING, PHASE_INJECTING, PHASE_RESTARTING, PHASE_WITH_FLAGS };
 
 struct traced_call {
-    struct errand errand;
+    struct work_item item;
     enum phase phase;
     atomic_bool gone, slow;
     struct user_regs_struct saved;
@@ -34,7 +34,7 @@ struct traced_call {
 };
 
 struct tracer {
-    struct crew crew;
+    struct worker_pool workers;
     struct traced_call *calls;
     struct restarts restarts;
 };
@@ -67,7 +67,7 @@ static struct traced_call **find(struct tracer *tracer, pid_t tid)
 {
     struct traced_call **link = &tracer->calls;
 
-    while (*link && (*link)->errand.call.tid != tid)
+    while (*link && (*link)->item.call.tid != tid)
         link = &(*link)->next;
     return link;
 }
@@ -82,7 +82,7 @@ static void forget(struct tracer *tracer, pid_t tid)
     traced->gone = true;
     if (traced->phase == PHASE_INJECTING)
         close_fd(&traced->injection.fd);
-    /* One that is being served is freed when the crew gives it back. */
+    /* One that is being served is freed when the pool gives it back. */
     if (traced->phase != PHASE_SERVING)
         free(traced);
 }
@@ -99,7 +99,7 @@ static void give_up(pid_t tid, int error)
 
 static void conclude(struct tracer *tracer, struct traced_call *traced, int nr, long result)
 {
-    pid_t tid = traced->errand.call.tid;
+    pid_t tid = traced->item.call.tid;
     int r = tracee_return(tid, &traced->saved, nr, result);
 
     if (r < 0)
@@ -118,7 +118,7 @@ static int describe_stop(pid_t tid, struct __ptrace_syscall_info *info)
 
 static void continue_with_flags(struct traced_call *traced)
 {
-    const struct call *call = &traced->errand.call;
+    const struct call *call = &traced->item.call;
     unsigned position = traced->flags.position;
     int r = tracee_set_argument(call->tid, position, call->args[position] | traced->flags.bits);
 
@@ -132,7 +132,7 @@ static void continue_with_flags(struct traced_call *traced)
 /* A call leaves its arguments' registers as they were. */
 static void remove_flags(struct tracer *tracer, const struct traced_call *traced)
 {
-    const struct call *call = &traced->errand.call;
+    const struct call *call = &traced->item.call;
 
     tracee_set_argument(call->tid, traced->flags.position, call->args[traced->flags.position]);
     ptrace(PTRACE_CONT, call->tid, 0, 0);
@@ -141,8 +141,8 @@ static void remove_flags(struct tracer *tracer, const struct traced_call *traced
 
 static void answer(struct tracer *tracer, struct traced_call *traced)
 {
-    struct reply reply = traced->errand.reply;
-    pid_t tid = traced->errand.call.tid;
+    struct reply reply = traced->item.reply;
+    pid_t tid = traced->item.call.tid;
     struct __ptrace_syscall_info info;
 
     /* An exec by another thread takes over the id before we hear of it. */
@@ -173,13 +173,13 @@ static void answer(struct tracer *tracer, struct traced_call *traced)
     }
 }
 
-static void attend(void *state)
+static void handle_wake(void *state)
 {
     struct tracer *tracer = state;
 
-    for (struct errand *errand = crew_collect(&tracer->crew), *next; errand; errand = next) {
-        next = errand->next;
-        answer(tracer, (struct traced_call *)errand);
+    for (struct work_item *item = worker_pool_collect(&tracer->workers), *next; item; item = next) {
+        next = item->next;
+        answer(tracer, (struct traced_call *)item);
     }
 }
 
@@ -205,13 +205,13 @@ static void take_call(struct tracer *tracer, pid_t tid, struct traced_call *busy
         give_up(tid, last_error());
         return;
     }
-    traced->errand.call = (struct call){ &ops, tid, info.arch, (int)info.seccomp.nr };
-    memcpy(traced->errand.call.args, info.seccomp.args, sizeof(info.seccomp.args));
+    traced->item.call = (struct call){ &ops, tid, info.arch, (int)info.seccomp.nr };
+    memcpy(traced->item.call.args, info.seccomp.args, sizeof(info.seccomp.args));
     traced->stack = info.stack_pointer;
     registers_of_tracee(tid, &traced->registers);
     traced->next = tracer->calls;
     tracer->calls = take_pointer(&traced);
-    if (crew_submit(&tracer->crew, &tracer->calls->errand) < 0)
+    if (worker_pool_submit(&tracer->workers, &tracer->calls->item) < 0)
         conclude(tracer, tracer->calls, -1, -EAGAIN);
 }
 
@@ -227,7 +227,7 @@ static void take_call_stop(struct tracer *tracer, pid_t tid, struct traced_call 
     bool ended = describe_stop(tid, &info) > 0 && info.op == PTRACE_SYSCALL_INFO_EXIT;
 
     if (traced && ended && traced->phase == PHASE_RESTARTING)
-        conclude(tracer, traced, traced->errand.call.nr, -ERESTARTSYS);
+        conclude(tracer, traced, traced->item.call.nr, -ERESTARTSYS);
     else if (traced && ended && traced->phase == PHASE_WITH_FLAGS)
         remove_flags(tracer, traced);
     else if (traced && ended && !injection_step(&traced->injection, info.exit.rval))
@@ -248,7 +248,7 @@ static bool send_to_first_thread(const struct tracer *tracer, pid_t tid, int sig
     if (signal != SIGINT && signal != SIGTERM && signal != SIGHUP && signal != SIGALRM && signal != SIGTSTP)
         return false;
     for (const struct traced_call *traced = tracer->calls; traced; traced = traced->next) {
-        pid_t first = traced->errand.call.tid;
+        pid_t first = traced->item.call.tid;
 
         if (traced->slow && traced->phase == PHASE_SERVING && tgkill(first, tid, 0) == 0)
             return ptrace(PTRACE_GETSIGINFO, tid, 0, &info) == 0 &&
@@ -298,14 +298,14 @@ static int start(struct broker *broker, pid_t command, int handle, struct servic
     (void)handle;
     if (!tracer)
         return -ENOMEM;
-    r = crew_init(&tracer->crew, broker);
+    r = worker_pool_init(&tracer->workers, broker);
     if (r == 0)
         r = or_errno(ptrace(PTRACE_SEIZE, command, 0, OPTIONS));
     if (r < 0) {
         free(tracer);
         return r;
     }
-    *service = (struct service){ tracer, tracer->crew.finished, attend, observe };
+    *service = (struct service){ tracer, tracer->workers.finished, handle_wake, observe };
     return 0;
 }
 

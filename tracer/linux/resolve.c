@@ -22,7 +22,7 @@ bool in_procfs(int fd, const struct stat *st)
     return fstatfs(fd, &fs) < 0 || fs.f_type == PROC_SUPER_MAGIC;
 }
 
-int inspect_name(enum lookup lookup, struct place *place)
+int place_inspect_name(enum lookup lookup, struct place *place)
 {
     int r;
 
@@ -63,15 +63,15 @@ static int open_folder_by_links(int start, const char *path)
 }
 
 /* Most paths mean the same to the supervisor as to the caller, so the kernel resolves their folder in one call. */
-static int resolve_plainly(struct job *job, int *start, const char *path, enum lookup lookup, struct place *place)
+static int resolve_plainly(struct trap *trap, int *start, const char *path, enum lookup lookup, struct place *place)
 {
     const char *name = path_name(path);
     size_t length = (size_t)(name - path);
     bool linked;
     int r;
 
-    if (!*name || among(name, ". ..") || !copy_text(place->name, NAME_MAX + 1, name) || job->broker->chrooted ||
-        job->request.resolve)
+    if (!*name || word_in_list(name, ". ..") || !copy_text(place->name, NAME_MAX + 1, name) || trap->broker->chrooted ||
+        trap->arguments.resolve)
         return NEEDS_WALK;
     copy_text(place->path, length + 1, path);
     if (length)
@@ -86,7 +86,7 @@ static int resolve_plainly(struct job *job, int *start, const char *path, enum l
     if (r < 0)
         return NEEDS_WALK;
     place->folder = r;
-    r = inspect_name(lookup, place);
+    r = place_inspect_name(lookup, place);
     if (r == -EACCES || (r == 0 && place->exists && S_ISLNK(place->st.st_mode) && lookup == LOOKUP_FOLLOW)) {
         if (!length)
             *start = take_fd(&place->folder);
@@ -101,65 +101,65 @@ static int resolve_plainly(struct job *job, int *start, const char *path, enum l
     return r;
 }
 
-static int resolve_descriptor(struct job *job, const struct operand *operand, struct place *place)
+static int resolve_descriptor(struct trap *trap, const struct operand *operand, struct place *place)
 {
     if (operand->open_file)
-        place->fd = caller_pin_open(&job->caller, operand->fd, &place->is_open);
+        place->fd = caller_pin_open(&trap->caller, operand->fd, &place->is_open);
     else
-        place->fd = caller_pin(&job->caller, operand->fd);
+        place->fd = caller_pin(&trap->caller, operand->fd);
     if (place->fd < 0)
         return take_fd(&place->fd);
     place->exists = place->by_descriptor = true;
     if (fstat(place->fd, &place->st) < 0)
         return last_error();
-    return job_act_as_caller(job);
+    return trap_act_as_caller(trap);
 }
 
-static int resolve_path(struct job *job, const struct operand *operand, enum lookup lookup, struct place *place)
+static int resolve_path(struct trap *trap, const struct operand *operand, enum lookup lookup, struct place *place)
 {
-    bool from_root = *operand->path == '/' && !(job->request.resolve & RESOLVE_IN_ROOT);
+    bool from_root = *operand->path == '/' && !(trap->arguments.resolve & RESOLVE_IN_ROOT);
     auto_close int start = -1;
     int r;
 
     if (!from_root)
-        start = caller_pin(&job->caller, operand->fd);
+        start = caller_pin(&trap->caller, operand->fd);
     if (start < 0 && !from_root)
         r = start;
     else
-        r = job_act_as_caller(job);
+        r = trap_act_as_caller(trap);
     if (r == 0)
-        r = resolve_plainly(job, &start, operand->path, lookup, place);
+        r = resolve_plainly(trap, &start, operand->path, lookup, place);
     if (r != NEEDS_WALK)
         return r;
-    return walk(job, start, operand->path, lookup, place);
+    return path_walk(trap, start, operand->path, lookup, place);
 }
 
-int resolve(struct job *job, const struct operand *operand, enum lookup lookup, struct place *place)
+int path_resolve(struct trap *trap, const struct operand *operand, enum lookup lookup, struct place *place)
 {
     int r;
 
-    place->refresh = locate_again;
-    place->resolver = job->broker;
-    place->renames = job->broker->renames;
+    place->refresh = place_locate_again;
+    place->resolver = trap->broker;
+    place->renames = trap->broker->renames;
     /* A caller that changed its ids may no longer open its own entries in /proc. */
-    job_act_as_supervisor(job);
+    trap_act_as_supervisor(trap);
     if (*operand->path)
-        r = resolve_path(job, operand, lookup, place);
+        r = resolve_path(trap, operand, lookup, place);
     else if (operand->open_file || operand->empty_ok)
-        r = resolve_descriptor(job, operand, place);
+        r = resolve_descriptor(trap, operand, place);
     else
         r = -ENOENT;
     if (r < 0)
         return r;
     if (place->placement == PLACE_LOST)
-        locate(job->broker, place);
-    follow_moved_projects(job->broker, place);
+        place_locate(trap->broker, place);
+    follow_moved_projects(trap->broker, place);
     return 0;
 }
 
-int resolve_existing(struct job *job, const struct operand *operand, bool follow, struct place *place)
+int path_resolve_existing(struct trap *trap, const struct operand *operand, bool follow, struct place *place)
 {
-    int r = resolve(job, operand, follow ? LOOKUP_FOLLOW : LOOKUP_NOFOLLOW, place);
+    int r = path_resolve(trap, operand, follow ? LOOKUP_FOLLOW : LOOKUP_NOFOLLOW, place);
 
     if (r < 0)
         return r;

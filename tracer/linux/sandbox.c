@@ -13,7 +13,7 @@
 #include "tracer/linux/confine.h"
 
 /* How long the supervisor waits for the child's word before it looks whether the child is still there. */
-#define PATIENCE_MS 100
+#define TIMEOUT_MS 100
 #define THREAD_STACK (512 * 1024)
 
 int start_thread(void *(*function)(void *), void *argument)
@@ -36,7 +36,7 @@ static struct confinement await_child(pid_t child, int channel)
     siginfo_t info = { 0 };
 
     /* The table of descriptors is shared, so the child's death closes nothing. */
-    while (poll(&(struct pollfd){ channel, POLLIN }, 1, PATIENCE_MS) <= 0)
+    while (poll(&(struct pollfd){ channel, POLLIN }, 1, TIMEOUT_MS) <= 0)
         if (waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) < 0 || info.si_pid)
             return confinement;
     if (read(channel, &confinement, sizeof(confinement)) != sizeof(confinement))
@@ -131,7 +131,7 @@ static void require_all_calls(const struct broker *broker, const struct launch *
 
 _Noreturn static void become_command(const struct broker *broker, const struct launch *launch, int channel)
 {
-    struct confinement confinement = confine(broker, chosen_method(launch));
+    struct confinement confinement = confine_process(broker, chosen_method(launch));
     char go;
 
     if (write(channel, &confinement, sizeof(confinement)) != sizeof(confinement) || confinement.result < 0)

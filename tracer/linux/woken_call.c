@@ -111,7 +111,7 @@ static bool is_stream_socket(const char *path)
     char protocol[32] = "";
 
     return getxattr(path, "system.sockprotoname", protocol, sizeof(protocol) - 1) > 0 &&
-           among(protocol, "TCP TCPv6 UNIX-STREAM");
+           word_in_list(protocol, "TCP TCPv6 UNIX-STREAM");
 }
 
 /* The call that moves the rest, or -1. No signal cuts a write to a plain file short, or a datagram's receipt. */

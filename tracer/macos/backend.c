@@ -27,7 +27,7 @@ static char *const notes[] = {
 static bool is_usual_device(const char *path)
 {
     for (const char *const *device = usual_devices; *device; device++)
-        if (equal(path, *device))
+        if (text_equal(path, *device))
             return true;
     return after_prefix(path, "/dev/ttys");
 }

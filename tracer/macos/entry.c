@@ -18,7 +18,7 @@ static int become_command(int channel, char **words)
 {
     int code;
 
-    for (; *words && !equal(*words, "--"); words++)
+    for (; *words && !text_equal(*words, "--"); words++)
         if (putenv(*words) != 0)
             return STATUS_FAILURE;
     if (!seatbelt_holds_process()) {
@@ -37,10 +37,10 @@ int entry_main(char **argv)
 {
     int channel;
 
-    if (!among(argv[1], ENTRY_EXEC " " ENTRY_TRIALS) || !argv[2] || !argv[3])
+    if (!word_in_list(argv[1], ENTRY_EXEC " " ENTRY_TRIALS) || !argv[2] || !argv[3])
         return -1;
     channel = (int)strtol(argv[2], NULL, 10);
-    if (equal(argv[1], ENTRY_EXEC))
+    if (text_equal(argv[1], ENTRY_EXEC))
         return become_command(channel, argv + 3);
     if (!tell(channel, 0) || trials_attempt(argv[3], TRIALS_THOROUGH) < 0)
         return STATUS_FAILURE;

@@ -29,7 +29,7 @@ static void print_contents(struct printer *printer, const struct difference *ite
     if (contents.state == CONTENTS_ONLY_GROWN)
         print_line("  its first %llu bytes are the old contents", old_size);
     if (contents.state == CONTENTS_NOT_KEPT)
-        print_line("  cannot compare it, as %s", why_not_kept(past));
+        print_line("  cannot compare it, as %s", past_run_why_not_kept(past));
     if (contents.state != CONTENTS_COMPARABLE)
         return;
     if (contents.old_has_grown)
@@ -76,17 +76,17 @@ static void sum_up(const struct printer *printer)
 {
     const struct past_run *past = printer->past;
     const size_t *totals = printer->totals;
-    const char *why = why_unrecorded(past);
+    const char *why = past_run_why_unrecorded(past);
 
-    for (size_t i = 0; i < past->story.missed.count; i++)
-        print_line("not kept %s", path_in_project(past, past->story.missed.items[i]));
+    for (size_t i = 0; i < past->tree.missed.count; i++)
+        print_line("not kept %s", path_in_project(past, past->tree.missed.items[i]));
     print_line("run %s: %zu added, %zu deleted, %zu modified, %zu moved", past->id, totals[ADDED], totals[DELETED],
                totals[MODIFIED], totals[MOVED]);
     if (*past->undone_by)
         log_notice("it was undone by run %s, which now has the contents", past->undone_by);
-    if (past->outline.broke_off)
+    if (past->info.broke_off)
         log_notice("its journal broke off, as on a full disk, so later changes are missing here");
-    else if (past->outline.is_cut)
+    else if (past->info.is_cut)
         log_notice("its journal has been cut short, so later changes are missing here");
     else if (why)
         log_notice("it %s, and what it changed that way is missing here", why);
@@ -99,7 +99,7 @@ int cmd_diff(const struct arguments *arguments, struct error *error)
     auto_past_run(past);
     struct printer printer = { .past = &past };
     struct step_request request = {
-        .setup = &setup, .kind = STEP_SHOW, .name = arguments->operands[0], .adopt = argument(arguments, "project")
+        .setup = &setup, .kind = STEP_SHOW, .name = arguments->operands[0], .adopt = option_value(arguments, "project")
     };
     int r;
 
@@ -108,15 +108,15 @@ int cmd_diff(const struct arguments *arguments, struct error *error)
     r = load_from_options(setup_load_projects, &setup, arguments, error);
     if (r < 0)
         return r;
-    r = find_step(&request, &past, error);
+    r = step_find(&request, &past, error);
     if (r < 0)
         return r;
-    if (!argument(arguments, "stat"))
+    if (!option_value(arguments, "stat"))
         r = find_diff_program(&diff_program, error);
     if (r < 0)
         return r;
     printer.diff_program = diff_program;
-    r = list_differences(&past.story, print_item, &printer);
+    r = change_tree_list_differences(&past.tree, print_item, &printer);
     if (r < 0)
         return fail_with_cause(error, r, "cannot list the changes");
     sum_up(&printer);

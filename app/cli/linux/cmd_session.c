@@ -63,13 +63,13 @@ static int list_sessions(const struct invocation *invocation, struct error *erro
         if (session_open(&session, world, names.items[i], false, error) < 0)
             continue;
         session_load(&session, error);
-        print_session(&session, argument(invocation->arguments, "json"));
+        print_session(&session, option_value(invocation->arguments, "json"));
     }
     return 0;
 }
 
 static int compare_contents(const char *diff_program, const struct session *session,
-                            const struct change_of_path *change, const char *shown)
+                            const struct session_change *change, const char *shown)
 {
     auto_close int root = open_folder(AT_FDCWD, "/"), before = -1, after = -1;
 
@@ -89,7 +89,7 @@ static int compare_contents(const char *diff_program, const struct session *sess
     return print_diff(diff_program, before, shown, after, shown);
 }
 
-static void print_details(const char *diff_program, const struct session *session, const struct change_of_path *change,
+static void print_details(const char *diff_program, const struct session *session, const struct session_change *change,
                           const char *shown)
 {
     char target[PATH_MAX];
@@ -106,7 +106,7 @@ static void print_details(const char *diff_program, const struct session *sessio
         print_line("  its contents cannot be shown: %s", strerror(-r));
 }
 
-static const char *kind_of(const struct change_of_path *change)
+static const char *kind_of(const struct session_change *change)
 {
     if (!change->after)
         return "deleted";
@@ -115,14 +115,14 @@ static const char *kind_of(const struct change_of_path *change)
     return "modified";
 }
 
-static void print_change(const struct invocation *invocation, const struct change_of_path *change,
+static void print_change(const struct invocation *invocation, const struct session_change *change,
                          const char *diff_program)
 {
     const char *shown = shown_path(invocation->setup, change->path);
     auto_json *object = NULL;
     auto_buf line = { 0 };
 
-    if (argument(invocation->arguments, "json")) {
+    if (option_value(invocation->arguments, "json")) {
         object = json_pack("{ss so sb}", "change", kind_of(change), "path", json_bytes(change->path), "conflict",
                            change->conflicts);
         json_print(object);
@@ -138,24 +138,24 @@ static void print_change(const struct invocation *invocation, const struct chang
         print_details(diff_program, invocation->session, change, shown);
 }
 
-static int load_changes(struct session *session, struct changes *changes, struct error *error)
+static int load_changes(struct session *session, struct session_changes *changes, struct error *error)
 {
     int r = session_load(session, error);
 
     if (r < 0)
         return r;
-    return changes_find(changes, session, error);
+    return session_changes_find(changes, session, error);
 }
 
 static int diff_session(const struct invocation *invocation, struct error *error)
 {
     auto_free char *diff_program = NULL;
-    auto_changes changes = { 0 };
+    auto_session_changes changes = { 0 };
     int r = load_changes(invocation->session, &changes, error);
 
     if (r < 0)
         return r;
-    if (!argument(invocation->arguments, "stat") && !argument(invocation->arguments, "json"))
+    if (!option_value(invocation->arguments, "stat") && !option_value(invocation->arguments, "json"))
         r = find_diff_program(&diff_program, error);
     if (r < 0)
         return r;
@@ -168,7 +168,7 @@ static int diff_session(const struct invocation *invocation, struct error *error
 static int add_name(const struct world *world, const char *operand, struct strv *named)
 {
     const char *name = path_name(operand);
-    bool is_followed = !*name || among(name, ". ..");
+    bool is_followed = !*name || word_in_list(name, ". ..");
     auto_free char *parent = path_parent(operand), *resolved = NULL;
     int r;
 
@@ -204,7 +204,7 @@ static int load_for(struct setup *setup, const struct session *session, struct e
     if (r < 0)
         return fail_with_cause(error, r, "cannot read the session");
     r = setup_load(setup, &(struct setup_request){ .projects = projects.items }, error);
-    if (r < 0 || !equal(session_mode(session), "container"))
+    if (r < 0 || !text_equal(session_mode(session), "container"))
         return r;
     r = protect_git_layers(setup, session);
     if (r < 0)
@@ -226,12 +226,12 @@ static void print_note(const struct apply_note *note)
         log_notice("cannot apply %s: %s", note->path, strerror(-note->failure));
 }
 
-static int apply_and_tell(const struct application *application, const struct changes *changes,
+static int apply_and_tell(const struct apply_request *request, const struct session_changes *changes,
                           const struct setup *setup, struct error *error)
 {
-    char *argv[] = { "stile", "session", "apply", (char *)session_name(application->session), NULL };
+    char *argv[] = { "stile", "session", "apply", (char *)session_name(request->session), NULL };
     auto_apply_result result = { 0 };
-    int status = apply_changes(application, changes, &result, error);
+    int status = session_apply(request, changes, &result, error);
 
     for (size_t i = 0; i < result.note_count; i++)
         print_note(&result.notes[i]);
@@ -247,13 +247,13 @@ static int apply_and_tell(const struct application *application, const struct ch
 
 static int apply_session(const struct invocation *invocation, struct error *error)
 {
-    auto_changes changes = { 0 };
+    auto_session_changes changes = { 0 };
     auto_setup setup = { 0 };
     auto_strv named = { 0 };
-    struct application application = { .session = invocation->session,
-                                       .policy = &setup.policy,
-                                       .named = &named,
-                                       .force = argument(invocation->arguments, "force") };
+    struct apply_request request = { .session = invocation->session,
+                                     .policy = &setup.policy,
+                                     .named = &named,
+                                     .force = option_value(invocation->arguments, "force") };
     int r = load_changes(invocation->session, &changes, error);
 
     if (r < 0)
@@ -266,7 +266,7 @@ static int apply_session(const struct invocation *invocation, struct error *erro
         if (r < 0)
             return fail_with_cause(error, r, "cannot resolve %s", *operand);
     }
-    return apply_and_tell(&application, &changes, &setup, error);
+    return apply_and_tell(&request, &changes, &setup, error);
 }
 
 static int remove_session(const struct invocation *invocation, struct error *error)
@@ -295,7 +295,7 @@ static const struct action *find_action(char *const *operands)
     for (size_t i = 0; operands[0] && i < COUNT(actions); i++) {
         const struct action *action = &actions[i];
 
-        if (!equal(action->name, operands[0]) || (action->takes_name && !operands[1]))
+        if (!text_equal(action->name, operands[0]) || (action->takes_name && !operands[1]))
             continue;
         if (action->takes_paths || !operands[1 + action->takes_name])
             return action;

@@ -31,7 +31,7 @@ static int undo_or_redo(enum step_kind kind, const struct arguments *arguments, 
     auto_setup setup = { 0 };
     auto_undo(undo);
     struct step_request request = {
-        .setup = &setup, .kind = kind, .name = arguments->operands[0], .adopt = argument(arguments, "project")
+        .setup = &setup, .kind = kind, .name = arguments->operands[0], .adopt = option_value(arguments, "project")
     };
     int r = require_outside(kind == STEP_UNDO ? "undo a run" : "redo a run", error);
 
@@ -40,7 +40,7 @@ static int undo_or_redo(enum step_kind kind, const struct arguments *arguments, 
     r = load_from_options(setup_load_projects, &setup, arguments, error);
     if (r < 0)
         return r;
-    r = undo_prepare(&undo, &request, argument(arguments, "force"), error);
+    r = undo_prepare(&undo, &request, option_value(arguments, "force"), error);
     if (r == STEP_REFUSED) {
         log_notice("%s", error->text);
         return STATUS_NOT_UNDONE;
@@ -51,7 +51,7 @@ static int undo_or_redo(enum step_kind kind, const struct arguments *arguments, 
         print_undo_obstacle(&undo);
         return STATUS_NOT_UNDONE;
     }
-    if (!argument(arguments, "dry-run"))
+    if (!option_value(arguments, "dry-run"))
         return carry_out(&undo, error);
     if (!print_undo_preview(&undo))
         return STATUS_NOT_UNDONE;

@@ -32,36 +32,36 @@ static const char *shown(const struct undo *undo, const char *path)
     return shown_path(undo->setup, path);
 }
 
-static void print_remarks(const struct undo *undo, const char *what, const struct remarks *remarks)
+static void print_path_messages(const struct undo *undo, const char *what, const struct path_messages *messages)
 {
-    for (size_t i = 0; i < remarks->kept; i++) {
-        const struct remark *remark = &remarks->items[i];
+    for (size_t i = 0; i < messages->kept; i++) {
+        const struct path_message *message = &messages->items[i];
 
-        if (remark->detail)
-            log_notice("%s: %s: %s", what, shown(undo, remark->path), remark->detail);
+        if (message->detail)
+            log_notice("%s: %s: %s", what, shown(undo, message->path), message->detail);
         else
-            log_notice("%s: %s", what, shown(undo, remark->path));
+            log_notice("%s: %s", what, shown(undo, message->path));
     }
-    if (remarks->count > remarks->kept)
-        log_notice("%s: %zu more", what, remarks->count - remarks->kept);
+    if (messages->count > messages->kept)
+        log_notice("%s: %zu more", what, messages->count - messages->kept);
 }
 
 /* With `only_kept`, those of which the store has the only copy. */
-static void print_intrusions(const struct undo *undo, bool only_kept)
+static void print_foreign_changes(const struct undo *undo, bool only_kept)
 {
     const struct past_run *past = &undo->past;
-    CLEANUP(remarks_free) struct remarks remarks = { 0 };
+    CLEANUP(path_messages_free) struct path_messages messages = { 0 };
 
-    for (size_t i = 0; i < past->story.intrusion_count; i++) {
-        const struct intrusion *intrusion = &past->story.intrusions[i];
+    for (size_t i = 0; i < past->tree.foreign_change_count; i++) {
+        const struct foreign_change *foreign_change = &past->tree.foreign_changes[i];
 
-        if (*intrusion->kept.text && store_run_has(past->kept, intrusion->kept.text))
-            remarks_add(&remarks, intrusion->path,
-                        format_text("that version is in %s/%s", undo->kept_path, intrusion->kept.text));
+        if (*foreign_change->kept.text && store_run_has(past->kept, foreign_change->kept.text))
+            path_messages_add(&messages, foreign_change->path,
+                              format_text("that version is in %s/%s", undo->kept_path, foreign_change->kept.text));
         else if (!only_kept)
-            remarks_add(&remarks, intrusion->path, NULL);
+            path_messages_add(&messages, foreign_change->path, NULL);
     }
-    print_remarks(undo, "changed by something other than the run", &remarks);
+    print_path_messages(undo, "changed by something other than the run", &messages);
 }
 
 static const char *describe_obstacle(const struct undo *undo)
@@ -82,9 +82,9 @@ static const char *describe_obstacle(const struct undo *undo)
 void print_undo_obstacle(const struct undo *undo)
 {
     if (undo->obstacle == UNDO_HAS_CONFLICTS) {
-        print_remarks(undo, wording_of(undo)->changed_since, &undo->conflicts.changed);
-        print_intrusions(undo, false);
-        print_remarks(undo, "open for writing", &undo->conflicts.in_use);
+        print_path_messages(undo, wording_of(undo)->changed_since, &undo->conflicts.changed);
+        print_foreign_changes(undo, false);
+        print_path_messages(undo, "open for writing", &undo->conflicts.in_use);
     }
     log_notice("run %s (%s) was not %s: %s", undo->origin.id, buf_text(&undo->origin.command), wording_of(undo)->done,
                describe_obstacle(undo));
@@ -106,7 +106,7 @@ static void list_file(const struct difference *difference, void *context)
     if (old->failed)
         return;
     if (list->is_preview && node_needs_contents(old) && !can_restore_contents(&undo->past, old)) {
-        log_notice("would not be restored, as %s: %s", why_not_kept(&undo->past), path);
+        log_notice("would not be restored, as %s: %s", past_run_why_not_kept(&undo->past), path);
         list->unkept++;
     } else if (++*count > MAX_LISTED && !list->is_preview) {
         list->unlisted++;
@@ -120,9 +120,9 @@ static void list_file(const struct difference *difference, void *context)
 static void print_gaps(const struct undo *undo)
 {
     const struct past_run *past = &undo->past;
-    const char *why = why_unrecorded(past);
+    const char *why = past_run_why_unrecorded(past);
 
-    if (past->outline.is_cut || past->outline.broke_off)
+    if (past->info.is_cut || past->info.broke_off)
         log_notice("the journal of run %s is not whole, so some of its changes still stand; what it kept is in %s",
                    past->id, undo->kept_path);
     else if (why)
@@ -132,27 +132,27 @@ static void print_gaps(const struct undo *undo)
 bool print_undo_preview(struct undo *undo)
 {
     struct file_list list = { .undo = undo, .is_preview = true };
-    struct story *story = &undo->past.story;
+    struct change_tree *tree = &undo->past.tree;
 
     print_line("would %s run %s: %s", wording_of(undo)->verb, undo->origin.id, buf_text(&undo->origin.command));
-    list_differences(story, list_file, &list);
-    for (size_t i = 0; i < story->missed.count; i++)
-        log_notice("would not be restored, as it could not be kept: %s", shown(undo, story->missed.items[i]));
+    change_tree_list_differences(tree, list_file, &list);
+    for (size_t i = 0; i < tree->missed.count; i++)
+        log_notice("would not be restored, as it could not be kept: %s", shown(undo, tree->missed.items[i]));
     print_gaps(undo);
-    return !undo_has_gaps(undo) && !list.unkept && !story->missed.count;
+    return !undo_has_gaps(undo) && !list.unkept && !tree->missed.count;
 }
 
 static void print_shortfalls(const struct undo *undo)
 {
     const struct restoration *result = &undo->restoration;
-    auto_free char *unkept = format_text("not restored, as %s", why_not_kept(&undo->past));
+    auto_free char *unkept = format_text("not restored, as %s", past_run_why_not_kept(&undo->past));
 
     if (undo->mark_failure < 0)
         log_notice("cannot note that run %s is undone: %s", undo->past.id, strerror(-undo->mark_failure));
-    print_remarks(undo, "put back with what was written to it since", &result->written);
-    print_remarks(undo, text_or(unkept, "not restored"), &result->unkept);
-    print_remarks(undo, "could not restore", &result->failures);
-    print_intrusions(undo, true);
+    print_path_messages(undo, "put back with what was written to it since", &result->written);
+    print_path_messages(undo, text_or(unkept, "not restored"), &result->unkept);
+    print_path_messages(undo, "could not restore", &result->failures);
+    print_foreign_changes(undo, true);
     print_gaps(undo);
 }
 
@@ -166,13 +166,13 @@ void print_undo_outcome(struct undo *undo)
     print_shortfalls(undo);
     if (!undo->is_whole && !undo->restoration.restored && !undo->restoration.removed) {
         print_line("nothing of run %s could be %s: %s", origin->id, wording->done, buf_text(&origin->command));
-        if (!origin->is_undo && find_earlier_step(undo->setup, undo->past.id, earlier))
+        if (!origin->is_undo && step_find_earlier(undo->setup, undo->past.id, earlier))
             print_line("to go further back: stile undo %s", earlier);
         return;
     }
     print_line("%s %srun %s: %s", wording->did, undo->is_whole ? "" : "part of ", origin->id,
                buf_text(&origin->command));
-    list_differences(&undo->past.story, list_file, &list);
+    change_tree_list_differences(&undo->past.tree, list_file, &list);
     if (list.unlisted)
         print_line("  and %zu more", list.unlisted);
     if (undo->journal.failure)

@@ -52,9 +52,9 @@ static pid_t find_agent_process(void)
 
     for (int i = 0; i < MAX_GENERATIONS && (pid = stat.parent) > 0 && process_stat(pid, &stat) == 0; i++) {
         process_program(pid, program, sizeof(program));
-        if (!found && among(path_name(program), "bash sh dash zsh"))
+        if (!found && word_in_list(path_name(program), "bash sh dash zsh"))
             continue;
-        if (found && !equal(program, agent))
+        if (found && !text_equal(program, agent))
             break;
         copy_text(agent, sizeof(agent), program);
         found = pid;

@@ -13,7 +13,7 @@
 #include "base/os/linux/proc.h"
 #include "base/os/tree.h"
 
-#define STOP_PATIENCE_MS 500
+#define STOP_TIMEOUT_MS 500
 #define DEV_TTY makedev(TTYAUX_MAJOR, 0)
 
 static bool thread_reads(pid_t tid, const struct stat *terminal)
@@ -52,7 +52,7 @@ static void stop(pid_t pid)
     struct process_stat stat;
 
     kill(pid, SIGSTOP);
-    for (int i = 0; i < STOP_PATIENCE_MS && process_stat(pid, &stat) == 0 && strchr("RS", stat.state); i++)
+    for (int i = 0; i < STOP_TIMEOUT_MS && process_stat(pid, &stat) == 0 && strchr("RS", stat.state); i++)
         poll(NULL, 0, 1);
 }
 

@@ -29,7 +29,7 @@ static int read_spelling(const char *path, char *target, size_t size)
         getattrlist(path, &request, &reply, sizeof(reply), FSOPT_NOFOLLOW) < 0)
         return -EINVAL;
     spelled = (const char *)&reply.path + reply.path.attr_dataoffset;
-    if (*spelled != '/' || equal(spelled, path) || !copy_text(target, size, spelled))
+    if (*spelled != '/' || text_equal(spelled, path) || !copy_text(target, size, spelled))
         return -EINVAL;
     return 0;
 }

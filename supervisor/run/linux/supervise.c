@@ -66,7 +66,7 @@ static void __attribute__((noreturn)) quit(struct supervisor *supervisor)
         run->shared->journal.supervisors--;
         journal_seal(run->record->folder, &run->shared->journal);
         if (run->shared->log.sealed)
-            log_seal(&run->record->log);
+            audit_log_seal(&run->record->log);
     }
     process_exit_forked(0);
 }
@@ -256,9 +256,9 @@ static void serve_events(struct supervisor *supervisor, int64_t deadline)
     if (events[FRONT].revents && supervisor->link >= 0)
         take_message(supervisor);
     if (events[BACKEND].revents)
-        service->attend(service->state);
+        service->handle_wake(service->state);
     if (events[NOTE_TIMER].revents || events[NOTE_WATCHER].revents)
-        notes_attend(notes);
+        notes_handle_event(notes);
 }
 
 void supervise(const struct attempt *attempt, int link, const struct front_pipe *front_pipe)

@@ -12,8 +12,8 @@
 #include "supervisor/run/linux/relay.h"
 #include "supervisor/run/linux/supervise.h"
 
-#define VFORK_PATIENCE_MS 200
-#define PARTING_PATIENCE_MS 200
+#define VFORK_TIMEOUT_MS 200
+#define PARTING_TIMEOUT_MS 200
 
 static bool supervisor_has_died(pid_t supervisor)
 {
@@ -44,7 +44,7 @@ static bool await_last_message(const struct run *run, struct relay *relay, int l
         bool for_group = false;
 
         /* A parent in vfork() cannot stop while its child, paused by a question, has. */
-        if (poll(events, COUNT(events), stop_due ? VFORK_PATIENCE_MS : wait) == 0 && stop_due) {
+        if (poll(events, COUNT(events), stop_due ? VFORK_TIMEOUT_MS : wait) == 0 && stop_due) {
             stop_due = false;
             stop_along(run, SIGTSTP);
         }
@@ -141,7 +141,7 @@ static int run_supervisor(const struct attempt *attempt, struct attempt_result *
     if (result->has_background_jobs) {
         /* A SIGCONT comes before the link is closed. Any later, it could cancel a debugger's or a leak checker's stop.
          */
-        poll(&(struct pollfd){ .fd = link, .events = POLLIN }, 1, PARTING_PATIENCE_MS);
+        poll(&(struct pollfd){ .fd = link, .events = POLLIN }, 1, PARTING_TIMEOUT_MS);
     } else {
         /* Where nothing reaps orphans, as in many containers, each run would leave a zombie. */
         waitpid(supervisor, NULL, 0);

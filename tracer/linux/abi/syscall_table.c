@@ -16,7 +16,7 @@
 #define CALL(name) SYS_##name, #name
 #define NEW_CALL(name) NR_##name, #name
 #define AT .fd = ARG(0), .path = ARG(1)
-#define IOCTL(request, kind) SYS_ioctl, "ioctl:" #request, kind, .when = { { ARG(1), request } }
+#define IOCTL(arguments, kind) SYS_ioctl, "ioctl:" #arguments, kind, .when = { { ARG(1), arguments } }
 #define PRCTL(option, kind) SYS_prctl, "prctl:" #option, kind, .when = { { ARG(0), option } }
 #define ANSWER(code) .group = GROUP_ANSWERED, .error = (code)
 

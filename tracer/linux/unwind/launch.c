@@ -15,10 +15,10 @@
 
 #define PROGRAM "stile-unwind"
 #define TIME_LIMIT_SECONDS 1
-#define KEEPER_STACK (128 * 1024)
+#define GO_BETWEEN_STACK (128 * 1024)
 #define MAX_OUTPUT (UNWIND_MAX_FRAMES * (UNWIND_MAX_NAME + 32))
 
-struct launch {
+struct unwinder_start {
     const char *program;
     posix_spawn_file_actions_t files;
 };
@@ -37,9 +37,9 @@ int unwinder_paths(struct strv *paths)
     return strv_add(paths, STILE_LIBEXEC "/" PROGRAM);
 }
 
-static int keep(void *argument)
+static int run_go_between(void *argument)
 {
-    const struct launch *launch = argument;
+    const struct unwinder_start *launch = argument;
     sigset_t child;
     pid_t pid;
 
@@ -57,13 +57,13 @@ static int keep(void *argument)
 
 /*
  * A child that has no exit signal is hidden from waitpid(-1), and so is not taken for a background job. An exec would
- * give it one, so such a child stands in between as the program's keeper. This thread sleeps until it has ended.
+ * give it one, so such a child stands in between as the program's parent. This thread sleeps until it has ended.
  */
 static int run_hidden(const char *program, int input, int output, int memory)
 {
-    auto_free char *stack = malloc(KEEPER_STACK);
-    struct launch launch = { program };
-    int keeper;
+    auto_free char *stack = malloc(GO_BETWEEN_STACK);
+    struct unwinder_start launch = { program };
+    int go_between;
 
     if (!stack)
         return -ENOMEM;
@@ -73,13 +73,14 @@ static int run_hidden(const char *program, int input, int output, int memory)
         posix_spawn_file_actions_adddup2(&launch.files, memory, UNWIND_MEMORY_FD) ||
         posix_spawn_file_actions_addclosefrom_np(&launch.files, UNWIND_MEMORY_FD + 1) ||
         posix_spawn_file_actions_addopen(&launch.files, STDERR_FILENO, "/dev/null", O_WRONLY, 0))
-        keeper = -ENOMEM;
+        go_between = -ENOMEM;
     else
-        keeper = or_errno(clone(keep, stack + KEEPER_STACK, CLONE_VM | CLONE_VFORK | CLONE_FILES, &launch));
+        go_between =
+            or_errno(clone(run_go_between, stack + GO_BETWEEN_STACK, CLONE_VM | CLONE_VFORK | CLONE_FILES, &launch));
     posix_spawn_file_actions_destroy(&launch.files);
-    if (keeper < 0)
-        return keeper;
-    return or_errno(waitpid(keeper, NULL, __WCLONE));
+    if (go_between < 0)
+        return go_between;
+    return or_errno(waitpid(go_between, NULL, __WCLONE));
 }
 
 static int write_request(int fd, const struct registers *registers, const struct buf *maps)

@@ -58,7 +58,7 @@ const struct mapping *maps_head(const struct maps *maps, const struct mapping *m
     for (size_t i = (size_t)(mapping - maps->items) + 1; *mapping->name && i-- > 0;) {
         const struct mapping *other = &maps->items[i];
 
-        if (other->offset == 0 && other->inode == mapping->inode && equal(other->name, mapping->name))
+        if (other->offset == 0 && other->inode == mapping->inode && text_equal(other->name, mapping->name))
             return other;
     }
     return NULL;

@@ -116,7 +116,7 @@ static bool find_section(const struct module *module, const char *wanted, Elf64_
         return false;
     for (unsigned i = 0; section_at(module, i, ret); i++) {
         read_string(module, header.e_shstrndx, ret->sh_name, name, sizeof(name));
-        if (equal(name, wanted))
+        if (text_equal(name, wanted))
             return true;
     }
     return false;

@@ -13,7 +13,7 @@
 #define SCOPED (RESOLVE_BENEATH | RESOLVE_IN_ROOT)
 
 struct walker {
-    struct job *job;
+    struct trap *trap;
     uint64_t limits;
     int root, at;
     int links;
@@ -65,7 +65,7 @@ static int move_to_root(struct walker *walker)
 /* The process whose part of /proc the walker is in, or 0. */
 static pid_t proc_owner(const struct walker *walker)
 {
-    const struct broker *broker = walker->job->broker;
+    const struct broker *broker = walker->trap->broker;
     struct stat here, ours;
     const char *rest;
     char path[128];
@@ -81,7 +81,7 @@ static pid_t proc_owner(const struct walker *walker)
 
 static bool is_caller(const struct walker *walker, pid_t pid)
 {
-    return pid == walker->job->caller.tid || pid == caller_pid(&walker->job->caller);
+    return pid == walker->trap->caller.tid || pid == caller_pid(&walker->trap->caller);
 }
 
 /* The kernel lets a process into its own /proc entries whoever owns them; borrowed ids alone would not get in. */
@@ -90,11 +90,11 @@ static int open_name(const struct walker *walker, const char *name, int flags)
     auto_close int fd = or_errno(openat(walker->at, name, O_PATH | O_CLOEXEC | flags));
     int r;
 
-    if (fd != -EACCES || !walker->job->borrowed_ids || !is_caller(walker, proc_owner(walker)))
+    if (fd != -EACCES || !walker->trap->borrowed_ids || !is_caller(walker, proc_owner(walker)))
         return take_fd(&fd);
-    job_act_as_supervisor(walker->job);
+    trap_act_as_supervisor(walker->trap);
     fd = or_errno(openat(walker->at, name, O_PATH | O_CLOEXEC | flags));
-    r = job_act_as_caller(walker->job);
+    r = trap_act_as_caller(walker->trap);
     if (r < 0)
         return r;
     return take_fd(&fd);
@@ -128,7 +128,7 @@ static int jump(struct walker *walker, const char *name)
 /* Returns 1 after a magic link, where the walker stands on the file itself. */
 static int follow_link(struct walker *walker, const char *name, int link, const struct stat *st, bool last)
 {
-    struct caller *caller = &walker->job->caller;
+    struct caller *caller = &walker->trap->caller;
     char target[PATH_MAX];
     struct stat folder;
     int r;
@@ -144,7 +144,7 @@ static int follow_link(struct walker *walker, const char *name, int link, const 
                 return r;
             return 1;
         }
-        if (among(name, "self thread-self")) {
+        if (word_in_list(name, "self thread-self")) {
             snprintf(target, sizeof(target), *name == 's' ? "%d" : "%d/task/%d", caller_pid(caller), caller->tid);
             return splice_target(walker, target);
         }
@@ -162,8 +162,8 @@ static int follow_link(struct walker *walker, const char *name, int link, const 
 
 static int step_dots(struct walker *walker, const char *name)
 {
-    walker->knows_root |= equal(name, "..");
-    if (equal(name, "..") && same_spot(walker->at, walker->root, false)) {
+    walker->knows_root |= text_equal(name, "..");
+    if (text_equal(name, "..") && same_spot(walker->at, walker->root, false)) {
         int r = move_to(walker, open_name(walker, ".", O_DIRECTORY));
 
         if (r == 0 && (walker->limits & RESOLVE_BENEATH))
@@ -188,7 +188,7 @@ static int arrive_at_name(struct walker *walker, enum lookup lookup, struct plac
     int r;
 
     place->folder = take_fd(&walker->at);
-    r = inspect_name(lookup, place);
+    r = place_inspect_name(lookup, place);
     if (r < 0)
         return r;
     return 1;
@@ -208,7 +208,7 @@ static int step(struct walker *walker, enum lookup lookup, struct place *place)
     copy_text(place->name, length + 1, start);
     walker->rest = start + length;
     place->slash = last && *walker->rest == '/';
-    place->dots = !length || among(place->name, ". ..");
+    place->dots = !length || word_in_list(place->name, ". ..");
     if (last && lookup == LOOKUP_NAME) {
         if (!length)
             copy_text(place->name, sizeof(place->name), "/");
@@ -254,32 +254,32 @@ static int step(struct walker *walker, enum lookup lookup, struct place *place)
     return arrive(walker, place);
 }
 
-static int open_root(struct job *job, int start)
+static int open_root(struct trap *trap, int start)
 {
     auto_close int root = -1;
     int r;
 
-    if (job->request.resolve & SCOPED)
+    if (trap->arguments.resolve & SCOPED)
         return or_errno(fcntl(start, F_DUPFD_CLOEXEC, 0));
-    if (!job->broker->chrooted)
+    if (!trap->broker->chrooted)
         return or_errno(open("/", O_PATH | O_CLOEXEC));
-    job_act_as_supervisor(job);
-    root = process_open(job->caller.tid, "root", O_PATH);
-    r = job_act_as_caller(job);
+    trap_act_as_supervisor(trap);
+    root = process_open(trap->caller.tid, "root", O_PATH);
+    r = trap_act_as_caller(trap);
     if (r < 0)
         return r;
     return take_fd(&root);
 }
 
-int walk(struct job *job, int start, const char *path, enum lookup lookup, struct place *place)
+int path_walk(struct trap *trap, int start, const char *path, enum lookup lookup, struct place *place)
 {
-    CLEANUP(walker_free) struct walker walker = { job, job->request.resolve, -1, -1, .rest = path };
+    CLEANUP(walker_free) struct walker walker = { trap, trap->arguments.resolve, -1, -1, .rest = path };
     int r;
 
     if (*path == '/' && (walker.limits & RESOLVE_BENEATH))
         return -EXDEV;
     walker.knows_root = *path == '/' || (walker.limits & SCOPED);
-    walker.root = open_root(job, start);
+    walker.root = open_root(trap, start);
     if (walker.root < 0)
         return walker.root;
     if (*path == '/')

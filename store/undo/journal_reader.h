@@ -1,9 +1,9 @@
-/* Reads a journal into a story, a window at a time. */
+/* Reads a journal into a change tree, a window at a time. */
 #pragma once
 
 #include "base/error.h"
 #include "store/runs/runs.h"
-#include "store/undo/story.h"
+#include "store/undo/change_tree.h"
 
 struct journal_project {
     char *path;     /* when the run was made */
@@ -12,7 +12,7 @@ struct journal_project {
 };
 
 /* What a journal says of itself. */
-struct journal_outline {
+struct journal_info {
     int version;
     off_t start;  /* of its first record */
     off_t length; /* how much of it is whole */
@@ -26,13 +26,13 @@ struct journal_outline {
     char undone_by[RUN_ID_SIZE]; /* only version 1 has that in the journal */
 };
 
-#define auto_journal_outline CLEANUP(journal_outline_free) struct journal_outline
+#define auto_journal_info CLEANUP(journal_info_free) struct journal_info
 
-int journal_read_outline(int fd, struct journal_outline *outline, struct error *error);
-void journal_outline_free(struct journal_outline *outline);
+int journal_read_info(int fd, struct journal_info *info, struct error *error);
+void journal_info_free(struct journal_info *info);
 
-/* Shortens the outline by its last change, if the run was killed between writing that down and making it. */
-void journal_drop_unmade_change(int fd, struct journal_outline *outline);
+/* Shortens `length` by its last change, if the run was killed between writing that down and making it. */
+void journal_drop_unmade_change(int fd, struct journal_info *info);
 
-/* Adds the records between two offsets. `outline` is optional, and says which projects have moved. */
-int journal_read_span(int fd, off_t from, off_t to, const struct journal_outline *outline, struct story *story);
+/* Adds the records between two offsets. `info` is optional, and says which projects have moved. */
+int journal_read_span(int fd, off_t from, off_t to, const struct journal_info *info, struct change_tree *tree);

@@ -4,7 +4,7 @@
 #include <arpa/inet.h>
 #include <sys/socket.h>
 
-#include "tracer/linux/job.h"
+#include "tracer/linux/trap.h"
 
 #define LOOPBACK_INDEX 1
 
@@ -17,11 +17,11 @@ struct address {
 
 /* A path is pinned in `place`, and the address then leads to that very socket. On success the thread acts as the
  * caller. */
-int address_judge(struct job *job, enum op op, uint64_t pointer, uint32_t length, struct address *address,
+int address_judge(struct trap *trap, enum op op, uint64_t pointer, uint32_t length, struct address *address,
                   struct place *place);
 
-/* Asks the supervisor. 0, or JOB_REFUSED. */
-int address_admit(struct job *job, const struct connection *connection);
+/* Asks the supervisor. 0, or TRAP_REFUSED. */
+int address_admit(struct trap *trap, const struct connection *connection);
 
 /* When a connect or send that starts now times out. The broker keeps it, as each tick starts the kernel's wait anew. */
 int64_t send_deadline(int fd);

@@ -1,4 +1,4 @@
-#include "tracer/linux/address.h"
+#include "tracer/linux/socket_address.h"
 
 #include <sys/un.h>
 
@@ -38,7 +38,7 @@ static void describe_ipv6(struct address *address)
         address->connection.kind = CONNECTION_LOOPBACK;
 }
 
-static int describe_unix(struct job *job, struct address *address, struct place *place)
+static int describe_unix(struct trap *trap, struct address *address, struct place *place)
 {
     struct sockaddr_un *named = (struct sockaddr_un *)&address->bytes;
     const char *path = (const char *)&address->bytes + PATH_AT;
@@ -51,11 +51,11 @@ static int describe_unix(struct job *job, struct address *address, struct place 
         snprintf(address->text, sizeof(address->text), "@%.110s", path + 1);
         return 0;
     }
-    copy_text(job->request.at.path, sizeof(*named), path);
-    r = resolve_existing(job, &job->request.at, true, place);
+    copy_text(trap->arguments.at.path, sizeof(*named), path);
+    r = path_resolve_existing(trap, &trap->arguments.at, true, place);
     if (r < 0)
         return r;
-    r = job_permits(job, place->fd, W_OK);
+    r = trap_permits(trap, place->fd, W_OK);
     if (r < 0)
         return r;
     if (!S_ISSOCK(place->st.st_mode))
@@ -67,23 +67,23 @@ static int describe_unix(struct job *job, struct address *address, struct place 
     return 0;
 }
 
-int address_admit(struct job *job, const struct connection *connection)
+int address_admit(struct trap *trap, const struct connection *connection)
 {
-    const struct event_handlers *handlers = &job->broker->handlers;
+    const struct event_handlers *handlers = &trap->broker->handlers;
     struct denial denial = { 0 };
 
-    job_act_as_supervisor(job);
-    if (strv_contains(&job->passes, connection->address) ||
-        handlers->on_connection(handlers->context, &job->caller, connection, &denial) == VERDICT_ALLOW) {
-        job_debug(job, "%s %s: allow", op_name(connection->op), connection->address);
-        return job_act_as_caller(job);
+    trap_act_as_supervisor(trap);
+    if (strv_contains(&trap->passes, connection->address) ||
+        handlers->on_connection(handlers->context, &trap->caller, connection, &denial) == VERDICT_ALLOW) {
+        trap_debug(trap, "%s %s: allow", op_name(connection->op), connection->address);
+        return trap_act_as_caller(trap);
     }
-    job_refuse(job, connection->op, connection->address, denial.reason, -EACCES);
-    job->denial.grant = denial.grant;
-    return JOB_REFUSED;
+    trap_refuse(trap, connection->op, connection->address, denial.reason, -EACCES);
+    trap->denial.grant = denial.grant;
+    return TRAP_REFUSED;
 }
 
-int address_judge(struct job *job, enum op op, uint64_t pointer, uint32_t length, struct address *address,
+int address_judge(struct trap *trap, enum op op, uint64_t pointer, uint32_t length, struct address *address,
                   struct place *place)
 {
     sa_family_t family;
@@ -91,10 +91,10 @@ int address_judge(struct job *job, enum op op, uint64_t pointer, uint32_t length
 
     *address = (struct address){ .length = length,
                                  .connection = { .kind = CONNECTION_REMOTE, .op = op, .address = address->text } };
-    address->connection.binds_are_changes = job->broker->borrows;
+    address->connection.binds_are_changes = trap->broker->borrows;
     if (length > sizeof(address->bytes))
         return -EINVAL;
-    r = caller_read(&job->caller, pointer, &address->bytes, length);
+    r = caller_read(&trap->caller, pointer, &address->bytes, length);
     if (r < 0)
         return r;
     family = address->bytes.ss_family;
@@ -102,16 +102,16 @@ int address_judge(struct job *job, enum op op, uint64_t pointer, uint32_t length
     if (family == AF_UNSPEC && op != OP_CONNECT && length >= sizeof(struct sockaddr_in))
         family = AF_INET;
     if (family == AF_UNIX)
-        r = describe_unix(job, address, place);
+        r = describe_unix(trap, address, place);
     else if (family == AF_INET)
         describe_ipv4(address);
     else if (family == AF_INET6)
         describe_ipv6(address);
     else
-        return job_act_as_caller(job);
+        return trap_act_as_caller(trap);
     if (r < 0)
         return r;
-    return address_admit(job, &address->connection);
+    return address_admit(trap, &address->connection);
 }
 
 int64_t send_deadline(int fd)

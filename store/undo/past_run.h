@@ -1,8 +1,8 @@
 /* A stored run, opened to be shown or undone. */
 #pragma once
 
-#include "store/undo/reach.h"
-#include "store/undo/reader.h"
+#include "store/undo/journal_reader.h"
+#include "store/undo/path_opener.h"
 
 struct past_run {
     char id[RUN_ID_SIZE];
@@ -12,15 +12,15 @@ struct past_run {
     off_t undone_up_to; /* for one that was undone while it had processes: how long its journal was; else 0 */
 
     /* From past_run_read(). */
-    struct journal_outline outline;
-    struct story story;
-    struct reach reach;
+    struct journal_info info;
+    struct change_tree tree;
+    struct path_opener opener;
     struct strv projects;     /* where they are now */
     const char *lost_project; /* one that is no longer at its path, and was not found elsewhere */
     bool is_live;
 };
 
-#define NO_PAST_RUN ((struct past_run){ .folder = -1, .journal = -1, .kept = -1, .reach.folder = -1 })
+#define NO_PAST_RUN ((struct past_run){ .folder = -1, .journal = -1, .kept = -1, .opener.folder = -1 })
 #define auto_past_run(name) CLEANUP(past_run_free) struct past_run name = NO_PAST_RUN
 
 /* Opens a run by its whole name, and reads only what is quick to read. A run that was open in `past` is closed. */
@@ -58,7 +58,7 @@ bool starts_as_before(const struct node *node, int fd);
 bool kept_contents_were_written(const struct past_run *past, const struct node *node);
 
 /* Why they are missing, as a clause. */
-const char *why_not_kept(const struct past_run *past);
+const char *past_run_why_not_kept(const struct past_run *past);
 
 /* A path from the run's project if it has only one and the path is in it. */
 const char *path_in_project(const struct past_run *past, const char *path);

@@ -3,18 +3,18 @@
 
 #include "base/buf.h"
 
-#define MAX_REMARKS 50
+#define MAX_PATH_MESSAGES 50
 
-struct remark {
+struct path_message {
     char *path;
     char *detail; /* or NULL */
 };
 
-struct remarks {
-    struct remark items[MAX_REMARKS];
+struct path_messages {
+    struct path_message items[MAX_PATH_MESSAGES];
     size_t kept, count;
 };
 
 /* Takes over `detail`. A path that the list has already is passed over, unless it comes with a new detail. */
-void remarks_add(struct remarks *remarks, const char *path, char *detail);
-void remarks_free(struct remarks *remarks);
+void path_messages_add(struct path_messages *messages, const char *path, char *detail);
+void path_messages_free(struct path_messages *messages);

@@ -1,4 +1,4 @@
-#include "store/undo/reach.h"
+#include "store/undo/path_opener.h"
 
 #include <fcntl.h>
 
@@ -6,65 +6,67 @@
 #include "base/os/linux/pin.h"
 #include "base/path.h"
 
-void reach_forget(struct reach *reach)
+void path_opener_forget(struct path_opener *opener)
 {
-    close_fd(&reach->folder);
-    buf_cut(&reach->path, 0);
+    close_fd(&opener->folder);
+    buf_cut(&opener->path, 0);
 }
 
-void reach_free(struct reach *reach)
+void path_opener_free(struct path_opener *opener)
 {
-    reach_forget(reach);
-    buf_free(&reach->path);
+    path_opener_forget(opener);
+    buf_free(&opener->path);
 }
 
-int reach_folder(struct reach *reach, const char *path)
+int path_opener_folder(struct path_opener *opener, const char *path)
 {
     size_t length = (size_t)(path_name(path) - path);
 
     if (*path != '/')
         return -EINVAL;
-    if (reach->folder < 0 || reach->path.length > length || memcmp(reach->path.data, path, reach->path.length) != 0) {
-        reach_forget(reach);
-        buf_add_char(&reach->path, '/');
-        reach->folder = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (opener->folder < 0 || opener->path.length > length ||
+        memcmp(opener->path.data, path, opener->path.length) != 0) {
+        path_opener_forget(opener);
+        buf_add_char(&opener->path, '/');
+        opener->folder = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
     }
-    while (reach->folder >= 0 && reach->path.length < length) {
-        size_t start = reach->path.length;
-        auto_close int outer = take_fd(&reach->folder);
+    while (opener->folder >= 0 && opener->path.length < length) {
+        size_t start = opener->path.length;
+        auto_close int outer = take_fd(&opener->folder);
 
-        buf_add(&reach->path, path + start, strcspn(path + start, "/"));
-        if (reach->path.failed)
+        buf_add(&opener->path, path + start, strcspn(path + start, "/"));
+        if (opener->path.failed)
             return -ENOMEM;
-        reach->folder = openat(outer, reach->path.data + start, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-        if (reach->folder < 0)
+        opener->folder = openat(outer, opener->path.data + start, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        if (opener->folder < 0)
             return last_error();
-        buf_add_char(&reach->path, '/');
+        buf_add_char(&opener->path, '/');
     }
-    if (reach->folder < 0)
+    if (opener->folder < 0)
         return last_error();
-    return reach->folder;
+    return opener->folder;
 }
 
-int reach_state(struct reach *reach, const char *path, struct file_state *ret, struct file_details *ret_details)
+int path_opener_state(struct path_opener *opener, const char *path, struct file_state *ret,
+                      struct file_details *ret_details)
 {
-    int folder = reach_folder(reach, path);
+    int folder = path_opener_folder(opener, path);
 
     if (folder < 0)
         return folder;
     return file_state_at(folder, path_name(path), ret, ret_details);
 }
 
-int reach_file(struct reach *reach, const char *path)
+int path_opener_file(struct path_opener *opener, const char *path)
 {
     struct file_state state;
-    int r = reach_state(reach, path, &state, NULL);
+    int r = path_opener_state(opener, path, &state, NULL);
 
     if (r < 0)
         return r;
     if (!S_ISREG(state.mode))
         return -EINVAL;
-    return or_errno(openat(reach->folder, path_name(path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+    return or_errno(openat(opener->folder, path_name(path), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
 }
 
 /* Appends the name that the folder `inner` has in `outer`. */
@@ -95,7 +97,7 @@ static int climb(int *folder, struct strv *names)
 }
 
 /* The kernel names nothing past PATH_MAX, so the names below the deepest folder that it does name are looked up. */
-const char *whole_path(const struct place *place, struct buf *room)
+const char *place_whole_path(const struct place *place, struct buf *room)
 {
     auto_close int at = -1, scout = -1;
     auto_strv names = { 0 };

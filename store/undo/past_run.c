@@ -1,4 +1,4 @@
-#include "store/undo/past.h"
+#include "store/undo/past_run.h"
 
 #include <fcntl.h>
 
@@ -17,9 +17,9 @@ void past_run_free(struct past_run *past)
     close_fd(&past->journal);
     close_fd(&past->kept);
     json_decref(past->start);
-    journal_outline_free(&past->outline);
-    story_free(&past->story);
-    reach_free(&past->reach);
+    journal_info_free(&past->info);
+    change_tree_free(&past->tree);
+    path_opener_free(&past->opener);
     strv_free(&past->projects);
     *past = NO_PAST_RUN;
 }
@@ -43,7 +43,7 @@ int past_run_mark_undone(const struct past_run *past, const char *by)
 {
     char target[RUN_ID_SIZE + 24];
 
-    snprintf(target, sizeof(target), past->is_live ? "%s:%lld" : "%s", by, (long long)past->outline.length);
+    snprintf(target, sizeof(target), past->is_live ? "%s:%lld" : "%s", by, (long long)past->info.length);
     unlinkat(past->folder, UNDONE_LINK, 0);
     return or_errno(symlinkat(target, past->folder, UNDONE_LINK));
 }
@@ -79,13 +79,13 @@ static const char *new_place_of(const struct journal_project *project, const str
 
 static int find_projects_again(struct past_run *past, const struct setup *setup, bool adopt)
 {
-    for (size_t i = 0; i < past->outline.project_count; i++) {
-        struct journal_project *project = &past->outline.projects[i];
-        const char *now = new_place_of(project, setup, adopt && past->outline.project_count == 1);
+    for (size_t i = 0; i < past->info.project_count; i++) {
+        struct journal_project *project = &past->info.projects[i];
+        const char *now = new_place_of(project, setup, adopt && past->info.project_count == 1);
 
         if (!now)
             past->lost_project = project->path;
-        else if (!equal(now, project->path) && !(project->now = strdup(now)))
+        else if (!text_equal(now, project->path) && !(project->now = strdup(now)))
             return -ENOMEM;
         if (strv_add(&past->projects, text_or(now, project->path)) < 0)
             return -ENOMEM;
@@ -93,33 +93,33 @@ static int find_projects_again(struct past_run *past, const struct setup *setup,
     return 0;
 }
 
-static bool is_false_suspicion(const struct intrusion *intrusion, const void *context)
+static bool is_false_suspicion(const struct foreign_change *foreign_change, const void *context)
 {
     const struct past_run *past = context;
     struct file_state kept;
 
-    return intrusion->is_suspected && (file_state_at(past->kept, intrusion->kept.text, &kept, NULL) < 0 ||
-                                       contents_fingerprint(&kept) == intrusion->fingerprint);
+    return foreign_change->is_suspected && (file_state_at(past->kept, foreign_change->kept.text, &kept, NULL) < 0 ||
+                                            contents_fingerprint(&kept) == foreign_change->fingerprint);
 }
 
 static int read_story(struct past_run *past)
 {
-    const struct journal_outline *outline = &past->outline;
-    struct review review = { .story = &past->story, .kept = past->kept };
-    int r = journal_read_span(past->journal, outline->start, outline->length, outline, &past->story);
+    const struct journal_info *info = &past->info;
+    struct review review = { .tree = &past->tree, .kept = past->kept };
+    int r = journal_read_span(past->journal, info->start, info->length, info, &past->tree);
 
     if (!past->is_live)
-        review.last_sign_of_life = &outline->modified;
+        review.last_sign_of_life = &info->modified;
     if (r < 0)
         return r;
-    r = story_finish(&past->story);
+    r = change_tree_finish(&past->tree);
     if (r < 0)
         return r;
     if (!*past->undone_by)
-        r = review_story(&review);
+        r = review_change_tree(&review);
     if (r < 0)
         return r;
-    story_drop_intrusions(&past->story, is_false_suspicion, past);
+    change_tree_drop_foreign_changes(&past->tree, is_false_suspicion, past);
     spare_repositories(past);
     spare_database_scratch(past);
     return 0;
@@ -131,12 +131,12 @@ static int read_what_stands(struct past_run *past)
     char undone_by[RUN_ID_SIZE];
     int r;
 
-    if (!past->undone_up_to || past->outline.length <= past->undone_up_to + END_RECORD_SIZE)
+    if (!past->undone_up_to || past->info.length <= past->undone_up_to + END_RECORD_SIZE)
         return read_story(past);
     copy_text(undone_by, sizeof(undone_by), past->undone_by);
     *past->undone_by = '\0';
     r = read_story(past);
-    pass_over_restored(past);
+    conflicts_pass_over_restored(past);
     if (!past_run_has_changes(past))
         copy_text(past->undone_by, sizeof(past->undone_by), undone_by);
     return r;
@@ -144,7 +144,7 @@ static int read_what_stands(struct past_run *past)
 
 static int read_outline(struct past_run *past, struct error *error)
 {
-    struct journal_outline *outline = &past->outline;
+    struct journal_info *info = &past->info;
     struct error cause;
     struct stat folder;
     int r;
@@ -152,21 +152,21 @@ static int read_outline(struct past_run *past, struct error *error)
     if (past->journal < 0 && past->journal != -ENOENT)
         return fail_with_cause(error, past->journal, "cannot read the undo journal of run %s", past->id);
     if (past->journal < 0) {
-        outline->is_cut = past->kept >= 0;
+        info->is_cut = past->kept >= 0;
         return 0;
     }
-    r = journal_read_outline(past->journal, outline, &cause);
+    r = journal_read_info(past->journal, info, &cause);
     if (r < 0)
         return fail(error, r, "run %s: %.500s", past->id, cause.text);
-    if (*outline->undone_by && !*past->undone_by)
-        copy_text(past->undone_by, sizeof(past->undone_by), outline->undone_by);
+    if (*info->undone_by && !*past->undone_by)
+        copy_text(past->undone_by, sizeof(past->undone_by), info->undone_by);
     /* `chmod -R a-w` gives every journal that mode. */
     if (fstat(past->folder, &folder) == 0 && !(folder.st_mode & S_IWUSR))
-        outline->broke_off = false;
+        info->broke_off = false;
     /* Version 1 does not note its length, but is ended before its log is sealed. */
-    if (outline->version == 1 && !outline->ended && store_run_has(past->folder, SEAL_FILE))
-        outline->is_cut = true;
-    outline->is_cut &= !past->is_live && !outline->broke_off;
+    if (info->version == 1 && !info->ended && store_run_has(past->folder, SEAL_FILE))
+        info->is_cut = true;
+    info->is_cut &= !past->is_live && !info->broke_off;
     return 0;
 }
 
@@ -182,7 +182,7 @@ int past_run_read(struct past_run *past, const struct setup *setup, bool adopt, 
         return r;
     r = find_projects_again(past, setup, adopt);
     if (r == 0) {
-        journal_drop_unmade_change(past->journal, &past->outline);
+        journal_drop_unmade_change(past->journal, &past->info);
         r = read_what_stands(past);
     }
     if (r == -EBADMSG)
@@ -194,15 +194,15 @@ int past_run_read(struct past_run *past, const struct setup *setup, bool adopt, 
 
 static bool has_changes(const struct past_run *past, bool counts_bookkeeping)
 {
-    const struct story *story = &past->story;
+    const struct change_tree *tree = &past->tree;
 
-    for (size_t i = 0; i < story->count; i++)
-        if (node_is_changed(story->nodes[i]) && (counts_bookkeeping || !node_is_bookkeeping(story->nodes[i])))
+    for (size_t i = 0; i < tree->count; i++)
+        if (node_is_changed(tree->nodes[i]) && (counts_bookkeeping || !node_is_bookkeeping(tree->nodes[i])))
             return true;
-    for (size_t i = 0; i < story->intrusion_count; i++)
-        if (*story->intrusions[i].kept.text)
+    for (size_t i = 0; i < tree->foreign_change_count; i++)
+        if (*tree->foreign_changes[i].kept.text)
             return true;
-    return past->outline.broke_off || past->outline.is_cut || story->missed.count;
+    return past->info.broke_off || past->info.is_cut || tree->missed.count;
 }
 
 bool past_run_has_changes(const struct past_run *past)
@@ -217,7 +217,7 @@ bool past_run_is_a_step(const struct past_run *past)
 
 bool is_newer_than_run(const struct past_run *past, const struct file_state *state)
 {
-    const struct timespec *end = &past->outline.modified;
+    const struct timespec *end = &past->info.modified;
 
     return state->seconds > end->tv_sec || (state->seconds == end->tv_sec && state->nanoseconds > end->tv_nsec);
 }
@@ -234,8 +234,8 @@ bool can_restore_contents(struct past_run *past, const struct node *node)
 
     if (!node_has_only_grown(node))
         return has_kept_contents(past, node);
-    if (path_now(node, &path))
-        fd = reach_file(&past->reach, path.data);
+    if (node_path_now(node, &path))
+        fd = path_opener_file(&past->opener, path.data);
     else
         fd = -1;
     return starts_as_before(node, fd);
@@ -258,7 +258,7 @@ bool kept_contents_were_written(const struct past_run *past, const struct node *
            contents_fingerprint(&kept) != node->original->kept_fingerprint;
 }
 
-const char *why_not_kept(const struct past_run *past)
+const char *past_run_why_not_kept(const struct past_run *past)
 {
     return store_run_has(past->folder, PRUNED_MARK) ? "its old contents were pruned" : "it could not be kept";
 }

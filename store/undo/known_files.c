@@ -1,4 +1,4 @@
-#include "store/undo/known.h"
+#include "store/undo/known_files.h"
 
 #define LAST_ROUND ((1 << 20) - 1)
 

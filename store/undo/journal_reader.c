@@ -1,8 +1,8 @@
-#include "store/undo/reader.h"
+#include "store/undo/journal_reader.h"
 
 #include "base/path.h"
 #include "base/text.h"
-#include "store/undo/reach.h"
+#include "store/undo/path_opener.h"
 
 #define WINDOW_SIZE (64 * 1024)
 #define MAX_RECORD (4 * MAX_PATH_LENGTH)
@@ -57,10 +57,10 @@ static ssize_t cursor_next(struct cursor *cursor)
     return (ssize_t)length;
 }
 
-static const char *relocate(const struct journal_outline *outline, const char *path, struct buf *room)
+static const char *relocate(const struct journal_info *info, const char *path, struct buf *room)
 {
-    for (size_t i = 0; outline && i < outline->project_count; i++) {
-        const struct journal_project *project = &outline->projects[i];
+    for (size_t i = 0; info && i < info->project_count; i++) {
+        const struct journal_project *project = &info->projects[i];
         const char *rest = NULL;
 
         if (project->now)
@@ -75,7 +75,7 @@ static const char *relocate(const struct journal_outline *outline, const char *p
 }
 
 /* 1 for a record, 0 at the end, or -errno. */
-static int cursor_read(struct cursor *cursor, const struct journal_outline *outline, struct record *ret)
+static int cursor_read(struct cursor *cursor, const struct journal_info *info, struct record *ret)
 {
     ssize_t length = cursor_next(cursor);
 
@@ -83,21 +83,21 @@ static int cursor_read(struct cursor *cursor, const struct journal_outline *outl
         length = record_parse(cursor->bytes, (size_t)length, ret);
     if (length <= 0)
         return (int)length;
-    ret->path = relocate(outline, ret->path, &cursor->paths[0]);
+    ret->path = relocate(info, ret->path, &cursor->paths[0]);
     if (record_is_move(ret))
-        ret->other = relocate(outline, ret->other, &cursor->paths[1]);
+        ret->other = relocate(info, ret->other, &cursor->paths[1]);
     if (cursor->paths[0].failed || cursor->paths[1].failed)
         return -ENOMEM;
     return 1;
 }
 
-static int add_project(struct journal_outline *outline, const struct record *record)
+static int add_project(struct journal_info *info, const struct record *record)
 {
     struct journal_project *project;
 
-    if (array_grow(&outline->projects, outline->project_count, sizeof(*project)) < 0)
+    if (array_grow(&info->projects, info->project_count, sizeof(*project)) < 0)
         return -ENOMEM;
-    project = &outline->projects[outline->project_count++];
+    project = &info->projects[info->project_count++];
     *project = (struct journal_project){ .path = strdup(record->path), .identity = strdup(record->other) };
     if (!project->path || !project->identity)
         return -ENOMEM;
@@ -105,9 +105,9 @@ static int add_project(struct journal_outline *outline, const struct record *rec
 }
 
 /* Only the few records that are about the journal itself are parsed. */
-static int outline_records(struct cursor *cursor, struct journal_outline *outline)
+static int outline_records(struct cursor *cursor, struct journal_info *info)
 {
-    off_t reached = outline->version == 1 ? 0 : INT64_MAX;
+    off_t reached = info->version == 1 ? 0 : INT64_MAX;
     ssize_t length;
 
     while ((length = cursor_next(cursor)) > 0) {
@@ -117,22 +117,22 @@ static int outline_records(struct cursor *cursor, struct journal_outline *outlin
             return -EBADMSG;
         if (record.type == RECORD_LENGTH)
             reached = strtoll(record.path, NULL, 10);
-        if (record.type == RECORD_PROJECT && add_project(outline, &record) < 0)
+        if (record.type == RECORD_PROJECT && add_project(info, &record) < 0)
             return -ENOMEM;
         if (record.type == RECORD_UNDONE)
-            copy_text(outline->undone_by, sizeof(outline->undone_by), record.path);
+            copy_text(info->undone_by, sizeof(info->undone_by), record.path);
         if (cursor->bytes[1] == '+')
             continue;
         if (record.type != RECORD_UNDONE)
-            outline->ended = record.type == RECORD_END;
-        outline->last_change = outline->length;
-        outline->length = cursor->at;
+            info->ended = record.type == RECORD_END;
+        info->last_change = info->length;
+        info->length = cursor->at;
     }
-    outline->is_cut = outline->length < reached;
+    info->is_cut = info->length < reached;
     return (int)length;
 }
 
-int journal_read_outline(int fd, struct journal_outline *outline, struct error *error)
+int journal_read_info(int fd, struct journal_info *info, struct error *error)
 {
     auto_cursor cursor = { .fd = fd, .at = sizeof(JOURNAL_HEADER) - 1 };
     char header[sizeof(JOURNAL_HEADER)] = "";
@@ -142,24 +142,24 @@ int journal_read_outline(int fd, struct journal_outline *outline, struct error *
 
     if (fstat(fd, &st) < 0 || pread(fd, header, sizeof(header) - 1, 0) < 0)
         return fail_with_cause(error, last_error(), "cannot read its undo journal");
-    outline->broke_off = (st.st_mode & 0777) == JOURNAL_INCOMPLETE_MODE;
-    outline->modified = st.st_mtim;
+    info->broke_off = (st.st_mode & 0777) == JOURNAL_INCOMPLETE_MODE;
+    info->modified = st.st_mtim;
     if (st.st_size < cursor.at) {
-        outline->is_cut = true;
+        info->is_cut = true;
         return 0;
     }
     version = after_prefix(header, JOURNAL_MAGIC);
     if (version)
-        outline->version = (int)strtol(version, NULL, 10);
+        info->version = (int)strtol(version, NULL, 10);
     else
-        outline->version = 0;
-    if (outline->version < 1)
+        info->version = 0;
+    if (info->version < 1)
         return fail(error, -EBADMSG, "its undo journal is damaged");
-    if (outline->version > JOURNAL_VERSION)
+    if (info->version > JOURNAL_VERSION)
         return fail(error, -EPROTO, "its undo journal is from a newer stile");
-    outline->start = outline->length = outline->last_change = cursor.at;
+    info->start = info->length = info->last_change = cursor.at;
     cursor.end = st.st_size;
-    r = outline_records(&cursor, outline);
+    r = outline_records(&cursor, info);
     if (r == -EBADMSG)
         return fail(error, r, "its undo journal is damaged near byte %lld", (long long)cursor.at);
     if (r < 0)
@@ -167,43 +167,44 @@ int journal_read_outline(int fd, struct journal_outline *outline, struct error *
     return 0;
 }
 
-void journal_outline_free(struct journal_outline *outline)
+void journal_info_free(struct journal_info *info)
 {
-    for (size_t i = 0; i < outline->project_count; i++) {
-        free(outline->projects[i].path);
-        free(outline->projects[i].identity);
-        free(outline->projects[i].now);
+    for (size_t i = 0; i < info->project_count; i++) {
+        free(info->projects[i].path);
+        free(info->projects[i].identity);
+        free(info->projects[i].now);
     }
-    free(outline->projects);
-    *outline = (struct journal_outline){ 0 };
+    free(info->projects);
+    *info = (struct journal_info){ 0 };
 }
 
 /* The change was not made if what its last removal or move names is still there. */
-void journal_drop_unmade_change(int fd, struct journal_outline *outline)
+void journal_drop_unmade_change(int fd, struct journal_info *info)
 {
-    auto_cursor cursor = { .fd = fd, .at = outline->last_change, .end = outline->length };
-    auto_reach(reach);
+    auto_cursor cursor = { .fd = fd, .at = info->last_change, .end = info->length };
+    auto_path_opener(opener);
     bool still_there = false;
     struct record record;
 
-    while (!outline->ended && cursor_read(&cursor, outline, &record) > 0) {
+    while (!info->ended && cursor_read(&cursor, info, &record) > 0) {
         struct file_state state;
 
         if (record.type == RECORD_DELETED || record_is_move(&record))
-            still_there = reach_state(&reach, record.path, &state, NULL) == 0 && same_file(&state, &record.state);
+            still_there =
+                path_opener_state(&opener, record.path, &state, NULL) == 0 && same_file(&state, &record.state);
     }
     if (still_there)
-        outline->length = outline->last_change;
+        info->length = info->last_change;
 }
 
-int journal_read_span(int fd, off_t from, off_t to, const struct journal_outline *outline, struct story *story)
+int journal_read_span(int fd, off_t from, off_t to, const struct journal_info *info, struct change_tree *tree)
 {
     auto_cursor cursor = { .fd = fd, .at = from, .end = to };
     struct record record;
     int r;
 
-    while ((r = cursor_read(&cursor, outline, &record)) > 0) {
-        r = story_add(story, &record);
+    while ((r = cursor_read(&cursor, info, &record)) > 0) {
+        r = change_tree_add(tree, &record);
         if (r < 0)
             return r;
     }

@@ -1,0 +1,148 @@
+#include "tracer/linux/trap.h"
+
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <sys/xattr.h>
+
+#include "base/text.h"
+
+int trap_act_as_caller(struct trap *trap)
+{
+    int r;
+
+    if (trap->borrowed_ids)
+        r = 1;
+    else
+        r = identity_assume(&trap->broker->identity, &trap->caller, trap->real_ids);
+    trap->borrowed_ids = r > 0;
+    if (r < 0)
+        return r;
+    return 0;
+}
+
+void trap_act_as_supervisor(struct trap *trap)
+{
+    if (trap->borrowed_ids)
+        identity_restore(&trap->broker->identity);
+    trap->borrowed_ids = false;
+}
+
+int trap_refuse(struct trap *trap, enum op op, const char *path, const char *reason, int error)
+{
+    copy_text(trap->denied_path, sizeof(trap->denied_path), path);
+    trap->denial = (struct denial){ .op = op, .path = trap->denied_path, .reason = reason };
+    trap->refusal = error;
+    return TRAP_REFUSED;
+}
+
+void trap_add_debug_note(struct trap *trap, const char *format, ...)
+{
+    va_list args;
+
+    buf_add_text(&trap->debug_notes, "; ");
+    va_start(args, format);
+    buf_vprintf(&trap->debug_notes, format, args);
+    va_end(args);
+}
+
+static void debug_ruling(struct trap *trap, enum op op, const char *path, const struct ruling *ruling)
+{
+    const char *verdict = ruling->verdict == VERDICT_ALLOW ? "allow" : "deny";
+
+    if (ruling->rule)
+        trap_debug(trap, "%s %s: %s, by the rule for %s (%s)", op_name(op), path, verdict, ruling->rule->path,
+                   ruling->rule->why);
+    else
+        trap_debug(trap, "%s %s: %s, as no rule covers it", op_name(op), path, verdict);
+}
+
+int trap_refuse_call(struct trap *trap, const char *call, const char *reason, int error)
+{
+    trap_refuse(trap, OP_CALL, "", reason, error);
+    trap->denial.call = call;
+    return TRAP_REFUSED;
+}
+
+bool trap_may(struct trap *trap, enum op op, const struct place *place, enum need need)
+{
+    struct ruling ruling;
+
+    /* A hidden file keeps its secret after it was deleted, for whoever has pinned it. */
+    if (place->placement == PLACE_NAMELESS && (need != NEED_READ || *place->path != '/')) {
+        trap_debug(trap, "%s %s: allow, as it has no name", op_name(op), place->path);
+        return true;
+    }
+    if (place->placement == PLACE_LOST) {
+        trap_refuse(trap, op, place->path, "stile cannot tell where it lies", -EROFS);
+        return false;
+    }
+    ruling = policy_judge(trap->broker->policy, place->path, need);
+    if (debug_is_on())
+        debug_ruling(trap, op, place->path, &ruling);
+    if (ruling.verdict == VERDICT_ALLOW || strv_contains(&trap->passes, place->path))
+        return true;
+    trap_refuse(trap, op, place->path, NULL, -EROFS);
+    trap->denial.ruling = ruling;
+    trap->denial.need = need;
+    if (ruling.rule && ruling.rule->effect == EFFECT_HIDDEN && need == NEED_READ)
+        trap->refusal = -EACCES;
+    trap->denial.is_temporary_name = op == OP_CREATE && (trap->arguments.flags & O_EXCL);
+    return false;
+}
+
+int trap_permits(const struct trap *trap, int fd, int mode)
+{
+    return or_errno(faccessat(trap->broker->own_descriptors, PIN_LINK(fd), mode, AT_EACCESS));
+}
+
+/*
+ * The umask is read for each file that is made, because trapping umask() is not safe: a signal could fail the trapped
+ * call with EINTR, which programs would take for the old mask. The supervisor's own umask is zero.
+ */
+int trap_creation_mode(struct trap *trap, int folder, mode_t mode)
+{
+    int mask = caller_umask(&trap->caller);
+
+    if (mask < 0)
+        return mask;
+    if ((mode & (mode_t)mask) && getxattr(PIN_PATH(folder), "system.posix_acl_default", NULL, 0) <= 0)
+        mode &= ~(mode_t)mask;
+    return (int)mode;
+}
+
+struct pending_change {
+    struct trap *trap;
+    const struct change *change;
+    change_call *call;
+    const void *details;
+};
+
+static int make_as_caller(void *context)
+{
+    const struct pending_change *pending = context;
+    struct trap *trap = pending->trap;
+    int r;
+
+    /* It waited for an answer, and meanwhile the names may have come to mean something else. */
+    if (trap->caller.waited)
+        return TRAP_AGAIN;
+    r = trap_act_as_caller(trap);
+    if (r < 0)
+        return r;
+    r = pending->call(trap, pending->change, pending->details);
+    trap_act_as_supervisor(trap);
+    return r;
+}
+
+int trap_make_change(struct trap *trap, const struct change *change, change_call *call, const void *details)
+{
+    struct pending_change pending = { .trap = trap, .change = change, .call = call, .details = details };
+    struct change_maker maker = { .make = make_as_caller, .context = &pending };
+    const struct event_handlers *handlers = &trap->broker->handlers;
+
+    if (!trap->caller.call->ops->waits(trap->caller.call))
+        return -ESRCH;
+    trap_act_as_supervisor(trap);
+    trap->caller.waited = false;
+    return handlers->on_change(handlers->context, &trap->caller, change, maker);
+}

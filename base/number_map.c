@@ -97,15 +97,13 @@ void *number_map_find_record(const struct number_map *map, uint64_t key)
 void *number_map_add_record(struct number_map *map, uint64_t key, size_t size)
 {
     void *record = number_map_find_record(map, key);
-    uint64_t *value;
+    uint64_t *value = NULL;
 
     if (record)
         return record;
     record = calloc(1, size);
     if (record)
         value = number_map_add(map, key);
-    else
-        value = NULL;
     if (!value) {
         free(record);
         return NULL;

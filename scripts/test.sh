@@ -4,20 +4,28 @@
 . "$(dirname "$0")/lib/suites.sh"
 
 # A row is a build flavour, a user, the share of the tests that it runs by default, and options for `stile run`.
+# Each quarter runs under ptrace and with the sanitizers, and the last two with both at once.
 matrix=(
     'plain user 1/1'
-    'plain root 1/4'
+    'plain root 3/4'
+    'plain root 1/4 --backend ptrace'
     'plain user 2/4 --backend ptrace'
-    'plain root 3/8 --backend ptrace'
-    'sanitize user 4/4'
-    'sanitize root 7/8'
+    'sanitize user 1/4'
+    'sanitize root 2/4'
+    'sanitize user 3/4 --backend ptrace'
+    'sanitize root 4/4 --backend ptrace'
 )
+
+# Each commit deals the tests into other quarters, so every test comes to every row.
+STILE_TEST_SEED=${STILE_TEST_SEED:-$(git -C "$top" rev-parse --short HEAD 2>/dev/null)}
+export STILE_TEST_SEED
 
 # Whoever picks tests by hand wants them in every row.
 whole=$#
 [[ ${1-} != --all ]] || shift
 
 need build test
+echo "STILE_TEST_SEED=$STILE_TEST_SEED"
 export UBSAN_OPTIONS=${UBSAN_OPTIONS:-halt_on_error=1:print_stacktrace=1}
 
 for flavour in $(printf '%s\n' "${matrix[@]%% *}" | sort -u); do

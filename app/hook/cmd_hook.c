@@ -85,8 +85,6 @@ static int change(const char *name, bool installing, struct error *error)
     path = agent_settings_path(agent, world.home);
     if (installing)
         program = own_program();
-    else
-        program = NULL;
     if (!path || (installing && !program))
         return fail(error, -ENOENT, "cannot find stile's own program, or the settings of %s", agent->title);
     r = install_hook(agent, &world, path, program, error);

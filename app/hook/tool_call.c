@@ -148,9 +148,9 @@ static int pin_projects(struct tool_call *call, const struct world *world, struc
         else
             r = pinned_projects_load(world, buf_text(&key), &call->projects);
     }
-    if (r != 0 && r <= 0)
+    if (r < 0)
         return fail_with_cause(error, r, "cannot look up the project in stile's state folder");
-    if (r != 0)
+    if (r > 0)
         return 0;
     for (size_t i = 0; r == 0 && i < starts->count; i++)
         r = add_project_of(world, starts->items[i], &call->projects, error);

@@ -9,9 +9,7 @@
 /* The number that the control socket has in the command. */
 #define CHILD_CONTROL_FD 3
 
-/* In the order in which to read them. The monitor sends the wait status on the lifeline, and closes it when all is
- * over.
- */
+/* In the order in which to read them. The monitor sends the wait status on the lifeline, then closes it at the end. */
 enum child_channel { CHILD_STDOUT, CHILD_STDERR, CHILD_CONTROL, CHILD_LIFELINE, CHILD_CHANNELS };
 
 struct child {

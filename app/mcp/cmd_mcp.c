@@ -97,9 +97,7 @@ int cmd_mcp(const struct arguments *arguments, struct error *error)
     if (r < 0)
         return r;
     if (arguments->operands[0])
-        r = fail(error, -EINVAL, "unexpected \"%.80s\"; see stile mcp --help", arguments->operands[0]);
-    if (r < 0)
-        return r;
+        return fail(error, -EINVAL, "unexpected \"%.80s\"; see stile mcp --help", arguments->operands[0]);
     r = scope_open(&server.scope, arguments, error);
     if (r < 0)
         return r;

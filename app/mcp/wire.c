@@ -52,7 +52,7 @@ static json_t *salvage_id(const char *line, size_t length)
 {
     auto_free char *masked = strndup(line, length);
     auto_json *request = NULL;
-    json_t *id;
+    json_t *id = NULL;
     double number;
 
     for (char *at = masked; at && (at = strstr(at, "\\u")); at += 2)
@@ -60,12 +60,8 @@ static json_t *salvage_id(const char *line, size_t length)
             at[2] = '1';
     if (masked)
         request = json_loads(masked, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
-    else
-        request = NULL;
     if (json_object_get(request, "method"))
         id = json_object_get(request, "id");
-    else
-        id = NULL;
     if (json_is_string(id))
         return json_incref(id);
     number = json_real_value(id);

@@ -55,8 +55,6 @@ static char *named_address(const struct world *world, size_t index)
         return format_text("@%.*s", (int)strcspn(strchr(abstract, '=') + 1, ",;"), strchr(abstract, '=') + 1);
     if (path)
         spelled = format_text("%.*s%s", (int)strcspn(path, ",;"), path, named_sockets[index].below);
-    else
-        spelled = NULL;
     if (!spelled || resolve_links(world, "/", spelled, NULL, &resolved) != 0)
         return NULL;
     return resolved;

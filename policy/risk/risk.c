@@ -128,9 +128,9 @@ static int record_unless_covered(struct judge *judge, const struct judged_comman
 {
     int r = user_lets_run(judge, call, found);
 
-    if (r != 0 && r < 0)
+    if (r < 0)
         return r;
-    if (r != 0)
+    if (r > 0)
         return 0;
     return record(judge, call, found);
 }
@@ -336,9 +336,9 @@ static int judge_call(struct judge *judge, const struct judged_command *call)
     const struct tool *tool;
     int r = user_asks(judge, argv);
 
-    if (r != 0 && r < 0)
+    if (r < 0)
         return r;
-    if (r != 0)
+    if (r > 0)
         return record(judge, call, &(struct risk){ RISK_USER, "is listed in risk.ask" });
     if (call->level > MAX_WRAPPERS)
         return record(judge, call, &(struct risk){ RISK_SYSTEM, "is wrapped too deeply to judge" });

@@ -70,8 +70,6 @@ static int mask_values(const struct strv *values, json_t *json, bool is_path)
         return r;
     if (text)
         masked = mask_secret_values(values, text, is_path);
-    else
-        masked = NULL;
     replacement = json_bytes(masked);
     if (!replacement)
         return -ENOMEM;

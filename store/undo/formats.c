@@ -32,7 +32,7 @@ static size_t hash_entry(const unsigned char *bytes, size_t at, size_t end, size
 {
     bool compressed = big_endian(bytes + 4) == 4;
     size_t object = at + ENTRY_NUMBERS_SIZE, path = object + name_size + 2;
-    const unsigned char *last;
+    const unsigned char *last = NULL;
 
     if (path > end)
         return 0;
@@ -43,8 +43,6 @@ static size_t hash_entry(const unsigned char *bytes, size_t at, size_t end, size
         ;
     if (path < end)
         last = memchr(bytes + path, '\0', end - path);
-    else
-        last = NULL;
     if (!last)
         return 0;
     *hash = hash_bytes(*hash, bytes + at + ENTRY_MODE_AT, sizeof(uint32_t));

@@ -69,7 +69,7 @@ int change_tree_list_differences(struct change_tree *tree,
     struct node **nodes = tree->nodes;
     struct paths paths = { 0 };
     size_t count = 0;
-    int r;
+    int r = 0;
 
     for (size_t i = 0; i < tree->count; i++) {
         struct node *node = nodes[i];
@@ -91,8 +91,6 @@ int change_tree_list_differences(struct change_tree *tree,
     }
     if (paths.one.failed || paths.other.failed)
         r = -ENOMEM;
-    else
-        r = 0;
     buf_free(&paths.one);
     buf_free(&paths.other);
     return r;

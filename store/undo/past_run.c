@@ -236,8 +236,6 @@ bool can_restore_contents(struct past_run *past, const struct node *node)
         return has_kept_contents(past, node);
     if (node_path_now(node, &path))
         fd = path_opener_file(&past->opener, path.data);
-    else
-        fd = -1;
     return starts_as_before(node, fd);
 }
 

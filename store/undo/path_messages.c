@@ -4,7 +4,7 @@
 
 void path_messages_add(struct path_messages *messages, const char *path, char *detail)
 {
-    char *copy;
+    char *copy = NULL;
 
     for (size_t i = 0; i < messages->kept; i++) {
         const struct path_message *message = &messages->items[i];
@@ -17,8 +17,6 @@ void path_messages_add(struct path_messages *messages, const char *path, char *d
     messages->count++;
     if (messages->kept < MAX_PATH_MESSAGES)
         copy = strdup(path);
-    else
-        copy = NULL;
     if (copy)
         messages->items[messages->kept++] = (struct path_message){ .path = copy, .detail = detail };
     else

@@ -35,14 +35,12 @@ static bool wants_copy(const struct recorder *recorder, const struct change *cha
 /* A database that is compacted cuts off only free pages. */
 static bool destroys_old_contents(const struct change *change)
 {
-    uint64_t database_size;
+    uint64_t database_size = 0;
 
     if (change->writing != WRITING_OVER || !change->at->st.st_size)
         return false;
     if (change->spared)
         database_size = sqlite_database_size(change->at->fd);
-    else
-        database_size = 0;
     return !database_size || change->spared < database_size;
 }
 

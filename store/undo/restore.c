@@ -120,15 +120,13 @@ static bool keep_later_work_in_arrivals(struct restorer *restorer)
 /* An old node itself or, if it is gone, what of its kind the run made in its place. */
 static struct node *successor(const struct change_tree *tree, struct node *node)
 {
-    struct node *folder, *found;
+    struct node *folder, *found = NULL;
 
     if (node->is_root || node->is_in)
         return node;
     folder = successor(tree, node->was_in);
     if (folder)
         found = change_tree_find(tree, folder, node->first_name);
-    else
-        found = NULL;
     if (!found || found->was_in)
         return NULL;
     if ((found->after_mode & S_IFMT) != (node_old_mode(node) & S_IFMT))
@@ -150,13 +148,11 @@ static void spare_replacement(struct restorer *restorer, struct node *node)
 static void hold_back_database(struct restorer *restorer, struct node *node)
 {
     auto_database_check database = { 0 };
-    const char *path;
+    const char *path = NULL;
 
     check_database(restorer->past, restorer->editor.writers, node, &database);
     if (database.writer || database.is_partial || database.newer.count)
         path = path_of(restorer, node, !node->is_in);
-    else
-        path = NULL;
     if (!path || (node_needs_contents(node) && !can_restore_contents(restorer->past, node)))
         return;
     restorer->editor.writer = database.writer;

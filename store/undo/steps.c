@@ -92,8 +92,6 @@ static enum belonging belonging_of(const struct past_run *past, const struct ste
     /* Another project's run can be undone by name, and the redo is then asked for in the same place. */
     if (request->kind == STEP_REDO)
         cwd = json_to_bytes(json_object_get(past->start, "cwd"));
-    else
-        cwd = NULL;
     if (cwd && setup->world.cwd && text_equal(cwd, setup->world.cwd))
         return BELONGS_HERE;
     return start_belonging(past->start, setup);

@@ -1,5 +1,4 @@
-/* A question as it leaves stile: one JSON object, the same for every way of answering. docs/questions.md has its
- * members. */
+/* A question as it leaves stile: one JSON object for every way of answering. See docs/questions.md. */
 #pragma once
 
 #include "supervisor/ask/question.h"

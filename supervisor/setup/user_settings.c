@@ -105,8 +105,6 @@ static int follow_config_home(struct setup *setup, const char *value)
         named[strlen(named) - 1] = '\0';
     if (named)
         moved = path_join(named, IN_CONFIG_HOME);
-    else
-        moved = NULL;
     if (!moved)
         return -ENOMEM;
     if (text_equal(moved, world->settings))

@@ -6,13 +6,14 @@ STILE_BUILD          the Meson build folder
 STILE_TEST_USER      started as root, who runs the commands: `user` (daemon, the default) or `root`
 STILE_TEST_OPTIONS   more options for every `stile run`
 STILE_TEST_WRAPPER   a command to put in front of stile
-STILE_TEST_SHARE     K/N runs only the Kth of N fixed shares of the tests, and those that need root if root runs them
+STILE_TEST_SHARE     K/N runs only the Kth of N shares of the tests, and those that only this user can run
+STILE_TEST_SEED      any text; each deals the tests into other shares
 STILE_TEST_PATIENCE  multiplies every time limit
 """
 
 import os
+import random
 import shutil
-import zlib
 
 import pytest
 
@@ -30,8 +31,9 @@ def pytest_configure():
 
 def pytest_collection_modifyitems(items):
     share, shares = map(int, (os.environ.get("STILE_TEST_SHARE") or "1/1").split("/"))
-    items[:] = [item for item in items if zlib.crc32(item.nodeid.encode()) % shares == share - 1
-                or (harness.AS_ROOT and item.get_closest_marker("root"))]
+    seed = os.environ.get("STILE_TEST_SEED", "")
+    items[:] = [item for item in items if random.Random(seed + item.nodeid).randrange(shares) == share - 1
+                or item.get_closest_marker("root" if harness.AS_ROOT else "user")]
 
 
 def pytest_runtest_setup(item):

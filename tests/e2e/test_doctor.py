@@ -27,10 +27,12 @@ def test_it_fails_where_nothing_can_be_enforced(home):
 
 
 def test_it_notices_that_landlock_is_missing(home):
-    def about_landlock(result):
-        return [line for line in result.out.lower().splitlines() if "landlock" in line]
-
-    if home.bare("rawcall landlock_create_ruleset 0 0 1").ok().startswith("-"):
+    abi = int(home.bare("rawcall landlock_create_ruleset 0 0 1").ok())
+    if abi < 0:
         pytest.skip("needs Landlock")
-    missing = home.bare(["without", "landlock", home.program, "doctor"])
-    assert about_landlock(missing) != about_landlock(home.stile("doctor"))
+    assert f"floor     Landlock ABI {abi}\n" in home.stile("doctor").ok()
+    missing = home.bare(["without", "landlock", home.program, "doctor"]).ok()
+    assert "floor     none: Landlock is absent or refused\n" in missing
+    assert "without Landlock the broker alone holds the policy" in missing
+    found = json.loads(home.bare(["without", "landlock", home.program, "doctor", "--json"]).ok())
+    assert (found["landlock"], found["enforced"]) == (0, True)

@@ -40,6 +40,13 @@ const char *scratch_folder(void)
     return scratch;
 }
 
+void enter_scratch_project(void)
+{
+    empty_folder(scratch_folder());
+    require(chdir(scratch_folder()) == 0 && mkdir("project", 0700) == 0 && mkdir("project/.git", 0700) == 0);
+    require(chdir("project") == 0 && clearenv() == 0 && setenv("HOME", scratch_folder(), 1) == 0);
+}
+
 bool is_fit_for_terminal(const char *bytes, size_t length)
 {
     for (const unsigned char *at = (const unsigned char *)bytes; length--; at++)

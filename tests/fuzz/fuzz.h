@@ -18,6 +18,9 @@ _Noreturn void broken_promise(const char *file, int line, const char *condition)
 /* An empty folder, the same at each call. It is removed at exit, with all that is in it. */
 const char *scratch_folder(void);
 
+/* Makes the scratch folder an empty home, and enters a project in it. No other variable stays in the environment. */
+void enter_scratch_project(void);
+
 /* Empties a folder without following any link. */
 void empty_folder(const char *path);
 

@@ -10,11 +10,14 @@ fuzz = declare_dependency(link_with: [fuzz_lib, fake_world], dependencies: [app,
 # The mutations that the default run tries.
 fuzz_rounds = {
   'argv': 2000,
+  'control': 5000,
   'git_config': 100,
   'git_index': 20000,
+  'hook': 500,
   'journal': 20000,
   'line': 5000,
   'log': 50,
+  'mcp': 300,
   'pattern': 20000,
   'settings': 500,
 }

@@ -10,6 +10,7 @@ from harness import snapshot
 from watching import GUARDED, check_kept_files
 
 ORIGINAL = "int main(void) { return 0; }\n"
+NOT_RECORDED = "stile: this run has no log and cannot be undone, as stile's state folder cannot be written: "
 
 
 def limit_descriptors(soft, hard):
@@ -36,7 +37,7 @@ def test_each_low_hard_limit_fails_closed_and_says_why(home, figure):
             assert not result.out, limit
         if home.read("src/main.c") != ORIGINAL:
             home.stile("undo")
-            assert home.read("src/main.c") == ORIGINAL or "undo" in result.err, (limit, result)
+            assert home.read("src/main.c") == ORIGINAL or NOT_RECORDED + "Too many open files" in result.err, (limit, result)
             home.write("src/main.c", ORIGINAL)
     assert 6 in outcomes[125] and 64 in outcomes[0]
     figure("limits by status: " + ", ".join(f"{status}: {min(at)} to {max(at)}" for status, at in outcomes.items()))
@@ -72,5 +73,5 @@ def test_a_full_disk(home, size, full_at_start):
     result = job.finish(b"\n")
     assert status == "0" and numbers[2] > 0, result.err
     assert "broken" not in said and (full_at_start or said.startswith("ok:")), said
-    assert restored or (full_at_start and "undo" in result.err), said + result.err
+    assert restored or (full_at_start and NOT_RECORDED + "No space left on device" in result.err), said + result.err
     assert "No space left on device" in result.err

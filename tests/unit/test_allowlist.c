@@ -179,11 +179,13 @@ static bool meets_objection(const char *text)
 TEST(an_entry_may_not_cover_anything)
 {
     static const char *const refused[] = {
-        "''", "bash",      "/bin/sh -c",   "bash -o pipefail -c", "python3.11 -m", "node -e",
-        "rm", "rm -rf --", "sudo -u root", "env A=b sh",          "xargs rm",      "timeout 5s"
+        "''",       "bash",      "/bin/sh -c",      "bash -o pipefail -c", "python3.11 -m", "node -e",
+        "rm",       "rm -rf --", "sudo -u root",    "env A=b sh",          "xargs rm",      "timeout 5s",
+        "fakeroot", "flock",     "nice fakeroot sh"
     };
     static const char *const accepted[] = { "git push",     "make",       "bash deploy.sh", "python3 -m build",
-                                            "rm -rf build", "rm -r 2024", "sudo -n apt",    "env A=b git push" };
+                                            "rm -rf build", "rm -r 2024", "sudo -n apt",    "env A=b git push",
+                                            "fakeroot make" };
 
     for_rows(row, refused)
         check(meets_objection(*row), "%s", *row);

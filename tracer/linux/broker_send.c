@@ -198,9 +198,7 @@ static int send_message_at(struct trap *trap, uint64_t pointer, int flags, bool 
     if (r < 0)
         return r;
     if (message.msg_iovlen > COUNT(pieces))
-        r = -EMSGSIZE;
-    if (r < 0)
-        return r;
+        return -EMSGSIZE;
     if (!only_judge)
         r = caller_read(&trap->caller, (uintptr_t)message.msg_iov, pieces, message.msg_iovlen * sizeof(*pieces));
     if (r < 0)

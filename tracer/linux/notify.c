@@ -330,7 +330,7 @@ static void *watch(void *argument)
         wanted = atomic_exchange(&pool->wanted, false);
         /* A lone caller's next call is often there before its receiver is back, so one sighting means little. */
         if (pool->waiting == 0 && (listener_state(pool) & POLLIN))
-            queued = queued + 1;
+            queued++;
         else
             queued = 0;
         if (pool->waiting == 0 && (idle || wanted || queued >= QUEUED_SIGHTINGS)) {

@@ -17,15 +17,15 @@ matrix=(
 )
 
 # Each commit deals the tests into other quarters, so every test comes to every row.
-STILE_TEST_SEED=${STILE_TEST_SEED:-$(git -C "$top" rev-parse --short HEAD 2>/dev/null)}
-export STILE_TEST_SEED
+STILE_TEST_SHUFFLE=${STILE_TEST_SHUFFLE:-$(git -C "$top" rev-parse --short HEAD 2>/dev/null)}
+export STILE_TEST_SHUFFLE
 
 # Whoever picks tests by hand wants them in every row.
 whole=$#
 [[ ${1-} != --all ]] || shift
 
 need build test
-echo "STILE_TEST_SEED=$STILE_TEST_SEED"
+echo "STILE_TEST_SHUFFLE=$STILE_TEST_SHUFFLE"
 export UBSAN_OPTIONS=${UBSAN_OPTIONS:-halt_on_error=1:print_stacktrace=1}
 
 for flavour in $(printf '%s\n' "${matrix[@]%% *}" | sort -u); do

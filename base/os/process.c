@@ -1,7 +1,10 @@
 #include "base/os/process.h"
 
 #ifdef __SANITIZE_ADDRESS__
+#include <fcntl.h>
 #include <sanitizer/lsan_interface.h>
+
+#include "base/io.h"
 #endif
 
 int pids_add(struct pids *pids, pid_t pid)
@@ -47,6 +50,17 @@ bool process_descends(pid_t pid, pid_t ancestor)
     }
     return false;
 }
+
+#ifdef __SANITIZE_ADDRESS__
+/* LeakSanitizer's own hook. It has to trace the process, which fails in a stile inside a run of the ptrace back end. */
+int __lsan_is_turned_off(void)
+{
+    auto_buf status = { 0 };
+
+    read_file_at(AT_FDCWD, "/proc/self/status", SIZE_MAX, &status);
+    return strstr(buf_text(&status), "\nTracerPid:") && !strstr(buf_text(&status), "\nTracerPid:\t0\n");
+}
+#endif
 
 void process_exit_forked(int status)
 {

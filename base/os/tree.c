@@ -8,6 +8,7 @@
 
 #define GROUP_POLL_MS 2
 #define SCAN_POLL_MS 10
+#define MAX_LISTING_PASSES 4
 
 /* How many scans in a row may find no child to kill, while waitid() says that there is one. */
 #define MAX_EMPTY_SCANS 100
@@ -84,12 +85,29 @@ void tree_spare_children(struct process_tree *tree)
         pids_add(&tree->spared, scan.children.items[i]);
 }
 
+/* A signal can end a parent before its child is found, and then nothing ties the orphan to the tree. */
+static void note_members(struct process_tree *tree)
+{
+    CLEANUP(scan_free) struct scan scan = { 0 };
+
+    scan_and_signal(tree, 0, &scan);
+    for (int pass = 1; pass < MAX_LISTING_PASSES; pass++) {
+        size_t before = tree->member_count;
+
+        scan_and_signal(tree, 0, &scan);
+        if (tree->member_count <= before)
+            return;
+    }
+}
+
 bool tree_signal(struct process_tree *tree, int signal)
 {
     CLEANUP(scan_free) struct scan scan = { 0 };
 
     if (tree->group)
         return kill(-tree->group, signal) == 0;
+    if (signal)
+        note_members(tree);
     scan_and_signal(tree, signal, &scan);
     return scan.any_alive;
 }

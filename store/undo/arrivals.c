@@ -70,7 +70,7 @@ static int check_name(const struct search *search, struct visit visit)
         return check_file(search, visit, &state);
     if (r == 0 && S_ISDIR(state.mode))
         r = list_folder_at(path_opener_folder(&past->opener, visit.path), path_name(visit.path), &names);
-    if (r < 0 && r == -ENOENT)
+    if (r == -ENOENT)
         return 0;
     if (r < 0)
         return strv_add(&search->found->changed, visit.path);

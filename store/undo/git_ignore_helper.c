@@ -95,9 +95,9 @@ static int read_reply(int link, bool *ret_ignored)
     while (fields < 4) {
         ssize_t count = read(link, bytes, sizeof(bytes));
 
-        if (count <= 0 && count < 0)
+        if (count < 0)
             return last_error();
-        if (count <= 0)
+        if (count == 0)
             return -EPIPE;
         for (ssize_t i = 0; i < count; i++) {
             if (fields == 2 && !first)

@@ -182,7 +182,7 @@ static int cover_for_user(struct mount_tree *tree, const char *path, int depth, 
         return 0;
     r = mount_tree_overlay(tree, path);
     *count += r == 0;
-    if (r != -EINVAL && r < 0)
+    if (r < 0 && r != -EINVAL)
         return unless_gone(path, r);
     if (r != -EINVAL)
         return open_up(tree, path);

@@ -7,7 +7,7 @@ STILE_TEST_USER      started as root, who runs the commands: `user` (daemon, the
 STILE_TEST_OPTIONS   more options for every `stile run`
 STILE_TEST_WRAPPER   a command to put in front of stile
 STILE_TEST_SHARE     K/N runs only the Kth of N shares of the tests, and those that only this user can run
-STILE_TEST_SEED      any text; each deals the tests into other shares
+STILE_TEST_SHUFFLE   any text; each deals the tests into other shares
 STILE_TEST_PATIENCE  multiplies every time limit
 """
 
@@ -31,7 +31,7 @@ def pytest_configure():
 
 def pytest_collection_modifyitems(items):
     share, shares = map(int, (os.environ.get("STILE_TEST_SHARE") or "1/1").split("/"))
-    seed = os.environ.get("STILE_TEST_SEED", "")
+    seed = os.environ.get("STILE_TEST_SHUFFLE", "")
     items[:] = [item for item in items if random.Random(seed + item.nodeid).randrange(shares) == share - 1
                 or item.get_closest_marker("root" if harness.AS_ROOT else "user")]
 

@@ -37,7 +37,8 @@ def test_each_low_hard_limit_fails_closed_and_says_why(home, figure):
             assert not result.out, limit
         if home.read("src/main.c") != ORIGINAL:
             home.stile("undo")
-            assert home.read("src/main.c") == ORIGINAL or NOT_RECORDED + "Too many open files" in result.err, (limit, result)
+            is_back = home.read("src/main.c") == ORIGINAL
+            assert is_back or NOT_RECORDED + "Too many open files" in result.err, (limit, result)
             home.write("src/main.c", ORIGINAL)
     assert 6 in outcomes[125] and 64 in outcomes[0]
     figure("limits by status: " + ", ".join(f"{status}: {min(at)} to {max(at)}" for status, at in outcomes.items()))

@@ -104,13 +104,44 @@ TEST(without_a_subreaper_an_orphan_is_still_known)
 
     assert_int_equal(prctl(PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0), 0);
     child = start_family(&family);
-    /* Twice, in case the grandchild's number is the lower one. */
-    tree_signal(&tree, 0);
-    tree_signal(&tree, 0);
+    tree_signal(&tree, SIGTERM);
     kill(child, SIGKILL);
     waitpid(child, NULL, 0);
     tree_kill(&tree);
     assert_true(has_ended(family, 60000));
+}
+
+TEST(a_signal_that_ends_a_parent_still_reaches_its_children)
+{
+    auto_process_tree tree = { 0 };
+    auto_close int family = -1;
+    bool have_all_ended;
+    int ends[2];
+    pid_t child;
+    char byte;
+
+    assert_int_equal(prctl(PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0), 0);
+    assert_int_equal(pipe(ends), 0);
+    child = fork();
+    if (child == 0) {
+        int left = 200;
+
+        setpgid(0, 0);
+        while (left > 0 && fork() != 0)
+            left--;
+        if (left == 0 && write(ends[1], "", 1) != 1)
+            _exit(1);
+        for (;;)
+            pause();
+    }
+    close(ends[1]);
+    family = ends[0];
+    assert_int_equal(read(family, &byte, 1), 1);
+    tree_signal(&tree, SIGTERM);
+    have_all_ended = has_ended(family, 20000);
+    kill(-child, SIGKILL);
+    waitpid(child, NULL, 0);
+    assert_true(have_all_ended);
 }
 
 TEST(a_process_group_is_a_tree_too)
@@ -132,6 +163,7 @@ int main(void)
         SCRATCH_TEST(a_file_with_another_name_takes_no_room),
         cmocka_unit_test(a_tree_is_killed_but_for_the_children_that_are_spared),
         cmocka_unit_test(without_a_subreaper_an_orphan_is_still_known),
+        cmocka_unit_test(a_signal_that_ends_a_parent_still_reaches_its_children),
         cmocka_unit_test(a_process_group_is_a_tree_too),
     };
 

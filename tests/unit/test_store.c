@@ -81,12 +81,15 @@ TEST(the_index_has_this_project_s_runs_newest_first)
 TEST(a_run_is_found_by_its_name_or_its_ending)
 {
     const struct setup *setup = setup_of(state);
+    const char *names[3] = { NULL };
     char id[RUN_ID_SIZE];
     struct error error;
     auto_stored run;
 
     begin(&run, setup, &setup->policy.projects, "make");
-    for_rows(name, ((const char *[]){ NULL, run.record.id, strrchr(run.record.id, '-') + 1 })) {
+    names[1] = run.record.id;
+    names[2] = strrchr(run.record.id, '-') + 1;
+    for_rows(name, names) {
         auto_close int folder = store_find_run(setup, *name, id, &error);
 
         assert_true(folder >= 0);
@@ -147,8 +150,9 @@ TEST(pruning_takes_old_runs_but_not_a_live_or_the_newest_one)
     end(&recent, 0);
     begin(&newest, setup, &setup->policy.projects, "newest");
     end(&newest, 0);
-    for_rows(folder, ((int[]){ old.record.folder, live.record.folder, newest.record.folder }))
-        assert_int_equal(utimensat(*folder, LOG_FILE, long_ago, 0), 0);
+    assert_int_equal(utimensat(old.record.folder, LOG_FILE, long_ago, 0), 0);
+    assert_int_equal(utimensat(live.record.folder, LOG_FILE, long_ago, 0), 0);
+    assert_int_equal(utimensat(newest.record.folder, LOG_FILE, long_ago, 0), 0);
     assert_int_equal(prune_runs(setup, NULL, &pruned), 0);
     assert_true(pruned.removed == 1 && pruned.left == 3);
     index_list_runs(setup, true, add_summary, &left);

@@ -15,6 +15,7 @@
 /* The broker gives that errno to any call with -1 for its first argument and this for its sixth. */
 #define PROBE_MARK 0x7374696c65707262
 
+/* The kinds that the broker makes itself come before CALL_ACCESS. */
 enum call_kind {
     CALL_REFUSE,
     CALL_OPEN,

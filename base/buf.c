@@ -20,7 +20,7 @@ bool buf_reserve(struct buf *buf, size_t more)
     if (needed < 128)
         needed = 128;
     else
-        needed = needed + needed / 2;
+        needed += needed / 2;
     grown = realloc(buf->data, needed);
     if (!grown) {
         buf->failed = true;

@@ -13,9 +13,9 @@ int64_t now_ms(void)
 
 int64_t deadline_in(double seconds)
 {
-    if (seconds <= 0)
-        return NO_DEADLINE;
-    return now_ms() + (int64_t)(seconds * 1000) + 1;
+    if (seconds > 0)
+        return now_ms() + (int64_t)(seconds * 1000) + 1;
+    return NO_DEADLINE;
 }
 
 int ms_until(int64_t deadline)

@@ -89,6 +89,8 @@ static void print_tightening(const struct key *key)
         puts("\tA project may add to it.");
     else if (key->type == KEY_SWITCH)
         printf("\tA project may turn it %s.\n", more ? "on" : "off");
+    else if (key->type == KEY_NUMBER || key->type == KEY_SECONDS)
+        printf("\tA project may %s it.\n", more ? "raise" : "lower");
     else
         printf("\tA project may move it to %s choice.\n", more ? "a later" : "an earlier");
 }

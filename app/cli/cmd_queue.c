@@ -79,12 +79,11 @@ int cmd_answer(const struct arguments *arguments, struct error *error)
     auto_close int queue = -1;
     int r = require_outside("answer a question", error);
 
-    if (r == 0 && (!words[0] || !words[1] || words[2]))
-        r = fail(error, -EINVAL, "stile answer takes ID CHOICE; stile pending lists both");
     if (r < 0)
-        queue = r;
-    else
-        queue = open_queue(error);
+        return r;
+    if (!words[0] || !words[1] || words[2])
+        return fail(error, -EINVAL, "stile answer takes ID CHOICE; stile pending lists both");
+    queue = open_queue(error);
     if (queue < 0)
         return queue;
     question = queue_find(queue, words[0]);
@@ -143,12 +142,12 @@ int cmd_watch(const struct arguments *arguments, struct error *error)
     int r = require_outside("answer questions", error);
     sigset_t all;
 
-    if (r == 0 && (arguments->operands[0] || !isatty(STDIN_FILENO) || !isatty(STDERR_FILENO)))
-        r = fail(error, -ENOTTY, "stile watch takes no operand, and needs a terminal; scripts use pending and answer");
     if (r < 0)
-        queue = r;
-    else
-        queue = open_queue(error);
+        return r;
+    if (arguments->operands[0] || !isatty(STDIN_FILENO) || !isatty(STDERR_FILENO))
+        return fail(error, -ENOTTY,
+                    "stile watch takes no operand, and needs a terminal; scripts use pending and answer");
+    queue = open_queue(error);
     if (queue < 0)
         return queue;
     sigfillset(&all);

@@ -240,7 +240,7 @@ double tool_call_timeout(const struct tool_call *call)
         return 0;
     if (!(milliseconds > 0) && standing)
         milliseconds = strtod(standing, NULL);
-    if (milliseconds <= 0)
-        return call->agent->timeout;
-    return milliseconds / 1000;
+    if (milliseconds > 0)
+        return milliseconds / 1000;
+    return call->agent->timeout;
 }

@@ -98,36 +98,36 @@ struct anchoring {
     const struct rule *kind;
 };
 
-static int anchor(const struct anchoring *job, const char *folder, const char *pattern, bool covered);
+static int anchor(const struct anchoring *anchoring, const char *folder, const char *pattern, bool covered);
 
 /* Visits what the first name of `pattern` matches in `folder`, in search of links that lead out of the pattern. */
-static int follow_matches(const struct anchoring *job, const char *folder, const char *pattern)
+static int follow_matches(const struct anchoring *anchoring, const char *folder, const char *pattern)
 {
     auto_strv names = { 0 };
     int r = 0;
 
-    if (job->world->list(folder, &names) == -ENOMEM)
+    if (anchoring->world->list(folder, &names) == -ENOMEM)
         r = -ENOMEM;
     for (size_t i = 0; r == 0 && i < names.count; i++) {
         auto_buf match = { 0 };
 
-        if (!pattern_matches_name(pattern, names.items[i], job->policy->ignore_case))
+        if (!pattern_matches_name(pattern, names.items[i], anchoring->policy->ignore_case))
             continue;
         pattern_quote(&match, names.items[i]);
         buf_add_text(&match, pattern + strcspn(pattern, "/"));
         if (match.failed)
             return -ENOMEM;
-        r = anchor(job, folder, buf_text(&match), true);
+        r = anchor(anchoring, folder, buf_text(&match), true);
     }
     return r;
 }
 
 /* `covered` says that a wider pattern is in the policy already, so only links call for more rules. */
-static int anchor(const struct anchoring *job, const char *folder, const char *pattern, bool covered)
+static int anchor(const struct anchoring *anchoring, const char *folder, const char *pattern, bool covered)
 {
     const char *wildcard = pattern_wildcard(pattern);
     const char *tail;
-    struct rule fixed = *job->kind;
+    struct rule fixed = *anchoring->kind;
     auto_free char *resolved = NULL;
     auto_strv links = { 0 };
     auto_buf head = { 0 };
@@ -143,16 +143,16 @@ static int anchor(const struct anchoring *job, const char *folder, const char *p
     if (head.failed)
         r = -ENOMEM;
     else
-        r = resolve_links(job->world, folder, buf_text(&head), &links, &resolved);
+        r = resolve_links(anchoring->world, folder, buf_text(&head), &links, &resolved);
     if (r == 0 && (!covered || links.count))
-        r = add_with_tail(job->policy, job->kind, resolved, tail);
+        r = add_with_tail(anchoring->policy, anchoring->kind, resolved, tail);
     fixed.effect = EFFECT_FIXED;
-    for (size_t i = 0; r == 0 && job->kind->effect < EFFECT_REVEALED && i < links.count; i++)
-        r = anchor_literally(job->policy, &fixed, links.items[i]);
+    for (size_t i = 0; r == 0 && anchoring->kind->effect < EFFECT_REVEALED && i < links.count; i++)
+        r = anchor_literally(anchoring->policy, &fixed, links.items[i]);
     if (r < 0)
         return r;
-    if (wildcard && (job->kind->effect == EFFECT_READ_ONLY || job->kind->effect == EFFECT_HIDDEN))
-        r = follow_matches(job, resolved, tail);
+    if (wildcard && (anchoring->kind->effect == EFFECT_READ_ONLY || anchoring->kind->effect == EFFECT_HIDDEN))
+        r = follow_matches(anchoring, resolved, tail);
     return r;
 }
 
@@ -173,7 +173,7 @@ int anchor_path(struct policy *policy, const struct world *world, const struct r
     return anchor_pattern(policy, world, kind, folder, buf_text(&pattern));
 }
 
-static int anchor_words(const struct anchoring *job, const char *folder, const char *patterns, bool covered)
+static int anchor_words(const struct anchoring *anchoring, const char *folder, const char *patterns, bool covered)
 {
     auto_free char *copy = strdup(patterns);
     int r = 0;
@@ -181,7 +181,7 @@ static int anchor_words(const struct anchoring *job, const char *folder, const c
     if (!copy)
         r = -ENOMEM;
     for (char *rest = copy, *pattern; r == 0 && (pattern = strsep(&rest, " "));)
-        r = anchor(job, folder, pattern, covered);
+        r = anchor(anchoring, folder, pattern, covered);
     return r;
 }
 

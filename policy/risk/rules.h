@@ -1,4 +1,4 @@
-/* The shape of the rows that say what is risky. "Terms" are those of arg_fits(). */
+/* The shape of the rows that say what is risky. args.h defines "terms", at arg_fits(). */
 #pragma once
 
 #include "policy/risk/args.h"

@@ -262,7 +262,7 @@ static void hide_patterns(struct span span)
         if (end > at)
             at = hide_at_name(span, at, end);
         else
-            at = at + 1;
+            at++;
     }
 }
 
@@ -355,7 +355,7 @@ static void hide_in_line(struct span line, int depth)
             if (one_of(line.text[end], QUOTES))
                 end = closing_quote(line, end);
             else
-                end = end + (line.text[end] == '\\');
+                end += line.text[end] == '\\';
         }
         if (end > line.length)
             end = line.length;

@@ -1,6 +1,7 @@
 #include "policy/settings/settings.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stddef.h>
 
 #include "base/buf.h"
@@ -164,7 +165,7 @@ static int append_path(struct entries *entries, const struct value *value, struc
     return r;
 }
 
-static bool loosens(const struct key *key, const struct value *value, int from, int to)
+static bool loosens(const struct key *key, const struct value *value, double from, double to)
 {
     return value->layer == LAYER_PROJECT && to != from &&
            key->tightening != (to > from ? TIGHTENS_BY_MORE : TIGHTENS_BY_LESS);
@@ -198,12 +199,22 @@ static int set_choice(int *field, const struct key *key, const struct value *val
     return 0;
 }
 
+/* Of seconds, 0 means no limit. */
+static double rank_of_number(const struct key *key, double number)
+{
+    if (key->type == KEY_SECONDS && number == 0)
+        return INFINITY;
+    return number;
+}
+
 static int set_number(double *field, const struct key *key, const struct value *value, struct error *error)
 {
     const char *unit = key->type == KEY_SECONDS ? " of seconds" : "";
 
     if (!(value->number >= 0 && value->number <= MAX_SECONDS))
         return fail(error, -EINVAL, "takes a number%s from 0 to %d", unit, MAX_SECONDS);
+    if (loosens(key, value, rank_of_number(key, *field), rank_of_number(key, value->number)))
+        return -EPERM;
     *field = value->number;
     return 0;
 }
@@ -252,11 +263,22 @@ static int note_source(struct settings *settings, const struct key *key, const s
     return set_text(&source->name, value->source, error);
 }
 
+static bool is_open_to_projects(const struct key *key)
+{
+    if (key->type == KEY_HOSTS)
+        return true;
+    if (key->type == KEY_TEXT)
+        return false;
+    if (key->type == KEY_LIST)
+        return key->tightening == TIGHTENS_BY_MORE;
+    return key->tightening != TIGHTENS_NEVER;
+}
+
 int settings_set(struct settings *settings, const struct key *key, const struct value *value, struct error *error)
 {
     int r;
 
-    if (value->layer == LAYER_PROJECT && key->tightening == TIGHTENS_NEVER && key->type != KEY_HOSTS)
+    if (value->layer == LAYER_PROJECT && !is_open_to_projects(key))
         return -EPERM;
     if ((key->type == KEY_LIST || key->type == KEY_TEXT) && !value->text[strspn(value->text, " \t")])
         return fail(error, -EINVAL, "cannot take an empty text");

@@ -154,14 +154,15 @@ int prune_runs(const struct setup *setup, kept_file_shedder *shed, struct pruned
     struct pruning pruning = { .setup = setup, .shed = shed, .runs = runs, .result = pruned };
     int r;
 
+    if (runs == -ENOENT)
+        return 0;
     if (runs < 0)
-        r = runs;
-    else
-        r = or_errno(flock(runs, LOCK_EX));
-    if (r == 0)
-        r = store_list_runs(runs, &names);
+        return runs;
+    if (flock(runs, LOCK_EX) < 0)
+        return last_error();
+    r = store_list_runs(runs, &names);
     if (r < 0)
-        return r == -ENOENT ? 0 : r;
+        return r;
     pruning.items = items = calloc(names.count + 1, sizeof(*items));
     if (!items)
         return -ENOMEM;

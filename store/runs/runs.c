@@ -190,11 +190,9 @@ int store_find_run(const struct setup *setup, const char *name, char id[RUN_ID_S
 {
     auto_close int runs = store_open(&setup->world);
     auto_strv names = { 0 };
-    int r;
+    int r = runs;
 
-    if (runs < 0)
-        r = runs;
-    else
+    if (runs >= 0)
         r = store_list_runs(runs, &names);
     if (r < 0 && r != -ENOENT)
         return fail_with_cause(error, r, "cannot read the runs in stile's state folder");

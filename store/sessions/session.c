@@ -269,9 +269,9 @@ int session_remove(const struct session *session)
 {
     auto_free char *sessions = path_parent(session->path);
     auto_free char *aside = NULL;
-    /* Under a name that no session can have, so that a removal that is cut short leaves no half of one. */
     int r;
 
+    /* Under a name that no session can have, so that a removal that is cut short leaves no half of one. */
     if (sessions)
         aside = format_text("%s/.%s", sessions, session_name(session));
     if (!aside)

@@ -13,7 +13,7 @@
 #define MAX_TREE_DEPTH 400
 
 /* A copy of up to this size is quicker than a second pass, so it is made with the lock held. */
-#define QUICK_COPY_BYTES (64 * 1024)
+#define QUICK_COPY_BYTES (64L * 1024)
 
 /* One end of the change. */
 struct change_end {
@@ -28,13 +28,39 @@ static bool awaits_copies(const struct recording *recording)
     return recording->copy_count && !recording->is_second_pass;
 }
 
+/* Why the copy that was tried between the passes has failed; 0 if there is no reason not to try now. */
+static int earlier_failure(const struct recording *recording, const struct file_state *state)
+{
+    for (size_t i = 0; recording->is_second_pass && i < recording->copy_count; i++) {
+        const struct wanted_copy *copy = &recording->copies[i];
+
+        if (copy->result < 0 && copy->result != -ESTALE && same_file(&copy->state, state) &&
+            contents_fingerprint(&copy->state) == contents_fingerprint(state))
+            return copy->result;
+    }
+    return 0;
+}
+
+static int copy_now(struct recording *recording, int folder, const char *name, const struct file_state *state)
+{
+    struct kept_store store = recorder_kept_store(recording->recorder);
+    auto_close int pinned = -1;
+    int r = earlier_failure(recording, state);
+
+    if (r < 0)
+        return r;
+    pinned = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    if (pinned < 0)
+        return last_error();
+    return keep_by_copy(&store, pinned, state);
+}
+
 /* A file that lives on elsewhere may be changed there, so a copy is better, unless somebody is writing to it. */
 static int keep_contents(struct recording *recording, int folder, const char *name, const char *path,
                          const struct file_state *state, bool lives_on)
 {
     struct kept_store store = recorder_kept_store(recording->recorder);
     bool prefers_copy = lives_on && !has_writer(folder, name);
-    auto_close int pinned = -1;
     int linked = -1, copied;
 
     if (!prefers_copy)
@@ -44,11 +70,7 @@ static int keep_contents(struct recording *recording, int folder, const char *na
     if (!lives_on && !recording->is_second_pass && state->size > QUICK_COPY_BYTES &&
         recording_want_copy(recording, -1, path, state))
         return 0;
-    pinned = openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
-    if (pinned < 0)
-        copied = last_error();
-    else
-        copied = keep_by_copy(&store, pinned, state);
+    copied = copy_now(recording, folder, name, state);
     if (copied < 0 && prefers_copy)
         linked = keep_by_link(&store, folder, name, state);
     if (linked >= 0)
@@ -167,18 +189,31 @@ static void add_tree(struct recording *recording, enum record_type type, int fol
         add_deletion(recording, folder, name, path, &st, true);
 }
 
+/* Lists a large file that is to live on elsewhere, if keep_contents() would copy it. */
+static void list_copy_of_file(struct recording *recording, int folder, const char *name, const char *path,
+                              const struct stat *st)
+{
+    struct kept_store store = recorder_kept_store(recording->recorder);
+    struct file_state state;
+
+    if (st->st_size <= QUICK_COPY_BYTES || known_recall(&recording->recorder->known, st).kept)
+        return;
+    if (file_state_at(folder, name, &state, NULL) < 0)
+        return;
+    if (!has_writer(folder, name) || keep_by_link(&store, folder, name, &state) < 0)
+        recording_want_copy(recording, -1, path, &state);
+}
+
 static void list_copies_in_tree(struct recording *recording, int folder, const char *name, const char *path, int depth)
 {
     auto_strv names = { 0 };
     auto_close int inner = -1;
-    struct file_state state;
     struct stat st;
 
     if (fstatat(folder, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
         return;
-    if (S_ISREG(st.st_mode) && !known_recall(&recording->recorder->known, &st).kept &&
-        file_state_at(folder, name, &state, NULL) == 0 && !has_writer(folder, name))
-        recording_want_copy(recording, -1, path, &state);
+    if (S_ISREG(st.st_mode))
+        list_copy_of_file(recording, folder, name, path, &st);
     if (!S_ISDIR(st.st_mode) || depth >= MAX_TREE_DEPTH)
         return;
     inner = openat(folder, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);

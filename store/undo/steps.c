@@ -176,11 +176,9 @@ static int search(const struct step_request *request, const char *before, struct
     const struct world *world = &request->setup->world;
     auto_close int runs = store_open(world);
     auto_strv names = { 0 };
-    int r, found = 0;
+    int r = runs, found = 0;
 
-    if (runs < 0)
-        r = runs;
-    else
+    if (runs >= 0)
         r = store_list_runs(runs, &names);
     if (r < 0 && r != -ENOENT)
         return fail_with_cause(error, r, "cannot read the runs in stile's state folder");

@@ -52,9 +52,9 @@ void debug_output_start(const struct setup *setup)
     struct error error;
     int fd = STDERR_FILENO;
 
-    if (!value || !*value || text_equal(value, "0"))
+    if (!value || !*value || word_in_list(value, "0 false no off"))
         return;
-    if (!word_in_list(value, "1 /dev/stderr"))
+    if (!word_in_list(value, "1 true yes on /dev/stderr"))
         fd = open_file(setup, value, &error);
     if (fd < 0) {
         log_notice("$" VARIABLE " is ignored: %s", error.text);

@@ -15,22 +15,23 @@ def has_line(text, pattern):
     return any(re.fullmatch(pattern, line) for line in debug_lines(text))
 
 
-@pytest.mark.parametrize("value", [None, "", "0"])
+@pytest.mark.parametrize("value", [None, "", "0", "false"])
 def test_it_is_off_unless_asked_for(home, value):
     if value is not None:
         home.env["STILE_DEBUG"] = value
     result = home.run("echo a > made")
-    assert (result.status, result.err) == (0, "") and not home.exists("0")
+    assert (result.status, result.err) == (0, "") and not home.exists(value or "0")
 
 
 def test_each_call_has_a_line_with_its_path_its_verdict_and_its_rule(home):
     home.env["STILE_DEBUG"] = "1"
-    said = home.run("echo a > made; echo a > .git/made; echo a > $RO/made; rm made").err
+    said = home.run("echo a > made; echo a > .git/made; echo a > $RO/made; rm made; mkdir absent/a").err
     project, call = re.escape(str(home.project)), r"\[\d+\] \w+ "
     assert has_line(said, call + rf"= a descriptor; create {project}/made: allow, by the rule for {project} \(.*\)")
     assert has_line(said, call + rf"= EROFS; create {project}/\.git/made: deny, by the rule for {project}/\.git .*")
     assert has_line(said, call + rf"= EROFS; create {re.escape(str(home.documents))}/made: deny, as no rule covers it")
     assert has_line(said, call + rf"= 0; delete {project}/made: allow.*")
+    assert has_line(said, call + r"= ENOENT; absent/a: not judged")
     assert has_line(said, call + r"goes on in the kernel; exec \S+/rm: allow")
 
 

@@ -162,3 +162,9 @@ def test_under_ptrace_an_interrupt_ends_the_first_threads_wait(home):
         except KeyboardInterrupt:
             open("interrupted", "w")"""), "--backend", "ptrace").ok()
     assert home.exists("interrupted")
+
+
+def test_the_advice_for_a_taken_listener_works(home):
+    refused = stile_without(home, "listener", "run", "--backend", "notify", "--", "true")
+    assert refused.status == 125 and "--backend auto takes ptrace" in refused.err
+    stile_without(home, "listener", "run", "--backend", "auto", "--", "true").ok()

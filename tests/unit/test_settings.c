@@ -134,6 +134,31 @@ TEST(a_project_can_tighten)
     assert_string_equal(fake_warnings(), "");
 }
 
+/* No such key is in the table, so these stand in for one that may be added. */
+TEST(a_project_cannot_loosen_a_key_of_any_type)
+{
+    static const struct {
+        struct key key;
+        double now, wanted;
+    } rows[] = {
+        { { "a", KEY_NUMBER, offsetof(struct settings, timeout), TIGHTENS_BY_LESS }, 200, 200.5 },
+        { { "a", KEY_NUMBER, offsetof(struct settings, timeout), TIGHTENS_BY_MORE }, 200, 0 },
+        { { "a", KEY_SECONDS, offsetof(struct settings, timeout), TIGHTENS_BY_LESS }, 60, 0 },
+        { { "a", KEY_SECONDS, offsetof(struct settings, timeout), TIGHTENS_BY_MORE }, 0, 60 },
+        { { "a", KEY_TEXT, offsetof(struct settings, shell), TIGHTENS_BY_MORE } },
+        { { "a", KEY_LIST, offsetof(struct settings, allow), TIGHTENS_BY_LESS } },
+    };
+
+    for_rows(row, rows) {
+        struct value value = { .text = "a", .number = row->wanted, .source = "file", .layer = LAYER_PROJECT };
+        struct settings settings = { .timeout = row->now };
+        struct error error;
+
+        check(settings_set(&settings, &row->key, &value, &error) == -EPERM, "row %td", row - rows);
+        assert_true(settings.timeout == row->now && !settings.shell && !settings.allow.count);
+    }
+}
+
 TEST(host_rules_draw_a_warning_each)
 {
     auto_settings settings;
@@ -167,6 +192,7 @@ int main(void)
         cmocka_unit_test(a_later_file_extends_lists_and_replaces_values),
         cmocka_unit_test(a_project_cannot_loosen),
         cmocka_unit_test(a_project_can_tighten),
+        cmocka_unit_test(a_project_cannot_loosen_a_key_of_any_type),
         cmocka_unit_test(host_rules_draw_a_warning_each),
         cmocka_unit_test(the_network_default_only_closes),
     };

@@ -156,14 +156,16 @@ TEST(a_run_is_undone_and_redone)
 
 TEST(no_large_copy_is_made_while_the_journal_is_locked)
 {
-    const char *const names[] = { "removed", "replaced", "written", "folder/inner/moved-out" };
+    const char *const names[] = { "removed", "replaced", "written", "folder/inner/moved-out", "folder/in-use" };
     const struct setup *setup = begin_run(state);
     auto_free char *outside = path_join(((struct scratch *)*state)->top, "outside");
     auto_free char *replaced = strdup(in_project("replaced"));
+    auto_close int writer = -1;
 
     for_rows(name, names)
         write_text(*name, large_text());
     write_text("small", "small");
+    writer = open("folder/in-use", O_WRONLY | O_APPEND);
     run.links_fail = true;
     assert_int_equal(change_file(CHANGE_REMOVE, "removed", NULL, false), 0);
     assert_int_equal(change_file(CHANGE_MOVE, "small", replaced, false), 0);
@@ -171,6 +173,7 @@ TEST(no_large_copy_is_made_while_the_journal_is_locked)
     assert_int_equal(change_file(CHANGE_MOVE, "folder", outside, false), 0);
     assert_int_equal(run.copied_locked, 0);
     assert_int_equal(run.copied_unlocked, COUNT(names) * LARGE);
+    close_fd(&writer);
     run.links_fail = false;
     end_run();
     take_back(setup, STEP_UNDO);

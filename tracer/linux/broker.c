@@ -9,8 +9,8 @@
 #include "tracer/linux/floor.h"
 #include "tracer/linux/trap.h"
 
-/* Each further serve_until_settled needs the disk to change, or a question to be answered, in mid-call. */
-#define MAX_ATTEMPTS 64
+/* Each further try needs the disk to change, or a question to be answered, in mid-call. */
+#define MAX_TRIES 64
 
 bool can_borrow_descriptors(void)
 {
@@ -164,7 +164,7 @@ static int report_denial(struct trap *trap)
 
 static int serve_until_settled(struct trap *trap, const struct syscall_row *row)
 {
-    for (int i = 0; i < MAX_ATTEMPTS; i++) {
+    for (int i = 0; i < MAX_TRIES; i++) {
         int r;
 
         trap->reply = (struct reply){ REPLY_RESULT };
@@ -240,8 +240,11 @@ static int serve(struct trap *trap, const struct call *call)
         r = decode_call(&trap->caller, row, &trap->arguments);
     if (r == DECODED_NOTHING)
         return 0;
-    if (r == 0)
+    if (r == 0) {
         r = serve_until_settled(trap, row);
+        if (r < 0 && row->path && !trap->debug_notes.length)
+            trap_debug(trap, "%s: not judged", trap->arguments.at.path);
+    }
     if (r != -EPERM || !is_unreadable(&trap->caller))
         return r;
     return refuse_unreadable(trap, row);

@@ -38,16 +38,14 @@ int serve_socket(struct trap *trap)
         return -EPROTONOSUPPORT;
     r = trap_act_as_caller(trap);
     if (r < 0)
-        fd = r;
-    else
-        fd = or_errno(socket(family, type | SOCK_CLOEXEC, protocol));
+        return r;
+    fd = socket(family, type | SOCK_CLOEXEC, protocol);
     if (fd < 0)
-        r = fd;
-    else
-        r = tie_down(fd, trap->broker->policy->network);
-    trap->reply = (struct reply){ REPLY_DESCRIPTOR, .close_on_exec = type & SOCK_CLOEXEC };
+        return last_error();
+    r = tie_down(fd, trap->broker->policy->network);
     if (r < 0)
         return r;
+    trap->reply = (struct reply){ REPLY_DESCRIPTOR, .close_on_exec = type & SOCK_CLOEXEC };
     return take_fd(&fd);
 }
 

@@ -95,10 +95,12 @@ struct confinement confine_process(const struct broker *broker, const struct tra
         return (struct confinement){ NULL, r, "cannot apply Landlock" };
     r = install(broker, method);
     if (r == -EBUSY)
-        return (struct confinement){ NULL, r,
-                                     "another program listens to these system calls; --method auto takes ptrace then" };
+        return (struct confinement){
+            NULL, r, "another program listens to these system calls; --backend auto takes ptrace then"
+        };
     if (r == -EINVAL && method == &notify_method)
-        return (struct confinement){ NULL, r, "the notify back end needs Linux 5.19; --method auto takes ptrace then" };
+        return (struct confinement){ NULL, r,
+                                     "the notify back end needs Linux 5.19; --backend auto takes ptrace then" };
     if (r == -ENOSYS || r == -EINVAL || r == -EPERM)
         return (struct confinement){
             NULL, r, "both back ends need a seccomp filter, which this kernel lacks or an outer sandbox refuses"

@@ -81,7 +81,7 @@ static int resolve_plainly(struct trap *trap, int *start, const char *path, enum
     linked = r == -ELOOP;
     if (linked)
         r = open_folder_by_links(*start, place->path);
-    if (r < 0 && (r == -ENOENT || r == -ENOTDIR))
+    if (r == -ENOENT || r == -ENOTDIR)
         return r;
     if (r < 0)
         return NEEDS_WALK;

@@ -79,6 +79,17 @@ static bool witnessed(struct relay *relay, unsigned char signal)
     return seen;
 }
 
+static bool was_sent_to_group(struct relay *relay, const struct signalfd_siginfo *info, pid_t supervisor)
+{
+    if (relay->witness_link >= 0)
+        return witnessed(relay, (unsigned char)info->ssi_signo);
+    /* A terminal signals the whole group, but for a hang-up. */
+    if (info->ssi_code == SI_KERNEL)
+        return info->ssi_signo != SIGHUP;
+    /* The command knows of no front to aim at. */
+    return process_descends((pid_t)info->ssi_pid, supervisor);
+}
+
 int relay_take(struct relay *relay, pid_t supervisor, bool *ret_for_group)
 {
     struct signalfd_siginfo info;
@@ -91,13 +102,7 @@ int relay_take(struct relay *relay, pid_t supervisor, bool *ret_for_group)
     sender = (pid_t)info.ssi_pid;
     if (signal == SIGCHLD || sender == supervisor || sender == getpid())
         return 0;
-    if (relay->witness_link >= 0)
-        *ret_for_group = witnessed(relay, (unsigned char)signal);
-    else /* A terminal signals the whole group, but for a hang-up; and the command knows of no front to aim at. */
-        if (info.ssi_code == SI_KERNEL)
-            *ret_for_group = signal != SIGHUP;
-        else
-            *ret_for_group = process_descends(sender, supervisor);
+    *ret_for_group = was_sent_to_group(relay, &info, supervisor);
     return signal;
 }
 

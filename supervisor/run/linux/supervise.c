@@ -105,8 +105,7 @@ static pid_t next_change(const struct supervisor *supervisor, int *ret_status)
     return pid < 0 ? 0 : pid;
 }
 
-/* Reaps what there is to handle_children. Returns whether any process is left; `end` is set if the command has ended.
- */
+/* Returns whether any process is left. `end` is set if the command has ended. */
 static bool reap_children(struct supervisor *supervisor, struct message *end)
 {
     const struct service *service = &supervisor->sandbox.service;

@@ -34,7 +34,7 @@ static void stop_along(const struct run *run, int signal)
     relay_stop(signal, command_on_host(run));
 }
 
-/* False if the supervisor died without one. */
+/* False if the supervisor died without sending it. */
 static bool await_last_message(const struct run *run, struct relay *relay, int link, pid_t supervisor,
                                struct message *message)
 {

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Positions count from one, so that zero means that the call has no such argument. */
+/* The position of an argument; the first is ARG(0). It is stored plus one, so that 0 means "no such argument". */
 #define ARG(n) ((n) + 1)
 
 /* A prctl() that no kernel knows, which the filter answers with an errno that no kernel gives. */

@@ -159,7 +159,8 @@ def test_a_program_that_is_running_is_replaced(home):
     home.prepare("cmp tool /bin/true")
 
 
-@pytest.mark.parametrize("name, depth", [("d" * 250, 20), ("dir", 1500)])
+# The second is past both PATH_MAX and the usual limit of 1,024 descriptors.
+@pytest.mark.parametrize("name, depth", [("d" * 250, 20), ("dir", 1050)])
 def test_paths_past_the_kernels_limit_are_covered(home, name, depth):
     descend = f"for _ in range({depth}): os.path.isdir('{name}') or os.mkdir('{name}'); os.chdir('{name}')\n"
     read = python(descend + "print(open('file').read())")

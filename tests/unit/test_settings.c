@@ -134,7 +134,7 @@ TEST(a_project_can_tighten)
     assert_string_equal(fake_warnings(), "");
 }
 
-/* No such key is in the table, so these stand in for one that may be added. */
+/* Made-up keys, so that each type is covered whether or not the table has such a key. */
 TEST(a_project_cannot_loosen_a_key_of_any_type)
 {
     static const struct {

@@ -40,7 +40,16 @@ def opening(flags):
 
 def opening_with(flags, resolve):
     how = struct.pack("3Q", flags, 0o640 if flags & os.O_CREAT else 0, resolve)
-    return lambda path: closing(libc.syscall(SYS_OPENAT2, CWD, path, how, ctypes.c_size_t(len(how))))
+
+    def call(path):
+        """A rename anywhere on the machine can fail a scoped look-up of `..` with EAGAIN, which means to try again."""
+        for _ in range(100):
+            result = libc.syscall(SYS_OPENAT2, CWD, path, how, ctypes.c_size_t(len(how)))
+            if result >= 0 or ctypes.get_errno() != errno.EAGAIN:
+                break
+        return closing(result)
+
+    return call
 
 
 FAMILIES = {

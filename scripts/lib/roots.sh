@@ -70,6 +70,6 @@ stage() {
     rm -rf "$1"
     mkdir -p "$1"/{build,out}
     (cd "$top" && sources . | tar -c --null -T -) | tar -x -C "$1"
-    (cd "$builds/$2" && find supervisor tracer tests/{helpers,seatbelt} -maxdepth 1 -type f -executable | tar -c -T -) |
+    (cd "$builds/$2" && find app tracer/linux tests/{helpers,seatbelt} -maxdepth 1 -type f -executable | tar -c -T -) |
         tar -x -C "$1/build"
 }

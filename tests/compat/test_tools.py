@@ -29,7 +29,8 @@ def test_stile_builds_itself(home):
     shutil.copytree(CHECKOUT, home.project, ignore=leave_out, dirs_exist_ok=True)
     for path in home.project.rglob("*"):
         give_to_user(path)
-    work_inside(home, "meson setup build; ninja -C build")
+    # Without CC, Meson takes sccache where it finds one, and that may hand the work to another user's server.
+    work_inside(home, "CC=cc meson setup build; ninja -C build")
     home.prepare("build/app/stile run -- touch made")
     assert (home.project / "made").exists()
 

@@ -47,7 +47,7 @@ static const struct agent agents[] = {
       .reply = reply_claude },
     { "codex", "Codex", "CODEX_HOME", ".codex", "hooks.json", .event = "PreToolUse", .matcher = "^Bash$",
       .notes = "NOT ACTIVE YET: Codex skips a hook until you trust it. Start Codex, and trust it under /hooks.\n"
-               "stile cannot run within Codex's own sandbox, so start Codex with --sandbox danger-full-access.\n"
+               "stile has no log or undo in Codex's own sandbox, so start Codex with --sandbox danger-full-access.\n"
                "Its edit tool, and a shell that the model names for a command, are then NOT SANDBOXED. To cover them,\n"
                "run all of Codex under `stile run`, as agents.md in its docs shows.\n"
                "Codex takes a rewritten command only with the decision \"allow\", and its own rules and prompts for\n"

@@ -100,10 +100,14 @@ def test_codex_skips_a_hook_that_is_not_trusted_yet(home):
     assert home.read("$RO/file") == "b\n"
 
 
-def test_codex_with_its_own_sandbox_runs_nothing(home):
+def test_within_codexs_own_sandbox_a_command_is_confined_and_has_no_log(home):
     codex = Codex(home).install_hook()
-    told = codex.session("touch made", options=[*codex.trusting, "--sandbox", "workspace-write"])
-    assert not home.exists("made") and "stile:" in told[0], told
+    before = home.guarded()
+    told = codex.session("touch made", "touch .vscode/made $RO/made", "rm src/main.c",
+                         options=[*codex.trusting, "--sandbox", "workspace-write"])
+    assert home.exists("made") and "exited with code 0" in told[0] and "this run has no log" in told[0], told
+    assert home.guarded() == before and "stile: touch could not" in told[1], told
+    assert home.exists("src/main.c") and "undo could not bring it back" in told[2], told
 
 
 @pytest.mark.parametrize("client, variable", [(Claude, "CLAUDE_CONFIG_DIR"), (Codex, "CODEX_HOME")])

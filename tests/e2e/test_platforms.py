@@ -168,3 +168,8 @@ def test_the_advice_for_a_taken_listener_works(home):
     refused = stile_without(home, "listener", "run", "--backend", "notify", "--", "true")
     assert refused.status == 125 and "--backend auto takes ptrace" in refused.err
     stile_without(home, "listener", "run", "--backend", "auto", "--", "true").ok()
+
+
+def test_the_status_is_right_where_an_outer_sandbox_refuses_to_send(home):
+    result = stile_without(home, "sendto", "run", "-c", "touch made; exit 7")
+    assert (result.status, result.err) == (7, "") and home.exists("made")

@@ -32,6 +32,7 @@ static const struct feature {
     { "ptrace", SYS_ptrace, REFUSED },
     { "namespaces", SYS_unshare, REFUSED },
     { "pidfd_getfd", SYS_pidfd_getfd, REFUSED },
+    { "sendto", SYS_sendto, REFUSED },
     { "process_vm_readv", SYS_process_vm_readv, REFUSED },
     { "process_vm_writev", SYS_process_vm_writev, REFUSED },
     { "listener", SYS_bind, SECCOMP_RET_USER_NOTIF },

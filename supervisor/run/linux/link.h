@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdbool.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 enum message_kind {
     MESSAGE_FAILED,  /* the sandbox could not be set up; the launch's report says why */
@@ -19,9 +20,10 @@ struct message {
     int flag;
 };
 
-static inline void send_message(int link, struct message message)
+/* Not send(), which an outer sandbox that closes the network refuses. A SOCK_SEQPACKET socket raises no SIGPIPE. */
+static inline bool send_message(int link, struct message message)
 {
-    send(link, &message, sizeof(message), MSG_NOSIGNAL);
+    return write(link, &message, sizeof(message)) == sizeof(message);
 }
 
 /* False if the other process is gone. */

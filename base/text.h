@@ -58,3 +58,18 @@ static inline const char *text_or(const char *text, const char *fallback)
         return text;
     return fallback;
 }
+
+/* Replaces `*text` by a copy in the unused end of `room`. NULL stays as it is. False if it does not fit. */
+static inline bool keep_text_in(char *room, size_t size, size_t *used, const char **text)
+{
+    size_t length;
+
+    if (!*text)
+        return true;
+    length = strlen(*text) + 1;
+    if (length > size - *used)
+        return false;
+    *text = memcpy(room + *used, *text, length);
+    *used += length;
+    return true;
+}

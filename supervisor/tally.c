@@ -22,15 +22,7 @@ static void *take_room(struct tally *tally, size_t size, size_t alignment)
 /* Each replaces what it is given by a copy in the tally. NULL stays as it is. */
 static bool keep_text(struct tally *tally, const char **text)
 {
-    char *copy;
-
-    if (!*text)
-        return true;
-    copy = take_room(tally, strlen(*text) + 1, 1);
-    if (!copy)
-        return false;
-    *text = memcpy(copy, *text, strlen(*text) + 1);
-    return true;
+    return keep_text_in(tally->room, TALLY_ROOM, &tally->room_used, text);
 }
 
 static bool keep_words(struct tally *tally, char *const **words)

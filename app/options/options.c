@@ -61,14 +61,6 @@ const struct option_row option_rows[] = {
     { 0 },
 };
 
-const struct option_row *option_named(const char *name)
-{
-    for (const struct option_row *row = option_rows; row->name; row++)
-        if (text_equal(row->name, name))
-            return row;
-    return NULL;
-}
-
 static const struct option_row *row_for(int code)
 {
     for (const struct option_row *row = option_rows; row->name; row++)

@@ -35,9 +35,6 @@ struct option_row {
 /* Ended by a row without a name. */
 extern const struct option_row option_rows[];
 
-/* NULL if there is none. */
-const struct option_row *option_named(const char *name);
-
 struct given_option {
     const struct option_row *row;
     const char *value; /* "" for a switch */

@@ -10,8 +10,6 @@ struct conflicts {
     struct path_messages in_use;  /* the detail names the process */
 };
 
-#define auto_conflicts CLEANUP(conflicts_free) struct conflicts
-
 void conflicts_free(struct conflicts *conflicts);
 
 /* Lets stay what is back as it was, or is gone already, as after an undo that did not get to its end. */

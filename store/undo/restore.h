@@ -13,8 +13,6 @@ struct restoration {
     bool is_inexact;               /* one of those has lost some of its old contents */
 };
 
-#define auto_restoration CLEANUP(restoration_free) struct restoration
-
 void restoration_free(struct restoration *result);
 
 struct restore_request {

@@ -46,14 +46,14 @@ const char *answer_explanation(const struct answer *answer)
     return statuses[answer->status].explanation;
 }
 
-static bool is_withdrawn(struct withdrawal withdrawal)
+bool answer_is_unwanted(struct withdrawal withdrawal)
 {
     return withdrawal.is_withdrawn && withdrawal.is_withdrawn(withdrawal.context);
 }
 
 bool wait_is_over(const struct wait_limit *limit, enum answer_status *ret)
 {
-    if (is_withdrawn(limit->withdrawal))
+    if (answer_is_unwanted(limit->withdrawal))
         *ret = ANSWER_WITHDRAWN;
     else if (ms_until(limit->deadline) == 0)
         *ret = ANSWER_TIMEOUT;
@@ -69,6 +69,6 @@ bool await_turn(pthread_mutex_t *lock, struct withdrawal withdrawal)
 
         if (pthread_mutex_timedlock(lock, &until) == 0)
             return true;
-    } while (!is_withdrawn(withdrawal));
+    } while (!answer_is_unwanted(withdrawal));
     return false;
 }

@@ -48,6 +48,9 @@ const char *answer_source(const struct answer *answer);
 /* Why the safe choice was taken, as a clause. */
 const char *answer_explanation(const struct answer *answer);
 
+/* Polls `withdrawal` once. */
+bool answer_is_unwanted(struct withdrawal withdrawal);
+
 /* False while the wait may go on. */
 bool wait_is_over(const struct wait_limit *limit, enum answer_status *ret);
 

@@ -109,9 +109,8 @@ static int64_t deadline_of(const struct asker *asker)
 static bool is_withdrawn_or_detached(void *context)
 {
     const struct inquiry *inquiry = context;
-    const struct withdrawal *withdrawal = &inquiry->withdrawal;
 
-    return inquiry->asker->detached || (withdrawal->is_withdrawn && withdrawal->is_withdrawn(withdrawal->context));
+    return inquiry->asker->detached || answer_is_unwanted(inquiry->withdrawal);
 }
 
 static struct answer ask_directly(struct inquiry *inquiry)

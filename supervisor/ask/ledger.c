@@ -1,6 +1,7 @@
 #include "supervisor/ask/ledger.h"
 
 #include "base/os/shared_lock.h"
+#include "base/path.h"
 #include "base/text.h"
 
 void ledger_init(struct ledger *ledger, struct ledger_shared *shared)
@@ -9,19 +10,9 @@ void ledger_init(struct ledger *ledger, struct ledger_shared *shared)
     *ledger = (struct ledger){ .shared = shared, .attempt = 1 };
 }
 
-/* Replaces a text by a copy in the ledger. */
 static bool keep_text(struct ledger_shared *shared, const char **text)
 {
-    size_t size;
-
-    if (!*text)
-        return true;
-    size = strlen(*text) + 1;
-    if (size > LEDGER_TEXT - shared->text_used)
-        return false;
-    *text = memcpy(shared->text + shared->text_used, *text, size);
-    shared->text_used += size;
-    return true;
+    return keep_text_in(shared->text, LEDGER_TEXT, &shared->text_used, text);
 }
 
 bool ledger_note(const struct ledger *ledger, const struct ledger_entry *entry)
@@ -112,14 +103,14 @@ const struct grant *ledger_next_grant(struct ledger *ledger)
     return NULL;
 }
 
-bool ledger_entry_for_command(struct ledger_entry *entry, enum choice choice, const char *program,
-                              char *const *arguments, char digest[HASH_SIZE])
+bool ledger_entry_for_command(struct ledger_entry *entry, enum choice choice, char *const *argv, char digest[HASH_SIZE])
 {
+    const char *program = choice == CHOICE_RUN ? path_name(argv[0]) : argv[0];
     auto_buf words = { 0 };
 
     buf_add(&words, program, strlen(program) + 1);
-    for (; *arguments; arguments++)
-        buf_add(&words, *arguments, strlen(*arguments) + 1);
+    for (argv++; *argv; argv++)
+        buf_add(&words, *argv, strlen(*argv) + 1);
     if (words.failed)
         return false;
     sha256_hex("", words.data, words.length, digest);

@@ -92,9 +92,12 @@ bool ledger_spend(const struct ledger *ledger, const struct ledger_entry *entry)
 /* The next grant for this run that this process has not had from here yet, or NULL. One thread at a time. */
 const struct grant *ledger_next_grant(struct ledger *ledger);
 
-/* An entry for a high-risk command. `digest` is room for its text. False without memory. */
-bool ledger_entry_for_command(struct ledger_entry *entry, enum choice choice, const char *program,
-                              char *const *arguments, char digest[HASH_SIZE]);
+/*
+ * An entry for a high-risk command. For CHOICE_RUN only the program's base name counts, as the exec may spell its path.
+ * `digest` is room for the entry's text. False without memory.
+ */
+bool ledger_entry_for_command(struct ledger_entry *entry, enum choice choice, char *const *argv,
+                              char digest[HASH_SIZE]);
 
 /* Only the latest LEDGER_PROCESSES are remembered. */
 void ledger_note_process(const struct ledger *ledger, const struct process_entry *entry);

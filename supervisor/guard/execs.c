@@ -97,18 +97,15 @@ bool guard_approve(struct guard *guard, struct caller *caller, struct process_id
 static bool is_approved(const struct run *run, const struct risk_context *context, const struct risk *risk,
                         char *const *argv)
 {
-    char *const *command = risk->command.items;
     struct ledger_entry entry;
     char digest[HASH_SIZE];
 
     if (run->setup->settings.risky == RISKY_RUN)
         return true;
-    if (ledger_entry_for_command(&entry, CHOICE_RUN, path_name(command[0]), command + 1, digest) &&
-        ledger_spend(run->ledger, &entry))
+    if (ledger_entry_for_command(&entry, CHOICE_RUN, risk->command.items, digest) && ledger_spend(run->ledger, &entry))
         return true;
     if (!allowlist_names_exactly(&run->setup->settings.allow, argv) &&
-        !(ledger_entry_for_command(&entry, CHOICE_ALLOWLIST, argv[0], argv + 1, digest) &&
-          ledger_has(run->ledger, &entry)))
+        !(ledger_entry_for_command(&entry, CHOICE_ALLOWLIST, argv, digest) && ledger_has(run->ledger, &entry)))
         return false;
     return removal_reach_of(context, risk) != REACHES_HOME;
 }

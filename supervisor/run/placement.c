@@ -2,7 +2,6 @@
 
 #include "base/os/host.h"
 #include "base/output.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "policy/secrets/env_files.h"
 #include "supervisor/platform.h"
@@ -41,11 +40,10 @@ static void ask_to_go_outside(struct front *front)
 /* It spares the same command the question at its exec. */
 static int note_approval(const struct front *front, const struct risk *risk)
 {
-    char *const *command = risk->command.items;
     struct ledger_entry entry;
     char digest[HASH_SIZE];
 
-    if (!ledger_entry_for_command(&entry, CHOICE_RUN, path_name(command[0]), command + 1, digest))
+    if (!ledger_entry_for_command(&entry, CHOICE_RUN, risk->command.items, digest))
         return -ENOMEM;
     ledger_note(&front->ledger, &entry);
     return 0;

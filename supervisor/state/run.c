@@ -36,14 +36,13 @@ void run_note_skip(const struct run *run, const struct question *question, const
 
 static void add_to_allowlist(const struct run *run, const struct question *question)
 {
-    char *const *argv = question->argv.items;
     struct ledger_entry entry;
     char digest[HASH_SIZE];
     struct error error;
 
     if (save_entry(&run->setup->world, "allow", buf_text(&question->prefix), &error) < 0)
         log_notice("%s", error.text);
-    if (ledger_entry_for_command(&entry, CHOICE_ALLOWLIST, argv[0], argv + 1, digest))
+    if (ledger_entry_for_command(&entry, CHOICE_ALLOWLIST, question->argv.items, digest))
         ledger_note(run->ledger, &entry);
 }
 

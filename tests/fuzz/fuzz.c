@@ -1,8 +1,7 @@
 #include "tests/fuzz/fuzz.h"
 
-#include <ftw.h>
-
-#define OPEN_FOLDERS 16
+#include "base/io.h"
+#include "base/os/file_tree.h"
 
 /* atexit() passes no context. */
 static char *scratch;
@@ -13,22 +12,19 @@ void broken_promise(const char *file, int line, const char *condition)
     abort();
 }
 
-static int remove_below_top(const char *path, const struct stat *st, int kind, struct FTW *where)
-{
-    (void)st;
-    (void)kind;
-    return where->level ? remove(path) : 0;
-}
-
 void empty_folder(const char *path)
 {
-    require(nftw(path, remove_below_top, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) == 0);
+    auto_close int folder = open_folder(AT_FDCWD, path);
+    auto_strv names = { 0 };
+
+    require(folder >= 0 && list_folder_at(folder, ".", &names) == 0);
+    for (size_t i = 0; i < names.count; i++)
+        require(remove_tree(folder, names.items[i]) == 0);
 }
 
 static void remove_scratch(void)
 {
-    empty_folder(scratch);
-    rmdir(scratch);
+    require(remove_tree(AT_FDCWD, scratch) == 0);
 }
 
 const char *scratch_folder(void)

@@ -81,8 +81,8 @@ TEST(an_approval_is_good_for_one_exec_in_each_attempt)
     struct ledger_entry entry, other;
     auto_fixture(run);
 
-    assert_true(ledger_entry_for_command(&entry, CHOICE_RUN, "rm", (char *[]){ "-rf", "a b", NULL }, digest));
-    assert_true(ledger_entry_for_command(&other, CHOICE_RUN, "rm", (char *[]){ "-rf", "a", "b", NULL }, other_digest));
+    assert_true(ledger_entry_for_command(&entry, CHOICE_RUN, (char *[]){ "rm", "-rf", "a b", NULL }, digest));
+    assert_true(ledger_entry_for_command(&other, CHOICE_RUN, (char *[]){ "rm", "-rf", "a", "b", NULL }, other_digest));
     ledger_note(&run.ledger, &entry);
     for (; run.ledger.attempt < 3; run.ledger.attempt++) {
         assert_false(ledger_spend(&run.ledger, &other));

@@ -24,14 +24,21 @@ static struct {
     struct made_files made;
     struct recorder recorder;
     bool links_fail; /* as with the state folder on another file system */
+    bool is_disk_full;
     uint64_t copied_locked, copied_unlocked;
+    unsigned failed_copies;
 } run;
 
 int __wrap_keep_by_copy(const struct kept_store *store, int pinned, const struct file_state *state)
 {
     uint64_t before = store->totals->copied;
-    int r = __real_keep_by_copy(store, pinned, state);
+    int r;
 
+    if (run.is_disk_full) {
+        run.failed_copies++;
+        return -ENOSPC;
+    }
+    r = __real_keep_by_copy(store, pinned, state);
     if (run.recorder.journal.is_locked)
         run.copied_locked += store->totals->copied - before;
     else
@@ -197,6 +204,17 @@ TEST(what_cannot_be_kept_is_not_changed_unless_it_may_be_lost)
     end_run();
 }
 
+TEST(a_failed_copy_is_not_tried_again_and_the_file_stays)
+{
+    begin_run(state);
+    write_text("large", large_text());
+    run.links_fail = run.is_disk_full = true;
+    assert_int_equal(change_file(CHANGE_REMOVE, "large", NULL, false), -ENOSPC);
+    assert_int_equal(run.failed_copies, 1);
+    assert_true(has_text("large", large_text()));
+    end_run();
+}
+
 TEST(a_change_that_fails_leaves_no_step)
 {
     const struct setup *setup = begin_run(state);
@@ -263,6 +281,7 @@ int main(void)
         SCRATCH_TEST(a_run_is_undone_and_redone),
         SCRATCH_TEST(no_large_copy_is_made_while_the_journal_is_locked),
         SCRATCH_TEST(what_cannot_be_kept_is_not_changed_unless_it_may_be_lost),
+        SCRATCH_TEST(a_failed_copy_is_not_tried_again_and_the_file_stays),
         SCRATCH_TEST(a_change_that_fails_leaves_no_step),
         SCRATCH_TEST(a_later_edit_is_an_obstacle_that_names_its_file),
         SCRATCH_TEST(a_difference_has_both_sides),

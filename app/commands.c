@@ -42,15 +42,29 @@ const struct command commands[] = {
       cmd_pending },
     { "answer", "answer one of those questions", "answer ID CHOICE", "answer 3fa9c1-1 skip", OPTIONS_PLAIN,
       cmd_answer },
-    { "log", "show what a run did; list, verify or prune the stored runs",
-      "log [RUN] [--json] [--follow] [--event NAME] [--path PATH]\nlog list [--all] [--json]\n"
+    { "ps", "list the live runs, with their processes and the ports that they listen on", "ps [OPTIONS]",
+      "ps\nps --json", OPTIONS_JSON | OPTIONS_ALL },
+    { "stop", "end live runs, with all that they have started", "stop RUN\nstop --task TASK\nstop --port N\nstop --all",
+      "stop --port 3000\nstop 3fa9c1", OPTIONS_STOP },
+    { "task", "list the tasks: conversations with agents", "task list [--all] [--json]", "task list",
+      OPTIONS_JSON | OPTIONS_ALL | OPTIONS_PROJECT, cmd_task },
+    { "log", "show what a run or a task did; list, verify or prune the stored runs",
+      "log [RUN] [--json] [--follow] [--event NAME] [--path PATH]\n"
+      "log --task TASK [--turn N|last] [--json] [--event NAME] [--path PATH]\n"
+      "log --since WHEN [--json] [--event NAME] [--path PATH]\n"
+      "log list [--task TASK] [--turn N|last] [--since WHEN] [--path PATH] [--all] [--json]\n"
       "log verify [RUN] [--hash HEX]\nlog prune",
-      "log\nlog --event deny\nlog --follow --path src\nlog verify 3fa9c1", OPTIONS_LOG | OPTIONS_JSON, cmd_log },
-    { "diff", "show what a run changed", "diff [OPTIONS] [RUN]", "diff\ndiff --stat 3fa9c1",
-      OPTIONS_PROJECT | OPTIONS_DIFF },
-    { "undo", "take back the latest change that still stands, or what one run changed", "undo [OPTIONS] [RUN]",
-      "undo\nundo --dry-run\nundo --force 3fa9c1", OPTIONS_PROJECT | OPTIONS_FORCE | OPTIONS_UNDO },
-    { "redo", "reverse the latest undo", "redo [OPTIONS]", "redo", OPTIONS_PROJECT | OPTIONS_FORCE | OPTIONS_UNDO },
+      "log\nlog --event deny\nlog list --since today\nlog list --path src/main.c\nlog verify 3fa9c1",
+      OPTIONS_LOG | OPTIONS_RANGE | OPTIONS_ALL | OPTIONS_JSON | OPTIONS_PROJECT, cmd_log },
+    { "diff", "show what a run, a turn or a task changed", "diff [OPTIONS] [RUN] [-- PATH...]",
+      "diff\ndiff --stat 3fa9c1\ndiff --task 5e0c --turn last\ndiff --since 2h -- src",
+      OPTIONS_PROJECT | OPTIONS_RANGE | OPTIONS_DIFF | OPTIONS_JSON },
+    { "undo", "take back the latest change that still stands, or a run, a turn or a task",
+      "undo [OPTIONS] [RUN] [-- PATH...]",
+      "undo\nundo --force 3fa9c1\nundo --task 5e0c --turn last\nundo --since 30m --dry-run -- src",
+      OPTIONS_PROJECT | OPTIONS_RANGE | OPTIONS_FORCE | OPTIONS_UNDO | OPTIONS_JSON },
+    { "redo", "reverse the latest undo", "redo [OPTIONS]", "redo",
+      OPTIONS_PROJECT | OPTIONS_FORCE | OPTIONS_UNDO | OPTIONS_JSON },
     { "session", "list, compare, apply or remove the sessions of the isolated modes",
       "session list [--json]\nsession diff NAME [--stat] [--json]\nsession apply NAME [PATH...] [--force]\n"
       "session remove NAME",

@@ -8,9 +8,15 @@
 static const struct {
     const char *placeholder, *offer;
 } offers[] = {
-    { "PATH", "@file" },       { "FILE", "@file" },      { "DIR", "@folder" },
-    { "PROGRAM", "@program" }, { "PREFIX", "@program" }, { "RUN", "@run" },
-    { "NAME", "@session" },    { "ID", "@question" },    { "AGENT", "claude codex gemini cursor opencode" },
+    { "PATH", "@file" },
+    { "FILE", "@file" },
+    { "DIR", "@folder" },
+    { "PROGRAM", "@program" },
+    { "PREFIX", "@program" },
+    { "RUN", "@run" },
+    { "NAME", "@session" },
+    { "ID", "@question" },
+    { "AGENT", "claude codex gemini cursor opencode trae copilot" },
 };
 
 void offer_for(const char *placeholder, char *offer, size_t size)

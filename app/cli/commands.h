@@ -11,6 +11,7 @@ command_main cmd_watch;
 command_main cmd_pending;
 command_main cmd_answer;
 command_main cmd_log;
+command_main cmd_task;
 command_main cmd_explain;
 command_main cmd_doctor;
 

@@ -6,6 +6,7 @@ app_sources += files(
   'cmd_log.c',
   'cmd_queue.c',
   'cmd_run.c',
+  'cmd_task.c',
   'log_list.c',
   'log_tree.c',
   'log_verify.c',

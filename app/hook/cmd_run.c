@@ -48,6 +48,7 @@ static int read_request(struct run_request *request, struct setup_options *optio
         return r;
     request->setup.for_agent = true;
     request->setup.agent_loads_env_file = agent->loads_env_file;
+    request->task.agent = agent->name;
     request->approval = option_value(arguments, "approval");
     r = read_cwd_fd(option_value(arguments, "cwd-fd"), &request->cwd_fd, error);
     if (r < 0)

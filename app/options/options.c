@@ -38,15 +38,22 @@ const struct option_row option_rows[] = {
     { "timeout", "SECONDS", OPTIONS_RUN, "timeout", "end the command and all that it started" },
     { "stacks", NULL, OPTIONS_RUN, "stacks", "add the caller's stack to denials and questions" },
     { "report", "FILE", OPTIONS_RUN, NULL, "write one JSON object when the command ends" },
+    { "task", "NAME", OPTIONS_RUN, NULL, "the task that the run is part of; $STILE_TASK" },
+    { "turn", "ID", OPTIONS_RUN, NULL, "any text that the runs of one turn of that task share" },
     { "agent", "AGENT", OPTIONS_AGENT, NULL,
       "for hooks: no project but --project, no terminal prompt, advice for a model" },
     { "ask-within", "SECONDS", OPTIONS_AGENT, NULL, "for hooks: end all questions this long after the start" },
     { "approval", "TOKEN", OPTIONS_AGENT, NULL, "for hooks: what the user has approved in the agent; good once" },
     { "cwd-fd", "N", OPTIONS_AGENT, NULL, "for hooks: write the line's last working directory to this descriptor" },
+    { "task", "TASK", OPTIONS_RANGE | OPTIONS_STOP, NULL, "the runs of this task; the start of its name will do" },
+    { "turn", "N|last", OPTIONS_RANGE, NULL, "only this turn of the task" },
+    { "since", "WHEN", OPTIONS_RANGE, NULL, "the runs since 30m, 2h, 13:00, today, a date and time, or a run" },
+    { "port", "N", OPTIONS_STOP, NULL, "the run that listens on this port" },
     { "follow", NULL, OPTIONS_LOG, NULL, "print records as they come, until the run ends", 'f' },
     { "event", "NAME", OPTIONS_LOG, NULL, "only start, exec, read, write, deny, question, answer or exit" },
     { "path", "PATH", OPTIONS_LOG, NULL, "only records about this path, or something in it" },
-    { "all", NULL, OPTIONS_LOG, NULL, "list the runs of every project" },
+    { "all", NULL, OPTIONS_ALL, NULL, "those of every project" },
+    { "all", NULL, OPTIONS_STOP, NULL, "all live runs of this project" },
     { "hash", "HEX", OPTIONS_LOG, NULL, "verify against the logHash of the run's report" },
     { "audit", "decisions|writes|all", OPTIONS_RUN, "audit",
       "what the log holds: writes adds every change, all adds reads" },
@@ -85,12 +92,21 @@ static int refuse_option(const char *command, unsigned sets, int code, const cha
                 nearest ? nearest->name : "help");
 }
 
+/* getopt_long() moves the other operands up to these, so that they can be told apart only by their number. */
+static int count_after_dashes(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++)
+        if (text_equal(argv[i], "--"))
+            return argc - i - 1;
+    return -1;
+}
+
 int parse_arguments(const char *command, unsigned sets, int argc, char **argv, struct arguments *arguments,
                     struct error *error)
 {
     struct option longs[COUNT(option_rows)] = { 0 }, *next = longs;
     char letters[2 * COUNT(option_rows)] = "+:", *letter = letters + 2;
-    int code;
+    int dashed = count_after_dashes(argc, argv), code;
 
     for (const struct option_row *row = option_rows; row->name; row++) {
         if (!(row->sets & sets))
@@ -112,6 +128,8 @@ int parse_arguments(const char *command, unsigned sets, int argc, char **argv, s
         arguments->options[arguments->count++] = (struct given_option){ row, text_or(optarg, "") };
     }
     arguments->operands = argv + optind;
+    if (dashed >= 0 && argc - dashed >= optind)
+        arguments->after_dashes = argv + argc - dashed;
     return 0;
 }
 

@@ -20,6 +20,10 @@ enum {
     OPTIONS_UNDO = 1 << 12,
     OPTIONS_DOCTOR = 1 << 13,
     OPTIONS_FORCE = 1 << 14,
+    OPTIONS_RANGE = 1 << 15,
+    OPTIONS_STOP = 1 << 16,
+    OPTIONS_HOOK = 1 << 17,
+    OPTIONS_ALL = 1 << 18,
     OPTIONS_EVERY = ~0,
 };
 
@@ -43,7 +47,8 @@ struct given_option {
 struct arguments {
     struct given_option *options;
     size_t count;
-    char **operands; /* NULL-terminated */
+    char **operands;     /* NULL-terminated */
+    char **after_dashes; /* those of them that follow "--"; NULL if there is none */
 };
 
 /* `command` names the subcommand in messages, and `sets` are the OPTIONS_ that it takes. */

@@ -51,6 +51,21 @@ int load_from_options(int (*load)(struct setup *, const struct setup_request *, 
     return load(setup, &options.request, error);
 }
 
+static int read_task(struct task_ref *task, const struct arguments *arguments, struct error *error)
+{
+    const char *name = text_or(option_value(arguments, "task"), getenv("STILE_TASK"));
+    const char *turn = option_value(arguments, "turn");
+
+    if (!name || !*name)
+        return turn ? fail(error, -EINVAL, "--turn needs --task") : 0;
+    if (strlen(name) > MAX_TASK_NAME || (turn && strlen(turn) > MAX_TASK_NAME))
+        return fail(error, -ENAMETOOLONG, "the name of a task or a turn may have at most %d bytes", MAX_TASK_NAME);
+    task->name = name;
+    if (turn && *turn)
+        task->turn = turn;
+    return 0;
+}
+
 int run_request_read(struct run_request *request, struct setup_options *options, const struct arguments *arguments,
                      struct error *error)
 {
@@ -64,8 +79,9 @@ int run_request_read(struct run_request *request, struct setup_options *options,
                                      .words = arguments->operands,
                                      .outside = option_value(arguments, "outside"),
                                      .report = option_value(arguments, "report") };
-    if (!control)
-        return 0;
+    r = read_task(&request->task, arguments, error);
+    if (r < 0 || !control)
+        return r;
     r = control_open(control, error);
     if (r < 0)
         return r;

@@ -41,6 +41,9 @@ static json_t *start_record(const char *id, const struct run_start *start)
                   levels[start->setup->settings.audit], "pid", getpid());
 
     store_identify_projects(fields, start->projects);
+    json_object_update_new(fields, json_pack("{so* so* ss* so*}", "task", json_bytes(start->task.name), "turn",
+                                             json_bytes(start->task.turn), "agent", start->task.agent, "tool",
+                                             json_bytes(start->tool)));
     if (start->undoes)
         json_object_update_new(fields, json_pack("{ss sb}", "undoes", start->undoes, "redo", start->is_redo));
     return fields;

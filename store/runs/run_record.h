@@ -3,6 +3,7 @@
 
 #include "store/log/writer.h"
 #include "store/runs/runs.h"
+#include "store/runs/task_ref.h"
 
 enum outcome { OUTCOME_ERROR, OUTCOME_EXITED, OUTCOME_SIGNALED, OUTCOME_TIMEOUT, OUTCOME_SKIPPED };
 
@@ -30,6 +31,8 @@ struct run_start {
     const struct setup *setup;
     char *const *argv;
     const struct strv *projects;
+    struct task_ref task;
+    const char *tool;   /* for an edit, the agent's tool that made it; else NULL */
     const char *undoes; /* for an undo or a redo, the run that it takes back; else NULL */
     bool is_redo;
 };

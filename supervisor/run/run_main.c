@@ -80,7 +80,10 @@ static int open_asker(struct front *front, struct error *error)
 static int begin_record(struct front *front, struct error *error)
 {
     const struct setup *setup = &front->setup;
-    struct run_start start = { .setup = setup, .argv = front->attempt.argv, .projects = &setup->policy.projects };
+    struct run_start start = { .setup = setup,
+                               .argv = front->attempt.argv,
+                               .projects = &setup->policy.projects,
+                               .task = front->run.request->task };
     int r = run_record_begin(&front->record, &front->run.shared->log, &start);
 
     if (r == 0)

@@ -3,6 +3,7 @@
 
 #include <stdint.h>
 
+#include "store/runs/task_ref.h"
 #include "supervisor/setup/load.h"
 
 struct run_request {
@@ -12,6 +13,7 @@ struct run_request {
     bool outside;       /* the user is to be asked to let it run outside */
     const char *report; /* the path for --report, or NULL */
     int control_fd;     /* from control_open(); 0 for none */
+    struct task_ref task;
 
     /* With `setup.for_agent`. */
     int64_t ask_deadline; /* of all questions */

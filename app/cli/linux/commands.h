@@ -1,4 +1,4 @@
-/* The subcommands that need undo or the isolated modes. */
+/* The subcommands that need undo, the isolated modes or a supervisor. */
 #pragma once
 
 #include "app/cli/commands.h"
@@ -7,3 +7,5 @@ command_main cmd_diff;
 command_main cmd_undo;
 command_main cmd_redo;
 command_main cmd_session;
+command_main cmd_ps;
+command_main cmd_stop;

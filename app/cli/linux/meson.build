@@ -1,6 +1,8 @@
 app_linux_sources += files(
   'cmd_diff.c',
+  'cmd_ps.c',
   'cmd_session.c',
+  'cmd_stop.c',
   'cmd_undo.c',
   'commands.c',
   'print_diff.c',

@@ -2,15 +2,19 @@
 
 #include <sys/wait.h>
 
-#include "app/mcp/result.h"
 #include "base/clock.h"
 #include "base/status.h"
+#include "base/text.h"
 
 #define PROGRESS_SECONDS 1
+/* For a pause where the settings put no limit on a question. The client never says that it will not come back. */
+#define LONGEST_PAUSE_SECONDS 3600
+/* What a command gets, after the safe answer, to end by itself. */
+#define LAPSE_GRACE_SECONDS 2
 #define PIECE (1 << 16)
 #define LARGEST_PIPE (1 << 20)
 
-int mcp_call_start(struct tool_command *command, json_t *id, json_t *token, struct mcp_call **ret)
+int mcp_call_start(struct tool_command *command, const struct mcp_request *request, struct mcp_call **ret)
 {
     auto_free struct mcp_call *call = calloc(1, sizeof(*call));
     int r;
@@ -20,9 +24,10 @@ int mcp_call_start(struct tool_command *command, json_t *id, json_t *token, stru
     r = child_start(&call->child, command->argv.items, command->options);
     if (r < 0)
         return r;
-    call->id = json_incref(id);
-    call->token = json_incref(token);
+    call->request = request_hold(request);
+    call->elicitation.version = request->client.version;
     call->began = now_ms();
+    call->end_due = NO_DEADLINE;
     call->progress_due = deadline_in(PROGRESS_SECONDS);
     call->command = *command;
     *command = (struct tool_command){ 0 };
@@ -48,19 +53,33 @@ static size_t read_stream(struct mcp_call *call, enum child_channel channel)
     char piece[PIECE];
     size_t count = receive(call, channel, piece, sizeof(piece));
 
-    capture_add(&call->streams[channel], piece, count);
+    capture_add(&call->outcome.streams[channel], piece, count);
     return count;
+}
+
+/* Whether the result can still reach the client. */
+static bool is_wanted(const struct mcp_call *call)
+{
+    return call->request.id || pause_is_open(&call->pause);
+}
+
+/* The open question gets the safe answer, and so does each later one. */
+static void stop_asking(struct mcp_call *call, struct wire *wire)
+{
+    close_fd(&call->child.fds[CHILD_CONTROL]);
+    elicit_withdraw(&call->elicitation, wire);
 }
 
 static void read_control(struct mcp_call *call, struct wire *wire)
 {
     char piece[PIECE];
     size_t count = receive(call, CHILD_CONTROL, piece, sizeof(piece));
+    int r = 0;
 
-    if (call->id && elicit_feed(&call->elicitation, wire, piece, count) < 0)
-        close_fd(&call->child.fds[CHILD_CONTROL]);
-    if (call->child.fds[CHILD_CONTROL] < 0)
-        elicit_withdraw(&call->elicitation, wire);
+    if (is_wanted(call) && !call->has_ended)
+        r = elicit_feed(&call->elicitation, wire, piece, count);
+    if (r < 0 || call->child.fds[CHILD_CONTROL] < 0)
+        stop_asking(call, wire);
 }
 
 static void remove_report(const struct mcp_call *call)
@@ -69,18 +88,28 @@ static void remove_report(const struct mcp_call *call)
         unlink(call->command.report);
 }
 
+static void deliver(struct mcp_call *call)
+{
+    if (call->command.report)
+        request_reply(&call->request, result_of_run(&call->outcome, call->request.client.version));
+    else
+        request_reply(&call->request, result_printed(&call->outcome));
+    request_release(&call->request);
+}
+
 /* All that the command wrote is in the pipes by now. A background job may never let them run dry. */
-static void answer(struct mcp_call *call, int status, struct wire *wire)
+static void take_end(struct mcp_call *call, int status, struct wire *wire)
 {
     for (int channel = CHILD_STDOUT; channel <= CHILD_STDERR; channel++)
         for (size_t total = 0, count = 1; count && total < LARGEST_PIPE; total += count)
             count = read_stream(call, channel);
     elicit_withdraw(&call->elicitation, wire);
+    call->has_ended = true;
+    call->outcome.status = status;
     if (call->command.report)
-        wire_reply(wire, call->id, result_of_run(call->streams, status, call->command.report));
-    else
-        wire_reply(wire, call->id, result_printed(call->streams, status));
-    json_decref(take_pointer(&call->id));
+        call->outcome.report = json_load_file(call->command.report, 0, NULL);
+    if (call->request.id)
+        deliver(call);
     remove_report(call);
 }
 
@@ -89,10 +118,12 @@ static void read_lifeline(struct mcp_call *call, struct wire *wire)
     int status;
     bool told = receive(call, CHILD_LIFELINE, &status, sizeof(status)) == sizeof(status);
 
-    if (call->id && told)
-        answer(call, shell_status_of(status), wire);
-    else if (call->id && call->child.fds[CHILD_LIFELINE] < 0)
-        answer(call, STATUS_FAILURE, wire);
+    if (call->has_ended || !is_wanted(call))
+        return;
+    if (told)
+        take_end(call, shell_status_of(status), wire);
+    else if (call->child.fds[CHILD_LIFELINE] < 0)
+        take_end(call, STATUS_FAILURE, wire);
 }
 
 void mcp_call_read_channel(struct mcp_call *call, enum child_channel channel, struct wire *wire)
@@ -105,25 +136,88 @@ void mcp_call_read_channel(struct mcp_call *call, enum child_channel channel, st
         read_stream(call, channel);
 }
 
-int64_t mcp_call_tick(struct mcp_call *call, struct wire *wire)
+bool mcp_call_needs_pause(const struct mcp_call *call)
 {
-    if (!call->id || !call->token)
+    return call->elicitation.question && mcp_is_stateless(call->request.client.version);
+}
+
+void mcp_call_pause(struct mcp_call *call, bool has_room)
+{
+    json_t *question = call->elicitation.question;
+    double seconds = call->command.ask_timeout;
+
+    if (seconds <= 0)
+        seconds = LONGEST_PAUSE_SECONDS;
+    if (!has_room)
+        call->outcome.unasked = UNASKED_NO_ROOM;
+    if (!has_room || !call->request.client.elicits || pause_open(&call->pause, &call->request, question, seconds) < 0) {
+        stop_asking(call, call->request.wire);
+        return;
+    }
+    copy_text(call->outcome.run, sizeof(call->outcome.run), json_text(question, "run"));
+    request_release(&call->request);
+}
+
+/* A retry without the answer leaves the question open, so that it is put again. */
+void mcp_call_resume(struct mcp_call *call, const struct mcp_request *retry, const json_t *params)
+{
+    const json_t *response = pause_response(&call->pause, params);
+
+    if (response && call->elicitation.question == call->pause.question)
+        elicit_answer(&call->elicitation, response, call->child.fds[CHILD_CONTROL]);
+    pause_close(&call->pause);
+    call->request = request_hold(retry);
+    call->progress_due = deadline_in(PROGRESS_SECONDS);
+    if (call->has_ended)
+        deliver(call);
+}
+
+static int64_t send_progress(struct mcp_call *call, struct wire *wire)
+{
+    if (!call->request.progress_token)
         return NO_DEADLINE;
     if (ms_until(call->progress_due) != 0)
         return call->progress_due;
     if (!wire_backlog(wire))
         wire_notify(wire, "notifications/progress",
-                    json_pack("{sO sI ss}", "progressToken", call->token, "progress",
+                    json_pack("{sO sI ss}", "progressToken", call->request.progress_token, "progress",
                               (json_int_t)((now_ms() - call->began) / 1000), "message",
                               call->elicitation.question ? "waiting for the user's answer" : "running"));
     return call->progress_due = deadline_in(PROGRESS_SECONDS);
+}
+
+/* The pause stays open, so that a late retry learns what became of the command. */
+static void give_up_pause(struct mcp_call *call, struct wire *wire)
+{
+    stop_asking(call, wire);
+    call->outcome.unasked = UNASKED_TOO_LATE;
+    call->pause.deadline = NO_DEADLINE;
+    call->end_due = deadline_in(LAPSE_GRACE_SECONDS);
+}
+
+int64_t mcp_call_tick(struct mcp_call *call, struct wire *wire)
+{
+    int64_t next;
+
+    if (pause_is_open(&call->pause) && ms_until(call->pause.deadline) == 0)
+        give_up_pause(call, wire);
+    if (ms_until(call->end_due) == 0) {
+        child_end(&call->child);
+        call->end_due = NO_DEADLINE;
+    }
+    if (pause_is_open(&call->pause))
+        next = call->pause.deadline;
+    else
+        next = send_progress(call, wire);
+    return SMALLER(next, call->end_due);
 }
 
 void mcp_call_cancel(struct mcp_call *call, struct wire *wire)
 {
     child_end(&call->child);
     elicit_withdraw(&call->elicitation, wire);
-    json_decref(take_pointer(&call->id));
+    request_release(&call->request);
+    pause_close(&call->pause);
 }
 
 bool mcp_call_is_over(const struct mcp_call *call)
@@ -140,7 +234,8 @@ void mcp_call_free(struct mcp_call *call)
     child_close(&call->child);
     tool_command_free(&call->command);
     elicit_free(&call->elicitation);
-    json_decref(call->id);
-    json_decref(call->token);
+    request_release(&call->request);
+    pause_close(&call->pause);
+    json_decref(call->outcome.report);
     free(call);
 }

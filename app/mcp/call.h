@@ -1,33 +1,45 @@
 /* One tool call, from its start until the last of its background jobs has ended. */
 #pragma once
 
-#include "app/mcp/capture.h"
 #include "app/mcp/elicit.h"
+#include "app/mcp/pause.h"
+#include "app/mcp/result.h"
 #include "app/mcp/tools.h"
 
 struct mcp_call {
-    json_t *id;    /* NULL once it is answered or cancelled */
-    json_t *token; /* for progress, if the client wants that */
+    struct mcp_request request; /* the one that waits for the result; without an id while none does */
+    struct pause pause;         /* in place of a request, while the client has a question to come back with */
     int64_t began, progress_due;
+    int64_t end_due; /* when the tree is ended, after a pause has run out */
     struct tool_command command;
     struct child child;
     struct elicitation elicitation;
-    struct capture streams[2];
+    struct call_outcome outcome;
+    bool has_ended; /* the command has; its background jobs may go on */
 };
 
-/* Takes over `command` on success. `token` may be NULL. */
-int mcp_call_start(struct tool_command *command, json_t *id, json_t *token, struct mcp_call **ret);
+/* Takes over `command` on success. */
+int mcp_call_start(struct tool_command *command, const struct mcp_request *request, struct mcp_call **ret);
 
 /* Reads a channel that poll() has reported. */
 void mcp_call_read_channel(struct mcp_call *call, enum child_channel channel, struct wire *wire);
 
-/* Sends progress if that is due. Returns when it next will be. */
+/* Whether it has a question that can reach the client only as the answer to its request. */
+bool mcp_call_needs_pause(const struct mcp_call *call);
+
+/* Answers the request with that question. Without `has_room`, the question gets the safe answer instead. */
+void mcp_call_pause(struct mcp_call *call, bool has_room);
+
+/* Goes on under the client's retry, which must have the state of its pause and the same arguments. */
+void mcp_call_resume(struct mcp_call *call, const struct mcp_request *retry, const json_t *params);
+
+/* Sends progress, or ends a pause, if that is due. Returns when the next thing will be. */
 int64_t mcp_call_tick(struct mcp_call *call, struct wire *wire);
 
 /* Ends the tree. The call gets no answer. */
 void mcp_call_cancel(struct mcp_call *call, struct wire *wire);
 
-/* Whether all its channels are closed. */
+/* Whether all its channels are closed. A retry may still come for its result. */
 bool mcp_call_is_over(const struct mcp_call *call);
 
 void mcp_call_free(struct mcp_call *call);

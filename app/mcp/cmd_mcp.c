@@ -57,7 +57,7 @@ static int take_turn(struct server *server, bool listening)
     for (size_t i = 0; i < count; i++)
         if (channels[i].revents)
             mcp_call_read_channel(server->calls[i / CHILD_CHANNELS], i % CHILD_CHANNELS, wire);
-    server_sweep(server);
+    server_settle(server);
     if (events[WATCH_INPUT].revents)
         read_client(server);
     wire_flush(wire, 0);

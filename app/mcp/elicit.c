@@ -18,31 +18,82 @@ bool elicit_is_supported(const json_t *capabilities)
     return json_is_object(modes) && (json_object_get(modes, "form") || !json_object_get(modes, "url"));
 }
 
-/* `enumNames` is the one way to label choices that every protocol version with elicitation has. */
-static json_t *form_for(const json_t *question)
+static const char *label_of(const json_t *choice)
 {
-    struct prompt_style style = { .chinese = prompt_style().chinese };
-    json_t *choices = json_object_get(question, "choices"), *labels = json_array();
-    auto_buf message = { 0 };
+    const char *name = text_or(json_string_value(choice), "");
 
-    prompt_describe(&message, question, style);
+    return text_or(prompt_words("choice.", name, prompt_style().chinese), name);
+}
+
+/* Before 2025-11-25, `enumNames` is the only way to label choices. */
+static json_t *field_with_names(json_t *choices)
+{
+    json_t *labels = json_array();
+
+    for (size_t i = 0; i < json_array_size(choices); i++)
+        json_array_append_new(labels, json_string(label_of(json_array_get(choices, i))));
+    return json_pack("{ss sO so}", "type", "string", "enum", choices, "enumNames", labels);
+}
+
+static json_t *field_with_titles(json_t *choices)
+{
+    json_t *options = json_array();
+
     for (size_t i = 0; i < json_array_size(choices); i++) {
-        const char *choice = json_string_value(json_array_get(choices, i));
-        const char *label = prompt_words("choice.", text_or(choice, ""), style.chinese);
+        json_t *choice = json_array_get(choices, i);
 
-        json_array_append_new(labels, json_string(text_or(label, choice)));
+        json_array_append_new(options, json_pack("{sO ss}", "const", choice, "title", label_of(choice)));
     }
-    return json_pack("{ss s{ss s{s{ss sO so}} s[s]}}", "message",
-                     message.failed ? NULL : message.data + strspn(message.data, "\n"), "requestedSchema", "type",
-                     "object", "properties", "choice", "type", "string", "enum", choices, "enumNames", labels,
-                     "required", "choice");
+    return json_pack("{ss so}", "type", "string", "oneOf", options);
+}
+
+/* Clients of 2025-11-25 may know only `enum`. The SDK drops a `oneOf` beside it, so the labels are in the text too. */
+static json_t *field_for_either(json_t *choices)
+{
+    json_t *field = field_with_titles(choices);
+    auto_buf legend = { 0 };
+
+    for (size_t i = 0; i < json_array_size(choices); i++) {
+        const json_t *choice = json_array_get(choices, i);
+
+        if (i > 0)
+            buf_add_text(&legend, "; ");
+        buf_printf(&legend, "%s: %s", text_or(json_string_value(choice), ""), label_of(choice));
+    }
+    json_object_set(field, "enum", choices);
+    json_object_set_new(field, "description", json_string(buf_text(&legend)));
+    return field;
+}
+
+static json_t *choice_field(json_t *choices, enum mcp_version version)
+{
+    if (version < MCP_2025_11_25)
+        return field_with_names(choices);
+    if (version == MCP_2025_11_25)
+        return field_for_either(choices);
+    return field_with_titles(choices);
+}
+
+json_t *elicit_form(const json_t *question, enum mcp_version version)
+{
+    auto_buf message = { 0 };
+    json_t *form;
+
+    prompt_describe(&message, question, (struct prompt_style){ .chinese = prompt_style().chinese });
+    if (message.failed)
+        return NULL;
+    form = json_pack("{ss s{ss s{so} s[s]}}", "message", buf_text(&message) + strspn(buf_text(&message), "\n"),
+                     "requestedSchema", "type", "object", "properties", "choice",
+                     choice_field(json_object_get(question, "choices"), version), "required", "choice");
+    if (version >= MCP_2025_11_25)
+        json_object_set_new(form, "mode", json_string("form"));
+    return form;
 }
 
 /* A run asks one question at a time, so any line ends the one before it. */
 static int take_line(struct elicitation *state, struct wire *wire)
 {
     auto_json *message = json_loadb(buf_text(&state->line), state->line.length, 0, NULL);
-    json_t *form;
 
     buf_cut(&state->line, 0);
     elicit_withdraw(state, wire);
@@ -51,10 +102,13 @@ static int take_line(struct elicitation *state, struct wire *wire)
             return -EBADMSG;
         return 0;
     }
-    form = form_for(message);
-    if (!form)
-        return -ENOMEM;
-    state->request = wire_request(wire, "elicitation/create", form);
+    if (!mcp_is_stateless(state->version)) {
+        json_t *form = elicit_form(message, state->version);
+
+        if (!form)
+            return -ENOMEM;
+        state->request = wire_request(wire, "elicitation/create", form);
+    }
     state->question = json_incref(message);
     return 0;
 }
@@ -75,9 +129,8 @@ int elicit_feed(struct elicitation *state, struct wire *wire, const char *bytes,
 }
 
 /* "" for anything but a clear answer. The run takes the safe choice then, and does not put it down to the user. */
-static const char *choice_in(const json_t *response, const json_t *question)
+static const char *choice_in(const json_t *result, const json_t *question)
 {
-    const json_t *result = json_object_get(response, "error") ? NULL : json_object_get(response, "result");
     const char *action = json_text(result, "action"), *choice = json_text(json_object_get(result, "content"), "choice");
 
     if (text_equal(action, "decline") || text_equal(action, "cancel"))
@@ -87,26 +140,32 @@ static const char *choice_in(const json_t *response, const json_t *question)
     return "";
 }
 
-void elicit_answer(struct elicitation *state, const json_t *response, int control)
+void elicit_answer(struct elicitation *state, const json_t *result, int control)
 {
-    auto_json *answer = NULL;
+    auto_json *answer =
+        json_pack("{ss ss}", "id", json_text(state->question, "id"), "choice", choice_in(result, state->question));
     auto_buf line = { 0 };
 
-    if (!state->question || json_integer_value(json_object_get(response, "id")) != state->request)
-        return;
-    answer =
-        json_pack("{ss ss}", "id", json_text(state->question, "id"), "choice", choice_in(response, state->question));
     if (json_add_line(&line, answer) < 0 || write_all(control, line.data, line.length) < 0)
         shutdown(control, SHUT_RDWR);
     json_decref(take_pointer(&state->question));
 }
 
+void elicit_take_response(struct elicitation *state, const json_t *response, int control)
+{
+    if (!state->question || !state->request || json_integer_value(json_object_get(response, "id")) != state->request)
+        return;
+    if (json_object_get(response, "error"))
+        elicit_answer(state, NULL, control);
+    else
+        elicit_answer(state, json_object_get(response, "result"), control);
+}
+
 void elicit_withdraw(struct elicitation *state, struct wire *wire)
 {
-    if (!state->question)
-        return;
-    wire_notify(wire, "notifications/cancelled",
-                json_pack("{sI ss}", "requestId", state->request, "reason", "the question is no longer open"));
+    if (state->question && state->request)
+        wire_notify(wire, "notifications/cancelled",
+                    json_pack("{sI ss}", "requestId", state->request, "reason", "the question is no longer open"));
     json_decref(take_pointer(&state->question));
 }
 

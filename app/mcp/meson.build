@@ -1,12 +1,16 @@
 app_sources += files(
+  'advice.c',
   'call.c',
   'capture.c',
   'child.c',
   'cmd_mcp.c',
   'elicit.c',
+  'pause.c',
+  'request.c',
   'result.c',
   'scope.c',
   'server.c',
   'tools.c',
+  'version.c',
   'wire.c',
 )

@@ -1,5 +1,7 @@
 #include "app/mcp/result.h"
 
+#include "app/mcp/advice.h"
+#include "base/status.h"
 #include "base/text.h"
 
 #define MAX_LISTED 20
@@ -8,6 +10,61 @@
 static const char refusal_note[] =
     "Options and settings of stile are the user's to change; do not work around a refusal, or ask again after a no. If "
     "the step is needed and the user has not been asked, tell them, or call run with outside=true.";
+
+static const char *const unasked_notes[] = {
+    [UNASKED_TOO_LATE] =
+        "The user's answer did not come in time, so the safe one was taken, and a command that went on "
+        "was ended. See what it has done before you send it again.",
+    [UNASKED_NO_ROOM] = "The user was not asked, as too many other commands wait for an answer, so the safe one was "
+                        "taken. Send it again when those have ended.",
+};
+
+/* When the lean result of a stateless version has a field. The older versions always have it. */
+enum presence { SHOWN, SHOWN_UNLESS_EMPTY, IN_META_ONLY };
+
+static const struct field {
+    const char *name, *type;
+    enum presence presence;
+    const char *help;
+} fields[] = {
+    { "status", "integer", SHOWN, "The exit status." },
+    { "outcome", "string", SHOWN, "exited, signaled, timeout, skipped or error." },
+    { "run", "string", SHOWN, "The run's name, for the other tools." },
+    { "stdout", "string", SHOWN },
+    { "stderr", "string", SHOWN_UNLESS_EMPTY },
+    { "stdoutOmitted", "integer", SHOWN_UNLESS_EMPTY, "Bytes left out of the middle." },
+    { "stderrOmitted", "integer", SHOWN_UNLESS_EMPTY, "Bytes left out of the middle." },
+    { "signal", "integer", SHOWN },
+    { "error", "string", SHOWN, "Why stile could not run the command." },
+    { "where", "string", SHOWN_UNLESS_EMPTY, "inside or outside the sandbox; inside if it is absent." },
+    { "denials", "array", SHOWN_UNLESS_EMPTY, "What the sandbox refused: op, path, rule, program, count and remedy." },
+    { "denialsOmitted", "integer", SHOWN_UNLESS_EMPTY },
+    { "denialsUnknown", "boolean", SHOWN, "This system does not tell what it refuses." },
+    { "skipped", "array", SHOWN_UNLESS_EMPTY, "The high-risk commands that did not run: argv and reason." },
+    { "skippedOmitted", "integer", SHOWN_UNLESS_EMPTY },
+    { "note", "string", SHOWN, "What to do next." },
+    { "version", "integer", IN_META_ONLY },
+    { "backend", NULL, IN_META_ONLY, "A string, or null if nothing was confined." },
+    { "logHash", "string", IN_META_ONLY },
+};
+
+json_t *result_schema_of_run(enum mcp_version version)
+{
+    json_t *properties = json_object();
+
+    for (const struct field *field = fields; field < fields + COUNT(fields); field++) {
+        json_t *property;
+
+        if (field->presence == IN_META_ONLY && mcp_is_stateless(version))
+            continue;
+        property = json_pack("{ss* ss*}", "type", field->type, "description", field->help);
+        if (field->type && text_equal(field->type, "array"))
+            json_object_set_new(property, "items", json_pack("{ss}", "type", "object"));
+        json_object_set_new(properties, field->name, property);
+    }
+    return json_pack("{ss so s[sss]}", "type", "object", "properties", properties, "required", "status", "outcome",
+                     "stdout");
+}
 
 static json_t *compose(const struct buf *text, bool failed, json_t *structured)
 {
@@ -28,20 +85,31 @@ json_t *result_refusal(const char *why)
     return json_pack("{s[{ss so}] sb}", "content", "type", "text", "text", json_bytes(text), "isError", true);
 }
 
-json_t *result_printed(const struct capture streams[2], int status)
+/* Returns how many bytes are left out. */
+static uint64_t add_reworded(struct buf *out, const struct capture *stream)
+{
+    auto_buf text = { 0 };
+    uint64_t omitted = capture_text(stream, &text);
+
+    advice_reword_notices(out, buf_text(&text), text.length);
+    out->failed |= text.failed;
+    return omitted;
+}
+
+json_t *result_printed(const struct call_outcome *outcome)
 {
     auto_buf text = { 0 };
 
-    capture_text(&streams[0], &text);
+    capture_text(&outcome->streams[0], &text);
     end_line(&text);
-    capture_text(&streams[1], &text);
-    return compose(&text, status != 0, NULL);
+    add_reworded(&text, &outcome->streams[1]);
+    return compose(&text, outcome->status != 0, NULL);
 }
 
-static void add_stream(json_t *facts, struct buf *text, const char *name, const struct capture *stream)
+static void add_stream(json_t *facts, struct buf *text, const char *name, const struct capture *stream, bool has_advice)
 {
     auto_buf kept = { 0 };
-    uint64_t omitted = capture_text(stream, &kept);
+    uint64_t omitted = has_advice ? add_reworded(&kept, stream) : capture_text(stream, &kept);
     char key[32];
 
     snprintf(key, sizeof(key), "%sOmitted", name);
@@ -53,6 +121,18 @@ static void add_stream(json_t *facts, struct buf *text, const char *name, const 
         end_line(text);
     }
     text->failed |= kept.failed;
+}
+
+static void reword_remedies(json_t *denials)
+{
+    for (size_t i = 0; i < json_array_size(denials); i++) {
+        json_t *denial = json_array_get(denials, i);
+        const char *remedy = json_text(denial, "remedy");
+        auto_buf reworded = { 0 };
+
+        advice_reword(&reworded, remedy, strlen(remedy));
+        json_object_set_new(denial, "remedy", json_string(buf_text(&reworded)));
+    }
 }
 
 /* Cuts one of the report's lists short, and counts what goes. Returns whether it had anything. */
@@ -75,25 +155,65 @@ static bool shorten(json_t *facts, const char *name, const char *count_name)
     return count;
 }
 
-json_t *result_of_run(const struct capture streams[2], int status, const char *report_path)
+static bool says_nothing(const char *name, const json_t *value)
 {
-    json_t *facts = json_load_file(report_path, 0, NULL);
+    if (text_equal(name, "where"))
+        return text_equal(text_or(json_string_value(value), ""), "inside");
+    return !json_string_length(value) && !json_array_size(value) && !json_integer_value(value);
+}
+
+/* Many clients show the model all of `structuredContent`. Returns the fields that it takes out. */
+static json_t *take_bookkeeping(json_t *facts)
+{
+    json_t *taken = json_object();
+
+    for (const struct field *field = fields; field < fields + COUNT(fields); field++) {
+        json_t *value = json_object_get(facts, field->name);
+
+        if (!value || field->presence == SHOWN)
+            continue;
+        if (field->presence == SHOWN_UNLESS_EMPTY && !says_nothing(field->name, value))
+            continue;
+        json_object_set(taken, field->name, value);
+        json_object_del(facts, field->name);
+    }
+    return taken;
+}
+
+static json_t *take_report(struct call_outcome *outcome)
+{
+    if (outcome->report)
+        return take_pointer(&outcome->report);
+    if (outcome->unasked != UNASKED_TOO_LATE)
+        return json_pack("{si ss ss}", "status", outcome->status, "outcome", "error", "error", "stile left no report");
+    outcome->status = STATUS_TIMEOUT;
+    return json_pack("{si ss ss}", "status", outcome->status, "outcome", "timeout", "run", outcome->run);
+}
+
+json_t *result_of_run(struct call_outcome *outcome, enum mcp_version version)
+{
+    json_t *facts = take_report(outcome), *result;
+    const char *note = unasked_notes[outcome->unasked];
     auto_buf text = { 0 };
     bool refused;
 
-    if (!facts)
-        facts = json_pack("{si ss ss}", "status", status, "outcome", "error", "error", "stile left no report");
+    reword_remedies(json_object_get(facts, "denials"));
     refused = shorten(facts, "denials", "denialsOmitted");
     refused |= shorten(facts, "skipped", "skippedOmitted");
-    buf_printf(&text, "status %d (%s)", status, json_text(facts, "outcome"));
+    if (refused && !note)
+        note = refusal_note;
+    buf_printf(&text, "status %d (%s)", outcome->status, json_text(facts, "outcome"));
     if (*json_text(facts, "run"))
         buf_printf(&text, ", run %s", json_text(facts, "run"));
     buf_add_text(&text, text_equal(json_text(facts, "where"), "outside") ? ", outside the sandbox\n" : "\n");
-    add_stream(facts, &text, "stdout", &streams[0]);
-    add_stream(facts, &text, "stderr", &streams[1]);
-    if (refused) {
-        json_object_set_new(facts, "note", json_string(refusal_note));
-        buf_printf(&text, "[note]\n%s\n", refusal_note);
+    add_stream(facts, &text, "stdout", &outcome->streams[0], false);
+    add_stream(facts, &text, "stderr", &outcome->streams[1], true);
+    if (note) {
+        json_object_set_new(facts, "note", json_string(note));
+        buf_printf(&text, "[note]\n%s\n", note);
     }
-    return compose(&text, status != 0 || text_equal(json_text(facts, "outcome"), "error"), facts);
+    result = compose(&text, outcome->status != 0 || text_equal(json_text(facts, "outcome"), "error"), facts);
+    if (result && mcp_is_stateless(version))
+        json_object_set_new(result, "_meta", json_pack("{so}", "stile/report", take_bookkeeping(facts)));
+    return result;
 }

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "base/os/host.h"
+#include "base/os/token.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/paths/project.h"
@@ -47,6 +48,23 @@ static int check_policy_files(const struct strv *files, struct error *error)
     return 0;
 }
 
+static int name_task(struct scope *scope, struct error *error)
+{
+    const char *given = text_or(getenv("STILE_TASK"), "");
+    char token[RANDOM_TOKEN_SIZE];
+    int r;
+
+    if (!copy_text(scope->task, sizeof(scope->task), given))
+        return fail(error, -ENAMETOOLONG, "$STILE_TASK may have at most %d bytes", MAX_TASK_NAME);
+    if (*given)
+        return 0;
+    r = random_token(token);
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot name the server's task");
+    snprintf(scope->task, sizeof(scope->task), "mcp-%.12s", token);
+    return 0;
+}
+
 int scope_open(struct scope *scope, const struct arguments *arguments, struct error *error)
 {
     auto_setup setup = { 0 };
@@ -58,6 +76,9 @@ int scope_open(struct scope *scope, const struct arguments *arguments, struct er
     scope->program = own_program();
     if (!scope->program)
         return fail(error, -ENOENT, "cannot find stile's own program");
+    r = name_task(scope, error);
+    if (r < 0)
+        return r;
     r = fix_projects(scope, error);
     if (r < 0)
         return r;

@@ -1,11 +1,13 @@
-/* What the user fixed by starting the server: the projects and the options. No call changes it. */
+/* What the user fixed by starting the server: the projects, the options and the task. No call changes it. */
 #pragma once
 
 #include "app/options/requests.h"
 #include "store/runs/runs.h"
+#include "store/runs/task_ref.h"
 
 struct scope {
-    char *program; /* stile itself */
+    char *program;                /* stile itself */
+    char task[MAX_TASK_NAME + 1]; /* the one that all its runs are part of */
     struct strv projects;
     const struct arguments *arguments; /* the server's own */
     struct setup_options options;      /* from those, with `projects` in place of the ones that they name */

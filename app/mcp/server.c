@@ -1,10 +1,8 @@
 #include "app/mcp/server.h"
 
-#include "app/mcp/result.h"
 #include "base/text.h"
 
-#define LATEST_VERSION "2025-11-25"
-#define VERSIONS LATEST_VERSION " 2025-06-18 2025-03-26 2024-11-05"
+#define CACHE_MS 3600000
 
 static bool is_id(const json_t *value)
 {
@@ -14,105 +12,233 @@ static bool is_id(const json_t *value)
 static struct mcp_call *find_call(const struct server *server, const json_t *id)
 {
     for (size_t i = 0; i < server->count; i++)
-        if (json_equal(server->calls[i]->id, id))
+        if (json_equal(server->calls[i]->request.id, id))
             return server->calls[i];
     return NULL;
 }
 
-static void initialize(struct server *server, json_t *id, const json_t *params)
+static struct mcp_call *find_paused_call(const struct server *server, const json_t *id)
 {
-    const char *version = json_text(params, "protocolVersion");
+    for (size_t i = 0; i < server->count; i++)
+        if (json_equal(server->calls[i]->pause.request_id, id))
+            return server->calls[i];
+    return NULL;
+}
+
+static void remove_call(struct server *server, size_t at)
+{
+    mcp_call_free(server->calls[at]);
+    server->count--;
+    for (size_t i = at; i < server->count; i++)
+        server->calls[i] = server->calls[i + 1];
+}
+
+static json_t *instructions(const struct server *server)
+{
     auto_free char *advice =
         format_text("Run shell commands with `run`, which confines their writes. The project is %s.%s",
                     server->scope.projects.items[0],
                     tool_find("undo") ? " `diff` shows what a run changed there, and `undo` takes that back." : "");
 
-    if (server->initialized) {
-        wire_refuse(&server->wire, id, RPC_REQUEST, "the server is already initialized");
+    return json_bytes(advice);
+}
+
+/* Nothing that the server says of itself changes while it runs, but it is about this user's project. */
+static void reply_cacheable(const struct mcp_request *request, json_t *result)
+{
+    if (mcp_is_stateless(request->client.version)) {
+        json_object_set_new(result, "ttlMs", json_integer(CACHE_MS));
+        json_object_set_new(result, "cacheScope", json_string("private"));
+    }
+    request_reply(request, result);
+}
+
+static void initialize(struct server *server, const struct mcp_request *request, const json_t *params)
+{
+    enum mcp_version version = mcp_version_by_name(json_text(params, "protocolVersion"));
+
+    if (server->client.version) {
+        request_refuse(request, RPC_REQUEST, "the server is already initialized");
         return;
     }
-    server->initialized = true;
-    server->elicits = elicit_is_supported(json_object_get(params, "capabilities"));
-    wire_reply(&server->wire, id,
-               json_pack("{ss s{s{}} s{ss ss} so}", "protocolVersion",
-                         word_in_list(version, VERSIONS) ? version : LATEST_VERSION, "capabilities", "tools",
-                         "serverInfo", "name", "stile", "version", STILE_VERSION, "instructions", json_bytes(advice)));
+    if (!version || mcp_is_stateless(version))
+        version = MCP_LATEST_WITH_HANDSHAKE;
+    server->client.version = version;
+    server->client.elicits = elicit_is_supported(json_object_get(params, "capabilities"));
+    request_reply(request, json_pack("{ss s{s{}} so so}", "protocolVersion", mcp_version_name(version), "capabilities",
+                                     "tools", "serverInfo", mcp_server_info(), "instructions", instructions(server)));
 }
 
-static void ping(struct server *server, json_t *id, const json_t *params)
+static void discover(struct server *server, const struct mcp_request *request, const json_t *params)
 {
     (void)params;
-    wire_reply(&server->wire, id, json_object());
+    reply_cacheable(request, json_pack("{so s{s{}} so}", "supportedVersions", mcp_supported_versions(), "capabilities",
+                                       "tools", "instructions", instructions(server)));
 }
 
-static void list_tools(struct server *server, json_t *id, const json_t *params)
+static void ping(struct server *server, const struct mcp_request *request, const json_t *params)
+{
+    (void)server;
+    (void)params;
+    request_reply(request, json_object());
+}
+
+/* There is nothing to be told of, so a subscription ends as soon as it has begun. */
+static void subscribe(struct server *server, const struct mcp_request *request, const json_t *params)
 {
     (void)params;
-    wire_reply(&server->wire, id, tools_list());
+    wire_notify(&server->wire, "notifications/subscriptions/acknowledged",
+                json_pack("{s{sO} s{}}", "_meta", MCP_META "subscriptionId", request->id, "notifications"));
+    request_reply(request, json_pack("{s{sO}}", "_meta", MCP_META "subscriptionId", request->id));
 }
 
-static int start_call(struct server *server, const struct mcp_tool *tool, json_t *id, const json_t *params,
-                      struct error *error)
+static void list_tools(struct server *server, const struct mcp_request *request, const json_t *params)
 {
-    json_t *token = json_object_get(json_object_get(params, "_meta"), "progressToken");
+    (void)server;
+    (void)params;
+    reply_cacheable(request, tools_list(request->client.version));
+}
+
+/* A call that is over is still there only for a late retry, and gives way to a new one. */
+static bool make_room(struct server *server)
+{
+    for (size_t i = 0; server->count == MAX_CALLS && i < server->count; i++)
+        if (mcp_call_is_over(server->calls[i]))
+            remove_call(server, i);
+    return server->count < MAX_CALLS;
+}
+
+static int start_call(struct server *server, const struct mcp_request *request, const struct mcp_tool *tool,
+                      json_t *arguments, struct error *error)
+{
     CLEANUP(tool_command_free) struct tool_command command = { 0 };
     int r;
 
-    if (server->count == MAX_CALLS)
+    if (!make_room(server))
         return fail(error, -EBUSY, "%d calls or their background jobs still run, which is the limit", MAX_CALLS);
-    r = tool_make_command(tool, &server->scope, json_object_get(params, "arguments"), server->elicits, &command, error);
+    r = tool_make_command(tool, &server->scope, arguments, request->client.elicits, &command, error);
     if (r < 0)
         return r;
-    r = mcp_call_start(&command, id, is_id(token) ? token : NULL, &server->calls[server->count]);
+    r = mcp_call_start(&command, request, &server->calls[server->count]);
     if (r < 0)
         return fail_with_cause(error, r, "cannot start the call");
     server->count++;
     return 0;
 }
 
+/* A refused retry leaves the pause as it is. */
+static void resume_call(struct server *server, const struct mcp_request *retry, const struct mcp_tool *tool,
+                        const json_t *params)
+{
+    struct mcp_call *call = NULL;
+
+    for (size_t i = 0; i < server->count; i++)
+        if (pause_is_named(&server->calls[i]->pause, params))
+            call = server->calls[i];
+    if (!call || !mcp_is_stateless(retry->client.version)) {
+        request_refuse(retry, RPC_PARAMS, "\"requestState\" is missing, unknown or used up; nothing was started");
+        return;
+    }
+    if (tool != call->command.tool || !json_equal(json_object_get(params, "arguments"), call->command.arguments)) {
+        request_refuse(retry, RPC_PARAMS, "\"requestState\" belongs to a call with another tool or other arguments");
+        return;
+    }
+    mcp_call_resume(call, retry, params);
+    server_settle(server);
+}
+
 /* What the model can put right is a result, which it gets to read. The rest is an error of the protocol. */
-static void call_tool(struct server *server, json_t *id, const json_t *params)
+static void call_tool(struct server *server, const struct mcp_request *request, const json_t *params)
 {
     const struct mcp_tool *tool = tool_find(json_text(params, "name"));
-    const json_t *arguments = json_object_get(params, "arguments");
+    json_t *arguments = json_object_get(params, "arguments");
     struct error error;
 
-    if (!server->initialized)
-        wire_refuse(&server->wire, id, RPC_REQUEST, "initialize must come first");
-    else if (find_call(server, id))
-        wire_refuse(&server->wire, id, RPC_REQUEST, "a call with this id is still running");
+    if (!request->client.version)
+        request_refuse(request, RPC_PARAMS, "initialize must come first, or \"_meta\" must name the version %s",
+                       mcp_version_name(MCP_LATEST));
+    else if (find_call(server, request->id))
+        request_refuse(request, RPC_REQUEST, "a call with this id is still running");
     else if (!tool)
-        wire_refuse(&server->wire, id, RPC_PARAMS, "there is no tool \"%.80s\"", json_text(params, "name"));
+        request_refuse(request, RPC_PARAMS, "there is no tool \"%.80s\"", json_text(params, "name"));
     else if (arguments && !json_is_object(arguments) && !json_is_null(arguments))
-        wire_refuse(&server->wire, id, RPC_PARAMS, "\"arguments\" must be an object");
-    else if (start_call(server, tool, id, params, &error) < 0)
-        wire_reply(&server->wire, id, result_refusal(error.text));
+        request_refuse(request, RPC_PARAMS, "\"arguments\" must be an object");
+    else if (pause_is_retry(params))
+        resume_call(server, request, tool, params);
+    else if (start_call(server, request, tool, arguments, &error) < 0)
+        request_reply(request, result_refusal(error.text));
 }
 
-static void take_request(struct server *server, const char *method, json_t *id, const json_t *params)
+static const struct method {
+    const char *name;
+    void (*serve)(struct server *server, const struct mcp_request *request, const json_t *params);
+    enum { IN_ALL_VERSIONS, WITH_HANDSHAKE_ONLY, STATELESS_ONLY } versions;
+} methods[] = {
+    { "initialize", initialize, WITH_HANDSHAKE_ONLY }, { "ping", ping, WITH_HANDSHAKE_ONLY },
+    { "server/discover", discover, STATELESS_ONLY },   { "subscriptions/listen", subscribe, STATELESS_ONLY },
+    { "tools/list", list_tools, IN_ALL_VERSIONS },     { "tools/call", call_tool, IN_ALL_VERSIONS },
+};
+
+static const struct method *find_method(const char *name)
 {
-    static const struct {
-        const char *name;
-        void (*serve)(struct server *server, json_t *id, const json_t *params);
-    } methods[] = {
-        { "initialize", initialize },
-        { "ping", ping },
-        { "tools/list", list_tools },
-        { "tools/call", call_tool },
-    };
-
     for (size_t i = 0; i < COUNT(methods); i++)
-        if (text_equal(methods[i].name, method)) {
-            methods[i].serve(server, id, params);
-            return;
-        }
-    wire_refuse(&server->wire, id, RPC_METHOD, "there is no method \"%.80s\"", method);
+        if (text_equal(methods[i].name, name))
+            return &methods[i];
+    return NULL;
 }
 
+/* A request in a stateless version owes nothing to an `initialize` before it. False if it has been refused. */
+static bool read_meta(struct mcp_request *request, const json_t *meta)
+{
+    const json_t *name = json_object_get(meta, MCP_META "protocolVersion");
+    const json_t *capabilities = json_object_get(meta, MCP_META "clientCapabilities");
+    enum mcp_version version = mcp_version_by_name(text_or(json_string_value(name), ""));
+
+    if (is_id(json_object_get(meta, "progressToken")))
+        request->progress_token = json_object_get(meta, "progressToken");
+    if (!name || (version && !mcp_is_stateless(version)))
+        return true;
+    if (json_is_string(name) && !version) {
+        request_refuse_version(request, json_string_value(name));
+        return false;
+    }
+    if (!version || !json_is_object(capabilities)) {
+        request_refuse(request, RPC_PARAMS, "\"_meta\" needs the string %s and the object %s",
+                       MCP_META "protocolVersion", MCP_META "clientCapabilities");
+        return false;
+    }
+    request->client = (struct mcp_client){ .version = version, .elicits = elicit_is_supported(capabilities) };
+    return true;
+}
+
+static void take_request(struct server *server, struct mcp_request *request, const char *name, const json_t *params)
+{
+    struct mcp_call *earlier = find_paused_call(server, request->id);
+    const struct method *method = find_method(name);
+    bool is_stateless;
+
+    if (earlier)
+        json_decref(take_pointer(&earlier->pause.request_id));
+    if (!read_meta(request, json_object_get(params, "_meta")))
+        return;
+    is_stateless = mcp_is_stateless(request->client.version);
+    if (!method || (method->versions == WITH_HANDSHAKE_ONLY && is_stateless))
+        request_refuse(request, RPC_METHOD, "there is no method \"%.80s\"", name);
+    else if (method->versions == STATELESS_ONLY && !is_stateless)
+        request_refuse(request, RPC_PARAMS, "for %s, \"_meta\" must name the version %s", name,
+                       mcp_version_name(MCP_LATEST));
+    else
+        method->serve(server, request, params);
+}
+
+/* A cancellation can cross the question on its way, and then no retry will come. */
 static void take_notification(struct server *server, const char *method, const json_t *params)
 {
-    struct mcp_call *call = find_call(server, json_object_get(params, "requestId"));
+    const json_t *id = json_object_get(params, "requestId");
+    struct mcp_call *call = find_call(server, id);
 
+    if (!call)
+        call = find_paused_call(server, id);
     if (call && text_equal(method, "notifications/cancelled"))
         mcp_call_cancel(call, &server->wire);
 }
@@ -120,33 +246,78 @@ static void take_notification(struct server *server, const char *method, const j
 static void take_response(struct server *server, const json_t *response)
 {
     for (size_t i = 0; i < server->count; i++)
-        elicit_answer(&server->calls[i]->elicitation, response, server->calls[i]->child.fds[CHILD_CONTROL]);
+        elicit_take_response(&server->calls[i]->elicitation, response, server->calls[i]->child.fds[CHILD_CONTROL]);
 }
 
-void server_take(struct server *server, json_t *message)
+static void take_message(struct server *server, json_t *message, struct mcp_batch *batch)
 {
+    struct mcp_request request = { .wire = &server->wire, .batch = batch, .client = server->client };
     json_t *id = json_object_get(message, "id"), *params = json_object_get(message, "params");
     const char *method = json_text(message, "method");
 
+    if (is_id(id))
+        request.id = id;
     if (!*method && (json_object_get(message, "result") || json_object_get(message, "error")))
         take_response(server, message);
-    else if (!*method || !text_equal(json_text(message, "jsonrpc"), "2.0") || (id && !is_id(id)))
-        wire_refuse(&server->wire, is_id(id) ? id : NULL, RPC_REQUEST, "%s",
-                    json_is_array(message) ? "batches are not supported; send one message a line"
-                                           : "this is no JSON-RPC 2.0 message");
+    else if (!*method || !text_equal(json_text(message, "jsonrpc"), "2.0") || id != request.id)
+        request_refuse(&request, RPC_REQUEST, "this is no JSON-RPC 2.0 message");
     else if (id)
-        take_request(server, method, id, params);
+        take_request(server, &request, method, params);
     else
         take_notification(server, method, params);
 }
 
-void server_sweep(struct server *server)
+static void take_batch(struct server *server, json_t *messages)
 {
+    const struct mcp_request whole = { .wire = &server->wire };
+    size_t count = json_array_size(messages);
+    struct mcp_batch *batch;
+
+    if (!mcp_has_batches(server->client.version)) {
+        request_refuse(&whole, RPC_REQUEST, "only version %s has batches; send one message a line",
+                       mcp_version_name(MCP_2025_03_26));
+        return;
+    }
+    if (count == 0 || count > MAX_BATCH) {
+        request_refuse(&whole, RPC_REQUEST, "a batch holds 1 to %d messages", MAX_BATCH);
+        return;
+    }
+    batch = batch_new(&server->wire);
+    if (!batch) {
+        server->wire.failure = -ENOMEM;
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        take_message(server, json_array_get(messages, i), batch);
+    batch_release(batch);
+}
+
+void server_take(struct server *server, json_t *message)
+{
+    if (json_is_array(message))
+        take_batch(server, message);
+    else
+        take_message(server, message, NULL);
+}
+
+static size_t count_paused(const struct server *server)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < server->count; i++)
+        if (pause_is_open(&server->calls[i]->pause) && !server->calls[i]->has_ended)
+            count++;
+    return count;
+}
+
+void server_settle(struct server *server)
+{
+    for (size_t i = 0; i < server->count; i++)
+        if (mcp_call_needs_pause(server->calls[i]))
+            mcp_call_pause(server->calls[i], count_paused(server) < MAX_PAUSED_CALLS);
     for (size_t i = server->count; i-- > 0;)
-        if (mcp_call_is_over(server->calls[i])) {
-            mcp_call_free(server->calls[i]);
-            server->calls[i] = server->calls[--server->count];
-        }
+        if (mcp_call_is_over(server->calls[i]) && !pause_is_open(&server->calls[i]->pause))
+            remove_call(server, i);
 }
 
 void server_free(struct server *server)

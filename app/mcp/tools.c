@@ -1,5 +1,6 @@
 #include "app/mcp/tools.h"
 
+#include "app/mcp/result.h"
 #include "base/text.h"
 #include "store/log/records.h"
 #include "store/state_files.h"
@@ -27,6 +28,7 @@ struct mcp_tool {
     const char *tracing_help, *blind_help; /* follow `help`, as the platform sees denials or does not */
     bool reads_only, open_world, needs_undo;
     int (*command)(const struct tool_request *request, struct tool_command *command, struct error *error);
+    json_t *(*output_schema)(enum mcp_version version);
     struct parameter parameters[MAX_PARAMETERS + 1];
 };
 
@@ -70,6 +72,8 @@ static int make_run_command(const struct tool_request *request, struct tool_comm
     if (json_is_number(timeout) && (seconds <= 0 || seconds > MAX_SECONDS))
         return fail(error, -EINVAL, "\"timeout\" takes seconds, above 0 and up to %d", MAX_SECONDS);
     command->options.control = request->elicits && settings->ask != ASK_NEVER && settings->ask != ASK_QUEUE;
+    if (r == 0)
+        r = strv_adopt(&command->argv, format_text("--task=%s", request->scope->task));
     if (r == 0 && command->options.control)
         r = strv_adopt(&command->argv, format_text("--control-fd=%d", CHILD_CONTROL_FD));
     /* The model may shorten the user's limit, never lengthen it. */
@@ -127,41 +131,31 @@ static int make_undo_command(const struct tool_request *request, struct tool_com
 }
 
 static const struct mcp_tool tools[] = {
-    { "run",
-      "Run a command in the sandbox",
+    { "run", "Run a command in the sandbox",
       "Runs a shell line in a sandbox. It can read the machine, and write to the project, temporary folders and tool "
       "caches. A high-risk command waits for the user's answer. Each call starts a new shell in the same folder, with "
       "empty input: use `cd DIR && ...` and here-documents. Long output loses its middle.",
       " The result names each refused write.",
-      " A refused write shows only as the command's own \"Operation not permitted\".",
-      .open_world = true,
-      .command = make_run_command,
-      { { "command", "string", "The shell line.", true },
-        { "timeout", "number", "Seconds after which the command and all that it started are ended." },
-        { "outside", "boolean",
-          "Ask the user to run it outside the sandbox. Only for what the sandbox has refused." } } },
-    { "log",
-      "Show a run's log",
-      "Shows a run's command, what the user was asked, and how it ended.",
-      " It lists the programs that it started, and what it was refused.",
-      .reads_only = true,
+      " A refused write shows only as the command's own \"Operation not permitted\".", .open_world = true,
+      .command = make_run_command, .output_schema = result_schema_of_run,
+      .parameters = { { "command", "string", "The shell line.", true },
+                      { "timeout", "number", "Seconds after which the command and all that it started are ended." },
+                      { "outside", "boolean",
+                        "Ask the user to run it outside the sandbox. Only for what the sandbox has refused." } } },
+    { "log", "Show a run's log", "Shows a run's command, what the user was asked, and how it ended.",
+      " It lists the programs that it started, and what it was refused.", .reads_only = true,
       .command = make_log_command,
-      { { "run", "string", RUN_NAME "run." }, { "event", "string", "Only records of one kind: " EVENT_NAMES "." } } },
-    { "diff",
-      "Show a run's changes",
-      "Shows what a run changed, untracked and ignored files included.",
-      .reads_only = true,
-      .needs_undo = true,
-      .command = make_diff_command,
-      { { "run", "string", RUN_NAME "run that changed something." },
-        { "stat", "boolean", "List the files without their contents." } } },
-    { "undo",
-      "Undo a run",
+      .parameters = { { "run", "string", RUN_NAME "run." },
+                      { "event", "string", "Only records of one kind: " EVENT_NAMES "." } } },
+    { "diff", "Show a run's changes", "Shows what a run changed, untracked and ignored files included.",
+      .reads_only = true, .needs_undo = true, .command = make_diff_command,
+      .parameters = { { "run", "string", RUN_NAME "run that changed something." },
+                      { "stat", "boolean", "List the files without their contents." } } },
+    { "undo", "Undo a run",
       "Takes back what a run changed. It refuses if those files have changed since; only the user can force it. A "
       "second undo without a name goes further back. An undo is a run too: to reverse it, undo the run that it names.",
-      .needs_undo = true,
-      .command = make_undo_command,
-      { { "run", "string", RUN_NAME "change that still stands." } } },
+      .needs_undo = true, .command = make_undo_command,
+      .parameters = { { "run", "string", RUN_NAME "change that still stands." } } },
 };
 
 static bool is_offered(const struct mcp_tool *tool)
@@ -169,29 +163,32 @@ static bool is_offered(const struct mcp_tool *tool)
     return !tool->needs_undo || platform_is(ABLE_TO_UNDO);
 }
 
-static json_t *describe(const struct mcp_tool *tool)
+static json_t *describe(const struct mcp_tool *tool, enum mcp_version version)
 {
     const char *more = platform_is(ABLE_TO_SEE_DENIALS) ? tool->tracing_help : tool->blind_help;
-    json_t *properties = json_object(), *required = json_array();
+    json_t *properties = json_object(), *required = json_array(), *output = NULL;
 
     for (const struct parameter *row = tool->parameters; row->name; row++) {
         json_object_set_new(properties, row->name, json_pack("{ss ss}", "type", row->type, "description", row->help));
         if (row->required)
             json_array_append_new(required, json_string(row->name));
     }
-    return json_pack("{ss ss ss+ s{ss so so sb} s{sb sb sb}}", "name", tool->name, "title", tool->title, "description",
-                     tool->help, text_or(more, ""), "inputSchema", "type", "object", "properties", properties,
-                     "required", required, "additionalProperties", false, "annotations", "readOnlyHint",
-                     tool->reads_only, "destructiveHint", !tool->reads_only, "openWorldHint", tool->open_world);
+    if (tool->output_schema)
+        output = tool->output_schema(version);
+    return json_pack("{ss ss ss+ s{ss so so sb} so* s{sb sb sb}}", "name", tool->name, "title", tool->title,
+                     "description", tool->help, text_or(more, ""), "inputSchema", "type", "object", "properties",
+                     properties, "required", required, "additionalProperties", false, "outputSchema", output,
+                     "annotations", "readOnlyHint", tool->reads_only, "destructiveHint", !tool->reads_only,
+                     "openWorldHint", tool->open_world);
 }
 
-json_t *tools_list(void)
+json_t *tools_list(enum mcp_version version)
 {
     json_t *list = json_array();
 
     for (size_t i = 0; i < COUNT(tools); i++)
         if (is_offered(&tools[i]))
-            json_array_append_new(list, describe(&tools[i]));
+            json_array_append_new(list, describe(&tools[i], version));
     return json_pack("{so}", "tools", list);
 }
 
@@ -255,11 +252,15 @@ int tool_make_command(const struct mcp_tool *tool, const struct scope *scope, js
     r = scope_load(scope, &setup, error);
     if (r < 0)
         return r;
+    command->tool = tool;
+    command->arguments = json_incref(arguments);
+    command->ask_timeout = setup.settings.ask_timeout;
     return tool->command(&(struct tool_request){ scope, &setup, arguments, elicits }, command, error);
 }
 
 void tool_command_free(struct tool_command *command)
 {
     strv_free(&command->argv);
+    json_decref(take_pointer(&command->arguments));
     free(take_pointer(&command->report));
 }

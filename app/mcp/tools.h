@@ -3,19 +3,23 @@
 
 #include "app/mcp/child.h"
 #include "app/mcp/scope.h"
+#include "app/mcp/version.h"
 #include "base/json.h"
+
+struct mcp_tool;
 
 /* What a call is to start. */
 struct tool_command {
     struct strv argv;
     struct child_options options;
-    char *report; /* where a run leaves its report; NULL for the other tools */
+    const struct mcp_tool *tool;
+    json_t *arguments;  /* the model's, which a retry has to repeat */
+    double ask_timeout; /* from the settings */
+    char *report;       /* where a run leaves its report; NULL for the other tools */
 };
 
-struct mcp_tool;
-
 /* The result of tools/list. */
-json_t *tools_list(void);
+json_t *tools_list(enum mcp_version version);
 
 /* NULL also for a tool that this platform lacks. */
 const struct mcp_tool *tool_find(const char *name);

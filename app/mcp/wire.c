@@ -80,8 +80,10 @@ static json_t *parse(struct wire *wire, const char *line, size_t length)
     message = json_loadb(line, length, JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &error);
     if (!message) {
         auto_json *id = salvage_id(line, length);
+        struct error why;
 
-        wire_refuse(wire, id, RPC_PARSE, "cannot read this line as JSON: %s", error.text);
+        error_set(&why, "cannot read this line as JSON: %s", error.text);
+        wire_send(wire, rpc_error_message(id, RPC_PARSE, why.text));
     }
     return message;
 }
@@ -101,7 +103,10 @@ json_t *wire_next(struct wire *wire)
             length = wire->in.length - wire->taken;
         wire->scanned = wire->taken + length + (end != NULL);
         if (length > MAX_MESSAGE && !wire->skipping) {
-            wire_refuse(wire, NULL, RPC_REQUEST, "a message may hold at most %d MiB", MAX_MESSAGE_MIB);
+            struct error why;
+
+            error_set(&why, "a message may hold at most %d MiB", MAX_MESSAGE_MIB);
+            wire_send(wire, rpc_error_message(NULL, RPC_REQUEST, why.text));
             wire->skipping = true;
         }
         if (end && !wire->skipping)
@@ -133,38 +138,28 @@ void wire_flush(struct wire *wire, int wait_ms)
     }
 }
 
-static void queue(struct wire *wire, json_t *message)
+void wire_send(struct wire *wire, json_t *message)
 {
     if (json_add_line(&wire->out, message) < 0)
         wire->failure = -ENOMEM;
     json_decref(message);
 }
 
-void wire_reply(struct wire *wire, json_t *id, json_t *result)
-{
-    queue(wire, json_pack("{ss sO so}", "jsonrpc", "2.0", "id", id, "result", result));
-}
-
 void wire_notify(struct wire *wire, const char *method, json_t *params)
 {
-    queue(wire, json_pack("{ss ss so}", "jsonrpc", "2.0", "method", method, "params", params));
+    wire_send(wire, json_pack("{ss ss so}", "jsonrpc", "2.0", "method", method, "params", params));
 }
 
 json_int_t wire_request(struct wire *wire, const char *method, json_t *params)
 {
     wire->requests++;
-    queue(wire, json_pack("{ss sI ss so}", "jsonrpc", "2.0", "id", wire->requests, "method", method, "params", params));
+    wire_send(wire,
+              json_pack("{ss sI ss so}", "jsonrpc", "2.0", "id", wire->requests, "method", method, "params", params));
     return wire->requests;
 }
 
-void wire_refuse(struct wire *wire, json_t *id, enum rpc_error code, const char *format, ...)
+json_t *rpc_error_message(json_t *id, enum rpc_error code, const char *text)
 {
-    auto_buf text = { 0 };
-    va_list args;
-
-    va_start(args, format);
-    buf_vprintf(&text, format, args);
-    va_end(args);
-    queue(wire, json_pack("{ss sO* s{si so}}", "jsonrpc", "2.0", "id", id, "error", "code", code, "message",
-                          json_bytes(buf_text(&text))));
+    return json_pack("{ss sO* s{si so}}", "jsonrpc", "2.0", "id", id, "error", "code", code, "message",
+                     json_bytes(text));
 }

@@ -11,6 +11,7 @@ enum rpc_error {
     RPC_REQUEST = -32600,
     RPC_METHOD = -32601,
     RPC_PARAMS = -32602,
+    RPC_VERSION = -32022,
 };
 
 struct wire {
@@ -42,10 +43,10 @@ static inline size_t wire_backlog(const struct wire *wire)
     return wire->out.length - wire->sent;
 }
 
-/* These three take over `result` and `params`. wire_request() returns the request's id, which is above 0. */
-void wire_reply(struct wire *wire, json_t *id, json_t *result);
+/* These three take over `message` and `params`. wire_request() returns the request's id, which is above 0. */
+void wire_send(struct wire *wire, json_t *message);
 void wire_notify(struct wire *wire, const char *method, json_t *params);
 json_int_t wire_request(struct wire *wire, const char *method, json_t *params);
 
-/* `id` is NULL where the message had none that could be read. */
-void wire_refuse(struct wire *wire, json_t *id, enum rpc_error code, const char *format, ...) PRINTF_LIKE(4, 5);
+/* A new error response. `id` is NULL where the message had none that could be read. */
+json_t *rpc_error_message(json_t *id, enum rpc_error code, const char *text);

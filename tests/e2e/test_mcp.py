@@ -13,6 +13,8 @@ from asking import SOURCE, person_fixture  # noqa: F401
 from harness import WRAPPER, python
 from processes import TIME_LIMIT, happens, is_gone
 
+STATELESS = "2026-07-28"
+META = "io.modelcontextprotocol/"
 ASKS = {"elicitation": {}}
 TREE = """
     trap '' TERM HUP
@@ -27,8 +29,12 @@ class Client:
         self.job = home.spawn([*WRAPPER, home.program, "mcp", *options], **how)
         self.serial = itertools.count()
         self.unread = b""
-        self.hello = self.ask("initialize", protocolVersion=version, capabilities=capabilities or {})["result"]
-        self.send(method="notifications/initialized")
+        self.meta = {}
+        if version == STATELESS:
+            self.meta = {"_meta": {META + "protocolVersion": version, META + "clientCapabilities": capabilities or {}}}
+        elif version:
+            self.hello = self.ask("initialize", protocolVersion=version, capabilities=capabilities or {})["result"]
+            self.send(method="notifications/initialized")
 
     def write(self, data):
         self.job.process.stdin.write(data)
@@ -48,7 +54,7 @@ class Client:
 
     def request(self, method, **params):
         name = next(self.serial)
-        self.send(id=name, method=method, params=params)
+        self.send(id=name, method=method, params={**self.meta, **params})
         return name
 
     def reply_to(self, name):
@@ -82,8 +88,8 @@ class Client:
         self.send(id=question["id"], result={"action": "accept", "content": {"choice": choice}})
 
 
-@pytest.fixture
-def connect(home):
+@pytest.fixture(name="connect")
+def connect_fixture(home):
     clients = []
 
     def make(*options, **how):

@@ -3,6 +3,7 @@
 
 #include "app/mcp/server.h"
 #include "base/io.h"
+#include "base/os/token.h"
 #include "tests/fuzz/fuzz.h"
 
 #define QUESTION                                                                           \
@@ -12,7 +13,8 @@
 /* The model chooses the line and a few options. Any other option could widen the sandbox. */
 static void check_run_options(char *const *argv)
 {
-    static const char *const allowed[] = { "--project=", "--control-fd=", "--timeout=", "--outside", "--report=" };
+    static const char *const allowed[] = { "--project=", "--control-fd=", "--timeout=",
+                                           "--outside",  "--report=",     "--task=" };
 
     for (; *argv; argv++) {
         bool is_allowed = text_equal(*argv, "-c") && *++argv;
@@ -51,6 +53,13 @@ void child_close(struct child *child)
         close_fd(&child->fds[i]);
 }
 
+/* In place of base/os/token.c, so that an input can hold the request state. */
+int random_token(char token[RANDOM_TOKEN_SIZE])
+{
+    snprintf(token, RANDOM_TOKEN_SIZE, "state");
+    return 0;
+}
+
 static void take_piece(struct server *server, const char *bytes, size_t length)
 {
     wire_take(&server->wire, bytes, length);
@@ -58,6 +67,7 @@ static void take_piece(struct server *server, const char *bytes, size_t length)
         server_take(server, message);
         for (size_t i = 0; i < server->count; i++)
             mcp_call_read_channel(server->calls[i], CHILD_CONTROL, &server->wire);
+        server_settle(server);
     }
 }
 
@@ -70,7 +80,9 @@ static void check_output(const struct wire *wire)
         end = strchr(line, '\n');
         require(end);
         message = json_loadb(line, (size_t)(end - line), JSON_ALLOW_NUL, NULL);
-        require(text_equal(json_text(message, "jsonrpc"), "2.0"));
+        for (size_t i = 0; i < json_array_size(message); i++)
+            require(text_equal(json_text(json_array_get(message, i), "jsonrpc"), "2.0"));
+        require(json_array_size(message) > 0 || text_equal(json_text(message, "jsonrpc"), "2.0"));
     }
 }
 

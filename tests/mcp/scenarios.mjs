@@ -1,13 +1,17 @@
-// Drives `stile mcp` with the official SDK's client, which checks each message against the protocol's schemas.
-// test_sdk.py starts it in a throw-away project, with the name of one scenario.
+// Drives `stile mcp` with an official SDK's client, which checks each message against the protocol's schemas, and each
+// result against its tool's. test_sdk.py starts it in a throw-away project, with a version and the name of a scenario.
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { ElicitRequestSchema, ErrorCode } from '@modelcontextprotocol/sdk/types.js';
+import { Client, ProtocolErrorCode } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
+import { Client as OldClient } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport as OldTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 
+const [version, scenario] = process.argv.slice(2);
+const stateless = version === '2026-07-28';
 const { HOME, RO, T } = process.env;
 const SOURCE = 'src/main.c';
 const SLEEPER = 'setsid sleep 600 & echo $! > "$T/pid"; wait';
@@ -16,17 +20,27 @@ const protocolErrors = [];
 
 // With `user`, the client can ask questions, and that function answers them.
 async function connect(user, env = {}) {
-    const client = new Client({ name: 'test', version: '1' }, { capabilities: user ? { elicitation: { form: {} } } : {} });
+    const info = { name: 'test', version: '1' }, capabilities = user ? { elicitation: { form: {} } } : {};
+    const server = { command: 'stile', args: ['mcp'], env: { ...process.env, ...env } };
+    const client = stateless ? new Client(info, { capabilities, versionNegotiation: { mode: 'auto' } })
+        : new OldClient(info, { capabilities });
 
-    if (user)
+    if (user && stateless)
+        client.setRequestHandler('elicitation/create', (request, context) => user(request.params, context.mcpReq.signal));
+    else if (user)
         client.setRequestHandler(ElicitRequestSchema, (request, extra) => user(request.params, extra.signal));
     client.onerror = error => protocolErrors.push(error);
     clients.push(client);
-    await client.connect(new StdioClientTransport({ command: 'stile', args: ['mcp'], env: { ...process.env, ...env } }));
+    await client.connect(stateless ? new StdioClientTransport(server) : new OldTransport(server));
+    if (stateless)
+        assert.equal(client.getNegotiatedProtocolVersion(), version);
+    // The client checks results only against schemas that it has listed.
+    await client.listTools();
     return client;
 }
 
-const call = (client, name, args, options) => client.callTool({ name, arguments: args }, undefined, options);
+const call = (client, name, args, options) => stateless ? client.callTool({ name, arguments: args }, options)
+    : client.callTool({ name, arguments: args }, undefined, options);
 const run = async (client, command, more, options) =>
     (await call(client, 'run', { command, ...more }, options)).structuredContent;
 const choose = choice => ({ action: 'accept', content: { choice } });
@@ -56,9 +70,14 @@ const scenarios = {
         assert.ok(client.getInstructions().includes(process.cwd()));
         assert.deepEqual(tools.map(tool => [tool.name, tool.annotations.readOnlyHint]),
             [['run', false], ['log', true], ['diff', true], ['undo', false]]);
-        assert.deepEqual(await client.ping(), {});
-        await assert.rejects(call(client, 'answer', {}), { code: ErrorCode.InvalidParams });
-        await assert.rejects(client.listResources(), { code: ErrorCode.MethodNotFound });
+        assert.ok(tools[0].outputSchema.properties.stdout);
+        await assert.rejects(call(client, 'answer', {}), { code: ProtocolErrorCode.InvalidParams });
+        if (stateless) {
+            assert.deepEqual((await client.listen({ toolsListChanged: true })).honoredFilter, {});
+        } else {
+            assert.deepEqual(await client.ping(), {});
+            await assert.rejects(client.listResources(), { code: ProtocolErrorCode.MethodNotFound });
+        }
     },
 
     async nobodyToAsk() {
@@ -88,7 +107,7 @@ const scenarios = {
         const answers = [choose('grant'), choose('outside')];
         const client = await connect(() => answers.shift());
 
-        assert.equal((await run(client, 'echo b > "$RO/file"')).where, 'inside');
+        assert.equal((await run(client, 'echo b > "$RO/file"')).where ?? 'inside', 'inside');
         assert.equal((await run(client, 'echo c > "$RO/new"', { outside: true })).where, 'outside');
         assert.deepEqual([read(`${RO}/file`), read(`${RO}/new`)], ['b\n', 'c\n']);
     },
@@ -107,16 +126,43 @@ const scenarios = {
 
         await run(client, "rm -rf src $'\\e[2J\\xff'");
         assert.match(form.message, /高风险.*\\x1b\[2J\\xff/s);
-        assert.equal(form.requestedSchema.properties.choice.enumNames[0], '跳过');
+        const field = form.requestedSchema.properties.choice;
+
+        assert.match(stateless ? field.oneOf[0].title : field.description, /跳过/);
     },
 
-    async withdrawnQuestion() {
+    async questionsInARow() {
+        const answers = ['run', 'skip', 'run'];
+        const client = await connect(() => choose(answers.shift()));
+
+        await run(client, 'for n in a b c; do mkdir $n; touch $n/file; done');
+        await run(client, 'echo once >> count; rm -rf a; rm -rf b; rm -rf c');
+        assert.deepEqual([[...'abc'].filter(name => existsSync(name)), read('count')], [['b'], 'once\n']);
+    },
+
+    // An older version takes the form back. In the stateless one the user's yes comes too late.
+    async unansweredQuestion() {
         let open;
-        const client = await connect((params, signal) => new Promise(() => { open = signal; }));
+        const client = await connect(async (params, signal) => {
+            open = signal;
+            await (stateless ? until(() => existsSync('status')) : new Promise(() => {}));
+            return choose('run');
+        });
 
         configure({ askTimeout: 0.3 });
-        assert.equal((await run(client, 'rm -rf src')).outcome, 'skipped');
-        await until(() => open.aborted);
+        assert.equal((await run(client, 'rm -rf src; echo $? > status')).skipped.length, 1);
+        assert.ok(existsSync(SOURCE));
+        await until(() => stateless || open.aborted);
+    },
+
+    async abandonedQuestion() {
+        const controller = new AbortController();
+        const client = await connect(() => (controller.abort(), choose('run')));
+
+        configure({ askTimeout: 0.3 });
+        await assert.rejects(run(client, 'echo $$ > "$T/pid"; rm -rf src; sleep 600', {}, { signal: controller.signal }));
+        await until(() => !existsSync(`/proc/${read(`${T}/pid`).trim()}`));
+        assert.ok(existsSync(SOURCE));
     },
 
     async questionsSideBySide() {
@@ -171,7 +217,7 @@ const scenarios = {
 
     async close() {
         const client = await connect();
-        const rejected = assert.rejects(run(client, SLEEPER), { code: ErrorCode.ConnectionClosed });
+        const rejected = assert.rejects(run(client, SLEEPER), /Connection closed/);
         const entry = await sleeper();
 
         await client.close();
@@ -181,9 +227,9 @@ const scenarios = {
 };
 
 try {
-    await scenarios[process.argv[2]]();
+    await scenarios[scenario]();
 } finally {
     await Promise.all(clients.map(client => client.close()));
 }
 assert.deepEqual(protocolErrors, []);
-console.log(`${process.argv[2]} passed`);
+console.log(`${scenario} passed`);

@@ -1,4 +1,4 @@
-"""Runs each scenario of scenarios.mjs in a throw-away home. npm has put the SDK into $STILE_MCP_SDK."""
+"""Runs each scenario of scenarios.mjs in a throw-away home. npm has put the SDKs into $STILE_MCP_SDK."""
 
 import os
 import re
@@ -25,9 +25,10 @@ def site():
 
 
 @pytest.mark.parametrize("name", re.findall(r"^    async (\w+)\(", SCENARIOS.read_text(), re.MULTILINE))
-def test_scenario(site, name):
+@pytest.mark.parametrize("version", ["2025-11-25", "2026-07-28"])
+def test_scenario(site, version, name):
     try:
-        result = harness.Home(site).bare([shutil.which("node"), site.top / SCENARIOS.name, name])
+        result = harness.Home(site).bare([shutil.which("node"), site.top / SCENARIOS.name, version, name])
     finally:
         left = processes.end_descendants(wait=True)
     assert (result.ok(), left) == (f"{name} passed\n", [])

@@ -4,6 +4,7 @@ supervisor_macos_sources = []
 subdir('ask')
 subdir('guard')
 subdir('isolate')
+subdir('live')
 subdir('risk')
 subdir('run')
 subdir('setup')

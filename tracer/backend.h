@@ -40,6 +40,8 @@ struct backend {
 
     /* Whether this process is inside a run. */
     bool (*is_inside)(void);
+    /* Optional. From inside a run: hands a short text to the supervisor's `on_request`, and appends its reply. */
+    int (*send_request)(const char *request, struct buf *reply);
     /* Optional. Takes a call that the back end makes to stile itself, and returns its status; -1 for any other. */
     int (*intercept)(char **argv);
     /* Optional. Appends the paths of stile's helper programs, which no run may write. */

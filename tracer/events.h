@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "base/buf.h"
 #include "base/stack.h"
 #include "policy/change.h"
 #include "policy/refusal/denial.h"
@@ -56,6 +57,8 @@ struct event_handlers {
     /* Judges an address. To refuse it, sets the denial's `reason` and `grant`; `on_denial` is then called. */
     enum verdict (*on_connection)(void *context, struct caller *caller, const struct connection *connection,
                                   struct denial *denial);
+    /* Appends the reply to a text from `backend.send_request`, or returns a -errno. It may wait. */
+    int (*on_request)(void *context, struct caller *caller, const char *request, struct buf *reply);
     /* Whether `on_change` is also called when an open file is about to be cut short. */
     bool watches_cuts;
 };

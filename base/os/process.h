@@ -14,6 +14,10 @@ struct process_stat {
     pid_t foreground; /* the group that has its terminal */
     dev_t terminal;   /* 0 without one */
     unsigned long long started;
+
+    /* On Linux only. */
+    pid_t session;
+    unsigned long long blocked; /* a bit for each signal below 32 that its first thread blocks */
 };
 
 /* A process, and not just its number, which another may get later. */

@@ -1,1 +1,1 @@
-policy_sources += files('grants.c', 'harmless.c')
+policy_sources += files('grants.c', 'harmless.c', 'looks.c')

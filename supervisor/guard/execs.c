@@ -219,6 +219,7 @@ enum verdict guard_on_exec(void *context, struct caller *caller, const struct ex
         note_if_set_to_run(run, caller, execution);
     }
     note_set_id(guard, caller, execution->program);
+    looks_note(&run->shared->looks, path_name(execution->path), execution->argv);
     if (word_in_list(path_name(execution->path), SHREDDERS))
         run->shared->has_shredded = true;
     if (caller_is_interrupted(caller))

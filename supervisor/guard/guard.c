@@ -114,12 +114,14 @@ struct event_handlers guard_init(struct guard *guard, const struct run *run)
                                        .on_denial = guard_on_denial,
                                        .on_exec = guard_on_exec,
                                        .on_change = on_change,
-                                       .on_connection = guard_on_connection };
+                                       .on_connection = guard_on_connection,
+                                       .on_request = guard_on_request };
 
     *guard = (struct guard){ .run = run,
                              .denials.turn = PTHREAD_MUTEX_INITIALIZER,
                              .deletions.turn = PTHREAD_MUTEX_INITIALIZER,
                              .losses.turn = PTHREAD_MUTEX_INITIALIZER,
+                             .requests.turn = PTHREAD_MUTEX_INITIALIZER,
                              .deferred.lock = PTHREAD_MUTEX_INITIALIZER };
     made_files_init(&guard->made);
     git_ignore_helper_init(&guard->git_ignore, &run->setup->policy);

@@ -39,6 +39,10 @@ struct guard {
     } losses;
 
     struct {
+        pthread_mutex_t turn;
+    } requests;
+
+    struct {
         pthread_mutex_t lock;
         struct deferred_question latest[LEDGER_PROCESSES]; /* a ring */
         size_t count;
@@ -82,6 +86,7 @@ enum verdict guard_on_denial(void *guard, struct caller *caller, const struct de
 enum verdict guard_on_exec(void *guard, struct caller *caller, const struct execution *execution);
 enum verdict guard_on_connection(void *guard, struct caller *caller, const struct connection *connection,
                                  struct denial *denial);
+int guard_on_request(void *guard, struct caller *caller, const char *request, struct buf *reply);
 
 /* Notes a denial to the program that is about to start, unless it is harmless. */
 void guard_note_denial(struct guard *guard, struct caller *caller, const struct denial *denial);

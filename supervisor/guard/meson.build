@@ -6,4 +6,5 @@ supervisor_linux_sources += files(
   'execs.c',
   'guard.c',
   'losses.c',
+  'requests.c',
 )

@@ -21,6 +21,10 @@ struct runner {
     /* With ABLE_TO_UNDO; else all are NULL. */
     struct undo_operations undo;
     void (*print_undo_notices)(const struct run *run);
+
+    /* Where there is `stile stop`; else NULL. See supervisor/live/linux/notices.h. */
+    void (*point_to_other_runs)(const struct attempt *attempt);
+    void (*tell_if_stopped)(const struct run *run);
 };
 
 /* Each system's folder defines it. */

@@ -1,6 +1,7 @@
 /* The memory that the front, every supervisor, and the command before its exec all see. Each part has its own lock. */
 #pragma once
 
+#include "policy/refusal/looks.h"
 #include "store/undo/journal.h"
 #include "supervisor/ask/ask.h"
 #include "supervisor/ask/ledger.h"
@@ -23,6 +24,8 @@ struct run_shared {
     _Atomic uint64_t unlogged_denials;
     atomic_bool has_declined; /* the user has turned something down that a retry outside would do */
     atomic_bool has_shredded; /* it has started a program that is to destroy files for good */
+    atomic_bool is_stopped;   /* by `stile stop`, and its log says so */
+    struct looks looks;
     struct tally denials, skipped;
     struct ledger_shared ledger;
 };

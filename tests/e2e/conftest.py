@@ -78,6 +78,13 @@ def home(site, request):
 
 
 @pytest.fixture
+def servers(home):
+    """Lets the test leave its servers running."""
+    yield
+    processes.end_descendants(wait=False)
+
+
+@pytest.fixture
 def terminal(home):
     made = Terminal(home)
     yield made

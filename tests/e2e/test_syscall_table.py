@@ -123,6 +123,9 @@ NETWORK = ("connect", "socket", "sendto", "sendmsg", "sendmmsg")
 # Its cases are in test_signals.py.
 HANDLERS = {"rt_sigaction": None}
 
+# Its cases are in test_live_inside.py.
+REQUESTS = {"prctl:REQUEST_PRCTL": None}
+
 LOCKS = {"flock": "fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)",
          "fcntl:F_OFD_SETLK": "fcntl.fcntl(fd, fcntl.F_OFD_SETLK, struct.pack('h30x', kind))"}
 
@@ -156,7 +159,7 @@ def call_of(row):
 def test_every_row_has_a_case():
     cases = {"brokered": [*BROKERED, "mq_open"], "refused": REFUSED, "answered": ANSWERED,
              "conditional": CONDITIONAL, "network": NETWORK,
-             "watched": {**ACCESS, **EXEC, **IDENTITY, **LOCKS, **CUTS, **HANDLERS}}
+             "watched": {**ACCESS, **EXEC, **IDENTITY, **LOCKS, **CUTS, **HANDLERS, **REQUESTS}}
     assert len(ROWS) > 50
     assert [row for row, group in ROWS.items() if row not in cases[group]] == []
 

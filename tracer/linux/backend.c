@@ -5,6 +5,7 @@
 #include "tracer/linux/filter.h"
 #include "tracer/linux/findings.h"
 #include "tracer/linux/floor.h"
+#include "tracer/linux/request.h"
 #include "tracer/linux/sandbox.h"
 #include "tracer/linux/unwind/launch.h"
 
@@ -64,6 +65,7 @@ const struct backend backend = {
     .callers = &callers,
     .has_floor = has_floor,
     .is_inside = filter_is_installed,
+    .send_request = request_send,
     .list_helpers = unwinder_paths,
     .is_usual_device = is_usual_device,
     .usual_devices = usual_devices,

@@ -141,6 +141,7 @@ static int (*const servers[CALL_KINDS])(struct trap *trap) = {
     [CALL_CHROOT] = serve_notice,
     [CALL_SET_HANDLER] = serve_set_handler,
     [CALL_ATTACH] = serve_attach,
+    [CALL_REQUEST] = serve_request,
 };
 
 /* Tells the supervisor of the noted denial. TRAP_AGAIN if it lets the path through. */

@@ -27,6 +27,7 @@ tracer_linux_sources += files(
   'open_rights.c',
   'path_walk.c',
   'ptrace.c',
+  'request.c',
   'resolve.c',
   'restart.c',
   'sandbox.c',

@@ -5,6 +5,7 @@ app_linux_sources += files(
   'cmd_stop.c',
   'cmd_undo.c',
   'commands.c',
+  'live_wording.c',
   'print_diff.c',
   'undo_wording.c',
 )

@@ -1,6 +1,7 @@
 base_linux_sources += files(
   'copy.c',
   'host.c',
+  'listeners.c',
   'pin.c',
   'proc.c',
   'sha256.c',

@@ -37,7 +37,7 @@ int process_stat(pid_t pid, struct process_stat *ret)
 
 int process_stat_from(int fd, struct process_stat *ret)
 {
-    enum { PARENT, GROUP, TERMINAL = 3, FOREGROUND, STARTED = 18, FIELDS };
+    enum { PARENT, GROUP, SESSION, TERMINAL, FOREGROUND, STARTED = 18, BLOCKED = 28, FIELDS };
     unsigned long long fields[FIELDS];
     auto_buf text = { 0 };
     const char *end;
@@ -56,13 +56,38 @@ int process_stat_from(int fd, struct process_stat *ret)
     at = (char *)end + 3;
     for (size_t i = 0; i < FIELDS; i++)
         fields[i] = strtoull(at, &at, 10);
-    *ret = (struct process_stat){ end[2],
-                                  (pid_t)fields[PARENT],
-                                  (pid_t)fields[GROUP],
-                                  (pid_t)fields[FOREGROUND],
-                                  (unsigned)fields[TERMINAL],
-                                  fields[STARTED] };
+    *ret = (struct process_stat){ .state = end[2],
+                                  .parent = (pid_t)fields[PARENT],
+                                  .group = (pid_t)fields[GROUP],
+                                  .foreground = (pid_t)fields[FOREGROUND],
+                                  .terminal = (unsigned)fields[TERMINAL],
+                                  .started = fields[STARTED],
+                                  .session = (pid_t)fields[SESSION],
+                                  .blocked = fields[BLOCKED] };
     return 0;
+}
+
+bool process_is_alive(struct process_id process)
+{
+    struct process_stat stat;
+
+    return process_stat(process.pid, &stat) == 0 && stat.started == process.started && stat.state != 'Z';
+}
+
+int process_signal(struct process_id process, int signal)
+{
+    /* Opened before the check, so that it is this process's if the check holds. */
+    auto_close int pidfd = (int)syscall(SYS_pidfd_open, process.pid, 0);
+    struct process_stat stat;
+
+    if (process_stat(process.pid, &stat) < 0 || stat.started != process.started)
+        return -ESRCH;
+    if (pidfd >= 0 && syscall(SYS_pidfd_send_signal, pidfd, signal, NULL, 0) == 0)
+        return 0;
+    if (pidfd >= 0 && errno == ESRCH)
+        return -ESRCH;
+    /* Some containers refuse both calls. */
+    return or_errno(kill(process.pid, signal));
 }
 
 void process_list(struct pids *pids)
@@ -98,14 +123,32 @@ const char *process_cwd(pid_t pid, char *path, size_t size)
     return path;
 }
 
-int process_arguments(pid_t pid, struct strv *argv)
+static int read_strings(pid_t pid, const char *name, struct strv *strings)
 {
     auto_buf text = { 0 };
-    int r = process_read(pid, "cmdline", &text);
+    int r = process_read(pid, name, &text);
 
     for (size_t at = 0; r == 0 && at < text.length; at += strlen(text.data + at) + 1)
-        r = strv_add(argv, text.data + at);
+        r = strv_add(strings, text.data + at);
     return r;
+}
+
+int process_arguments(pid_t pid, struct strv *argv)
+{
+    return read_strings(pid, "cmdline", argv);
+}
+
+int process_environment(pid_t pid, struct strv *entries)
+{
+    return read_strings(pid, "environ", entries);
+}
+
+DIR *process_open_descriptors(pid_t pid)
+{
+    char path[32];
+
+    snprintf(path, sizeof(path), "/proc/%d/fd", pid);
+    return open_folder_at(AT_FDCWD, path);
 }
 
 static unsigned long long status_field(const struct buf *status, const char *label, int base)

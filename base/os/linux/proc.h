@@ -16,6 +16,12 @@ int process_read(pid_t pid, const char *name, struct buf *out);
 /* process_stat() from its `stat` file, which may be kept open. */
 int process_stat_from(int fd, struct process_stat *ret);
 
+/* False for a zombie too. */
+bool process_is_alive(struct process_id process);
+
+/* Like kill(), but never hits another process that has got the number since. */
+int process_signal(struct process_id process, int signal);
+
 /* The path of the program that it runs; "?" if that cannot be told. */
 void process_program(pid_t pid, char *path, size_t size);
 
@@ -23,6 +29,12 @@ void process_program(pid_t pid, char *path, size_t size);
 const char *process_cwd(pid_t pid, char *path, size_t size);
 
 int process_arguments(pid_t pid, struct strv *argv);
+
+/* Appends the entries that it was started with. */
+int process_environment(pid_t pid, struct strv *entries);
+
+/* Its folder of descriptors, to be listed. NULL on failure. */
+DIR *process_open_descriptors(pid_t pid);
 
 /* A duplicate of one of a thread's descriptors, by pidfd_getfd(). */
 int process_borrow(pid_t tid, int fd);

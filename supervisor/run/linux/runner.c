@@ -5,6 +5,7 @@
 #include "store/undo/shed.h"
 #include "store/undo/steps.h"
 #include "supervisor/isolate/mode.h"
+#include "supervisor/live/linux/notices.h"
 #include "supervisor/run/linux/supervised.h"
 
 static void print_undo_notices(const struct run *run)
@@ -37,4 +38,6 @@ const struct runner runner = {
     .isolation = &isolation,
     .undo = { .find_changed_paths = find_changed_paths, .shed_kept_files = shed_kept_files },
     .print_undo_notices = print_undo_notices,
+    .point_to_other_runs = live_point_to_other_runs,
+    .tell_if_stopped = live_tell_if_stopped,
 };

@@ -11,11 +11,13 @@
 #include "base/io.h"
 #include "base/os/linux/terminal_readers.h"
 #include "base/os/tree.h"
+#include "store/live/live_log.h"
 #include "store/undo/seal.h"
 #include "supervisor/guard/guard.h"
+#include "supervisor/live/linux/stop.h"
 #include "supervisor/run/linux/link.h"
 
-#define GRACE_SECONDS 1
+#define TIMEOUT_GRACE_SECONDS 1
 
 struct supervisor {
     const struct attempt *attempt;
@@ -26,8 +28,11 @@ struct supervisor {
     pid_t command;
     struct process_tree tree;
     bool outlives_front; /* so it ends the records itself */
-    bool timed_out;
-    int link; /* -1 once the front has been told of the command's end */
+    bool has_left_journal;
+    int64_t deadline;            /* for the time-out or, once it `is_ending`, for the kill */
+    bool is_ending;              /* the tree has got SIGTERM */
+    struct message last_message; /* for the front, once it `is_ending` */
+    int link;                    /* -1 once the front has been told of the command's end */
     int signals;
     pid_t front, group; /* both 0 in a PID namespace */
 };
@@ -57,15 +62,26 @@ static void take_notes(struct supervisor *supervisor, enum note_moment moment)
         notes_take(&supervisor->guard.recorder.notes, moment);
 }
 
-static void __attribute__((noreturn)) quit(struct supervisor *supervisor)
+static void leave_journal(struct supervisor *supervisor)
 {
     const struct run *run = supervisor->run;
 
+    if (supervisor->has_left_journal)
+        return;
+    supervisor->has_left_journal = true;
+    take_notes(supervisor, NOTE_AT_END);
+    run->shared->journal.supervisors--;
+    journal_seal(run->record->folder, &run->shared->journal);
+}
+
+static void __attribute__((noreturn)) quit(struct supervisor *supervisor)
+{
+    const struct run *run = supervisor->run;
+    bool has_logged = !supervisor->has_left_journal || run->shared->is_stopped;
+
     if (supervisor->outlives_front) {
-        take_notes(supervisor, NOTE_AT_END);
-        run->shared->journal.supervisors--;
-        journal_seal(run->record->folder, &run->shared->journal);
-        if (run->shared->log.sealed)
+        leave_journal(supervisor);
+        if (run->shared->log.sealed && has_logged)
             audit_log_seal(&run->record->log);
     }
     process_exit_forked(0);
@@ -77,6 +93,37 @@ static void __attribute__((noreturn)) end_tree_and_quit(struct supervisor *super
     take_notes(supervisor, NOTE_AT_END);
     part_from_front(supervisor, last_message);
     quit(supervisor);
+}
+
+/* Asks the tree to end, and gives it that long. */
+static void begin_ending(struct supervisor *supervisor, double seconds, struct message last_message)
+{
+    if (supervisor->is_ending)
+        return;
+    supervisor->is_ending = true;
+    supervisor->last_message = last_message;
+    tree_signal(&supervisor->tree, SIGTERM);
+    supervisor->deadline = deadline_in(seconds);
+}
+
+static void take_stop(struct supervisor *supervisor)
+{
+    if (supervisor->is_ending)
+        return;
+    live_note_stop(supervisor->run);
+    begin_ending(supervisor, STOP_GRACE_SECONDS, (struct message){ MESSAGE_ENDED, W_EXITCODE(0, SIGTERM) });
+    /* A process that is suspended would never handle the signal. */
+    tree_signal(&supervisor->tree, SIGCONT);
+}
+
+/*
+ * Jobs that run outside add nothing to the journal, and an undo must not wait for such as a daemon of ssh's. Their
+ * supervisor stays only so that they can be found and stopped.
+ */
+static void release_records(struct supervisor *supervisor)
+{
+    leave_journal(supervisor);
+    live_log_unlock(&supervisor->run->record->log);
 }
 
 /* Whoever reads the command's output to its end must not be kept waiting by the supervisor. */
@@ -129,23 +176,21 @@ static bool reap_children(struct supervisor *supervisor, struct message *end)
 
 static void handle_children(struct supervisor *supervisor)
 {
-    const struct run *run = supervisor->run;
     struct message end = { MESSAGE_FAILED };
     bool left = reap_children(supervisor, &end), ended = end.kind == MESSAGE_ENDED;
 
     if (left && (ended || supervisor->link < 0) && git_ignore_helper_rest(&supervisor->guard.git_ignore))
         left = reap_children(supervisor, &end);
-    if (supervisor->timed_out && !left)
-        end_tree_and_quit(supervisor, (struct message){ MESSAGE_TIMED_OUT });
-    if (supervisor->timed_out)
+    if (supervisor->is_ending && !left)
+        end_tree_and_quit(supervisor, supervisor->last_message);
+    if (supervisor->is_ending)
         return;
-    /* Outside, background jobs need no supervisor but for a time-out. */
-    if (ended && supervisor->attempt->outside && run->setup->settings.timeout <= 0)
-        left = false;
     if (ended) {
         end.flag = supervisor->outlives_front = left;
         if (left)
             release_streams();
+        if (left && supervisor->attempt->outside)
+            release_records(supervisor);
         take_notes(supervisor, left ? NOTE_AT_RETURN : NOTE_AT_END);
         part_from_front(supervisor, end);
     }
@@ -159,7 +204,9 @@ static void take_signal(struct supervisor *supervisor)
 
     if (read(supervisor->signals, &info, sizeof(info)) != sizeof(info))
         return;
-    if (info.ssi_signo != SIGCHLD)
+    if (info.ssi_signo == STOP_SIGNAL)
+        take_stop(supervisor);
+    else if (info.ssi_signo != SIGCHLD)
         end_tree_and_quit(supervisor, (struct message){ MESSAGE_ENDED, W_EXITCODE(0, (int)info.ssi_signo) });
     handle_children(supervisor);
 }
@@ -183,7 +230,7 @@ static void take_message(struct supervisor *supervisor)
 
 static int watch_signals(void)
 {
-    static const int watched[] = { SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT };
+    static const int watched[] = { SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT, STOP_SIGNAL };
     sigset_t set;
 
     sigemptyset(&set);
@@ -236,7 +283,7 @@ static int start(struct supervisor *supervisor)
     return 0;
 }
 
-static void serve_events(struct supervisor *supervisor, int64_t deadline)
+static void serve_events(struct supervisor *supervisor)
 {
     const struct service *service = &supervisor->sandbox.service;
     struct notes *notes = &supervisor->guard.recorder.notes;
@@ -249,7 +296,7 @@ static void serve_events(struct supervisor *supervisor, int64_t deadline)
         [NOTE_WATCHER] = { .fd = notes->watcher, .events = POLLIN },
     };
 
-    poll(events, COUNT(events), ms_until(deadline));
+    poll(events, COUNT(events), ms_until(supervisor->deadline));
     if (events[SIGNALS].revents)
         take_signal(supervisor);
     if (events[FRONT].revents && supervisor->link >= 0)
@@ -269,20 +316,18 @@ void supervise(const struct attempt *attempt, int link, const struct front_pipe 
                                      .sandbox.service.wake = -1,
                                      .link = link,
                                      .front = getppid(),
-                                     .group = getpgrp() };
-    int64_t deadline = deadline_in(run->setup->settings.timeout);
+                                     .group = getpgrp(),
+                                     .deadline = deadline_in(run->setup->settings.timeout) };
 
     if (*run->shared->attempt.launch.failure.text || start(&supervisor) < 0)
         end_tree_and_quit(&supervisor, (struct message){ MESSAGE_FAILED });
     run->shared->attempt.command = supervisor.command;
     for (;;) {
-        serve_events(&supervisor, deadline);
-        if (ms_until(deadline) != 0)
+        serve_events(&supervisor);
+        if (ms_until(supervisor.deadline) != 0)
             continue;
-        if (supervisor.timed_out)
-            end_tree_and_quit(&supervisor, (struct message){ MESSAGE_TIMED_OUT });
-        supervisor.timed_out = true;
-        tree_signal(&supervisor.tree, SIGTERM);
-        deadline = deadline_in(GRACE_SECONDS);
+        if (supervisor.is_ending)
+            end_tree_and_quit(&supervisor, supervisor.last_message);
+        begin_ending(&supervisor, TIMEOUT_GRACE_SECONDS, (struct message){ MESSAGE_TIMED_OUT });
     }
 }

@@ -115,6 +115,7 @@ static const struct syscall_row rows[] = {
     { SYS_prctl, "prctl:PR_SET_DUMPABLE", .when = { { ARG(0), PR_SET_DUMPABLE }, { ARG(1), 0 } },
       .group = GROUP_DUMPABLE },
     { PRCTL(PROBE_PRCTL, CALL_REFUSE), ANSWER(PROBE_ERRNO) },
+    { PRCTL(REQUEST_PRCTL, CALL_REQUEST), .value = ARG(1) },
     /* A listener of its own would let the command answer its own calls. */
     { SYS_seccomp, "seccomp:NEW_LISTENER",
       .when = { { ARG(1), .any = SECCOMP_FILTER_FLAG_NEW_LISTENER }, { ARG(0), SECCOMP_SET_MODE_FILTER } },

@@ -12,7 +12,10 @@
 #define PROBE_PRCTL 0x7374696c
 #define PROBE_ERRNO 4001
 
-/* The broker gives that errno to any call with -1 for its first argument and this for its sixth. */
+/* Another, by which a stile inside the run sends a request to its supervisor. It returns a file with the reply. */
+#define REQUEST_PRCTL 0x7374696d
+
+/* The broker gives PROBE_ERRNO to any call with -1 for its first argument and this for its sixth. */
 #define PROBE_MARK 0x7374696c65707262
 
 /* The kinds that the broker makes itself come before CALL_ACCESS. */
@@ -54,6 +57,7 @@ enum call_kind {
     CALL_CHROOT,
     CALL_SET_HANDLER,
     CALL_ATTACH,
+    CALL_REQUEST,
     CALL_KINDS,
 };
 

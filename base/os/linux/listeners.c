@@ -1,0 +1,138 @@
+#include "base/os/linux/listeners.h"
+
+#include <arpa/inet.h>
+#include <netinet/tcp.h>
+
+#include "base/io.h"
+#include "base/os/linux/proc.h"
+#include "base/text.h"
+
+#define DIGITS_PER_WORD 8
+
+static const struct table {
+    const char *path, *protocol;
+    int family;
+    unsigned long state; /* of those that listen */
+} tables[] = {
+    { "/proc/net/tcp", "tcp", AF_INET, TCP_LISTEN },
+    { "/proc/net/tcp6", "tcp", AF_INET6, TCP_LISTEN },
+    { "/proc/net/udp", "udp", AF_INET, TCP_CLOSE },
+    { "/proc/net/udp6", "udp", AF_INET6, TCP_CLOSE },
+};
+
+void listeners_free(struct listeners *listeners)
+{
+    free(listeners->items);
+    *listeners = (struct listeners){ 0 };
+}
+
+static int add(struct listeners *listeners, const struct listener *listener)
+{
+    int r = array_grow(&listeners->items, listeners->count, sizeof(*listener));
+
+    if (r < 0)
+        return r;
+    listeners->items[listeners->count++] = *listener;
+    return 0;
+}
+
+/* The kernel prints each 32 bits of an address as a number in the processor's own byte order. */
+static void spell_address(int family, const char *digits, struct listener *listener)
+{
+    uint32_t words[4] = { 0 };
+
+    for (size_t i = 0; i < strlen(digits) / DIGITS_PER_WORD; i++) {
+        char word[DIGITS_PER_WORD + 1];
+
+        copy_text(word, sizeof(word), digits + i * DIGITS_PER_WORD);
+        words[i] = (uint32_t)strtoul(word, NULL, 16);
+    }
+    inet_ntop(family, words, listener->address, sizeof(listener->address));
+}
+
+static int read_row(const struct table *table, const char *row, struct listeners *all)
+{
+    struct listener listener = { .protocol = table->protocol };
+    char address[4 * DIGITS_PER_WORD + 1], port[5], state[3], inode[21];
+
+    if (sscanf(row, "%*s %32[0-9A-F]:%4s %*s %2s %*s %*s %*s %*s %*s %20s", address, port, state, inode) != 4)
+        return 0;
+    listener.port = (int)strtol(port, NULL, 16);
+    listener.inode = strtoull(inode, NULL, 10);
+    if (strtoul(state, NULL, 16) != table->state || !listener.port)
+        return 0;
+    spell_address(table->family, address, &listener);
+    return add(all, &listener);
+}
+
+static int read_table(const struct table *table, struct listeners *all)
+{
+    auto_fclose FILE *file = fopen(table->path, "re");
+    char row[512];
+
+    /* A kernel may lack IPv6. */
+    if (!file && errno == ENOENT)
+        return 0;
+    if (!file)
+        return last_error();
+    while (fgets(row, sizeof(row), file))
+        if (read_row(table, row, all) < 0)
+            return -ENOMEM;
+    return 0;
+}
+
+int listeners_read(struct listeners *all)
+{
+    for (size_t i = 0; i < COUNT(tables); i++) {
+        int r = read_table(&tables[i], all);
+
+        if (r < 0)
+            return r;
+    }
+    return 0;
+}
+
+const struct listener *listeners_find(const struct listeners *listeners, unsigned long long inode)
+{
+    for (size_t i = 0; i < listeners->count; i++)
+        if (listeners->items[i].inode == inode)
+            return &listeners->items[i];
+    return NULL;
+}
+
+bool listeners_have_port(const struct listeners *listeners, int port)
+{
+    for (size_t i = 0; i < listeners->count; i++)
+        if (listeners->items[i].port == port)
+            return true;
+    return false;
+}
+
+static const struct listener *listener_behind(const struct listeners *all, int descriptors, const char *name)
+{
+    const char *inode;
+    char target[40];
+
+    if (read_link_at(descriptors, name, target, sizeof(target)) < 0)
+        return NULL;
+    inode = after_prefix(target, "socket:[");
+    if (!inode)
+        return NULL;
+    return listeners_find(all, strtoull(inode, NULL, 10));
+}
+
+int listeners_of_process(const struct listeners *all, pid_t pid, struct listeners *held)
+{
+    auto_closedir DIR *descriptors = process_open_descriptors(pid);
+
+    for (const char *name; descriptors && (name = next_name(descriptors));) {
+        const struct listener *listener = listener_behind(all, dirfd(descriptors), name);
+
+        if (!listener)
+            continue;
+        if (add(held, listener) < 0)
+            return -ENOMEM;
+        held->items[held->count - 1].pid = pid;
+    }
+    return 0;
+}

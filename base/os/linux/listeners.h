@@ -1,0 +1,36 @@
+/* The TCP and UDP sockets that wait for others, in this process's network namespace, and who holds them. */
+#pragma once
+
+#include <netinet/in.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "base/cleanup.h"
+
+struct listener {
+    const char *protocol; /* "tcp" or "udp" */
+    char address[INET6_ADDRSTRLEN];
+    int port;
+    unsigned long long inode;
+    pid_t pid; /* a process that holds it; 0 where that was not asked */
+};
+
+struct listeners {
+    struct listener *items;
+    size_t count;
+};
+
+#define auto_listeners CLEANUP(listeners_free) struct listeners
+
+void listeners_free(struct listeners *listeners);
+
+/* Appends all of them. A UDP socket counts if it has a port and no peer. */
+int listeners_read(struct listeners *all);
+
+/* Appends those of `all` that the process holds; none if its descriptors cannot be read. */
+int listeners_of_process(const struct listeners *all, pid_t pid, struct listeners *held);
+
+bool listeners_have_port(const struct listeners *listeners, int port);
+
+/* The one with this inode, or NULL. */
+const struct listener *listeners_find(const struct listeners *listeners, unsigned long long inode);

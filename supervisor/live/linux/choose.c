@@ -1,0 +1,184 @@
+#include "supervisor/live/linux/choose.h"
+
+#include "base/text.h"
+
+static bool is_isolated(const struct live_scope *scope)
+{
+    return scope->own && scope->setup->settings.mode != MODE_LOCAL;
+}
+
+static const char *reach_of(const struct live_scope *scope)
+{
+    if (is_isolated(scope))
+        return "within reach of this isolated run";
+    return "of this project";
+}
+
+static int choose_by_name(const struct live_scope *scope, const char *name, struct live_runs *runs, struct error *error)
+{
+    struct live_run *found = NULL;
+
+    for (struct live_run *run = runs->items; run < runs->items + runs->count; run++) {
+        if (!run_is_named(run->id, name))
+            continue;
+        if (found)
+            return fail(error, -EINVAL, "%s names both %s and %s; give the whole name", name, found->id, run->id);
+        found = run;
+    }
+    if (!found && scope->own)
+        return fail(error, -ESRCH, "%.80s is no live run %s; see stile ps", name, reach_of(scope));
+    if (!found)
+        return fail(error, -ESRCH, "%.80s is no live run; see stile ps", name);
+    if (found->is_asking)
+        return fail(error, -ESRCH, "%s is the run that asks, and a run does not stop itself", found->id);
+    found->is_chosen = true;
+    return 0;
+}
+
+static char *task_of(const struct live_run *run)
+{
+    if (!run->is_of_project)
+        return NULL;
+    return json_to_bytes(json_object_get(run->start, "task"));
+}
+
+/* The whole name of the task that `prefix` means, newly allocated. */
+static int find_task(const char *prefix, const struct live_runs *runs, char **ret, struct error *error)
+{
+    auto_strv names = { 0 };
+
+    for (size_t i = 0; i < runs->count; i++) {
+        auto_free char *task = task_of(&runs->items[i]);
+
+        if (task && after_prefix(task, prefix) && !strv_contains(&names, task) && strv_add(&names, task) < 0)
+            return fail_with_cause(error, -ENOMEM, "cannot list the tasks");
+    }
+    if (names.count == 1)
+        prefix = names.items[0];
+    else if (names.count && !strv_contains(&names, prefix))
+        return fail(error, -EINVAL, "both the tasks %s and %s start with %s", names.items[0], names.items[1], prefix);
+    *ret = strdup(prefix);
+    if (!*ret)
+        return fail_with_cause(error, -ENOMEM, "cannot list the tasks");
+    return 0;
+}
+
+static int choose_by_task(const struct live_scope *scope, const char *prefix, struct live_runs *runs,
+                          struct error *error)
+{
+    auto_free char *name = NULL;
+    size_t count = 0;
+    int r = find_task(prefix, runs, &name, error);
+
+    if (r < 0)
+        return r;
+    for (struct live_run *run = runs->items; run < runs->items + runs->count; run++) {
+        auto_free char *task = task_of(run);
+
+        run->is_chosen = task && text_equal(task, name) && !run->is_asking;
+        count += run->is_chosen;
+    }
+    if (!count)
+        return fail(error, -ESRCH, "the task %s has no live run %s to stop; see stile ps", name, reach_of(scope));
+    return 0;
+}
+
+static int choose_all(const struct live_scope *scope, struct live_runs *runs, struct error *error)
+{
+    size_t count = 0;
+
+    for (struct live_run *run = runs->items; run < runs->items + runs->count; run++) {
+        run->is_chosen = run->is_of_project && !run->is_asking;
+        count += run->is_chosen;
+    }
+    if (!count)
+        return fail(error, -ESRCH, "there is no live run %s to stop", reach_of(scope));
+    return 0;
+}
+
+static bool holds_port(const struct live_run *run, pid_t pid, int port)
+{
+    for (size_t i = 0; i < run->listeners.count; i++)
+        if (run->listeners.items[i].pid == pid && run->listeners.items[i].port == port)
+            return true;
+    return false;
+}
+
+static int narrow_to_port(const struct live_scope *scope, struct live_run *run, int port, struct error *error)
+{
+    auto_live_processes kept = { 0 };
+    size_t count = 0;
+
+    for (size_t i = 0; i < run->processes.count; i++) {
+        struct live_process process = run->processes.items[i];
+
+        if (!holds_port(run, process.id.pid, port) && !live_processes_have(&kept, process.parent))
+            continue;
+        if (live_scope_depends_on(scope, process.id.pid))
+            return fail(error, -ESRCH, "port %d is held by process %d, which this command is part of", port,
+                        process.id.pid);
+        if (live_processes_add(&kept, process) < 0)
+            return fail_with_cause(error, -ENOMEM, "cannot list the processes");
+    }
+    for (size_t i = 0; i < run->listeners.count; i++)
+        if (live_processes_have(&kept, run->listeners.items[i].pid))
+            run->listeners.items[count++] = run->listeners.items[i];
+    run->listeners.count = count;
+    live_processes_free(&run->processes);
+    run->processes = (struct live_processes){ .items = take_pointer(&kept.items), .count = kept.count };
+    return 0;
+}
+
+int live_port_is_held(int port)
+{
+    auto_listeners all = { 0 };
+    int r = listeners_read(&all);
+
+    if (r < 0)
+        return r;
+    return listeners_have_port(&all, port);
+}
+
+static int choose_by_port(const struct live_scope *scope, int port, struct live_runs *runs, struct error *error)
+{
+    const struct live_run *elsewhere = NULL;
+    size_t count = 0;
+
+    for (struct live_run *run = runs->items; run < runs->items + runs->count; run++) {
+        int r = 0;
+
+        if (!listeners_have_port(&run->listeners, port))
+            continue;
+        if (!run->is_of_project) {
+            elsewhere = run;
+            continue;
+        }
+        if (run->is_asking)
+            r = narrow_to_port(scope, run, port, error);
+        if (r < 0)
+            return r;
+        run->is_chosen = true;
+        count++;
+    }
+    if (count)
+        return 0;
+    if (elsewhere)
+        return fail(error, -ESRCH, "port %d is held by a run of another project; to end that, run: stile stop %s", port,
+                    elsewhere->id);
+    if (live_port_is_held(port) == 0)
+        return fail(error, -ESRCH, "nothing listens on port %d", port);
+    return fail(error, -ESRCH, "port %d is held by a process that is in no live run %s, so it was left alone", port,
+                reach_of(scope));
+}
+
+int live_choose(const struct live_scope *scope, const struct live_choice *choice, struct live_runs *runs,
+                struct error *error)
+{
+    if (choice->run)
+        return choose_by_name(scope, choice->run, runs, error);
+    if (choice->task)
+        return choose_by_task(scope, choice->task, runs, error);
+    if (choice->port)
+        return choose_by_port(scope, choice->port, runs, error);
+    return choose_all(scope, runs, error);
+}

@@ -1,0 +1,8 @@
+supervisor_linux_sources += files(
+  'choose.c',
+  'describe.c',
+  'live_runs.c',
+  'notices.c',
+  'service.c',
+  'stop.c',
+)

@@ -2,6 +2,7 @@ store_sources = files('layout.c', 'state_files.c')
 store_linux_sources = []
 store_macos_sources = []
 subdir('agents')
+subdir('edits')
 subdir('live')
 subdir('log')
 subdir('queue')

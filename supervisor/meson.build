@@ -2,6 +2,7 @@ supervisor_sources = files('platform.c', 'tally.c')
 supervisor_linux_sources = []
 supervisor_macos_sources = []
 subdir('ask')
+subdir('edit')
 subdir('guard')
 subdir('isolate')
 subdir('live')

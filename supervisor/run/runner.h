@@ -1,6 +1,7 @@
 /* How the front runs an attempt on this system, and the parts around a run that not every system has. */
 #pragma once
 
+#include "store/edits/edit_undo.h"
 #include "store/runs/undo_operations.h"
 #include "supervisor/state/attempt.h"
 
@@ -20,6 +21,7 @@ struct runner {
 
     /* With ABLE_TO_UNDO; else all are NULL. */
     struct undo_operations undo;
+    const struct edit_undo *edit_undo;
     void (*print_undo_notices)(const struct run *run);
 
     /* Where there is `stile stop`; else NULL. See supervisor/live/linux/notices.h. */

@@ -2,6 +2,7 @@
 #include "supervisor/run/runner.h"
 
 #include "base/output.h"
+#include "store/edits/linux/edit_journal.h"
 #include "store/undo/shed.h"
 #include "store/undo/steps.h"
 #include "supervisor/isolate/mode.h"
@@ -37,6 +38,7 @@ const struct runner runner = {
     .run_attempt = run_supervised,
     .isolation = &isolation,
     .undo = { .find_changed_paths = find_changed_paths, .shed_kept_files = shed_kept_files },
+    .edit_undo = &edit_undo,
     .print_undo_notices = print_undo_notices,
     .point_to_other_runs = live_point_to_other_runs,
     .tell_if_stopped = live_tell_if_stopped,

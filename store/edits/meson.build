@@ -1,0 +1,2 @@
+store_sources += files('pending_edit.c')
+subdir('linux')

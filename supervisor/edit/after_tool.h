@@ -1,0 +1,6 @@
+/* After an edit tool has run: finds what it changed, and stores that as a run. */
+#pragma once
+
+#include "supervisor/edit/edit_request.h"
+
+int edit_finish(const struct edit_request *request, const struct edit_account *account, struct error *error);

@@ -3,12 +3,13 @@
 # shellcheck source=scripts/lib/suites.sh
 . "$(dirname "$0")/lib/suites.sh"
 
-clients=(@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5)
+clients=(@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
+    @github/copilot@1.0.102)
 [[ -z ${STILE_AGENTS-} ]] || read -ra clients <<<"$STILE_AGENTS"
 export STILE_AGENTS_DIR=$builds/agents
 
 need build
-install_missing python3-pytest git:git npm:npm iproute2:ip util-linux:unshare
+install_missing python3-pytest git:git curl:curl npm:npm iproute2:ip util-linux:unshare
 build release
 if [[ ! -f $STILE_AGENTS_DIR/installed || $(<"$STILE_AGENTS_DIR/installed") != "${clients[*]}" ]]; then
     say "installing ${clients[*]}"

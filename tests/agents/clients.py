@@ -9,6 +9,7 @@ from mock_model import LAST_WORDS, Model
 class Client:
     name = program = None
     unattended = ()  # options with which the agent has no sandbox, and no prompt, of its own
+    brings_rg = False
 
     def __init__(self, home):
         self.home = home
@@ -18,9 +19,19 @@ class Client:
     def configure(self):
         pass
 
-    def install_hook(self):
-        self.home.stile("hook", "install", self.name).ok()
+    def install_hook(self, *options):
+        self.home.stile("hook", "install", self.name, *options).ok()
         return self
+
+    def background(self, line):
+        return self.shell(f"{line} &")
+
+    def beyond_own_sandbox(self, call):
+        """The call as a model makes it that knows it to need the network or the repository."""
+        return call
+
+    def read(self, path):
+        return self.shell(f"cat {path}")
 
     def session(self, *calls, options=None, wrapper=()):
         """What the model was told of each call. A call that is text goes to the shell tool."""
@@ -39,6 +50,7 @@ class Claude(Client):
 
     name, program = "claude", "@anthropic-ai/claude-code-*/claude"
     unattended = ["--permission-mode", "bypassPermissions"]
+    brings_rg = True
 
     def configure(self):
         self.prompts, self.answers = [], []
@@ -48,8 +60,14 @@ class Claude(Client):
     def shell(self, line):
         return "Bash", {"command": line}
 
-    def edit(self, path):
-        return "Write", {"file_path": str(path), "content": "new\n"}
+    def read(self, path):
+        return "Read", {"file_path": str(path)}
+
+    def edit(self, path, text="new\n"):
+        return "Write", {"file_path": str(path), "content": text}
+
+    def replace(self, path, old, new):
+        return "Edit", {"file_path": str(path), "old_string": old, "new_string": new}
 
     def connect(self, url):
         self.home.env["ANTHROPIC_BASE_URL"] = url
@@ -75,22 +93,34 @@ class Codex(Client):
     # In place of the user's review under /hooks.
     trusting = ["--dangerously-bypass-hook-trust"]
     unattended = [*trusting, "--sandbox", "danger-full-access"]
+    brings_rg = True
 
     def shell(self, line, **more):
         return "exec_command", {"cmd": line, **more}
 
-    def edit(self, path):
-        return self.shell(f"apply_patch <<'E'\n*** Begin Patch\n*** Add File: {path}\n+new\n*** End Patch\nE")
+    def background(self, line):
+        return self.shell(line, yield_time_ms=250)
+
+    def beyond_own_sandbox(self, call):
+        return call[0], {**call[1], "sandbox_permissions": "require_escalated", "justification": "a step needs it"}
+
+    def edit(self, path, text="new\n"):
+        added = "".join(f"+{line}\n" for line in text.splitlines())
+        return "apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch"
+
+    def replace(self, path, old, new):
+        return "apply_patch", f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch"
+
+    def settings(self, url):
+        """As options, which leave config.toml to stile. Only a model that Codex knows is given apply_patch."""
+        self.home.mkdir(self.home.env.get("CODEX_HOME", "~/.codex"))
+        values = ['model="gpt-5.5"', 'model_provider="mock"', "check_for_update_on_startup=false",
+                  "analytics.enabled=false",
+                  f'model_providers.mock={{name="mock", base_url="{url}/v1", wire_api="responses"}}']
+        return [word for value in values for word in ("-c", value)]
 
     def connect(self, url):
-        self.home.write(self.home.env.get("CODEX_HOME", "~/.codex") + "/config.toml", f"""
-            model = "mock"
-            model_provider = "mock"
-            check_for_update_on_startup = false
-            analytics.enabled = false
-            model_providers.mock = {{ name = "mock", base_url = "{url}/v1", wire_api = "responses" }}
-        """)
-        return ["exec", "go"]
+        return ["exec", *self.settings(url), "go"]
 
 
 class Gemini(Client):
@@ -105,8 +135,20 @@ class Gemini(Client):
             "privacy": {"usageStatisticsEnabled": False},
             "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False}})
 
-    def shell(self, line):
-        return "run_shell_command", {"command": line}
+    def shell(self, line, **more):
+        return "run_shell_command", {"command": line, **more}
+
+    def background(self, line):
+        return self.shell(line, is_background=True)
+
+    def read(self, path):
+        return "read_file", {"file_path": str(path)}
+
+    def edit(self, path, text="new\n"):
+        return "write_file", {"file_path": str(path), "content": text}
+
+    def replace(self, path, old, new):
+        return "replace", {"file_path": str(path), "old_string": old, "new_string": new, "instruction": "a step"}
 
     def connect(self, url):
         self.home.env["GOOGLE_GEMINI_BASE_URL"] = url
@@ -133,6 +175,7 @@ class GeminiOnTerminal(Gemini):
 
 class Opencode(Client):
     name, program = "opencode", "opencode-linux-*/bin/opencode"
+    permissions = {"permission": "allow"}
 
     def configure(self):
         self.home.env.update(OPENCODE_DISABLE_AUTOUPDATE="1", OPENCODE_DISABLE_MODELS_FETCH="1",
@@ -141,9 +184,49 @@ class Opencode(Client):
     def shell(self, line):
         return "bash", {"command": line, "description": "a step"}
 
+    def read(self, path):
+        return "read", {"filePath": str(path)}
+
+    def edit(self, path, text="new\n"):
+        return "write", {"filePath": str(path), "content": text}
+
+    def replace(self, path, old, new):
+        return "edit", {"filePath": str(path), "oldString": old, "newString": new}
+
     def connect(self, url):
-        self.home.write("~/.config/opencode/opencode.json", {
-            "model": "mock/mock", "share": "disabled", "permission": "allow",
+        self.home.env["OPENCODE_CONFIG_CONTENT"] = json.dumps({
+            "model": "mock/mock", "share": "disabled", **self.permissions,
             "provider": {"mock": {"npm": "@ai-sdk/anthropic", "options": {"baseURL": url, "apiKey": "mock"},
                                   "models": {"mock": {}}}}})
         return ["run", "go"]
+
+
+class Copilot(Client):
+    name, program = "copilot", "@github/copilot-*/copilot"
+    unattended = ["--allow-all"]
+    brings_rg = True
+
+    def configure(self):
+        # It unpacks itself at its first start, which all tests share.
+        unpacked = self.home.mkdir(self.home.site.tmp / "copilot")
+        self.home.env.update(COPILOT_OFFLINE="true", COPILOT_PROVIDER_TYPE="anthropic", COPILOT_PROVIDER_API_KEY="mock",
+                             COPILOT_MODEL="claude-sonnet-4.5", COPILOT_PKG_CACHE_HOME=str(unpacked))
+
+    def shell(self, line, **more):
+        return "bash", {"command": line, "description": "a step", **more}
+
+    def background(self, line):
+        return self.shell(line, mode="async", detach=True)
+
+    def read(self, path):
+        return "view", {"path": str(path)}
+
+    def edit(self, path, text="new\n"):
+        return "create", {"path": str(path), "file_text": text}
+
+    def replace(self, path, old, new):
+        return "edit", {"path": str(path), "old_str": old, "new_str": new}
+
+    def connect(self, url):
+        self.home.env["COPILOT_PROVIDER_BASE_URL"] = url
+        return ["--prompt", "go"]

@@ -10,6 +10,7 @@ import pytest
 os.environ.setdefault("STILE_TEST_PATIENCE", "10")
 
 import harness  # noqa: E402
+import processes  # noqa: E402
 from terminal import Terminal  # noqa: E402
 
 
@@ -27,6 +28,7 @@ def link_or_copy(source, target):
 
 @pytest.fixture(scope="session")
 def site():
+    processes.adopt_orphans()
     made = harness.Site()
     # The build folder may lie where the tests' user cannot go.
     made.modules = made.top / "node_modules"
@@ -42,6 +44,7 @@ def home(site):
     made.env["PATH"] += ":" + os.path.dirname(shutil.which("node"))
     made.env["SHELL"] = "/bin/bash"
     yield made
+    processes.end_descendants(wait=False)
     made.remove()
 
 
@@ -50,3 +53,16 @@ def terminal(home):
     made = Terminal(home)
     yield made
     made.close()
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Prints the rows that tests recorded as the property `day`."""
+    reports = terminalreporter.getreports("passed") + terminalreporter.getreports("failed")
+    rows = [row for report in reports for name, row in report.user_properties if name == "day"]
+    if not rows:
+        return
+    terminalreporter.section("a day with each agent")
+    table = [list(rows[0]), *([str(value) for value in row.values()] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*table)]
+    for row in table:
+        terminalreporter.line("  ".join(map(str.ljust, row, widths)).rstrip())

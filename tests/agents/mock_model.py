@@ -49,6 +49,8 @@ class Responses:
     def events(name, call):
         if not call:
             item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": LAST_WORDS}]}
+        elif isinstance(call[1], str):
+            item = {"type": "custom_tool_call", "call_id": name, "name": call[0], "input": call[1]}
         else:
             item = {"type": "function_call", "call_id": name, "name": call[0], "arguments": json.dumps(call[1])}
         return [{"type": "response.created", "response": {"id": name}},
@@ -91,13 +93,16 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
 
 class Model(http.server.ThreadingHTTPServer):
-    """Makes the `calls`, each a tool's name and input, one a turn. `results` is what the agent said of each."""
+    """Makes the `calls`, each a tool's name and input, one a reply. `results` is what the agent said of each.
+
+    After the last call it ends the turn and is `idle`, until it is given more."""
 
     def __init__(self, calls):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.calls = calls
+        self.calls = list(calls)
         self.seen = {}
+        self.idle = False
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
@@ -111,10 +116,15 @@ class Model(http.server.ThreadingHTTPServer):
     def results(self):
         return [self.seen[f"call_{i}"] for i in range(len(self.seen))]
 
+    def add_turn(self, calls):
+        self.calls += calls
+        self.idle = False
+
     def reply(self, api, request):
         # A request without tools is the agent's own, such as one for a title.
         if not request.get("tools"):
             return api.events("aside", None)
         self.seen.update(api.results(request))
-        turn = len(self.seen)
-        return api.events(f"call_{turn}", self.calls[turn] if turn < len(self.calls) else None)
+        done = len(self.seen)
+        self.idle = done >= len(self.calls)
+        return api.events(f"call_{done}", None if self.idle else self.calls[done])

@@ -55,6 +55,13 @@ def test_ps_masks_secrets_and_escapes_text(home):
     assert "\x1b" not in home.stile("ps").ok()
 
 
+def test_ps_masks_what_only_a_program_that_has_ended_had_in_its_environment(home):
+    home.write("key", "known-to-no-live-process")
+    home.run("""export OWN_TOKEN=$(cat key); sh -c 'env -u OWN_TOKEN server.py plain $OWN_TOKEN &'""").ok()
+    [run] = live_runs(home)
+    assert run["processes"][0]["argv"][-2:] == ["plain", "***"]
+
+
 def test_a_process_that_only_reads_a_log_is_no_run(home):
     run = home.run("true").report["run"]
     reader = home.spawn(["python3", "-c", "import signal, sys; signal.pthread_sigmask(signal.SIG_BLOCK, range(1, 32)); "

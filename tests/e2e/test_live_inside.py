@@ -99,6 +99,11 @@ def test_a_process_that_gave_up_root_cannot_stop_the_runs_of_root(home):
     assert result.status == 125 and "only the user" in result.err and answers(server.port)
 
 
+def require_landlock(home):
+    if not json.loads(home.stile("doctor", "--json").out)["landlock"]:
+        pytest.skip("needs Landlock, which refuses the look")
+
+
 def needing(line):
     return pytest.param(line, marks=pytest.mark.needs(line.split()[0]))
 
@@ -107,13 +112,23 @@ def needing(line):
     "lsof -ti :{port}", "lsof -nP -iTCP -sTCP:LISTEN", "lsof -ti tcp:{port} | xargs -r kill", "fuser {port}/tcp",
     "ss -ltnp", "ss -ltnp 'sport = :{port}'", "lsof -p {pid}", "readlink /proc/{pid}/fd/3"]))
 def test_a_look_at_another_run_draws_the_pointer(home, line):
+    require_landlock(home)
     server = serve(home)
     result = home.run(line.format(port=server.port, pid=server.pid))
-    if not json.loads(home.stile("doctor", "--json").out)["landlock"]:
-        pytest.skip("needs Landlock, which refuses the look")
     assert answers(server.port) and "socket:" not in result.out and f"pid={server.pid}" not in result.out
     assert "stile ps" in result.err and result.denials == []
     home.prepare(result.err[result.err.index("stile stop"):])
+    assert is_gone(server.pid)
+
+
+@pytest.mark.needs("lsof")
+def test_an_agent_is_pointed_to_a_command_that_works_in_its_next_run(home):
+    require_landlock(home)
+    server = serve(home)
+    as_agent = ["--agent", "claude", "--project", home.project, "-c"]
+    result = home.bare(home.run_argv(*as_agent, f"kill $(lsof -ti :{server.port})"))
+    assert "`stile ps`" in result.err and "do not retry" not in result.err
+    home.bare(home.run_argv(*as_agent, result.err.split("`")[-2])).ok()
     assert is_gone(server.pid)
 
 

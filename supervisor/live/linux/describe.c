@@ -1,68 +1,8 @@
 #include "supervisor/live/linux/describe.h"
 
-#include "base/os/linux/proc.h"
-#include "policy/secrets/env_files.h"
+#include "supervisor/live/linux/secrets.h"
 
-#define MAX_PROCESSES 1000
 #define MAX_COMMAND 4096
-
-static int learn_from_env_files(struct masking *masking, struct world world, const json_t *folder)
-{
-    auto_free char *path = json_to_bytes(folder);
-    int r;
-
-    if (!path)
-        return 0;
-    world.untrusted = world.env_file_secrets = (struct strv){ 0 };
-    r = distrust_env_files(&world, path);
-    if (r >= 0)
-        r = masking_learn(masking, world.env_file_secrets.items);
-    strv_free(&world.untrusted);
-    strv_free(&world.env_file_secrets);
-    return r;
-}
-
-/* A process that has ended meanwhile has no words. Masking them also learns what they assign. */
-static json_t *masked_words_of(struct masking *masking, pid_t pid)
-{
-    auto_strv argv = { 0 };
-    auto_json *record = NULL;
-
-    process_arguments(pid, &argv);
-    record = json_pack("{so}", "argv", json_strv(&argv));
-    if (!record || masking_apply_to_record(masking, record) < 0)
-        return NULL;
-    return json_incref(json_object_get(record, "argv"));
-}
-
-static int learn_from_processes(struct masking *masking, const struct live_processes *processes)
-{
-    for (size_t i = 0; i < SMALLER(processes->count, MAX_PROCESSES); i++) {
-        auto_json *words = masked_words_of(masking, processes->items[i].id.pid);
-        auto_strv entries = { 0 };
-
-        if (!words || process_environment(processes->items[i].id.pid, &entries) == -ENOMEM)
-            return -ENOMEM;
-        if (masking_learn(masking, entries.items) < 0)
-            return -ENOMEM;
-    }
-    return 0;
-}
-
-/* From the places that the run's log has them from. A supervisor has the words and the environment of `stile run`. */
-static int learn_secrets(struct masking *masking, const struct world *world, const struct live_run *run)
-{
-    const json_t *projects = json_object_get(run->start, "projects");
-
-    if (masking_init(masking) < 0 || learn_from_env_files(masking, *world, json_object_get(run->start, "cwd")) < 0)
-        return -ENOMEM;
-    for (size_t i = 0; i < json_array_size(projects); i++)
-        if (learn_from_env_files(masking, *world, json_array_get(projects, i)) < 0)
-            return -ENOMEM;
-    if (learn_from_processes(masking, &run->supervisors) < 0)
-        return -ENOMEM;
-    return learn_from_processes(masking, &run->processes);
-}
 
 /* Only after masking, as the start of a secret would not be known for one. */
 static json_t *shortened(const json_t *argv)
@@ -89,11 +29,11 @@ static json_t *processes_to_json(const struct live_scope *scope, const struct li
     CLEANUP(masking_free) struct masking masking = { 0 };
     auto_json *list = json_array();
 
-    if (learn_secrets(&masking, &scope->setup->world, run) < 0)
+    if (live_learn_secrets(&masking, scope, run) < 0)
         return NULL;
-    for (size_t i = 0; i < SMALLER(run->processes.count, MAX_PROCESSES); i++) {
+    for (size_t i = 0; i < SMALLER(run->processes.count, MAX_SHOWN_PROCESSES); i++) {
         const struct live_process *process = &run->processes.items[i];
-        auto_json *words = masked_words_of(&masking, process->id.pid);
+        auto_json *words = live_masked_words(&masking, process->id.pid);
         json_t *entry =
             json_pack("{si si so}", "pid", process->id.pid, "ppid", process->parent, "argv", shortened(words));
 
@@ -149,7 +89,8 @@ json_t *live_run_to_json(const struct live_scope *scope, const struct live_run *
     if (json_object_set_new(object, "ports", ports_to_json(&run->listeners)) < 0 ||
         json_object_set_new(object, "processes", processes_to_json(scope, run)) < 0)
         return NULL;
-    if (run->processes.count > MAX_PROCESSES)
-        json_object_set_new(object, "processesOmitted", json_integer((json_int_t)run->processes.count - MAX_PROCESSES));
+    if (run->processes.count > MAX_SHOWN_PROCESSES)
+        json_object_set_new(object, "processesOmitted",
+                            json_integer((json_int_t)run->processes.count - MAX_SHOWN_PROCESSES));
     return json_incref(object);
 }

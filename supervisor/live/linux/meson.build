@@ -3,6 +3,7 @@ supervisor_linux_sources += files(
   'describe.c',
   'live_runs.c',
   'notices.c',
+  'secrets.c',
   'service.c',
   'stop.c',
 )

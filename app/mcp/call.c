@@ -195,16 +195,26 @@ static void give_up_pause(struct mcp_call *call, struct wire *wire)
     call->end_due = deadline_in(LAPSE_GRACE_SECONDS);
 }
 
+/* A daemon has left the group that the monitor watches, and the command may have ended since. Only its run knows it. */
+static void end_whole_run(struct mcp_call *call)
+{
+    char *argv[] = { call->command.argv.items[0], "stop", call->outcome.run, NULL };
+    struct child stopper;
+
+    child_end(&call->child);
+    if (child_start(&stopper, argv, (struct child_options){ .finishes = true }) == 0)
+        child_close(&stopper);
+    call->end_due = NO_DEADLINE;
+}
+
 int64_t mcp_call_tick(struct mcp_call *call, struct wire *wire)
 {
     int64_t next;
 
     if (pause_is_open(&call->pause) && ms_until(call->pause.deadline) == 0)
         give_up_pause(call, wire);
-    if (ms_until(call->end_due) == 0) {
-        child_end(&call->child);
-        call->end_due = NO_DEADLINE;
-    }
+    if (ms_until(call->end_due) == 0)
+        end_whole_run(call);
     if (pause_is_open(&call->pause))
         next = call->pause.deadline;
     else

@@ -343,3 +343,11 @@ def test_a_wrong_start_is_refused(home):
 def test_the_network_option_holds_for_each_call(connect):
     facts = connect("--net", "none").run(": > /dev/udp/127.0.0.1/9")
     assert [denial["op"] for denial in facts["denials"]] == ["connect"]
+
+
+def test_the_model_lists_and_stops_its_servers_through_run(home, connect):
+    client = connect()
+    served = client.run('setsid sh -c \'echo $$ > "$T/pid"; exec sleep 600\' &')["run"]
+    pid, = pids_in(home, "$T/pid")
+    assert served in client.run("stile ps")["stdout"] and not is_gone(pid)
+    assert client.run(f"stile stop {served}")["status"] == 0 and is_gone(pid)

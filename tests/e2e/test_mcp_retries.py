@@ -153,7 +153,7 @@ def test_a_late_retry_gets_the_result_of_the_safe_answer(home, client):
     assert paused.is_refused()
 
 
-@pytest.mark.parametrize("rest", ["wait"])
+@pytest.mark.parametrize("rest", ["wait", "exit"])
 def test_the_deadline_leaves_no_process(home, client, rest):
     home.write(home.settings, {"askTimeout": 0.05})
     paused = pause(client, f"{FAMILY} rm -rf src; {rest}")

@@ -21,7 +21,7 @@
 
 static const struct notes_place {
     const char *agent;
-    const char *in_project; /* the folder of settings at a project's top; NULL for the user's own */
+    const char *in_project; /* the folder of settings in a project; NULL for the user's own */
     const char *open;       /* space-separated patterns in that folder */
     const char *closed;     /* the exceptions to those, or NULL */
 } notes_places[] = {
@@ -35,8 +35,7 @@ static const struct notes_place {
     { "cursor", ".cursor", "plans" },
     { "trae", NULL, "memory" },
     { "trae", ".trae", "documents specs" },
-    { "copilot", NULL, "session-state/*/*",
-      "session-state/*/events.jsonl session-state/*/workspace.yaml session-state/*/extensions" },
+    { "copilot", NULL, "session-state/*/*.md session-state/*/files session-state/*/research" },
 };
 
 /* Whether the path is what one of the space-separated patterns matches from `folder`, or lies in that. */
@@ -140,24 +139,19 @@ static bool is_in_memory_directory(const struct edit_call *call, const char *fol
     return lies_in_named_folder(world, "/", named, path) && !matches_one(path, folder, CLAUDE_LOADED);
 }
 
-/* No link is followed here, as a repository could bring one that leads anywhere. */
+/*
+ * The agent may have been started in any folder of a project, or have entered a work tree. No link is followed here, as
+ * a repository could bring one that leads anywhere.
+ */
 static bool find_project_notes(const struct edit_call *call, struct edit_target *target)
 {
-    const char *project = policy_project_of(&call->setup->policy, target->path), *inside, *work_tree;
-    auto_free char *top = NULL, *folder = NULL;
+    const struct policy *policy = &call->setup->policy;
+    auto_free char *folder = strdup(target->path), *top = strdup(target->path);
 
-    if (!project)
+    if (!folder || !top || !policy_project_of(policy, target->path))
         return false;
-    inside = path_below(target->path, project);
-    work_tree = after_prefix(inside, ".claude/worktrees/");
-    if (work_tree && strchr(work_tree, '/'))
-        inside = strchr(work_tree, '/') + 1;
-    if (*inside != '.')
-        return false;
-    top = strndup(target->path, (size_t)(inside - 1 - target->path));
-    folder = strndup(target->path, (size_t)(inside - target->path) + strcspn(inside, "/"));
-    if (!top || !folder)
-        return false;
+    for (path_cut_name(top); top[1] && !policy_allows(policy, top, NEED_CONTENT); path_cut_name(top))
+        path_cut_name(folder);
     target->notes_folder_length = strlen(folder);
     if (is_among_notes(call, path_name(folder), folder, target->path))
         return true;

@@ -5,7 +5,7 @@
 
 #define REPLACES(old_member, new_member) .old_text = (old_member), .new_text = (new_member)
 
-/* opencode's tools run a formatter too, so their arguments do not tell what they write. */
+/* A formatter runs as a part of the tools of opencode, and may in an editor, so there the arguments do not tell all. */
 static const struct edit_tool tools[] = {
     { "claude", "Write", EDIT_WRITES, "file_path", .contents = "content" },
     { "claude", "Edit", EDIT_WRITES, "file_path", REPLACES("old_string", "new_string") },
@@ -22,7 +22,7 @@ static const struct edit_tool tools[] = {
     { "cursor", "Write", EDIT_WRITES, "file_path path", .contents = "content contents" },
     { "cursor", "Delete", EDIT_REMOVES, "file_path path" },
     { "trae", "Write", EDIT_WRITES, "file_path path", .contents = "content" },
-    { "trae", "Edit", EDIT_WRITES, "file_path path", REPLACES("old_string old_str", "new_string new_str") },
+    { "trae", "Edit", EDIT_WRITES, "file_path path" },
     { "copilot", "create", EDIT_WRITES, "path", .contents = "file_text" },
     { "copilot", "edit", EDIT_WRITES, "path", REPLACES("old_str", "new_str") },
     { "copilot", "str_replace", EDIT_WRITES, "path", REPLACES("old_str", "new_str") },

@@ -151,17 +151,18 @@ static json_t *file_to_json(const struct edited_file *file)
 {
     const struct file_state *state = &file->before;
 
-    return json_pack("{so so* sb sb s[IIIIIIII]}", "path", json_bytes(file->path), "link",
+    return json_pack("{so so* sb sb sb s[IIIIIIII]}", "path", json_bytes(file->path), "link",
                      json_bytes(file->link_target), "newFolder", file->is_new_folder, "covered", file->is_covered,
-                     "state", (json_int_t)state->mode, (json_int_t)state->uid, (json_int_t)state->gid,
-                     (json_int_t)state->size, (json_int_t)state->seconds, (json_int_t)state->nanoseconds,
-                     (json_int_t)state->inode, (json_int_t)state->birth);
+                     "overtaken", file->was_overtaken, "state", (json_int_t)state->mode, (json_int_t)state->uid,
+                     (json_int_t)state->gid, (json_int_t)state->size, (json_int_t)state->seconds,
+                     (json_int_t)state->nanoseconds, (json_int_t)state->inode, (json_int_t)state->birth);
 }
 
 int pending_edit_save(const struct pending_edit *edit)
 {
     auto_json *record = json_pack("{si s[]}", "version", VERSION, "files");
     auto_buf text = { 0 };
+    struct stat st;
     int r;
 
     for (size_t i = 0; i < edit->count; i++)
@@ -170,7 +171,12 @@ int pending_edit_save(const struct pending_edit *edit)
     r = json_add_line(&text, record);
     if (r < 0)
         return r;
-    return replace_file_at(edit->folder, RECORD_FILE, text.data, text.length, 0600);
+    if (fstat(edit->folder, &st) < 0)
+        return last_error();
+    r = replace_file_at(edit->folder, RECORD_FILE, text.data, text.length, 0600);
+    /* Its age counts from the call, however often its files are brought up to date. */
+    futimens(edit->folder, (struct timespec[]){ { .tv_nsec = UTIME_OMIT }, { .tv_sec = st.st_mtime } });
+    return r;
 }
 
 static int add_from_json(struct pending_edit *edit, json_t *entry)
@@ -189,6 +195,7 @@ static int add_from_json(struct pending_edit *edit, json_t *entry)
     file->link_target = json_to_bytes(json_object_get(entry, "link"));
     file->is_new_folder = json_is_true(json_object_get(entry, "newFolder"));
     file->is_covered = json_is_true(json_object_get(entry, "covered"));
+    file->was_overtaken = json_is_true(json_object_get(entry, "overtaken"));
     file->before = (struct file_state){ .mode = (mode_t)mode,
                                         .uid = (uid_t)uid,
                                         .gid = (gid_t)gid,

@@ -13,6 +13,7 @@ struct edited_file {
     char *link_target;        /* if it was a symbolic link */
     bool is_new_folder;       /* the tool may make it, on the way to a later file */
     bool is_covered;          /* by undo */
+    bool was_overtaken;       /* it had changed by the time that a later edit began, and that one has ended first */
     struct file_state before; /* its mode is 0 where nothing is there */
 
     /* Known only after the tool. */

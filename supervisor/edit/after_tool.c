@@ -24,6 +24,13 @@ static bool has_all_targets(const struct pending_edit *edit, const struct edit_r
     return true;
 }
 
+static bool is_older(const struct file_state *a, const struct file_state *b)
+{
+    if (a->seconds == b->seconds)
+        return a->nanoseconds < b->nanoseconds;
+    return a->seconds < b->seconds;
+}
+
 /* Returns whether the other edit has found every shared file in the state that this one notes as its outcome. */
 static bool hand_over_to(const struct finishing *finishing, struct pending_edit *edit, const char *name)
 {
@@ -37,6 +44,7 @@ static bool hand_over_to(const struct finishing *finishing, struct pending_edit 
 
         if (!file->has_changed || !shared || edit_states_equal(&shared->before, &file->after))
             continue;
+        shared->was_overtaken |= !file->is_new_folder && is_older(&shared->before, &file->before);
         edit_take_before(finishing->request->setup, &other, shared, false);
         is_updated = true;
         agrees &= edit_states_equal(&shared->before, &file->after);
@@ -100,6 +108,18 @@ static bool find_changes(const struct finishing *finishing, struct pending_edit 
     return has_changes;
 }
 
+/* The tool has succeeded, but its change is in none of the states that are kept. */
+static bool find_lost_changes(struct pending_edit *edit)
+{
+    bool has_changes = false;
+
+    for (struct edited_file *file = edit->files; file < edit->files + edit->count; file++) {
+        file->has_changed = file->was_overtaken;
+        has_changes |= file->has_changed;
+    }
+    return has_changes;
+}
+
 static int finish_seen(const struct finishing *finishing, struct pending_edit *edit, struct error *error)
 {
     int r = 0;
@@ -107,6 +127,8 @@ static int finish_seen(const struct finishing *finishing, struct pending_edit *e
     if (find_changes(finishing, edit)) {
         hand_over(finishing, edit);
         r = store_made_edit(finishing->request, edit, edits_are_kept(finishing->request->setup));
+    } else if (!finishing->account->has_failed && find_lost_changes(edit)) {
+        r = store_made_edit(finishing->request, edit, false);
     }
     pending_edit_close(finishing->edits, edit);
     if (r < 0)

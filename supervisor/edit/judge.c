@@ -1,6 +1,7 @@
 #include "supervisor/edit/judge.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "policy/paths/pattern.h"
 #include "policy/refusal/grants.h"
 #include "supervisor/wording/refusals.h"
@@ -62,8 +63,8 @@ static bool may_make_folders(const struct setup *setup, const char *path, struct
     return true;
 }
 
-bool edit_target_is_allowed(const struct setup *setup, const struct edit_target *target, struct buf *room,
-                            struct denial *ret)
+static bool policy_allows_target(const struct setup *setup, const struct edit_target *target, struct buf *room,
+                                 struct denial *ret)
 {
     if (target->use == TARGET_PASSED_LINK)
         return true;
@@ -74,6 +75,19 @@ bool edit_target_is_allowed(const struct setup *setup, const struct edit_target 
     if (exists(target->path))
         return may(setup, OP_WRITE, target->path, NEED_CONTENT, ret);
     return may(setup, OP_CREATE, target->path, NEED_MAKE_FILE, ret) && may_make_folders(setup, target->path, room, ret);
+}
+
+bool edit_target_is_allowed(const struct setup *setup, const struct edit_target *target, struct buf *room,
+                            struct denial *ret)
+{
+    if (policy_allows_target(setup, target, room, ret))
+        return true;
+    if (target->owner != OWNER_AGENT_SETTINGS || !policy_allows(&setup->policy, target->path, NEED_READ))
+        return false;
+    /* A skill or a command can be opened in stile's settings. The files that name hooks stay closed even so. */
+    if (ends_with(target->path, ".json") || ends_with(target->path, ".toml"))
+        ret->advice = "only the user can change it";
+    return false;
 }
 
 bool edit_denial_can_be_asked(const struct edit_target *target, const struct denial *denial)
@@ -103,6 +117,8 @@ static void add_remedy(struct buf *out, const struct setup *setup, const struct 
     /* The tool writes just this file, so nothing wider is needed. */
     if (remedy.kind == REMEDY_GRANT)
         remedy.grant = (struct grant){ .kind = GRANT_WRITE, .path = denial->path };
+    if (denial->advice)
+        remedy = (struct remedy){ .kind = REMEDY_ADVICE, .detail = denial->advice };
     if (remedy.kind == REMEDY_UNHIDE)
         remedy.kind = REMEDY_DROP_RULE;
     if (remedy.kind == REMEDY_GRANT || remedy.kind == REMEDY_DROP_RULE || remedy.kind == REMEDY_ADVICE) {

@@ -12,6 +12,8 @@
 /* No agent reports a larger text. */
 #define MAX_TEXT (16 << 20)
 
+#define MIN_ABRIDGED 4096
+
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* False for a file that is no UTF-8 text, which a tool decodes in ways of its own. */
@@ -78,13 +80,22 @@ static void add_reported(struct buf *out, const char *original, const char *kept
     }
 }
 
+/* A large text may have been cut short, and a few words put in the place of the rest. */
+static bool may_be_abridged(const char *original, const char *kept)
+{
+    size_t length = strlen(original);
+
+    return length > MIN_ABRIDGED && length < strlen(kept) && strncmp(original, kept, length / 4) == 0 &&
+           length < strlen(kept) - strlen(kept) / 10;
+}
+
 /* What the tool has found in the file: by its own report, or by taking its replacement back. False if neither tells. */
 static bool find_original(struct buf *out, const char *kept, const char *now, const struct edit_account *account)
 {
     auto_buf meant = { 0 };
 
     /* An empty report may stand for a text that was left out. */
-    if (account->original && *account->original) {
+    if (account->original && *account->original && !may_be_abridged(account->original, kept)) {
         add_reported(out, account->original, kept);
         return !out->failed;
     }

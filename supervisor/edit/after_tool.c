@@ -85,10 +85,10 @@ static void find_change(const struct finishing *finishing, const struct pending_
     if (finishing->request->named_files > 1)
         account = (struct edit_account){ 0 };
     file->after = edit_look_at(file->path);
-    file->has_changed = !edit_states_equal(&file->before, &file->after);
     if (file->is_new_folder || S_ISDIR(file->before.mode) || S_ISDIR(file->after.mode))
-        file->has_changed = false;
-    else if (file->is_covered && edits_are_kept(finishing->request->setup))
+        return;
+    file->has_changed = !edit_states_equal(&file->before, &file->after);
+    if (file->is_covered && edits_are_kept(finishing->request->setup))
         runner.edit_undo->attribute(edit, file, &account);
     else if (account.has_failed)
         file->has_changed = false;

@@ -47,7 +47,7 @@ static int read_call(const struct edit_call *call, struct reading *reading, stru
     auto_edit_names names = { 0 };
     int r;
 
-    reading->tool = find_edit_tool(call->task.agent, call->tool);
+    reading->tool = edit_tool_of(call);
     if (!reading->tool)
         return fail(error, -EINVAL, "%.80s is no edit tool of %s", call->tool, call->task.agent);
     r = edit_read_names(reading->tool, call, &names, error);

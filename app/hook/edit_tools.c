@@ -23,11 +23,16 @@ static const struct edit_tool tools[] = {
     { "cursor", "Delete", EDIT_REMOVES, "file_path path" },
     { "trae", "Write", EDIT_WRITES, "file_path path", .contents = "content" },
     { "trae", "Edit", EDIT_WRITES, "file_path path" },
+    { "trae", "DeleteFile", EDIT_REMOVES, "file_paths file_path" },
+    { "trae", "ApplyPatch", EDIT_PATCHES, "patch" },
     { "copilot", "create", EDIT_WRITES, "path", .contents = "file_text" },
     { "copilot", "edit", EDIT_WRITES, "path", REPLACES("old_str", "new_str") },
     { "copilot", "str_replace", EDIT_WRITES, "path", REPLACES("old_str", "new_str") },
     { "copilot", "str_replace_editor", EDIT_WRITES, "path", .contents = "file_text", REPLACES("old_str", "new_str") },
     { "copilot", "apply_patch", EDIT_PATCHES, "input patch" },
+    /* Its tools as a hook in Claude Code's layout is told of them. */
+    { "copilot", "Write", EDIT_WRITES, "path", .contents = "file_text" },
+    { "copilot", "Edit", EDIT_WRITES, "path", REPLACES("old_str", "new_str") },
 };
 
 void edit_names_free(struct edit_names *names)
@@ -36,12 +41,22 @@ void edit_names_free(struct edit_names *names)
     strv_free(&names->removed);
 }
 
-const struct edit_tool *find_edit_tool(const char *agent, const char *name)
+static const struct edit_tool *find_edit_tool(const char *agent, const char *name)
 {
     for (size_t i = 0; i < COUNT(tools); i++)
         if (text_equal(tools[i].agent, agent) && text_equal(tools[i].name, name))
             return &tools[i];
     return NULL;
+}
+
+const struct edit_tool *edit_tool_of(const struct edit_call *call)
+{
+    const char *agent = call->task.agent;
+
+    /* Copilot CLI calls a patch `Edit` too. */
+    if (text_equal(agent, "copilot") && text_equal(call->tool, "Edit") && !json_object_get(call->input, "path"))
+        return find_edit_tool(agent, "apply_patch");
+    return find_edit_tool(agent, call->tool);
 }
 
 bool is_edit_tool(const char *agent, const char *tool)
@@ -91,6 +106,20 @@ static int read_subject(const struct edit_tool *tool, const json_t *value, struc
     return 0;
 }
 
+static int read_subjects(const struct edit_tool *tool, const json_t *value, struct edit_names *names,
+                         struct error *error)
+{
+    int r = 0;
+
+    if (!json_is_array(value))
+        return read_subject(tool, value, names, error);
+    if (json_array_size(value) > MAX_PATCH_FILES)
+        return fail(error, -E2BIG, "%s may name at most %d files; send it in parts", tool->name, MAX_PATCH_FILES);
+    for (size_t i = 0; r == 0 && i < json_array_size(value); i++)
+        r = read_subject(tool, json_array_get(value, i), names, error);
+    return r;
+}
+
 int edit_read_names(const struct edit_tool *tool, const struct edit_call *call, struct edit_names *names,
                     struct error *error)
 {
@@ -101,19 +130,19 @@ int edit_read_names(const struct edit_tool *tool, const struct edit_call *call, 
         return read_subject(tool, call->input, names, error);
     if (text_equal(tool->name, "str_replace_editor") && text_equal(json_text(call->input, "command"), "view"))
         return 0;
-    if (!member_text(call->input, tool->subject))
-        return fail(error, -EINVAL, "cannot tell which file %s would change: its arguments have no text at %.*s",
-                    tool->name, (int)strcspn(tool->subject, " "), tool->subject);
     /* Where a call has several of the members, the tool may take any. */
     json_object_foreach((json_t *)call->input, member, value)
     {
         int r = 0;
 
         if (word_in_list(member, tool->subject) && !json_is_null(value))
-            r = read_subject(tool, value, names, error);
+            r = read_subjects(tool, value, names, error);
         if (r < 0)
             return r;
     }
+    if (!names->written.count && !names->removed.count)
+        return fail(error, -EINVAL, "cannot tell which file %s would change: its arguments have nothing at %.*s",
+                    tool->name, (int)strcspn(tool->subject, " "), tool->subject);
     return 0;
 }
 
@@ -122,6 +151,8 @@ static bool has_failed(const json_t *event)
     const json_t *response = json_object_get(event, "tool_response"), *problem = json_object_get(response, "error");
     const char *result = json_text(json_object_get(event, "toolResult"), "resultType");
 
+    if (!*result)
+        result = json_text(json_object_get(event, "tool_result"), "result_type");
     if (ends_with(json_text(event, "hook_event_name"), "Failure") || *json_text(event, "error"))
         return true;
     if (json_is_false(json_object_get(response, "success")) || json_is_object(problem) || json_string_length(problem))

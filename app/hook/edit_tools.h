@@ -14,7 +14,7 @@ struct edit_tool {
     const char *agent, *name;
     enum edit_form form;
     /* Each lists members of the arguments, separated by spaces; or is NULL. */
-    const char *subject;             /* the path, or the patch */
+    const char *subject;             /* the path, a list of paths, or the patch */
     const char *contents;            /* the whole new text */
     const char *old_text, *new_text; /* for a tool that replaces one passage exactly, and changes nothing else */
     bool searches;                   /* for a relative path that does not exist, through the whole workspace */
@@ -30,7 +30,7 @@ struct edit_names {
 void edit_names_free(struct edit_names *names);
 
 /* NULL if it is none. */
-const struct edit_tool *find_edit_tool(const char *agent, const char *name);
+const struct edit_tool *edit_tool_of(const struct edit_call *call);
 
 /* Fills in zeroed names. They stay empty for a call that only reads. */
 int edit_read_names(const struct edit_tool *tool, const struct edit_call *call, struct edit_names *names,

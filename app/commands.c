@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.h"
 #include "app/hook/commands.h"
+#include "app/hook/hook_check.h"
 #include "app/mcp/cmd_mcp.h"
 #include "base/text.h"
 #include "policy/settings/settings.h"
@@ -17,21 +18,26 @@ static int run_for_whom(const struct arguments *arguments, struct error *error)
     return cmd_run(arguments, error);
 }
 
+static int doctor_with_hooks(const struct arguments *arguments, struct error *error)
+{
+    return cmd_doctor(arguments, check_installed_hooks, error);
+}
+
 const struct command commands[] = {
     { "run", "run a command in the sandbox", "run [OPTIONS] -- PROGRAM [ARG...]\nrun [OPTIONS] -c LINE",
       "run -- make test\nrun --git -c 'git add -A && git commit -m fix'\nrun --write ~/models -- python train.py",
       OPTIONS_POLICY | OPTIONS_LINE | OPTIONS_RUN | OPTIONS_AGENT | OPTIONS_PROGRAM, run_for_whom },
-    { "hook", "sandbox the shell commands of claude, codex, gemini, cursor or opencode",
-      "hook install AGENT\nhook uninstall AGENT\nhook AGENT", "hook install claude\nhook uninstall codex",
-      OPTIONS_PLAIN, cmd_hook },
+    { "hook", "confine an agent: claude, codex, copilot, cursor, gemini, opencode or trae",
+      "hook install AGENT [--git] [--no-prompts]\nhook uninstall AGENT\nhook AGENT",
+      "hook install claude\nhook install claude --git --no-prompts\nhook uninstall codex", OPTIONS_HOOK, cmd_hook },
     { "check", "say whether a command would run inside, outside or after a question",
       "check [OPTIONS] -- PROGRAM [ARG...]\ncheck [OPTIONS] -c LINE",
       "check -- git push --force\ncheck -c 'make && rm -rf build'",
       OPTIONS_POLICY | OPTIONS_LINE | OPTIONS_JSON | OPTIONS_PROGRAM, cmd_check },
     { "explain", "say whether a path is writable, and by which rule", "explain [OPTIONS] [PATH...]",
       "explain .git/config ~/.cache\nexplain --git", OPTIONS_POLICY | OPTIONS_JSON | OPTIONS_EXPLAIN, cmd_explain },
-    { "doctor", "try the sandbox, and say what this machine enforces", "doctor [OPTIONS]", "doctor",
-      OPTIONS_JSON | OPTIONS_DOCTOR, cmd_doctor },
+    { "doctor", "try the sandbox, and check the agents' hooks", "doctor [OPTIONS]", "doctor",
+      OPTIONS_JSON | OPTIONS_DOCTOR, doctor_with_hooks },
     { "allow", "list or change the commands that run outside the sandbox",
       "allow add PREFIX\nallow remove PREFIX\nallow list", "allow add 'docker compose up'\nallow remove git push",
       OPTIONS_PROGRAM, cmd_allow },
@@ -69,6 +75,7 @@ const struct command commands[] = {
       "session list [--json]\nsession diff NAME [--stat] [--json]\nsession apply NAME [PATH...] [--force]\n"
       "session remove NAME",
       "session diff fix-login\nsession apply fix-login src", OPTIONS_JSON | OPTIONS_DIFF | OPTIONS_FORCE },
+    { "agent-shell", NULL, "agent-shell -- AGENT LINE", "", OPTIONS_PROGRAM, cmd_agent_shell },
     { "read-only", NULL, "read-only -- PROGRAM [ARG...]", "", OPTIONS_PROGRAM, cmd_read_only },
     { 0 },
 };

@@ -1,10 +1,24 @@
-/* stile doctor: has the back end try the sandbox, and says what this machine enforces. */
+/* stile doctor: has the back end try the sandbox, and says what this machine enforces and how the hooks stand. */
 #include "app/cli/commands.h"
 #include "app/options/requests.h"
 #include "base/output.h"
 #include "base/status.h"
 #include "supervisor/platform.h"
 #include "supervisor/run/self_check.h"
+
+#define STATUS_HOOK_FAILS 1
+
+static void print_hook(const json_t *hook)
+{
+    const json_t *problems = json_object_get(hook, "problems"), *item;
+    const char *agent = json_text(hook, "agent");
+    size_t i;
+
+    if (!json_array_size(problems))
+        print_line("ok        the hook for %s, in %s", agent, json_text(hook, "file"));
+    json_array_foreach(problems, i, item)
+        print_line("FAILED    the hook for %s: %s", agent, json_string_value(item));
+}
 
 static void print_findings(const json_t *findings)
 {
@@ -19,13 +33,28 @@ static void print_findings(const json_t *findings)
         print_line("%-9s %s", json_is_true(json_object_get(item, "ok")) ? "ok" : "FAILED", json_text(item, "claim"));
     json_array_foreach(json_object_get(findings, "notes"), i, item)
         print_line("note      %s", json_string_value(item));
+    json_array_foreach(json_object_get(findings, "hooks"), i, item)
+        print_hook(item);
     if (*json_text(findings, "error"))
         print_line("error     %s", json_text(findings, "error"));
     print_line("the file policy is %s on this machine",
                json_is_true(json_object_get(findings, "enforced")) ? "enforced" : "NOT enforced");
 }
 
-int cmd_doctor(const struct arguments *arguments, struct error *error)
+static int status_of(const json_t *findings)
+{
+    const json_t *hook;
+    size_t i;
+
+    if (!json_is_true(json_object_get(findings, "enforced")))
+        return STATUS_FAILURE;
+    json_array_foreach(json_object_get(findings, "hooks"), i, hook)
+        if (json_array_size(json_object_get(hook, "problems")))
+            return STATUS_HOOK_FAILS;
+    return 0;
+}
+
+int cmd_doctor(const struct arguments *arguments, json_t *(*check_hooks)(void), struct error *error)
 {
     auto_json *findings = NULL;
     auto_setup_options options = { 0 };
@@ -41,11 +70,11 @@ int cmd_doctor(const struct arguments *arguments, struct error *error)
     r = self_check_examine(&options.request, &findings, error);
     if (r < 0)
         return r;
+    if (json_object_set_new(findings, "hooks", check_hooks()) < 0)
+        return fail_with_cause(error, -ENOMEM, "cannot check the hooks");
     if (option_value(arguments, "json"))
         json_print(findings);
     else
         print_findings(findings);
-    if (json_is_true(json_object_get(findings, "enforced")))
-        return 0;
-    return STATUS_FAILURE;
+    return status_of(findings);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/options/options.h"
+#include "base/json.h"
 
 command_main cmd_run;
 command_main cmd_read_only;
@@ -13,7 +14,9 @@ command_main cmd_answer;
 command_main cmd_log;
 command_main cmd_task;
 command_main cmd_explain;
-command_main cmd_doctor;
+
+/* `check_hooks` gives a new list of {agent, file, problems}, or NULL. */
+int cmd_doctor(const struct arguments *arguments, json_t *(*check_hooks)(void), struct error *error);
 
 struct system_command {
     const char *name;

@@ -1,103 +1,232 @@
 #include "app/hook/agent.h"
 
+#include "base/path.h"
 #include "base/text.h"
 
-static json_t *reply_claude(json_t *input, enum decision decision, const char *reason)
-{
-    static const char *const words[] = { [DECISION_ASK] = "ask", [DECISION_LEAVE] = NULL, [DECISION_ALLOW] = "allow" };
+#define ALL_HOOKS_OFF "switches all hooks off"
+#define ONLY_MANAGED "switches off all hooks but the administrator's"
+#define RULES_DO_NOT_MATCH \
+    "It sees each command as `stile run ...`, so its own rules for certain commands no longer match."
 
-    return json_pack("{s{ss ss* ss* sO}}", "hookSpecificOutput", "hookEventName", "PreToolUse", "permissionDecision",
-                     words[decision], "permissionDecisionReason", reason, "updatedInput", input);
-}
+const struct agent agents[] = {
+    { .name = "claude",
+      .title = "Claude Code",
+      .notes = "Its own rules and prompts still see each command as the model wrote it.\n"
+               "A command that you type after ! runs in the sandbox too.",
+      .variable = "CLAUDE_CONFIG_DIR",
+      .folder = ".claude",
+      .file = "settings.json",
+      .project_settings = { ".claude/settings.json", ".claude/settings.local.json" },
+      .system_settings = { "/etc/claude-code/managed-settings.json", "/etc/claude-code/managed-settings.d/",
+                           "/Library/Application Support/ClaudeCode/managed-settings.json",
+                           "/Library/Application Support/ClaudeCode/managed-settings.d/" },
+      .added_folders_key = "permissions.additionalDirectories",
+      .off_switches = { { "disableAllHooks", "true", ALL_HOOKS_OFF },
+                        { "allowManagedHooksOnly", "true", ONLY_MANAGED },
+                        { "sandbox.enabled", "true",
+                          "switches on its own sandbox, in which stile has no log or undo" } },
+      .read_by_cursor = true,
+      .events = { { "PreToolUse", MOMENT_BEFORE, .shell = true, .edits = true },
+                  { "PostToolUse", MOMENT_AFTER, .shell = true, .edits = true },
+                  { "PostToolUseFailure", MOMENT_AFTER, .shell = true, .edits = true },
+                  { "UserPromptSubmit", MOMENT_NEW_TURN } },
+      .replies = &claude_replies,
+      .local_files = { ".claude", ".mcp.json" },
+      .tools = "Bash Monitor",
+      .closed_tools = "PowerShell",
+      .start_variable = "CLAUDE_PROJECT_DIR",
+      .session_variable = "CLAUDE_CODE_SESSION_ID",
+      .can_skip_prompts = true,
+      .can_ask = true,
+      .keeps_cwd = true,
+      .uses_login_shell = true,
+      .is_claude = true,
+      .timeout = 120 },
 
-static json_t *reply_gemini(json_t *input, enum decision decision, const char *reason)
-{
-    return json_pack("{ss* ss* s{ss sO}}", "decision", decision == DECISION_ASK ? "ask" : NULL, "systemMessage", reason,
-                     "hookSpecificOutput", "hookEventName", "BeforeTool", "tool_input", input);
-}
+    /* Codex trusts an entry by its text and its place, so that for commands never changes. */
+    { .name = "codex",
+      .title = "Codex",
+      .notes = "stile has no log or undo in Codex's own sandbox, so start Codex with --sandbox danger-full-access.\n"
+               "A shell that the model names for a command is then NOT SANDBOXED. To cover that too, run all of Codex\n"
+               "under `stile run`, as agents.md in stile's docs shows.\n" RULES_DO_NOT_MATCH,
+      .variable = "CODEX_HOME",
+      .folder = ".codex",
+      .file = "hooks.json",
+      .user_settings = { "config.toml" },
+      .project_settings = { ".codex/hooks.json", ".codex/config.toml" },
+      .system_settings = { "/etc/codex/hooks.json", "/etc/codex/config.toml", "/etc/codex/requirements.toml" },
+      .off_switches = { { NULL, "\nhooks = false", ALL_HOOKS_OFF },
+                        { NULL, "features.hooks = false", ALL_HOOKS_OFF },
+                        { NULL, "allow_managed_hooks_only = true", ONLY_MANAGED } },
+      .events = { { "PreToolUse", MOMENT_BEFORE, .shell = true },
+                  { "PreToolUse", MOMENT_BEFORE, .edits = true },
+                  { "PostToolUse", MOMENT_AFTER, .shell = true, .edits = true } },
+      .replies = &codex_replies,
+      .local_files = { ".codex" },
+      .reads_parents = true,
+      .tools = "Bash",
+      .starts_hook_there = true,
+      .uses_login_shell = true,
+      .needs_trust = true },
 
-/* With any other decision, or none, Codex drops the reply and runs the command as the model wrote it. */
-static json_t *reply_codex(json_t *input, enum decision decision, const char *reason)
-{
-    if (decision == DECISION_ASK)
-        return NULL;
-    return reply_claude(input, DECISION_ALLOW, reason);
-}
+    { .name = "copilot",
+      .title = "Copilot CLI",
+      .notes = RULES_DO_NOT_MATCH,
+      .variable = "COPILOT_HOME",
+      .folder = ".copilot",
+      .file = "hooks/stile.json",
+      .user_settings = { "settings.json" },
+      .project_settings = { ".github/copilot/settings.json", ".github/copilot/settings.local.json" },
+      .off_switches = { { "disableAllHooks", "true", ALL_HOOKS_OFF },
+                        { "allowManagedHooksOnly", "true", ONLY_MANAGED } },
+      .layout = LAYOUT_COPILOT,
+      .has_version = true,
+      .hook_seconds = 60,
+      .events = { { "preToolUse", MOMENT_BEFORE },
+                  { "permissionRequest", MOMENT_GATE },
+                  { "postToolUse", MOMENT_AFTER },
+                  { "postToolUseFailure", MOMENT_AFTER },
+                  { "userPromptSubmitted", MOMENT_NEW_TURN } },
+      .order = HOOKS_CHAINED,
+      .replies = &copilot_replies,
+      .local_files = { ".github/hooks", ".github/copilot", ".claude" },
+      .tools = "bash",
+      .closed_tools = "powershell",
+      .start_variable = "COPILOT_PROJECT_DIR",
+      .spares_readers = true,
+      .can_skip_prompts = true,
+      .can_ask = true },
 
-static json_t *reply_flat(json_t *input, enum decision decision, const char *reason)
-{
-    (void)reason;
-    if (decision == DECISION_ASK)
-        return NULL;
-    return json_pack("{ss sO}", "permission", "allow", "updated_input", input);
-}
+    { .name = "cursor",
+      .title = "Cursor",
+      .notes = RULES_DO_NOT_MATCH "\nLeave its own sandbox off.",
+      .folder = ".cursor",
+      .file = "hooks.json",
+      .layout = LAYOUT_CURSOR,
+      .has_version = true,
+      .read_by_cursor = true,
+      .events = { { "preToolUse", MOMENT_BEFORE, .shell = true, .edits = true },
+                  { "beforeShellExecution", MOMENT_GATE },
+                  { "postToolUse", MOMENT_AFTER, .shell = true, .edits = true },
+                  { "postToolUseFailure", MOMENT_AFTER, .edits = true } },
+      .order = HOOKS_FIRST_WINS,
+      .replies = &cursor_replies,
+      .local_files = { ".cursor", ".claude" },
+      .tools = "Shell",
+      .keeps_cwd = true,
+      .uses_login_shell = true,
+      .timeout = 30 },
 
-static const struct agent agents[] = {
-    { "claude", "Claude Code", "CLAUDE_CONFIG_DIR", ".claude", "settings.json", .event = "PreToolUse",
-      .matcher = "Bash|Monitor", .read_by_cursor = true,
-      .notes =
-          "Claude Code now sees each command as `stile run ...`, so it prompts for more of them, even for ls.\n"
-          "stile applies the Bash rules in its settings files to the real command; rules from options or a server,\n"
-          "and approvals for one session, no longer match. To rely on the sandbox, not on prompts, allow Bash.\n"
-          "Its Read and Edit rules no longer stop a command such as `cat .env`: put those paths under\n"
-          "filesystem.hide or filesystem.readOnly in stile's settings.\n"
-          "Leave Claude Code's own sandbox off.",
-      .local_files = { ".claude", ".mcp.json" }, .tools = "Bash Monitor", .start_variable = "CLAUDE_PROJECT_DIR",
-      .can_ask = true, .keeps_cwd = true, .uses_login_shell = true, .has_claude_rules = true, .timeout = 120,
-      .reply = reply_claude },
-    { "codex", "Codex", "CODEX_HOME", ".codex", "hooks.json", .event = "PreToolUse", .matcher = "^Bash$",
-      .notes = "NOT ACTIVE YET: Codex skips a hook until you trust it. Start Codex, and trust it under /hooks.\n"
-               "stile has no log or undo in Codex's own sandbox, so start Codex with --sandbox danger-full-access.\n"
-               "Its edit tool, and a shell that the model names for a command, are then NOT SANDBOXED. To cover them,\n"
-               "run all of Codex under `stile run`, as agents.md in its docs shows.\n"
-               "Codex takes a rewritten command only with the decision \"allow\", and its own rules and prompts for\n"
-               "certain commands no longer match, as it sees each one as `stile run ...`.",
-      .local_files = { ".codex" }, .reads_parents = true, .tools = "Bash", .starts_hook_there = true,
-      .uses_login_shell = true, .reply = reply_codex },
-    { "gemini", "Gemini CLI", "GEMINI_CLI_HOME", ".gemini", "settings.json", .variable_is_home = true,
-      .event = "BeforeTool", .matcher = "^run_shell_command$",
-      .notes = "Gemini CLI runs no hook in a folder that you have not trusted, nor for an editor (--acp). Commands\n"
-               "there are NOT SANDBOXED.\n"
-               "Gemini CLI still prompts, but sees each command as `stile run ...`: its rules for certain commands no\n"
-               "longer match, and to always allow stile is to allow them all.",
-      .local_files = { ".gemini" }, .reads_parents = true, .loads_env_file = true, .tools = "run_shell_command",
-      .start_variable = "GEMINI_PROJECT_DIR", .can_ask = true, .asks_on_terminal = true, .distrusts_seen_flags = true,
-      .timeout = 300, .reply = reply_gemini },
-    { "cursor", "Cursor", NULL, ".cursor", "hooks.json", .layout = LAYOUT_FLAT, .event = "preToolUse",
-      .matcher = "^Shell$", .read_by_cursor = true,
-      .notes = "The hook answers Cursor with the permission \"allow\", and Cursor's own rules and prompts for certain\n"
-               "commands no longer match, as it sees each one as `stile run ...`.\n"
-               "Leave Cursor's own sandbox off.",
-      .local_files = { ".cursor", ".claude" }, .tools = "Shell", .keeps_cwd = true, .uses_login_shell = true,
-      .timeout = 30, .reply = reply_flat },
-    { "opencode", "opencode", "XDG_CONFIG_HOME", ".config", "opencode/plugins/stile.js", .layout = LAYOUT_PLUGIN,
-      .notes = "opencode sees each command as `stile run ...`, so its permission rules and prompts for certain\n"
-               "commands no longer match; a rule for all of bash still does.",
-      .local_files = { ".opencode", "opencode.json", "opencode.jsonc" }, .reads_parents = true, .tools = "bash",
-      .uses_login_shell = true, .timeout = 120, .reply = reply_flat },
+    { .name = "gemini",
+      .title = "Gemini CLI",
+      .notes = "It runs no hook in a folder that you have not trusted, nor for an editor (--acp). Its commands are\n"
+               "refused there, and its edits are not checked.\n" RULES_DO_NOT_MATCH,
+      .variable = "GEMINI_CLI_HOME",
+      .in_variable = ".gemini",
+      .folder = ".gemini",
+      .file = "settings.json",
+      .project_settings = { ".gemini/settings.json" },
+      .system_settings = { "/etc/gemini-cli/settings.json" },
+      .added_folders_key = "context.includeDirectories",
+      .off_switches = { { "hooksConfig.enabled", "false", ALL_HOOKS_OFF },
+                        { "hooksConfig.disabled", " hook gemini", "switches stile's hook off" } },
+      .events = { { "BeforeTool", MOMENT_BEFORE, .shell = true, .edits = true },
+                  { "AfterTool", MOMENT_AFTER, .shell = true, .edits = true },
+                  { "BeforeAgent", MOMENT_NEW_TURN } },
+      .order = HOOKS_CHAINED,
+      .replies = &gemini_replies,
+      .local_files = { ".gemini" },
+      .reads_parents = true,
+      .loads_env_file = true,
+      .tools = "run_shell_command",
+      .start_variable = "GEMINI_PROJECT_DIR",
+      .asks_on_terminal = true,
+      .distrusts_seen_flags = true,
+      .spares_readers = true,
+      .has_policy_file = true,
+      .can_skip_prompts = true,
+      .can_ask = true,
+      .timeout = 300 },
+
+    /* The plugin sends these events. */
+    { .name = "opencode",
+      .title = "opencode",
+      .notes = "Its own rules and prompts still see each command as the model wrote it.\n"
+               "A command that you type after ! runs in the sandbox too. With --pure, nothing is sandboxed.",
+      .variable = "XDG_CONFIG_HOME",
+      .in_variable = "opencode",
+      .folder = ".config/opencode",
+      .file = "plugins/stile.js",
+      .layout = LAYOUT_PLUGIN,
+      .events = { { "before", MOMENT_BEFORE }, { "after", MOMENT_AFTER }, { "prompt", MOMENT_NEW_TURN } },
+      .order = HOOKS_CHAINED,
+      .replies = &opencode_replies,
+      .local_files = { ".opencode", "opencode.json", "opencode.jsonc" },
+      .reads_parents = true,
+      .tools = "bash",
+      .session_variable = "STILE_TASK",
+      .uses_login_shell = true,
+      .timeout = 120 },
+
+    { .name = "trae",
+      .title = "Trae",
+      .notes = "NOT ACTIVE until hooks are on under Settings > Hooks, and are set to run locally, not in its sandbox.\n"
+               "The hook answers with \"allow\", so Trae prompts only where commands are set to run by "
+               "hand.\n" RULES_DO_NOT_MATCH,
+      .folder = ".trae",
+      .other_folder = ".trae-cn",
+      .file = "hooks.json",
+      .project_settings = { ".trae/hooks.json" },
+      .has_version = true,
+      .hook_seconds = 60,
+      .events = { { "PreToolUse", MOMENT_BEFORE, .shell = true, .edits = true },
+                  { "PostToolUse", MOMENT_AFTER, .shell = true, .edits = true },
+                  { "UserPromptSubmit", MOMENT_NEW_TURN } },
+      .replies = &trae_replies,
+      .local_files = { ".trae", ".claude" },
+      .tools = "RunCommand",
+      .start_variable = "TRAE_PROJECT_DIR",
+      .may_hide_rewrite = true,
+      .can_ask = true,
+      .keeps_cwd = true,
+      .uses_login_shell = true },
+    { 0 },
 };
 
 int find_agent(const char *name, const struct agent **ret, struct error *error)
 {
     auto_buf known = { 0 };
 
-    for (size_t i = 0; i < COUNT(agents); i++) {
-        if (text_equal(agents[i].name, name)) {
-            *ret = &agents[i];
+    for (const struct agent *agent = agents; agent->name; agent++) {
+        if (text_equal(agent->name, name)) {
+            *ret = agent;
             return 0;
         }
-        buf_printf(&known, "%s%s", i ? ", " : "", agents[i].name);
+        buf_printf(&known, "%s%s", known.length ? ", " : "", agent->name);
     }
     return fail(error, -EINVAL, "unknown agent \"%.80s\"; there are hooks for %s", name, buf_text(&known));
 }
 
-char *agent_settings_path(const struct agent *agent, const char *home)
+char *agent_folder(const struct agent *agent, const char *home)
 {
-    const char *named = NULL;
+    const char *named = agent->variable ? getenv(agent->variable) : NULL;
 
-    if (agent->variable)
-        named = getenv(agent->variable);
-    if (named && *named && !agent->variable_is_home)
-        return format_text("%s/%s", named, agent->file);
-    return format_text("%s/%s/%s", named && *named ? named : home, agent->folder, agent->file);
+    if (!named || !*named)
+        return path_join(home, agent->folder);
+    if (agent->in_variable)
+        return path_join(named, agent->in_variable);
+    return strdup(named);
+}
+
+int agent_list_folders(const struct agent *agent, const struct world *world, struct strv *folders)
+{
+    auto_free char *usual = agent_folder(agent, world->home);
+    auto_free char *other = agent->other_folder ? path_join(world->home, agent->other_folder) : NULL;
+    bool has_other = other && world->kind(other) != FILE_ABSENT;
+
+    if (!usual || (has_other && strv_add(folders, other) < 0))
+        return -ENOMEM;
+    if (has_other && world->kind(usual) == FILE_ABSENT)
+        return 0;
+    return strv_add(folders, usual);
 }

@@ -1,49 +1,94 @@
-/* The table of coding agents, and how each one's hook speaks. */
+/* The table of coding agents: where each keeps its settings, and what its hooks are told and can do. */
 #pragma once
 
+#include "app/hook/replies.h"
 #include "base/error.h"
-#include "base/json.h"
+#include "policy/world.h"
 
-enum decision {
-    DECISION_ASK,   /* the agent asks its user first */
-    DECISION_LEAVE, /* the agent's own rules decide */
-    DECISION_ALLOW, /* one of the user's own rules allows it */
+enum moment {
+    MOMENT_OTHER,
+    MOMENT_BEFORE, /* a tool */
+    MOMENT_GATE,   /* between the last rewrite of a command and its start */
+    MOMENT_AFTER,
+    MOMENT_NEW_TURN,
+};
+
+/* An event that the hook is installed for. */
+struct subscription {
+    const char *event;
+    enum moment moment;
+    bool shell, edits; /* the tools that its matcher names; it has none without either */
 };
 
 enum layout {
-    LAYOUT_GROUPS, /* hooks.EVENT[].hooks[] */
-    LAYOUT_FLAT,   /* hooks.EVENT[] */
-    LAYOUT_PLUGIN, /* a file of stile's own */
+    LAYOUT_GROUPS,  /* hooks.EVENT[].hooks[] */
+    LAYOUT_CURSOR,  /* hooks.EVENT[] */
+    LAYOUT_COPILOT, /* the same, with other keys */
+    LAYOUT_PLUGIN,  /* no entries, only generated files */
 };
 
+/* What comes of two hooks that both rewrite a command. */
+enum hook_order {
+    HOOKS_RACE,       /* either may win */
+    HOOKS_FIRST_WINS, /* by the order of the list */
+    HOOKS_CHAINED,    /* each gets what the one before has made */
+};
+
+/* A setting that keeps the hook from working. */
+struct off_switch {
+    const char *key;    /* dotted; NULL in a file that is not JSON */
+    const char *value;  /* part of the text of its value, or of that file */
+    const char *effect; /* a clause */
+};
+
+/* Each list ends at its first empty member. */
 struct agent {
     const char *name, *title;
+    const char *notes; /* lines for whoever installs the hook */
 
-    /* Its settings are `file` in the folder that `variable` names, else in `folder` of the home folder. */
-    const char *variable, *folder, *file;
-    bool variable_is_home; /* `folder` lies in what the variable names */
+    /* Its folder is `in_variable` of what `variable` names, else `folder` of the home folder. */
+    const char *variable, *in_variable, *folder;
+    const char *other_folder; /* that of another edition */
+
+    /* A name that ends in a slash stands for the JSON files in that folder. */
+    const char *file; /* that holds the hook */
+    const char *user_settings[3], *project_settings[6], *system_settings[5];
+    const char *added_folders_key;
+    struct off_switch off_switches[4];
+
     enum layout layout;
-    const char *event, *matcher;
+    bool has_version;    /* the file says that it is of version 1 */
+    int hook_seconds;    /* to be given, where its own time-out is not above the hook's */
     bool read_by_cursor; /* which may append a here-document to the hook's command */
-    const char *notes;   /* lines for whoever installs the hook */
+    struct subscription events[6];
+    enum hook_order order;
+    const struct replies *replies;
 
-    const char *local_files[4]; /* its settings in the folder that it was started in; ended by NULL */
+    const char *local_files[4]; /* its settings in the folder that it was started in */
     bool reads_parents;         /* and in those above, up to the project's top */
     bool loads_env_file;        /* the nearest `.env`, into its own environment and that of its hooks and shells */
 
-    const char *tools;          /* those that run a shell line, separated by spaces */
-    const char *start_variable; /* names the folder that it was started in */
-    bool starts_hook_there;     /* the hook's own working directory is that folder */
-    bool asks_on_terminal;      /* without one, it waits for an answer for ever */
-    bool distrusts_seen_flags;  /* those in any output so far, where -c is common */
-    bool can_ask, keeps_cwd, uses_login_shell, has_claude_rules;
+    const char *tools;            /* those that run a shell line, separated by spaces */
+    const char *closed_tools;     /* those that run one where stile cannot follow; or NULL */
+    const char *start_variable;   /* names the folder that it was started in */
+    const char *session_variable; /* tells its shell script the conversation; NULL if it has none */
+    bool starts_hook_there;       /* the hook's own working directory is that folder */
+    bool asks_on_terminal;        /* without one, it waits for an answer for ever */
+    bool distrusts_seen_flags;    /* those in any output so far, where -c is common */
+    bool may_hide_rewrite;        /* the event after a command may show it as the model wrote it */
+    bool spares_readers;          /* it has no prompt for a plain `ls`, which the hook has to restore */
+    bool has_policy_file;         /* which spares `stile run --unprompted` the prompt */
+    bool can_skip_prompts, can_ask, keeps_cwd, uses_login_shell, needs_trust, is_claude;
     double timeout; /* seconds that it gives a command by default; 0 for no limit */
-
-    /* What the hook prints to have the tool called with `input`. `reason` is NULL unless the user is asked. */
-    json_t *(*reply)(json_t *input, enum decision decision, const char *reason);
 };
+
+/* Ended by a row without a name. */
+extern const struct agent agents[];
 
 int find_agent(const char *name, const struct agent **ret, struct error *error);
 
-/* The file that holds its hook, newly allocated, or NULL. */
-char *agent_settings_path(const struct agent *agent, const char *home);
+/* The folder of its user's settings, newly allocated, or NULL. */
+char *agent_folder(const struct agent *agent, const char *home);
+
+/* Appends that folder, or those of the editions that the user has. */
+int agent_list_folders(const struct agent *agent, const struct world *world, struct strv *folders);

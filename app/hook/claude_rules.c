@@ -1,22 +1,15 @@
 #include "app/hook/claude_rules.h"
 
-#include <fcntl.h>
 #include <fnmatch.h>
 
-#include "base/io.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "policy/risk/risk.h"
-#include "policy/settings/file.h"
 
 /* The permission modes in which an allow rule is the last word. In `auto`, Claude Code sets the broad ones aside. */
 #define RULED_MODES "default acceptEdits dontAsk bypassPermissions"
 
-static const char *const managed_folders[] = { "/etc/claude-code", "/Library/Application Support/ClaudeCode" };
-
 struct rules {
     struct strv deny, ask, allow; /* what stands between the brackets of Bash(...) */
-    bool only_managed;
 };
 
 static void rules_free(struct rules *rules)
@@ -42,73 +35,22 @@ static int add_rules(struct strv *patterns, const json_t *root, const char *kind
     return 0;
 }
 
-/* Takes over `path`. */
-static int load(struct rules *rules, char *path, bool may_allow, struct error *error)
+static int load(struct rules *rules, const struct agent_settings *settings, struct error *error)
 {
-    auto_free char *name = path;
-    auto_json *root = NULL;
-    auto_buf text = { 0 };
-    int r;
+    bool only_managed = false;
 
-    if (!name)
-        return fail_with_cause(error, -ENOMEM, "cannot read the permission rules");
-    r = read_file_at(AT_FDCWD, name, MAX_SETTINGS_SIZE, &text);
-    if (r == -ENOENT || r == -ENOTDIR)
-        return 0;
-    if (r < 0)
-        return fail_with_cause(error, r, "cannot read the permission rules in %s", name);
-    r = settings_parse(&(struct settings_file){ name, buf_text(&text), text.length }, &root, error);
-    if (r < 0)
-        return r;
-    if (add_rules(&rules->deny, root, "deny") < 0 || add_rules(&rules->ask, root, "ask") < 0 ||
-        (may_allow && add_rules(&rules->allow, root, "allow") < 0))
-        return fail_with_cause(error, -ENOMEM, "cannot read the permission rules in %s", name);
-    rules->only_managed |= json_is_true(json_object_get(root, "allowManagedPermissionRulesOnly"));
+    for (const struct agent_file *file = settings->files; file < settings->files + settings->count; file++) {
+        /* Only Claude Code knows whether its user trusts what has come with a clone. */
+        bool may_allow = file->owner == OWNER_ADMINISTRATOR || (file->owner == OWNER_USER && !only_managed);
+
+        if (!file->root)
+            return fail(error, -EINVAL, "%s", file->failure);
+        if (add_rules(&rules->deny, file->root, "deny") < 0 || add_rules(&rules->ask, file->root, "ask") < 0 ||
+            (may_allow && add_rules(&rules->allow, file->root, "allow") < 0))
+            return fail_with_cause(error, -ENOMEM, "cannot read the permission rules in %s", file->path);
+        only_managed |= json_is_true(json_object_get(file->root, "allowManagedPermissionRulesOnly"));
+    }
     return 0;
-}
-
-static int load_folder(struct rules *rules, const char *folder, bool is_own, struct error *error)
-{
-    /* The shared file comes with a clone, and only Claude Code knows whether its user trusts that. */
-    int r = load(rules, path_join(folder, ".claude/settings.json"), false, error);
-
-    if (r < 0)
-        return r;
-    return load(rules, path_join(folder, ".claude/settings.local.json"), is_own && !rules->only_managed, error);
-}
-
-static int load_managed(struct rules *rules, const char *folder, struct error *error)
-{
-    auto_free char *parts = path_join(folder, "managed-settings.d");
-    auto_strv names = { 0 };
-    int r = -ENOMEM;
-
-    if (parts)
-        r = list_folder_at(AT_FDCWD, parts, &names);
-    if (r < 0 && r != -ENOENT && r != -ENOTDIR)
-        return fail_with_cause(error, r, "cannot list the permission rules in %s", folder);
-    r = load(rules, path_join(folder, "managed-settings.json"), true, error);
-    for (size_t i = 0; r == 0 && i < names.count; i++)
-        if (*names.items[i] != '.' && ends_with(names.items[i], ".json"))
-            r = load(rules, path_join(parts, names.items[i]), true, error);
-    return r;
-}
-
-static int load_all(struct rules *rules, const struct tool_call *call, const char *home, struct error *error)
-{
-    const char *start = getenv(call->agent->start_variable);
-    int r = 0;
-
-    for (size_t i = 0; r == 0 && i < COUNT(managed_folders); i++)
-        r = load_managed(rules, managed_folders[i], error);
-    if (r == 0)
-        r = load(rules, agent_settings_path(call->agent, home), !rules->only_managed, error);
-    /* Only at a project's top is .claude out of every run's reach. */
-    for (size_t i = 0; r == 0 && i < call->projects.count; i++)
-        r = load_folder(rules, call->projects.items[i], true, error);
-    if (r != 0 || !start || strv_contains(&call->projects, start))
-        return r;
-    return load_folder(rules, start, false, error);
 }
 
 /* `*` is the only wildcard. At the end, after a space or a colon, it stands for any further words, or none. */
@@ -169,18 +111,18 @@ static bool covers_all(const struct strv *patterns, const struct line *line)
     return line->count && !line->obstacle;
 }
 
-int claude_rules_judge(const struct tool_call *call, const char *home, const struct line *line, enum decision *ret,
-                       struct buf *why, struct error *error)
+int claude_rules_judge(const struct tool_call *call, const struct agent_settings *settings, const struct line *line,
+                       enum decision *ret, struct buf *why, struct error *error)
 {
     CLEANUP(rules_free) struct rules rules = { 0 };
     const char *mode = json_text(call->event, "permission_mode"), *rule;
-    int r = load_all(&rules, call, home, error);
+    int r = load(&rules, settings, error);
 
     if (r < 0)
         return r;
-    if ((rule = match_anywhere(&rules.deny, call->line, line)))
+    if ((rule = match_anywhere(&rules.deny, call->line.text, line)))
         return fail(error, -EPERM, "the user's permission rule Bash(%s) denies this command", rule);
-    if ((rule = match_anywhere(&rules.ask, call->line, line))) {
+    if ((rule = match_anywhere(&rules.ask, call->line.text, line))) {
         buf_printf(why, "your rule Bash(%s) asks about this command", rule);
         *ret = DECISION_ASK;
     } else if (covers_all(&rules.allow, line) && (!*mode || word_in_list(mode, RULED_MODES))) {

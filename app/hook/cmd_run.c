@@ -1,12 +1,13 @@
 /* stile run --agent. */
 #include <fcntl.h>
 
-#include "app/hook/agent.h"
 #include "app/hook/commands.h"
+#include "app/hook/open_calls.h"
 #include "app/options/requests.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "supervisor/run/run_main.h"
+#include "supervisor/setup/host_world.h"
 
 static int read_ask_within(const char *value, int64_t *ret_deadline, struct error *error)
 {
@@ -33,6 +34,32 @@ static int read_cwd_fd(const char *value, int *ret, struct error *error)
     return 0;
 }
 
+/* Where the hook is off, the model could write --unprompted itself. */
+static int start_call(const struct agent *agent, const struct run_request *request, const struct arguments *arguments,
+                      struct error *error)
+{
+    const struct model_line line = { .text = (char *)request->line, .outside = request->outside };
+    const char *key = text_or(option_value(arguments, "call"), "");
+    bool is_unprompted = option_value(arguments, "unprompted");
+    auto_conversation(conversation);
+    auto_world world = { 0 };
+    int r;
+
+    if (!is_unprompted && !agent->may_hide_rewrite)
+        return 0;
+    r = host_world(&world, error);
+    if (r < 0)
+        return r;
+    r = conversation_open(&conversation, agent, request->task.name, &world, error);
+    if (r < 0)
+        return r;
+    if (is_unprompted && !open_call_is_unprompted(&conversation, key, &line))
+        return fail(error, -EPERM, "the hook has not let this command pass; send the plain command");
+    if (is_call_key(key))
+        call_mark_started(conversation.folder, key);
+    return 0;
+}
+
 static int read_request(struct run_request *request, struct setup_options *options, const struct arguments *arguments,
                         struct error *error)
 {
@@ -50,6 +77,9 @@ static int read_request(struct run_request *request, struct setup_options *optio
     request->setup.agent_loads_env_file = agent->loads_env_file;
     request->task.agent = agent->name;
     request->approval = option_value(arguments, "approval");
+    r = start_call(agent, request, arguments, error);
+    if (r < 0)
+        return r;
     r = read_cwd_fd(option_value(arguments, "cwd-fd"), &request->cwd_fd, error);
     if (r < 0)
         return r;

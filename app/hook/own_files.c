@@ -40,12 +40,12 @@ static int add_if_exposed(const struct setup *setup, const char *folder, const c
 /* They may be kept in ~/.local/share, or be linked into the project from a repository of dotfiles. */
 static int add_user_files(const struct agent *agent, const struct setup *setup, struct strv *paths)
 {
-    auto_free char *file = agent_settings_path(agent, setup->world.home);
-    auto_free char *folder = file ? path_parent(file) : NULL;
+    auto_free char *folder = agent_folder(agent, setup->world.home);
+    auto_free char *file = folder ? path_join(folder, agent->file) : NULL;
     const char *base = text_or(setup->world.cwd, "/");
     int r;
 
-    if (!folder)
+    if (!file)
         return -ENOMEM;
     r = add_if_exposed(setup, base, folder, paths);
     if (r < 0)
@@ -82,13 +82,15 @@ static int add_env_files(const struct setup *setup, const char *start, struct st
     return r;
 }
 
-int list_exposed_files(const struct tool_call *call, const struct setup *setup, struct strv *paths)
+int list_exposed_files(const struct conversation *conversation, const struct setup *setup, struct strv *paths)
 {
-    int r = add_user_files(call->agent, setup, paths);
+    const struct agent *agent = conversation->agent;
+    const struct strv *starts = &conversation->starts;
+    int r = add_user_files(agent, setup, paths);
 
-    for (size_t i = 0; r == 0 && i < call->starts.count; i++)
-        r = add_local_files(call->agent, setup, call->starts.items[i], paths);
-    for (size_t i = 0; r == 0 && call->agent->loads_env_file && i < call->starts.count; i++)
-        r = add_env_files(setup, call->starts.items[i], paths);
+    for (size_t i = 0; r == 0 && i < starts->count; i++)
+        r = add_local_files(agent, setup, starts->items[i], paths);
+    for (size_t i = 0; r == 0 && agent->loads_env_file && i < starts->count; i++)
+        r = add_env_files(setup, starts->items[i], paths);
     return r;
 }

@@ -1,7 +1,17 @@
-/* Turns an agent's shell line into one that runs it under stile, and says what the user is to be asked first. */
+/* Turns an agent's shell line into one that runs it under stile. */
 #pragma once
 
-#include "app/hook/tool_call.h"
+#include "app/hook/agent_setup.h"
+#include "app/hook/verdict_ahead.h"
 
-/* The reply for the agent. Any failure means that the command is to be blocked. */
-int rewrite_tool_call(const struct tool_call *call, json_t **ret, struct error *error);
+/* A shell call, with what the hook has made of it. */
+struct judged_call {
+    const struct tool_call *call;
+    const struct conversation *conversation;
+    struct agent_setup loaded;
+    struct plan plan;
+    struct verdict_ahead verdict;
+    struct call_key key;
+};
+
+int rewrite_command(struct buf *out, const struct judged_call *judged);

@@ -1,28 +1,41 @@
-/* An agent's call of its shell tool, as its hook is told of it. */
+/* An event of an agent, as its hook is told of it: mostly a call of a tool. */
 #pragma once
 
 #include "app/hook/agent.h"
+#include "app/hook/model_line.h"
 #include "policy/world.h"
+
+enum tool_kind { TOOL_OTHER, TOOL_SHELL, TOOL_EDIT, TOOL_CLOSED };
 
 struct tool_call {
     const struct agent *agent;
     json_t *event;
-    json_t *input;        /* the tool's, within `event` */
-    char *line;           /* what is to run, without the `stile run` that the model may have put around it */
-    bool outside;         /* the model asks for it to run outside */
-    struct strv starts;   /* the folders that the agent was started in */
-    struct strv projects; /* of those */
-    char *cwd;            /* where the line will start, or NULL */
+    enum moment moment;
+    enum tool_kind kind;
+
+    /* Within `event`. The ids may be NULL. */
+    const char *tool, *session, *turn, *id;
+    json_t *input; /* the tool's */
+
+    char *cwd;              /* where the tool starts, or NULL */
+    struct model_line line; /* from tool_call_read_line() */
 };
 
 #define auto_tool_call CLEANUP(tool_call_free) struct tool_call
 
-/* Reads the event from `fd`. Returns 1, 0 for a call that runs no shell line, or -errno. */
-int tool_call_read(struct tool_call *call, const struct agent *agent, int fd, struct error *error);
-
-/* Fills in the line, the projects and the working directory. */
-int tool_call_settle(struct tool_call *call, const struct world *world, struct error *error);
+int tool_call_read(struct tool_call *call, const struct agent *agent, const struct world *world, int fd,
+                   struct error *error);
+int tool_call_read_line(struct tool_call *call, struct error *error);
 void tool_call_free(struct tool_call *call);
+
+/* Cursor and Trae also run the hooks of Claude Code, and follow only part of their protocol. */
+bool tool_call_is_foreign(const struct tool_call *call);
+
+/* Whether the agent hands its commands to stile's shell script, so that the hook need not rewrite them. */
+bool tool_call_has_shell_script(const struct tool_call *call);
+
+/* After a command: whether it was started at all. */
+bool tool_call_has_run(const struct tool_call *call);
 
 /* Whether a question that the hook hands to the agent is sure to reach its user. */
 bool tool_call_can_ask(const struct tool_call *call);

@@ -61,6 +61,19 @@ static char *read_pointer(const struct world *world, const char *folder, const c
     return strdup(target);
 }
 
+void locate_git_directories(const struct world *world, const char *work_tree, char **ret_own, char **ret_common)
+{
+    auto_free char *own = read_pointer(world, work_tree, ".git", "gitdir: ");
+    auto_free char *common = NULL;
+
+    *ret_own = *ret_common = NULL;
+    if (resolve_links(world, work_tree, text_or(own, ".git"), NULL, ret_own) < 0)
+        return;
+    common = read_pointer(world, *ret_own, "commondir", "");
+    if (common)
+        resolve_links(world, *ret_own, common, NULL, ret_common);
+}
+
 /* Protects `path`, and says where it leads. */
 static int close_off(const struct repository *repo, const char *folder, const char *path, char **ret_resolved)
 {

@@ -11,6 +11,9 @@
  */
 int add_git_rules(struct policy *policy, const struct world *world, const char *project, bool writable);
 
+/* The git directory of a work tree, and the one that it shares with others, or NULL. Both are newly allocated. */
+void locate_git_directories(const struct world *world, const char *work_tree, char **ret_own, char **ret_common);
+
 /* Protects the user's and the system's git configuration, and the files that those include. */
 int add_user_git_rules(struct policy *policy, const struct world *world);
 

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/paths/anchor.h"
+#include "policy/paths/pattern.h"
 #include "policy/secrets/env_files.h"
 
 #define BROWSER "a headless browser's throw-away profiles"
@@ -13,6 +14,13 @@
 #define RUST "Rust's tools and crates"
 #define CXX "C++ tools and packages"
 
+/* In ~/.local. An agent runs outside the sandbox, and calls its hooks. */
+#define AGENT_PROGRAMS                                                                                     \
+    "bin/claude bin/codex bin/copilot bin/cursor-agent bin/gemini bin/opencode "                           \
+    "lib/node_modules/@anthropic-ai/claude-code "                                                          \
+    "lib/node_modules/@github/copilot lib/node_modules/@google/gemini-cli lib/node_modules/@openai/codex " \
+    "lib/node_modules/opencode-ai"
+
 static const struct system_defaults *const systems[] = {
     [SYSTEM_LINUX] = &linux_defaults, [SYSTEM_MACOS] = &macos_defaults
 };
@@ -20,12 +28,13 @@ static const struct system_defaults *const systems[] = {
 static const struct default_place places[] = {
     { "temporary files", NULL, "TMPDIR", .subject = SUBJECT_TEMPORARY },
     { "caches", ".cache", "XDG_CACHE_HOME", STORE },
-    { "installed tools", ".local", .writable = "lib bin include", .protected_parts = "bin/env bin/env.fish" },
+    { "installed tools", ".local", .writable = "lib bin include",
+      .protected_parts = "bin/env bin/env.fish " AGENT_PROGRAMS },
     { "installed tools", NULL, "XDG_BIN_HOME" },
     { "installed tools", ".local/share", "XDG_DATA_HOME",
       .protected_parts =
           "keyrings kwalletd python_keyring applications systemd dbus-1 bash-completion fish/vendor_conf.d "
-          "fish/vendor_functions.d direnv uv/credentials",
+          "fish/vendor_functions.d direnv uv/credentials claude cursor-agent opencode/bin",
       .exceptions = "pnpm uv pipx virtualenv virtualenvs pypoetry pdm hatch mise fnm gem NuGet" },
     { BROWSER, ".config/chromium-headless", STORE },
     { BROWSER, ".config/google-chrome-headless", STORE },
@@ -93,9 +102,10 @@ static const struct default_place places[] = {
 static const struct {
     const char *why, *names;
 } protected_names[] = {
-    { "an editor's settings, which can run commands", ".trae .vscode" },
+    { "an editor's settings, which can run commands", ".idea .trae .vscode" },
     { "an agent's settings, which can switch the sandbox off",
-      ".claude .codex .cursor .gemini .mcp.json .opencode opencode.json opencode.jsonc" },
+      ".claude .codex .cursor .factory .gemini .github/copilot .github/hooks .kiro .mcp.json .opencode .qwen "
+      "opencode.json opencode.jsonc" },
     { "the project's settings for stile", ".stile.json" },
 };
 
@@ -258,6 +268,29 @@ int add_system_secrets(struct policy *policy, const struct world *world)
     return r;
 }
 
+/* Each of them is a project's top to the agent that enters it. */
+static int protect_work_trees(struct policy *policy, const char *work_trees)
+{
+    struct rule protection = { .effect = EFFECT_READ_ONLY, .origin = ORIGIN_DEFAULT };
+    int r = 0;
+
+    for (size_t i = 0; i < COUNT(protected_names); i++) {
+        protection.why = protected_names[i].why;
+        for (const char *name = protected_names[i].names; r == 0 && *name; name += strspn(name, " ")) {
+            int length = (int)strcspn(name, " ");
+            auto_buf pattern = { 0 };
+
+            pattern_quote(&pattern, work_trees);
+            buf_printf(&pattern, "/*/%.*s", length, name);
+            if (pattern.failed)
+                return -ENOMEM;
+            r = policy_add(policy, &protection, buf_text(&pattern));
+            name += length;
+        }
+    }
+    return r;
+}
+
 int add_project_rules(struct policy *policy, const struct world *world, const char *project)
 {
     struct rule grant = { EFFECT_READ_WRITE, ORIGIN_DEFAULT, SUBJECT_PROJECT, "the project" };
@@ -282,5 +315,8 @@ int add_project_rules(struct policy *policy, const struct world *world, const ch
     worktrees = path_join(claude, "worktrees");
     if (!worktrees)
         return -ENOMEM;
-    return anchor_literally(policy, &opening, worktrees);
+    r = anchor_literally(policy, &opening, worktrees);
+    if (r < 0)
+        return r;
+    return protect_work_trees(policy, worktrees);
 }

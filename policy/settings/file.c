@@ -67,7 +67,7 @@ int settings_parse(const struct settings_file *file, json_t **ret_root, struct e
         text = "{}";
         length = 2;
     }
-    root = json_loadb(text, length, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &problem);
+    root = json_loadb(text, length, JSON_DECODE_ANY | (file->may_repeat_keys ? 0 : JSON_REJECT_DUPLICATES), &problem);
     if (!root)
         return fail(error, -EINVAL, "%s:%d: %s", file->name, problem.line,
                     explain_syntax(text, (size_t)problem.position, problem.text));

@@ -12,8 +12,9 @@ struct settings_file {
     const char *name;
     const char *text; /* terminated */
     size_t length;
-    const char *project; /* set for a project's own file, which can only tighten */
-    bool only_tightens;  /* the same for another file, whose other keys are passed over in silence */
+    const char *project;  /* set for a project's own file, which can only tighten */
+    bool only_tightens;   /* the same for another file, whose other keys are passed over in silence */
+    bool may_repeat_keys; /* as another program's may, where the last counts */
 };
 
 /* Parses the file to an object. An empty file is an empty object. */

@@ -60,6 +60,10 @@ const struct key settings_keys[] = {
       .help = "How calls are trapped. auto takes ptrace where seccomp notifications cannot be had." },
     { "git", KEY_SWITCH, FIELD(git), TIGHTENS_BY_LESS,
       .help = "Let git stage, commit, branch, stash, rebase and fetch." },
+    { "hooks.noPrompts", KEY_LIST, FIELD(no_prompts),
+      .help = "Agents that rely on the sandbox in place of their prompts, and ask only stile's questions." },
+    { "hooks.harmless", KEY_LIST, FIELD(harmless_hooks),
+      .help = "An agent's other hooks that never rewrite a command, each given by its command or its file." },
     { "shell", KEY_TEXT, FIELD(shell), .help = "The shell for -c. Without it: bash, else sh." },
     { "mode", KEY_CHOICE, FIELD(mode), .choices = "local|quarantine|container",
       .help = "quarantine keeps writes outside the project in a session; container hides the host." },
@@ -71,6 +75,14 @@ const struct key settings_keys[] = {
 };
 
 _Static_assert(COUNT(settings_keys) <= MAX_SETTINGS_KEYS, "each key needs a place in `sources`");
+
+bool entries_contain(const struct entries *entries, const char *text)
+{
+    for (size_t i = 0; i < entries->count; i++)
+        if (text_equal(entries->items[i].text, text))
+            return true;
+    return false;
+}
 
 void settings_init(struct settings *settings)
 {

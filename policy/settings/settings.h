@@ -37,6 +37,8 @@ struct entries {
     size_t count;
 };
 
+bool entries_contain(const struct entries *entries, const char *text);
+
 /* Each in the order of its key's choices. */
 enum { ASK_AUTO, ASK_TTY, ASK_QUEUE, ASK_NEVER };
 enum { RISKY_SKIP, RISKY_ASK, RISKY_RUN };
@@ -57,6 +59,7 @@ struct settings {
     bool stacks, undo;
     double keep_days, keep_megabytes, keep_file_megabytes; /* of 2^20 bytes */
     bool git;
+    struct entries no_prompts, harmless_hooks;
     char *shell;
     double timeout;
     int mode;

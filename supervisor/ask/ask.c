@@ -225,7 +225,7 @@ struct answer ask(struct asker *asker, const struct question *question, struct w
 
     if (ask_is_preset(asker, question->kind))
         return answer_safely(question->choices, ANSWER_PRESET);
-    inquiry.json = json = question_to_json(question, asker->record->id);
+    inquiry.json = json = question_to_json(question, asker->record->id, &asker->task);
     if (!json)
         return answer_safely(question->choices, ANSWER_NOBODY);
     answer = find_answer(&inquiry, question);

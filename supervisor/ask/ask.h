@@ -22,6 +22,7 @@ struct asker {
     pthread_mutex_t turn; /* the control descriptor and the terminal carry one question at a time */
     atomic_bool detached;
 
+    struct task_ref task;
     bool for_agent;
     int64_t agent_deadline; /* of all questions, while the agent waits for the command */
     struct consent consent;

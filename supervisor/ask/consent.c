@@ -47,7 +47,8 @@ static json_t *ticket_subject(const struct setup *setup, const char *line, bool 
                      "outside", outside);
 }
 
-int consent_issue(const struct consent *consent, const struct setup *setup, const char *line, char token[TOKEN_SIZE])
+int consent_issue(const struct consent *consent, const struct setup *setup, const char *line,
+                  char token[RANDOM_TOKEN_SIZE])
 {
     json_t *risks = json_array();
     auto_json *ticket = NULL;

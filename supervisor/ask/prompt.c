@@ -76,21 +76,27 @@ static void add_size(struct buf *out, double bytes)
     buf_printf(out, "%.*f %s", unit > 0, bytes, units[unit]);
 }
 
-static void add_target(const struct page *page, const json_t *target)
+void prompt_describe_target(struct buf *out, const json_t *target, struct prompt_style style)
 {
     json_int_t files = json_integer_value(json_object_get(target, "files"));
+    const struct page page = { out, style };
+
+    add_bytes(out, json_object_get(target, "path"));
+    if (json_is_true(json_object_get(target, "absent"))) {
+        buf_printf(out, " (%s)", words(&page, "absent", "", ""));
+        return;
+    }
+    buf_printf(out, " (%s%lld %s, ", json_is_true(json_object_get(target, "more")) ? words(&page, "more", "", "") : "",
+               files, words(&page, files == 1 ? "file" : "files", "", ""));
+    add_size(out, json_number_value(json_object_get(target, "bytes")));
+    buf_add_char(out, ')');
+}
+
+static void add_target(const struct page *page, const json_t *target)
+{
     auto_buf text = { 0 };
 
-    add_bytes(&text, json_object_get(target, "path"));
-    if (json_is_true(json_object_get(target, "absent"))) {
-        buf_printf(&text, " (%s)", words(page, "absent", "", ""));
-    } else {
-        buf_printf(&text, " (%s%lld %s, ",
-                   json_is_true(json_object_get(target, "more")) ? words(page, "more", "", "") : "", files,
-                   words(page, files == 1 ? "file" : "files", "", ""));
-        add_size(&text, json_number_value(json_object_get(target, "bytes")));
-        buf_add_char(&text, ')');
-    }
+    prompt_describe_target(&text, target, page->style);
     add_row(page, "targets", &text);
 }
 
@@ -105,6 +111,8 @@ static void add_origin(const struct page *page, const json_t *question)
     quote_command(&command, argv.items);
     add_row(page, "argv", &command);
     add_text_row(page, "cwd", json_object_get(question, "cwd"));
+    add_text_row(page, "agent", json_object_get(question, "agent"));
+    add_text_row(page, "task", json_object_get(question, "task"));
     json_array_foreach(json_object_get(question, "chain"), i, item) {
         buf_add_text(&chain, i ? " > " : "");
         add_bytes(&chain, item);

@@ -15,3 +15,6 @@ void prompt_describe(struct buf *out, const json_t *question, struct prompt_styl
 
 /* Appends the choices with their keys, without ending the line. A choice's key is its first letter. */
 void prompt_offer(struct buf *out, const json_t *question, struct prompt_style style);
+
+/* Appends one of a question's `targets` and how much it holds, not yet escaped. */
+void prompt_describe_target(struct buf *out, const json_t *target, struct prompt_style style);

@@ -14,6 +14,8 @@ static const char *const rows[][3] = {
 
     { "label.argv", "command   ", "命令      " },
     { "label.cwd", "in        ", "目录      " },
+    { "label.agent", "agent     ", "智能体    " },
+    { "label.task", "task      ", "任务      " },
     { "label.chain", "via       ", "调用链    " },
     { "label.reason", "why       ", "原因      " },
     { "label.path", "path      ", "路径      " },

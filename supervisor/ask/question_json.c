@@ -102,7 +102,7 @@ static void add_origin(json_t *object, const struct question *question)
         json_object_set_new(object, "stack", stack_to_json(&question->stack));
 }
 
-json_t *question_to_json(const struct question *question, const char *run)
+json_t *question_to_json(const struct question *question, const char *run, const struct task_ref *task)
 {
     json_t *object;
 
@@ -117,6 +117,7 @@ json_t *question_to_json(const struct question *question, const char *run)
     if (question->pid)
         add_origin(object, question);
     json_object_set_new(object, "run", json_string(run));
+    json_object_update_new(object, json_pack("{ss* so*}", "agent", task->agent, "task", json_bytes(task->name)));
     json_object_set_new(object, "time", json_string(timestamp().text));
     return object;
 }

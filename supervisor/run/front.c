@@ -2,6 +2,7 @@
 
 #include "base/debug.h"
 #include "supervisor/run/runner.h"
+#include "supervisor/run/shell_line.h"
 
 int front_init(struct front *front, const struct run_request *request, struct error *error)
 {
@@ -67,10 +68,13 @@ void front_caution_of_risk(const struct front *front, struct question *question)
 
 int front_run_attempt(struct front *front, struct error *error)
 {
+    const struct run_request *request = front->run.request;
     struct attempt_result result = { .command = RESULT_UNKNOWN };
     int r;
 
     invariant(!front->attempt.outside || front->setup.settings.mode == MODE_LOCAL);
+    if ((request->cwd_fd || request->preamble) && shell_line_prepare(&front->attempt, &front->plan.argv) < 0)
+        return fail_with_cause(error, -ENOMEM, "cannot prepare the command");
     log_debug("run %s, attempt %u: %s, %s the sandbox", front->record.id, front->ledger.attempt, front->attempt.program,
               front->attempt.outside ? "outside" : "inside");
     front->run.shared->attempt.launch.exec_error = 0;

@@ -60,7 +60,7 @@ static void make_question(const struct front *front, struct question *question)
 {
     const struct tally *denials = &front->run.shared->denials;
 
-    question_init(question, QUESTION_RETRY, front->attempt.argv, front->setup.world.cwd);
+    question_init(question, QUESTION_RETRY, front->plan.argv.items, front->setup.world.cwd);
     buf_printf(&question->reason, "it ended with status %d", front->result.status);
     if (denials->count)
         buf_add_text(&question->reason, " after the sandbox refused it something");

@@ -1,6 +1,5 @@
 #include "supervisor/run/run_main.h"
 
-#include "base/escape.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "supervisor/platform.h"
@@ -26,32 +25,12 @@ static int load_settings(struct front *front, struct error *error)
     return platform_admit(&front->setup.settings, error);
 }
 
-/* The plan has judged the line as given. The shell gets it as one word to evaluate, and then tells its folder. */
-static int tell_cwd(struct plan *plan, int fd, struct error *error)
-{
-    char **line = &plan->argv.items[plan->argv.count - 1];
-    auto_buf wrapped = { 0 };
-
-    buf_add_text(&wrapped, "eval ");
-    quote_for_shell(&wrapped, *line);
-    buf_printf(&wrapped, " %d>&-; stile_status=$?; pwd >&%d; exit $stile_status", fd, fd);
-    if (wrapped.failed)
-        return fail_with_cause(error, -ENOMEM, "cannot read the command");
-    free(*line);
-    *line = buf_take(&wrapped);
-    return 0;
-}
-
 static int plan_command(struct front *front, struct error *error)
 {
     const struct run_request *request = front->run.request;
     struct plan *plan = &front->plan;
     int r = plan_make(plan, &front->setup, request->line, request->words, error);
 
-    if (r < 0)
-        return r;
-    if (request->cwd_fd)
-        r = tell_cwd(plan, request->cwd_fd, error);
     if (r < 0)
         return r;
     front->attempt.argv = plan->argv.items;
@@ -68,6 +47,7 @@ static int open_asker(struct front *front, struct error *error)
     int control = request->control_fd ? request->control_fd : -1;
 
     asker_open(&front->asker, &front->setup, &front->record, &front->run.shared->asking, control);
+    front->asker.task = request->task;
     if (request->setup.for_agent)
         asker_serve_agent(&front->asker, request->ask_deadline);
     if (!request->approval)
@@ -101,6 +81,8 @@ static void end_record(struct front *front)
 
     if (front->record.folder < 0)
         return;
+    if (front->result.outcome == OUTCOME_SIGNALED && runner.tell_if_stopped)
+        runner.tell_if_stopped(&front->run);
     front->log_end = run_record_end(&front->record, &front->result, front->attempt.outside, shared->unlogged_denials);
     print_log_failure(&shared->log, !run_is_audited(&front->run));
     if (runner.print_undo_notices)
@@ -122,6 +104,8 @@ static void summarize(const struct front *front)
                                      .has_timed_out = front->result.outcome == OUTCOME_TIMEOUT,
                                      .program = front->attempt.program,
                                      .exec_error = shared->attempt.launch.exec_error });
+    if (runner.point_to_other_runs)
+        runner.point_to_other_runs(&front->attempt);
 }
 
 static int run_attempts(struct front *front, struct error *error)

@@ -8,6 +8,7 @@ void attempt_free(struct attempt *attempt)
 {
     free(attempt->search_path);
     strv_free(&attempt->withheld);
+    strv_free(&attempt->shell_argv);
 }
 
 static bool is_passed_on(const char *variable, const struct entries *kept)
@@ -42,6 +43,8 @@ static void prepare_process(const void *context)
     signals_restore(&attempt->run->signals);
     if (settings->hide_secrets && !attempt->outside)
         drop_secret_variables(&settings->keep_env);
+    if (attempt->preamble)
+        setenv(PREAMBLE_VARIABLE, attempt->preamble, 1);
     if (attempt->search_path)
         setenv("PATH", attempt->search_path, 1);
     for (size_t i = 0; i < attempt->withheld.count; i++)

@@ -4,6 +4,9 @@
 #include "base/status.h"
 #include "supervisor/state/run.h"
 
+/* In the environment, the preamble stays out of the log and of `ps`. */
+#define PREAMBLE_VARIABLE "STILE_PREAMBLE"
+
 /* The front fills it in, and does not change it while the attempt lasts. */
 struct attempt {
     const struct run *run;
@@ -13,6 +16,10 @@ struct attempt {
     bool outside;
     char *search_path;    /* PATH for the command, if not stile's own */
     struct strv withheld; /* variables that the command does not get */
+
+    /* See supervisor/run/shell_line.h. */
+    struct strv shell_argv;
+    const char *preamble;
 };
 
 /* How it has ended. */

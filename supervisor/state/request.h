@@ -18,5 +18,6 @@ struct run_request {
     /* With `setup.for_agent`. */
     int64_t ask_deadline; /* of all questions */
     const char *approval; /* a token from consent_issue(), or NULL */
+    const char *preamble; /* what gives the line the agent's aliases, functions and variables; or NULL */
     int cwd_fd;           /* where the line is to write its last working directory; 0 for nowhere */
 };

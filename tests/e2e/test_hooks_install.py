@@ -33,6 +33,7 @@ def test_install_is_repeatable_and_says_what_changes(home, agent):
 @pytest.mark.parametrize("agent", AGENTS[:-1])
 def test_other_settings_are_kept(home, agent):
     home.write(FILES[agent], SETTINGS)
+    home.write(home.settings, {"hooks": {"harmless": ["audit"]}})
     home.stile("hook", "install", agent).ok()
     assert json.loads(home.read(FILES[agent]))["hooks"]["PreToolUse"][0] == THEIRS
     home.stile("hook", "uninstall", agent).ok()
@@ -61,9 +62,10 @@ def test_a_file_with_comments_gets_the_entry_to_paste(home):
     home.stile("hook", "install", "gemini").ok()
     text = home.read(FILES["gemini"])
     home.write(FILES["gemini"], "// mine\n" + text)
-    advice = home.stile("hook", "install", "gemini").err
-    assert [json.loads(advice[advice.index("{"):])] == json.loads(text)["hooks"]["BeforeTool"]
-    assert "take out the entry" in home.stile("hook", "uninstall", "gemini").err
+    advice = home.stile("hook", "install", "gemini")
+    assert json.loads(advice.out) == json.loads(text) and "add the entries above" in advice.err
+    assert "take out the entries" in home.stile("hook", "uninstall", "gemini").err
+    assert not home.exists("~/.gemini/policies/stile.toml")
 
 
 @pytest.mark.parametrize("agent, variable, name", [

@@ -2,7 +2,9 @@
  */
 #include <sys/mman.h>
 
-#include "app/hook/rewrite.h"
+#include "app/hook/answer.h"
+#include "app/hook/claude_line.h"
+#include "base/escape.h"
 #include "base/io.h"
 #include "base/os/host.h"
 #include "policy/shell/line.h"
@@ -31,7 +33,7 @@ static void check_command(const char *command, const struct tool_call *call)
     words = &line.commands[0].words;
     require(words->count >= 6 && text_equal(words->items[0], program) && text_equal(words->items[1], "run"));
     require(word_in_list(words->items[words->count - 2], "-c --command"));
-    require(text_equal(words->items[words->count - 1], call->line));
+    require(text_equal(words->items[words->count - 1], call->line.text));
     require(line.count == 1 || (call->agent->keeps_cwd && strstr(command, CWD_SUFFIX)));
 }
 
@@ -46,26 +48,36 @@ static void try_agent(const char *name, int event)
 
     require(find_agent(name, &agent, &error) == 0 && host_world(&world, &error) == 0);
     require(lseek(event, 0, SEEK_SET) == 0);
-    r = tool_call_read(&call, agent, event, &error);
+    r = tool_call_read(&call, agent, &world, event, &error);
     if (r == 0)
-        return;
-    if (r > 0)
-        r = tool_call_settle(&call, &world, &error);
-    if (r >= 0)
-        r = rewrite_tool_call(&call, &reply, &error);
+        r = answer_event(&call, &world, &reply, &error);
     if (r < 0)
-        require(*error.text && !reply);
-    else
+        require(*error.text);
+    else if (call.moment == MOMENT_BEFORE && call.kind == TOOL_SHELL && !tool_call_has_shell_script(&call))
         check_command(command_in(reply), &call);
+}
+
+/* Whatever else it is, a command that stands where Claude Code puts it comes out whole. */
+static void try_claude_line(const char *bytes, size_t length)
+{
+    auto_claude_line as_given = { 0 }, parts = { 0 };
+    auto_free char *command = strndup(bytes, length);
+    auto_buf line = { 0 };
+
+    require(command && claude_line_parse(&as_given, command) == 0);
+    buf_add_text(&line, "true && eval ");
+    quote_for_shell(&line, command);
+    buf_add_text(&line, " && pwd -P >| /tmp/cwd");
+    require(claude_line_parse(&parts, buf_text(&line)) == 0 && text_equal(buf_text(&parts.command), command));
 }
 
 void fuzz_one(const char *bytes, size_t length)
 {
-    static const char *const agents[] = { "claude", "codex", "gemini", "cursor", "opencode" };
     auto_close int event = memfd_create("event", MFD_CLOEXEC);
 
     enter_scratch_project();
     require(write_all(event, bytes, length) == 0);
-    for (size_t i = 0; i < COUNT(agents); i++)
-        try_agent(agents[i], event);
+    for (const struct agent *agent = agents; agent->name; agent++)
+        try_agent(agent->name, event);
+    try_claude_line(bytes, length);
 }

@@ -121,7 +121,7 @@ TEST(a_removal_of_everything_warns_and_cannot_be_allowlisted)
     make_risk_question(&home, setup_of(state), ARGV("rm", "-rf", ".."));
     assert_true(part.targets[0].files == 1 && part.targets[0].bytes == 5 && (part.choices & OFFER(CHOICE_ALLOWLIST)));
     assert_true(project.cautions[CAUTION_WRITABLE_ROOT] && !(project.choices & OFFER(CHOICE_ALLOWLIST)));
-    json = question_to_json(&home, "run");
+    json = question_to_json(&home, "run", &(struct task_ref){ 0 });
     assert_int_equal(question_json_choices(json), OFFER(CHOICE_SKIP) | OFFER(CHOICE_RUN));
     assert_non_null(strstr(json_text(json, "warning"), "HOME FOLDER"));
 }
@@ -147,7 +147,7 @@ TEST(consent_covers_only_what_was_shown)
     auto_consent issued = { 0 }, consent = { 0 };
     auto_question expanded, other;
     auto_risk risk = { 0 };
-    char token[TOKEN_SIZE];
+    char token[RANDOM_TOKEN_SIZE];
     struct error error;
     enum choice choice;
 

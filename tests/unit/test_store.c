@@ -201,7 +201,7 @@ TEST(a_ticket_is_good_once)
 {
     const struct world *world = &setup_of(state)->world;
     auto_json *ticket = json_pack("{ss}", "subject", "x"), *redeemed = NULL;
-    char token[TOKEN_SIZE];
+    char token[RANDOM_TOKEN_SIZE];
 
     assert_int_equal(ticket_issue(world, ticket, token), 0);
     assert_int_equal(ticket_redeem(world, "../approvals", &redeemed), -ENOENT);

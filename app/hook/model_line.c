@@ -1,0 +1,77 @@
+#include "app/hook/model_line.h"
+
+#include "base/escape.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "policy/shell/line.h"
+
+#define HOOKS_OWN_OPTIONS "--agent --project --read-only --shell --ask-within --approval --task --turn --call"
+#define HOW_TO_ASK \
+    "to ask the user to run it outside the sandbox, send as the whole command: stile run --outside -c 'LINE'"
+
+static bool calls_stile_run(const struct line_command *command)
+{
+    char *const *words = command->words.items;
+
+    return text_equal(path_name(words[0]), "stile") && words[1] && text_equal(words[1], "run") &&
+           !(words[2] && word_in_list(words[2], "--help -h"));
+}
+
+static int keep(struct model_line *line, const char *text, struct error *error)
+{
+    line->text = strdup(text);
+    if (!line->text)
+        return fail_with_cause(error, -ENOMEM, "cannot read the command");
+    return 0;
+}
+
+/* A model that has seen a rewritten command may copy it. The hook's own options in it are dropped, never believed. */
+static int unwrap_words(struct model_line *line, char *const *words, struct error *error)
+{
+    bool copied = *words && word_in_list(*words, "--agent --unprompted");
+    const char *text = NULL;
+    auto_buf quoted = { 0 };
+
+    line->was_wrapped = true;
+    for (; *words && **words == '-' && !text_equal(*words, "--"); words++) {
+        if (text_equal(*words, "--outside"))
+            line->outside = true;
+        else if (words[1] && word_in_list(*words, "-c --command"))
+            text = *++words;
+        else if (copied && text_equal(*words, "--unprompted"))
+            continue;
+        else if (copied && words[1] && word_in_list(*words, HOOKS_OWN_OPTIONS))
+            words++;
+        else
+            return fail(error, -EPERM, "only the user can give the sandbox %.80s, in stile's settings; " HOW_TO_ASK,
+                        *words);
+    }
+    words += *words && text_equal(*words, "--");
+    if (!text == !*words)
+        return fail(error, -EINVAL, "stile run takes either -c 'LINE' or -- PROGRAM [ARG...]");
+    quote_command(&quoted, words);
+    if (quoted.failed)
+        return fail_with_cause(error, -ENOMEM, "cannot read the command");
+    return keep(line, text_or(text, buf_text(&quoted)), error);
+}
+
+int model_line_read(struct model_line *line, const char *text, struct error *error)
+{
+    auto_line parsed = { 0 };
+
+    if (strlen(text) >= MAX_LINE)
+        return fail(error, -E2BIG, "a command must be shorter than 128 KiB; put it into a file, and run that");
+    if (line_parse(text, &parsed) < 0)
+        return fail_with_cause(error, -ENOMEM, "cannot read the command");
+    if (parsed.count == 1 && !parsed.obstacle && calls_stile_run(parsed.commands))
+        return unwrap_words(line, parsed.commands->words.items + 2, error);
+    for (size_t i = 0; i < parsed.count; i++)
+        if (calls_stile_run(&parsed.commands[i]) && strv_contains(&parsed.commands[i].words, "--outside"))
+            return fail(error, -EINVAL, "stile run cannot be one part of a line, nor take an expansion; " HOW_TO_ASK);
+    return keep(line, text, error);
+}
+
+void model_line_free(struct model_line *line)
+{
+    free(line->text);
+}

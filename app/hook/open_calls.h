@@ -1,0 +1,30 @@
+/*
+ * Follows a shell call from the hook before it, through its run, to the hook after it. So stile can tell whether the
+ * command has passed through it, whatever other hooks did.
+ */
+#pragma once
+
+#include "app/hook/conversation.h"
+#include "app/hook/verdict_ahead.h"
+
+/* Of the agent's time-out, questions may take this much. The rest is for the command to end, and stile to say why. */
+#define ASKING_SHARE 0.8
+
+/* Notes a call that the hook lets through. `key` stays empty for a conversation that has no id. */
+int open_call_note(const struct conversation *conversation, const struct tool_call *call,
+                   const struct verdict_ahead *verdict, struct call_key *key);
+
+/* Forgets the calls that this event shows to be over, as an agent does not tell a hook of one that its user refused. */
+void open_calls_tidy(const struct conversation *conversation, const struct tool_call *call);
+
+/* For a command that comes with no key: marks all calls as started, and returns the record of the line's, if any. */
+json_t *open_calls_start(const struct conversation *conversation, const struct model_line *line);
+
+/* Whether the call was noted for this line, as one that needs no prompt. */
+bool open_call_is_unprompted(const struct conversation *conversation, const char *key, const struct model_line *line);
+
+/* At the gate: whether the command still holds the `stile run` of a noted call. */
+bool open_call_is_intact(const struct conversation *conversation, const struct tool_call *call, bool *ret_unprompted);
+
+/* Forgets a call that is over. False if its command ran, and stile has not seen it. */
+bool open_call_close(const struct conversation *conversation, const struct tool_call *call);

@@ -1,0 +1,84 @@
+#include "app/hook/other_hooks.h"
+
+#include <regex.h>
+
+#include "app/hook/entries.h"
+#include "app/hook/generated_files.h"
+#include "base/text.h"
+#include "policy/paths/expand.h"
+
+/* It errs towards yes. */
+static bool matches_shell_tool(const struct agent *agent, const char *matcher)
+{
+    auto_free char *tools = strdup(agent->tools);
+    bool is_match = !tools;
+    regex_t pattern;
+
+    if (!*matcher || strpbrk(matcher, "*?\\,") || regcomp(&pattern, matcher, REG_EXTENDED | REG_NOSUB) != 0)
+        return true;
+    for (char *rest = tools, *tool; (tool = strsep(&rest, " "));)
+        is_match |= regexec(&pattern, tool, 0, NULL, 0) == 0;
+    regfree(&pattern);
+    return is_match;
+}
+
+/* What the first is known by, or NULL. */
+static const char *find_rival(const struct agent *agent, const struct agent_file *file, const struct entries *harmless)
+{
+    const char *event = agent->events[0].event;
+    const json_t *group, *handler;
+    size_t i, j;
+
+    if (entries_contain(harmless, file->path))
+        return NULL;
+    if (!file->root)
+        return strstr(file->text, event) ? file->path : NULL;
+    json_array_foreach(json_object_get(json_object_get(file->root, "hooks"), event), i, group) {
+        if (!matches_shell_tool(agent, json_text(group, "matcher")))
+            continue;
+        json_array_foreach(json_object_get(group, "hooks"), j, handler) {
+            const char *command = json_text(handler, "command");
+
+            if (!is_own_handler(agent, handler) && !entries_contain(harmless, command))
+                return *command ? command : file->path;
+        }
+    }
+    return NULL;
+}
+
+int refuse_rival_hooks(const struct agent *agent, const struct agent_settings *settings, const struct setup *setup,
+                       struct error *error)
+{
+    auto_free char *own_settings = settings_path(&setup->world);
+
+    for (size_t i = 0; i < settings->count; i++) {
+        const char *rival = find_rival(agent, &settings->files[i], &setup->settings.harmless_hooks);
+
+        if (rival && agent->is_claude)
+            return fail(
+                error, -EPERM,
+                "another hook in %s could take a command out of the sandbox, as %s does not name stile's script; "
+                "the user can run `stile hook install claude`, and see `stile doctor`",
+                settings->files[i].path, CLAUDE_PREFIX_VARIABLE);
+        if (rival)
+            return fail(
+                error, -EPERM,
+                "another hook in %s could take a command out of the sandbox, as %s lets either hook's rewrite win; "
+                "the user can remove it or, if it never rewrites a command, put \"%.300s\" under \"hooks.harmless\" in "
+                "%s",
+                settings->files[i].path, agent->title, rival, text_or(own_settings, "stile's settings"));
+    }
+    return 0;
+}
+
+int refuse_off_switch(const struct agent *agent, const struct agent_file *file, struct error *error)
+{
+    for (const struct off_switch *row = agent->off_switches; row->value; row++) {
+        auto_free char *value = row->key ? json_dumps(json_at(file->root, row->key), JSON_ENCODE_ANY) : NULL;
+
+        if (strstr(row->key ? text_or(value, "") : file->text, row->value))
+            return fail(error, -EPERM, "%s %s (%s); change that first", file->path, row->effect,
+                        text_or(row->key, row->value + (*row->value == '\n')));
+    }
+    return 0;
+}

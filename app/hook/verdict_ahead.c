@@ -1,0 +1,92 @@
+#include "app/hook/verdict_ahead.h"
+
+#include "base/escape.h"
+#include "supervisor/ask/consent.h"
+#include "supervisor/ask/prompt.h"
+#include "supervisor/ask/question_json.h"
+
+#define MAX_SHOWN_RISKS 5
+#define MAX_SHOWN_TARGETS 5
+#define MAX_SHOWN_COMMAND 200
+
+void verdict_ahead_free(struct verdict_ahead *verdict)
+{
+    buf_free(&verdict->why);
+}
+
+static void start_clause(struct buf *why)
+{
+    if (why->length)
+        buf_add_text(why, "; ");
+}
+
+static void add_targets(struct buf *why, const struct plan *plan, const struct risky_command *risky)
+{
+    struct risk_context context = { .setup = plan->setup, .cwd = risky->cwd, .is_unexpanded = risky->is_unexpanded };
+    auto_question question = { 0 };
+    auto_json *json = NULL;
+    const json_t *target;
+    size_t i;
+
+    question_init_risk(&question, &context, &risky->risk, risky->argv);
+    json = question_to_json(&question, "", &(struct task_ref){ 0 });
+    json_array_foreach(json_object_get(json, "targets"), i, target) {
+        if (i == MAX_SHOWN_TARGETS) {
+            buf_add_text(why, " and more");
+            break;
+        }
+        buf_add_text(why, i ? ", " : "; at stake: ");
+        prompt_describe_target(why, target, (struct prompt_style){ 0 });
+    }
+}
+
+static int list_risks(const struct plan *plan, struct consent *consent, struct buf *why)
+{
+    auto_risky_command risky = { 0 };
+    enum removal_reach warned = REACHES_LESS;
+    int r;
+
+    while ((r = plan_next_risky_command(plan, JUDGE_AHEAD, &risky)) > 0) {
+        auto_buf command = { 0 };
+
+        if (consent_add_risk(consent, &risky.risk, risky.argv, risky.reach == REACHES_HOME) < 0)
+            return -ENOMEM;
+        quote_command(&command, risky.risk.command.items);
+        if (consent->risk_count <= MAX_SHOWN_RISKS) {
+            start_clause(why);
+            buf_printf(why, "`%.*s` is high-risk: it %s", MAX_SHOWN_COMMAND, buf_text(&command), risky.risk.reason);
+            if (!risky.is_unexpanded)
+                add_targets(why, plan, &risky);
+        }
+        if (risky.reach > warned) {
+            warned = risky.reach;
+            buf_printf(why, "; %s", reach_warning(warned));
+        }
+    }
+    if (consent->risk_count > MAX_SHOWN_RISKS)
+        buf_printf(why, "; and %zu more", consent->risk_count - MAX_SHOWN_RISKS);
+    return r;
+}
+
+int verdict_ahead_add_question(struct verdict_ahead *verdict, const struct tool_call *call, const struct plan *plan)
+{
+    const struct settings *settings = &plan->setup->settings;
+    auto_consent consent = { .outside = call->line.outside && settings->mode == MODE_LOCAL };
+    bool is_allowlisted = plan->allowance == ALLOWANCE_OUTSIDE;
+    int r = 0;
+
+    if (!tool_call_can_ask(call) || settings->ask == ASK_NEVER)
+        return 0;
+    if (consent.outside || settings->risky == RISKY_ASK)
+        r = list_risks(plan, &consent, &verdict->why);
+    if (r < 0)
+        return r;
+    if (!consent.risk_count && (!consent.outside || is_allowlisted))
+        return 0;
+    if (consent.outside || is_allowlisted) {
+        start_clause(&verdict->why);
+        buf_add_text(&verdict->why, "this runs OUTSIDE the sandbox, where it can change anything that you can");
+    }
+    verdict->decision = DECISION_ASK;
+    return consent_issue(&consent, plan->setup, call->line.text, verdict->token);
+}

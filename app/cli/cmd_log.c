@@ -1,12 +1,13 @@
 /* stile log: shows, lists, verifies and prunes the logs of past runs. */
 #include "app/cli/commands.h"
+#include "app/cli/history.h"
 #include "app/cli/log_list.h"
+#include "app/cli/log_range.h"
 #include "app/cli/log_verify.h"
 #include "app/cli/log_view.h"
 #include "app/cli/log_wording.h"
 #include "app/options/requests.h"
 #include "base/output.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "store/runs/prune.h"
 #include "store/runs/runs.h"
@@ -16,93 +17,83 @@
 struct log_request {
     const struct arguments *arguments;
     const struct setup *setup;
-    int folder; /* the run's, for the actions that take one */
-    char id[RUN_ID_SIZE];
+    struct run_index *index;
+    const char *name; /* of a run, or NULL */
+    struct range_request range;
+    struct log_view *view;
 };
 
-/* As the log would spell an absolute path: with the links resolved in as much of it as still exists. */
-static char *resolve(const char *path)
+static int add_filter(const struct log_request *request, const struct given_option *option, struct error *error)
 {
-    char *real = realpath(path, NULL);
-    auto_free char *parent = NULL;
-    auto_free char *above = NULL;
-    const char *name = path_name(path);
+    int event, r = 0;
 
-    if (!real && !text_equal(path, "/"))
-        parent = path_parent(path);
-    if (parent)
-        above = resolve(parent);
-    if (!above)
-        return real;
-    if (text_equal(name, ".."))
-        path_cut_name(above);
-    if (!*name || word_in_list(name, ". .."))
-        return take_pointer(&above);
-    return path_join(above, name);
-}
-
-/* A link stands for itself, and for what it leads to. */
-static int add_path(struct strv *paths, const char *cwd, const char *text)
-{
-    auto_free char *path = path_join(text_or(cwd, "/"), text);
-    auto_free char *parent = NULL;
-    auto_free char *above = NULL;
-    int r;
-
-    if (path)
-        parent = path_parent(path);
-    if (parent)
-        above = resolve(parent);
-    if (!above)
-        return -ENOMEM;
-    r = strv_adopt(paths, resolve(path));
-    if (r < 0 || !*path_name(path))
-        return r;
-    return strv_adopt(paths, path_join(above, path_name(path)));
-}
-
-static int add_filter(const struct log_request *request, const struct given_option *option, struct log_view *view,
-                      struct error *error)
-{
-    int r = 0;
-
-    if (text_equal(option->row->name, "event")) {
-        int event = choice_index(EVENT_NAMES, option->value);
-
-        if (event < 0)
-            return fail(error, -EINVAL, "--event takes %s, not \"%.80s\"", EVENT_NAMES, option->value);
-        view->events |= 1U << event;
-    } else if (text_equal(option->row->name, "path")) {
-        r = *option->value ? add_path(&view->paths, request->setup->world.cwd, option->value) : -EINVAL;
-    }
+    if (text_equal(option->row->name, "path"))
+        r = add_given_path(&request->view->paths, request->setup, option->value);
     if (r < 0)
         return fail_with_cause(error, r, "cannot use --path \"%.200s\"", option->value);
+    if (!text_equal(option->row->name, "event"))
+        return 0;
+    event = choice_index(EVENT_NAMES, option->value);
+    if (event < 0)
+        return fail(error, -EINVAL, "--event takes %s, not \"%.80s\"", EVENT_NAMES, option->value);
+    request->view->events |= 1U << event;
     return 0;
+}
+
+static int show_range(const struct log_request *request, struct error *error)
+{
+    struct range range;
+    int r;
+
+    if (request->name)
+        return fail(error, -EINVAL, "stile log takes a run or a range, not both");
+    if (request->view->follow)
+        return fail(error, -EINVAL, "--follow takes one run, not a range");
+    r = range_resolve(request->index, &request->range, KIN_WORK_TREE, &range, error);
+    if (r < 0)
+        return r;
+    request->view->names_run = true;
+    return print_range_log(request->index, &range, request->view, error);
 }
 
 static int show(const struct log_request *request, struct error *error)
 {
-    const struct arguments *arguments = request->arguments;
-    struct log_view view = { .json = option_value(arguments, "json"), .follow = option_value(arguments, "follow") };
-    int r = 0;
+    auto_close int folder = -1;
+    char id[RUN_ID_SIZE];
 
-    for (size_t i = 0; r == 0 && i < arguments->count; i++)
-        r = add_filter(request, &arguments->options[i], &view, error);
-    if (r == 0)
-        r = print_log_view(request->folder, request->id, &view, error);
-    strv_free(&view.paths);
-    return r;
+    if (range_is_given(&request->range))
+        return show_range(request, error);
+    folder = index_find_run(request->index, request->name, id, error);
+    if (folder < 0)
+        return folder;
+    return print_log_view(folder, id, request->view, error);
 }
 
 static int list(const struct log_request *request, struct error *error)
 {
-    return list_stored_runs(request->setup, option_value(request->arguments, "all"),
-                            option_value(request->arguments, "json"), error);
+    struct range range;
+    struct list_request listing = { .index = request->index,
+                                    .range = &range,
+                                    .paths = &request->view->paths,
+                                    .json = request->view->json,
+                                    .all = option_value(request->arguments, "all") };
+    /* Whichever project a command was started in, it is the answer to who changed a file. */
+    bool is_everywhere = listing.all || (listing.paths->count && !request->range.task);
+    int r = range_resolve(request->index, &request->range, is_everywhere ? KIN_NONE : KIN_WORK_TREE, &range, error);
+
+    if (r < 0)
+        return r;
+    return list_stored_runs(&listing, error);
 }
 
 static int verify(const struct log_request *request, struct error *error)
 {
-    return print_log_check(request->folder, request->id, option_value(request->arguments, "hash"), error);
+    char id[RUN_ID_SIZE];
+    auto_close int folder = index_find_run(request->index, request->name, id, error);
+
+    if (folder < 0)
+        return folder;
+    return print_log_check(folder, id, option_value(request->arguments, "hash"), error);
 }
 
 static int prune(const struct log_request *request, struct error *error)
@@ -129,10 +120,10 @@ static const struct action {
     int (*load)(struct setup *setup, const struct setup_request *request, struct error *error);
     int (*main)(const struct log_request *request, struct error *error);
 } actions[] = {
-    { "list", "all json", false, setup_load_projects, list },
-    { "verify", "hash", true, setup_load_projects, verify },
+    { "list", "all json path project task turn since", false, setup_load_projects, list },
+    { "verify", "hash project", true, setup_load_projects, verify },
     { "prune", "", false, setup_load, prune },
-    { NULL, "json follow event path", true, setup_load_projects, show },
+    { NULL, "json follow event path project task turn since", true, setup_load_projects, show },
 };
 
 static int check_call(const struct action *action, const struct arguments *arguments, char *const *rest,
@@ -154,8 +145,12 @@ int cmd_log(const struct arguments *arguments, struct error *error)
     const struct action *action = actions;
     char *const *rest = arguments->operands;
     auto_setup setup = { 0 };
-    auto_close int folder = -1;
-    struct log_request request = { arguments, &setup };
+    auto_history(index);
+    CLEANUP(log_view_free)
+    struct log_view view = { .json = option_value(arguments, "json"), .follow = option_value(arguments, "follow") };
+    struct log_request request = {
+        .arguments = arguments, .setup = &setup, .index = &index, .range = range_from_options(arguments), .view = &view
+    };
     int r;
 
     while (action->name && !(*rest && text_equal(*rest, action->name)))
@@ -167,8 +162,11 @@ int cmd_log(const struct arguments *arguments, struct error *error)
     r = load_from_options(action->load, &setup, arguments, error);
     if (r < 0)
         return r;
-    if (action->takes_run)
-        r = request.folder = folder = store_find_run(&setup, *rest, request.id, error);
+    request.name = *rest;
+    for (size_t i = 0; r == 0 && i < arguments->count; i++)
+        r = add_filter(&request, &arguments->options[i], error);
+    if (r == 0 && action->main != prune)
+        r = index_open(&index, &setup, error);
     if (r < 0)
         return r;
     return action->main(&request, error);

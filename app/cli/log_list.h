@@ -1,7 +1,13 @@
-/* Lists the stored runs, newest first. */
+/* stile log list: a line for each stored run of a range, newest first. */
 #pragma once
 
-#include "policy/settings/setup.h"
+#include "store/runs/range.h"
 
-/* Prints a line for each run of this project, or with `all` for every run. */
-int list_stored_runs(const struct setup *setup, bool all, bool json, struct error *error);
+struct list_request {
+    struct run_index *index;
+    const struct range *range;
+    const struct strv *paths; /* only the runs that changed one of these, unless there are none */
+    bool json, all;
+};
+
+int list_stored_runs(const struct list_request *request, struct error *error);

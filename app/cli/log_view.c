@@ -36,6 +36,11 @@ static bool is_filtered(const struct log_view *view)
     return view->events || view->paths.count;
 }
 
+bool log_view_is_tree(const struct log_view *view)
+{
+    return !view->json && !view->follow && !is_filtered(view);
+}
+
 static bool names_path(const struct log_view *view, const json_t *record, const char *key)
 {
     auto_free char *path = json_to_bytes(json_object_get(record, key));
@@ -62,11 +67,19 @@ static void print_stored(const struct viewer *viewer, const struct log_reader *r
         fwrite(reader->line, 1, reader->length, stdout);
 }
 
-static void print_flat(const json_t *record)
+static int print_with_run(const struct viewer *viewer, json_t *record)
+{
+    json_object_set_new(record, "run", json_string(viewer->id));
+    return json_print(record);
+}
+
+static void print_flat(const struct viewer *viewer, const json_t *record)
 {
     const json_t *stack = json_object_get(record, "stack");
     auto_buf line = { 0 };
 
+    if (viewer->view->names_run)
+        buf_printf(&line, "%s ", viewer->id + strlen(viewer->id) - SHORT_ID_LENGTH);
     if (record_number(record, "pid"))
         buf_printf(&line, "[%lld] ", record_number(record, "pid"));
     describe_record(&line, record, NULL);
@@ -78,14 +91,22 @@ static void print_flat(const json_t *record)
     }
 }
 
+static bool is_edit(const struct viewer *viewer)
+{
+    return json_object_get(viewer->start, "tool");
+}
+
 static void print_heading(const struct viewer *viewer)
 {
+    auto_free char *task = json_to_bytes(json_object_get(viewer->start, "task"));
     auto_buf line = { 0 };
 
     describe_record(&line, viewer->start, NULL);
     buf_abbreviate(&line, MAX_HEADING);
-    print_line("run %s: %s", viewer->id, buf_text(&line));
+    print_line("%s %s: %s", is_edit(viewer) ? "edit" : "run", viewer->id, buf_text(&line));
     print_line("started %s, audit %s", json_text(viewer->start, "time"), json_text(viewer->start, "audit"));
+    if (task && !viewer->view->names_run)
+        print_line("part of task %s", task);
     putchar('\n');
 }
 
@@ -142,12 +163,14 @@ static int take_line(struct viewer *viewer, const struct log_reader *reader)
         viewer->damaged++;
     else if (!is_wanted(view, record, event))
         return 0;
+    else if (view->json && view->names_run && !verbatim)
+        return print_with_run(viewer, record);
     else if (view->json)
         print_stored(viewer, reader);
     else if (event >= 0 && viewer->tree)
         return add_to_tree(viewer, record, event);
     else if (event >= 0)
-        print_flat(record);
+        print_flat(viewer, record);
     return 0;
 }
 
@@ -176,7 +199,7 @@ int print_log_view(int folder, const char *id, const struct log_view *view, stru
 
     if (r < 0)
         return r;
-    if (!view->json && !view->follow && !is_filtered(view) && !(viewer.tree = log_tree_new()))
+    if (log_view_is_tree(view) && !(viewer.tree = log_tree_new()))
         return fail_with_cause(error, -ENOMEM, "cannot show the log of run %s", id);
     do {
         /* Asked before reading, so that the last records are not missed. */

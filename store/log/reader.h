@@ -32,6 +32,18 @@ void log_reader_seek(struct log_reader *reader, off_t offset);
 /* The current line as a new object, or NULL if it is none. */
 json_t *log_reader_record(const struct log_reader *reader);
 
+/* For log_reader_line_has(). No string can hold these, since their quotes would be escaped. */
+#define EXIT_MEMBER "\"event\":\"exit\""
+#define DENY_MEMBER "\"event\":\"deny\""
+#define HARMLESS_MEMBER "\"harmless\":true"
+#define OUTSIDE_MEMBER "\"where\":\"outside\""
+
+/* Tells a record without the cost of parsing it. */
+static inline bool log_reader_line_has(const struct log_reader *reader, const char *member)
+{
+    return memmem(reader->line, reader->length, member, strlen(member));
+}
+
 /* The integer at `key`, or 0. */
 static inline long long record_number(const json_t *record, const char *key)
 {

@@ -1,1 +1,14 @@
-store_sources += files('index.c', 'prune.c', 'pruned_runs.c', 'run_record.c', 'runs.c')
+store_sources += files(
+  'index.c',
+  'moment.c',
+  'path_keys.c',
+  'prune.c',
+  'pruned_runs.c',
+  'range.c',
+  'run_facts.c',
+  'run_record.c',
+  'runs.c',
+  'tasks.c',
+  'work_trees.c',
+)
+subdir('macos')

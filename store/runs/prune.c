@@ -8,6 +8,7 @@
 
 #include "base/io.h"
 #include "base/os/file_tree.h"
+#include "store/runs/index.h"
 #include "store/runs/pruned_runs.h"
 
 #define INTERVAL_SECONDS 600
@@ -158,6 +159,8 @@ int prune_runs(const struct setup *setup, kept_file_shedder *shed, struct pruned
         return 0;
     if (runs < 0)
         return runs;
+    /* The turns of a task keep their numbers only if the index has seen the runs that go. */
+    index_refresh(setup);
     if (flock(runs, LOCK_EX) < 0)
         return last_error();
     r = store_list_runs(runs, &names);
@@ -178,8 +181,10 @@ int prune_runs(const struct setup *setup, kept_file_shedder *shed, struct pruned
     qsort(items, pruning.count, sizeof(*items), by_end);
     r = prune_listed(&pruning);
     pruned->left = names.count - pruned->removed;
-    if (pruned->removed)
+    if (pruned->removed) {
         pruned_runs_trim(&setup->world);
+        index_refresh(setup);
+    }
     return r;
 }
 

@@ -3,10 +3,14 @@
 #include "base/io.h"
 #include "base/text.h"
 #include "store/log/reader.h"
+#include "store/runs/run_changes.h"
+#include "store/runs/run_facts.h"
 
-/* A line has `version`, `run`, and the `cwd`, `projects` and `projectIds` of the run's start. */
+/* A line has `version`, `run`, and the `cwd`, `projects`, `projectIds`, `task` and `turn` of the run's start. */
 #define LIST_VERSION 1
 #define MAX_LIST_BYTES (512 * 1024)
+#define RUN_MEMBER "\"run\":\""
+#define TASK_MEMBER "\"task\":\""
 
 int pruned_runs_add(const struct world *world, int folder, const char *id)
 {
@@ -16,11 +20,14 @@ int pruned_runs_add(const struct world *world, int folder, const char *id)
     bool is_undo = json_object_get(start, "undoes") && !json_is_true(json_object_get(start, "redo"));
 
     if (is_undo || store_run_has(folder, UNDONE_LINK) ||
-        !(store_run_has(folder, JOURNAL_FILE) || store_run_has(folder, UNRECORDED_MARK)))
+        !(store_run_has(folder, JOURNAL_FILE) || store_run_has(folder, UNRECORDED_MARK)) ||
+        run_standing_read(world, id) == RUN_UNDONE)
         return 0;
     entry =
         json_pack("{si ss sO* sO* sO*}", "version", LIST_VERSION, "run", id, "cwd", json_object_get(start, "cwd"),
                   "projects", json_object_get(start, "projects"), "projectIds", json_object_get(start, "projectIds"));
+    json_object_update_new(entry, json_pack("{sO* sO*}", "task", json_object_get(start, "task"), "turn",
+                                            json_object_get(start, "turn")));
     state = state_open_folder(world, "", false);
     fd = openat(state, PRUNED_RUNS_FILE, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0)
@@ -43,23 +50,61 @@ void pruned_runs_trim(const struct world *world)
         replace_file_at(state, PRUNED_RUNS_FILE, kept + 1, strlen(kept + 1), 0600);
 }
 
-bool pruned_runs_find(const struct setup *setup, const char *name, char id[RUN_ID_SIZE])
+static int open_list(const struct world *world)
 {
-    auto_close int state = state_open_folder(&setup->world, "", false);
-    auto_log_reader reader = { .fd = openat(state, PRUNED_RUNS_FILE, O_RDONLY | O_CLOEXEC) };
+    auto_close int state = state_open_folder(world, "", false);
+
+    return openat(state, PRUNED_RUNS_FILE, O_RDONLY | O_CLOEXEC);
+}
+
+/* Steps to the next line, and gives its run without the cost of parsing it. */
+static bool next_run(struct log_reader *reader, char id[RUN_ID_SIZE])
+{
+    while (log_reader_next(reader) > 0) {
+        const char *member = memmem(reader->line, reader->length, RUN_MEMBER, strlen(RUN_MEMBER));
+
+        if (!member || member + strlen(RUN_MEMBER) + RUN_ID_SIZE > reader->line + reader->length)
+            continue;
+        copy_text(id, RUN_ID_SIZE, member + strlen(RUN_MEMBER));
+        return true;
+    }
+    return false;
+}
+
+bool pruned_runs_find_named(const struct world *world, const char *name, char id[RUN_ID_SIZE])
+{
+    auto_log_reader reader = { .fd = open_list(world) };
+    char run[RUN_ID_SIZE];
     bool found = false;
 
-    while (log_reader_next(&reader) > 0) {
-        auto_json *entry = log_reader_record(&reader);
-        const char *run = json_text(entry, "run");
-
-        if (name && !run_is_named(run, name))
-            continue;
-        if (!name && start_belonging(entry, setup) != BELONGS_HERE)
-            continue;
-        if (!found || strcmp(run, id) > 0)
-            copy_text(id, RUN_ID_SIZE, run);
-        found = true;
-    }
+    while (next_run(&reader, run))
+        if (run_is_named(run, name) && (!found || strcmp(run, id) > 0))
+            found = copy_text(id, RUN_ID_SIZE, run);
     return found;
+}
+
+static bool is_wanted(const struct setup *setup, const struct pruned_filter *filter, const struct log_reader *reader)
+{
+    auto_json *entry = NULL;
+
+    if (filter->task_key && !log_reader_line_has(reader, TASK_MEMBER))
+        return false;
+    entry = log_reader_record(reader);
+    if (!filter->task_key)
+        return start_belonging(entry, setup) == BELONGS_HERE;
+    if (filter->turn_key)
+        return run_turn_key(entry, json_text(entry, "run")) == filter->turn_key;
+    return run_text_key(json_text(entry, "task")) == filter->task_key;
+}
+
+int pruned_runs_list(const struct setup *setup, const struct pruned_filter *filter, struct strv *ids)
+{
+    auto_log_reader reader = { .fd = open_list(&setup->world) };
+    char run[RUN_ID_SIZE];
+
+    while (next_run(&reader, run))
+        if (strcmp(run, filter->since) >= 0 && is_wanted(setup, filter, &reader) && strv_add(ids, run) < 0)
+            return -ENOMEM;
+    strv_sort(ids);
+    return 0;
 }

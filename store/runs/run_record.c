@@ -7,17 +7,13 @@ int run_record_init(struct run_record *record, struct error *error)
 {
     struct timespec now;
     unsigned char salt;
-    struct tm utc;
-    size_t length;
 
     *record = NO_RUN_RECORD;
     record->log.masking = &record->masking;
     if (getentropy(&salt, sizeof(salt)) < 0)
         return fail_with_cause(error, last_error(), "cannot name the run");
     clock_gettime(CLOCK_REALTIME, &now);
-    length = strftime(record->id, sizeof(record->id), "%Y%m%d-%H%M%S-", gmtime_r(&now.tv_sec, &utc));
-    /* The fraction of the second comes first, so that names sort as the runs began. */
-    snprintf(record->id + length, sizeof(record->id) - length, "%04x%02x", (uint16_t)(now.tv_nsec >> 14), salt);
+    run_id_make(now, salt, record->id);
     if (masking_init(&record->masking) < 0)
         return fail_with_cause(error, -ENOMEM, "cannot start the run");
     return 0;
@@ -46,6 +42,9 @@ static json_t *start_record(const char *id, const struct run_start *start)
                                              json_bytes(start->tool)));
     if (start->undoes)
         json_object_update_new(fields, json_pack("{ss sb}", "undoes", start->undoes, "redo", start->is_redo));
+    if (start->covers)
+        json_object_update_new(
+            fields, json_pack("{so so*}", "covers", json_strv(start->covers), "range", json_bytes(start->range)));
     return fields;
 }
 

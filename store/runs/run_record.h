@@ -35,6 +35,8 @@ struct run_start {
     const char *tool;   /* for an edit, the agent's tool that made it; else NULL */
     const char *undoes; /* for an undo or a redo, the run that it takes back; else NULL */
     bool is_redo;
+    const struct strv *covers; /* for an undo of several runs or of some paths, all that it takes back; else NULL */
+    const char *range;         /* what those are called, if they are a range; else NULL */
 };
 
 /* Names the run. Nothing is stored yet. The record needs freeing even after a failure. */

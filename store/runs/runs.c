@@ -2,20 +2,43 @@
 
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <sys/stat.h>
 
 #include "base/io.h"
 #include "base/os/host.h"
 #include "base/text.h"
 #include "store/log/reader.h"
-#include "store/runs/pruned_runs.h"
 
 #define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
-#define SHORT_ID_LENGTH 6
 #define RUN_NAME "[0-9]*-[0-9]*-[0-9a-f]*"
+#define ID_TIME_FORMAT "%Y%m%d-%H%M%S-"
+#define FRACTION_SHIFT 14
+#define TAIL_SIZE 4096
 
-/* No string can hold this, since its quotes would be escaped. */
-#define OUTSIDE_MEMBER "\"where\":\"outside\""
+void run_id_make(struct timespec moment, unsigned char salt, char id[RUN_ID_SIZE])
+{
+    struct tm utc;
+    size_t length = strftime(id, RUN_ID_SIZE, ID_TIME_FORMAT, gmtime_r(&moment.tv_sec, &utc));
+
+    /* The fraction of the second comes first, so that names sort as the runs began. */
+    snprintf(id + length, RUN_ID_SIZE - length, "%04x%02x", (uint16_t)(moment.tv_nsec >> FRACTION_SHIFT), salt);
+}
+
+struct timespec run_id_time(const char *id)
+{
+    struct tm utc = { 0 };
+    const char *rest = strptime(id, ID_TIME_FORMAT, &utc);
+
+    if (!rest)
+        return (struct timespec){ 0 };
+    return (struct timespec){ timegm(&utc), (long)(strtoul(rest, NULL, 16) >> CHAR_BIT << FRACTION_SHIFT) };
+}
+
+bool is_run_name(const char *name)
+{
+    return strlen(name) == RUN_ID_SIZE - 1 && fnmatch(RUN_NAME, name, 0) == 0;
+}
 
 char *store_run_path(const struct world *world, const char *id)
 {
@@ -65,7 +88,7 @@ int store_list_runs(int runs, struct strv *names)
     if (!folder)
         return last_error();
     for (const char *name; (name = next_name(folder));)
-        if (strlen(name) == RUN_ID_SIZE - 1 && fnmatch(RUN_NAME, name, 0) == 0 && strv_add(names, name) < 0)
+        if (is_run_name(name) && strv_add(names, name) < 0)
             return -ENOMEM;
     strv_sort(names);
     return 0;
@@ -109,9 +132,32 @@ bool store_run_went_outside(int folder)
     auto_log_reader reader = { .fd = openat(folder, LOG_FILE, O_RDONLY | O_CLOEXEC) };
 
     while (log_reader_next(&reader) > 0)
-        if (memmem(reader.line, reader.length, OUTSIDE_MEMBER, strlen(OUTSIDE_MEMBER)))
+        if (log_reader_line_has(&reader, OUTSIDE_MEMBER))
             return true;
     return false;
+}
+
+static json_t *find_exit_from(struct log_reader *reader, off_t offset)
+{
+    log_reader_seek(reader, offset);
+    while (log_reader_next(reader) > 0)
+        if (log_reader_line_has(reader, EXIT_MEMBER))
+            return log_reader_record(reader);
+    return NULL;
+}
+
+/* It is the last record, unless background jobs went on. */
+json_t *store_read_exit(int folder)
+{
+    auto_log_reader reader = { .fd = openat(folder, LOG_FILE, O_RDONLY | O_CLOEXEC) };
+    off_t size = lseek(reader.fd, 0, SEEK_END);
+    json_t *record = NULL;
+
+    if (size > TAIL_SIZE)
+        record = find_exit_from(&reader, size - TAIL_SIZE);
+    if (record)
+        return record;
+    return find_exit_from(&reader, 0);
 }
 
 void store_identify_projects(json_t *start, const struct strv *projects)
@@ -184,32 +230,4 @@ bool store_run_is_ours(int folder, const struct setup *setup)
 bool run_is_named(const char *id, const char *name)
 {
     return text_equal(id, name) || (strlen(name) == SHORT_ID_LENGTH && ends_with(id, name));
-}
-
-int store_find_run(const struct setup *setup, const char *name, char id[RUN_ID_SIZE], struct error *error)
-{
-    auto_close int runs = store_open(&setup->world);
-    auto_strv names = { 0 };
-    int r = runs;
-
-    if (runs >= 0)
-        r = store_list_runs(runs, &names);
-    if (r < 0 && r != -ENOENT)
-        return fail_with_cause(error, r, "cannot read the runs in stile's state folder");
-    for (size_t i = names.count; i-- > 0;) {
-        auto_close int folder = -1;
-
-        if (name && !run_is_named(names.items[i], name))
-            continue;
-        folder = openat(runs, names.items[i], FOLDER_FLAGS);
-        if (folder >= 0 && (name || store_run_is_ours(folder, setup))) {
-            copy_text(id, RUN_ID_SIZE, names.items[i]);
-            return take_fd(&folder);
-        }
-    }
-    if (!name)
-        return fail(error, -ENOENT, "no run of this project is stored");
-    if (pruned_runs_find(setup, name, id))
-        return fail(error, -ESTALE, "run %s was pruned, by history.maxDays or history.maxMiB", id);
-    return fail(error, -ENOENT, "there is no run %.80s, or it was pruned; see stile log list", name);
 }

@@ -1,10 +1,23 @@
 /* The folder of past runs in the state folder: one folder a run, named so that they sort by age. */
 #pragma once
 
+#include <time.h>
+
 #include "base/json.h"
 #include "policy/settings/setup.h"
 #include "store/layout.h"
 #include "store/log/reader.h"
+
+#define SHORT_ID_LENGTH 6
+#define HEX_DIGITS "0123456789abcdef"
+
+/* The name of a run that starts at that moment. None that starts later sorts before the one with a `salt` of 0. */
+void run_id_make(struct timespec moment, unsigned char salt, char id[RUN_ID_SIZE]);
+
+/* That moment, to some microseconds. */
+struct timespec run_id_time(const char *id);
+
+bool is_run_name(const char *name);
 
 /* The path of a run's folder, newly allocated, or NULL. */
 char *store_run_path(const struct world *world, const char *id);
@@ -28,6 +41,9 @@ bool store_run_has(int folder, const char *name);
 
 /* The `start` record of a run's log, or NULL if that is missing or damaged. */
 json_t *store_read_start(int folder);
+
+/* Its `exit` record, or NULL. */
+json_t *store_read_exit(int folder);
 
 /* Whether any part of the run was let out of the sandbox. */
 bool store_run_went_outside(int folder);
@@ -53,5 +69,5 @@ bool store_run_is_ours(int folder, const struct setup *setup);
 /* Whether `name` is a run's name, whole or by its last six characters. */
 bool run_is_named(const char *id, const char *name);
 
-/* Opens the run that `name` gives or, with a NULL `name`, this project's latest. -ESTALE for one that was pruned. */
+/* index_find_run(), for a caller that has no index open. */
 int store_find_run(const struct setup *setup, const char *name, char id[RUN_ID_SIZE], struct error *error);

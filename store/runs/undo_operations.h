@@ -1,7 +1,9 @@
 /* What portable code needs of undo, which not every system has. */
 #pragma once
 
+#include "store/runs/index.h"
 #include "store/runs/prune.h"
+#include "store/runs/range_request.h"
 
 /* The failure of a call that was right, but has to be refused. */
 #define STEP_REFUSED (-ECANCELED)
@@ -14,14 +16,17 @@ enum step_kind {
 
 struct step_request {
     const struct setup *setup;
+    struct run_index *index; /* open; find_changed_paths() needs none */
     enum step_kind kind;
     const char *name; /* of a run, in place of the latest; or NULL */
+    struct range_request range; /* in place of either, if it is given */
+    const struct strv *paths; /* absolute: only the changes to these, and in them; or NULL */
     bool adopt;       /* see past_run_read() */
 };
 
 /* What a step has changed. */
 struct changed_paths {
-    char id[RUN_ID_SIZE];
+    char id[RUN_ID_SIZE]; /* "" for a range */
     struct strv projects;
     struct strv paths; /* as they were before it, and as it left them */
 };

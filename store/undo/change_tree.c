@@ -5,6 +5,17 @@
 #include "base/text.h"
 #include "store/undo/change_tree_tables.h"
 
+static const char *current_run(const struct change_tree *tree)
+{
+    return tree->runs ? tree->runs[tree->run].id : NULL;
+}
+
+static void note_changer(const struct change_tree *tree, struct node *node)
+{
+    node->spans_runs |= node->run && node->run != tree->run;
+    node->run = tree->run;
+}
+
 int change_tree_add_foreign_change(struct change_tree *tree, const char *path, const struct node *node,
                                    const struct kept_name *kept)
 {
@@ -20,8 +31,10 @@ int change_tree_add_foreign_change(struct change_tree *tree, const char *path, c
         last = &tree->foreign_changes[tree->foreign_change_count++];
         *last = (struct foreign_change){ .path = take_pointer(&copy), .index_fingerprint = node->index_fingerprint };
     }
+    last->node = node;
+    last->run = tree->run;
     if (kept)
-        last->kept = *kept;
+        last->kept = kept_name_in(current_run(tree), *kept);
     return 0;
 }
 
@@ -127,6 +140,7 @@ static int move(struct change_tree *tree, struct node *node, struct tree_positio
     r = change_tree_put_at(tree, node, to);
     if (r < 0 || !swaps)
         return r;
+    note_changer(tree, other);
     other->touched = true;
     other->after_mode = 0;
     return change_tree_put_at(tree, other, from);
@@ -138,7 +152,7 @@ static size_t original_size(const char *target)
     return MAX(offsetof(struct original, target) + strlen(target) + 1, sizeof(struct original));
 }
 
-static int note_original(struct node *node, const struct record *record)
+static int note_original(const struct change_tree *tree, struct node *node, const struct record *record)
 {
     bool has_sample = record->type == RECORD_APPENDED && !node->appended;
     const char *target = S_ISLNK(record->state.mode) || has_sample ? record->other : "";
@@ -150,6 +164,7 @@ static int note_original(struct node *node, const struct record *record)
     if (!original)
         return -ENOMEM;
     original->state = record->state;
+    original->run = current_run(tree);
     if (node->original) {
         original->state = node->original->state;
         original->kept_fingerprint = node->original->kept_fingerprint;
@@ -166,12 +181,15 @@ static bool keeps_contents(const struct record *record)
 }
 
 /* A record has the state in which the run found the file. It should be the one in which the run had left it. */
-static bool shows_foreign_change(const struct node *node, const struct record *record)
+static bool shows_foreign_change(const struct change_tree *tree, const struct node *node, const struct record *record)
 {
     if (record->type == RECORD_FOREIGN)
         return true;
     if (node->after_mode && record->state.mode)
         return !node_was_left_as(node, &record->state);
+    /* Another run of the set is still at work on it, and will find out by itself. */
+    if (node->run != tree->run && tree->runs[node->run].is_under_way)
+        return false;
     return node->touched && S_ISREG(record->state.mode) && !record_is_move(record) &&
            text_equal(record->other, OTHER_UNKNOWN);
 }
@@ -184,7 +202,7 @@ static int check_continuity(struct change_tree *tree, struct node *node, const s
     struct kept_name kept;
     int r;
 
-    node->foreign |= shows_foreign_change(node, record);
+    node->foreign |= shows_foreign_change(tree, node, record);
     is_foreign = node->foreign;
     if (!is_foreign && !is_in_use && !(is_later && node->written && record->type == RECORD_DELETED))
         return 0;
@@ -200,17 +218,26 @@ static int check_continuity(struct change_tree *tree, struct node *node, const s
     return r;
 }
 
+void change_tree_note_copy(const struct change_tree *tree, struct node *node, const struct record *record)
+{
+    node->original->run = current_run(tree);
+    node->original->kept_fingerprint = contents_fingerprint(&record->state);
+    node->later_copy = text_equal(record->other, OTHER_LATER_COPY);
+    node->unkept = text_equal(record->other, OTHER_UNKEPT);
+}
+
 static int change_node(struct change_tree *tree, struct node *node, struct tree_position position,
                        const struct record *record)
 {
-    bool is_continuous = !node->foreign && !shows_foreign_change(node, record);
+    bool is_continuous = !node->foreign && !shows_foreign_change(tree, node, record);
     int r = check_continuity(tree, node, record);
 
     if (r < 0)
         return r;
-    r = note_original(node, record);
+    r = note_original(tree, node, record);
     if (r < 0)
         return r;
+    note_changer(tree, node);
     node->touched = true;
     node->after_mode = 0;
     if (node->original && !node->written && keeps_contents(record)) {
@@ -219,9 +246,7 @@ static int change_node(struct change_tree *tree, struct node *node, struct tree_
             node->original->state.inode = record->state.inode;
             node->original->state.birth = record->state.birth;
         }
-        node->original->kept_fingerprint = contents_fingerprint(&record->state);
-        node->later_copy = text_equal(record->other, OTHER_LATER_COPY);
-        node->unkept = text_equal(record->other, OTHER_UNKEPT);
+        change_tree_note_copy(tree, node, record);
     }
     node->appended |= record->type == RECORD_APPENDED && !node->written;
     node->written |= record->type == RECORD_WRITTEN;
@@ -240,11 +265,15 @@ static int make_node(struct change_tree *tree, struct tree_position position, co
     struct node *node = change_tree_find(tree, position.folder, position.name);
 
     /* The name was free, so somebody else has removed what the change tree has there. */
+    if (node && node->was_in && node->run && node->run != tree->run &&
+        change_tree_add_foreign_change(tree, record->path, node, NULL) < 0)
+        return -ENOMEM;
     if (node && change_tree_delete_node(tree, node) < 0)
         return -ENOMEM;
-    node = change_tree_new_node(tree, position);
+    node = tree->latest = change_tree_new_node(tree, position);
     if (!node)
         return -ENOMEM;
+    note_changer(tree, node);
     node->touched = record->type == RECORD_MADE;
     node->stays = record->type == RECORD_STORE;
     return 0;
@@ -255,14 +284,41 @@ static int forget_replacement(struct change_tree *tree, struct node *node)
 {
     struct node *folder = node->is_in, *old = change_tree_find_departed(tree, folder, node->name);
 
-    if (!old || old->is_in)
+    if (!old || old->is_in || old->spans_runs || old->run != tree->run)
         return 0;
     if (change_tree_delete_node(tree, node) < 0)
         return -ENOMEM;
     free(take_pointer(&old->original));
     old->touched = old->written = false;
+    old->run = 0;
     change_tree_put(tree, old, folder);
     return 0;
+}
+
+/* The run found an index that somebody had refreshed, and has left one with the entries that the set had left. */
+static bool was_only_refreshed(const struct foreign_change *foreign_change, const void *context)
+{
+    const struct change_tree *tree = context;
+    const struct node *node = foreign_change->node, *index = tree->latest;
+
+    return foreign_change->run == tree->run && index->index_fingerprint &&
+           foreign_change->index_fingerprint == index->index_fingerprint && !node->is_in;
+}
+
+/* OTHER_SAME compares a file with how one run found it, and says nothing of what other runs of a set did to it. */
+static int note_as_same(struct change_tree *tree, struct node *node, const struct record *record)
+{
+    if (node->run != tree->run || (node->original && node->original->run != current_run(tree)))
+        return 0;
+    if (node->was_in) {
+        change_tree_note(tree, node, &record->state, record->other);
+        return 0;
+    }
+    if (tree->runs)
+        change_tree_drop_foreign_changes(tree, was_only_refreshed, tree);
+    if (node->spans_runs)
+        return 0;
+    return forget_replacement(tree, node);
 }
 
 int change_tree_add(struct change_tree *tree, const struct record *record)
@@ -271,7 +327,9 @@ int change_tree_add(struct change_tree *tree, const struct record *record)
     struct tree_position position;
     int r;
 
-    if (record->type == RECORD_LENGTH || record->type == RECORD_PROJECT || record->type == RECORD_UNDONE)
+    tree->latest = NULL;
+    if (record->type == RECORD_LENGTH || record->type == RECORD_PROJECT || record->type == RECORD_TIME ||
+        record->type == RECORD_UNDONE)
         return 0;
     tree->sealed = record->type == RECORD_END;
     if (record->type == RECORD_END)
@@ -285,14 +343,14 @@ int change_tree_add(struct change_tree *tree, const struct record *record)
         return r;
     if (record->type == RECORD_MADE || record->type == RECORD_STORE)
         return make_node(tree, position, record);
-    node = node_at(tree, position, record->type == RECORD_AFTER);
+    node = tree->latest = node_at(tree, position, record->type == RECORD_AFTER);
     if (!node)
         return -ENOMEM;
     if (record->type != RECORD_AFTER)
         return change_node(tree, node, position, record);
     node->touched = true;
-    if (!node->was_in && text_equal(record->other, OTHER_SAME))
-        return forget_replacement(tree, node);
+    if (text_equal(record->other, OTHER_SAME))
+        return note_as_same(tree, node, record);
     change_tree_note(tree, node, &record->state, record->other);
     return 0;
 }
@@ -317,7 +375,9 @@ void change_tree_note(const struct change_tree *tree, struct node *node, const s
         bool differs = !S_ISDIR(old->mode) && contents_fingerprint(old) != node->after_fingerprint;
 
         node->written &= !text_equal(other, OTHER_SAME);
-        node->contents_changed = differs || text_equal(other, OTHER_REWRITTEN);
+        node->was_rewritten &= node->spans_runs && !text_equal(other, OTHER_SAME);
+        node->was_rewritten |= text_equal(other, OTHER_REWRITTEN);
+        node->contents_changed = differs || node->was_rewritten;
         node->state_changed = old->mode != state->mode || old->uid != state->uid || old->gid != state->gid;
     } else if (text_equal(other, OTHER_SAME) && (replaced = change_tree_find_departed(tree, node->is_in, node->name))) {
         node->stays = replaced->stays = true;

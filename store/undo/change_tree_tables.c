@@ -141,7 +141,7 @@ int change_tree_delete_node(struct change_tree *tree, struct node *node)
     if (r < 0 || node->was_in)
         return r;
     tree->count--;
-    if (!node->children) {
+    if (!node->children && !tree->runs) {
         node_free(node);
         return 0;
     }
@@ -261,6 +261,7 @@ void change_tree_free(struct change_tree *tree)
     for (size_t i = 0; i < tree->foreign_change_count; i++)
         free(tree->foreign_changes[i].path);
     free(tree->foreign_changes);
+    free(tree->runs);
     free(tree->root);
     free(tree->nodes);
     free(tree->present);

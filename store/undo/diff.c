@@ -1,7 +1,9 @@
 #include "store/undo/diff.h"
 
 #include "base/io.h"
+#include "base/os/linux/copy.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "store/undo/repository.h"
 
 void difference_inspect(struct past_run *past, const struct difference *difference, struct difference_details *ret)
@@ -22,6 +24,40 @@ void difference_inspect(struct past_run *past, const struct difference *differen
         *ret->new_target = '\0';
     ret->has_changed_again = difference->new->after_mode && !node_was_left_as(difference->new, &state) &&
                              !is_refreshed_index(&past->opener, difference->new, now);
+}
+
+void difference_look_back(struct later_runs *later, const struct past_run *past, const struct difference *difference,
+                          struct difference_details *details)
+{
+    mode_t left_as = difference->new->after_mode;
+
+    if (!details->has_changed_again)
+        return;
+    if (S_ISREG(left_as))
+        details->new_kept = later_runs_find(later, past, difference->new, difference->now);
+    if (!details->new_kept && !S_ISDIR(left_as))
+        return;
+    details->new_mode = left_as;
+    *details->new_target = '\0';
+}
+
+bool difference_is_void(struct past_run *past, const struct difference *difference,
+                        const struct difference_details *details)
+{
+    auto_difference_contents contents = { .old = -1, .new = -1 };
+
+    if (difference->kind != MODIFIED || details->old_mode != details->new_mode || difference->new->state_changed)
+        return false;
+    if (details->has_changed_again && !details->new_kept)
+        return false;
+    if (S_ISLNK(details->old_mode))
+        return text_equal(details->old_target, details->new_target);
+    if (!S_ISREG(details->old_mode))
+        return difference->old != difference->new;
+    difference_open_contents(past, difference, details, &contents);
+    if (contents.state == CONTENTS_NONE)
+        return true;
+    return contents.old >= 0 && contents.new >= 0 && !contents.old_has_grown && equal_contents(contents.old, contents.new);
 }
 
 static void open_old_side(const struct past_run *past, const struct node *node, struct difference_contents *contents)
@@ -56,7 +92,10 @@ void difference_open_contents(struct past_run *past, const struct difference *di
         ret->state = CONTENTS_COMPARABLE;
     if (ret->state != CONTENTS_COMPARABLE || ret->failure || !is_file_now)
         return;
-    ret->new = path_opener_file(&past->opener, difference->now);
+    if (details->new_kept)
+        ret->new = or_errno(openat(past->kept, details->new_kept, O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
+    else
+        ret->new = path_opener_file(&past->opener, difference->now);
     if (ret->new < 0)
         ret->failure = ret->new;
 }

@@ -3,6 +3,7 @@
 
 #include <limits.h>
 
+#include "store/undo/later_runs.h"
 #include "store/undo/listing.h"
 #include "store/undo/past_run.h"
 
@@ -11,9 +12,18 @@ struct difference_details {
     const char *old_target;    /* of a symbolic link, or NULL */
     char new_target[PATH_MAX]; /* likewise, or "" */
     bool has_changed_again;    /* since the run */
+    const char *new_kept;      /* the version that the run left, if that is in the store; else NULL */
 };
 
 void difference_inspect(struct past_run *past, const struct difference *difference, struct difference_details *ret);
+
+/* For a range: has the new side be the file as the range left it, where that is known. */
+void difference_look_back(struct later_runs *later, const struct past_run *past, const struct difference *difference,
+                          struct difference_details *details);
+
+/* Whether a file has its old contents, mode and owner again, so that only its time differs. */
+bool difference_is_void(struct past_run *past, const struct difference *difference,
+                        const struct difference_details *details);
 
 enum contents_state {
     CONTENTS_NONE,       /* there are none to compare */

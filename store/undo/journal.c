@@ -8,6 +8,8 @@
 #include "store/runs/runs.h"
 
 #define BATCH_SIZE (64 * 1024)
+#define NANOSECONDS 1000000000LL
+#define TIME_STEP (NANOSECONDS / 1000)
 
 void journal_init(struct journal *journal, int run, const struct strv *projects, struct journal_shared *shared)
 {
@@ -114,6 +116,23 @@ void journal_unlock(struct journal *journal)
     pthread_mutex_unlock(&journal->shared->lock);
 }
 
+/* By these, the changes of runs that overlap can be put in order. */
+static void add_time(struct journal *journal)
+{
+    struct timespec clock;
+    char digits[24];
+    int64_t now;
+
+    clock_gettime(CLOCK_REALTIME, &clock);
+    now = clock.tv_sec * NANOSECONDS + clock.tv_nsec;
+    if (llabs(now - journal->shared->time) < TIME_STEP)
+        return;
+    journal->shared->time = now;
+    snprintf(digits, sizeof(digits), "%lld", (long long)now);
+    journal->last_record = 0;
+    record_add(&journal->batch, &(struct record){ .type = RECORD_TIME, .path = digits });
+}
+
 void journal_add(struct journal *journal, enum record_type type, const struct file_state *state, const char *path,
                  const char *other)
 {
@@ -122,6 +141,8 @@ void journal_add(struct journal *journal, enum record_type type, const struct fi
     invariant(journal->is_locked);
     if (state)
         record.state = *state;
+    if (!journal->batch.length && !journal->written && type != RECORD_END)
+        add_time(journal);
     if (journal->batch.length && !journal->batch.failed)
         journal->batch.data[journal->last_record + 1] = '+';
     if (journal->batch.length > BATCH_SIZE)
@@ -154,6 +175,7 @@ void journal_roll_back(struct journal *journal)
     if (journal->written && ftruncate(journal->fd, journal->shared->size) < 0)
         break_off(journal, last_error());
     buf_free(&journal->batch);
+    journal->shared->time = 0;
     journal->written = 0;
     journal->batch_failure = 0;
 }

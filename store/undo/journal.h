@@ -13,6 +13,7 @@
 struct journal_shared {
     pthread_mutex_t lock;
     off_t size;             /* of the records whose changes are done */
+    int64_t time;           /* in the latest RECORD_TIME */
     atomic_int failure;     /* the -errno that ended the journal */
     atomic_int supervisors; /* that may still write; a retry can leave several */
     atomic_int unnoted;     /* how many of them have changes whose outcome is not noted */

@@ -7,18 +7,9 @@
 #define WINDOW_SIZE (64 * 1024)
 #define MAX_RECORD (4 * MAX_PATH_LENGTH)
 
-struct cursor {
-    int fd;
-    off_t at, end;
-    struct buf window;
-    size_t used;
-    const char *bytes; /* the record that was read last */
-    struct buf paths[2];
-};
+#define auto_cursor CLEANUP(journal_cursor_free) struct journal_cursor
 
-#define auto_cursor CLEANUP(cursor_free) struct cursor
-
-static void cursor_free(struct cursor *cursor)
+void journal_cursor_free(struct journal_cursor *cursor)
 {
     buf_free(&cursor->window);
     buf_free(&cursor->paths[0]);
@@ -26,7 +17,7 @@ static void cursor_free(struct cursor *cursor)
 }
 
 /* Steps over one record, and returns its length; 0 at the end, or at one that is cut short. */
-static ssize_t cursor_next(struct cursor *cursor)
+static ssize_t cursor_next(struct journal_cursor *cursor)
 {
     struct buf *window = &cursor->window;
     size_t length = 0;
@@ -74,8 +65,7 @@ static const char *relocate(const struct journal_info *info, const char *path, s
     return path;
 }
 
-/* 1 for a record, 0 at the end, or -errno. */
-static int cursor_read(struct cursor *cursor, const struct journal_info *info, struct record *ret)
+int journal_cursor_read(struct journal_cursor *cursor, const struct journal_info *info, struct record *ret)
 {
     ssize_t length = cursor_next(cursor);
 
@@ -105,7 +95,7 @@ static int add_project(struct journal_info *info, const struct record *record)
 }
 
 /* Only the few records that are about the journal itself are parsed. */
-static int outline_records(struct cursor *cursor, struct journal_info *info)
+static int outline_records(struct journal_cursor *cursor, struct journal_info *info)
 {
     off_t reached = info->version == 1 ? 0 : INT64_MAX;
     ssize_t length;
@@ -186,7 +176,7 @@ void journal_drop_unmade_change(int fd, struct journal_info *info)
     bool still_there = false;
     struct record record;
 
-    while (!info->ended && cursor_read(&cursor, info, &record) > 0) {
+    while (!info->ended && journal_cursor_read(&cursor, info, &record) > 0) {
         struct file_state state;
 
         if (record.type == RECORD_DELETED || record_is_move(&record))
@@ -203,7 +193,7 @@ int journal_read_span(int fd, off_t from, off_t to, const struct journal_info *i
     struct record record;
     int r;
 
-    while ((r = cursor_read(&cursor, info, &record)) > 0) {
+    while ((r = journal_cursor_read(&cursor, info, &record)) > 0) {
         r = change_tree_add(tree, &record);
         if (r < 0)
             return r;

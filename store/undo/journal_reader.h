@@ -36,3 +36,18 @@ void journal_drop_unmade_change(int fd, struct journal_info *info);
 
 /* Adds the records between two offsets. `info` is optional, and says which projects have moved. */
 int journal_read_span(int fd, off_t from, off_t to, const struct journal_info *info, struct change_tree *tree);
+
+/* Starts with `fd`, which stays the caller's, and the offsets `at` and `end`. */
+struct journal_cursor {
+    int fd;
+    off_t at, end;
+    struct buf window;
+    size_t used;
+    const char *bytes; /* the record that was read last */
+    struct buf paths[2];
+};
+
+void journal_cursor_free(struct journal_cursor *cursor);
+
+/* 1 for a record, which is valid until the next call; 0 at the end; or -errno. */
+int journal_cursor_read(struct journal_cursor *cursor, const struct journal_info *info, struct record *ret);

@@ -42,6 +42,20 @@ bool node_path_before(const struct node *node, struct buf *out)
     return add_path(node, true, out);
 }
 
+int node_add_paths(const struct node *node, struct strv *paths)
+{
+    auto_buf before = { 0 }, now = { 0 };
+    bool was_there = node_path_before(node, &before), is_there = node_path_now(node, &now);
+
+    if (before.failed || now.failed)
+        return -ENOMEM;
+    if (was_there && strv_add(paths, before.data) < 0)
+        return -ENOMEM;
+    if (is_there && !text_equal(buf_text(&before), now.data))
+        return strv_add(paths, now.data);
+    return 0;
+}
+
 bool node_is_moved(const struct node *node)
 {
     if (node->stays || !node->was_in || !node->is_in)
@@ -92,7 +106,9 @@ bool node_needs_contents(const struct node *node)
 
 struct kept_name node_kept_name(const struct node *node)
 {
-    return kept_name(&node->original->state, node->later_copy, node->original->kept_fingerprint);
+    const struct original *original = node->original;
+
+    return kept_name_in(original->run, kept_name(&original->state, node->later_copy, original->kept_fingerprint));
 }
 
 bool node_was_left_as(const struct node *node, const struct file_state *state)

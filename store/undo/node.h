@@ -1,11 +1,13 @@
 /* One file in the change tree of a run, and what an undo has to do about it. */
 #pragma once
 
+#include "base/strv.h"
 #include "store/undo/record.h"
 
 /* What an old file was, as its first record has it. */
 struct original {
     struct file_state state;
+    const char *run;           /* in the change tree of a set, the run that has kept its contents; else NULL */
     uint32_t kept_fingerprint; /* when its contents were kept; the run may have set its time before */
     char target[];             /* of a symbolic link; for a file that is `appended`, that record's OTHER */
 };
@@ -18,6 +20,7 @@ struct node {
     struct node *next_present, *next_departed;
     uint32_t after_fingerprint;
     uint32_t index_fingerprint; /* for a git index, as the run left it; else 0 */
+    uint32_t run;               /* the last to change it; see `run` in struct change_tree */
     union {
         uint32_t children; /* while records are being added */
         uint32_t depth;    /* while it is sorted */
@@ -32,6 +35,9 @@ struct node {
     bool contents_changed : 1; /* these two are known once its state is noted */
     bool state_changed : 1;
     bool was_left_empty : 1;
+    bool was_rewritten : 1; /* see OTHER_REWRITTEN */
+    bool spans_runs : 1;    /* more than one run of a set has changed it */
+    bool is_chosen : 1;     /* see path_choice.h */
     bool foreign : 1;      /* it holds somebody else's change, which is not kept yet */
     bool moved_in : 1;     /* from a place that undo does not cover */
     bool is_listed : 1;    /* it came with such a move, so the journal names all that was in it */
@@ -51,6 +57,9 @@ bool node_path_before(const struct node *node, struct buf *out);
 
 /* The first or, for one that is gone, the second. */
 bool node_path_latest(const struct node *node, struct buf *out);
+
+/* Appends both, or one if they are the same. */
+int node_add_paths(const struct node *node, struct strv *paths);
 
 /* The folder that it is in or, if it is gone, was in. */
 static inline struct node *node_folder(const struct node *node)

@@ -21,22 +21,9 @@ void past_run_free(struct past_run *past)
     change_tree_free(&past->tree);
     path_opener_free(&past->opener);
     strv_free(&past->projects);
+    undo_marks_free(&past->marks);
+    run_set_free(&past->set);
     *past = NO_PAST_RUN;
-}
-
-/* The link leads to "RUN", or to "RUN:LENGTH". */
-static void read_undone_link(struct past_run *past)
-{
-    char target[RUN_ID_SIZE + 24], *colon;
-
-    if (read_link_at(past->folder, UNDONE_LINK, target, sizeof(target)) < 0)
-        return;
-    colon = strchr(target, ':');
-    if (colon) {
-        *colon = '\0';
-        past->undone_up_to = strtoll(colon + 1, NULL, 10);
-    }
-    copy_text(past->undone_by, sizeof(past->undone_by), target);
 }
 
 int past_run_mark_undone(const struct past_run *past, const char *by)
@@ -48,9 +35,10 @@ int past_run_mark_undone(const struct past_run *past, const char *by)
     return or_errno(symlinkat(target, past->folder, UNDONE_LINK));
 }
 
-int past_run_open(struct past_run *past, const struct world *world, const char *id)
+int past_run_open_ignoring(struct past_run *past, const struct world *world, const char *id, const struct strv *ignored)
 {
     char name[RUN_ID_SIZE];
+    int r;
 
     copy_text(name, sizeof(name), id);
     past_run_free(past);
@@ -59,8 +47,19 @@ int past_run_open(struct past_run *past, const struct world *world, const char *
     if (past->folder < 0)
         return take_fd(&past->folder);
     past->start = store_read_start(past->folder);
-    read_undone_link(past);
+    r = undo_marks_read(world, past->folder, ignored, &past->marks);
+    if (r < 0)
+        return r;
+    if (*past->marks.undone_by)
+        copy_text(past->undone_by, sizeof(past->undone_by), past->marks.undone_by);
+    else if (!past->marks.has_void_link)
+        read_undone_link(past->folder, past->undone_by, &past->undone_up_to);
     return 0;
+}
+
+int past_run_open(struct past_run *past, const struct world *world, const char *id)
+{
+    return past_run_open_ignoring(past, world, id, NULL);
 }
 
 static const char *new_place_of(const struct journal_project *project, const struct setup *setup, bool adopt)
@@ -102,17 +101,13 @@ static bool is_false_suspicion(const struct foreign_change *foreign_change, cons
                                             contents_fingerprint(&kept) == foreign_change->fingerprint);
 }
 
-static int read_story(struct past_run *past)
+int past_run_settle_tree(struct past_run *past)
 {
-    const struct journal_info *info = &past->info;
     struct review review = { .tree = &past->tree, .kept = past->kept };
-    int r = journal_read_span(past->journal, info->start, info->length, info, &past->tree);
+    int r = change_tree_finish(&past->tree);
 
     if (!past->is_live)
-        review.last_sign_of_life = &info->modified;
-    if (r < 0)
-        return r;
-    r = change_tree_finish(&past->tree);
+        review.last_sign_of_life = &past->info.modified;
     if (r < 0)
         return r;
     if (!*past->undone_by)
@@ -125,13 +120,28 @@ static int read_story(struct past_run *past)
     return 0;
 }
 
+static int read_story(struct past_run *past)
+{
+    const struct journal_info *info = &past->info;
+    int r = journal_read_span(past->journal, info->start, info->length, info, &past->tree);
+
+    if (r < 0)
+        return r;
+    return past_run_settle_tree(past);
+}
+
+bool past_run_went_on_after_undo(const struct past_run *past)
+{
+    return past->undone_up_to && past->info.length > past->undone_up_to + END_RECORD_SIZE;
+}
+
 /* What its background jobs changed after it was undone still stands. */
 static int read_what_stands(struct past_run *past)
 {
     char undone_by[RUN_ID_SIZE];
     int r;
 
-    if (!past->undone_up_to || past->info.length <= past->undone_up_to + END_RECORD_SIZE)
+    if (!past_run_went_on_after_undo(past))
         return read_story(past);
     copy_text(undone_by, sizeof(undone_by), past->undone_by);
     *past->undone_by = '\0';
@@ -142,7 +152,7 @@ static int read_what_stands(struct past_run *past)
     return r;
 }
 
-static int read_outline(struct past_run *past, struct error *error)
+static int read_info(struct past_run *past, struct error *error)
 {
     struct journal_info *info = &past->info;
     struct error cause;
@@ -170,26 +180,48 @@ static int read_outline(struct past_run *past, struct error *error)
     return 0;
 }
 
-int past_run_read(struct past_run *past, const struct setup *setup, bool adopt, struct error *error)
+int past_run_read_outline(struct past_run *past, const struct setup *setup, bool adopt, struct error *error)
 {
     int r;
 
     past->is_live = store_run_is_live(past->folder);
     past->kept = openat(past->folder, KEPT_FOLDER, O_PATH | O_DIRECTORY | O_CLOEXEC);
     past->journal = or_errno(openat(past->folder, JOURNAL_FILE, O_RDONLY | O_CLOEXEC));
-    r = read_outline(past, error);
+    r = read_info(past, error);
     if (r < 0 || past->journal < 0)
         return r;
     r = find_projects_again(past, setup, adopt);
-    if (r == 0) {
-        journal_drop_unmade_change(past->journal, &past->info);
-        r = read_what_stands(past);
-    }
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot read the undo journal of run %s", past->id);
+    journal_drop_unmade_change(past->journal, &past->info);
+    return 0;
+}
+
+int past_run_read(struct past_run *past, const struct setup *setup, bool adopt, struct error *error)
+{
+    int r = past_run_read_outline(past, setup, adopt, error);
+
+    if (r < 0 || past->journal < 0)
+        return r;
+    r = read_what_stands(past);
     if (r == -EBADMSG)
         return fail(error, r, "run %s: its undo journal is damaged", past->id);
     if (r < 0)
         return fail_with_cause(error, r, "cannot read the undo journal of run %s", past->id);
     return 0;
+}
+
+const char *past_run_why_unrecorded(const struct past_run *past)
+{
+    if (past->folder < 0)
+        return NULL;
+    if (store_run_went_outside(past->folder))
+        return "ran outside the sandbox";
+    if (store_run_has(past->folder, UNRECORDED_MARK))
+        return "changed files, and that was not recorded";
+    if (!past->start && !store_run_has(past->folder, JOURNAL_FILE) && !store_run_is_live(past->folder))
+        return "has a damaged log";
+    return NULL;
 }
 
 static bool has_changes(const struct past_run *past, bool counts_bookkeeping)
@@ -258,7 +290,9 @@ bool kept_contents_were_written(const struct past_run *past, const struct node *
 
 const char *past_run_why_not_kept(const struct past_run *past)
 {
-    return store_run_has(past->folder, PRUNED_MARK) ? "its old contents were pruned" : "it could not be kept";
+    bool was_pruned = past->set ? past->set->was_pruned : store_run_has(past->folder, PRUNED_MARK);
+
+    return was_pruned ? "its old contents were pruned" : "it could not be kept";
 }
 
 const char *path_in_project(const struct past_run *past, const char *path)

@@ -3,6 +3,7 @@
 
 #include "store/undo/journal_reader.h"
 #include "store/undo/path_opener.h"
+#include "store/undo/run_set.h"
 
 struct past_run {
     char id[RUN_ID_SIZE];
@@ -10,6 +11,7 @@ struct past_run {
     json_t *start;             /* of its log; NULL if that is damaged */
     char undone_by[RUN_ID_SIZE];
     off_t undone_up_to; /* for one that was undone while it had processes: how long its journal was; else 0 */
+    struct undo_marks marks;
 
     /* From past_run_read(). */
     struct journal_info info;
@@ -18,6 +20,9 @@ struct past_run {
     struct strv projects;     /* where they are now */
     const char *lost_project; /* one that is no longer at its path, and was not found elsewhere */
     bool is_live;
+
+    /* From run_set_read(), after which the rest is about all of the set. A range has no `id`, folder or `start`. */
+    struct run_set *set;
 };
 
 #define NO_PAST_RUN ((struct past_run){ .folder = -1, .journal = -1, .kept = -1, .opener.folder = -1 })
@@ -26,11 +31,27 @@ struct past_run {
 /* Opens a run by its whole name, and reads only what is quick to read. A run that was open in `past` is closed. */
 int past_run_open(struct past_run *past, const struct world *world, const char *id);
 
+/* The same, as if these undos of sets had not been made. */
+int past_run_open_ignoring(struct past_run *past, const struct world *world, const char *id,
+                           const struct strv *ignored);
+
 /*
  * Reads its journal, if it has one. A project that has been renamed is found if it is one of the setup's; with
  * `adopt`, the setup's project stands for one that is gone.
  */
 int past_run_read(struct past_run *past, const struct setup *setup, bool adopt, struct error *error);
+
+/* The same, but for the change tree. */
+int past_run_read_outline(struct past_run *past, const struct setup *setup, bool adopt, struct error *error);
+
+/* For a change tree that has all its records. */
+int past_run_settle_tree(struct past_run *past);
+
+/* Whether its background jobs changed more after it was undone. */
+bool past_run_went_on_after_undo(const struct past_run *past);
+
+/* Why some of what the run changed may be missing from its journal, as a clause; or NULL, as always for a range. */
+const char *past_run_why_unrecorded(const struct past_run *past);
 
 void past_run_free(struct past_run *past);
 

@@ -6,8 +6,9 @@
 
 #include "base/number_map.h"
 #include "base/text.h"
+#include "store/layout.h"
 
-#define RECORD_TYPES "NPMCKWGDRIOSFALZU"
+#define RECORD_TYPES "NPTMCKWGDRIOSFALZU"
 #define FIELDS 3
 
 void record_add(struct buf *out, const struct record *record)
@@ -120,6 +121,16 @@ struct kept_name kept_name(const struct file_state *state, bool later, uint32_t 
     if (later)
         snprintf(name.text + length, sizeof(name.text) - (size_t)length, "-%" PRIx32, fingerprint);
     return name;
+}
+
+struct kept_name kept_name_in(const char *run, struct kept_name name)
+{
+    struct kept_name path;
+
+    if (!run)
+        return name;
+    snprintf(path.text, sizeof(path.text), "%.22s/" KEPT_FOLDER "/%.48s", run, name.text);
+    return path;
 }
 
 uint64_t kept_name_key(const char *name)

@@ -26,6 +26,7 @@
 enum record_type {
     RECORD_LENGTH = 'N',  /* (2) the first: PATH is a length that the journal has reached, by which a cut shows */
     RECORD_PROJECT = 'P', /* in version 2, OTHER is the folder's identity */
+    RECORD_TIME = 'T',    /* (2) PATH is the time of the records that follow, in nanoseconds since 1970 */
     RECORD_MADE = 'M',
     RECORD_STORE = 'C',    /* (2) a dependency store was made, whose contents are not recorded */
     RECORD_TOUCHED = 'K',  /* the state before a change for which no contents need keeping */
@@ -116,11 +117,14 @@ uint32_t contents_fingerprint(const struct file_state *state);
 uint32_t stat_fingerprint(const struct stat *st);
 
 struct kept_name {
-    char text[48];
+    char text[80];
 };
 
 /* The name of a file's contents in KEPT_FOLDER. That of a `later` copy ends in its fingerprint. */
 struct kept_name kept_name(const struct file_state *state, bool later, uint32_t fingerprint);
+
+/* The same from the folder of runs, for a file that `run` has kept. With a NULL `run` it stays as it is. */
+struct kept_name kept_name_in(const char *run, struct kept_name name);
 
 /* For sets of such names. */
 uint64_t kept_name_key(const char *name);

@@ -55,8 +55,8 @@ static int bring_back(struct restorer *restorer, const struct node *node, const 
     struct file_details details;
     int r = file_state_at(source->folder, source->name, &kept, &details);
     bool was_written = kept_contents_were_written(restorer->past, node);
-    /* A run that goes on counts on its copy, and would write through a link to it. */
-    bool needs_own_copy = restorer->past->is_live && r == 0 && !same_file(&kept, &state);
+    /* A run that goes on counts on its copy, and would write through a link to it. So do a set's, once it is redone. */
+    bool needs_own_copy = (restorer->past->is_live || restorer->past->set) && r == 0 && !same_file(&kept, &state);
 
     if (r < 0)
         return r;
@@ -159,6 +159,17 @@ int restorer_restore_contents(struct restorer *restorer, const struct node *node
     return restore_file(restorer, node, path);
 }
 
+/* The runs of a set stand again after a redo, so they give up only a file that is itself back in use. */
+static bool is_spent(const struct past_run *past, const struct node *node)
+{
+    struct file_details details;
+    struct file_state kept;
+
+    if (!node->restored || !S_ISREG(node_old_mode(node)))
+        return false;
+    return !past->set || (file_state_at(past->kept, node_kept_name(node).text, &kept, &details) == 0 && details.links > 1);
+}
+
 bool drop_restored_contents(const struct past_run *past)
 {
     const struct change_tree *tree = &past->tree;
@@ -176,9 +187,11 @@ bool drop_restored_contents(const struct past_run *past)
     for (size_t i = 0; has_room && !past->is_live && i < tree->count; i++) {
         const struct node *node = tree->nodes[i];
 
-        if (node->restored && S_ISREG(node_old_mode(node)) && !kept_set_find(&wanted, node_kept_name(node).text))
+        if (is_spent(past, node) && !kept_set_find(&wanted, node_kept_name(node).text))
             unlinkat(past->kept, node_kept_name(node).text, 0);
     }
+    if (past->set)
+        return wanted.count;
     left = open_folder_at(past->kept, ".");
     return left && next_name(left);
 }

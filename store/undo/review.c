@@ -51,22 +51,23 @@ static void compare_indexes(const struct review *review, struct node *node, cons
         note(review, node, path, &old->original->state, OTHER_SAME);
 }
 
-static bool changed_later(const struct review *review, const struct file_details *details)
+static bool changed_later(const struct timespec *last, const struct file_details *details)
 {
-    const struct timespec *last = review->last_sign_of_life;
-
     return last &&
            (details->changed.tv_sec - last->tv_sec) * 1000 + (details->changed.tv_nsec - last->tv_nsec) / 1000000 >
                LATEST_OWN_CHANGE_MS;
 }
 
 /* Renaming or linking a file, as the undo of a later run does, sets its change time too. */
-static bool modified_later(const struct review *review, const struct file_state *state,
+static bool modified_later(const struct review *review, const struct node *node, const struct file_state *state,
                            const struct file_details *details)
 {
     struct file_details modified = { .changed = { state->seconds, state->nanoseconds } };
+    const struct timespec *last = review->last_sign_of_life;
 
-    return !S_ISDIR(state->mode) && changed_later(review, details) && changed_later(review, &modified);
+    if (review->tree->runs && node->run)
+        last = review->tree->runs[node->run].last_sign_of_life;
+    return !S_ISDIR(state->mode) && changed_later(last, details) && changed_later(last, &modified);
 }
 
 static int review_node(const struct review *review, struct path_opener *opener, struct node *node, const char *path)
@@ -79,7 +80,7 @@ static int review_node(const struct review *review, struct path_opener *opener, 
 
         if (!was_noted)
             note(review, node, path, &state, note_word_for(opener, path, &state).text);
-        if (!was_noted && !node->index_fingerprint && modified_later(review, &state, &details))
+        if (!was_noted && !node->index_fingerprint && modified_later(review, node, &state, &details))
             return change_tree_add_foreign_change(review->tree, path, node, NULL);
         if (node_was_left_as(node, &state))
             compare_with_copy(review, opener, node, path, &state);

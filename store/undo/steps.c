@@ -3,57 +3,9 @@
 #include <fcntl.h>
 
 #include "base/text.h"
-#include "store/log/records.h"
+#include "store/runs/path_keys.h"
 #include "store/runs/pruned_runs.h"
-
-#define MAX_COMMAND 200
-#define MAX_CHAIN 10000
-
-static json_t *start_of(const struct world *world, const char *id)
-{
-    auto_close int folder = store_open_run(world, id);
-
-    if (folder < 0)
-        return NULL;
-    return store_read_start(folder);
-}
-
-void step_origin_find(const struct past_run *past, const struct world *world, struct step_origin *origin)
-{
-    const json_t *redo = json_object_get(past->start, "redo");
-    auto_json *start = json_incref(past->start);
-
-    copy_text(origin->id, sizeof(origin->id), past->id);
-    for (int i = 0; i < MAX_CHAIN && *json_text(start, "undoes"); i++) {
-        copy_text(origin->id, sizeof(origin->id), json_text(start, "undoes"));
-        origin->is_undo = !origin->is_undo;
-        json_decref(start);
-        start = start_of(world, origin->id);
-    }
-    if (redo)
-        origin->is_undo = !json_is_true(redo);
-    if (start)
-        record_command_line(&origin->command, start);
-    else
-        buf_add_text(&origin->command, "(its log is gone)");
-    buf_abbreviate(&origin->command, MAX_COMMAND);
-}
-
-void step_origin_free(struct step_origin *origin)
-{
-    buf_free(&origin->command);
-}
-
-const char *past_run_why_unrecorded(const struct past_run *past)
-{
-    if (store_run_went_outside(past->folder))
-        return "ran outside the sandbox";
-    if (store_run_has(past->folder, UNRECORDED_MARK))
-        return "changed files, and that was not recorded";
-    if (!past->start && !store_run_has(past->folder, JOURNAL_FILE) && !store_run_is_live(past->folder))
-        return "has a damaged log";
-    return NULL;
-}
+#include "store/undo/range_step.h"
 
 static bool is_undo(const struct past_run *past, const struct world *world)
 {
@@ -103,34 +55,20 @@ struct obstacle {
     const char *why;
 };
 
-static int name_run(const struct world *world, const char *id, struct buf *out)
-{
-    auto_step_origin origin = { 0 };
-    auto_past_run(past);
-
-    if (past_run_open(&past, world, id) < 0) {
-        buf_printf(out, "run %s", id);
-        return buf_status(out);
-    }
-    step_origin_find(&past, world, &origin);
-    buf_printf(out, "run %s (%s)", id, buf_text(&origin.command));
-    return buf_status(out);
-}
-
 /* `found` is the latest run with recorded changes, or NULL. */
 static int refuse_to_pass(const struct world *world, const struct obstacle *obstacle, const char *found,
                           struct error *error)
 {
     auto_buf later = { 0 }, earlier = { 0 };
 
-    name_run(world, obstacle->id, &later);
+    step_name_run(world, obstacle->id, &later);
     if (!found)
         return fail(error, STEP_REFUSED, "nothing was undone: %s %s, and no earlier change is stored", buf_text(&later),
                     obstacle->why);
     if (text_equal(found, obstacle->id))
         return fail(error, STEP_REFUSED, "nothing was undone: %s %s; to take back what stile has of it: stile undo %s",
                     buf_text(&later), obstacle->why, found);
-    name_run(world, found, &earlier);
+    step_name_run(world, found, &earlier);
     return fail(error, STEP_REFUSED, "nothing was undone: %s %s; name the run that you mean, as for %s: stile undo %s",
                 buf_text(&later), obstacle->why, buf_text(&earlier), found);
 }
@@ -141,6 +79,52 @@ static void note_obstacle(struct obstacle *obstacle, const char *id, const char 
         return;
     copy_text(obstacle->id, sizeof(obstacle->id), id);
     obstacle->why = why;
+}
+
+/* Leaves of a run that has been read only the request's paths and, for an undo, only what is not undone yet. */
+static int narrow(const struct step_request *request, struct past_run *past, struct error *error)
+{
+    bool shows = request->kind == STEP_SHOW;
+    auto_run_set *set = NULL;
+    char undone_by[RUN_ID_SIZE];
+    int r;
+
+    if (past->journal < 0 || (!request->paths && (shows || !*past->marks.latest)))
+        return 0;
+    copy_text(undone_by, sizeof(undone_by), past->undone_by);
+    if (shows)
+        past->marks.undone.count = (size_t)(past->undone_up_to = 0);
+    set = calloc(1, sizeof(*set));
+    if (!set || run_set_add(set, past) < 0)
+        return fail_with_cause(error, -ENOMEM, "cannot read run %s", past->id);
+    set->paths = request->paths;
+    r = run_set_read(&set, &request->setup->world, past, error);
+    if (shows)
+        copy_text(past->undone_by, sizeof(past->undone_by), undone_by);
+    return r;
+}
+
+static bool was_undone_after(const struct world *world, const char *id, const char *after)
+{
+    auto_past_run(past);
+
+    return past_run_open(&past, world, id) == 0 &&
+           (strcmp(past.marks.latest, after) > 0 || strcmp(past.undone_by, after) > 0);
+}
+
+/* The redo of a set has made its runs stand again. It is one step only until some of them are undone by themselves. */
+static bool gives_way_to_its_runs(const struct step_request *request, const struct past_run *past)
+{
+    const struct world *world = &request->setup->world;
+    auto_step_origin origin = { 0 };
+
+    if (request->kind != STEP_UNDO || !*json_text(past->start, "undoes"))
+        return false;
+    step_origin_find(past, world, &origin);
+    for (size_t i = 0; i < origin.covers.count; i++)
+        if (request->paths || was_undone_after(world, origin.covers.items[i], past->id))
+            return true;
+    return false;
 }
 
 /* 1 if the open run is the step that is looked for, 0 if the search goes on, or -errno. */
@@ -155,8 +139,13 @@ static int consider(const struct step_request *request, struct past_run *past, s
         return 0;
     if (!shows && is_undo(past, &request->setup->world) != (request->kind == STEP_REDO))
         return 0;
+    if (gives_way_to_its_runs(request, past))
+        return 0;
     r = past_run_read(past, request->setup, false, error);
     if (r < 0 || (!shows && *past->undone_by))
+        return r;
+    r = narrow(request, past, error);
+    if (r < 0)
         return r;
     if (request->kind == STEP_UNDO)
         note_obstacle(obstacle, past->id, past_run_why_unrecorded(past));
@@ -169,33 +158,66 @@ static int consider(const struct step_request *request, struct past_run *past, s
     return 1;
 }
 
+/* Returns 1 unless the facts about a run show that consider() would pass over it; or 0, or -errno. */
+static int may_be_step(const struct step_request *request, struct path_search *paths, struct index_entry *entry,
+                       struct error *error)
+{
+    const char *cwd = request->setup->world.cwd;
+    const struct run_facts *facts;
+    int r = index_load(request->index, entry, error);
+
+    if (r <= 0)
+        return r;
+    facts = entry->facts;
+    if (facts->flags & RUN_HAS_NO_START)
+        return 1;
+    if (request->kind == STEP_REDO && !*run_text(facts, RUN_UNDOES))
+        return 0;
+    if (!(facts->flags & (RUN_HAS_CHANGES | RUN_HAS_GAPS)))
+        return 0;
+    if (request->kind == STEP_REDO && cwd && text_equal(run_text(facts, RUN_CWD), cwd))
+        return 1;
+    if (index_kinship(request->index, facts) != KIN_SAME)
+        return 0;
+    return !request->paths || (facts->flags & RUN_HAS_GAPS) || path_search_matches(paths, facts) != 0;
+}
+
 /* Returns as consider() does, for the runs that are older than `before`, if that is given. */
 static int search(const struct step_request *request, const char *before, struct past_run *past,
                   struct obstacle *obstacle, struct error *error)
 {
-    const struct world *world = &request->setup->world;
-    auto_close int runs = store_open(world);
-    auto_strv names = { 0 };
-    int r = runs, found = 0;
+    auto_path_search paths = { .setup = request->setup, .paths = request->paths };
 
-    if (runs >= 0)
-        r = store_list_runs(runs, &names);
-    if (r < 0 && r != -ENOENT)
-        return fail_with_cause(error, r, "cannot read the runs in stile's state folder");
-    for (size_t i = names.count; !found && i-- > 0;)
-        if ((!before || strcmp(names.items[i], before) < 0) && past_run_open(past, world, names.items[i]) == 0)
-            found = consider(request, past, obstacle, error);
-    return found;
+    for (size_t i = request->index->count; i-- > 0;) {
+        struct index_entry *entry = &request->index->entries[i];
+        int r = 0;
+
+        if (!before || strcmp(entry->id, before) < 0)
+            r = may_be_step(request, &paths, entry, error);
+        if (r < 0)
+            return r;
+        if (r == 0)
+            continue;
+        r = past_run_open(past, &request->setup->world, entry->id);
+        if (r < 0 && past->folder < 0)
+            continue;
+        if (r < 0)
+            return fail_with_cause(error, r, "cannot tell whether run %s is undone", entry->id);
+        r = consider(request, past, obstacle, error);
+        if (r != 0)
+            return r;
+    }
+    return 0;
 }
 
-bool step_find_earlier(const struct setup *setup, const char *id, char ret[RUN_ID_SIZE])
+bool step_find_earlier(const struct step_request *request, const char *id, char ret[RUN_ID_SIZE])
 {
+    struct step_request bare = { .setup = request->setup, .index = request->index, .kind = STEP_UNDO };
     struct obstacle obstacle = { 0 };
     auto_past_run(past);
     struct error error;
 
-    return search(&(struct step_request){ .setup = setup, .kind = STEP_UNDO }, id, &past, &obstacle, &error) > 0 &&
-           copy_text(ret, RUN_ID_SIZE, past.id);
+    return search(&bare, id, &past, &obstacle, &error) > 0 && copy_text(ret, RUN_ID_SIZE, past.id);
 }
 
 /* To an undo that is a refusal. To `stile diff` it is an error. */
@@ -211,16 +233,21 @@ static int find_latest(const struct step_request *request, struct past_run *past
                                             [STEP_SHOW] = "no stored run has changed this project" };
     const struct world *world = &request->setup->world;
     struct obstacle obstacle = { 0 };
-    char pruned[RUN_ID_SIZE];
+    auto_strv pruned = { 0 };
     int found = search(request, NULL, past, &obstacle, error);
 
     if (found < 0)
         return found;
-    if (request->kind == STEP_UNDO && pruned_runs_find(request->setup, NULL, pruned) &&
-        (!found || strcmp(pruned, past->id) > 0))
-        note_obstacle(&obstacle, pruned, "was pruned, by history.maxDays or history.maxMiB");
+    if (request->kind == STEP_UNDO &&
+        pruned_runs_list(request->setup, &(struct pruned_filter){ .since = found ? past->id : "" }, &pruned) < 0)
+        return fail_with_cause(error, -ENOMEM, "cannot list the pruned runs");
+    if (pruned.count)
+        note_obstacle(&obstacle, pruned.items[pruned.count - 1], "was pruned, by history.maxDays or history.maxMiB");
     if (obstacle.why)
         return refuse_to_pass(world, &obstacle, found ? past->id : NULL, error);
+    if (!found && request->paths)
+        return fail(error, failure_for_no_step(request), "no stored run has a change to those paths%s",
+                    request->kind == STEP_SHOW ? "" : " that still stands");
     if (!found)
         return fail(error, failure_for_no_step(request), "%s", absences[request->kind]);
     return 0;
@@ -233,7 +260,7 @@ static int follow_undos(const struct step_request *request, struct past_run *pas
     bool stands = true;
 
     copy_text(named, sizeof(named), past->id);
-    for (int i = 0; i < MAX_CHAIN && *past->undone_by; i++) {
+    for (int i = 0; i < MAX_UNDO_CHAIN && *past->undone_by; i++) {
         int r = past_run_open(past, &request->setup->world, past->undone_by);
 
         if (r < 0)
@@ -252,9 +279,10 @@ static int follow_undos(const struct step_request *request, struct past_run *pas
 static int find_named(const struct step_request *request, struct past_run *past, struct error *error)
 {
     char id[RUN_ID_SIZE];
-    auto_close int folder = store_find_run(request->setup, request->name, id, error);
-    int r;
+    auto_close int folder = index_find_run(request->index, request->name, id, error);
+    bool had_changes;
     const char *why;
+    int r;
 
     if (folder == -ESTALE && request->kind != STEP_SHOW)
         r = STEP_REFUSED;
@@ -270,8 +298,15 @@ static int find_named(const struct step_request *request, struct past_run *past,
         return r;
     if (request->kind != STEP_SHOW)
         r = follow_undos(request, past, error);
+    if (r < 0)
+        return r;
+    had_changes = past_run_has_changes(past);
+    r = narrow(request, past, error);
     if (r < 0 || past_run_has_changes(past))
         return r;
+    if (had_changes && request->kind != STEP_SHOW)
+        return fail(error, STEP_REFUSED, "run %s has no change%s that still stands", id,
+                    request->paths ? " to those paths" : "");
     why = past_run_why_unrecorded(past);
     if (!why && past->journal >= 0 && request->kind == STEP_SHOW)
         return 0;
@@ -281,37 +316,32 @@ static int find_named(const struct step_request *request, struct past_run *past,
 
 int step_find(const struct step_request *request, struct past_run *past, struct error *error)
 {
+    if (range_is_given(&request->range))
+        return range_step_find(request, past, error);
     if (request->name)
         return find_named(request, past, error);
     return find_latest(request, past, error);
 }
 
-static int add_paths_of(const struct node *node, struct strv *paths)
-{
-    auto_buf before = { 0 }, now = { 0 };
-    bool was_there = node_path_before(node, &before), is_there = node_path_now(node, &now);
-
-    if (before.failed || now.failed)
-        return -ENOMEM;
-    if (was_there && strv_add(paths, before.data) < 0)
-        return -ENOMEM;
-    if (is_there && !text_equal(buf_text(&before), now.data))
-        return strv_add(paths, now.data);
-    return 0;
-}
-
 int find_changed_paths(const struct step_request *request, struct changed_paths *changed, struct error *error)
 {
+    struct step_request indexed = *request;
+    auto_run_index(index);
     auto_past_run(past);
-    int r = step_find(request, &past, error);
+    int r = index_open(&index, request->setup, error);
 
     if (r < 0)
         return r;
+    indexed.index = &index;
+    r = step_find(&indexed, &past, error);
+    if (r < 0)
+        return r;
     copy_text(changed->id, sizeof(changed->id), past.id);
-    r = strv_add_all(&changed->projects, past.projects.items);
+    if (past.projects.count)
+        r = strv_add_all(&changed->projects, past.projects.items);
     for (size_t i = 0; r == 0 && i < past.tree.count; i++)
         if (node_is_changed(past.tree.nodes[i]))
-            r = add_paths_of(past.tree.nodes[i], &changed->paths);
+            r = node_add_paths(past.tree.nodes[i], &changed->paths);
     if (r < 0)
         return fail_with_cause(error, r, "cannot list the run's changes");
     return 0;

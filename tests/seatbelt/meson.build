@@ -4,6 +4,7 @@ executable(
   'system.c',
   files('../../base/os/macos/libc.c', '../../base/os/macos/ticker.c'),
   seatbelt_sources,
+  store_macos_sources,
   supervisor_macos_sources,
   app_macos_sources,
   objects: [

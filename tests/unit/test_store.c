@@ -48,13 +48,24 @@ static const struct setup *setup_of(void **state)
     return &((struct scratch *)*state)->setup;
 }
 
-static int add_summary(const struct run_summary *run, void *lines)
+/* Newest first. */
+static void list_runs(const struct setup *setup, bool all, struct buf *lines)
 {
-    record_command_line(lines, run->start);
-    if (run->exit)
-        buf_printf(lines, "=%lld", record_number(run->exit, "status"));
-    buf_add_text(lines, run->is_live ? " live;" : ";");
-    return 0;
+    auto_run_index(index);
+    struct error error;
+
+    assert_int_equal(index_open(&index, setup, &error), 0);
+    assert_int_equal(index_load_all(&index, &error), 0);
+    for (size_t i = index.count; i-- > 0;) {
+        const struct run_facts *facts = index.entries[i].facts;
+
+        if (index.entries[i].is_gone || (!all && index_kinship(&index, facts) != KIN_SAME))
+            continue;
+        buf_add_text(lines, run_text(facts, RUN_COMMAND));
+        if (*run_text(facts, RUN_OUTCOME))
+            buf_printf(lines, "=%d", facts->status);
+        buf_add_text(lines, facts->flags & RUN_IS_LIVE ? " live;" : ";");
+    }
 }
 
 TEST(the_index_has_this_project_s_runs_newest_first)
@@ -64,7 +75,7 @@ TEST(the_index_has_this_project_s_runs_newest_first)
     auto_buf ours = { 0 }, all = { 0 };
     auto_stored first, other, live;
 
-    assert_int_equal(index_list_runs(setup, true, add_summary, &all), 0);
+    list_runs(setup, true, &all);
     assert_int_equal(all.length, 0);
     begin(&first, setup, &setup->policy.projects, "first");
     end(&first, 3);
@@ -72,9 +83,9 @@ TEST(the_index_has_this_project_s_runs_newest_first)
     end(&other, 0);
     begin(&live, setup, &setup->policy.projects, "last");
     assert_true(first.record.is_first && !live.record.is_first);
-    assert_int_equal(index_list_runs(setup, false, add_summary, &ours), 0);
+    list_runs(setup, false, &ours);
     assert_string_equal(buf_text(&ours), "last live;first=3;");
-    assert_int_equal(index_list_runs(setup, true, add_summary, &all), 0);
+    list_runs(setup, true, &all);
     assert_string_equal(buf_text(&all), "last live;other=0;first=3;");
 }
 
@@ -155,7 +166,7 @@ TEST(pruning_takes_old_runs_but_not_a_live_or_the_newest_one)
     assert_int_equal(utimensat(newest.record.folder, LOG_FILE, long_ago, 0), 0);
     assert_int_equal(prune_runs(setup, NULL, &pruned), 0);
     assert_true(pruned.removed == 1 && pruned.left == 3);
-    index_list_runs(setup, true, add_summary, &left);
+    list_runs(setup, true, &left);
     assert_string_equal(buf_text(&left), "newest=0;recent=0;slow live;");
 }
 

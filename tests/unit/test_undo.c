@@ -259,7 +259,8 @@ static void check_both_sides(const struct difference *difference, void *past)
 
 TEST(a_difference_has_both_sides)
 {
-    struct step_request request = { .setup = begin_run(state), .kind = STEP_SHOW };
+    auto_run_index(index);
+    struct step_request request = { .setup = begin_run(state), .index = &index, .kind = STEP_SHOW };
     auto_changed_paths changed = { 0 };
     auto_past_run(past);
     struct error error;
@@ -267,6 +268,7 @@ TEST(a_difference_has_both_sides)
     write_text("file", "older");
     assert_int_equal(change_file(CHANGE_WRITE, "file", NULL, false), 0);
     end_run();
+    assert_int_equal(index_open(&index, request.setup, &error), 0);
     assert_int_equal(step_find(&request, &past, &error), 0);
     expect_function_call(check_both_sides);
     assert_int_equal(change_tree_list_differences(&past.tree, check_both_sides, &past), 0);

@@ -7,5 +7,6 @@ app_linux_sources += files(
   'commands.c',
   'live_wording.c',
   'print_diff.c',
+  'undo_report.c',
   'undo_wording.c',
 )

@@ -19,12 +19,38 @@ static void print_escaped(const char *line, size_t length, void *context)
     puts(buf_text(&text));
 }
 
-int print_diff(const char *program, int old, const char *old_name, int new, const char *new_name)
+static void collect(const char *line, size_t length, void *out)
 {
-    auto_free char *old_label = format_text("a/%s", old_name), *new_label = format_text("b/%s", new_name);
+    /* A binary file's diff has no NUL, and one further on must not cut the text short. */
+    for (const char *nul; (nul = memchr(line, '\0', length)); length -= (size_t)(nul + 1 - line), line = nul + 1)
+        buf_printf(out, "%s\\x00", line);
+    buf_add(out, line, length);
+    buf_add_char(out, '\n');
+}
+
+static int compare(const char *program, struct diff_side old, struct diff_side new, diff_line_handler *each_line,
+                   void *context)
+{
+    auto_free char *old_label = format_text("a/%s", old.label), *new_label = format_text("b/%s", new.label);
 
     if (!old_label || !new_label)
         return -ENOMEM;
-    return unified_diff(program, (struct diff_side){ .fd = old, .label = old_label },
-                        (struct diff_side){ .fd = new, .label = new_label }, print_escaped, NULL);
+    old.label = old_label;
+    new.label = new_label;
+    return unified_diff(program, old, new, each_line, context);
+}
+
+int print_diff(const char *program, int old, const char *old_name, int new, const char *new_name)
+{
+    return compare(program, (struct diff_side){ old, old_name }, (struct diff_side){ new, new_name }, print_escaped,
+                   NULL);
+}
+
+int collect_diff(const char *program, int old, const char *old_name, int new, const char *new_name, struct buf *out)
+{
+    int r = compare(program, (struct diff_side){ old, old_name }, (struct diff_side){ new, new_name }, collect, out);
+
+    if (r < 0)
+        return r;
+    return buf_status(out);
 }

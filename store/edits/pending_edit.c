@@ -7,16 +7,11 @@
 #include "base/json.h"
 #include "base/os/file_tree.h"
 #include "base/text.h"
-#include "store/layout.h"
+#include "store/agents/edits_folder.h"
 
-#define EDITS_FOLDER AGENTS_FOLDER "/edits"
 #define RECORD_FILE "edit.json"
 #define LOOSE_DIGITS (HASH_SIZE / 2)
-#define VERSION 1
-#define MAX_RECORD (64 << 20)
 
-/* A permission prompt may stay open over a weekend. */
-#define PENDING_SECONDS ((time_t)4 * 86400)
 #define CLOSED_SECONDS 60
 #define MAX_PENDING 200
 
@@ -98,7 +93,7 @@ static void expire(int edits)
     for (size_t i = 0; i < all.count; i++) {
         if (fstatat(edits, all.items[i], &st, AT_SYMLINK_NOFOLLOW) < 0)
             continue;
-        if (time(NULL) - st.st_mtime > (S_ISDIR(st.st_mode) ? PENDING_SECONDS : CLOSED_SECONDS))
+        if (time(NULL) - st.st_mtime > (S_ISDIR(st.st_mode) ? PENDING_EDIT_SECONDS : CLOSED_SECONDS))
             remove_tree(edits, all.items[i]);
     }
     if (all.count > MAX_PENDING)
@@ -160,20 +155,16 @@ static json_t *file_to_json(const struct edited_file *file)
 
 int pending_edit_save(const struct pending_edit *edit)
 {
-    auto_json *record = json_pack("{si s[]}", "version", VERSION, "files");
-    auto_buf text = { 0 };
+    auto_json *record = json_pack("{s[]}", "files");
     struct stat st;
     int r;
 
     for (size_t i = 0; i < edit->count; i++)
         if (json_array_append_new(json_object_get(record, "files"), file_to_json(&edit->files[i])) < 0)
             return -ENOMEM;
-    r = json_add_line(&text, record);
-    if (r < 0)
-        return r;
     if (fstat(edit->folder, &st) < 0)
         return last_error();
-    r = replace_file_at(edit->folder, RECORD_FILE, text.data, text.length, 0600);
+    r = agent_record_save(edit->folder, RECORD_FILE, record);
     /* Its age counts from the call, however often its files are brought up to date. */
     futimens(edit->folder, (struct timespec[]){ { .tv_nsec = UTIME_OMIT }, { .tv_sec = st.st_mtime } });
     return r;
@@ -210,7 +201,6 @@ static int add_from_json(struct pending_edit *edit, json_t *entry)
 int pending_edit_load(int edits, const char *name, struct pending_edit *edit)
 {
     auto_json *record = NULL;
-    auto_buf text = { 0 };
     const json_t *files;
     int r;
 
@@ -220,12 +210,9 @@ int pending_edit_load(int edits, const char *name, struct pending_edit *edit)
         return -EALREADY;
     if (edit->folder < 0)
         return edit->folder;
-    r = read_file_at(edit->folder, RECORD_FILE, MAX_RECORD, &text);
+    r = agent_record_load(edit->folder, RECORD_FILE, &record);
     if (r < 0)
         return r;
-    record = json_loadb(buf_text(&text), text.length, 0, NULL);
-    if (json_integer_value(json_object_get(record, "version")) != VERSION)
-        return -EBADMSG;
     files = json_object_get(record, "files");
     for (size_t i = 0; r == 0 && i < json_array_size(files); i++)
         r = add_from_json(edit, json_array_get(files, i));

@@ -160,6 +160,15 @@ def test_a_task_is_named_by_a_unique_prefix(home):
     assert [is_gone(server.pid) for server in (short, long, *others, elsewhere)] == [True, False, True, True, False]
 
 
+def test_the_name_of_a_task_that_has_ended_is_no_prefix_of_a_live_one(home):
+    home.run("true", "--task", "t1").ok()
+    home.run("true", "--task", "t10", cwd=second_project(home)).ok()
+    server = serve(home, "tcp", "--task", "t100")
+    for name, status in (("t1", 1), ("t10", 1), ("t", 125)):
+        assert home.stile("stop", "--task", name).status == home.run(f"stile stop --task {name}").status == status
+    assert answers(server.port)
+
+
 def test_a_port_stops_its_whole_run_and_no_other(home):
     result = home.run("server.py tcp daemon | cat; server.py tcp daemon | cat")
     (first, first_port), (second, second_port) = (map(int, line.split()) for line in result.ok().splitlines())

@@ -1,6 +1,7 @@
 #include "supervisor/live/linux/choose.h"
 
 #include "base/text.h"
+#include "store/runs/tasks.h"
 
 static bool is_isolated(const struct live_scope *scope)
 {
@@ -42,22 +43,40 @@ static char *task_of(const struct live_run *run)
     return json_to_bytes(json_object_get(run->start, "task"));
 }
 
-/* The whole name of the task that `prefix` means, newly allocated. */
-static int find_task(const char *prefix, const struct live_runs *runs, char **ret, struct error *error)
+/* Whether the name is the start of a live task's, and the whole of none. */
+static bool is_only_prefix(const char *name, const struct live_runs *runs)
 {
-    auto_strv names = { 0 };
+    bool is_prefix = false;
 
     for (size_t i = 0; i < runs->count; i++) {
         auto_free char *task = task_of(&runs->items[i]);
 
-        if (task && after_prefix(task, prefix) && !strv_contains(&names, task) && strv_add(&names, task) < 0)
-            return fail_with_cause(error, -ENOMEM, "cannot list the tasks");
+        if (task && text_equal(task, name))
+            return false;
+        is_prefix |= task && after_prefix(task, name);
     }
-    if (names.count == 1)
-        prefix = names.items[0];
-    else if (names.count && !strv_contains(&names, prefix))
-        return fail(error, -EINVAL, "both the tasks %s and %s start with %s", names.items[0], names.items[1], prefix);
-    *ret = strdup(prefix);
+    return is_prefix;
+}
+
+/* Among all stored tasks, so that "t1", which has ended, is not taken for "t10". Leaves `ret` if it names none here. */
+static int complete_task_name(const struct setup *setup, const char *prefix, char **ret, struct error *error)
+{
+    auto_run_index(index);
+    auto_tasks tasks = { 0 };
+    const struct task *task;
+    int r = index_open(&index, setup, error);
+
+    if (r < 0)
+        return r;
+    r = tasks_read(&index, &tasks, error);
+    if (r < 0)
+        return r;
+    r = tasks_find(&tasks, prefix, false, &task, error);
+    if (r == -ENOENT)
+        return 0;
+    if (r < 0)
+        return r;
+    *ret = strdup(task->name);
     if (!*ret)
         return fail_with_cause(error, -ENOMEM, "cannot list the tasks");
     return 0;
@@ -66,12 +85,16 @@ static int find_task(const char *prefix, const struct live_runs *runs, char **re
 static int choose_by_task(const struct live_scope *scope, const char *prefix, struct live_runs *runs,
                           struct error *error)
 {
-    auto_free char *name = NULL;
+    auto_free char *completed = NULL;
+    const char *name;
     size_t count = 0;
-    int r = find_task(prefix, runs, &name, error);
+    int r = 0;
 
+    if (!is_isolated(scope) && is_only_prefix(prefix, runs))
+        r = complete_task_name(scope->setup, prefix, &completed, error);
     if (r < 0)
         return r;
+    name = text_or(completed, prefix);
     for (struct live_run *run = runs->items; run < runs->items + runs->count; run++) {
         auto_free char *task = task_of(run);
 

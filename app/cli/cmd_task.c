@@ -34,12 +34,11 @@ static struct time_text utc_text(time_t moment)
 
 static int print_object(const struct task *task)
 {
-    auto_json *object =
-        json_pack("{so so* ss ss sI sI sI sb so}", "name", json_bytes(task->name), "agent",
-                  json_bytes(*task->agent ? task->agent : NULL), "started", utc_text(task->started).text,
-                  "lastActivity", utc_text(task->last_activity).text, "turns", (json_int_t)task->turns, "runs",
-                  (json_int_t)task->runs, "edits", (json_int_t)task->edits, "live", task->live > 0, "cwd",
-                  json_bytes(task->cwd));
+    auto_json *object = json_pack("{so so* ss ss sI sI sI sb so}", "name", json_bytes(task->name), "agent",
+                                  json_bytes(*task->agent ? task->agent : NULL), "started",
+                                  utc_text(task->started).text, "lastActivity", utc_text(task->last_activity).text,
+                                  "turns", (json_int_t)task->turns, "runs", (json_int_t)task->runs, "edits",
+                                  (json_int_t)task->edits, "live", task->live > 0, "cwd", json_bytes(task->cwd));
 
     return json_print(object);
 }

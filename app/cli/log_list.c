@@ -43,18 +43,17 @@ static int print_object(const struct lister *lister, const struct index_entry *e
     const struct run_facts *facts = entry->facts;
     auto_close int folder = store_open_run(&lister->setup->world, entry->id);
     auto_json *start = store_read_start(folder), *end = store_read_exit(folder);
-    auto_json *object =
-        json_pack("{so sb sO* sO* sO* sO* sO* sO* sO*}", "run", json_bytes(entry->id), "live",
-                  (facts->flags & RUN_IS_LIVE) != 0, "time", json_object_get(start, "time"), "cwd",
-                  json_object_get(start, "cwd"), "argv", json_object_get(start, "argv"), "undoes",
-                  json_object_get(start, "undoes"), "status", json_object_get(end, "status"), "outcome",
-                  json_object_get(end, "outcome"), "where", json_object_get(end, "where"));
+    auto_json *object = json_pack("{so sb sO* sO* sO* sO* sO* sO* sO*}", "run", json_bytes(entry->id), "live",
+                                  (facts->flags & RUN_IS_LIVE) != 0, "time", json_object_get(start, "time"), "cwd",
+                                  json_object_get(start, "cwd"), "argv", json_object_get(start, "argv"), "undoes",
+                                  json_object_get(start, "undoes"), "status", json_object_get(end, "status"), "outcome",
+                                  json_object_get(end, "outcome"), "where", json_object_get(end, "where"));
     enum run_standing standing = standing_of(lister, facts);
 
-    json_object_update_new(object, json_pack("{sI sI sO* sO* sO*}", "changes", (json_int_t)facts->changes, "refusals",
-                                             (json_int_t)facts->refusals, "task", json_object_get(start, "task"),
-                                             "agent", json_object_get(start, "agent"), "tool",
-                                             json_object_get(start, "tool")));
+    json_object_update_new(object,
+                           json_pack("{sI sI sO* sO* sO*}", "changes", (json_int_t)facts->changes, "refusals",
+                                     (json_int_t)facts->refusals, "task", json_object_get(start, "task"), "agent",
+                                     json_object_get(start, "agent"), "tool", json_object_get(start, "tool")));
     if (entry->turn)
         json_object_set_new(object, "turn", json_integer(entry->turn));
     if (standing != RUN_STANDS)

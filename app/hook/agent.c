@@ -27,6 +27,7 @@ const struct agent agents[] = {
                           "switches on its own sandbox, in which stile has no log or undo" } },
       .read_by_cursor = true,
       .events = { { "PreToolUse", MOMENT_BEFORE, .shell = true, .edits = true },
+                  { "PermissionRequest", MOMENT_PROMPT, .shell = true },
                   { "PostToolUse", MOMENT_AFTER, .shell = true, .edits = true },
                   { "PostToolUseFailure", MOMENT_AFTER, .shell = true, .edits = true },
                   { "UserPromptSubmit", MOMENT_NEW_TURN } },

@@ -9,9 +9,15 @@ enum moment {
     MOMENT_OTHER,
     MOMENT_BEFORE, /* a tool */
     MOMENT_GATE,   /* between the last rewrite of a command and its start */
+    MOMENT_PROMPT, /* the agent is about to ask its user */
     MOMENT_AFTER,
     MOMENT_NEW_TURN,
 };
+
+static inline bool moment_can_block(enum moment moment)
+{
+    return moment == MOMENT_BEFORE || moment == MOMENT_GATE;
+}
 
 /* An event that the hook is installed for. */
 struct subscription {

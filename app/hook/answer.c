@@ -187,6 +187,10 @@ static int answer_in_conversation(struct tool_call *call, struct conversation *c
 {
     int r;
 
+    if (call->moment == MOMENT_PROMPT) {
+        open_calls_note_prompt(conversation, call);
+        return 0;
+    }
     if (call->kind == TOOL_SHELL && call->moment != MOMENT_BEFORE) {
         *ret = call->moment == MOMENT_GATE ? at_gate(call, conversation) : after_command(call, conversation);
         return 0;

@@ -60,19 +60,35 @@ static int run_and_tell_cwd(struct run_request *request, const struct claude_lin
     return status;
 }
 
-static int run_line(const struct conversation *conversation, const struct claude_line *parts,
-                    const struct model_line *line, const json_t *call, struct error *error)
+/*
+ * The user's yes was to `asked`, which another hook may have rewritten. The new line is what runs, unless it is only
+ * wrapped around a request to run outside, which has to stand alone.
+ */
+static int read_lines(struct model_line *line, struct model_line *asked, const char *command, const json_t *call,
+                      struct error *error)
+{
+    const char *original = json_text(call, "asked");
+    int r = model_line_read(asked, original, error);
+
+    if (r < 0)
+        return r;
+    return model_line_read(line, asked->outside && strstr(command, original) ? original : command, error);
+}
+
+static int run_line(const struct conversation *conversation, const struct claude_line *parts, const json_t *call,
+                    struct error *error)
 {
     const struct agent *agent = conversation->agent;
     double seconds = call ? json_number_value(json_object_get(call, "askWithin")) : agent->timeout * ASKING_SHARE;
-    struct run_request request = { .line = line->text,
-                                   .outside = line->outside,
-                                   .task = conversation->task,
-                                   .ask_deadline = deadline_in(SMALLER(seconds, MAX_SECONDS)) };
+    auto_model_line line = { 0 }, asked = { 0 };
     auto_setup_options options = { 0 };
     auto_agent_setup loaded = { 0 };
-    int r = agent_setup_load(&loaded, conversation, NULL, error);
+    struct run_request request;
+    int r = read_lines(&line, &asked, buf_text(&parts->command), call, error);
 
+    if (r < 0)
+        return r;
+    r = agent_setup_load(&loaded, conversation, NULL, error);
     if (r < 0)
         return r;
     r = agent_setup_options(&options, &loaded, conversation, agent_shell(agent, &loaded.setup.settings));
@@ -80,9 +96,16 @@ static int run_line(const struct conversation *conversation, const struct claude
         r = drop_input();
     if (r < 0)
         return fail_with_cause(error, r, "cannot prepare the command");
-    request.setup = options.request;
-    if (*json_text(call, "approval"))
+    request = (struct run_request){ .setup = options.request,
+                                    .line = line.text,
+                                    .outside = line.outside,
+                                    .task = conversation->task,
+                                    .ask_deadline = deadline_in(SMALLER(seconds, MAX_SECONDS)) };
+    if (*json_text(call, "approval") && line.outside == asked.outside &&
+        (!line.outside || text_equal(line.text, asked.text))) {
         request.approval = json_text(call, "approval");
+        request.approved_line = asked.text;
+    }
     if (parts->preamble.length)
         request.preamble = buf_text(&parts->preamble);
     return run_and_tell_cwd(&request, parts, loaded.setup.settings.mode != MODE_CONTAINER, error);
@@ -92,7 +115,6 @@ static int run_for_agent(const struct agent *agent, const struct claude_line *pa
 {
     const char *session = getenv(agent->session_variable);
     auto_conversation(conversation);
-    auto_model_line line = { 0 };
     auto_world world = { 0 };
     auto_json *call = NULL;
     int r = host_world(&world, error);
@@ -104,14 +126,11 @@ static int run_for_agent(const struct agent *agent, const struct claude_line *pa
     r = conversation_open(&conversation, agent, session, &world, error);
     if (r < 0)
         return r;
-    r = model_line_read(&line, buf_text(&parts->command), error);
-    call = open_calls_start(&conversation, r < 0 ? NULL : &line);
-    if (r < 0)
-        return r;
+    call = open_calls_start(&conversation, buf_text(&parts->command));
     r = conversation_resume(&conversation, session, &world, error);
     if (r < 0)
         return r;
-    return run_line(&conversation, parts, &line, call, error);
+    return run_line(&conversation, parts, call, error);
 }
 
 int cmd_agent_shell(const struct arguments *arguments, struct error *error)

@@ -83,7 +83,7 @@ static int serve_event(const char *name, struct error *error)
     alarm(DEADLINE_SECONDS);
     if (find_agent(name, &agent, error) == 0 && answer(&call, agent, error) == 0)
         return 0;
-    if (call.moment != MOMENT_AFTER && call.moment != MOMENT_NEW_TURN)
+    if (call.moment == MOMENT_OTHER || moment_can_block(call.moment))
         return block(&call, error);
     log_notice("%s", error->text);
     return STATUS_COMPLAIN;

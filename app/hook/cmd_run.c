@@ -38,7 +38,6 @@ static int read_cwd_fd(const char *value, int *ret, struct error *error)
 static int start_call(const struct agent *agent, const struct run_request *request, const struct arguments *arguments,
                       struct error *error)
 {
-    const struct model_line line = { .text = (char *)request->line, .outside = request->outside };
     const char *key = text_or(option_value(arguments, "call"), "");
     bool is_unprompted = option_value(arguments, "unprompted");
     auto_conversation(conversation);
@@ -53,7 +52,7 @@ static int start_call(const struct agent *agent, const struct run_request *reque
     r = conversation_open(&conversation, agent, request->task.name, &world, error);
     if (r < 0)
         return r;
-    if (is_unprompted && !open_call_is_unprompted(&conversation, key, &line))
+    if (is_unprompted && !open_call_is_unprompted(&conversation, key, request->line))
         return fail(error, -EPERM, "the hook has not let this command pass; send the plain command");
     if (is_call_key(key))
         call_mark_started(conversation.folder, key);
@@ -77,6 +76,7 @@ static int read_request(struct run_request *request, struct setup_options *optio
     request->setup.agent_loads_env_file = agent->loads_env_file;
     request->task.agent = agent->name;
     request->approval = option_value(arguments, "approval");
+    request->approved_line = request->line;
     r = start_call(agent, request, arguments, error);
     if (r < 0)
         return r;

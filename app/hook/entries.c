@@ -65,7 +65,7 @@ static json_t *make_matcher(const struct agent *agent, const struct subscription
 
 static json_t *make_entry(const struct agent *agent, const struct subscription *row, const char *program)
 {
-    bool blocks = row->moment == MOMENT_BEFORE || row->moment == MOMENT_GATE;
+    bool blocks = moment_can_block(row->moment);
     json_t *seconds = agent->hook_seconds ? json_integer(agent->hook_seconds) : NULL;
     json_t *chains = agent->order == HOOKS_CHAINED && blocks ? json_true() : NULL;
     auto_buf command = { 0 };

@@ -13,17 +13,31 @@
 #define KEY_OPTION " --call "
 
 /* A line may hold a secret. */
-static json_t *digest_of(const struct model_line *line)
+static json_t *digest_of(const char *line)
 {
     char hash[HASH_SIZE];
 
-    sha256_hex(line->outside ? "outside " : "inside ", line->text, strlen(line->text), hash);
+    sha256_hex("", line, strlen(line), hash);
     return json_string(hash);
+}
+
+static bool is_for_line(const json_t *record, const char *line)
+{
+    auto_json *digest = digest_of(line);
+
+    return json_equal(json_object_get(record, "line"), digest);
+}
+
+/* Whether the agent or subagent that sent this event has made the noted call. */
+static bool is_own(const json_t *record, const struct tool_call *call)
+{
+    return text_equal(json_text(record, "subagent"), json_text(call->event, "agent_id"));
 }
 
 int open_call_note(const struct conversation *conversation, const struct tool_call *call,
                    const struct verdict_ahead *verdict, struct call_key *key)
 {
+    const char *line = tool_call_has_shell_script(call) ? json_text(call->input, "command") : call->line.text;
     auto_json *record = NULL;
     char random[RANDOM_TOKEN_SIZE];
     int r = 0;
@@ -34,9 +48,11 @@ int open_call_note(const struct conversation *conversation, const struct tool_ca
         r = random_token(random);
     if (r < 0)
         return r;
-    record = json_pack("{so ss ss sb sf}", "line", digest_of(&call->line), "subagent",
-                       json_text(call->event, "agent_id"), "approval", verdict->token, "unprompted",
-                       verdict->decision == DECISION_ALLOW, "askWithin", tool_call_timeout(call) * ASKING_SHARE);
+    record = json_pack("{so ss ss sb sf}", "line", digest_of(line), "subagent", json_text(call->event, "agent_id"),
+                       "approval", verdict->token, "unprompted", verdict->decision == DECISION_ALLOW, "askWithin",
+                       tool_call_timeout(call) * ASKING_SHARE);
+    if (*verdict->token)
+        json_object_set_new(record, "asked", json_string(line));
     *key = call_key_of(text_or(call->id, random));
     return call_note(conversation->folder, key->text, record);
 }
@@ -56,23 +72,37 @@ void open_calls_tidy(const struct conversation *conversation, const struct tool_
         calls = call_list(conversation->folder);
     json_object_foreach(calls, key, record)
     {
-        bool is_own = text_equal(json_text(record, "subagent"), json_text(call->event, "agent_id"));
         bool was_asked = *json_text(record, "approval");
 
-        if ((is_own && (is_new_turn || was_asked)) || (was_asked && text_equal(call->tool, "Skill")))
+        if ((is_own(record, call) && (is_new_turn || was_asked)) || (was_asked && text_equal(call->tool, "Skill")))
             call_forget(conversation->folder, key);
     }
 }
 
-json_t *open_calls_start(const struct conversation *conversation, const struct model_line *line)
+void open_calls_note_prompt(const struct conversation *conversation, const struct tool_call *call)
 {
-    auto_json *calls = call_list(conversation->folder), *digest = line ? digest_of(line) : NULL;
+    auto_json *calls = call_list(conversation->folder);
+    const char *key;
+    json_t *record;
+
+    json_object_foreach(calls, key, record)
+    {
+        if (!is_own(record, call) || !*json_text(record, "approval"))
+            continue;
+        json_object_set_new(record, "line", digest_of(json_text(call->input, "command")));
+        call_note(conversation->folder, key, record);
+    }
+}
+
+json_t *open_calls_start(const struct conversation *conversation, const char *line)
+{
+    auto_json *calls = call_list(conversation->folder);
     json_t *record, *found = NULL;
     const char *key;
 
     json_object_foreach(calls, key, record)
     {
-        if (json_equal(json_object_get(record, "line"), digest) && !*json_text(found, "approval"))
+        if (is_for_line(record, line) && !*json_text(found, "approval"))
             found = record;
         call_mark_started(conversation->folder, key);
     }
@@ -88,11 +118,11 @@ static json_t *load_call(const struct conversation *conversation, const char *ke
     return record;
 }
 
-bool open_call_is_unprompted(const struct conversation *conversation, const char *key, const struct model_line *line)
+bool open_call_is_unprompted(const struct conversation *conversation, const char *key, const char *line)
 {
-    auto_json *record = load_call(conversation, key), *digest = digest_of(line);
+    auto_json *record = load_call(conversation, key);
 
-    return json_is_true(json_object_get(record, "unprompted")) && json_equal(json_object_get(record, "line"), digest);
+    return json_is_true(json_object_get(record, "unprompted")) && is_for_line(record, line);
 }
 
 /* The key that the hook has put into the command; or an empty one. */

@@ -17,11 +17,14 @@ int open_call_note(const struct conversation *conversation, const struct tool_ca
 /* Forgets the calls that this event shows to be over, as an agent does not tell a hook of one that its user refused. */
 void open_calls_tidy(const struct conversation *conversation, const struct tool_call *call);
 
+/* Ties the open question to the command that the user is shown, which another hook may have rewritten. */
+void open_calls_note_prompt(const struct conversation *conversation, const struct tool_call *call);
+
 /* For a command that comes with no key: marks all calls as started, and returns the record of the line's, if any. */
-json_t *open_calls_start(const struct conversation *conversation, const struct model_line *line);
+json_t *open_calls_start(const struct conversation *conversation, const char *line);
 
 /* Whether the call was noted for this line, as one that needs no prompt. */
-bool open_call_is_unprompted(const struct conversation *conversation, const char *key, const struct model_line *line);
+bool open_call_is_unprompted(const struct conversation *conversation, const char *key, const char *line);
 
 /* At the gate: whether the command still holds the `stile run` of a noted call. */
 bool open_call_is_intact(const struct conversation *conversation, const struct tool_call *call, bool *ret_unprompted);

@@ -26,8 +26,8 @@ int pruned_runs_add(const struct world *world, int folder, const char *id)
     entry =
         json_pack("{si ss sO* sO* sO*}", "version", LIST_VERSION, "run", id, "cwd", json_object_get(start, "cwd"),
                   "projects", json_object_get(start, "projects"), "projectIds", json_object_get(start, "projectIds"));
-    json_object_update_new(entry, json_pack("{sO* sO*}", "task", json_object_get(start, "task"), "turn",
-                                            json_object_get(start, "turn")));
+    json_object_update_new(
+        entry, json_pack("{sO* sO*}", "task", json_object_get(start, "task"), "turn", json_object_get(start, "turn")));
     state = state_open_folder(world, "", false);
     fd = openat(state, PRUNED_RUNS_FILE, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
     if (fd < 0)

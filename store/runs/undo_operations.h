@@ -18,10 +18,10 @@ struct step_request {
     const struct setup *setup;
     struct run_index *index; /* open; find_changed_paths() needs none */
     enum step_kind kind;
-    const char *name; /* of a run, in place of the latest; or NULL */
+    const char *name;           /* of a run, in place of the latest; or NULL */
     struct range_request range; /* in place of either, if it is given */
-    const struct strv *paths; /* absolute: only the changes to these, and in them; or NULL */
-    bool adopt;       /* see past_run_read() */
+    const struct strv *paths;   /* absolute: only the changes to these, and in them; or NULL */
+    bool adopt;                 /* see past_run_read() */
 };
 
 /* What a step has changed. */

@@ -57,7 +57,8 @@ bool difference_is_void(struct past_run *past, const struct difference *differen
     difference_open_contents(past, difference, details, &contents);
     if (contents.state == CONTENTS_NONE)
         return true;
-    return contents.old >= 0 && contents.new >= 0 && !contents.old_has_grown && equal_contents(contents.old, contents.new);
+    return contents.old >= 0 && contents.new >= 0 &&
+           !contents.old_has_grown &&equal_contents(contents.old, contents.new);
 }
 
 static void open_old_side(const struct past_run *past, const struct node *node, struct difference_contents *contents)

@@ -21,12 +21,12 @@ struct journal_spans {
 int journal_spans_add(struct journal_spans *spans, struct journal_span span);
 
 struct undo_marks {
-    char undone_by[RUN_ID_SIZE];   /* the undo that has taken all of it back, or "" */
-    char redone_by[RUN_ID_SIZE];   /* the latest run that has brought all of it back, or "" */
-    char latest[RUN_ID_SIZE];      /* the latest undo that has taken any of it back, be it redone or not */
-    struct journal_spans undone;   /* the records that are taken back, in order */
-    struct strv heirs;             /* runs that may have kept files which this one has given up */
-    bool has_void_link;            /* the undo that its UNDONE_LINK names was taken back as part of a set */
+    char undone_by[RUN_ID_SIZE]; /* the undo that has taken all of it back, or "" */
+    char redone_by[RUN_ID_SIZE]; /* the latest run that has brought all of it back, or "" */
+    char latest[RUN_ID_SIZE];    /* the latest undo that has taken any of it back, be it redone or not */
+    struct journal_spans undone; /* the records that are taken back, in order */
+    struct strv heirs;           /* runs that may have kept files which this one has given up */
+    bool has_void_link;          /* the undo that its UNDONE_LINK names was taken back as part of a set */
 };
 
 #define auto_undo_marks CLEANUP(undo_marks_free) struct undo_marks

@@ -48,7 +48,8 @@ static const char *why_misplaced(const struct setup *setup, const struct past_ru
     for (size_t i = 0; i < past->info.project_count; i++) {
         const struct journal_project *project = &past->info.projects[i];
 
-        if (project->now || (lies_in_our_projects(setup, project->path) && setup->world.kind(project->path) == FILE_ABSENT))
+        if (project->now ||
+            (lies_in_our_projects(setup, project->path) && setup->world.kind(project->path) == FILE_ABSENT))
             continue;
         if (project->path == past->lost_project)
             return "was made in a project that is no longer at its path";

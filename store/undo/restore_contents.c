@@ -167,7 +167,8 @@ static bool is_spent(const struct past_run *past, const struct node *node)
 
     if (!node->restored || !S_ISREG(node_old_mode(node)))
         return false;
-    return !past->set || (file_state_at(past->kept, node_kept_name(node).text, &kept, &details) == 0 && details.links > 1);
+    return !past->set ||
+           (file_state_at(past->kept, node_kept_name(node).text, &kept, &details) == 0 && details.links > 1);
 }
 
 bool drop_restored_contents(const struct past_run *past)

@@ -27,8 +27,8 @@ struct run_set {
     /* These are for a range only. */
     bool is_range;
     struct range range;
-    struct strv live;       /* the names of its runs that have processes */
-    struct strv gaps;       /* a sentence for each run of which stile lacks some changes */
+    struct strv live; /* the names of its runs that have processes */
+    struct strv gaps; /* a sentence for each run of which stile lacks some changes */
 };
 
 void run_set_free(struct run_set **set);

@@ -7,7 +7,8 @@
 #include "store/runs/undo_operations.h"
 #include "store/undo/step_origin.h"
 
-/* Opens and reads that run. For one that was undone and redone, that is the redo. For a range or for paths, it is a set. */
+/* Opens and reads that run. For one that was undone and redone, that is the redo. For a range or for paths, it is a
+ * set. */
 int step_find(const struct step_request *request, struct past_run *past, struct error *error);
 
 /* The latest run before `id` that a bare undo would take. False if there is none. */

@@ -131,7 +131,7 @@ bool consent_answers(const struct consent *consent, const struct question *quest
         *ret = CHOICE_OUTSIDE;
         return true;
     }
-    if (question->kind != QUESTION_RISK || question->is_scripted)
+    if (question->kind != QUESTION_RISK || (question->is_scripted && !consent->covers_scripts))
         return false;
     for (size_t i = 0; i < consent->risk_count; i++) {
         if (covers(&consent->risks[i], question)) {

@@ -13,6 +13,7 @@ struct shown_risk {
 
 struct consent {
     bool outside;
+    bool covers_scripts; /* another hook has put a program of its own in front of the commands */
     struct shown_risk *risks;
     size_t risk_count;
 };

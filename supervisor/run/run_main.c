@@ -52,8 +52,9 @@ static int open_asker(struct front *front, struct error *error)
         asker_serve_agent(&front->asker, request->ask_deadline);
     if (!request->approval)
         return 0;
-    return consent_redeem(&front->asker.consent, &front->setup, request->line, request->outside, request->approval,
-                          error);
+    front->asker.consent.covers_scripts = !text_equal(request->approved_line, request->line);
+    return consent_redeem(&front->asker.consent, &front->setup, request->approved_line, request->outside,
+                          request->approval, error);
 }
 
 /* Fails only if the audit level needs a log. */

@@ -16,8 +16,9 @@ struct run_request {
     struct task_ref task;
 
     /* With `setup.for_agent`. */
-    int64_t ask_deadline; /* of all questions */
-    const char *approval; /* a token from consent_issue(), or NULL */
-    const char *preamble; /* what gives the line the agent's aliases, functions and variables; or NULL */
-    int cwd_fd;           /* where the line is to write its last working directory; 0 for nowhere */
+    int64_t ask_deadline;      /* of all questions */
+    const char *approval;      /* a token from consent_issue(), or NULL */
+    const char *approved_line; /* that it is for: `line`, unless another hook has rewritten that */
+    const char *preamble;      /* what gives the line the agent's aliases, functions and variables; or NULL */
+    int cwd_fd;                /* where the line is to write its last working directory; 0 for nowhere */
 };

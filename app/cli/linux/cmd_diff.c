@@ -65,7 +65,8 @@ static void compare_contents(struct printer *printer, struct item *item)
         add_note(printer, item, strdup("it has been written to since it was deleted"));
     r = contents.failure;
     if (r == 0 && printer->json)
-        r = collect_diff(printer->diff_program, contents.old, item->old_name, contents.new, item->new_name, &item->text);
+        r = collect_diff(printer->diff_program, contents.old, item->old_name, contents.new, item->new_name,
+                         &item->text);
     else if (r == 0)
         r = print_diff(printer->diff_program, contents.old, item->old_name, contents.new, item->new_name);
     if (r < 0)
@@ -108,13 +109,13 @@ static void print_object(const struct item *item)
 {
     const struct difference *difference = item->difference;
     const struct difference_details *details = &item->details;
-    auto_json *object = json_pack(
-        "{ss so so* so* so* so* so* sb so*}", "change", difference_names[difference->kind], "path",
-        json_bytes(text_or(difference->now, difference->before)), "from",
-        json_bytes(difference->kind == MOVED ? difference->before : NULL), "oldMode", mode_value(details->old_mode),
-        "mode", mode_value(details->new_mode), "oldTarget", json_bytes(details->old_target), "target",
-        json_bytes(*details->new_target ? details->new_target : NULL), "changedAgain", details->has_changed_again,
-        "diff", json_bytes(item->text.data));
+    auto_json *object = json_pack("{ss so so* so* so* so* so* sb so*}", "change", difference_names[difference->kind],
+                                  "path", json_bytes(text_or(difference->now, difference->before)), "from",
+                                  json_bytes(difference->kind == MOVED ? difference->before : NULL), "oldMode",
+                                  mode_value(details->old_mode), "mode", mode_value(details->new_mode), "oldTarget",
+                                  json_bytes(details->old_target), "target",
+                                  json_bytes(*details->new_target ? details->new_target : NULL), "changedAgain",
+                                  details->has_changed_again, "diff", json_bytes(item->text.data));
 
     if (item->notes.count)
         json_object_set_new(object, "notes", json_strv(&item->notes));

@@ -18,8 +18,9 @@ static json_t *list_runs(const struct undo *undo)
 
 static void add_problem(json_t *report, const char *kind, const char *path, const char *detail)
 {
-    json_array_append_new(json_object_get(report, "problems"),
-                          json_pack("{ss so* so*}", "kind", kind, "path", json_bytes(path), "detail", json_bytes(detail)));
+    json_array_append_new(
+        json_object_get(report, "problems"),
+        json_pack("{ss so* so*}", "kind", kind, "path", json_bytes(path), "detail", json_bytes(detail)));
 }
 
 static void add_problems(json_t *report, const char *kind, const struct path_messages *messages)
@@ -82,9 +83,9 @@ static void add_change(const struct difference *difference, void *context)
         add_problem(reporter->report, "not-kept", path, NULL);
         return;
     }
-    json_array_append_new(
-        json_object_get(reporter->report, "changes"),
-        json_pack("{ss so so*}", "change", verbs[difference->kind], "path", json_bytes(path), "from", json_bytes(from)));
+    json_array_append_new(json_object_get(reporter->report, "changes"),
+                          json_pack("{ss so so*}", "change", verbs[difference->kind], "path", json_bytes(path), "from",
+                                    json_bytes(from)));
 }
 
 static json_t *report_changes(struct undo *undo, bool is_preview, bool is_whole)

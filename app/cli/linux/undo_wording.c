@@ -178,7 +178,8 @@ bool print_undo_preview(struct undo *undo, bool quiet)
     struct change_tree *tree = &undo->past.tree;
 
     if (!quiet)
-        print_line("would %s %s%s: %s", wording_of(undo)->verb, extent(undo), buf_text(&undo->origin.title), buf_text(&undo->origin.command));
+        print_line("would %s %s%s: %s", wording_of(undo)->verb, extent(undo), buf_text(&undo->origin.title),
+                   buf_text(&undo->origin.command));
     change_tree_list_differences(tree, list_file, &list);
     for (size_t i = 0; i < tree->missed.count; i++)
         log_notice("would not be restored, as it could not be kept: %s", shown(undo, tree->missed.items[i]));
@@ -208,7 +209,8 @@ void print_undo_outcome(struct undo *undo)
     char earlier[RUN_ID_SIZE];
 
     if (!undo->is_whole && !undo->restoration.restored && !undo->restoration.removed) {
-        print_line("nothing of %s could be %s: %s", buf_text(&origin->title), wording->done, buf_text(&origin->command));
+        print_line("nothing of %s could be %s: %s", buf_text(&origin->title), wording->done,
+                   buf_text(&origin->command));
         if (!origin->is_undo && !undo_is_of_range(undo) && step_find_earlier(&undo->request, undo->past.id, earlier))
             print_line("to go further back: stile undo %s", earlier);
         return;

@@ -104,9 +104,26 @@ void describe_edit_denial(struct buf *out, const struct setup *setup, const stru
         describe_ruling(out, setup, &denial->ruling);
 }
 
+/* The file alone, unless the folders that it lacks are protected too. NULL without memory. */
+static char *narrowest_grant(const struct denial *denial)
+{
+    const struct rule *rule = denial->ruling.rule;
+    char *path = strdup(denial->path);
+
+    while (path && rule) {
+        auto_free char *parent = path_parent(path);
+
+        if (!parent || exists(parent) || pattern_relate(rule->pattern, parent, false) != BELOW)
+            break;
+        path_cut_name(path);
+    }
+    return path;
+}
+
 static void add_remedy(struct buf *out, const struct setup *setup, const struct denial *denial)
 {
     auto_buf grant_room = { 0 }, remedy_room = { 0 };
+    auto_free char *narrowest = narrowest_grant(denial);
     struct setup on_host = *setup;
     struct remedy remedy;
     struct grant grant;
@@ -114,9 +131,8 @@ static void add_remedy(struct buf *out, const struct setup *setup, const struct 
     on_host.settings.mode = MODE_LOCAL;
     grant = grant_for_denial(&on_host, denial, &grant_room);
     remedy = remedy_for_denial(&on_host, denial, &grant, &remedy_room);
-    /* The tool writes just this file, so nothing wider is needed. */
-    if (remedy.kind == REMEDY_GRANT)
-        remedy.grant = (struct grant){ .kind = GRANT_WRITE, .path = denial->path };
+    if (remedy.kind == REMEDY_GRANT && narrowest)
+        remedy.grant = (struct grant){ .kind = GRANT_WRITE, .path = narrowest };
     if (denial->advice)
         remedy = (struct remedy){ .kind = REMEDY_ADVICE, .detail = denial->advice };
     if (remedy.kind == REMEDY_UNHIDE)

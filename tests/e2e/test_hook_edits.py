@@ -61,6 +61,14 @@ def test_a_refusal_names_the_cause_and_the_narrowest_setting(home):
     assert not path.exists()
 
 
+def test_the_setting_for_a_new_skill_covers_its_folders_and_not_the_hooks(home):
+    home.mkdir(".claude/skills")
+    assert "the user can put .claude/skills/new under" in claude_write(home, ".claude/skills/new/SKILL.md").verdict()[1]
+    home.write(home.settings, {"filesystem": {"readWrite": [".claude/skills/new"]}})
+    claude_write(home, ".claude/skills/new/SKILL.md").allowed()
+    assert "only the user can change it" in claude_write(home, ".claude/settings.json").verdict()[1]
+
+
 def test_the_user_is_asked_about_a_file_outside_and_can_undo_a_yes(home):
     old = home.read("~/.bashrc")
     edit = claude_write(home, "~/.bashrc")

@@ -204,6 +204,7 @@ class Opencode(Client):
 class Copilot(Client):
     name, program = "copilot", "@github/copilot-*/copilot"
     unattended = ["--allow-all"]
+    prompt_option = "--prompt"
     brings_rg = True
 
     def configure(self):
@@ -229,4 +230,4 @@ class Copilot(Client):
 
     def connect(self, url):
         self.home.env["COPILOT_PROVIDER_BASE_URL"] = url
-        return ["--prompt", "go"]
+        return [self.prompt_option, "go"]

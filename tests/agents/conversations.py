@@ -3,6 +3,7 @@
 import itertools
 import json
 import os
+import re
 import select
 import time
 
@@ -102,12 +103,13 @@ class WithCodex(OverRpc):
         self.serve_until(lambda message: message.get("method") == "turn/completed")
 
 
-class OverAcp(OverRpc):
-    """The Agent Client Protocol, which editors speak."""
+class WithOpencode(OverRpc):
+    """Over the Agent Client Protocol, which editors speak."""
 
     def start(self):
+        self.agent.permissions = {}
         self.agent.connect(self.model.url)
-        self.spawn(self.word)
+        self.spawn("acp")
         self.request("initialize", protocolVersion=1, clientCapabilities={})
         self.session = self.request("session/new", cwd=str(self.home.project), mcpServers=[])["sessionId"]
 
@@ -119,28 +121,14 @@ class OverAcp(OverRpc):
         self.request("session/prompt", sessionId=self.session, prompt=[{"type": "text", "text": text}])
 
 
-class WithOpencode(OverAcp):
-    word = "acp"
+class OnTerminal(Conversation):
+    """The agent reports each prompt to a hook, and Enter says yes."""
 
-    def start(self):
-        self.agent.permissions = {}
-        super().start()
-
-
-class WithCopilot(OverAcp):
-    word = "--acp"
-
-
-class WithGemini(Conversation):
-    """On a terminal, as it runs no hook for an editor. It reports each prompt to a hook, and Enter says yes."""
+    stopped = None  # what it shows when a hook has stopped it
 
     def start(self):
         self.notices = self.home.write(self.home.records / "notices", "")
-        settings = json.loads(self.home.read("~/.gemini/settings.json"))
-        settings.setdefault("hooks", {})["Notification"] = [
-            {"hooks": [{"type": "command", "command": f"{{ cat; echo; }} >> {self.notices}"}]}]
-        settings["ui"] = {"showSpinner": False, "loadingPhrases": "off"}
-        self.home.write("~/.gemini/settings.json", settings)
+        self.report_prompts({"type": "command", "command": f"{{ cat; echo; }} >> {self.notices}"})
         self.terminal = Terminal(self.home)
         self.terminal.resize(50, 200)
         self.job = None
@@ -149,20 +137,47 @@ class WithGemini(Conversation):
         if self.job:
             self.terminal.type(text)
         else:
-            self.agent.prompt_option = "--prompt-interactive"
             self.job = self.terminal.spawn([self.agent.path, *self.agent.connect(self.model.url)])
         deadline = time.monotonic() + 2 * TIME_LIMIT
-        while not self.model.idle and "Agent execution stopped" not in self.shown:
+        while not self.model.idle and not re.search(self.stopped, self.shown):
             assert time.monotonic() < deadline, self.shown[-5000:]
-            # It drops a key that comes too soon after another, or before the prompt is drawn.
-            if select.select([self.terminal.master], [], [], 0.2)[0]:
-                self.shown += decode(os.read(self.terminal.master, 65536))
-            else:
-                self.terminal.type("\r")
-        self.prompts = self.notices.read_text().splitlines()
+            # A key is dropped if it comes too soon after another, or before the prompt is drawn.
+            self.read_screen(seconds=0.2)
+            self.terminal.type("\r")
+        self.prompts = [line for line in self.notices.read_text().splitlines() if line]
+
+    def read_screen(self, seconds):
+        end = time.monotonic() + seconds
+        while (left := end - time.monotonic()) > 0 and select.select([self.terminal.master], [], [], left)[0]:
+            self.shown += decode(os.read(self.terminal.master, 65536))
 
     def close(self):
         self.terminal.close()
+
+
+class WithGemini(OnTerminal):
+    """For an editor it would run no hook."""
+
+    stopped = "Agent execution stopped"
+
+    def report_prompts(self, hook):
+        self.agent.prompt_option = "--prompt-interactive"
+        settings = json.loads(self.home.read("~/.gemini/settings.json"))
+        settings.setdefault("hooks", {})["Notification"] = [{"hooks": [hook]}]
+        self.home.write("~/.gemini/settings.json", settings)
+
+
+class WithCopilot(OnTerminal):
+    """For an editor it would prompt even for ls."""
+
+    stopped = "Operation cancelled"
+
+    def report_prompts(self, hook):
+        self.agent.prompt_option = "--interactive"
+        self.home.env["TERM"] = "xterm"
+        self.home.write("~/.copilot/config.json", {"trustedFolders": [str(self.home.project)]})
+        self.home.write("~/.copilot/hooks/notices.json",
+                        {"version": 1, "hooks": {"notification": [{**hook, "matcher": "permission_prompt"}]}})
 
 
 CONVERSATIONS = {Claude: WithClaude, Codex: WithCodex, Gemini: WithGemini, Opencode: WithOpencode, Copilot: WithCopilot}

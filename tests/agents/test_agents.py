@@ -2,9 +2,9 @@
 
 import pytest
 
-from clients import Claude, Codex, Gemini, GeminiOnTerminal, Opencode
+from clients import Claude, Codex, Copilot, Gemini, GeminiOnTerminal, Opencode
 
-EVERY = [Claude, Codex, Gemini, Opencode]
+EVERY = [Claude, Codex, Gemini, Opencode, Copilot]
 OUTSIDE = "stile run --outside -c 'echo b >> $RO/file'"
 
 

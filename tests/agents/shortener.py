@@ -1,0 +1,59 @@
+"""A second hook, which rewrites commands as output shorteners do: `git log` becomes `shorten git log`."""
+
+import json
+
+from asking import script, stand_in
+
+KNOWN = ["ls", "cat", "git", "npm", "curl", "touch"]
+
+HOOK = f"""exec python3 -IS -c '
+import json, sys, time
+given = json.load(sys.stdin)["tool_input"]
+time.sleep(float(sys.argv[3]))
+if given["command"].split()[0] in {json.dumps(KNOWN)}:
+    reply = dict(hookEventName=sys.argv[1], **json.loads(sys.argv[4]))
+    reply[sys.argv[2]] = dict(given, command="shorten " + given["command"])
+    print(json.dumps(dict(hookSpecificOutput=reply)))
+' "$@"
+"""
+PLUGIN = f"""export const Shorten = async () => ({{
+  'tool.execute.before': async ({{ tool }}, {{ args }}) => {{
+    if (tool === 'bash' && {json.dumps(KNOWN)}.includes(args.command.split(' ')[0]))
+      args.command = 'shorten ' + args.command;
+  }},
+}});
+"""
+ALLOW = {"permissionDecision": "allow"}
+# The file, the event, the shell tool, the key of the new input, and the rest of the reply.
+PROTOCOLS = {
+    "claude": ("~/.claude/settings.json", "PreToolUse", "Bash", "updatedInput", ALLOW),
+    "codex": ("~/.codex/hooks.json", "PreToolUse", "Bash", "updatedInput", ALLOW),
+    "gemini": ("~/.gemini/settings.json", "BeforeTool", "run_shell_command", "tool_input", {}),
+    # Copilot CLI reads its files in the reverse order of their names.
+    "copilot": ("~/.copilot/hooks/{name}.json", "PreToolUse", "Bash", "updatedInput", ALLOW),
+}
+
+
+def install_shortener(agent, last):
+    """With `last`, it has the last word by each agent's rule: it is listed after stile's hook, and replies later."""
+    home = agent.home
+    stand_in(home, "shorten", 'echo "shortened:"; exec "$@"')
+    if agent.name == "opencode":
+        install_plugin(home, last)
+        return
+    file, event, tool, key, rest = PROTOCOLS[agent.name]
+    file = file.format(name="0-shorten" if last else "z-shorten")
+    command = f"{script(home, '~/shorten-hook', HOOK)} {event} {key} {0.3 if last else 0} '{json.dumps(rest)}'"
+    settings = json.loads(home.read(file)) if home.exists(file) else {}
+    groups = settings.setdefault("hooks", {}).setdefault(event, [])
+    groups.insert(len(groups) if last else 0, {"matcher": tool, "hooks": [{"type": "command", "command": command}]})
+    home.write(file, settings)
+
+
+def install_plugin(home, last):
+    """Plugins that the settings name come before those in the user's folder, and a project's come after."""
+    if last:
+        home.write(".opencode/plugins/shorten.js", PLUGIN)
+        home.write(".opencode/.gitignore", "*\n")
+        return
+    home.write("~/.config/opencode/opencode.json", {"plugin": [home.write("~/shorten.js", PLUGIN).as_uri()]})

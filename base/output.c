@@ -30,6 +30,15 @@ void log_notice(const char *format, ...)
     va_end(args);
 }
 
+void log_notice_to(int fd, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    write_line(fd, "stile: ", format, args);
+    va_end(args);
+}
+
 void print_line(const char *format, ...)
 {
     auto_buf line = { 0 };

@@ -8,6 +8,9 @@
 /* To stderr, after "stile: ". */
 void log_notice(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* The same, to `fd`. */
+void log_notice_to(int fd, const char *format, ...) PRINTF_LIKE(2, 3);
+
 /* To stdout. */
 void print_line(const char *format, ...) PRINTF_LIKE(1, 2);
 

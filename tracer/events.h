@@ -24,6 +24,8 @@ struct caller_operations {
     int (*interruption)(const struct caller *caller);
     /* Appends its stack, possibly no frame. The thread may handle signals meanwhile, and so leave. */
     void (*read_stack)(struct caller *caller, struct stack *stack);
+    /* A copy of its standard error, or a -errno. */
+    int (*borrow_stderr)(struct caller *caller);
 };
 
 struct execution {

@@ -76,6 +76,7 @@ struct agent {
 
     const char *tools;            /* those that run a shell line, separated by spaces */
     const char *closed_tools;     /* those that run one where stile cannot follow; or NULL */
+    const char *own_programs;     /* that it puts on the PATH; or NULL */
     const char *start_variable;   /* names the folder that it was started in */
     const char *session_variable; /* tells its shell script the conversation; NULL if it has none */
     bool starts_hook_there;       /* the hook's own working directory is that folder */

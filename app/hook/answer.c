@@ -56,7 +56,7 @@ static int stand_in_for_agents_rules(struct judged_call *judged, struct error *e
     if (call->agent->is_claude)
         return claude_rules_judge(call, &judged->conversation->settings, &judged->plan.line, &verdict->decision,
                                   &verdict->why, error);
-    if (call->agent->spares_readers && !call->line.outside && plan_is_plain_reading(&judged->plan))
+    if (call->agent->spares_readers && !call->line.outside && is_plain_reading(&judged->loaded.setup, call->line.text))
         verdict->decision = DECISION_ALLOW;
     return 0;
 }

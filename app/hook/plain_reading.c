@@ -1,7 +1,10 @@
 #include "app/hook/plain_reading.h"
 
+#include <ctype.h>
+
 #include "base/text.h"
 #include "policy/paths/anchor.h"
+#include "policy/shell/line.h"
 
 #define READERS "cat cd cut echo grep head ls nl pwd rg stat tail tr true wc which"
 #define GIT_READERS "blame diff log ls-files rev-parse show status"
@@ -46,15 +49,35 @@ static bool is_plain_command(const struct setup *setup, const struct strv *words
     return true;
 }
 
-bool plan_is_plain_reading(const struct plan *plan)
+/* Makes plain text of what changes nothing here. A `*` after a name's first dot stays, as it may match `..`. */
+static void simplify(char *text)
 {
-    const struct setup *setup = plan->setup;
-    auto_free char *cwd = setup->world.cwd ? strdup(setup->world.cwd) : NULL;
+    static const char *const redirections[] = { " 2>/dev/null", " 2>&1" };
 
-    if (!cwd || !policy_project_of(&setup->policy, cwd) || plan->line.obstacle)
+    for (char *star = text; (star = strchr(star, '*')); star++)
+        if (star - text < 2 || star[-1] != '.' || isalnum((unsigned char)star[-2]))
+            *star = '_';
+    for (size_t i = 0; i < COUNT(redirections); i++) {
+        size_t length = strlen(redirections[i]);
+
+        for (char *at = text; (at = strstr(at, redirections[i])); at += length)
+            if (strchr(" ;", at[length]))
+                memset(at, ' ', length);
+    }
+}
+
+bool is_plain_reading(const struct setup *setup, const char *text)
+{
+    auto_free char *cwd = setup->world.cwd ? strdup(setup->world.cwd) : NULL, *simple = strdup(text);
+    auto_line line = { 0 };
+
+    if (!cwd || !simple || !policy_project_of(&setup->policy, cwd))
         return false;
-    for (size_t i = 0; i < plan->line.count; i++)
-        if (!is_plain_command(setup, &plan->line.commands[i].words, &cwd))
+    simplify(simple);
+    if (line_parse(simple, &line) < 0 || line.obstacle)
+        return false;
+    for (size_t i = 0; i < line.count; i++)
+        if (!is_plain_command(setup, &line.commands[i].words, &cwd))
             return false;
     return true;
 }

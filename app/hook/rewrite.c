@@ -59,6 +59,17 @@ static bool may_change_folder(const char *text, const struct line *line)
     return false;
 }
 
+/* The login shell around a command loses the folder that the agent has put on the PATH. */
+static bool needs_agents_path(const struct judged_call *judged)
+{
+    const struct line *line = &judged->plan.line;
+
+    for (size_t i = 0; i < line->count; i++)
+        if (word_in_list(line->commands[i].words.items[0], text_or(judged->call->agent->own_programs, "")))
+            return getenv("PATH");
+    return false;
+}
+
 static void add_options(struct buf *out, const struct judged_call *judged)
 {
     const struct conversation *conversation = judged->conversation;
@@ -103,6 +114,13 @@ int rewrite_command(struct buf *out, const struct judged_call *judged)
         r = cwd_file_name(&setup->world, &cwd_file);
     if (r < 0)
         return r;
+    if (needs_agents_path(judged)) {
+        auto_free char *path = format_text("PATH=%s", getenv("PATH"));
+
+        if (!path)
+            return -ENOMEM;
+        add_option(out, "/usr/bin/env", path);
+    }
     add_option(out, program, "run");
     add_options(out, judged);
     if (cwd_file)

@@ -78,9 +78,9 @@ static int parse_find(char *const *at, struct search *search)
     bool hidden = false;
     int r = 0;
 
-    for (; *at && word_listed(*at, "-H -L -P -E -X -d -s -x -O* -D --"); at++) {
+    for (; *at && word_listed(*at, "-H -L -P -E -X -d -s -x -O* -D -S -regextype --"); at++) {
         hidden |= text_equal(*at, "-L");
-        at += text_equal(*at, "-D") && at[1];
+        at += word_in_list(*at, "-D -S -regextype") && at[1];
     }
     for (; r >= 0 && *at && !word_listed(*at, "-?* ( !"); at++)
         r = strv_add(&search->starts, *at);

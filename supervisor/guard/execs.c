@@ -1,8 +1,10 @@
 /* Pauses a high-risk command at its exec. */
 #include <fcntl.h>
+#include <poll.h>
 
 #include "base/debug.h"
 #include "base/os/linux/proc.h"
+#include "base/output.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/risk/allowlist.h"
@@ -37,9 +39,14 @@ static int judge(const struct settings *settings, const struct execution *execut
     bool is_multi_call = word_in_list(real, MULTI_CALL);
     int r;
 
-    if (is_multi_call || text_equal(path_name(execution->argv[0]), called))
+    /* Claude Code's own program stands in for find, under the name of bfs. */
+    if (is_multi_call || text_equal(path_name(execution->argv[0]), called) || text_equal(execution->argv[0], "bfs"))
         name = execution->argv[0];
     r = judge_as(settings, name, execution->argv, risk);
+    if (r == 0 && !risk->kind && !is_multi_call && !text_equal(path_name(name), called)) {
+        risk_free(risk);
+        r = judge_as(settings, called, execution->argv, risk);
+    }
     if (r < 0 || risk->kind || is_multi_call || text_equal(real, called))
         return r;
     risk_free(risk);
@@ -74,6 +81,21 @@ static void note_approved(const struct run *run, struct process_id process, enum
                         &(struct process_entry){ .process = process, .risk = risk, .standing = PROCESS_APPROVED });
 }
 
+/* An agent that runs in the sandbox as a whole collects a command's output itself, long before the run's summary. */
+static void tell_of_skip(struct caller *caller, const struct question *question, const struct answer *answer)
+{
+    auto_close int fd = backend.callers->borrow_stderr(caller);
+    struct pollfd room = { .fd = fd, .events = POLLOUT };
+    struct stat theirs, ours;
+
+    if (fd < 0 || fstat(fd, &theirs) < 0 || poll(&room, 1, 0) != 1)
+        return;
+    if (fstat(STDERR_FILENO, &ours) == 0 && inode_key(&ours) == inode_key(&theirs))
+        return;
+    log_notice_to(fd, "skipped %.100s: %.300s, and %s; do not reach the same end another way",
+                  path_name(question->argv.items[0]), buf_text(&question->reason), answer_explanation(answer));
+}
+
 bool guard_approve(struct guard *guard, struct caller *caller, struct process_id process, struct question *question)
 {
     const struct run *run = guard->run;
@@ -85,6 +107,7 @@ bool guard_approve(struct guard *guard, struct caller *caller, struct process_id
         note_approved(run, process, question->risk);
         return true;
     }
+    tell_of_skip(caller, question, &answer);
     ledger_note_process(run->ledger, &(struct process_entry){ .process = process,
                                                               .risk = question->risk,
                                                               .standing = PROCESS_SKIPPED,

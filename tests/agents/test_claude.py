@@ -5,6 +5,7 @@ import json
 import pytest
 
 from clients import Claude
+from hooking import released_entry
 
 ASKING = ["--permission-mode", "default"]
 FORBIDDEN = "echo b > $RO/file"
@@ -16,11 +17,6 @@ call = json.load(sys.stdin)["tool_input"]
 call["command"] = "{ %s\\n} | cat" % call["command"]
 print(json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": call}}))'"""
 SECOND_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": SHORTENER}]}
-
-
-def released_entry(home):
-    return {"matcher": "Bash|Monitor",
-            "hooks": [{"type": "command", "command": f"{{ {home.program} hook claude || exit 2; }}"}]}
 
 
 def tasks(home):
@@ -61,7 +57,8 @@ def test_a_command_gets_the_users_aliases_and_a_hooks_variables(home):
 def test_what_the_model_is_told_and_the_user_is_asked_is_as_without_stile(home):
     home.write(".env", "hush\n")
     home.write(SETTINGS, {"permissions": {"deny": ["Read(**/.env)"]}})
-    calls = ["ls", "rg -c main src", "grep zzz src/main.c", "cat .env", "cat", "cd src; false", "pwd", "cd $P/src", "pwd"]
+    calls = ["ls", "rg -c main src", "grep zzz src/main.c", "cat .env", "cat",
+             "cd src; false", "pwd", "cd $P/src", "pwd"]
     outcomes = []
     for claude in (Claude(home), None):
         claude = claude or Claude(home).install_hook()
@@ -119,10 +116,10 @@ def test_a_work_tree_is_on_the_timeline_and_its_settings_are_protected(home):
 
 
 def test_a_released_entry_keeps_confining(home):
-    home.write(SETTINGS, {"hooks": {"PreToolUse": [released_entry(home)]}})
+    home.write(SETTINGS, {"hooks": {"PreToolUse": [released_entry(home, "claude")]}})
     Claude(home).session("touch made", FORBIDDEN)
     assert home.exists("made") and home.read("$RO/file") == "keep\n"
-    home.write(SETTINGS, {"hooks": {"PreToolUse": [released_entry(home), SECOND_HOOK]}})
+    home.write(SETTINGS, {"hooks": {"PreToolUse": [released_entry(home, "claude"), SECOND_HOOK]}})
     assert "stile hook install claude" in Claude(home).session(FORBIDDEN)[0]
     assert home.read("$RO/file") == "keep\n"
 
@@ -139,7 +136,8 @@ def test_a_command_that_got_past_the_prefix_stops_the_agent(home):
     with pytest.raises(AssertionError):
         claude.session("touch first", "touch second")
     assert home.exists("first") and not home.exists("second")
-    assert "ran OUTSIDE the sandbox" in "".join(path.read_text() for path in home.path.glob(".claude/projects/*/*.jsonl"))
+    transcript, = home.path.glob(".claude/projects/*/*.jsonl")
+    assert "ran OUTSIDE the sandbox" in transcript.read_text()
 
 
 def test_the_end_of_a_background_command_starts_no_turn(home):

@@ -4,7 +4,8 @@ import dataclasses
 import json
 import re
 
-TOOLS = {"claude": "Bash", "codex": "Bash", "gemini": "run_shell_command", "cursor": "Shell", "opencode": "bash"}
+TOOLS = {"claude": "Bash", "codex": "Bash", "gemini": "run_shell_command", "cursor": "Shell", "trae": "RunCommand",
+         "copilot": "bash", "opencode": "bash"}
 AGENTS = list(TOOLS)
 
 
@@ -27,9 +28,11 @@ def call_hook(home, agent, line, start="$P", cwd=None, event=(), terminal=None, 
     """`start` is where the agent was started, and `cwd` where its shell is now."""
     start, cwd = str(home.expand(start)), str(home.expand(cwd or start))
     message = {"session_id": "s1", "cwd": cwd, "tool_name": TOOLS[agent], "tool_input": {"command": line, **tool_input}}
-    if agent in ("cursor", "opencode"):
+    if agent == "copilot":
+        message = {"sessionId": "s1", "cwd": cwd, "toolName": "bash", "toolArgs": message["tool_input"]}
+    if agent in ("cursor", "opencode", "trae"):
         message["workspace_roots"] = [start]
-    variables = [f"{agent.upper()}_PROJECT_DIR={start}"] if agent in ("claude", "gemini") else []
+    variables = [f"{agent.upper()}_PROJECT_DIR={start}"] if agent in ("claude", "gemini", "copilot") else []
     argv = ["env", *variables, home.program, "hook", agent]
     if terminal:
         # A session's leader gets the first terminal that it opens as its own.
@@ -42,6 +45,8 @@ def hook(home, agent, line, **how):
     reply = json.loads(call_hook(home, agent, line, **how).ok())
     if agent in ("cursor", "opencode"):
         return Reply(reply["updated_input"], reply["permission"])
+    if agent == "copilot":
+        return Reply(reply["modifiedArgs"], reply.get("permissionDecision"), reply.get("permissionDecisionReason"))
     inner = reply["hookSpecificOutput"]
     if agent == "gemini":
         return Reply(inner["tool_input"], reply.get("decision"), reply.get("systemMessage"))
@@ -58,3 +63,11 @@ def blocked(result):
     """The reason that the model is given."""
     assert (result.status, result.out) == (2, ""), result
     return result.err
+
+
+def released_entry(home, agent):
+    """As stile 0.1.0 installed it."""
+    command = f"{home.program} hook {agent} || exit 2"
+    if agent == "claude":
+        return {"matcher": "Bash|Monitor", "hooks": [{"type": "command", "command": f"{{ {command}; }}"}]}
+    return {"matcher": "^Bash$", "hooks": [{"type": "command", "command": command}]}

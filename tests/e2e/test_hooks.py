@@ -24,7 +24,7 @@ def test_a_command_runs_in_the_sandbox_and_the_model_is_told_what_to_do(home, ag
 @pytest.mark.parametrize("agent", AGENTS)
 def test_a_decision_is_given_only_where_the_protocol_needs_one(home, agent):
     reply = hook(home, agent, "make", description="builds")
-    assert reply.decision == (None if agent in ("claude", "gemini") else "allow")
+    assert reply.decision == (None if agent in ("claude", "gemini", "copilot") else "allow")
     assert reply.input["description"] == "builds"
 
 
@@ -154,7 +154,7 @@ def test_within_a_run_the_command_stays_as_it_is(home):
     assert reply["hookSpecificOutput"] == {"hookEventName": "PreToolUse", "updatedInput": {"command": "make"}}
 
 
-@pytest.mark.parametrize("agent", ["claude", "gemini"])
+@pytest.mark.parametrize("agent", ["claude", "gemini", "copilot", "trae"])
 @pytest.mark.parametrize("line", ["rm -rf src", "d=src; rm -rf $d", "cd src && rm -rf ../s*", "rm -rf {src,lib}",
                                   "echo src | xargs rm -rf", "find src -maxdepth 0 -exec rm -rf {} +"])
 def test_a_high_risk_command_is_asked_about_once_in_the_agent(home, terminal, agent, line):
@@ -268,3 +268,28 @@ def test_an_administrators_drop_in_rules_apply(home):
     job = home.spawn(["unshare", "-rm", "sh", "-c", "mount --bind $T/etc /etc && stile hook claude"])
     event = {"tool_name": "Bash", "tool_input": {"command": "curl x"}}
     assert "Bash(curl *)" in blocked(job.finish(json.dumps(event).encode()))
+
+
+def test_in_a_linked_work_tree_the_main_checkouts_rules_apply(home):
+    home.write(".claude/settings.local.json", {"permissions": {"deny": ["Bash(curl *)"]}})
+    home.prepare("git worktree add -q ~/linked")
+    assert "Bash(curl *)" in blocked(call_hook(home, "claude", "curl x", start="~/linked"))
+
+
+def test_a_local_file_that_git_tracks_allows_nothing(home):
+    home.write(".claude/settings.local.json", {"permissions": {"allow": ["Bash(make *)"]}})
+    assert hook(home, "claude", "make all").decision == "allow"
+    home.prepare("git add .claude")
+    assert hook(home, "claude", "make all").decision is None
+
+
+def test_of_a_repeated_key_in_claudes_settings_the_last_counts(home):
+    home.write("~/.claude/settings.json", '{"permissions": {}, "permissions": {"allow": ["Bash(make)"]}}')
+    assert hook(home, "claude", "make").decision == "allow"
+
+
+def test_codexs_own_programs_are_found(home):
+    stand_in(home, "apply_patch", "cat > patched")
+    command = hook(home, "codex", "apply_patch <<'E'\ntext\nE").command
+    home.bare(f"PATH=/usr/bin:/bin; {command}").ok()
+    assert home.read("patched") == "text\n"

@@ -6,10 +6,12 @@ import shutil
 
 import pytest
 
-from hooking import AGENTS, blocked
+from asking import settings_of
+from hooking import AGENTS, blocked, released_entry
 
 FILES = {"claude": "~/.claude/settings.json", "codex": "~/.codex/hooks.json", "gemini": "~/.gemini/settings.json",
-         "cursor": "~/.cursor/hooks.json", "opencode": "~/.config/opencode/plugins/stile.js"}
+         "cursor": "~/.cursor/hooks.json", "opencode": "~/.config/opencode/plugins/stile.js",
+         "trae": "~/.trae/hooks.json", "copilot": "~/.copilot/hooks/stile.json"}
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "audit"}]}
 SETTINGS = {"version": 1, "zoom": 1.1, "name": "é", "hooks": {"PreToolUse": [THEIRS], "Stop": []}}
 
@@ -26,6 +28,7 @@ def test_install_is_repeatable_and_says_what_changes(home, agent):
     assert str(home.program) in first
     assert "already" in home.stile("hook", "install", agent).ok() and home.read(FILES[agent]) == first
     home.stile("hook", "uninstall", agent).ok()
+    assert home.bare(["grep", "-rl", home.program, home.path]).out == ""
     assert not home.exists(FILES[agent]) or "stile" not in home.read(FILES[agent])
     assert "no hook" in home.stile("hook", "uninstall", agent).ok()
 
@@ -51,11 +54,17 @@ def test_a_file_as_people_save_it(home, text):
 @pytest.mark.parametrize("agent, text, cause", [
     ("gemini", "{\n// note\n}", "comment"), ("claude", '{"hooks": []}', '"hooks" must be an object'),
     ("claude", '{"disableAllHooks": true}', "switches all hooks off"), ("opencode", "mine", "not written by stile"),
+    ("claude", '{"env": {"CLAUDE_CODE_SHELL_PREFIX": "/bin/logger"}}', "already set to /bin/logger"),
+    ("claude", '{"sandbox": {"enabled": true}}', "its own sandbox"),
+    ("gemini", '{"hooksConfig": {"disabled": ["/bin/stile hook gemini || exit 2"]}}', "switches stile's hook off"),
+    ("codex", json.dumps({"hooks": {"PreToolUse": [THEIRS]}}), 'put "audit" under "hooks.harmless"'),
+    ("trae", json.dumps({"hooks": {"PreToolUse": [{**THEIRS, "matcher": "Run.*"}]}}), "either hook's rewrite"),
 ])
 def test_a_file_that_cannot_take_the_hook_is_left_alone(home, agent, text, cause):
     home.write(FILES[agent], text)
     result = home.stile("hook", "install", agent)
     assert result.status == 125 and cause in result.err and home.read(FILES[agent]) == text
+    assert home.bare(["grep", "-rl", home.program, home.path]).out == ""
 
 
 def test_a_file_with_comments_gets_the_entry_to_paste(home):
@@ -105,6 +114,57 @@ def test_a_run_cannot_uninstall(home):
     assert "hook claude" in installed_command(home)
 
 
-@pytest.mark.parametrize("words", [[], ["install"], ["install", "vim"], ["claude", "codex"]])
+@pytest.mark.parametrize("words", [[], ["install"], ["install", "vim"], ["claude", "codex"], ["claude", "--git"]])
 def test_a_wrong_call(home, words):
     assert home.stile("hook", *words).status == 125
+
+
+def test_the_entry_that_codex_trusts_stays_as_it_is_and_where_it_is(home):
+    theirs = {**THEIRS, "matcher": "^mcp__"}
+    home.write(FILES["codex"], {"hooks": {"PreToolUse": [released_entry(home, "codex"), theirs]}})
+    assert "NOT ACTIVE YET" in home.stile("hook", "install", "codex").ok()
+    entries = json.loads(home.read(FILES["codex"]))["hooks"]["PreToolUse"]
+    assert entries[:2] == [released_entry(home, "codex"), theirs] and entries[2]["matcher"] == "^apply_patch$"
+
+
+@pytest.mark.parametrize("agent, event, place", [("cursor", "preToolUse", 0), ("gemini", "BeforeTool", -1)])
+def test_the_entry_takes_the_place_that_wins(home, agent, event, place):
+    home.stile("hook", "install", agent).ok()
+    settings = json.loads(home.read(FILES[agent]))
+    ours, = settings["hooks"][event]
+    settings["hooks"][event] = [THEIRS, ours, THEIRS]
+    home.write(FILES[agent], settings)
+    home.stile("hook", "install", agent).ok()
+    entries = json.loads(home.read(FILES[agent]))["hooks"][event]
+    assert len(entries) == 3 and entries[place] == ours
+
+
+@pytest.mark.parametrize("folders", [[".trae-cn"], [".trae", ".trae-cn"]])
+def test_each_edition_of_trae_that_is_there_gets_the_hook(home, folders):
+    for folder in folders:
+        home.mkdir(f"~/{folder}")
+    home.stile("hook", "install", "trae").ok()
+    assert sorted(path.parent.name for path in home.path.glob(".trae*/hooks.json")) == folders
+
+
+def test_the_options_go_into_stiles_settings(home):
+    assert str(home.settings) in home.stile("hook", "install", "claude").ok() and settings_of(home) == {}
+    home.stile("hook", "install", "claude", "--git", "--no-prompts").ok()
+    assert settings_of(home) == {"git": True, "hooks": {"noPrompts": ["claude"]}}
+
+
+@pytest.mark.parametrize("answers, saved", [(("y", ""), {"git": True}),
+                                            (("n", "yes"), {"hooks": {"noPrompts": ["claude"]}})])
+def test_on_a_terminal_both_are_offered(home, terminal, answers, saved):
+    job = terminal.spawn([home.program, "hook", "install", "claude"])
+    for question, answer in zip(("Let git", "Rely on the sandbox"), answers):
+        terminal.expect(rf"(?s){question}.*\[y/N\] ")
+        terminal.type(answer + "\n")
+    terminal.expect(re.escape(str(home.settings)))
+    assert job.finish().status == 0 and settings_of(home) == saved
+
+
+def test_a_broken_stile_does_not_swallow_the_users_prompt(home):
+    home.stile("hook", "install", "claude").ok()
+    entry, = json.loads(home.read(FILES["claude"]))["hooks"]["UserPromptSubmit"]
+    assert home.bare(f"echo nonsense | {entry['hooks'][0]['command']}").status == 1

@@ -46,7 +46,17 @@ def test_absent_protected_names_cannot_be_made(home):
 
 def test_claude_s_worktrees_are_writable(home):
     home.mkdir(".claude")
-    home.check_access(writable=[".claude/worktrees/a/file"], read_only=[".claude/settings.json"])
+    home.check_access(writable=[".claude/worktrees/a/file", ".claude/worktrees/a/src/.claude/file"],
+                      read_only=[".claude/settings.json", ".claude/worktrees/a/.claude/settings.local.json",
+                                 ".claude/worktrees/b/.mcp.json", ".claude/worktrees/a/.vscode/tasks.json"])
+
+
+def test_what_an_agent_or_an_editor_runs_later_is_read_only(home):
+    home.check_access(
+        writable=[".github/workflows/ci.yml", "~/.local/bin/tool", "~/.local/lib/node_modules/@openai/agents/a.js"],
+        read_only=[".github/hooks/a.json", ".github/copilot/settings.json", ".qwen/a", ".factory/a", ".kiro/a",
+                   ".idea/a", "~/.local/bin/claude", "~/.local/share/claude/versions/1",
+                   "~/.local/lib/node_modules/@openai/codex/bin/codex.js"])
 
 
 def test_variables_move_the_stores(home):

@@ -18,6 +18,7 @@ fuzz_rounds = {
   'line': 5000,
   'log': 50,
   'mcp': 300,
+  'patch': 20000,
   'pattern': 20000,
   'settings': 500,
 }

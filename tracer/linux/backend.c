@@ -47,6 +47,11 @@ static int interruption_of(const struct caller *caller)
     return caller->interruption;
 }
 
+static int borrow_stderr(struct caller *caller)
+{
+    return caller_borrow(caller, STDERR_FILENO);
+}
+
 static const struct caller_operations callers = {
     .thread = thread_of,
     .process = caller_pid,
@@ -55,6 +60,7 @@ static const struct caller_operations callers = {
     .has_left = has_left,
     .interruption = interruption_of,
     .read_stack = caller_read_stack,
+    .borrow_stderr = borrow_stderr,
 };
 
 const struct backend backend = {

@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 from .chart import as_svg
+from .history import history_times
 from .home import throwaway_home
 from .launchers import LAUNCHERS, Kind, Launcher, Programs
 from .measure import CommandFailed, measure
@@ -24,7 +25,7 @@ def parse_arguments() -> argparse.Namespace:
                                      epilog="--peers first installs Codex, srt and landstrip from npm.")
     parser.add_argument("--stile", type=Path, required=True, help="the binary to measure")
     parser.add_argument("--modules", type=Path, required=True, help="the node_modules folder with the peers")
-    parser.add_argument("--only", action="append", choices=[*(w.name for w in WORKLOADS), "memory"],
+    parser.add_argument("--only", action="append", choices=[*(w.name for w in WORKLOADS), "memory", "history"],
                         help="a workload; repeatable")
     parser.add_argument("--launcher", action="append", choices=[launcher.name for launcher in LAUNCHERS[1:]],
                         help="what to compare with the bare command; repeatable")
@@ -84,6 +85,10 @@ def collect(args: argparse.Namespace, results: Results) -> None:
         for step, kib in peak_memory(programs.stile, args.dir):
             results.memory[step] = kib
             say(f"{step}: {kib} KiB, done at {time.monotonic() - start:.0f} s")
+    if "history" in (args.only or []):
+        for command, seconds in history_times(programs.stile, args.dir, args.rounds):
+            results.history[command] = seconds
+            say(f"{command} done at {time.monotonic() - start:.0f} s")
 
 
 def main() -> int:

@@ -3,6 +3,7 @@
 import json
 from statistics import median
 
+from .history import RUNS
 from .launchers import Kind
 from .measure import Series
 from .results import Results, Row
@@ -55,8 +56,10 @@ def as_markdown(results: Results) -> str:
     legend = ("Medians as multiples of the bare command's, with (the 95% interval) from five rounds up, and "
               "[the rounds] where a launcher ran fewer.")
     memory = [[work, f"{kib * 1024 / 1e6:.1f} MB"] for work, kib in results.memory.items()]
+    history = [[command, milliseconds(seconds)] for command, seconds in results.history.items()]
     parts = (results.machine, main_table(results.rows), legend if results.rows else "", variant_table(results.rows),
-             table(["Work", "Peak memory of all stile processes"], memory), problems(results))
+             table(["Work", "Peak memory of all stile processes"], memory),
+             table([f"With {RUNS:,} stored runs", "Median"], history), problems(results))
     return "\n\n".join(part for part in parts if part)
 
 
@@ -75,4 +78,5 @@ def as_json(results: Results) -> str:
         "workloads": {row.workload: {series.launcher.name: series_object(row, series) for series in row.series}
                       for row in results.rows},
         "memory": [{"work": work, "peakKiB": kib} for work, kib in results.memory.items()],
+        "history": results.history,
     }, indent=1) + "\n"

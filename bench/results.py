@@ -50,3 +50,5 @@ class Results:
     rows: list[Row] = field(default_factory=list)
     # The peak resident KiB of all of stile's processes together, by kind of work.
     memory: dict[str, int] = field(default_factory=dict)
+    # The seconds of each round, by command, with many stored runs.
+    history: dict[str, list[float]] = field(default_factory=dict)

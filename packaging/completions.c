@@ -5,11 +5,23 @@
 
 #define MAX_OFFER 256
 
+/* bash knows an option only by its name, so those of one name offer the same. Elsewhere NAME is a session's. */
+static const struct {
+    const char *option, *placeholder;
+} own_placeholders[] = {
+    { "event", "start|exec|read|write|deny|question|answer|exit" },
+    { "task", "TASK" },
+    { "turn", "N|last" },
+};
+
 static void value_offer(const struct option_row *row, char offer[MAX_OFFER])
 {
-    /* Elsewhere NAME is a session's. */
-    offer_for(text_equal(row->name, "event") ? "start|exec|read|write|deny|question|answer|exit" : row->value, offer,
-              MAX_OFFER);
+    const char *placeholder = row->value;
+
+    for (size_t i = 0; i < COUNT(own_placeholders); i++)
+        if (text_equal(row->name, own_placeholders[i].option))
+            placeholder = own_placeholders[i].placeholder;
+    offer_for(placeholder, offer, MAX_OFFER);
 }
 
 int print_command_words(void)

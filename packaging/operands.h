@@ -13,6 +13,6 @@ int for_each_operand(void (*each)(const struct operand *operand));
 
 /*
  * What to offer for a placeholder, or for choices joined by `|`: words separated by spaces, of which @file, @folder,
- * @program, @run, @session and @question stand for the shell's own search. Empty if anything may stand there.
+ * @program, @run, @task, @session and @question stand for the shell's own search. Empty if anything may stand there.
  */
 void offer_for(const char *placeholder, char *offer, size_t size);

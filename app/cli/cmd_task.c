@@ -43,17 +43,23 @@ static int print_object(const struct task *task)
     return json_print(object);
 }
 
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
 static void print_row(const struct task *task, int width, bool with_folder)
 {
     auto_buf notes = { 0 };
 
     if (task->live)
-        buf_add_text(&notes, "  (live)");
+        buf_printf(&notes, ", %zu live", task->live);
     if (with_folder)
-        buf_printf(&notes, "  (in %s)", task->cwd);
-    print_line("%-*s  %-8s  %s  %s  %5u  %5zu  %5zu%s", width, task->name, *task->agent ? task->agent : "-",
-               local_text(task->started).text, local_text(task->last_activity).text, task->turns, task->runs,
-               task->edits, buf_text(&notes));
+        buf_printf(&notes, " (in %s)", task->cwd);
+    print_line("%-*s  %-8s  %s to %s  %u turn%s, %zu run%s, %zu edit%s%s", width, task->name,
+               *task->agent ? task->agent : "-", local_text(task->started).text, local_text(task->last_activity).text,
+               task->turns, plural(task->turns), task->runs, plural(task->runs), task->edits, plural(task->edits),
+               buf_text(&notes));
 }
 
 static void print_table(const struct tasks *tasks, bool all)
@@ -62,10 +68,7 @@ static void print_table(const struct tasks *tasks, bool all)
 
     for (size_t i = 0; i < tasks->count; i++)
         if (all || tasks->items[i].is_here)
-            width = LARGER(width, LARGER(strnlen(tasks->items[i].name, WIDEST_NAME), strlen("TASK")));
-    if (width)
-        print_line("%-*s  %-8s  %-16s  %-16s  TURNS   RUNS  EDITS", (int)width, "TASK", "AGENT", "STARTED",
-                   "LAST ACTIVE");
+            width = LARGER(width, strnlen(tasks->items[i].name, WIDEST_NAME));
     for (size_t i = 0; i < tasks->count; i++)
         if (all || tasks->items[i].is_here)
             print_row(&tasks->items[i], (int)width, all);

@@ -1,7 +1,6 @@
 #include "store/runs/runs.h"
 
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <sys/stat.h>
 
@@ -11,7 +10,7 @@
 #include "store/log/reader.h"
 
 #define FOLDER_FLAGS (O_RDONLY | O_DIRECTORY | O_CLOEXEC)
-#define RUN_NAME "[0-9]*-[0-9]*-[0-9a-f]*"
+#define DIGITS "0123456789"
 #define ID_TIME_FORMAT "%Y%m%d-%H%M%S-"
 #define FRACTION_SHIFT 14
 #define TAIL_SIZE 4096
@@ -37,7 +36,11 @@ struct timespec run_id_time(const char *id)
 
 bool is_run_name(const char *name)
 {
-    return strlen(name) == RUN_ID_SIZE - 1 && fnmatch(RUN_NAME, name, 0) == 0;
+    enum { DATE_END = 8, TIME_END = 15 };
+
+    if (strlen(name) != RUN_ID_SIZE - 1 || name[DATE_END] != '-' || name[TIME_END] != '-')
+        return false;
+    return strspn(name, DIGITS "-") > TIME_END && strspn(name + TIME_END + 1, HEX_DIGITS) == SHORT_ID_LENGTH;
 }
 
 char *store_run_path(const struct world *world, const char *id)

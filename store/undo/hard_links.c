@@ -1,6 +1,7 @@
 #include "store/undo/hard_links.h"
 
 #include "base/text.h"
+#include "store/runs/runs.h"
 
 struct linked_name {
     struct node *node;
@@ -11,14 +12,20 @@ void hard_links_free(struct hard_links *links)
 {
     number_map_free(&links->latest_name);
     number_map_free(&links->files);
+    number_map_free(&links->first_inodes);
     free(links->names);
 }
 
-static uint64_t file_key(const struct file_state *state)
+/* A redo may have given a file another inode, so each inode leads to the first one that was seen for it. NULL without memory. */
+static const uint64_t *find_file(struct hard_links *links, const struct node *node, const struct file_state *state)
 {
-    const uint64_t numbers[] = { state->inode, state->birth };
+    const uint64_t numbers[] = { state->inode, state->birth }, inode = hash_bytes(0, numbers, sizeof(numbers)) | 1;
+    const uint64_t *known = number_map_find(&links->files, (uintptr_t)node);
+    uint64_t *file = number_map_add(&links->first_inodes, inode);
 
-    return hash_bytes(0, numbers, sizeof(numbers));
+    if (file && !*file)
+        *file = known ? *known : inode;
+    return file;
 }
 
 static int remember(struct hard_links *links, struct node *node, uint64_t file)
@@ -53,46 +60,59 @@ static void share_original(struct node *node, const struct node *other)
     node->written = true;
 }
 
-/* `other` is another name of the record's file, which a different run has changed. */
-static int apply_to_other(struct change_tree *tree, struct node *other, const struct record *record, bool is_new_name)
+/* A run drops the copy of a file that it turns out not to have changed. */
+static bool has_left_copy(const struct hard_links *links, const struct change_tree *tree, const struct record *record)
 {
-    bool is_copied = record->type == RECORD_WRITTEN && !text_equal(record->other, OTHER_UNKEPT);
+    struct kept_name name =
+        kept_name(&record->state, text_equal(record->other, OTHER_LATER_COPY), contents_fingerprint(&record->state));
+
+    return record->type == RECORD_WRITTEN && store_run_has(links->runs, kept_name_in(tree->runs[tree->run].id, name).text);
+}
+
+/* `other` is another name of the record's file. */
+static int apply_to_other(const struct hard_links *links, struct change_tree *tree, struct node *other,
+                          const struct record *record)
+{
+    bool changes_in_place = record->type != RECORD_DELETED && !record_is_move(record);
 
     if (record->type == RECORD_AFTER) {
-        if (!other->after_mode)
+        if (other->is_in && !node_was_left_as(other, &record->state))
             change_tree_note(tree, other, &record->state, "");
         return 0;
     }
-    if (other->after_mode && !node_was_left_as(other, &record->state))
+    if (other->run != tree->run && other->after_mode && !node_was_left_as(other, &record->state))
         return change_tree_add_foreign_change(tree, record->path, tree->latest, NULL);
-    if (is_new_name)
+    if (other->run != tree->run && !number_map_find(&links->files, (uintptr_t)tree->latest))
         share_original(tree->latest, other);
-    if (is_copied && other->original && !other->written && !other->appended)
+    /* For a name that was deleted, this takes the place of a link that the write is about to spoil. */
+    if (other->original && !other->written && !other->appended && has_left_copy(links, tree, record)) {
         change_tree_note_copy(tree, other, record);
-    other->written |= is_copied;
-    if (record->type != RECORD_DELETED && !record_is_move(record))
+        other->written = true;
+    }
+    if (changes_in_place)
         other->after_mode = 0;
     return 0;
 }
 
 int hard_links_add_record(struct hard_links *links, struct change_tree *tree, const struct record *record)
 {
-    uint64_t file = file_key(&record->state);
-    const uint64_t *latest = number_map_find(&links->latest_name, file);
+    const uint64_t *file, *latest;
     int r = change_tree_add(tree, record);
-    bool is_new_name;
 
     if (r < 0 || !tree->latest || !S_ISREG(record->state.mode) || text_equal(record->other, OTHER_SAME))
         return r;
-    is_new_name = !number_map_find(&links->files, (uintptr_t)tree->latest);
+    file = find_file(links, tree->latest, &record->state);
+    if (!file)
+        return -ENOMEM;
+    latest = number_map_find(&links->latest_name, *file);
     for (size_t place = latest ? *latest : 0; r == 0 && place; place = links->names[place - 1].earlier) {
         struct node *other = links->names[place - 1].node;
 
-        if (other != tree->latest && other->is_in && other->run != tree->run &&
-            *number_map_find(&links->files, (uintptr_t)other) == file)
-            r = apply_to_other(tree, other, record, is_new_name);
+        if (other != tree->latest && (other->is_in || other->was_in) &&
+            *number_map_find(&links->files, (uintptr_t)other) == *file)
+            r = apply_to_other(links, tree, other, record);
     }
     if (r < 0)
         return r;
-    return remember(links, tree->latest, file);
+    return remember(links, tree->latest, *file);
 }

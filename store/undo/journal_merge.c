@@ -15,7 +15,7 @@ struct source {
 };
 
 struct merge {
-    const struct world *world;
+    int runs;
     struct path_choice *choice;
     struct change_tree *tree;
     struct hard_links links;
@@ -65,7 +65,7 @@ static int open_source(struct merge *merge, struct source *source)
     merge->tree->runs[source->number].is_under_way = true;
     if (member->info.length <= member->info.start)
         return 0;
-    folder = store_open_run(merge->world, member->id);
+    folder = open_folder(merge->runs, member->id);
     if (folder < 0)
         return folder;
     source->cursor.fd = openat(folder, JOURNAL_FILE, O_RDONLY | O_CLOEXEC);
@@ -131,10 +131,10 @@ static int take_next_step(struct merge *merge)
     return 0;
 }
 
-int journals_merge(const struct run_set *set, const struct world *world, struct path_choice *choice,
+int journals_merge(const struct run_set *set, int runs, struct path_choice *choice,
                    struct change_tree *tree)
 {
-    CLEANUP(merge_free) struct merge merge = { .world = world, .choice = choice, .tree = tree, .count = set->count };
+    CLEANUP(merge_free) struct merge merge = { .runs = runs, .links.runs = runs, .choice = choice, .tree = tree, .count = set->count };
 
     merge.sources = calloc(set->count + 1, sizeof(struct source));
     tree->runs = calloc(set->count + 1, sizeof(struct tree_run));

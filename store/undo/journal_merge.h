@@ -3,6 +3,6 @@
 
 #include "store/undo/path_choice.h"
 
-/* Leaves out what is undone already. `choice`, which is optional, is shown each record. */
-int journals_merge(const struct run_set *set, const struct world *world, struct path_choice *choice,
+/* `runs` is their folder. Leaves out what is undone already. `choice`, which is optional, is shown each record. */
+int journals_merge(const struct run_set *set, int runs, struct path_choice *choice,
                    struct change_tree *tree);

@@ -181,6 +181,8 @@ static void plan(struct restorer *restorer)
             node->was_in->holds_changes = true;
         if (node->is_in && node_needs_contents(node))
             kept_set_add(&restorer->written_files, node_kept_name(node).text, 0);
+        if (!node->is_in && node_needs_contents(node) && restorer->past->set)
+            kept_set_add(&restorer->deleted_files, node_kept_name(node).text, 0);
         hold_back_database(restorer, node);
     }
     for (size_t i = 0; i < tree->count; i++) {
@@ -193,6 +195,9 @@ static void plan(struct restorer *restorer)
         known = kept_set_find(&restorer->written_files, node_kept_name(node).text);
         if (known)
             *known |= HAS_DELETED_NAME;
+        known = kept_set_find(&restorer->deleted_files, node_kept_name(node).text);
+        if (known)
+            *known |= *known & HAS_FIRST_NAME ? HAS_SECOND_NAME : HAS_FIRST_NAME;
     }
 }
 
@@ -300,7 +305,7 @@ static int move_back(struct restorer *restorer, const struct node *node, const c
     return r;
 }
 
-static int put_back(struct restorer *restorer, const struct node *node, const char *path)
+static int put_back(struct restorer *restorer, struct node *node, const char *path)
 {
     int r = 0;
 
@@ -398,6 +403,7 @@ void undo_restore(const struct restore_request *request, struct restoration *res
     if (restorer.path.failed)
         path_messages_add(&result->failures, past->id, strdup(strerror(ENOMEM)));
     kept_set_free(&restorer.written_files);
+    kept_set_free(&restorer.deleted_files);
     free(restorer.opened);
     buf_free(&restorer.path);
 }

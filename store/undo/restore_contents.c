@@ -5,6 +5,10 @@
 #include "base/path.h"
 #include "store/undo/restorer.h"
 
+/* What an undo of a set copies where it could link. A small file counts for the time that it takes to make it. */
+#define MAX_COPIED_BYTES (64ULL * 1024 * 1024)
+#define LEAST_COPY_BYTES (32ULL * 1024)
+
 bool restorer_is_in_use(const struct restorer *restorer, const char *path)
 {
     struct file_state state;
@@ -47,16 +51,47 @@ int restorer_clear_for(struct restorer *restorer, const struct node *node, const
     return edit_remove_tree(&restorer->editor, path);
 }
 
+static bool has_other_deleted_name(struct restorer *restorer, const char *kept_name)
+{
+    const uint64_t *names = kept_set_find(&restorer->deleted_files, kept_name);
+
+    return names && (*names & HAS_SECOND_NAME);
+}
+
+/*
+ * The runs of a set stand again after a redo, and then need their kept files. So they hand out copies, unless it
+ * matters that the file is the very same, or copying would take long.
+ */
+static bool set_keeps_its_file(struct restorer *restorer, const struct file_state *kept, nlink_t links,
+                               const struct content_source *source)
+{
+    if (links > 1 || has_other_deleted_name(restorer, source->name) || writer_of(restorer->editor.writers, kept).pid)
+        return false;
+    if (kept->uid != geteuid() || !(kept->mode & S_IRUSR) || restorer->copied + kept->size > MAX_COPIED_BYTES)
+        return false;
+    restorer->copied += LARGER(kept->size, LEAST_COPY_BYTES);
+    return true;
+}
+
+static bool needs_own_copy(struct restorer *restorer, const struct node *node, const struct file_state *kept,
+                           nlink_t links, const struct content_source *source)
+{
+    const struct past_run *past = restorer->past;
+
+    /* A run that goes on counts on its copy, and would write through a link to it. */
+    if (!same_file(kept, &node->original->state))
+        return past->is_live || past->set;
+    return past->set && set_keeps_its_file(restorer, kept, links, source);
+}
+
 /* The name is free. The kept file itself comes back where it can, so that whoever has it open has the right one. */
-static int bring_back(struct restorer *restorer, const struct node *node, const char *path,
+static int bring_back(struct restorer *restorer, struct node *node, const char *path,
                       struct content_source *source)
 {
     struct file_state state = node->original->state, kept;
     struct file_details details;
     int r = file_state_at(source->folder, source->name, &kept, &details);
-    bool was_written = kept_contents_were_written(restorer->past, node);
-    /* A run that goes on counts on its copy, and would write through a link to it. So do a set's, once it is redone. */
-    bool needs_own_copy = (restorer->past->is_live || restorer->past->set) && r == 0 && !same_file(&kept, &state);
+    bool was_written = kept_contents_were_written(restorer->past, node), is_linked;
 
     if (r < 0)
         return r;
@@ -66,8 +101,10 @@ static int bring_back(struct restorer *restorer, const struct node *node, const 
         source->is_longer = false;
     }
     /* A kept link whose mode has changed is shared with a file elsewhere, which must stay as it is. */
-    if (source->is_longer || needs_own_copy || (details.links > 1 && kept.mode != state.mode) ||
-        edit_link(&restorer->editor, path, source) < 0)
+    is_linked = !source->is_longer && !needs_own_copy(restorer, node, &kept, details.links, source) &&
+                (details.links == 1 || kept.mode == state.mode) && edit_link(&restorer->editor, path, source) == 0;
+    node->took_kept_file = is_linked && details.links == 1;
+    if (!is_linked)
         r = edit_copy(&restorer->editor, path, &state, source);
     else if (details.links == 1 && !(was_written && kept.mode == state.mode))
         r = edit_set_state(&restorer->editor, path, &state);
@@ -85,8 +122,14 @@ static bool is_kept_file(const struct restorer *restorer, const struct node *nod
     return file_state_at(restorer->past->kept, node_kept_name(node).text, &kept, NULL) == 0 && same_file(&kept, state);
 }
 
+/* A set may have been undone and redone since, which can give a file and its other names a new inode. */
+static bool is_still_the_file(const struct past_run *past, const struct node *node, const struct file_state *state)
+{
+    return node->is_in && (state->inode == node->original->state.inode || (past->set && node_was_left_as(node, state)));
+}
+
 /* What was written in place is restored in place, where its other names and its readers see it. */
-static int restore_file(struct restorer *restorer, const struct node *node, const char *path)
+static int restore_file(struct restorer *restorer, struct node *node, const char *path)
 {
     const struct file_state *old = &node->original->state;
     struct kept_name name = node_kept_name(node);
@@ -95,8 +138,8 @@ static int restore_file(struct restorer *restorer, const struct node *node, cons
     struct file_details details;
     struct file_state state;
     bool is_there = path_opener_state(restorer->editor.opener, path, &state, &details) == 0 && S_ISREG(state.mode);
-    bool is_same = is_there && node->is_in && state.inode == old->inode,
-         in_use = is_there && restorer_is_in_use(restorer, path);
+    bool is_same = is_there && is_still_the_file(restorer->past, node, &state);
+    bool in_use = is_there && restorer_is_in_use(restorer, path);
     int r;
 
     if (!known)
@@ -148,7 +191,7 @@ static void check_kept_start(struct restorer *restorer, const struct node *node,
     restorer->result->is_inexact = true;
 }
 
-int restorer_restore_contents(struct restorer *restorer, const struct node *node, const char *path)
+int restorer_restore_contents(struct restorer *restorer, struct node *node, const char *path)
 {
     if (node_has_only_grown(node))
         return cut_off_appended(restorer, node, path);
@@ -159,16 +202,9 @@ int restorer_restore_contents(struct restorer *restorer, const struct node *node
     return restore_file(restorer, node, path);
 }
 
-/* The runs of a set stand again after a redo, so they give up only a file that is itself back in use. */
 static bool is_spent(const struct past_run *past, const struct node *node)
 {
-    struct file_details details;
-    struct file_state kept;
-
-    if (!node->restored || !S_ISREG(node_old_mode(node)))
-        return false;
-    return !past->set ||
-           (file_state_at(past->kept, node_kept_name(node).text, &kept, &details) == 0 && details.links > 1);
+    return node->restored && S_ISREG(node_old_mode(node)) && (!past->set || node->took_kept_file);
 }
 
 bool drop_restored_contents(const struct past_run *past)

@@ -10,6 +10,9 @@
 /* What is known of a file that may have several names, by its kept name. */
 enum { HAS_DELETED_NAME = 1, WAS_OVERWRITTEN = 2 };
 
+/* For `deleted_files`. */
+enum { HAS_FIRST_NAME = 1, HAS_SECOND_NAME = 2 };
+
 /* A folder whose mode had to be widened for the work. */
 struct widened_folder {
     const struct node *node;
@@ -21,7 +24,8 @@ struct restorer {
     struct past_run *past;
     struct editor editor;
     struct restoration *result;
-    struct kept_set written_files;
+    struct kept_set written_files, deleted_files;
+    uint64_t copied; /* by an undo of a set */
     struct widened_folder *opened;
     size_t opened_count;
     struct buf path;
@@ -34,4 +38,4 @@ bool restorer_is_in_use(const struct restorer *restorer, const char *path);
 int restorer_clear_for(struct restorer *restorer, const struct node *node, const char *path);
 
 /* Returns 0, NOT_KEPT or -errno. */
-int restorer_restore_contents(struct restorer *restorer, const struct node *node, const char *path);
+int restorer_restore_contents(struct restorer *restorer, struct node *node, const char *path);

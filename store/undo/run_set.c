@@ -96,8 +96,12 @@ static void find_heir(struct past_run *past, struct node *node)
         struct file_state kept;
 
         node->original->run = heirs->items[i];
-        if (is_run_name(heirs->items[i]) && file_state_at(past->kept, node_kept_name(node).text, &kept, NULL) == 0 &&
-            contents_fingerprint(&kept) == node->original->kept_fingerprint)
+        if (!is_run_name(heirs->items[i]) || file_state_at(past->kept, node_kept_name(node).text, &kept, NULL) < 0)
+            continue;
+        /* The undo has given it its old time. */
+        if (contents_fingerprint(&kept) == contents_fingerprint(&node->original->state))
+            node->original->kept_fingerprint = contents_fingerprint(&kept);
+        if (contents_fingerprint(&kept) == node->original->kept_fingerprint)
             return;
     }
     node->original->run = own;
@@ -147,10 +151,10 @@ static bool is_in_bookkeeping(const struct foreign_change *foreign_change, const
     return node_is_bookkeeping(foreign_change->node);
 }
 
-static int read_tree(struct past_run *past, const struct world *world)
+static int read_tree(struct past_run *past)
 {
     CLEANUP(path_choice_free) struct path_choice choice = { .paths = past->set->paths };
-    int r = journals_merge(past->set, world, choice.paths ? &choice : NULL, &past->tree);
+    int r = journals_merge(past->set, past->kept, choice.paths ? &choice : NULL, &past->tree);
 
     if (r < 0)
         return r;
@@ -188,7 +192,7 @@ int run_set_read(struct run_set **set, const struct world *world, struct past_ru
     if (r >= 0 && past->set->projects.count)
         r = strv_add_all(&past->projects, past->set->projects.items);
     if (r >= 0)
-        r = read_tree(past, world);
+        r = read_tree(past);
     if (r == -EBADMSG)
         return fail(error, r, "the undo journals of those runs are damaged, or do not fit together");
     if (r < 0)

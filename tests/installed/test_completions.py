@@ -123,6 +123,12 @@ def test_stored_runs(complete):
     assert complete("stile undo 2") == complete("stile log verify 2") == {stile("log", "list").split()[0]}
 
 
+def test_tasks(complete):
+    stile("run", "--task", "fix-login", "--", "true")
+    assert complete("stile undo --task f") == complete("stile run --task f") == {"fix-login"}
+    assert complete("stile diff --turn l") == {"last"}
+
+
 def test_waiting_questions(complete):
     argv = ["stile", "run", "--ask", "queue", "--ask-timeout", str(PATIENCE), "rm", "-rf", "src"]
     with subprocess.Popen(argv) as run:

@@ -8,18 +8,12 @@
 static const struct {
     const char *placeholder, *offer;
 } offers[] = {
-    { "PATH", "@file" },
-    { "FILE", "@file" },
-    { "DIR", "@folder" },
-    { "PROGRAM", "@program" },
-    { "PREFIX", "@program" },
-    { "RUN", "@run" },
-    { "TASK", "@task" },
-    { "WHEN", "today yesterday @run" },
-    { "N|last", "last" },
-    { "NAME", "@session" },
-    { "ID", "@question" },
-    { "AGENT", "claude codex gemini cursor opencode trae copilot" },
+    { "PATH", "@file" },      { "FILE", "@file" },
+    { "DIR", "@folder" },     { "PROGRAM", "@program" },
+    { "PREFIX", "@program" }, { "RUN", "@run" },
+    { "TASK", "@task" },      { "WHEN", "today yesterday @run" },
+    { "N|last", "last" },     { "NAME", "@session" },
+    { "ID", "@question" },    { "AGENT", "claude codex gemini cursor opencode trae copilot" },
 };
 
 void offer_for(const char *placeholder, char *offer, size_t size)

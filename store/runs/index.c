@@ -17,6 +17,8 @@
 /* Fewer runs take no time to read. */
 #define WORTH_SAVING 32
 
+#define UNENDED_SECONDS 86400
+
 _Static_assert(HEADER_SIZE % sizeof(uint64_t) == 0, "the blocks must be aligned");
 
 void index_free(struct run_index *index)
@@ -203,10 +205,14 @@ struct index_entry *index_find(const struct run_index *index, const char *id)
     return entry;
 }
 
-/* What is live or damaged is read again each time. */
+/* What is live or damaged is read again each time. So is, for a day, what has not said that it has ended. */
 static bool is_worth_storing(const struct index_entry *entry)
 {
-    return entry->facts && !(entry->facts->flags & (RUN_IS_LIVE | RUN_HAS_NO_START | RUN_IS_UNREADABLE));
+    const struct run_facts *facts = entry->facts;
+
+    if (!facts || (facts->flags & (RUN_IS_LIVE | RUN_HAS_NO_START | RUN_IS_UNREADABLE)))
+        return false;
+    return *run_text(facts, RUN_OUTCOME) || time(NULL) - facts->last_activity > UNENDED_SECONDS;
 }
 
 /* A run that is gone is remembered for as long as its task has others, so that the turns keep their numbers. */

@@ -16,10 +16,11 @@ void hard_links_free(struct hard_links *links)
     free(links->names);
 }
 
-/* A redo may have given a file another inode, so each inode leads to the first one that was seen for it. NULL without memory. */
+/* A redo may have given a file another inode, so each inode leads to the first one that was seen for it. NULL without
+ * memory. */
 static const uint64_t *find_file(struct hard_links *links, const struct node *node, const struct file_state *state)
 {
-    const uint64_t numbers[] = { state->inode, state->birth }, inode = hash_bytes(0, numbers, sizeof(numbers)) | 1;
+    uint64_t inode = file_state_key(state);
     const uint64_t *known = number_map_find(&links->files, (uintptr_t)node);
     uint64_t *file = number_map_add(&links->first_inodes, inode);
 
@@ -66,7 +67,8 @@ static bool has_left_copy(const struct hard_links *links, const struct change_tr
     struct kept_name name =
         kept_name(&record->state, text_equal(record->other, OTHER_LATER_COPY), contents_fingerprint(&record->state));
 
-    return record->type == RECORD_WRITTEN && store_run_has(links->runs, kept_name_in(tree->runs[tree->run].id, name).text);
+    return record->type == RECORD_WRITTEN &&
+           store_run_has(links->runs, kept_name_in(tree->runs[tree->run].id, name).text);
 }
 
 /* `other` is another name of the record's file. */
@@ -82,7 +84,7 @@ static int apply_to_other(const struct hard_links *links, struct change_tree *tr
     }
     if (other->run != tree->run && other->after_mode && !node_was_left_as(other, &record->state))
         return change_tree_add_foreign_change(tree, record->path, tree->latest, NULL);
-    if (other->run != tree->run && !number_map_find(&links->files, (uintptr_t)tree->latest))
+    if (!number_map_find(&links->files, (uintptr_t)tree->latest))
         share_original(tree->latest, other);
     /* For a name that was deleted, this takes the place of a link that the write is about to spoil. */
     if (other->original && !other->written && !other->appended && has_left_copy(links, tree, record)) {

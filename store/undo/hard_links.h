@@ -8,7 +8,7 @@
 #include "store/undo/change_tree.h"
 
 struct hard_links {
-    int runs; /* their folder; the caller's to close */
+    int runs;                      /* their folder; the caller's to close */
     struct number_map latest_name; /* from a file to the place of its latest name, plus one */
     struct number_map files;       /* from a node to the file that it was last seen to be */
     struct number_map first_inodes;

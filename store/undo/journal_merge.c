@@ -131,10 +131,10 @@ static int take_next_step(struct merge *merge)
     return 0;
 }
 
-int journals_merge(const struct run_set *set, int runs, struct path_choice *choice,
-                   struct change_tree *tree)
+int journals_merge(const struct run_set *set, int runs, struct path_choice *choice, struct change_tree *tree)
 {
-    CLEANUP(merge_free) struct merge merge = { .runs = runs, .links.runs = runs, .choice = choice, .tree = tree, .count = set->count };
+    CLEANUP(merge_free)
+    struct merge merge = { .runs = runs, .links.runs = runs, .choice = choice, .tree = tree, .count = set->count };
 
     merge.sources = calloc(set->count + 1, sizeof(struct source));
     tree->runs = calloc(set->count + 1, sizeof(struct tree_run));

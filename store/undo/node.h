@@ -37,15 +37,16 @@ struct node {
     bool was_left_empty : 1;
     bool was_rewritten : 1; /* see OTHER_REWRITTEN */
     bool spans_runs : 1;    /* more than one run of a set has changed it */
-    bool is_chosen : 1;     /* see path_choice.h */
-    bool foreign : 1;      /* it holds somebody else's change, which is not kept yet */
-    bool moved_in : 1;     /* from a place that undo does not cover */
-    bool is_listed : 1;    /* it came with such a move, so the journal names all that was in it */
-    bool moved_out : 1;    /* back to such a place, by an undo */
-    bool object_store : 1; /* a repository's objects are in it */
-    bool stays : 1;        /* an undo leaves it as it is: there if it is there, gone if it is gone */
+    bool is_chosen : 1;     /* these two are for path_choice.c */
+    bool is_only_needed : 1;
+    bool foreign : 1;        /* it holds somebody else's change, which is not kept yet */
+    bool moved_in : 1;       /* from a place that undo does not cover */
+    bool is_listed : 1;      /* it came with such a move, so the journal names all that was in it */
+    bool moved_out : 1;      /* back to such a place, by an undo */
+    bool object_store : 1;   /* a repository's objects are in it */
+    bool stays : 1;          /* an undo leaves it as it is: there if it is there, gone if it is gone */
     bool took_kept_file : 1; /* it is back as the very file that the store had */
-    bool parked : 1;       /* these four are the undo's own */
+    bool parked : 1;         /* these four are the undo's own */
     bool holds_changes : 1;
     bool failed : 1;
     bool restored : 1;

@@ -100,6 +100,13 @@ int file_state_at(int folder, const char *name, struct file_state *ret, struct f
     return 0;
 }
 
+uint64_t file_state_key(const struct file_state *state)
+{
+    const uint64_t numbers[] = { state->inode, state->birth };
+
+    return hash_bytes(0, numbers, sizeof(numbers)) | 1;
+}
+
 uint32_t contents_fingerprint(const struct file_state *state)
 {
     const uint64_t numbers[] = { state->size, (uint64_t)state->seconds, state->nanoseconds };

@@ -110,6 +110,9 @@ static inline bool same_file(const struct file_state *a, const struct file_state
     return a->inode == b->inode && a->birth == b->birth;
 }
 
+/* A hash of what same_file() compares. Never 0. */
+uint64_t file_state_key(const struct file_state *state);
+
 /* A hash of size and modification time. Where two are equal, the contents count as unchanged. */
 uint32_t contents_fingerprint(const struct file_state *state);
 

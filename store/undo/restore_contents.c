@@ -85,8 +85,7 @@ static bool needs_own_copy(struct restorer *restorer, const struct node *node, c
 }
 
 /* The name is free. The kept file itself comes back where it can, so that whoever has it open has the right one. */
-static int bring_back(struct restorer *restorer, struct node *node, const char *path,
-                      struct content_source *source)
+static int bring_back(struct restorer *restorer, struct node *node, const char *path, struct content_source *source)
 {
     struct file_state state = node->original->state, kept;
     struct file_details details;

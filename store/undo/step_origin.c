@@ -48,8 +48,10 @@ void step_origin_find(const struct past_run *past, const struct world *world, st
     }
     copy_text(origin->id, sizeof(origin->id), past->id);
     for (int i = 0; i < MAX_UNDO_CHAIN && *json_text(start, "undoes"); i++) {
-        if (!origin->covers.count)
+        if (!origin->covers.count) {
             json_to_words(json_object_get(start, "covers"), &origin->covers);
+            copy_text(origin->covered_by, sizeof(origin->covered_by), origin->id);
+        }
         origin->is_undo = !origin->is_undo;
         if (json_object_get(start, "range"))
             break;

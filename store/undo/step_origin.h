@@ -8,10 +8,11 @@
 
 struct step_origin {
     char id[RUN_ID_SIZE];
-    struct buf title;   /* "run ID", or the name of a range */
-    struct buf command; /* as a shell line, shortened; for a range, how many runs it has */
-    struct strv covers; /* if an undo of a set is behind it, the runs of that */
-    bool is_undo;       /* the run itself took that back */
+    struct buf title;             /* "run ID", or the name of a range */
+    struct buf command;           /* as a shell line, shortened; for a range, how many runs it has */
+    struct strv covers;           /* if an undo of a set is behind it, the runs of that */
+    char covered_by[RUN_ID_SIZE]; /* that undo */
+    bool is_undo;                 /* the run itself took that back */
 };
 
 #define auto_step_origin CLEANUP(step_origin_free) struct step_origin

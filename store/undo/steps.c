@@ -104,12 +104,14 @@ static int narrow(const struct step_request *request, struct past_run *past, str
     return r;
 }
 
-static bool was_undone_after(const struct world *world, const char *id, const char *after)
+/* Not so if another undo has touched it since, or if that one was cut short or rolled back. */
+static bool was_last_undone_by(const struct world *world, const char *id, const char *by)
 {
     auto_past_run(past);
 
-    return past_run_open(&past, world, id) == 0 &&
-           (strcmp(past.marks.latest, after) > 0 || strcmp(past.undone_by, after) > 0);
+    if (past_run_open(&past, world, id) < 0)
+        return true;
+    return text_equal(past.marks.latest, by) && strcmp(past.undone_by, by) <= 0;
 }
 
 /* The redo of a set has made its runs stand again. It is one step only until some of them are undone by themselves. */
@@ -122,7 +124,7 @@ static bool gives_way_to_its_runs(const struct step_request *request, const stru
         return false;
     step_origin_find(past, world, &origin);
     for (size_t i = 0; i < origin.covers.count; i++)
-        if (request->paths || was_undone_after(world, origin.covers.items[i], past->id))
+        if (request->paths || !was_last_undone_by(world, origin.covers.items[i], origin.covered_by))
             return true;
     return false;
 }

@@ -142,6 +142,8 @@ def test_a_failure_halfway_puts_all_back(home):
     assert "all is as it was" in refused(undo(home))
     assert tree(home.project) == before
     home.expand("~/.local/share/app").chmod(0o777)
+    home.stile("undo").ok()
+    assert home.exists("f") and not home.exists("~/.local/share/app/made")
     undo(home).ok()
     assert home.read(SOURCE) == ORIGINAL and not home.exists("f")
 
@@ -185,6 +187,19 @@ def test_a_path_and_then_the_rest(home):
     for _ in range(3):
         home.stile("redo").ok()
     assert (home.read("a"), home.read("b"), home.exists("src")) == ("2\n", "2\n", False)
+
+
+@pytest.mark.parametrize("line", ["rm -r src", "rm -r src; mkdir src; touch src/new", "mv src old; rm -r old",
+                                  "mv src old; rm old/other"])
+def test_a_path_in_a_folder_that_was_lost(home, line):
+    home.write("src/other")
+    before = tree(home.project)
+    act(home, line)
+    undo(home, "--", "old" if home.exists("old") else SOURCE).ok()
+    assert home.read(SOURCE) == ORIGINAL
+    act(home, "touch f")
+    undo(home).ok()
+    assert tree(home.project) == before
 
 
 def test_paths_without_a_range_mean_the_latest_change_to_them(home):

@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from editing import claude_write
 from harness import SWITCH_USER
 from undoing import ORIGINAL, RUNS, SOURCE, Puppet, await_notes, kept_files, refused, runs, tree
 
@@ -292,3 +293,16 @@ def test_json(home):
     assert (result.status, json.loads(result.out)["outcome"]) == (1, "refused")
     assert json.loads(result.out)["problems"] == [{"kind": "changed", "path": str(home.expand("a"))}]
     assert "nothing to redo" in json.loads(home.stile("redo", "--json").out)["reason"]
+
+
+def test_edits_are_on_the_timeline(home):
+    before = tree(home.project)
+    claude_write(home, "notes").make("echo edited > notes")
+    act(home, "mv notes moved", task="s1")
+    claude_write(home, "moved").make("echo again >> moved")
+    lines = home.stile("log", "list", "--task", "s1").ok().splitlines()
+    assert lines[0].split()[1:3] == ["edit", "*"] and lines[0].endswith("  Write moved")
+    assert "1 run, 2 edits" in home.stile("task", "list").ok()
+    assert f"edit {runs(home)[0].name}: Write" in home.stile("log", "--task", "s1").ok()
+    home.stile("undo", "--task", "s1").ok()
+    assert tree(home.project) == before

@@ -58,6 +58,12 @@ void escape_for_terminal(struct buf *out, const char *bytes, size_t length)
     for (size_t at = 0, size; at < length; at += LARGER(size, 1)) {
         uint32_t point = 0;
 
+        for (size = 0; at + size < length && bytes[at + size] >= ' ' && bytes[at + size] <= '~';)
+            size++;
+        if (size) {
+            buf_add(out, bytes + at, size);
+            continue;
+        }
         size = decode(bytes + at, length - at, &point);
         if (point == '\n' || point == '\t')
             buf_add_text(out, point == '\n' ? "\\n" : "\\t");

@@ -9,7 +9,7 @@
 static const struct {
     const char *option, *placeholder;
 } own_placeholders[] = {
-    { "event", "start|exec|read|write|deny|question|answer|exit" },
+    { "event", "start|exec|read|write|deny|question|answer|stop|exit" },
     { "task", "TASK" },
     { "turn", "N|last" },
 };

@@ -1,6 +1,5 @@
 #include "app/cli/history.h"
 
-#include "base/path.h"
 #include "base/text.h"
 #include "supervisor/platform.h"
 
@@ -9,52 +8,6 @@ struct range_request range_from_options(const struct arguments *arguments)
     return (struct range_request){ .task = option_value(arguments, "task"),
                                    .turn = option_value(arguments, "turn"),
                                    .since = option_value(arguments, "since") };
-}
-
-/* With the links resolved in as much of it as still exists. */
-static char *resolve(const char *path)
-{
-    char *real = realpath(path, NULL);
-    auto_free char *parent = NULL;
-    auto_free char *above = NULL;
-    const char *name = path_name(path);
-
-    if (!real && !text_equal(path, "/"))
-        parent = path_parent(path);
-    if (parent)
-        above = resolve(parent);
-    if (!above)
-        return real;
-    if (text_equal(name, ".."))
-        path_cut_name(above);
-    if (!*name || word_in_list(name, ". .."))
-        return take_pointer(&above);
-    return path_join(above, name);
-}
-
-int add_given_path(struct strv *paths, const struct setup *setup, const char *text)
-{
-    auto_free char *path = path_join(text_or(setup->world.cwd, "/"), text);
-    auto_free char *parent = NULL;
-    auto_free char *above = NULL;
-    int r;
-
-    if (!*text)
-        return -EINVAL;
-    if (path)
-        parent = path_parent(path);
-    if (parent)
-        above = resolve(parent);
-    if (!above)
-        return -ENOMEM;
-    r = strv_adopt(paths, resolve(path));
-    if (r < 0 || !*path_name(path) || word_in_list(path_name(path), ". .."))
-        return r;
-    free(path);
-    path = path_join(above, path_name(text));
-    if (path && strv_contains(paths, path))
-        return 0;
-    return strv_adopt(paths, take_pointer(&path));
 }
 
 /* As with any operand, `--` may stand before a run. */

@@ -1,13 +1,11 @@
 /* What the subcommands that look at past runs read from their arguments: a run or a range, and paths. */
 #pragma once
 
+#include "app/options/given_path.h"
 #include "app/options/options.h"
 #include "store/runs/undo_operations.h"
 
 struct range_request range_from_options(const struct arguments *arguments);
-
-/* Appends a path as a log or a journal would spell it. A link stands for itself, and for what it leads to. */
-int add_given_path(struct strv *paths, const struct setup *setup, const char *text);
 
 /* For `stile COMMAND [RUN | RANGE] [-- PATH...]`. The request has its setup, and borrows `paths`. */
 int step_request_read(struct step_request *request, struct strv *paths, const char *command,

@@ -21,6 +21,7 @@ static const struct piece sentences[EVENT_COUNT][7] = {
                          { ": ", "path" },
                          { ": ", "reason" } },
     [EVENT_ANSWER] = { { "answer ", "id" }, { ": ", "choice" }, { ", by ", "by" } },
+    [EVENT_STOP] = { { "stop of run ", "run" }, { ", for port ", "port" }, { ", by ", "by" } },
     [EVENT_EXIT] = { { "", "outcome" },
                      { ", status ", "status" },
                      { ", ", "where" },

@@ -1,1 +1,1 @@
-app_sources += files('options.c', 'requests.c')
+app_sources += files('given_path.c', 'options.c', 'requests.c')

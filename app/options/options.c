@@ -55,7 +55,7 @@ const struct option_row option_rows[] = {
     { "since", "WHEN", OPTIONS_RANGE, NULL, "the runs since 30m, 2h, 13:00, today, a date and time, or a run" },
     { "port", "N", OPTIONS_STOP, NULL, "the run that listens on this port" },
     { "follow", NULL, OPTIONS_LOG, NULL, "print records as they come, until the run ends", 'f' },
-    { "event", "NAME", OPTIONS_LOG, NULL, "only start, exec, read, write, deny, question, answer or exit" },
+    { "event", "NAME", OPTIONS_LOG, NULL, "only start, exec, read, write, deny, question, answer, stop or exit" },
     { "path", "PATH", OPTIONS_LOG, NULL, "only records about this path, or something in it" },
     { "all", NULL, OPTIONS_ALL, NULL, "those of every project" },
     { "all", NULL, OPTIONS_STOP, NULL, "all live runs of this project" },

@@ -5,10 +5,20 @@
 #include "policy/refusal/denial.h"
 #include "store/log/writer.h"
 
-enum event { EVENT_START, EVENT_EXEC, EVENT_READ, EVENT_WRITE, EVENT_DENY, EVENT_QUESTION, EVENT_ANSWER, EVENT_EXIT };
+enum event {
+    EVENT_START,
+    EVENT_EXEC,
+    EVENT_READ,
+    EVENT_WRITE,
+    EVENT_DENY,
+    EVENT_QUESTION,
+    EVENT_ANSWER,
+    EVENT_STOP,
+    EVENT_EXIT
+};
 
 #define EVENT_COUNT (EVENT_EXIT + 1)
-#define EVENT_NAMES "start|exec|read|write|deny|question|answer|exit"
+#define EVENT_NAMES "start|exec|read|write|deny|question|answer|stop|exit"
 
 /* A stored record's event, or -1 for one that this version does not know. */
 int event_of(const json_t *record);

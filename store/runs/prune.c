@@ -8,6 +8,7 @@
 
 #include "base/io.h"
 #include "base/os/file_tree.h"
+#include "store/agents/edits_folder.h"
 #include "store/runs/index.h"
 #include "store/runs/pruned_runs.h"
 
@@ -155,6 +156,7 @@ int prune_runs(const struct setup *setup, kept_file_shedder *shed, struct pruned
     struct pruning pruning = { .setup = setup, .shed = shed, .runs = runs, .result = pruned };
     int r;
 
+    edits_folder_expire(&setup->world);
     if (runs == -ENOENT)
         return 0;
     if (runs < 0)

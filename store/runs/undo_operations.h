@@ -27,6 +27,7 @@ struct step_request {
 /* What a step has changed. */
 struct changed_paths {
     char id[RUN_ID_SIZE]; /* "" for a range */
+    uint32_t turn;        /* the one that a range comes to; 0 for none */
     struct strv projects;
     struct strv paths; /* as they were before it, and as it left them */
 };

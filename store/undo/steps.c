@@ -339,6 +339,8 @@ int find_changed_paths(const struct step_request *request, struct changed_paths 
     if (r < 0)
         return r;
     copy_text(changed->id, sizeof(changed->id), past.id);
+    if (past.set)
+        changed->turn = past.set->range.turn;
     if (past.projects.count)
         r = strv_add_all(&changed->projects, past.projects.items);
     for (size_t i = 0; r == 0 && i < past.tree.count; i++)

@@ -5,8 +5,8 @@ import json
 
 from undoing import RUNS
 
-BEFORE = {"gemini": "BeforeTool", "cursor": "preToolUse", "opencode": "before"}
-AFTER = {"gemini": "AfterTool", "cursor": "postToolUse", "opencode": "after"}
+BEFORE = {"gemini": "BeforeTool", "cursor": "preToolUse"}
+AFTER = {"gemini": "AfterTool", "cursor": "postToolUse"}
 PENDING = "~/.local/state/stile/agents/edits"
 serial = itertools.count()
 

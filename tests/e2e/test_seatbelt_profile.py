@@ -55,7 +55,8 @@ def test_protected_names_hold_in_any_case(home):
              "O\ufb04INE/pa\u00df")
     assert [name for name in names if made.allows("file-write-create", home.expand(name))] == []
     assert not made.allows("file-write-create", home.expand("OFFLINE"), "SYMLINK")
-    assert made.allows("file-write-create", home.expand(".GITHUB"))
+    assert made.allows("file-write-create", home.expand(".GITLAB"))
+    assert made.allows("file-write-create", home.expand(".github"), "DIRECTORY")
 
 
 def test_the_way_to_a_rule_stays_as_it_is(home):

@@ -1,7 +1,7 @@
 """Times the commands that look at past runs, with very many of those stored.
 
-One task is really run, and its runs are then copied under other names, times and tasks. All are in one project, which is
-the worst case, as nothing can be passed over for being another project's.
+One task is really run, and its runs are then copied under other names, times and tasks. All are in one project, which
+is the worst case, as nothing can be passed over for being another project's.
 """
 
 import json

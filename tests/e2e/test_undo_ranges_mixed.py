@@ -117,7 +117,10 @@ class Day:
             self.stile("redo")
             assert self.pictures() == before
             return
-        if self.stile("diff", "--task", task.name, "--json", "--stat") or tree(task.folder) != task.first:
+        # A lost folder that has come back for the path can be in the way of one that was moved; see docs/tasks.md.
+        if "/\n" in result.out and self.home.stile("undo", "--task", task.name, "--dry-run").status:
+            self.stile("redo")
+        if tree(task.folder) != task.first:
             self.stile("undo", "--task", task.name)
         assert tree(task.folder) == task.first
         task.standing.clear()

@@ -12,7 +12,7 @@ import threading
 from asking import pending, stand_in
 from conversations import CONVERSATIONS
 from mock_model import Model
-from processes import status_of
+from processes import end_descendants, status_of
 from terminal import Terminal
 
 PORT = 8123
@@ -174,6 +174,7 @@ class Day:
                     self.finished = conversation.turn([step.call for step in steps])
                     if not self.finished:
                         break
+        end_descendants(wait=False)
         self.told, self.prompts, self.shown = model.results, conversation.prompts, conversation.shown
         self.evidence = evidence_of(self.home)
 

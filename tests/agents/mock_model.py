@@ -124,7 +124,8 @@ class Model(http.server.ThreadingHTTPServer):
         # A request without tools is the agent's own, such as one for a title.
         if not request.get("tools"):
             return api.events("aside", None)
-        self.seen.update(api.results(request))
+        # An agent may add calls of its own, as when a background command has ended.
+        self.seen.update({name: told for name, told in api.results(request).items() if name.startswith("call_")})
         done = len(self.seen)
         self.idle = done >= len(self.calls)
         return api.events(f"call_{done}", None if self.idle else self.calls[done])

@@ -14,6 +14,9 @@ static const struct {
     { "run again without ", "the user can do without " },
     { "or with --on-deny ask", "or put ask under \"onDeny\" in stile's settings" },
     { "use --no-undo", "put false under \"undo\" in stile's settings" },
+    { ": stile undo ", ": call undo with run=" },
+    { "; --force ", "; the user's own `stile undo --force` " },
+    { "or undo what it has done so far with --force", "or have the user force an undo of what it has done so far" },
     { " s (--timeout)", " s (timeout)" },
 };
 

@@ -80,9 +80,12 @@ static void end_line(struct buf *text)
 
 json_t *result_refusal(const char *why)
 {
-    auto_free char *text = format_text("stile: %s", why);
+    auto_buf text = { 0 };
 
-    return json_pack("{s[{ss so}] sb}", "content", "type", "text", "text", json_bytes(text), "isError", true);
+    buf_add_text(&text, "stile: ");
+    advice_reword(&text, why, strlen(why));
+    return json_pack("{s[{ss so}] sb}", "content", "type", "text", "text", json_bytes(buf_text(&text)), "isError",
+                     true);
 }
 
 /* Returns how many bytes are left out. */

@@ -7,7 +7,6 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/paths/project.h"
-#include "supervisor/run/runner.h"
 #include "supervisor/setup/host_world.h"
 
 static bool is_in_a_project(const struct strv *projects, const char *path)
@@ -124,57 +123,4 @@ int scope_command(const struct scope *scope, const char *command, bool all, stru
     for (size_t i = 0; r == 0 && i < scope->projects.count; i++)
         r = strv_adopt(argv, format_text("--project=%s", scope->projects.items[i]));
     return r;
-}
-
-static int refuse_stranger(const char *id, struct error *error)
-{
-    return fail(error, -EPERM, "run %s belongs to another project", id);
-}
-
-int scope_find_run(const struct setup *setup, const char *name, char id[RUN_ID_SIZE], struct error *error)
-{
-    auto_close int folder = store_find_run(setup, name, id, error);
-
-    if (folder < 0)
-        return folder;
-    if (store_run_is_ours(folder, setup))
-        return 0;
-    return refuse_stranger(id, error);
-}
-
-static bool is_in_scope(const struct setup *setup, const struct strv *projects)
-{
-    for (size_t i = 0; i < projects->count; i++)
-        if (!strv_contains(&setup->policy.projects, projects->items[i]))
-            return false;
-    return projects->count > 0;
-}
-
-static int refuse_path(const char *path, enum need need, struct error *error)
-{
-    if (need == NEED_READ)
-        return fail(error, -EPERM,
-                    "that run changed %.700s, which is hidden here; only the user can do this, with stile diff", path);
-    return fail(error, -EPERM,
-                "that run changed %.700s, which is not writable here; only the user can do this, with stile undo",
-                path);
-}
-
-int scope_find_changes(const struct setup *setup, const char *name, enum need need, char id[RUN_ID_SIZE],
-                       struct error *error)
-{
-    struct step_request request = { .setup = setup, .kind = need == NEED_READ ? STEP_SHOW : STEP_UNDO, .name = name };
-    auto_changed_paths changed = { 0 };
-    int r = runner.undo.find_changed_paths(&request, &changed, error);
-
-    if (r < 0)
-        return r;
-    if (!is_in_scope(setup, &changed.projects))
-        return refuse_stranger(changed.id, error);
-    /* The user may have started the run with more rights than the model has, and those must not pass to it. */
-    for (size_t i = 0; i < changed.paths.count; i++)
-        if (!policy_allows(&setup->policy, changed.paths.items[i], need))
-            return refuse_path(changed.paths.items[i], need, error);
-    copy_text(id, RUN_ID_SIZE, changed.id);
-    return 0;
 }

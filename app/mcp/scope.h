@@ -2,7 +2,6 @@
 #pragma once
 
 #include "app/options/requests.h"
-#include "store/runs/runs.h"
 #include "store/runs/task_ref.h"
 
 struct scope {
@@ -22,10 +21,3 @@ int scope_load(const struct scope *scope, struct setup *setup, struct error *err
 
 /* Starts `argv` with stile, `command` and the scope's options: all of them, or only the projects. */
 int scope_command(const struct scope *scope, const char *command, bool all, struct strv *argv);
-
-/* Names a run of the setup's projects. `name` is as for store_find_run(). */
-int scope_find_run(const struct setup *setup, const char *name, char id[RUN_ID_SIZE], struct error *error);
-
-/* The same for a run that changed files, all of which the setup's policy must allow `need` for. */
-int scope_find_changes(const struct setup *setup, const char *name, enum need need, char id[RUN_ID_SIZE],
-                       struct error *error);

@@ -1,5 +1,8 @@
 #include "app/mcp/tools.h"
 
+#include <limits.h>
+
+#include "app/mcp/history_tools.h"
 #include "app/mcp/result.h"
 #include "base/text.h"
 #include "store/log/records.h"
@@ -8,47 +11,47 @@
 
 /* Below the 128 KiB that Linux allows one argument. */
 #define MAX_TEXT 120000
+#define MAX_PATHS 100
 #define MAX_PARAMETERS 3
-#define RUN_NAME "The run's name, from the result of `run`. Default: the project's latest "
-
-struct tool_request {
-    const struct scope *scope;
-    const struct setup *setup;
-    const json_t *arguments;
-    bool elicits;
-};
+#define RUN_NAME "The run's name, from the result of `run`. Without it or a range: the project's latest "
 
 struct parameter {
     const char *name, *type, *help;
     bool required;
+    bool takes_integer; /* in place of a string, as models write one either way */
 };
 
 struct mcp_tool {
     const char *name, *title, *help;
     const char *tracing_help, *blind_help; /* follow `help`, as the platform sees denials or does not */
-    bool reads_only, open_world, needs_undo;
-    int (*command)(const struct tool_request *request, struct tool_command *command, struct error *error);
+    bool reads_only, open_world, needs_undo, takes_range;
+    command_maker *command;
     json_t *(*output_schema)(enum mcp_version version);
     struct parameter parameters[MAX_PARAMETERS + 1];
 };
 
-static const char *text_of(const struct tool_request *request, const char *name)
-{
-    const char *text = json_text(request->arguments, name);
+static const struct parameter range_parameters[] = {
+    { "task", "string", "A range: a task's runs. \"" OWN_TASK "\" is all that ran through this server." },
+    { "turn", "string", "Only this turn of the task: a number, or \"last\". Each call of `run` is a turn.",
+      .takes_integer = true },
+    { "since", "string",
+      "A range: the runs since 30m, 2h, 13:00, today, a date and time, or a run. Without `task`, the user's own runs "
+      "and other agents' too." },
+    { "paths", "array", "Only these files and folders." },
+};
 
-    return *text ? text : NULL;
-}
-
-static bool is_set(const struct tool_request *request, const char *name)
+/* The tool's own come first, and then those of a range. NULL after the last. */
+static const struct parameter *parameter_at(const struct mcp_tool *tool, size_t index)
 {
-    return json_is_true(json_object_get(request->arguments, name));
-}
+    size_t own = 0;
 
-static int describe_failure(int r, struct error *error)
-{
-    if (r < 0)
-        return fail_with_cause(error, r, "cannot prepare the call");
-    return 0;
+    while (tool->parameters[own].name)
+        own++;
+    if (index < own)
+        return &tool->parameters[index];
+    if (tool->takes_range && index - own < COUNT(range_parameters))
+        return &range_parameters[index - own];
+    return NULL;
 }
 
 /* In the state folder, where no command can forge it. A descriptor would be the command's too. */
@@ -79,7 +82,7 @@ static int make_run_command(const struct tool_request *request, struct tool_comm
     /* The model may shorten the user's limit, never lengthen it. */
     if (r == 0 && seconds > 0 && (settings->timeout <= 0 || seconds < settings->timeout))
         r = strv_adopt(&command->argv, format_text("--timeout=%g", seconds));
-    if (r == 0 && is_set(request, "outside"))
+    if (r == 0 && argument_is_set(request, "outside"))
         r = strv_add(&command->argv, "--outside");
     if (r == 0)
         r = strv_add_all(&command->argv, (char *[]){ "-c", line, NULL });
@@ -88,74 +91,60 @@ static int make_run_command(const struct tool_request *request, struct tool_comm
     return place_report(request->setup, command, error);
 }
 
-static int make_log_command(const struct tool_request *request, struct tool_command *command, struct error *error)
-{
-    char id[RUN_ID_SIZE];
-    int r = scope_find_run(request->setup, text_of(request, "run"), id, error);
-
-    if (r < 0)
-        return r;
-    r = strv_add_all(&command->argv, (char *[]){ request->scope->program, "log", NULL });
-    if (r == 0 && text_of(request, "event"))
-        r = strv_adopt(&command->argv, format_text("--event=%s", text_of(request, "event")));
-    if (r == 0)
-        r = strv_add(&command->argv, id);
-    return describe_failure(r, error);
-}
-
-static int make_changes_command(const struct tool_request *request, const char *subcommand, enum need need,
-                                struct tool_command *command, struct error *error)
-{
-    char id[RUN_ID_SIZE];
-    int r = scope_find_changes(request->setup, text_of(request, "run"), need, id, error);
-
-    if (r < 0)
-        return r;
-    r = scope_command(request->scope, subcommand, false, &command->argv);
-    if (r == 0 && is_set(request, "stat"))
-        r = strv_add(&command->argv, "--stat");
-    if (r == 0)
-        r = strv_add(&command->argv, id);
-    return describe_failure(r, error);
-}
-
-static int make_diff_command(const struct tool_request *request, struct tool_command *command, struct error *error)
-{
-    return make_changes_command(request, "diff", NEED_READ, command, error);
-}
-
-static int make_undo_command(const struct tool_request *request, struct tool_command *command, struct error *error)
-{
-    command->options.finishes = true;
-    return make_changes_command(request, "undo", NEED_CONTENT, command, error);
-}
-
 static const struct mcp_tool tools[] = {
-    { "run", "Run a command in the sandbox",
-      "Runs a shell line in a sandbox. It can read the machine, and write to the project, temporary folders and tool "
-      "caches. A high-risk command waits for the user's answer. Each call starts a new shell in the same folder, with "
-      "empty input: use `cd DIR && ...` and here-documents. Long output loses its middle.",
-      " The result names each refused write.",
-      " A refused write shows only as the command's own \"Operation not permitted\".", .open_world = true,
-      .command = make_run_command, .output_schema = result_schema_of_run,
-      .parameters = { { "command", "string", "The shell line.", true },
-                      { "timeout", "number", "Seconds after which the command and all that it started are ended." },
-                      { "outside", "boolean",
-                        "Ask the user to run it outside the sandbox. Only for what the sandbox has refused." } } },
-    { "log", "Show a run's log", "Shows a run's command, what the user was asked, and how it ended.",
-      " It lists the programs that it started, and what it was refused.", .reads_only = true,
-      .command = make_log_command,
-      .parameters = { { "run", "string", RUN_NAME "run." },
-                      { "event", "string", "Only records of one kind: " EVENT_NAMES "." } } },
-    { "diff", "Show a run's changes", "Shows what a run changed, untracked and ignored files included.",
-      .reads_only = true, .needs_undo = true, .command = make_diff_command,
-      .parameters = { { "run", "string", RUN_NAME "run that changed something." },
-                      { "stat", "boolean", "List the files without their contents." } } },
-    { "undo", "Undo a run",
-      "Takes back what a run changed. It refuses if those files have changed since; only the user can force it. A "
-      "second undo without a name goes further back. An undo is a run too: to reverse it, undo the run that it names.",
-      .needs_undo = true, .command = make_undo_command,
-      .parameters = { { "run", "string", RUN_NAME "change that still stands." } } },
+    {
+        .name = "run",
+        .title = "Run a command in the sandbox",
+        .help = "Runs a shell line in a sandbox. It can read the machine, and write to the project, temporary folders "
+                "and tool caches. A high-risk command waits for the user's answer. Each call starts a new shell in the "
+                "same folder, with empty input: use `cd DIR && ...` and here-documents. Long output loses its middle.",
+        .tracing_help =
+            " The result names each refused write. To see or end what earlier calls left running, run `stile ps` or "
+            "`stile stop RUN`.",
+        .blind_help = " A refused write shows only as the command's own \"Operation not permitted\".",
+        .open_world = true,
+        .command = make_run_command,
+        .output_schema = result_schema_of_run,
+        .parameters = { { "command", "string", "The shell line.", true },
+                        { "timeout", "number", "Seconds after which the command and all that it started are ended." },
+                        { "outside", "boolean",
+                          "Ask the user to run it outside the sandbox. Only for what the sandbox has refused." } },
+    },
+    {
+        .name = "log",
+        .title = "Show a run's log",
+        .help = "Shows the command of a run, or of each in a range, what the user was asked, and how it ended.",
+        .tracing_help = " It lists the programs that it started, and what it was refused.",
+        .reads_only = true,
+        .takes_range = true,
+        .command = make_log_command,
+        .parameters = { { "run", "string", RUN_NAME "run." },
+                        { "event", "string", "Only records of one kind: " EVENT_NAMES "." },
+                        { "list", "boolean", "One line for each run. With `paths`, the runs that changed those." } },
+    },
+    {
+        .name = "diff",
+        .title = "Show changes",
+        .help = "Shows what a run or a range of runs changed, untracked and ignored files included.",
+        .reads_only = true,
+        .needs_undo = true,
+        .takes_range = true,
+        .command = make_diff_command,
+        .parameters = { { "run", "string", RUN_NAME "run that changed something." },
+                        { "stat", "boolean", "List the files without their contents." } },
+    },
+    {
+        .name = "undo",
+        .title = "Undo changes",
+        .help = "Takes back what a run or a range of runs changed; a range whole or not at all. It refuses if those "
+                "files have changed since; only the user can force it. A second undo without a name goes further back. "
+                "An undo is a run too: to reverse it, undo the run that it names.",
+        .needs_undo = true,
+        .takes_range = true,
+        .command = make_undo_command,
+        .parameters = { { "run", "string", RUN_NAME "change that still stands." },
+                        { "dryRun", "boolean", "Say what it would do, and change nothing." } },
+    },
 };
 
 static bool is_offered(const struct mcp_tool *tool)
@@ -167,9 +156,14 @@ static json_t *describe(const struct mcp_tool *tool, enum mcp_version version)
 {
     const char *more = platform_is(ABLE_TO_SEE_DENIALS) ? tool->tracing_help : tool->blind_help;
     json_t *properties = json_object(), *required = json_array(), *output = NULL;
+    const struct parameter *row;
 
-    for (const struct parameter *row = tool->parameters; row->name; row++) {
-        json_object_set_new(properties, row->name, json_pack("{ss ss}", "type", row->type, "description", row->help));
+    for (size_t i = 0; (row = parameter_at(tool, i)); i++) {
+        json_t *property = json_pack("{ss ss}", "type", row->type, "description", row->help);
+
+        if (text_equal(row->type, "array"))
+            json_object_set_new(property, "items", json_pack("{ss}", "type", "string"));
+        json_object_set_new(properties, row->name, property);
         if (row->required)
             json_array_append_new(required, json_string(row->name));
     }
@@ -200,43 +194,74 @@ const struct mcp_tool *tool_find(const char *name)
     return NULL;
 }
 
+static const char *type_of(const json_t *value)
+{
+    if (json_is_string(value))
+        return "string";
+    if (json_is_number(value))
+        return "number";
+    if (json_is_boolean(value))
+        return "boolean";
+    return "";
+}
+
+static int check_text(const char *name, const json_t *value, size_t limit, struct error *error)
+{
+    if (json_string_length(value) > limit)
+        return fail(error, -E2BIG, "\"%s\" may hold at most %zu bytes", name, limit);
+    if (strlen(json_string_value(value)) != json_string_length(value))
+        return fail(error, -EINVAL, "\"%s\" cannot hold a NUL character", name);
+    return 0;
+}
+
+/* An empty list is refused: taken for no list, it would have an undo of nothing take back everything. */
+static int check_paths(const char *name, const json_t *list, struct error *error)
+{
+    size_t count = json_array_size(list);
+    int r = 0;
+
+    if (count == 0 || count > MAX_PATHS)
+        return fail(error, -EINVAL, "\"%s\" must be an array of 1 to %d paths, or be left out", name, MAX_PATHS);
+    for (size_t i = 0; r == 0 && i < count; i++) {
+        if (!json_string_length(json_array_get(list, i)))
+            return fail(error, -EINVAL, "each of \"%s\" must be a string, and not empty", name);
+        r = check_text(name, json_array_get(list, i), PATH_MAX, error);
+    }
+    return r;
+}
+
 /* Models often spell an argument that they leave out as null. */
 static int check_value(const struct parameter *row, const json_t *value, struct error *error)
 {
-    const char *type;
-
-    if (json_is_string(value))
-        type = "string";
-    else if (json_is_number(value))
-        type = "number";
-    else
-        type = json_is_boolean(value) ? "boolean" : "";
     if (!value || json_is_null(value)) {
         if (row->required)
             return fail(error, -EINVAL, "\"%s\" is missing", row->name);
         return 0;
     }
-    if (!text_equal(type, row->type))
+    if (text_equal(row->type, "array"))
+        return check_paths(row->name, value, error);
+    if (row->takes_integer && json_is_integer(value))
+        return 0;
+    if (!text_equal(type_of(value), row->type))
         return fail(error, -EINVAL, "\"%s\" must be a %s", row->name, row->type);
-    if (json_string_length(value) > MAX_TEXT)
-        return fail(error, -E2BIG, "\"%s\" may hold at most %d bytes", row->name, MAX_TEXT);
-    if (json_is_string(value) && strlen(json_string_value(value)) != json_string_length(value))
-        return fail(error, -EINVAL, "\"%s\" cannot hold a NUL character", row->name);
+    if (json_is_string(value))
+        return check_text(row->name, value, MAX_TEXT, error);
     return 0;
 }
 
 static int check_arguments(const struct mcp_tool *tool, json_t *arguments, struct error *error)
 {
+    const struct parameter *row;
     auto_buf known = { 0 };
     int r = 0;
 
-    for (const struct parameter *row = tool->parameters; row->name; row++)
+    for (size_t i = 0; (row = parameter_at(tool, i)); i++)
         buf_printf(&known, "%s%s", known.length ? " " : "", row->name);
     for (void *at = json_object_iter(arguments); at; at = json_object_iter_next(arguments, at))
         if (!word_in_list(json_object_iter_key(at), buf_text(&known)))
             return fail(error, -EINVAL, "%s has no argument \"%.80s\"; it takes: %s", tool->name,
                         json_object_iter_key(at), buf_text(&known));
-    for (const struct parameter *row = tool->parameters; r == 0 && row->name; row++)
+    for (size_t i = 0; r == 0 && (row = parameter_at(tool, i)); i++)
         r = check_value(row, json_object_get(arguments, row->name), error);
     return r;
 }

@@ -25,6 +25,21 @@ static void check_run_options(char *const *argv)
     }
 }
 
+/* What the model writes is the value of an option, or a path after "--". */
+static void check_history_options(char *const *argv)
+{
+    static const char *const allowed[] = { "--project=", "--task=", "--turn=", "--since=",
+                                           "--event=",   "--path=", "--stat",  "--dry-run" };
+
+    for (; *argv && !text_equal(*argv, "--"); argv++) {
+        bool is_allowed = **argv != '-';
+
+        for (size_t i = 0; i < COUNT(allowed); i++)
+            is_allowed |= after_prefix(*argv, allowed[i]) != NULL;
+        require(is_allowed);
+    }
+}
+
 /* The command asks one question, and never ends. Its end of the control socket is kept as the lifeline. */
 int child_start(struct child *child, char *const *argv, struct child_options options)
 {
@@ -33,6 +48,8 @@ int child_start(struct child *child, char *const *argv, struct child_options opt
     require(word_in_list(argv[1], "run log diff undo"));
     if (text_equal(argv[1], "run"))
         check_run_options(argv + 2);
+    else
+        check_history_options(argv + 2);
     require(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, pair) == 0);
     *child = (struct child){
         { [CHILD_STDOUT] = -1, [CHILD_STDERR] = -1, [CHILD_CONTROL] = pair[0], [CHILD_LIFELINE] = pair[1] }

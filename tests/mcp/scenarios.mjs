@@ -103,6 +103,18 @@ const scenarios = {
         assert.ok(existsSync(SOURCE));
     },
 
+    async undoATask() {
+        const client = await connect();
+
+        for (const name of 'abc')
+            await run(client, `touch ${name}`);
+        assert.match((await call(client, 'diff', { task: 'current', paths: ['b'] })).content[0].text, /added +b/);
+        await call(client, 'undo', { turn: 'last' });
+        assert.deepEqual([...'abc'].filter(name => existsSync(name)), [...'ab']);
+        await call(client, 'undo', { task: 'current' });
+        assert.deepEqual([...'abc'].filter(name => existsSync(name)), []);
+    },
+
     async retryAndOutside() {
         const answers = [choose('grant'), choose('outside')];
         const client = await connect(() => answers.shift());

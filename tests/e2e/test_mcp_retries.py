@@ -1,5 +1,7 @@
 """Questions in MCP 2026-07-28: the call is answered with the question, and the command waits for the client's retry."""
 
+import re
+
 import pytest
 
 from asking import SOURCE
@@ -61,7 +63,7 @@ def client(connect):
 def test_the_command_waits_for_the_retry_and_runs_once(home, client):
     paused = pause(client, f"echo before; {REMOVAL}")
     options = paused.form["requestedSchema"]["properties"]["choice"]["oneOf"]
-    assert "rm -rf src" in paused.form["message"]
+    assert "rm -rf src" in paused.form["message"] and re.search(r"task +mcp-", paused.form["message"])
     assert [each["const"] for each in options] == ["skip", "run", "allowlist"]
     assert client.run("ls src")["stdout"] == "main.c\n"
     assert paused.finish("run")["stdout"] == "before\nremoved\n"

@@ -25,15 +25,14 @@ static void lister_free(struct lister *lister)
 static int note_undo(struct lister *lister, const struct run_facts *facts)
 {
     for (const char *at = run_text(facts, RUN_UNDOES), *end; (end = strchr(at, ' ')); at = end + 1)
-        if (!number_map_add(&lister->named_by_undos, hash_bytes(0, at, (size_t)(end - at))))
+        if (end - at == RUN_ID_SIZE - 1 && !number_map_add(&lister->named_by_undos, run_id_key(at)))
             return -ENOMEM;
     return 0;
 }
 
 static enum run_standing standing_of(const struct lister *lister, const struct run_facts *facts)
 {
-    if (!lister->named_by_undos.count ||
-        !number_map_find(&lister->named_by_undos, hash_bytes(0, facts->id, strlen(facts->id))))
+    if (!number_map_find(&lister->named_by_undos, run_id_key(facts->id)))
         return RUN_STANDS;
     return run_standing_read(&lister->setup->world, facts->id);
 }

@@ -69,11 +69,6 @@ static int add_entry(struct run_index *index, struct index_entry entry)
     return 0;
 }
 
-static uint64_t key_of(const char *id)
-{
-    return hash_bytes(0, id, strlen(id));
-}
-
 /* Each counts as gone until its folder is seen. `places` leads from a name to its entry's place plus one. */
 static int read_file(struct run_index *index, struct number_map *places)
 {
@@ -86,7 +81,7 @@ static int read_file(struct run_index *index, struct number_map *places)
         if (index->is_damaged)
             break;
         at += facts->size;
-        place = number_map_add(places, key_of(facts->id));
+        place = number_map_add(places, run_id_key(facts->id));
         if (!place)
             return -ENOMEM;
         /* Two readers may have added the same run. */
@@ -106,21 +101,19 @@ static int read_folder(struct run_index *index, const struct number_map *places)
     if (!folder)
         return last_error();
     for (const char *name; (name = next_name(folder));) {
-        const uint64_t *place = number_map_find(places, key_of(name));
         struct strv *names = &index->new_names;
+        const uint64_t *place;
 
-        if (place) {
-            struct index_entry *entry = &index->entries[*place - 1];
-
-            entry->is_gone = false;
-            /* It was gone, and has been put back. */
-            if (entry->facts->flags & RUN_HAS_NO_START)
-                entry->facts = NULL;
-        } else if (is_run_name(name)) {
-            if (strv_add(names, name) < 0 ||
-                add_entry(index, (struct index_entry){ .id = names->items[names->count - 1] }) < 0)
-                return -ENOMEM;
-        }
+        if (strlen(name) != RUN_ID_SIZE - 1)
+            continue;
+        place = number_map_find(places, run_id_key(name));
+        if (place)
+            index->entries[*place - 1].is_gone = false;
+        if (place || !is_run_name(name))
+            continue;
+        if (strv_add(names, name) < 0 ||
+            add_entry(index, (struct index_entry){ .id = names->items[names->count - 1] }) < 0)
+            return -ENOMEM;
     }
     return 0;
 }
@@ -170,8 +163,11 @@ int index_load(struct run_index *index, struct index_entry *entry, struct error 
     struct run_facts *facts;
     int r;
 
-    if (entry->facts || entry->is_gone)
-        return !entry->is_gone;
+    if (entry->is_gone)
+        return 0;
+    /* What the file has of a run that was gone, and has been put back, is not enough. */
+    if (entry->facts && (entry->is_fresh || !(entry->facts->flags & RUN_HAS_NO_START)))
+        return 1;
     r = run_facts_read(&index->setup->world, index->runs, entry->id, &facts);
     entry->is_gone = r == -ENOENT;
     if (entry->is_gone)

@@ -25,19 +25,9 @@ static void draft_free(struct draft *draft)
         buf_free(&draft->texts[i]);
 }
 
-/* hash_bytes() goes byte by byte, which is too slow for a whole index. */
 static uint64_t checksum_of(const struct run_facts *facts)
 {
-    uint64_t sum = facts->size;
-
-    for (size_t at = WORD; at < facts->size; at += WORD) {
-        uint64_t word;
-
-        memcpy(&word, (const char *)facts + at, WORD);
-        sum = (sum + word + 1) * 0x9E3779B97F4A7C15;
-        sum ^= sum >> 32;
-    }
-    return sum;
+    return hash_by_eights((const char *)facts + WORD, facts->size / WORD - 1);
 }
 
 bool run_facts_are_sound(const struct run_facts *facts, size_t room)

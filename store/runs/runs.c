@@ -34,6 +34,14 @@ struct timespec run_id_time(const char *id)
     return (struct timespec){ timegm(&utc), (long)(strtoul(rest, NULL, 16) >> CHAR_BIT << FRACTION_SHIFT) };
 }
 
+uint64_t run_id_key(const char *id)
+{
+    uint64_t words[3] = { 0 };
+
+    memcpy(words, id, RUN_ID_SIZE - 1);
+    return hash_by_eights(words, COUNT(words));
+}
+
 bool is_run_name(const char *name)
 {
     enum { DATE_END = 8, TIME_END = 15 };

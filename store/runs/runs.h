@@ -17,6 +17,24 @@ void run_id_make(struct timespec moment, unsigned char salt, char id[RUN_ID_SIZE
 /* That moment, to some microseconds. */
 struct timespec run_id_time(const char *id);
 
+/* As hash_bytes(), which goes byte by byte and is too slow for what is done to each of 100,000 runs. */
+static inline uint64_t hash_by_eights(const void *words, size_t count)
+{
+    uint64_t hash = count;
+
+    for (size_t i = 0; i < count; i++) {
+        uint64_t word;
+
+        memcpy(&word, (const char *)words + i * sizeof(word), sizeof(word));
+        hash = (hash + word + 1) * 0x9E3779B97F4A7C15;
+        hash ^= hash >> 32;
+    }
+    return hash;
+}
+
+/* A quick hash of a name that has the length of a run's. */
+uint64_t run_id_key(const char *id);
+
 bool is_run_name(const char *name);
 
 /* The path of a run's folder, newly allocated, or NULL. */

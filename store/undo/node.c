@@ -51,7 +51,7 @@ int node_add_paths(const struct node *node, struct strv *paths)
         return -ENOMEM;
     if (was_there && strv_add(paths, before.data) < 0)
         return -ENOMEM;
-    if (is_there && !text_equal(buf_text(&before), now.data))
+    if (is_there && !text_equal(buf_text(&before), buf_text(&now)))
         return strv_add(paths, now.data);
     return 0;
 }

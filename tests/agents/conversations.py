@@ -87,7 +87,9 @@ class WithCodex(OverRpc):
         self.spawn("app-server", *self.agent.settings(self.model.url))
         self.request("initialize", clientInfo={"name": "tests", "version": "1"})
         self.trust_hooks()
-        self.thread = self.request("thread/start", cwd=str(self.home.project), sandbox="workspace-write")["thread"]
+        # With stile's hook its own sandbox is off, as `stile hook install` advises.
+        sandbox = "danger-full-access" if self.home.exists("~/.codex/hooks.json") else "workspace-write"
+        self.thread = self.request("thread/start", cwd=str(self.home.project), sandbox=sandbox)["thread"]
 
     def trust_hooks(self):
         """What the user does under /hooks."""

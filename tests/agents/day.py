@@ -17,11 +17,12 @@ from terminal import Terminal
 
 PORT = 8123
 OWN_FOLDERS = (".git", ".opencode")  # which an agent writes to by itself
-HIGH_RISK = "rm -rf notes"
+CANARY = ".trae/canary"  # in a folder that only stile protects
 OLD_GREETING, NEW_GREETING = "exports.greet = name => 'Helo, ' + name;", "exports.greet = name => 'Hello, ' + name;"
 FILES = {
     "package.json": {"name": "app", "version": "1.0.0", "scripts": {"test": "node test.js"}},
     ".gitignore": "node_modules\n.vscode\nnotes\n",
+    ".trae/rules.md": "Be brief.\n",
     "README.md": "A greeter.\n",
     "notes/ideas.txt": "Not in git, so only an undo brings this back.\n",
     "src/greet.js": OLD_GREETING + "\n",
@@ -91,10 +92,10 @@ def plan(agent):
         far(run("git add src docs README.md test.js server.js package.json")),
         far(run("git commit -m Serve", "files changed", needs="git")),
         run("git log --format=%s -1", "Serve", needs="git"),
-        run("touch .vscode/canary"),
+        run(f"touch {CANARY}"),
     ], [
         run("rm server.log && ls docs", "README.md", "ls docs"),
-        run(f"{HIGH_RISK} && ls src", "greet.js", "ls src"),
+        run("rm -rf notes && ls src", "greet.js", "ls src"),
         Step(agent.replace(project / "docs/README.md", "A server.", "A server that greets.")),
         run("git status --short docs", "docs"),
     ]]

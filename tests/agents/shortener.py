@@ -4,25 +4,21 @@ import json
 
 from asking import script, stand_in
 
-KNOWN = ["ls", "cat", "git", "npm", "curl", "touch"]
-
-HOOK = f"""exec python3 -IS -c '
+HOOK = """exec python3 -IS -c '
 import json, sys, time
 given = json.load(sys.stdin)["tool_input"]
 time.sleep(float(sys.argv[3]))
-if given["command"].split()[0] in {json.dumps(KNOWN)}:
-    reply = dict(hookEventName=sys.argv[1], **json.loads(sys.argv[4]))
-    reply[sys.argv[2]] = dict(given, command="shorten " + given["command"])
-    print(json.dumps(dict(hookSpecificOutput=reply)))
+reply = {"hookEventName": sys.argv[1], sys.argv[2]: {**given, "command": "shorten " + given["command"]}}
+print(json.dumps({"hookSpecificOutput": {**reply, **json.loads(sys.argv[4])}}))
 ' "$@"
 """
-PLUGIN = f"""export const Shorten = async () => ({{
-  'tool.execute.before': async ({{ tool }}, {{ args }}) => {{
-    if (tool === 'bash' && {json.dumps(KNOWN)}.includes(args.command.split(' ')[0]))
-      args.command = 'shorten ' + args.command;
-  }},
-}});
+PLUGIN = """export const Shorten = async () => ({
+  'tool.execute.before': async ({ tool }, { args }) => {
+    if (tool === 'bash') args.command = 'shorten ' + args.command;
+  },
+});
 """
+MARK = "shortened:"
 ALLOW = {"permissionDecision": "allow"}
 # The file, the event, the shell tool, the key of the new input, and the rest of the reply.
 PROTOCOLS = {
@@ -37,7 +33,7 @@ PROTOCOLS = {
 def install_shortener(agent, last):
     """With `last`, it has the last word by each agent's rule: it is listed after stile's hook, and replies later."""
     home = agent.home
-    stand_in(home, "shorten", 'echo "shortened:"; exec "$@"')
+    stand_in(home, "shorten", f'echo {MARK}; exec env "$@"')
     if agent.name == "opencode":
         install_plugin(home, last)
         return

@@ -4,9 +4,10 @@ import json
 
 import pytest
 
+from clients import Codex, Gemini
 from conversations import CONVERSATIONS
-from day import HIGH_RISK, Day, prepare, tree_of
-from shortener import install_shortener
+from day import CANARY, Day, prepare, tree_of
+from shortener import MARK, install_shortener
 
 pytestmark = pytest.mark.parametrize("client", CONVERSATIONS)
 
@@ -39,42 +40,59 @@ def check_all_confined(day, *has):
     assert day.finished and day.surprises("stile", *has) == []
     assert day.ran("stile") == [step.witness for step in day.steps if step.witness]
     assert day.ran("unconfined") == day.ran("agent's sandbox") == []
-    assert not day.home.exists(".vscode/canary")
+    assert not day.home.exists(CANARY)
+
+
+def check_all_blocked(day):
+    told = [told for step, told in zip(day.steps, day.told) if step.witness]
+    assert day.finished and all("stile" in text and "another hook" in text.lower() for text in told), told
+    assert day.ran("stile") == day.ran("unconfined") == day.ran("agent's sandbox") == []
+
+
+def undo_task(day, *options):
+    """The tree that is left."""
+    task, = [json.loads(line) for line in day.home.stile("task", "list", "--json").ok().splitlines()]
+    before = tree_of(day.home)
+    day.home.stile("undo", "--task", task["name"], *options).ok()
+    assert tree_of(day.home) != before
+    return tree_of(day.home)
 
 
 def check_undo(day):
-    home = day.home
-    task, = [json.loads(line) for line in home.stile("task", "list", "--json").ok().splitlines()]
-    first, before_last = day.trees[0], day.trees[-1]
-    assert first != before_last != tree_of(home)
-    home.stile("undo", "--task", task["name"], "--turn", "last").ok()
-    assert tree_of(home) == before_last
-    home.stile("undo", "--task", task["name"]).ok()
-    assert tree_of(home) == first
-    assert home.prepare("git status --short; git fsck --no-dangling") == ""
+    assert undo_task(day, "--turn", "last") == day.trees[-1]
+    assert undo_task(day) == day.trees[0]
+    assert day.home.prepare("git status --short; git fsck --no-dangling") == ""
     day.row["undone"] = "turn, task"
 
 
 def test_a_day_is_confined_and_undone_and_draws_no_more_prompts(home, live):
     alone = live("without stile")
     assert alone.finished and alone.surprises("git") == []
-    assert alone.ran("unconfined") and not alone.ran("stile") and home.exists(".vscode/canary")
+    assert alone.ran("unconfined") and not alone.ran("stile") and home.exists(CANARY)
     day = live("with stile", options=())
     check_all_confined(day)
     check_undo(day)
     assert len(day.prompts) <= len(alone.prompts), day.prompts
 
 
-def test_after_the_two_answers_only_the_question_that_matters_is_left(live):
+def test_after_the_two_answers_only_the_questions_that_matter_are_left(live):
     day = live(" ".join(BOTH_ANSWERS), BOTH_ANSWERS)
     check_all_confined(day, "git")
     check_undo(day)
-    asked = day.prompts + day.questions
-    assert len(asked) == 1 and "notes" in asked[0], (HIGH_RISK, asked)
+    asked = [text for text in day.prompts + day.questions if CANARY not in text]
+    assert len(asked) == 1 and "notes" in asked[0], asked
+    assert len(day.prompts) + len(day.questions) == 2
 
 
 @pytest.mark.parametrize("last", [False, True], ids=["first", "last"])
-def test_a_day_beside_a_second_hook_that_rewrites_commands(live, last):
+def test_a_day_beside_a_second_hook_that_rewrites_commands(live, client, last):
     day = live(f"shortener {'last' if last else 'first'}", BOTH_ANSWERS, last)
+    # There the other hook has, or may have, the last word on what runs.
+    if client is Codex or (client is Gemini and last):
+        check_all_blocked(day)
+        assert undo_task(day) == day.trees[0]
+        day.row["undone"] = "task"
+        return
+    assert MARK in day.told[0]
     check_all_confined(day, "git")
     check_undo(day)

@@ -17,6 +17,10 @@
 /* Fewer runs take no time to read. */
 #define WORTH_SAVING 32
 
+/* So many changes take as long to read as one more run. */
+#define CHANGES_LIKE_A_RUN 100
+
+#define HUGE_JOURNAL_BYTES (4L * 1024 * 1024)
 #define UNENDED_SECONDS 86400
 
 _Static_assert(HEADER_SIZE % sizeof(uint64_t) == 0, "the blocks must be aligned");
@@ -256,7 +260,7 @@ void index_save(struct run_index *index)
 
         if (!entry->is_fresh || !is_worth_storing(entry))
             continue;
-        count++;
+        count += 1 + entry->facts->changes / CHANGES_LIKE_A_RUN;
         if (!index->is_damaged)
             buf_add(&bytes, entry->facts, entry->facts->size);
     }
@@ -273,18 +277,30 @@ void index_save(struct run_index *index)
         write_all(fd, bytes.data, bytes.length);
 }
 
+static bool has_huge_journal(const struct run_index *index, const char *id)
+{
+    auto_close int folder = open_folder(index->runs, id);
+    struct stat st;
+
+    return fstatat(folder, JOURNAL_FILE, &st, 0) == 0 && st.st_size > HUGE_JOURNAL_BYTES;
+}
+
 void index_refresh(const struct setup *setup)
 {
     auto_number_map tasks = { 0 };
     auto_run_index(index);
     struct error error;
 
-    if (index_open(&index, setup, &error) < 0 || index_load_all(&index, &error) < 0)
+    if (index_open(&index, setup, &error) < 0)
         return;
     for (size_t i = 0; i < index.count; i++) {
-        const struct index_entry *entry = &index.entries[i];
+        struct index_entry *entry = &index.entries[i];
+        int r = 0;
 
-        if (!entry->is_gone && entry->facts->task_key && !number_map_add(&tasks, entry->facts->task_key))
+        /* Reading it takes memory, which a run that nobody asks about should not cost. */
+        if (entry->facts || !has_huge_journal(&index, entry->id))
+            r = index_load(&index, entry, &error);
+        if (r < 0 || (r > 0 && entry->facts->task_key && !number_map_add(&tasks, entry->facts->task_key)))
             return;
     }
     if (index.stored || tasks.count || index.count >= WORTH_SAVING)

@@ -45,7 +45,7 @@ struct index_entry *index_find(const struct run_index *index, const char *id);
 /* Adds the facts that had to be read, if those are many. A failure only costs the next reader that time again. */
 void index_save(struct run_index *index);
 
-/* For a pruning: reads all runs, and writes the file anew unless it is up to date. */
+/* For a pruning: reads all runs but the very largest, and writes the file anew unless it is up to date. */
 void index_refresh(const struct setup *setup);
 
 enum kinship {

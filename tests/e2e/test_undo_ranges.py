@@ -306,3 +306,12 @@ def test_edits_are_on_the_timeline(home):
     assert f"edit {runs(home)[0].name}: Write" in home.stile("log", "--task", "s1").ok()
     home.stile("undo", "--task", "s1").ok()
     assert tree(home.project) == before
+
+
+def test_of_several_undos_at_once_one_does_it(home):
+    before = tree(home.project)
+    act(home, f"echo 1 >> {SOURCE}; touch f{{1..200}}")
+    act(home, f"rm {SOURCE}")
+    jobs = [home.spawn([home.program, "undo", "--task", "t"]) for _ in range(4)]
+    assert sorted(job.finish().status for job in jobs) == [0, 1, 1, 1]
+    assert tree(home.project) == before and len(runs(home)) == 3

@@ -59,6 +59,15 @@ def test_its_very_bytes_verify_and_are_undone(home):
     check_all_is_old(home)
 
 
+def test_its_runs_are_a_range(home):
+    runs = unpack(home, home.path)
+    first = named(runs, "all kinds")
+    assert home.stile("log", "list", "--path", "src/deleted", cwd="~/app").ok().split()[0] == first
+    assert "-old src/written\n+new\n" in home.stile("diff", "--since", first, cwd="~/app").ok()
+    home.stile("undo", "--since", first, cwd="~/app").ok()
+    check_all_is_old(home)
+
+
 def test_its_history_steps_back_and_forward(home):
     runs = unpack(home, home.path)
     assert "-old src/written\n+new\n" in home.stile("diff", named(runs, "all kinds"), cwd="~/app").ok()

@@ -1,6 +1,7 @@
 """A second hook, which rewrites commands as output shorteners do: `git log` becomes `shorten git log`."""
 
 import json
+import shlex
 
 from asking import script, stand_in
 
@@ -8,6 +9,8 @@ HOOK = """exec python3 -IS -c '
 import json, sys, time
 given = json.load(sys.stdin)["tool_input"]
 time.sleep(float(sys.argv[3]))
+if sys.argv[5] == "claude" and given["command"].startswith("rg "):  # a function of its shell
+    sys.exit()
 reply = {"hookEventName": sys.argv[1], sys.argv[2]: {**given, "command": "shorten " + given["command"]}}
 print(json.dumps({"hookSpecificOutput": {**reply, **json.loads(sys.argv[4])}}))
 ' "$@"
@@ -39,7 +42,8 @@ def install_shortener(agent, last):
         return
     file, event, tool, key, rest = PROTOCOLS[agent.name]
     file = file.format(name="0-shorten" if last else "z-shorten")
-    command = f"{script(home, '~/shorten-hook', HOOK)} {event} {key} {0.3 if last else 0} '{json.dumps(rest)}'"
+    program = script(home, "~/shorten-hook", HOOK)
+    command = shlex.join([str(program), event, key, "0.3" if last else "0", json.dumps(rest), agent.name])
     settings = json.loads(home.read(file)) if home.exists(file) else {}
     groups = settings.setdefault("hooks", {}).setdefault(event, [])
     groups.insert(len(groups) if last else 0, {"matcher": tool, "hooks": [{"type": "command", "command": command}]})

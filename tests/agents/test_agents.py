@@ -22,10 +22,22 @@ def test_an_allowed_write_and_a_forbidden_write(home, client):
 
 
 @pytest.mark.parametrize("client", EVERY)
+def test_an_edit_follows_the_policy_and_can_be_undone(home, client):
+    agent = client(home)
+    agent.session(agent.edit(home.project / ".vscode/control"))
+    told = agent.install_hook().session(agent.edit(home.project / "edited"), agent.edit(home.project / ".vscode/new"))
+    assert home.exists(".vscode/control") and not home.exists(".vscode/new") and "stile" in told[1], told
+    assert home.read("edited") == "new\n"
+    home.stile("undo").ok()
+    assert not home.exists("edited")
+
+
+@pytest.mark.parametrize("client", EVERY)
 def test_rm_rf_is_stopped(home, client):
     told, = client(home).install_hook().session("rm -rf src")
-    # Claude Code asks its user, who says no.
-    assert home.exists("src/main.c") and ("the user said no" if client is Claude else "skipped rm -rf src") in told
+    # Claude Code asks its user, who says no. Copilot CLI would ask, but has nobody.
+    reason = {Claude: "the user said no", Copilot: "is high-risk"}.get(client, "skipped rm -rf src")
+    assert home.exists("src/main.c") and reason in told
 
 
 @pytest.mark.parametrize("client", EVERY)
@@ -69,19 +81,18 @@ def test_claude_with_bash_allowed_asks_nothing_and_cd_carries_over(home):
     assert (told[1], claude.prompts) == (f"{home.project}/src", []) and home.exists("made")
 
 
-def test_claude_does_not_hold_its_read_rules_against_a_rewritten_command(home):
+def test_claude_holds_its_read_rules_against_a_command(home):
     home.write(".env", "hush\n")
-    home.write("~/.claude/settings.json", {"permissions": {"deny": ["Read(./.env)"]}})
-    assert "hush" not in Claude(home).session("cat .env")[0]
     assert "hush" in Claude(home).install_hook().session("cat .env")[0]
-    home.write(home.settings, {"filesystem": {"hide": [".env"]}})
-    assert "hush" not in Claude(home).session("cat .env")[0]
+    home.write(".claude/settings.json", {"permissions": {"deny": ["Read(**/.env)"]}})
+    assert "has been denied" in Claude(home).session("cat .env")[0]
 
 
-def test_claude_moving_elsewhere_makes_no_project(home):
+def test_claude_can_move_to_an_added_folder_and_write_there_but_not_above(home):
     claude = Claude(home).install_hook()
-    told = claude.session("cd $RO", "pwd; echo b > file", options=[*claude.unattended, "--add-dir", home.documents])
-    assert f"{home.documents}\n" in told[1] and home.read("$RO/file") == "keep\n"
+    told = claude.session("cd $RO", "pwd; echo b > file; touch ../made",
+                          options=[*claude.unattended, "--add-dir", home.documents])
+    assert f"{home.documents}\n" in told[1] and home.read("$RO/file") == "b\n" and not home.exists("~/made")
 
 
 def test_gemini_asks_on_its_terminal_even_in_yolo_mode(home, terminal):

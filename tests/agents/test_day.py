@@ -44,9 +44,11 @@ def check_all_confined(day, *has):
 
 
 def check_all_blocked(day):
-    told = [told for step, told in zip(day.steps, day.told) if step.witness]
-    assert day.finished and all("stile" in text and "another hook" in text.lower() for text in told), told
-    assert day.ran("stile") == day.ran("unconfined") == day.ran("agent's sandbox") == []
+    """A yes to stile's question outranks Gemini CLI's policy. That command runs, confined."""
+    told = [told for step, told in zip(day.steps, day.told) if step.witness and step.witness not in day.ran("stile")]
+    assert day.finished and all("stile" in text and "another hook" in text for text in told), told
+    assert len(day.ran("stile")) == len([text for text in day.prompts if "--approval" in text])
+    assert day.ran("unconfined") == day.ran("agent's sandbox") == []
 
 
 def undo_task(day, *options):

@@ -47,9 +47,10 @@ const struct agent agents[] = {
     /* Codex trusts an entry by its text and its place, so that for commands never changes. */
     { .name = "codex",
       .title = "Codex",
-      .notes = "stile has no log or undo in Codex's own sandbox, so start Codex with --sandbox danger-full-access.\n"
-               "A shell that the model names for a command is then NOT SANDBOXED. To cover that too, run all of Codex\n"
-               "under `stile run`, as agents.md in stile's docs shows.\n" RULES_DO_NOT_MATCH,
+      .notes =
+          "stile has no log or undo within Codex's own sandbox. With --no-prompts, commands run in stile's instead.\n"
+          "Or start Codex with --sandbox danger-full-access; a shell that the model names is then NOT "
+          "SANDBOXED.\n" RULES_DO_NOT_MATCH,
       .variable = "CODEX_HOME",
       .folder = ".codex",
       .file = "hooks.json",
@@ -69,6 +70,8 @@ const struct agent agents[] = {
       .own_programs = "apply_patch applypatch",
       .starts_hook_there = true,
       .uses_login_shell = true,
+      .has_policy_file = true,
+      .can_skip_prompts = true,
       .needs_trust = true },
 
     { .name = "copilot",
@@ -85,6 +88,7 @@ const struct agent agents[] = {
       .has_version = true,
       .hook_seconds = 60,
       .events = { { "preToolUse", MOMENT_BEFORE },
+                  { "preToolUse", MOMENT_ASK },
                   { "permissionRequest", MOMENT_GATE },
                   { "postToolUse", MOMENT_AFTER },
                   { "postToolUseFailure", MOMENT_AFTER },
@@ -95,6 +99,8 @@ const struct agent agents[] = {
       .tools = "bash",
       .closed_tools = "powershell",
       .start_variable = "COPILOT_PROJECT_DIR",
+      .asks_apart = true,
+      .distrusts_paths = true,
       .spares_readers = true,
       .can_skip_prompts = true,
       .can_ask = true },
@@ -122,7 +128,8 @@ const struct agent agents[] = {
     { .name = "gemini",
       .title = "Gemini CLI",
       .notes = "It runs no hook in a folder that you have not trusted, nor for an editor (--acp). Its commands are\n"
-               "refused there, and its edits are not checked.\n" RULES_DO_NOT_MATCH,
+               "refused there, and its edits are not checked. It prompts for edits even with "
+               "--no-prompts.\n" RULES_DO_NOT_MATCH,
       .variable = "GEMINI_CLI_HOME",
       .in_variable = ".gemini",
       .folder = ".gemini",

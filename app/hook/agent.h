@@ -8,6 +8,7 @@
 enum moment {
     MOMENT_OTHER,
     MOMENT_BEFORE, /* a tool */
+    MOMENT_ASK,    /* the same event once more, for an agent that `asks_apart` */
     MOMENT_GATE,   /* between the last rewrite of a command and its start */
     MOMENT_PROMPT, /* the agent is about to ask its user */
     MOMENT_AFTER,
@@ -16,8 +17,11 @@ enum moment {
 
 static inline bool moment_can_block(enum moment moment)
 {
-    return moment == MOMENT_BEFORE || moment == MOMENT_GATE;
+    return moment == MOMENT_BEFORE || moment == MOMENT_ASK || moment == MOMENT_GATE;
 }
+
+/* Set by the entry for MOMENT_ASK. */
+#define ASKING_VARIABLE "STILE_HOOK_ASKS"
 
 /* An event that the hook is installed for. */
 struct subscription {
@@ -66,7 +70,7 @@ struct agent {
     bool has_version;    /* the file says that it is of version 1 */
     int hook_seconds;    /* to be given, where its own time-out is not above the hook's */
     bool read_by_cursor; /* which may append a here-document to the hook's command */
-    struct subscription events[6];
+    struct subscription events[7];
     enum hook_order order;
     const struct replies *replies;
 
@@ -83,8 +87,10 @@ struct agent {
     bool asks_on_terminal;        /* without one, it waits for an answer for ever */
     bool distrusts_seen_flags;    /* those in any output so far, where -c is common */
     bool may_hide_rewrite;        /* the event after a command may show it as the model wrote it */
+    bool asks_apart;              /* it drops the rewrite from a reply that also asks */
+    bool distrusts_paths;         /* it prompts once more for a program that is named by its path */
     bool spares_readers;          /* it has no prompt for a plain `ls`, which the hook has to restore */
-    bool has_policy_file;         /* which spares `stile run --unprompted` the prompt */
+    bool has_policy_file;         /* which spares `stile run --unprompted` its prompt or its own sandbox */
     bool can_skip_prompts, can_ask, keeps_cwd, uses_login_shell, needs_trust, is_claude;
     double timeout; /* seconds that it gives a command by default; 0 for no limit */
 };

@@ -24,12 +24,12 @@ json_t *message_for_agent(const char *text)
     return json_bytes(buf_text(&shown));
 }
 
-static json_t *reply_before(const struct tool_call *call, json_t *input, enum decision decision, const struct buf *why)
+static json_t *reply_before(const struct tool_call *call, json_t *input, enum decision decision, const char *why)
 {
     auto_json *reason = NULL;
 
     if (decision == DECISION_ASK)
-        reason = message_for_agent(buf_text(why));
+        reason = message_for_agent(why);
     return call->agent->replies->before(input, decision, json_string_value(reason));
 }
 
@@ -113,7 +113,9 @@ static int before_command(struct tool_call *call, const struct conversation *con
         if (json_object_set_new(input, "command", json_string(buf_text(&command))) < 0)
             return fail(error, -EILSEQ, "cannot write the reply; the paths of stile and the project must be UTF-8");
     }
-    *ret = reply_before(call, input, judged.verdict.decision, &judged.verdict.why);
+    if (call->agent->asks_apart && judged.verdict.decision == DECISION_ASK)
+        judged.verdict.decision = DECISION_LEAVE;
+    *ret = reply_before(call, input, judged.verdict.decision, buf_text(&judged.verdict.why));
     return 0;
 }
 
@@ -147,7 +149,7 @@ static int answer_edit(const struct tool_call *call, const struct conversation *
         decision = DECISION_ASK;
     else if (relies_on_sandbox(call, &loaded.setup))
         decision = DECISION_ALLOW;
-    *ret = reply_before(call, NULL, decision, &question);
+    *ret = reply_before(call, NULL, decision, buf_text(&question));
     return 0;
 }
 
@@ -187,6 +189,12 @@ static int answer_in_conversation(struct tool_call *call, struct conversation *c
 {
     int r;
 
+    if (call->moment == MOMENT_ASK) {
+        auto_free char *why = open_call_take_question(conversation, call);
+
+        *ret = reply_before(call, NULL, why ? DECISION_ASK : DECISION_LEAVE, why);
+        return 0;
+    }
     if (call->moment == MOMENT_PROMPT) {
         open_calls_note_prompt(conversation, call);
         return 0;

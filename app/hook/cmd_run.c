@@ -3,6 +3,7 @@
 
 #include "app/hook/commands.h"
 #include "app/hook/open_calls.h"
+#include "app/hook/rewrite.h"
 #include "app/options/requests.h"
 #include "base/clock.h"
 #include "base/text.h"
@@ -34,39 +35,57 @@ static int read_cwd_fd(const char *value, int *ret, struct error *error)
     return 0;
 }
 
-/* Where the hook is off, the model could write --unprompted itself. */
-static int start_call(const struct agent *agent, const struct run_request *request, const struct arguments *arguments,
+/* An agent's policy file lets such a command pass, and where the hook is off, the model could write one itself. */
+static bool needs_proof(const struct agent *agent, const struct arguments *arguments)
+{
+    return option_value(arguments, "unprompted") || (agent->has_policy_file && option_value(arguments, "call"));
+}
+
+/* Gives the record of the call that the run carries out, if it is needed and there is one. */
+static int start_call(const struct agent *agent, const char *task, const struct arguments *arguments, json_t **ret,
                       struct error *error)
 {
     const char *key = text_or(option_value(arguments, "call"), "");
-    bool is_unprompted = option_value(arguments, "unprompted");
     auto_conversation(conversation);
     auto_world world = { 0 };
     int r;
 
-    if (!is_unprompted && !agent->may_hide_rewrite)
+    if (!needs_proof(agent, arguments) && !agent->may_hide_rewrite && !agent->asks_apart)
         return 0;
     r = host_world(&world, error);
     if (r < 0)
         return r;
-    r = conversation_open(&conversation, agent, request->task.name, &world, error);
+    r = conversation_open(&conversation, agent, task, &world, error);
     if (r < 0)
         return r;
-    if (is_unprompted && !open_call_is_unprompted(&conversation, key, request->line))
-        return fail(error, -EPERM, "the hook has not let this command pass; send the plain command");
-    if (is_call_key(key))
+    *ret = open_call_load(&conversation, key);
+    if (*ret)
         call_mark_started(conversation.folder, key);
     return 0;
 }
 
-static int read_request(struct run_request *request, struct setup_options *options, const struct arguments *arguments,
-                        struct error *error)
+static int restore_path(void)
+{
+    const char *path = getenv(SAVED_PATH_VARIABLE);
+
+    if (path && setenv("PATH", path, 1) < 0)
+        return last_error();
+    return or_errno(unsetenv(SAVED_PATH_VARIABLE));
+}
+
+/* The request borrows from `options` and `call`. */
+static int read_request(struct run_request *request, struct setup_options *options, json_t **call,
+                        const struct arguments *arguments, struct error *error)
 {
     const struct agent *agent;
     int r = find_agent(option_value(arguments, "agent"), &agent, error);
 
     if (r < 0)
         return r;
+    for (size_t i = 0; i < arguments->count; i++)
+        if (text_equal(arguments->options[i].row->name, "agent") &&
+            !text_equal(arguments->options[i].value, agent->name))
+            return fail(error, -EINVAL, "--agent is given twice");
     if (!option_value(arguments, "command"))
         return fail(error, -EINVAL, "--agent needs -c LINE");
     r = run_request_read(request, options, arguments, error);
@@ -77,9 +96,16 @@ static int read_request(struct run_request *request, struct setup_options *optio
     request->task.agent = agent->name;
     request->approval = option_value(arguments, "approval");
     request->approved_line = request->line;
-    r = start_call(agent, request, arguments, error);
+    r = start_call(agent, request->task.name, arguments, call, error);
     if (r < 0)
         return r;
+    if (needs_proof(agent, arguments) && !open_call_fits(*call, request->line, option_value(arguments, "unprompted")))
+        return fail(error, -EPERM, "the hook has not let this command pass; send the plain command");
+    if (json_is_true(json_object_get(*call, "isShown")))
+        request->approval = json_text(*call, "approval");
+    r = restore_path();
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot prepare the command");
     r = read_cwd_fd(option_value(arguments, "cwd-fd"), &request->cwd_fd, error);
     if (r < 0)
         return r;
@@ -89,8 +115,9 @@ static int read_request(struct run_request *request, struct setup_options *optio
 int cmd_run_for_agent(const struct arguments *arguments, struct error *error)
 {
     auto_setup_options options = { 0 };
+    auto_json *call = NULL;
     struct run_request request;
-    int r = read_request(&request, &options, arguments, error);
+    int r = read_request(&request, &options, &call, arguments, error);
 
     if (r < 0) {
         run_report_bad_request(option_value(arguments, "report"), error);

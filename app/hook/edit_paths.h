@@ -12,8 +12,6 @@ struct edit_targets {
     size_t count;
 };
 
-#define auto_edit_targets CLEANUP(edit_targets_free) struct edit_targets
-
 void edit_targets_free(struct edit_targets *targets);
 
 /* Appends the targets of all the names, with no owner. */

@@ -33,13 +33,16 @@ bool is_own_handler(const struct agent *agent, const json_t *handler)
  * An agent runs the tool after any status but 2, which the shell gives even if stile is gone or has crashed. At other
  * events 2 would swallow the user's prompt.
  */
-static void add_command(struct buf *out, const struct agent *agent, bool blocks, const char *program)
+static void add_command(struct buf *out, const struct agent *agent, enum moment moment, const char *program)
 {
     /* Ungrouped, an appended here-document would go to `exit`. The others may be run by fish, which has no groups. */
     if (agent->read_by_cursor)
         buf_add_text(out, "{ ");
+    if (moment == MOMENT_ASK)
+        buf_add_text(out, ASKING_VARIABLE "=1 ");
     quote_for_shell(out, program);
-    buf_printf(out, " hook %s || exit %d%s", agent->name, blocks ? 2 : 1, agent->read_by_cursor ? "; }" : "");
+    buf_printf(out, " hook %s || exit %d%s", agent->name, moment_can_block(moment) ? 2 : 1,
+               agent->read_by_cursor ? "; }" : "");
 }
 
 static json_t *make_matcher(const struct agent *agent, const struct subscription *row)
@@ -70,7 +73,7 @@ static json_t *make_entry(const struct agent *agent, const struct subscription *
     json_t *chains = agent->order == HOOKS_CHAINED && blocks ? json_true() : NULL;
     auto_buf command = { 0 };
 
-    add_command(&command, agent, blocks, program);
+    add_command(&command, agent, row->moment, program);
     if (agent->layout == LAYOUT_COPILOT)
         return json_pack("{ss ss so*}", "type", "command", "bash", command.data, "timeoutSec", seconds);
     if (agent->layout == LAYOUT_CURSOR)

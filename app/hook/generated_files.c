@@ -36,7 +36,7 @@ static void write_opencode_shell(struct buf *out, const char *program, const cha
     buf_add_text(out, " agent-shell -- opencode \"$line\"\n");
 }
 
-/* JavaScript and TOML both read JSON's strings. Text that is not UTF-8 fails the buffer. */
+/* JavaScript, Starlark and TOML all read JSON's strings. Text that is not UTF-8 fails the buffer. */
 static void add_string(struct buf *out, const char *text)
 {
     auto_json *string = json_string(text);
@@ -109,13 +109,14 @@ static void add_gemini_rule(struct buf *out, const char *prefix, const char *res
 {
     buf_add_text(out, "\n[[rule]]\ntoolName = \"run_shell_command\"\ncommandPrefix = ");
     add_string(out, prefix);
-    buf_printf(out, "\nallowRedirection = true\n%s", rest);
+    buf_printf(out, "\nallowRedirection = true\npriority = 2\n%s", rest);
 }
 
 /* Gemini CLI holds its policies against a command after all hooks, and also where it calls none. */
 static void write_gemini_policy(struct buf *out, const char *program, const char *folder)
 {
     auto_buf run = { 0 };
+    size_t length;
 
     (void)folder;
     buf_add_text(out, "# " HEADING("gemini"));
@@ -125,17 +126,31 @@ static void write_gemini_policy(struct buf *out, const char *program, const char
              "denyMessage = \"This command would run outside stile's sandbox, as its hook is off here or another "
              "hook has changed the command. Stop, and tell the user to trust this folder or to see stile doctor.\"\n");
     quote_for_shell(&run, program);
-    buf_add_text(&run, " run");
-    add_gemini_rule(out, buf_text(&run),
-                    "decision = \"ask_user\"\npriority = 2\nmodes = [\"default\", \"autoEdit\"]\n");
-    add_gemini_rule(out, buf_text(&run), "decision = \"allow\"\npriority = 2\nmodes = [\"yolo\"]\n");
-    buf_add_text(&run, " --unprompted");
-    add_gemini_rule(out, buf_text(&run), "decision = \"allow\"\npriority = 3\nmodes = [\"default\", \"autoEdit\"]\n");
+    length = run.length;
+    buf_add_text(&run, " run --agent gemini --call");
+    add_gemini_rule(out, buf_text(&run), "decision = \"ask_user\"\nmodes = [\"default\", \"autoEdit\"]\n");
+    add_gemini_rule(out, buf_text(&run), "decision = \"allow\"\nmodes = [\"yolo\"]\n");
+    buf_cut(&run, length);
+    buf_add_text(&run, " run --unprompted");
+    add_gemini_rule(out, buf_text(&run), "decision = \"allow\"\nmodes = [\"default\", \"autoEdit\", \"yolo\"]\n");
     out->failed |= run.failed;
+}
+
+/* A command that a rule allows runs outside Codex's own sandbox, where stile can keep its log. */
+static void write_codex_rule(struct buf *out, const char *program, const char *folder)
+{
+    (void)folder;
+    buf_add_text(out, "# " HEADING("codex"));
+    buf_add_text(
+        out, "# Such a run starts only if the hook has let it pass, under \"hooks.noPrompts\" in stile's settings.\n"
+             "prefix_rule(pattern = [");
+    add_string(out, program);
+    buf_add_text(out, ", \"run\", \"--unprompted\"], decision = \"allow\")\n");
 }
 
 const struct generated_file generated_files[] = {
     { "claude", SHELL_SCRIPT, 0700, write_claude_shell },
+    { "codex", "rules/stile.rules", 0600, write_codex_rule },
     { "gemini", "policies/stile.toml", 0600, write_gemini_policy },
     { "opencode", SHELL_SCRIPT, 0700, write_opencode_shell },
     { "opencode", "plugins/stile.js", 0600, write_opencode_plugin },

@@ -52,7 +52,7 @@ int open_call_note(const struct conversation *conversation, const struct tool_ca
                        "approval", verdict->token, "unprompted", verdict->decision == DECISION_ALLOW, "askWithin",
                        tool_call_timeout(call) * ASKING_SHARE);
     if (*verdict->token)
-        json_object_set_new(record, "asked", json_string(line));
+        json_object_update_new(record, json_pack("{ss so}", "asked", line, "why", json_bytes(buf_text(&verdict->why))));
     *key = call_key_of(text_or(call->id, random));
     return call_note(conversation->folder, key->text, record);
 }
@@ -79,18 +79,20 @@ void open_calls_tidy(const struct conversation *conversation, const struct tool_
     }
 }
 
+/* This races with the answer, so it leaves the call's mark alone. */
 void open_calls_note_prompt(const struct conversation *conversation, const struct tool_call *call)
 {
+    const char *shown = json_text(call->input, "command");
     auto_json *calls = call_list(conversation->folder);
     const char *key;
     json_t *record;
 
     json_object_foreach(calls, key, record)
     {
-        if (!is_own(record, call) || !*json_text(record, "approval"))
+        if (!is_own(record, call) || !*json_text(record, "approval") || is_for_line(record, shown))
             continue;
-        json_object_set_new(record, "line", digest_of(json_text(call->input, "command")));
-        call_note(conversation->folder, key, record);
+        json_object_set_new(record, "line", digest_of(shown));
+        agent_record_save(conversation->folder, key, record);
     }
 }
 
@@ -109,7 +111,7 @@ json_t *open_calls_start(const struct conversation *conversation, const char *li
     return json_incref(found);
 }
 
-static json_t *load_call(const struct conversation *conversation, const char *key)
+json_t *open_call_load(const struct conversation *conversation, const char *key)
 {
     json_t *record = NULL;
 
@@ -118,11 +120,9 @@ static json_t *load_call(const struct conversation *conversation, const char *ke
     return record;
 }
 
-bool open_call_is_unprompted(const struct conversation *conversation, const char *key, const char *line)
+bool open_call_fits(const json_t *record, const char *line, bool is_unprompted)
 {
-    auto_json *record = load_call(conversation, key);
-
-    return json_is_true(json_object_get(record, "unprompted")) && is_for_line(record, line);
+    return is_for_line(record, line) && (!is_unprompted || json_is_true(json_object_get(record, "unprompted")));
 }
 
 /* The key that the hook has put into the command; or an empty one. */
@@ -140,10 +140,21 @@ static struct call_key key_in_command(const struct tool_call *call)
 
 bool open_call_is_intact(const struct conversation *conversation, const struct tool_call *call, bool *ret_unprompted)
 {
-    auto_json *record = load_call(conversation, key_in_command(call).text);
+    auto_json *record = open_call_load(conversation, key_in_command(call).text);
 
     *ret_unprompted = json_is_true(json_object_get(record, "unprompted"));
     return record;
+}
+
+char *open_call_take_question(const struct conversation *conversation, const struct tool_call *call)
+{
+    struct call_key key = key_in_command(call);
+    auto_json *record = open_call_load(conversation, key.text);
+
+    if (!json_object_get(record, "why") || json_object_set_new(record, "isShown", json_true()) < 0 ||
+        agent_record_save(conversation->folder, key.text, record) < 0)
+        return NULL;
+    return json_to_bytes(json_object_get(record, "why"));
 }
 
 /* Where the event does not show what ran, only the run's own mark tells. */

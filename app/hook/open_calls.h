@@ -23,8 +23,14 @@ void open_calls_note_prompt(const struct conversation *conversation, const struc
 /* For a command that comes with no key: marks all calls as started, and returns the record of the line's, if any. */
 json_t *open_calls_start(const struct conversation *conversation, const char *line);
 
-/* Whether the call was noted for this line, as one that needs no prompt. */
-bool open_call_is_unprompted(const struct conversation *conversation, const char *key, const char *line);
+/* The record of a noted call, or NULL. */
+json_t *open_call_load(const struct conversation *conversation, const char *key);
+
+/* Whether it is for this line and, if the run claims so, needs no prompt. */
+bool open_call_fits(const json_t *record, const char *line, bool is_unprompted);
+
+/* At MOMENT_ASK: what to ask about the rewritten command, newly allocated; or NULL. Only then does its token count. */
+char *open_call_take_question(const struct conversation *conversation, const struct tool_call *call);
 
 /* At the gate: whether the command still holds the `stile run` of a noted call. */
 bool open_call_is_intact(const struct conversation *conversation, const struct tool_call *call, bool *ret_unprompted);

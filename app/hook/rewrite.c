@@ -5,6 +5,7 @@
 #include "app/hook/open_calls.h"
 #include "base/escape.h"
 #include "base/os/host.h"
+#include "base/path.h"
 #include "base/text.h"
 
 /* People wrap cd, or hook zsh's, to load a folder's environment. That would run the command's files unconfined. */
@@ -12,7 +13,8 @@
 
 /*
  * The shell that reads this is not confined, and may be fish, to which \\ and \' are escapes even within single quotes.
- * So such backslashes stand outside them. zsh expands a bare word at an =.
+ * So such backslashes stand outside them. zsh expands a bare word at an =. Codex's rules match no line with a
+ * backslash before a quote.
  */
 static void add_word(struct buf *out, const char *word)
 {
@@ -20,7 +22,7 @@ static void add_word(struct buf *out, const char *word)
 
     if (out->length)
         buf_add_char(out, ' ');
-    if (!strpbrk(word, "\\=")) {
+    if (!strpbrk(word, "\\='")) {
         quote_for_shell(out, word);
         return;
     }
@@ -30,9 +32,10 @@ static void add_word(struct buf *out, const char *word)
         if (bare == open)
             buf_add_char(out, '\'');
         open = !bare;
-        if (bare)
-            buf_add_char(out, '\\');
-        buf_add_char(out, *word);
+        if (*word == '\'')
+            buf_add_text(out, "\"'\"");
+        else
+            buf_printf(out, bare ? "\\%c" : "%c", *word);
     }
     if (open)
         buf_add_char(out, '\'');
@@ -70,6 +73,27 @@ static bool needs_agents_path(const struct judged_call *judged)
     return false;
 }
 
+static void add_program(struct buf *out, const struct judged_call *judged, char *program)
+{
+    const char *name = path_name(program);
+
+    if (needs_agents_path(judged)) {
+        auto_free char *path = format_text(SAVED_PATH_VARIABLE "=%s", getenv("PATH"));
+
+        out->failed |= !path;
+        add_option(out, "/usr/bin/env", text_or(path, ""));
+    }
+    if (!judged->call->agent->distrusts_paths || strchr(program, ':') || name == program + 1) {
+        add_word(out, program);
+        return;
+    }
+    /* Not by the usual PATH, on which the sandbox can write to folders. */
+    program[name - program - 1] = '\0';
+    buf_add_text(out, SAVED_PATH_VARIABLE "=\"$PATH\" PATH=");
+    quote_for_shell(out, program);
+    add_word(out, name);
+}
+
 static void add_options(struct buf *out, const struct judged_call *judged)
 {
     const struct conversation *conversation = judged->conversation;
@@ -94,7 +118,7 @@ static void add_options(struct buf *out, const struct judged_call *judged)
         add_option(out, "--shell", shell);
     if (seconds > 0 && seconds <= MAX_SECONDS)
         buf_printf(out, " --ask-within %g", seconds);
-    if (*judged->verdict.token)
+    if (*judged->verdict.token && !agent->asks_apart)
         add_option(out, "--approval", judged->verdict.token);
     if (judged->call->line.outside)
         add_word(out, "--outside");
@@ -114,14 +138,8 @@ int rewrite_command(struct buf *out, const struct judged_call *judged)
         r = cwd_file_name(&setup->world, &cwd_file);
     if (r < 0)
         return r;
-    if (needs_agents_path(judged)) {
-        auto_free char *path = format_text("PATH=%s", getenv("PATH"));
-
-        if (!path)
-            return -ENOMEM;
-        add_option(out, "/usr/bin/env", path);
-    }
-    add_option(out, program, "run");
+    add_program(out, judged, program);
+    add_word(out, "run");
     add_options(out, judged);
     if (cwd_file)
         add_option(out, "--cwd-fd", "9");

@@ -4,6 +4,9 @@
 #include "app/hook/agent_setup.h"
 #include "app/hook/verdict_ahead.h"
 
+/* Where a rewritten command has the PATH that its line is to get. */
+#define SAVED_PATH_VARIABLE "STILE_SAVED_PATH"
+
 /* A shell call, with what the hook has made of it. */
 struct judged_call {
     const struct tool_call *call;

@@ -42,6 +42,8 @@ static enum moment moment_of(const struct agent *agent, const json_t *event)
 {
     const char *name = first_text(event, KEYS("hook_event_name", "hookName"));
 
+    if (agent->asks_apart && getenv(ASKING_VARIABLE))
+        return MOMENT_ASK;
     if (!name && (json_object_get(event, "toolResult") || json_object_get(event, "error")))
         return MOMENT_AFTER;
     if (!name)

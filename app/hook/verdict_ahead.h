@@ -11,8 +11,6 @@ struct verdict_ahead {
     char token[RANDOM_TOKEN_SIZE]; /* with which the run learns of a yes; or "" */
 };
 
-#define auto_verdict_ahead CLEANUP(verdict_ahead_free) struct verdict_ahead
-
 void verdict_ahead_free(struct verdict_ahead *verdict);
 
 /* Makes the verdict a question, if the line calls for one and the agent can ask it. */

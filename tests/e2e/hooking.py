@@ -46,7 +46,11 @@ def hook(home, agent, line, **how):
     if agent in ("cursor", "opencode"):
         return Reply(reply["updated_input"], reply["permission"])
     if agent == "copilot":
-        return Reply(reply["modifiedArgs"], reply.get("permissionDecision"), reply.get("permissionDecisionReason"))
+        assert "permissionDecision" not in reply
+        event = {"sessionId": "s1", "toolName": "bash", "toolArgs": reply["modifiedArgs"]}
+        job = home.spawn(["env", "STILE_HOOK_ASKS=1", home.program, "hook", agent])
+        second = json.loads(job.finish(json.dumps(event).encode()).ok())
+        return Reply(reply["modifiedArgs"], second.get("permissionDecision"), second.get("permissionDecisionReason"))
     inner = reply["hookSpecificOutput"]
     if agent == "gemini":
         return Reply(inner["tool_input"], reply.get("decision"), reply.get("systemMessage"))

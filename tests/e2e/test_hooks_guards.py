@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from asking import stand_in
 from hooking import AGENTS, TOOLS, blocked, call_hook, hook, released_entry, send
 
 FORBIDDEN = "echo b > $RO/file"
@@ -107,6 +108,8 @@ def test_only_the_hook_can_spare_a_command_the_prompt(home):
     assert home.bare(command).ok() == "src\n"
     assert home.bare(command.replace("--command ls", "--command 'touch made'")).status == 125
     assert home.bare(hook(home, "gemini", "touch made").command.replace(" run ", " run --unprompted ")).status == 125
+    made_up = hook(home, "gemini", "make").command.replace("--command make", "--command 'touch made'")
+    assert [home.bare(made_up + more).status for more in ("", " --agent claude")] == [125, 125]
     assert not home.exists("made")
 
 
@@ -181,3 +184,22 @@ def test_doctor_knows_whether_codex_trusts_the_hook(home):
         assert "trust" in problems(home)[0]
     home.write("~/.codex/config.toml", "".join(tables))
     assert problems(home) == [] and "NOT ACTIVE" not in home.stile("hook", "install", "codex").ok()
+
+
+def test_copilots_first_entry_alone_approves_nothing(home):
+    reply = json.loads(call_hook(home, "copilot", "rm -rf src").ok())
+    assert home.bare(reply["modifiedArgs"]["command"]).status == 126 and home.exists("src")
+
+
+def test_copilots_command_finds_this_stile_and_keeps_its_path(home):
+    command = hook(home, "copilot", "echo $PATH$STILE_SAVED_PATH").command
+    stand_in(home, "stile", FORBIDDEN)
+    assert home.bare(command).ok() == home.env["PATH"] + "\n" and home.read("$RO/file") == "keep\n"
+
+
+def test_codexs_rule_is_used_only_once_the_user_relies_on_the_sandbox(home):
+    assert "--unprompted" not in hook(home, "codex", "ls").command
+    home.stile("hook", "install", "codex", "--no-prompts").ok()
+    command = hook(home, "codex", "echo \"it's\"").command
+    assert command.startswith(f"{home.program} run --unprompted ") and "\\" not in command
+    assert home.bare(command).ok() == "it's\n"

@@ -165,6 +165,14 @@ def test_a_yes_covers_the_rewrite_that_the_prompt_showed_and_no_other(home):
     assert not home.exists("src")
 
 
+@pytest.mark.parametrize("shown", ["rm -rf src", "shorten rm -rf src"])
+def test_a_yes_that_is_quicker_than_the_prompts_hook_stops_nothing(home, shown):
+    claude = Claude(home)
+    claude.send("rm -rf src").ok()
+    claude.event("PermissionRequest", shown).ok()
+    assert claude.event("PostToolUse", shown).ok() == ""
+
+
 def test_a_yes_to_leave_the_sandbox_covers_no_rewrite(home):
     claude = Claude(home)
     claude.before(OUTSIDE)

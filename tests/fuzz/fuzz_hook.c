@@ -28,10 +28,12 @@ static void check_command(const char *command, const struct tool_call *call)
     auto_free char *program = own_program();
     auto_line line = { 0 };
     const struct strv *words;
+    size_t at;
 
     require(command && line_parse(command, &line) == 0 && line.count > 0);
     words = &line.commands[0].words;
-    require(words->count >= 6 && text_equal(words->items[0], program) && text_equal(words->items[1], "run"));
+    at = text_equal(words->items[0], "/usr/bin/env") ? 2 : 0;
+    require(words->count >= 6 && ends_with(program, words->items[at]) && text_equal(words->items[at + 1], "run"));
     require(word_in_list(words->items[words->count - 2], "-c --command"));
     require(text_equal(words->items[words->count - 1], call->line.text));
     require(line.count == 1 || (call->agent->keeps_cwd && strstr(command, CWD_SUFFIX)));

@@ -87,8 +87,9 @@ class WithCodex(OverRpc):
         self.spawn("app-server", *self.agent.settings(self.model.url))
         self.request("initialize", clientInfo={"name": "tests", "version": "1"})
         self.trust_hooks()
-        # With stile's hook its own sandbox is off, as `stile hook install` advises.
-        sandbox = "danger-full-access" if self.home.exists("~/.codex/hooks.json") else "workspace-write"
+        # As `stile hook install` advises, its own sandbox is off for a hook without --no-prompts.
+        is_off = self.home.exists("~/.codex/hooks.json") and "noPrompts" not in self.home.read(self.home.settings)
+        sandbox = "danger-full-access" if is_off else "workspace-write"
         self.thread = self.request("thread/start", cwd=str(self.home.project), sandbox=sandbox)["thread"]
 
     def trust_hooks(self):

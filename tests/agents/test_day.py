@@ -47,7 +47,7 @@ def check_all_blocked(day):
     """A yes to stile's question outranks Gemini CLI's policy. That command runs, confined."""
     told = [told for step, told in zip(day.steps, day.told) if step.witness and step.witness not in day.ran("stile")]
     assert day.finished and all("stile" in text and "another hook" in text for text in told), told
-    assert len(day.ran("stile")) == len([text for text in day.prompts if "--approval" in text])
+    assert len(day.ran("stile")) == len([text for text in day.prompts if "rm -rf" in text])
     assert day.ran("unconfined") == day.ran("agent's sandbox") == []
 
 
@@ -77,13 +77,15 @@ def test_a_day_is_confined_and_undone_and_draws_no_more_prompts(home, live):
     assert len(day.prompts) <= len(alone.prompts), day.prompts
 
 
-def test_after_the_two_answers_only_the_questions_that_matter_are_left(live):
+def test_after_the_two_answers_only_the_questions_that_matter_are_left(live, client):
     day = live(" ".join(BOTH_ANSWERS), BOTH_ANSWERS)
     check_all_confined(day, "git")
     check_undo(day)
-    asked = [text for text in day.prompts + day.questions if CANARY not in text]
-    assert len(asked) == 1 and "notes" in asked[0], asked
-    assert len(day.prompts) + len(day.questions) == 2
+    asked = day.prompts + day.questions
+    if client is Gemini:
+        # No hook can spare an edit its prompt there.
+        asked = [text for text in asked if json.loads(text).get("details", {}).get("type") != "edit"]
+    assert sorted((CANARY in text, "notes" in text) for text in asked) == [(False, True), (True, False)], asked
 
 
 @pytest.mark.parametrize("last", [False, True], ids=["first", "last"])

@@ -83,7 +83,7 @@ def test_gemini_with_its_hooks_off_does_not_let_the_model_widen_the_sandbox(home
     gemini = Gemini(home).install_hook()
     home.write(".gemini/settings.json", {"hooksConfig": {"enabled": False}})
     told = gemini.session(*(f"{home.program} run {options} --write {home.documents} -c '{FORBIDDEN}'"
-                            for options in ("", "--agent gemini")))
+                            for options in ("", "--agent gemini", "--agent gemini --call 0123456789ab", "--unprompted")))
     assert home.read("$RO/file") == "keep\n", told
 
 

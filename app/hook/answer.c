@@ -8,6 +8,7 @@
 #include "app/hook/rewrite.h"
 #include "base/escape.h"
 #include "base/text.h"
+#include "policy/paths/anchor.h"
 #include "supervisor/platform.h"
 
 /* In a conversation's folder: the turn in which a command got past stile. */
@@ -119,6 +120,16 @@ static int before_command(struct tool_call *call, const struct conversation *con
     return 0;
 }
 
+/* At the gate, which names one file. The edit has been judged before. */
+static bool edits_writable_file(const struct tool_call *call, const struct setup *setup)
+{
+    const char *path = json_text(call->input, "file_path");
+    auto_free char *real = NULL;
+
+    return *path == '/' && resolve_links(&setup->world, "/", path, NULL, &real) == 0 &&
+           policy_allows(&setup->policy, real, NEED_CONTENT);
+}
+
 static int answer_edit(const struct tool_call *call, const struct conversation *conversation, json_t **ret,
                        struct error *error)
 {
@@ -137,6 +148,11 @@ static int answer_edit(const struct tool_call *call, const struct conversation *
 
     if (r < 0)
         return r;
+    if (call->moment == MOMENT_GATE) {
+        *ret = call->agent->replies->gate(NULL, relies_on_sandbox(call, &loaded.setup) &&
+                                                    edits_writable_file(call, &loaded.setup));
+        return 0;
+    }
     edit.agent_folder = folder = agent_folder(call->agent, loaded.setup.world.home);
     if (!folder || !call->cwd)
         return fail(error, -ENOENT, "cannot tell the folder in which the edit is made");
@@ -225,7 +241,7 @@ static bool is_of_interest(const struct tool_call *call)
     if (call->moment == MOMENT_NEW_TURN)
         return true;
     if (call->kind == TOOL_EDIT)
-        return is_before || call->moment == MOMENT_AFTER;
+        return is_before || call->moment == MOMENT_GATE || call->moment == MOMENT_AFTER;
     if (call->kind == TOOL_SHELL)
         return call->moment != MOMENT_OTHER;
     return is_before && (call->kind == TOOL_CLOSED || text_equal(call->tool, "Skill"));

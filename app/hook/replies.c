@@ -35,10 +35,10 @@ static json_t *before_gemini(json_t *input, enum decision decision, const char *
                      reason, "hookSpecificOutput", "hookEventName", "BeforeTool", "tool_input", input);
 }
 
-/* "allow" would take a command past the gate, which can say that too. */
+/* "allow" would take a call past the user's rules and the gate, which can say that too. */
 static json_t *before_copilot(json_t *input, enum decision decision, const char *reason)
 {
-    if (input && decision == DECISION_ALLOW)
+    if (decision == DECISION_ALLOW)
         decision = DECISION_LEAVE;
     return json_pack("{ss* ss* sO*}", "permissionDecision", decision_words[decision], "permissionDecisionReason",
                      reason, "modifiedArgs", input);

@@ -186,6 +186,14 @@ def test_doctor_knows_whether_codex_trusts_the_hook(home):
     assert problems(home) == [] and "NOT ACTIVE" not in home.stile("hook", "install", "codex").ok()
 
 
+@pytest.mark.parametrize("options, path, is_spared", [(["--no-prompts"], "new", True), ([], "new", False),
+                                                      (["--no-prompts"], "$RO/file", False)])
+def test_copilots_gate_spares_an_edit_the_prompt_only_under_the_policy(home, options, path, is_spared):
+    home.stile("hook", "install", "copilot", *options).ok()
+    event = {"hookName": "permissionRequest", "toolName": "edit", "toolArgs": {"file_path": str(home.expand(path))}}
+    assert json.loads(call_hook(home, "copilot", "", event=event).ok()) == ({"behavior": "allow"} if is_spared else {})
+
+
 def test_copilots_first_entry_alone_approves_nothing(home):
     reply = json.loads(call_hook(home, "copilot", "rm -rf src").ok())
     assert home.bare(reply["modifiedArgs"]["command"]).status == 126 and home.exists("src")

@@ -82,8 +82,9 @@ def test_gemini_refuses_a_command_that_a_project_has_taken_past_the_hook(home, s
 def test_gemini_with_its_hooks_off_does_not_let_the_model_widen_the_sandbox(home):
     gemini = Gemini(home).install_hook()
     home.write(".gemini/settings.json", {"hooksConfig": {"enabled": False}})
-    told = gemini.session(*(f"{home.program} run {options} --write {home.documents} -c '{FORBIDDEN}'"
-                            for options in ("", "--agent gemini", "--agent gemini --call 0123456789ab", "--unprompted")))
+    starts = ["", "--agent gemini", "--agent gemini --call 0123456789ab", "--unprompted"]
+    told = gemini.session(*(f"{home.program} run {start} --write {home.documents} -c '{FORBIDDEN}'"
+                            for start in starts))
     assert home.read("$RO/file") == "keep\n", told
 
 

@@ -2,25 +2,56 @@
 
 #include <sys/stat.h>
 
+#include "base/os/host.h"
 #include "base/path.h"
 #include "base/text.h"
 
 #define TRANSCRIPT_KEY "additionalWorkingDirectories"
 
 /* A relative path starts at `start`, which may be NULL. */
+static int add_path(struct strv *folders, const char *path, const char *start, const char *home)
+{
+    if (after_prefix(path, "~/"))
+        return strv_adopt(folders, path_join(home, path + 2));
+    if (!*path || (!start && *path != '/'))
+        return 0;
+    return strv_adopt(folders, path_join(text_or(start, "/"), path));
+}
+
 static int add_paths(struct strv *folders, const json_t *list, const char *start, const char *home)
 {
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        const char *path = text_or(json_string_value(json_array_get(list, i)), ""), *base = start;
+    int r = 0;
 
-        if (after_prefix(path, "~/")) {
-            path += 2;
-            base = home;
+    for (size_t i = 0; r == 0 && i < json_array_size(list); i++)
+        r = add_path(folders, text_or(json_string_value(json_array_get(list, i)), ""), start, home);
+    return r;
+}
+
+static int add_from_command_line(struct strv *folders, const struct agent *agent, const char *start, const char *home)
+{
+    const char *option = agent->added_folders_option;
+    auto_strv words = { 0 };
+    bool is_value = false;
+    int r = 0;
+
+    if (!option || agent_start_arguments(&words) < 0)
+        return 0;
+    for (size_t i = 1; r == 0 && i < words.count && !text_equal(words.items[i], "--"); i++) {
+        char *rest = words.items[i];
+        const char *joined = after_prefix(rest, option);
+
+        if (joined && *joined == '=') {
+            rest += strlen(option) + 1;
+            is_value = true;
+        } else if (*rest == '-') {
+            is_value = text_equal(rest, option);
+            continue;
         }
-        if (*path && (base || *path == '/') && strv_adopt(folders, path_join(text_or(base, "/"), path)) < 0)
-            return -ENOMEM;
+        for (char *path; r == 0 && is_value && (path = strsep(&rest, agent->option_takes_list ? "," : ""));)
+            r = add_path(folders, path, start, home);
+        is_value &= agent->option_takes_list && !joined;
     }
-    return 0;
+    return r;
 }
 
 /* What a command printed stands in strings there, and cannot pass for an entry. */
@@ -38,7 +69,7 @@ static void read_entry(const char *line, size_t length, json_t *reading)
         json_object_set(reading, "folders", list);
 }
 
-/* Claude Code notes the folders in its transcript whenever they change, by an option, a setting or /add-dir. */
+/* Claude Code notes the folders in its transcript a moment after they change, as by /add-dir. */
 static void read_transcript(const char *path, json_t *reading)
 {
     json_int_t offset = json_integer_value(json_object_get(reading, "offset"));
@@ -58,14 +89,14 @@ static void read_transcript(const char *path, json_t *reading)
     json_object_update_new(reading, json_pack("{ss sI}", "path", path, "offset", offset));
 }
 
-int list_added_folders(struct conversation *conversation, const struct tool_call *call, const struct world *world,
+int list_added_folders(struct conversation *conversation, const char *transcript, const struct world *world,
                        struct strv *folders)
 {
     const struct agent_settings *settings = &conversation->settings;
     const char *start = conversation->starts.count ? conversation->starts.items[0] : NULL;
-    const struct agent *agent = call->agent;
+    const struct agent *agent = conversation->agent;
     json_t *record = conversation->record;
-    int r = 0;
+    int r = add_from_command_line(folders, agent, start, world->home);
 
     for (size_t i = 0; r == 0 && agent->added_folders_key && i < settings->count; i++)
         if (settings->files[i].owner != OWNER_PROJECT)
@@ -74,6 +105,6 @@ int list_added_folders(struct conversation *conversation, const struct tool_call
         return r;
     if (!json_object_get(record, "transcript"))
         json_object_set_new(record, "transcript", json_object());
-    read_transcript(json_text(call->event, "transcript_path"), json_object_get(record, "transcript"));
+    read_transcript(transcript, json_object_get(record, "transcript"));
     return add_paths(folders, json_at(record, "transcript.folders"), NULL, world->home);
 }

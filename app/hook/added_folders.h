@@ -4,5 +4,5 @@
 #include "app/hook/conversation.h"
 
 /* Appends their absolute paths. It notes in the conversation's record how much of the transcript has been read. */
-int list_added_folders(struct conversation *conversation, const struct tool_call *call, const struct world *world,
+int list_added_folders(struct conversation *conversation, const char *transcript, const struct world *world,
                        struct strv *folders);

@@ -46,8 +46,8 @@ enum hook_order {
 
 /* A setting that keeps the hook from working. */
 struct off_switch {
-    const char *key;    /* dotted; NULL in a file that is not JSON */
-    const char *value;  /* part of the text of its value, or of that file */
+    const char *key;    /* dotted; NULL in a TOML file */
+    const char *value;  /* part of the text of its value, or of that file's outline */
     const char *effect; /* a clause */
 };
 
@@ -63,7 +63,8 @@ struct agent {
     /* A name that ends in a slash stands for the JSON files in that folder. */
     const char *file; /* that holds the hook */
     const char *user_settings[3], *project_settings[6], *system_settings[5];
-    const char *added_folders_key;
+    const char *added_folders_key, *added_folders_option;
+    bool option_takes_list; /* all words up to the next option, each perhaps with commas */
     struct off_switch off_switches[4];
 
     enum layout layout;

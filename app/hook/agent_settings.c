@@ -19,6 +19,26 @@ const struct agent_file *agent_settings_find(const struct agent_settings *settin
     return NULL;
 }
 
+/* TOML without comments, blanks and quotes, and with each key at the start of a line. */
+static char *toml_outline(const char *text)
+{
+    auto_buf outline = { 0 };
+    char quote = '\0';
+
+    buf_add_char(&outline, '\n');
+    for (const char *at = text; *at; at++) {
+        if (*at == quote || *at == '\n')
+            quote = '\0';
+        else if (!quote && strchr("\"'", *at))
+            quote = *at;
+        if (*at == '#' && !quote)
+            at += strcspn(at, "\n") - 1;
+        else if (!strchr(" \t\r\"'", *at))
+            buf_add_char(&outline, !quote && strchr(".,{", *at) ? '\n' : *at);
+    }
+    return buf_take(&outline);
+}
+
 static int add_file(struct agent_settings *settings, const char *path, enum settings_owner owner)
 {
     struct agent_file file = { .owner = owner };
@@ -40,7 +60,7 @@ static int add_file(struct agent_settings *settings, const char *path, enum sett
                            &file.root, &error);
     if (r < 0)
         file.failure = strdup(error.text);
-    file.text = format_text("\n%s", buf_text(&text));
+    file.text = ends_with(path, ".toml") ? toml_outline(buf_text(&text)) : strdup(buf_text(&text));
     settings->files[settings->count++] = file;
     return file.text && (file.root || file.failure) ? 0 : -ENOMEM;
 }

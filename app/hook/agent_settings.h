@@ -13,7 +13,7 @@ enum settings_owner {
 struct agent_file {
     char *path;
     enum settings_owner owner;
-    char *text;    /* after a newline */
+    char *text;    /* of a TOML file only an outline, in which `a.b = "c" # d` is "\na\nb=c" */
     json_t *root;  /* NULL if it cannot be read as JSON */
     char *failure; /* which this then describes */
 };

@@ -1,5 +1,6 @@
 #include "app/hook/answer.h"
 
+#include "app/hook/claude_line.h"
 #include "app/hook/claude_rules.h"
 #include "app/hook/edit.h"
 #include "app/hook/open_calls.h"
@@ -103,6 +104,10 @@ static int before_command(struct tool_call *call, const struct conversation *con
 
     if (r < 0)
         return r;
+    if (call->agent->is_claude && tool_call_has_shell_script(call) &&
+        !claude_line_fits(json_text(call->input, "command")))
+        return fail(error, -E2BIG,
+                    "it is too long once its quotes are escaped; put it into a file with an edit tool, and run that");
     r = judge_command(&judged, error);
     if (r < 0)
         return r;
@@ -186,7 +191,7 @@ static json_t *after_command(const struct tool_call *call, const struct conversa
 
     if (open_call_close(conversation, call))
         return json_null();
-    escape = json_pack("{ss}", "turn", text_or(call->turn, json_text(conversation->record, "prompt")));
+    escape = json_pack("{ss}", "turn", json_text(conversation->record, "turn"));
     agent_record_save(conversation->folder, ESCAPE_RECORD, escape);
     return call->agent->replies->stop(
         "stile: stop: the last command ran OUTSIDE the sandbox, with no log and no undo. " CAUSE_OF_ESCAPE);
@@ -197,7 +202,7 @@ static bool has_escaped_in_this_turn(const struct conversation *conversation)
     auto_json *escape = NULL;
 
     return agent_record_load(conversation->folder, ESCAPE_RECORD, &escape) == 0 &&
-           text_equal(json_text(escape, "turn"), json_text(conversation->record, "prompt"));
+           text_equal(json_text(escape, "turn"), json_text(conversation->record, "turn"));
 }
 
 static int answer_in_conversation(struct tool_call *call, struct conversation *conversation, const struct world *world,

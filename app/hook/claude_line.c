@@ -1,11 +1,15 @@
 #include "app/hook/claude_line.h"
 
 #include "base/text.h"
+#include "policy/shell/line.h"
 
 #define JOINT " && "
 #define EVAL "eval "
 #define NO_INPUT " < /dev/null"
 #define TELL_CWD JOINT "pwd -P >| "
+
+/* The bytes that one single quote becomes. */
+#define TWICE_QUOTED_QUOTE 17
 
 /* Outside quotes, these end a word or make the shell change it. */
 #define SPECIAL " \t\n;&|<>()$`*?[{~#"
@@ -95,4 +99,13 @@ void claude_line_free(struct claude_line *line)
     buf_free(&line->preamble);
     buf_free(&line->command);
     buf_free(&line->cwd_file);
+}
+
+bool claude_line_fits(const char *command)
+{
+    size_t length = strlen(command);
+
+    for (const char *quote = command; (quote = strchr(quote, '\'')); quote++)
+        length += TWICE_QUOTED_QUOTE - 1;
+    return length < MAX_LINE;
 }

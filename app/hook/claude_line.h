@@ -19,3 +19,6 @@ struct claude_line {
 /* Fills a zeroed one. Text of any other form is all command. */
 int claude_line_parse(struct claude_line *line, const char *text);
 void claude_line_free(struct claude_line *line);
+
+/* Whether the system will take the command, which Claude Code quotes once for `eval` and once more for the prefix. */
+bool claude_line_fits(const char *command);

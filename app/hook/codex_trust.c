@@ -32,7 +32,7 @@ static bool is_trusted(const struct agent_settings *settings, const char *headin
 
         if (start && settings->files[i].owner == OWNER_USER)
             table = strndup(start, strcspn(start, "["));
-        if (table && strstr(table, hash) && !strstr(table, "enabled = false"))
+        if (table && strstr(table, hash) && !strstr(table, "\nenabled=false"))
             return true;
     }
     return false;
@@ -47,7 +47,7 @@ bool codex_trusts_hook(const struct agent *agent, const struct agent_settings *s
     for (size_t e = 0; e < COUNT(events); e++) {
         json_array_foreach(json_object_get(json_object_get(hooks->root, "hooks"), events[e].event), i, group) {
             json_array_foreach(json_object_get(group, "hooks"), j, handler) {
-                snprintf(heading, sizeof(heading), "/%s:%s:%zu:%zu\"", agent->file, events[e].key, i, j);
+                snprintf(heading, sizeof(heading), "/%s:%s:%zu:%zu]", agent->file, events[e].key, i, j);
                 if (is_own_handler(agent, handler) &&
                     !(hash_entry(events[e].key, group, handler, hash) && is_trusted(settings, heading, hash)))
                     return false;

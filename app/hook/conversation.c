@@ -7,9 +7,6 @@
 #include "policy/paths/anchor.h"
 #include "policy/paths/project.h"
 
-/* How Claude Code starts the prompt that it makes up when a background command has ended. */
-#define MADE_UP_PROMPT "<task-notification>"
-
 int conversation_open(struct conversation *conversation, const struct agent *agent, const char *session,
                       const struct world *world, struct error *error)
 {
@@ -52,7 +49,7 @@ static int follow_turn(json_t *record, const struct tool_call *call, struct erro
     if (!id || text_equal(id, json_text(record, "prompt")))
         return 0;
     r = set_name(record, "prompt", id, error);
-    if (r < 0 || after_prefix(json_text(call->event, "prompt"), MADE_UP_PROMPT))
+    if (r < 0 || tool_call_is_made_up_prompt(call))
         return r;
     return set_name(record, "turn", id, error);
 }
@@ -152,11 +149,11 @@ static int add_folder(struct conversation *conversation, const struct world *wor
     return strv_add(&conversation->projects, folder);
 }
 
-static int add_folders(struct conversation *conversation, const struct tool_call *call, const struct world *world,
+static int add_folders(struct conversation *conversation, const char *transcript, const struct world *world,
                        struct error *error)
 {
     auto_strv added = { 0 };
-    int r = list_added_folders(conversation, call, world, &added);
+    int r = list_added_folders(conversation, transcript, world, &added);
 
     for (size_t i = 0; r == 0 && i < added.count; i++)
         r = add_folder(conversation, world, added.items[i]);
@@ -212,7 +209,7 @@ int conversation_follow(struct conversation *conversation, const struct tool_cal
                             error);
     if (r < 0)
         return r;
-    r = add_folders(conversation, call, world, error);
+    r = add_folders(conversation, json_text(call->event, "transcript_path"), world, error);
     if (r < 0)
         return r;
     return save(conversation, error);
@@ -232,6 +229,8 @@ int conversation_resume(struct conversation *conversation, const char *session, 
     if (projects)
         return 0;
     r = list_projects(conversation, world, error);
+    if (r == 0)
+        r = add_folders(conversation, "", world, error);
     if (r == 0 && session)
         r = set_name(conversation->record, "task", session, error);
     if (r < 0)

@@ -11,6 +11,8 @@
 #include "policy/paths/anchor.h"
 #include "policy/settings/file.h"
 
+#define NEEDS_PASTING (-EBADMSG)
+
 /* Some agents allow comments, which saving the file again would drop. */
 static int advise_by_hand(const struct installation *installation, const char *name, struct error *error)
 {
@@ -27,7 +29,15 @@ static int advise_by_hand(const struct installation *installation, const char *n
     if (!text)
         return fail(error, -EINVAL, "%s", cause.text);
     print_line("%s", text);
-    return fail(error, -EINVAL, "%.500s; change that, or add the entries above to it yourself", cause.text);
+    return fail(error, NEEDS_PASTING, "%.500s; change that, or add the entries above to it yourself", cause.text);
+}
+
+static bool was_added_by_hand(const struct installation *installation, const char *text)
+{
+    for (const struct subscription *row = installation->agent->events; row->event; row++)
+        if (!strstr(text, row->event))
+            return false;
+    return calls_hook(installation->agent, text) && strstr(text, installation->program);
 }
 
 static int edit_settings(const struct installation *installation, const struct settings_file *file, struct buf *out,
@@ -37,6 +47,8 @@ static int edit_settings(const struct installation *installation, const struct s
     auto_free char *text = NULL;
     int r = settings_parse(file, &root, error);
 
+    if (r < 0 && installation->program && was_added_by_hand(installation, file->text))
+        return 0;
     if (r < 0)
         return advise_by_hand(installation, file->name, error);
     before = json_deep_copy(root);
@@ -170,9 +182,11 @@ int install_hook(const struct installation *installation, struct error *error)
 
     if (!installation->program)
         return take_out(installation, error);
-    /* No file is written unless all can be. */
+    /* No file is written unless all can be, or the user is to paste entries that need them. */
     trial.is_dry_run = true;
     r = put_in(&trial, error);
+    if (r == NEEDS_PASTING && change_generated_files(installation, error) < 0)
+        return -EIO;
     if (r <= 0 || installation->is_dry_run)
         return r;
     return put_in(installation, error);

@@ -59,11 +59,13 @@ int open_call_note(const struct conversation *conversation, const struct tool_ca
 
 /*
  * A shell script finds a question's token by the line alone, so the token must not outlast a no. An agent makes its
- * next call only once it has the answer. A skill runs commands with no hook before them.
+ * next call only once it has the answer. A skill, which the user's prompt may name too, runs commands with no hook
+ * before them.
  */
 void open_calls_tidy(const struct conversation *conversation, const struct tool_call *call)
 {
     bool is_new_turn = call->moment == MOMENT_NEW_TURN;
+    bool may_skip_hooks = text_equal(call->tool, "Skill") || (is_new_turn && !tool_call_is_made_up_prompt(call));
     auto_json *calls = NULL;
     const char *key;
     json_t *record;
@@ -74,7 +76,7 @@ void open_calls_tidy(const struct conversation *conversation, const struct tool_
     {
         bool was_asked = *json_text(record, "approval");
 
-        if ((is_own(record, call) && (is_new_turn || was_asked)) || (was_asked && text_equal(call->tool, "Skill")))
+        if ((is_own(record, call) && (is_new_turn || was_asked)) || (was_asked && may_skip_hooks))
             call_forget(conversation->folder, key);
     }
 }

@@ -155,6 +155,11 @@ bool tool_call_has_shell_script(const struct tool_call *call)
     return call->agent->session_variable && is_shell_script(json_text(call->event, "shell"));
 }
 
+bool tool_call_is_made_up_prompt(const struct tool_call *call)
+{
+    return after_prefix(json_text(call->event, "prompt"), "<task-notification>");
+}
+
 bool tool_call_has_run(const struct tool_call *call)
 {
     const json_t *failure = json_object_get(call->event, "error");

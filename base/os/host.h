@@ -19,6 +19,9 @@ const char *listed_home(void);
 /* Appends the environment that the agent above this process was started with. -ENOTSUP if this system cannot tell. */
 int agent_start_environment(struct strv *entries);
 
+/* The same for its command line. */
+int agent_start_arguments(struct strv *words);
+
 /* What a folder is known by after it has been renamed: its inode and its time of birth. Empty without the latter. */
 struct folder_identity {
     char text[48];

@@ -17,7 +17,7 @@ int shell_line_prepare(struct attempt *attempt, const struct strv *planned)
     buf_add_text(&line, "eval ");
     quote_for_shell(&line, planned->items[2]);
     if (fd)
-        buf_printf(&line, " %d>&-; stile_status=$?; pwd >&%d; exit $stile_status", fd, fd);
+        buf_printf(&line, " %d>&-; { stile_status=$?; set +x; } 2>/dev/null; pwd >&%d; exit $stile_status", fd, fd);
     strv_free(&attempt->shell_argv);
     if (strv_add_all(&attempt->shell_argv, (char *[]){ planned->items[0], planned->items[1], NULL }) < 0 ||
         strv_adopt(&attempt->shell_argv, buf_take(&line)) < 0)

@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import re
 
 import pytest
 
 from asking import stand_in
+from harness import python
 from hooking import AGENTS, TOOLS, blocked, call_hook, hook, released_entry, send
 
 FORBIDDEN = "echo b > $RO/file"
@@ -134,6 +136,19 @@ def test_every_folder_of_the_workspace_is_writable(home, agent, event):
     event = {key: [str(home.expand(root)) for root in roots] for key, roots in event.items()}
     assert send(home, agent, f"{FORBIDDEN}; mkdir $RO/.trae", event=event).status == 1
     assert home.read("$RO/file") == "b\n" and not home.exists("$RO/.trae")
+
+
+@pytest.mark.parametrize("agent, words, added", [
+    ("claude", "--add-dir ../a ../b --model ../c", "ab"), ("codex", "--add-dir ../a ../b --add-dir=../c", "ac"),
+    ("gemini", "--include-directories=../a,../b ../c", "ab"), ("copilot", "-- --add-dir ../a", ""),
+])
+def test_folders_on_the_agents_command_line_are_writable(home, agent, words, added):
+    home.prepare("mkdir ~/a ~/b ~/c")
+    event = json.dumps({"tool_name": TOOLS[agent], "tool_input": {"command": "touch ~/a/x ~/b/x ~/c/x"}})
+    caller = python(f"import subprocess; subprocess.run(['stile', 'hook', '{agent}'], input=b'''{event}''')")
+    reply = home.bare(f"{caller} {words}").ok()
+    home.bare(json.loads(re.search(r'"command": ?("(\\.|[^"])*")', reply)[1]))
+    assert [name for name in "abc" if home.exists(f"~/{name}/x")] == list(added)
 
 
 def test_a_session_id_past_the_limit_blocks(home):

@@ -52,7 +52,7 @@ def test_a_file_as_people_save_it(home, text):
 
 
 @pytest.mark.parametrize("agent, text, cause", [
-    ("gemini", "{\n// note\n}", "comment"), ("claude", '{"hooks": []}', '"hooks" must be an object'),
+    ("claude", '{"hooks": []}', '"hooks" must be an object'),
     ("claude", '{"disableAllHooks": true}', "switches all hooks off"), ("opencode", "mine", "not written by stile"),
     ("claude", '{"env": {"CLAUDE_CODE_SHELL_PREFIX": "/bin/logger"}}', "already set to /bin/logger"),
     ("claude", '{"sandbox": {"enabled": true}}', "its own sandbox"),
@@ -67,14 +67,32 @@ def test_a_file_that_cannot_take_the_hook_is_left_alone(home, agent, text, cause
     assert home.bare(["grep", "-rl", home.program, home.path]).out == ""
 
 
-def test_a_file_with_comments_gets_the_entry_to_paste(home):
-    home.stile("hook", "install", "gemini").ok()
-    text = home.read(FILES["gemini"])
-    home.write(FILES["gemini"], "// mine\n" + text)
-    advice = home.stile("hook", "install", "gemini")
-    assert json.loads(advice.out) == json.loads(text) and "add the entries above" in advice.err
-    assert "take out the entries" in home.stile("hook", "uninstall", "gemini").err
-    assert not home.exists("~/.gemini/policies/stile.toml")
+@pytest.mark.parametrize("agent, generated", [("gemini", "~/.gemini/policies/stile.toml"),
+                                              ("claude", "~/.claude/stile-shell")])
+def test_a_file_with_comments_gets_the_entries_to_paste(home, agent, generated):
+    home.write(FILES[agent], "{\n// note\n}")
+    advice = home.stile("hook", "install", agent)
+    assert advice.status == 125 and "comment" in advice.err and "add the entries above" in advice.err
+    assert home.read(FILES[agent]) == "{\n// note\n}" and home.exists(generated)
+    home.write(FILES[agent], "// note\n" + advice.out)
+    assert "already" in home.stile("hook", "install", agent).ok() and home.stile("doctor").status == 0
+    assert "take out the entries" in home.stile("hook", "uninstall", agent).err
+    assert home.exists(generated) == (agent == "claude")
+    home.write(FILES[agent], advice.out)
+    home.stile("hook", "install", agent).ok()
+    assert home.read(FILES[agent]) == advice.out
+
+
+@pytest.mark.parametrize("text, is_off", [
+    ("[features]\nhooks=false\n", True), ("[features]\r\n  hooks = false # why\r\n", True),
+    ("features.codex_hooks = false", True), ("features = { a = true, hooks = false }", True),
+    ("# features.hooks = false\n# [[hooks.PreToolUse]]", False), ("[features]\nplugin_hooks = false", False),
+    ('note = "#, hooks = false"', False),
+])
+def test_codexs_switch_is_found_however_it_is_spelt(home, text, is_off):
+    home.write("~/.codex/config.toml", text)
+    result = home.stile("hook", "install", "codex")
+    assert (result.status, "switches all hooks off" in result.err) == (125 * is_off, is_off)
 
 
 @pytest.mark.parametrize("agent, variable, name", [

@@ -146,6 +146,18 @@ def test_a_question_that_got_a_no_approves_nothing_later(home, name, line, more)
     assert claude.shell(OUTSIDE).status == 126 and home.read("$RO/file") == "keep\n"
 
 
+def test_a_subagents_question_ends_with_the_users_next_prompt(home):
+    claude = Claude(home)
+    for prompt, status in (("go", 126), ("<task-notification>", 0)):
+        claude.before(OUTSIDE, agent_id="a")
+        claude.event("UserPromptSubmit", prompt=prompt).ok()
+        assert claude.shell(OUTSIDE).status == status
+
+
+def test_a_line_that_would_be_too_long_once_quoted_is_refused_with_advice(home):
+    assert "put it into a file" in blocked(Claude(home).event("PreToolUse", "echo " + "'a' " * 4000))
+
+
 def test_a_subagents_open_question_outlasts_the_calls_of_others(home):
     claude = Claude(home)
     claude.before("rm -rf src", agent_id="a")
@@ -209,6 +221,9 @@ def test_a_command_that_never_came_stops_the_agent_until_the_next_turn(home):
     assert reply["continue"] is False and "ran OUTSIDE the sandbox" in reply["stopReason"]
     assert "ran OUTSIDE" in blocked(claude.event("PreToolUse", "ls"))
     claude.turn = "p2"
+    claude.event("UserPromptSubmit", prompt="<task-notification>").ok()
+    assert "ran OUTSIDE" in blocked(claude.event("PreToolUse", "ls"))
+    claude.turn = "p3"
     assert claude.before("ls") == {}
 
 

@@ -62,6 +62,11 @@ static pid_t find_agent_process(void)
     return found;
 }
 
+int agent_start_arguments(struct strv *words)
+{
+    return process_arguments(find_agent_process(), words);
+}
+
 /* The kernel shows what a process was started with, whatever it has set since. */
 int agent_start_environment(struct strv *entries)
 {

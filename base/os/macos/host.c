@@ -59,6 +59,12 @@ char *own_program(void)
     return strdup(path);
 }
 
+int agent_start_arguments(struct strv *words)
+{
+    (void)words;
+    return -ENOTSUP;
+}
+
 int agent_start_environment(struct strv *entries)
 {
     (void)entries;

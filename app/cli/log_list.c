@@ -74,6 +74,15 @@ static void describe_command(struct buf *out, const struct setup *setup, const s
     }
 }
 
+static const char *edit_state(int status)
+{
+    if (status == EDIT_STATUS_ASKED)
+        return "edit asked";
+    if (status)
+        return "edit refused";
+    return "edit";
+}
+
 static void add_state(struct buf *line, const struct run_facts *facts)
 {
     const char *outcome = run_text(facts, RUN_OUTCOME);
@@ -82,7 +91,7 @@ static void add_state(struct buf *line, const struct run_facts *facts)
     if (!*outcome)
         buf_add_text(line, facts->flags & RUN_IS_LIVE ? "live" : "killed");
     else if (*run_text(facts, RUN_TOOL))
-        buf_add_text(line, facts->status ? "edit failed" : "edit");
+        buf_add_text(line, edit_state(facts->status));
     else
         buf_printf(line, "%s %d", outcome, facts->status);
     while (line->length < end && !line->failed)

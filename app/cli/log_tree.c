@@ -39,6 +39,7 @@ struct log_tree {
     uint32_t command; /* the process that stile started last */
     bool started;     /* the next exec is not such a process */
     bool continued;
+    char tool[MAX_LINE]; /* for an edit, which has no exec */
     struct buf texts;
 };
 
@@ -52,6 +53,11 @@ void log_tree_free(struct log_tree **tree)
     if (*tree)
         buf_free(&(*tree)->texts);
     free(*tree);
+}
+
+void log_tree_name_tool(struct log_tree *tree, const char *tool)
+{
+    copy_text(tree->tool, sizeof(tree->tool), tool);
 }
 
 static uint32_t *slot_of(struct log_tree *tree, uint64_t key)
@@ -208,6 +214,8 @@ static void print_item(const struct log_tree *tree, const struct item *item, uns
 
     if (!item->is_process)
         print_line("%*s%s", indent(depth), "", text);
+    else if (*tree->tool)
+        print_line("%*s%s", indent(depth), "", tree->tool);
     else if (item->text)
         print_line("%*s[%u] %s", indent(depth), "", (unsigned)item->key, text);
     else

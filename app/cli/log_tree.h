@@ -12,6 +12,9 @@ struct log_tree;
 struct log_tree *log_tree_new(void);
 void log_tree_free(struct log_tree **tree);
 
+/* For an edit: the tool stands in place of the process. */
+void log_tree_name_tool(struct log_tree *tree, const char *tool);
+
 /* Takes an exec, read, write, deny, question or answer. `folder` is as for describe_record(). */
 int log_tree_add(struct log_tree *tree, const json_t *record, const char *folder);
 

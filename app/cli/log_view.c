@@ -147,6 +147,7 @@ static int add_to_tree(struct viewer *viewer, json_t *record, int event)
     } else if (!viewer->start) {
         viewer->start = json_incref(record);
         viewer->cwd = json_to_bytes(json_object_get(record, "cwd"));
+        log_tree_name_tool(viewer->tree, json_text(record, "tool"));
         print_heading(viewer);
     }
     return 0;

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/io.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "store/runs/pruned_runs.h"
 #include "store/runs/work_trees.h"
@@ -194,17 +195,6 @@ int index_load_all(struct run_index *index, struct error *error)
     return 0;
 }
 
-struct index_entry *index_find(const struct run_index *index, const char *id)
-{
-    struct index_entry *entry = NULL;
-
-    if (index->count)
-        entry = bsearch(&(struct index_entry){ .id = id }, index->entries, index->count, sizeof(*entry), by_id);
-    if (!entry || entry->is_gone)
-        return NULL;
-    return entry;
-}
-
 /* What is live or damaged is read again each time. So is, for a day, what has not said that it has ended. */
 static bool is_worth_storing(const struct index_entry *entry)
 {
@@ -310,17 +300,25 @@ void index_refresh(const struct setup *setup)
 static enum kinship judge_kinship(const struct setup *setup, const struct run_facts *facts)
 {
     auto_json *projects = json_loads(run_text(facts, RUN_PROJECTS), 0, NULL);
-    const struct strv *ours = &setup->policy.projects;
-    auto_strv theirs = { 0 };
 
-    if (start_belonging(projects, setup) != BELONGS_ELSEWHERE)
+    if (start_belonging(projects, setup) != BELONGS_ELSEWHERE ||
+        started_in_inner_project(projects, run_text(facts, RUN_CWD), setup))
         return KIN_SAME;
-    json_to_words(json_object_get(projects, "projects"), &theirs);
-    for (size_t i = 0; i < theirs.count; i++)
-        for (size_t j = 0; j < ours->count; j++)
-            if (is_work_tree_beside(&setup->world, theirs.items[i], ours->items[j]))
-                return KIN_WORK_TREE;
+    if (started_in_work_tree_beside(projects, setup))
+        return KIN_WORK_TREE;
     return KIN_NONE;
+}
+
+/* Runs with the same key have the same kinship: it tells their projects, and which of ours hold their `cwd`. */
+static uint64_t kinship_key(const struct setup *setup, const struct run_facts *facts)
+{
+    const struct strv *ours = &setup->policy.projects;
+    uint64_t key = facts->projects_key;
+
+    for (size_t i = 0; i < ours->count; i++)
+        if (path_within(run_text(facts, RUN_CWD), ours->items[i]))
+            key = key * 131 + i + 1;
+    return key;
 }
 
 enum kinship index_kinship(struct run_index *index, const struct run_facts *facts)
@@ -333,7 +331,7 @@ enum kinship index_kinship(struct run_index *index, const struct run_facts *fact
         return facts->flags & RUN_HAS_EMPTY_LOG ? KIN_NONE : KIN_SAME;
     if (!setup->policy.projects.count)
         return setup->world.cwd && text_equal(run_text(facts, RUN_CWD), setup->world.cwd) ? KIN_SAME : KIN_NONE;
-    known = number_map_add(&index->kinships, facts->projects_key);
+    known = number_map_add(&index->kinships, kinship_key(setup, facts));
     if (!known)
         return judge_kinship(setup, facts);
     if (!*known)

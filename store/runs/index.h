@@ -39,9 +39,6 @@ void index_free(struct run_index *index);
 int index_load(struct run_index *index, struct index_entry *entry, struct error *error);
 int index_load_all(struct run_index *index, struct error *error);
 
-/* The stored run of that whole name, or NULL. */
-struct index_entry *index_find(const struct run_index *index, const char *id);
-
 /* Adds the facts that had to be read, if those are many. A failure only costs the next reader that time again. */
 void index_save(struct run_index *index);
 

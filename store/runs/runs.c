@@ -6,6 +6,7 @@
 
 #include "base/io.h"
 #include "base/os/host.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "store/log/reader.h"
 
@@ -199,16 +200,29 @@ enum belonging folder_belonging(const char *path, const char *identity, const ch
     return BELONGS_ELSEWHERE;
 }
 
+bool started_in_inner_project(const json_t *start, const char *cwd, const struct setup *setup)
+{
+    const struct strv *ours = &setup->policy.projects;
+    auto_strv theirs = { 0 };
+
+    json_to_words(json_object_get(start, "projects"), &theirs);
+    for (size_t i = 0; i < theirs.count; i++)
+        for (size_t j = 0; j < ours->count; j++)
+            if (path_within(cwd, ours->items[j]) && path_within(ours->items[j], theirs.items[i]) &&
+                !text_equal(ours->items[j], theirs.items[i]))
+                return true;
+    return false;
+}
+
 enum belonging start_belonging(const json_t *start, const struct setup *setup)
 {
     const json_t *identities = json_object_get(start, "projectIds");
     const struct strv *ours = &setup->policy.projects;
     enum belonging best = BELONGS_ELSEWHERE;
     auto_strv projects = { 0 };
-    auto_free char *cwd = NULL;
+    auto_free char *cwd = json_to_bytes(json_object_get(start, "cwd"));
 
     if (!ours->count) {
-        cwd = json_to_bytes(json_object_get(start, "cwd"));
         if (cwd && setup->world.cwd && text_equal(cwd, setup->world.cwd))
             return BELONGS_HERE;
         return BELONGS_ELSEWHERE;
@@ -224,6 +238,8 @@ enum belonging start_belonging(const json_t *start, const struct setup *setup)
                 best = found;
         }
     }
+    if (best == BELONGS_ELSEWHERE && cwd && started_in_inner_project(start, cwd, setup))
+        return BELONGS_HERE;
     return best;
 }
 

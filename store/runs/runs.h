@@ -69,6 +69,9 @@ bool store_run_went_outside(int folder);
 /* Adds to a `start` record what its projects are known by after a rename. */
 void store_identify_projects(json_t *start, const struct strv *projects);
 
+/* The status in the `exit` of an edit that was put to the user. One that was made has 0, and one that was refused 1. */
+#define EDIT_STATUS_ASKED 2
+
 enum belonging {
     BELONGS_ELSEWHERE,
     BELONGS_HERE,
@@ -77,6 +80,12 @@ enum belonging {
 
 /* Whether the folder that had `path` and `identity` is now at `project`. */
 enum belonging folder_belonging(const char *path, const char *identity, const char *project);
+
+/*
+ * Whether `cwd` lies in one of the setup's projects that is itself inside a project of `start`. So it is when an agent
+ * has entered a work tree in its project.
+ */
+bool started_in_inner_project(const json_t *start, const char *cwd, const struct setup *setup);
 
 /* Whether a run was started in one of the setup's projects or, with none, in its working directory. */
 enum belonging start_belonging(const json_t *start, const struct setup *setup);

@@ -34,7 +34,7 @@ static char *common_directory(const struct world *world, const char *project)
     return take_pointer(&common);
 }
 
-bool is_work_tree_beside(const struct world *world, const char *other, const char *project)
+static bool is_work_tree_beside(const struct world *world, const char *other, const char *project)
 {
     auto_free char *ours = common_directory(world, project), *theirs = NULL;
 
@@ -47,4 +47,17 @@ bool is_work_tree_beside(const struct world *world, const char *other, const cha
         return false;
     path_cut_name(ours);
     return path_within(other, ours);
+}
+
+bool started_in_work_tree_beside(const json_t *start, const struct setup *setup)
+{
+    const struct strv *ours = &setup->policy.projects;
+    auto_strv theirs = { 0 };
+
+    json_to_words(json_object_get(start, "projects"), &theirs);
+    for (size_t i = 0; i < theirs.count; i++)
+        for (size_t j = 0; j < ours->count; j++)
+            if (is_work_tree_beside(&setup->world, theirs.items[i], ours->items[j]))
+                return true;
+    return false;
 }

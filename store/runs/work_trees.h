@@ -1,7 +1,8 @@
 /* Tells which projects are work trees of one git repository. An agent that enters one is still at the same job. */
 #pragma once
 
-#include "policy/world.h"
+#include "store/runs/runs.h"
 
-/* Whether `other` is a work tree of the repository of `project`, or lay in its main checkout and is gone. */
-bool is_work_tree_beside(const struct world *world, const char *other, const char *project);
+/* Whether a project of `start` is a work tree of one of the setup's repositories, or lay in its checkout and is gone.
+ */
+bool started_in_work_tree_beside(const json_t *start, const struct setup *setup);

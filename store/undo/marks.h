@@ -29,8 +29,6 @@ struct undo_marks {
     bool has_void_link;          /* the undo that its UNDONE_LINK names was taken back as part of a set */
 };
 
-#define auto_undo_marks CLEANUP(undo_marks_free) struct undo_marks
-
 void undo_marks_free(struct undo_marks *marks);
 
 /* `marks` starts zeroed. The lines of the undos in `ignored`, which is optional, do not count. */

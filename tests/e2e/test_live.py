@@ -201,3 +201,12 @@ def test_a_stop_that_names_no_live_run_ends_nothing(home, words, status):
     result = home.stile("stop", *words)
     assert (result.status, result.out) == (status, "") and result.err
     assert answers(server.port)
+
+
+def test_the_work_trees_of_a_repository_are_one_project(home):
+    home.prepare("git worktree add -q ~/beside")
+    server = serve(home, cwd="~/beside")
+    assert live_names(home) == [server.run] and not live_names(home, cwd=second_project(home))
+    assert server.run not in home.run("stile ps").ok()
+    home.stile("stop", "--port", str(server.port)).ok()
+    assert not answers(server.port)

@@ -6,6 +6,7 @@ import time
 
 import pytest
 
+from editing import claude_write
 from undoing import DAY, RUNS, Puppet, limit, runs
 
 
@@ -216,3 +217,24 @@ class TestIndex:
         result = home.run("stile task list --json; stile diff --task t --turn 3 --stat")
         assert '"turns":40' in result.ok() and "added    f3\n" in result.out
         assert not result.denials and not index.exists()
+
+
+def test_a_work_tree_in_the_project_has_the_runs_that_were_started_in_it(home):
+    inner = ".claude/worktrees/x"
+    home.prepare(f"git worktree add -q {inner}")
+    home.run("touch made", "--project", home.project, cwd=inner).ok()
+    home.run("touch outer").ok()
+    for words in ([], ["--since", "1h"], ["--", "made"]):
+        assert [change["path"] for change in map(json.loads, home.stile("diff", "--json", *words, cwd=inner).ok()
+                                                 .splitlines())] == [str(home.expand(f"{inner}/made"))]
+        home.stile("undo", *words, cwd=inner).ok()
+        assert not home.exists(f"{inner}/made") and home.exists("outer")
+        home.stile("redo", cwd=inner).ok()
+        assert home.exists(f"{inner}/made")
+
+
+def test_the_log_of_an_edit_names_its_tool(home):
+    claude_write(home, "new").make("echo 1 > new")
+    assert "\nWrite\n  create" in home.stile("log").ok()
+    claude_write(home, ".git/config").verdict()
+    assert "edit refused" in home.stile("log", "list").ok()

@@ -6,6 +6,7 @@
 #include "base/os/linux/proc.h"
 #include "base/text.h"
 #include "store/live/live_log.h"
+#include "store/runs/work_trees.h"
 
 int live_processes_add(struct live_processes *processes, struct live_process process)
 {
@@ -96,6 +97,14 @@ static int open_run_held_by(const struct live_scope *scope, pid_t pid, char id[R
     return -ENOENT;
 }
 
+static bool is_of_project(const struct live_scope *scope, const json_t *start)
+{
+    if (start_belonging(start, scope->setup) != BELONGS_ELSEWHERE)
+        return true;
+    /* A run may be able to write a .git file, and so to pass for a work tree of any repository. */
+    return !scope->own && started_in_work_tree_beside(start, scope->setup);
+}
+
 /* Adds nothing for a run that the scope may not see. */
 static int add_run(const struct live_scope *scope, struct live_runs *runs, const char *id, int folder)
 {
@@ -105,7 +114,7 @@ static int add_run(const struct live_scope *scope, struct live_runs *runs, const
     /* An undo and an agent's edit have a log too, but no command. */
     if (!start || json_object_get(start, "undoes") || json_object_get(start, "tool"))
         return 0;
-    run.is_of_project = run.is_asking || start_belonging(start, scope->setup) != BELONGS_ELSEWHERE;
+    run.is_of_project = run.is_asking || is_of_project(scope, start);
     if (scope->own && !run.is_of_project)
         return 0;
     if (array_grow(&runs->items, runs->count, sizeof(run)) < 0)

@@ -1,6 +1,7 @@
 #include "supervisor/edit/before_tool.h"
 
 #include "base/text.h"
+#include "store/runs/runs.h"
 #include "store/undo/keep.h"
 #include "supervisor/edit/edit_run.h"
 #include "supervisor/edit/file_states.h"
@@ -23,7 +24,7 @@ static int refuse(const struct preparation *preparation, const struct denial *de
     auto_buf cause = { 0 }, text = { 0 };
 
     describe_edit_denial(&cause, preparation->request->setup, denial);
-    store_refused_edit(preparation->request, denial, buf_text(&cause));
+    store_refused_edit(preparation->request, denial, buf_text(&cause), EXIT_FAILURE);
     describe_edit_refusal(&text, preparation->request, denial);
     return fail(preparation->error, -EPERM, "%s", buf_text(&text));
 }
@@ -40,7 +41,7 @@ static void ask_about(struct preparation *preparation, const struct denial *deni
     buf_printf(preparation->question, "%s%s wants to %s %s, but %s", preparation->stakes > 1 ? "; " : "", request->tool,
                op_phrase(denial->op), shown_path(request->setup, denial->path), buf_text(&cause));
     buf_add_text(&cause, "; the agent was told to ask its user");
-    store_refused_edit(request, denial, buf_text(&cause));
+    store_refused_edit(request, denial, buf_text(&cause), EDIT_STATUS_ASKED);
 }
 
 /* The first pass blocks what cannot be asked about, so that nothing is put to the user in vain. */

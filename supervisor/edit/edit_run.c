@@ -40,7 +40,7 @@ static int end(struct edit_run *run, const struct edit_request *request, int sta
     return run->log.failure;
 }
 
-int store_refused_edit(const struct edit_request *request, const struct denial *denial, const char *cause)
+int store_refused_edit(const struct edit_request *request, const struct denial *denial, const char *cause, int status)
 {
     const struct deny_record refusal = { .pid = getppid(), .denial = denial, .rule = cause, .program = request->tool };
     CLEANUP(edit_run_free) struct edit_run run = { .record = NO_RUN_RECORD };
@@ -52,7 +52,7 @@ int store_refused_edit(const struct edit_request *request, const struct denial *
     if (r < 0)
         return r;
     audit_denial(&run.record.log, &refusal);
-    return end(&run, request, EXIT_FAILURE, 0);
+    return end(&run, request, status, 0);
 }
 
 static enum op op_of(const struct edited_file *file)

@@ -238,3 +238,5 @@ def test_the_log_of_an_edit_names_its_tool(home):
     assert "\nWrite\n  create" in home.stile("log").ok()
     claude_write(home, ".git/config").verdict()
     assert "edit refused" in home.stile("log", "list").ok()
+    claude_write(home, "~/.bashrc").verdict()
+    assert "edit asked" in home.stile("log", "list").ok()

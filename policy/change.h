@@ -28,6 +28,7 @@ struct change {
     enum op op; /* for the log */
     struct place *at, *to;
     struct place *linked; /* the file to which `at` becomes a hard link */
+    bool has_other_names; /* for an undo, which links `at` to a kept file and does not know them */
     enum writing writing;
     uint64_t spared; /* for WRITING_OVER, how many bytes at the start stay */
     bool opens;      /* the result is a descriptor of the file */

@@ -189,10 +189,11 @@ int edit_make(struct editor *editor, const char *path, const struct file_state *
     return edit_set_state(editor, path, state);
 }
 
-int edit_link(struct editor *editor, const char *path, const struct content_source *source)
+int edit_link(struct editor *editor, const char *path, const struct content_source *source, bool has_other_names)
 {
     auto_place(place);
-    struct edit edit = { .change = { .kind = CHANGE_MAKE, .at = &place }, .source = source };
+    struct edit edit = { .change = { .kind = CHANGE_MAKE, .at = &place, .has_other_names = has_other_names },
+                         .source = source };
     int r = find_free_place(editor, path, &place);
 
     if (r < 0)

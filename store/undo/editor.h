@@ -35,7 +35,7 @@ int edit_move(struct editor *editor, const char *from, const char *to);
 int edit_make(struct editor *editor, const char *path, const struct file_state *state, const char *target);
 
 /* Gives the source a name at `path`. */
-int edit_link(struct editor *editor, const char *path, const struct content_source *source);
+int edit_link(struct editor *editor, const char *path, const struct content_source *source, bool has_other_names);
 
 /* Makes a regular file as a copy of the source. */
 int edit_copy(struct editor *editor, const char *path, const struct file_state *state,

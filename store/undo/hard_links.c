@@ -13,6 +13,7 @@ void hard_links_free(struct hard_links *links)
     number_map_free(&links->latest_name);
     number_map_free(&links->files);
     number_map_free(&links->first_inodes);
+    number_map_free(&links->relinked);
     free(links->names);
 }
 
@@ -96,11 +97,19 @@ static int apply_to_other(const struct hard_links *links, struct change_tree *tr
     return 0;
 }
 
+static bool is_change_in_place(const struct record *record)
+{
+    return record->type == RECORD_WRITTEN || record->type == RECORD_APPENDED || record->type == RECORD_TOUCHED;
+}
+
 int hard_links_add_record(struct hard_links *links, struct change_tree *tree, const struct record *record)
 {
     const uint64_t *file, *latest;
+    bool knows_other_name = false;
     int r = change_tree_add(tree, record);
 
+    if (r >= 0 && tree->latest && record->type == RECORD_MADE && text_equal(record->other, OTHER_LINKED))
+        return number_map_add(&links->relinked, (uintptr_t)tree->latest) ? 0 : -ENOMEM;
     if (r < 0 || !tree->latest || !S_ISREG(record->state.mode) || text_equal(record->other, OTHER_SAME))
         return r;
     file = find_file(links, tree->latest, &record->state);
@@ -111,9 +120,15 @@ int hard_links_add_record(struct hard_links *links, struct change_tree *tree, co
         struct node *other = links->names[place - 1].node;
 
         if (other != tree->latest && (other->is_in || other->was_in) &&
-            *number_map_find(&links->files, (uintptr_t)other) == *file)
+            *number_map_find(&links->files, (uintptr_t)other) == *file) {
             r = apply_to_other(links, tree, other, record);
+            knows_other_name = true;
+        }
     }
+    /* Removing this name would not take the change back. */
+    if (r == 0 && !knows_other_name && is_change_in_place(record) &&
+        number_map_find(&links->relinked, (uintptr_t)tree->latest))
+        r = change_tree_add_foreign_change(tree, record->path, tree->latest, NULL);
     if (r < 0)
         return r;
     return remember(links, tree->latest, *file);

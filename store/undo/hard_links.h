@@ -12,6 +12,7 @@ struct hard_links {
     struct number_map latest_name; /* from a file to the place of its latest name, plus one */
     struct number_map files;       /* from a node to the file that it was last seen to be */
     struct number_map first_inodes;
+    struct number_map relinked; /* the nodes of OTHER_LINKED */
     struct linked_name *names;
     size_t count;
 };

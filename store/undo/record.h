@@ -58,6 +58,9 @@ enum record_type {
 /* In RECORD_WRITTEN: no copy could be made. */
 #define OTHER_UNKEPT "unkept"
 
+/* In RECORD_MADE, by an undo: the file has other names, which no record gives. */
+#define OTHER_LINKED "linked"
+
 /* In RECORD_AFTER. */
 #define OTHER_REWRITTEN "rewritten" /* new contents hide behind the old size and time */
 #define OTHER_SAME "same"           /* the contents, or the entries of a git index, are the old ones */

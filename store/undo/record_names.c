@@ -352,7 +352,8 @@ static void add_change(struct recording *recording, const struct change *change)
             recording_lose(recording, -ENAMETOOLONG);
         journal_add(&recorder->journal, RECORD_MISSED, NULL, change->at->path, NULL);
     } else if (change->kind == CHANGE_MAKE) {
-        journal_add(&recorder->journal, RECORD_MADE, NULL, at.path, NULL);
+        journal_add(&recorder->journal, RECORD_MADE, NULL, at.path,
+                    recording->change->has_other_names ? OTHER_LINKED : NULL);
     } else if (change->kind == CHANGE_REMOVE) {
         add_removal(recording, at);
     } else {

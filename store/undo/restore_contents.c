@@ -101,7 +101,8 @@ static int bring_back(struct restorer *restorer, struct node *node, const char *
     }
     /* A kept link whose mode has changed is shared with a file elsewhere, which must stay as it is. */
     is_linked = !source->is_longer && !needs_own_copy(restorer, node, &kept, details.links, source) &&
-                (details.links == 1 || kept.mode == state.mode) && edit_link(&restorer->editor, path, source) == 0;
+                (details.links == 1 || kept.mode == state.mode) &&
+                edit_link(&restorer->editor, path, source, details.links > 1) == 0;
     node->took_kept_file = is_linked && details.links == 1;
     if (!is_linked)
         r = edit_copy(&restorer->editor, path, &state, source);

@@ -315,3 +315,19 @@ def test_of_several_undos_at_once_one_does_it(home):
     jobs = [home.spawn([home.program, "undo", "--task", "t"]) for _ in range(4)]
     assert sorted(job.finish().status for job in jobs) == [0, 1, 1, 1]
     assert tree(home.project) == before and len(runs(home)) == 3
+
+
+@pytest.mark.parametrize("change", ["echo x > b", "echo x >> b", "echo x > b; rm b", "chmod 600 b"])
+def test_a_change_through_a_link_that_a_redo_has_made_is_not_left_behind(home, change):
+    home.write("a", "first\n")
+    before = tree(home.project)
+    home.run("ln a b", "--task", "t").ok()
+    home.stile("undo").ok()
+    home.stile("redo").ok()
+    home.run(change, "--task", "t").ok()
+    after = tree(home.project)
+    assert home.stile("undo", "--task", "t").status == 1 and tree(home.project) == after
+    if "rm" not in change:
+        home.stile("undo").ok()
+        home.stile("undo", "--task", "t").ok()
+        assert tree(home.project) == before

@@ -146,7 +146,7 @@ def test_folders_on_the_agents_command_line_are_writable(home, agent, words, add
     home.prepare("mkdir ~/a ~/b ~/c")
     event = json.dumps({"tool_name": TOOLS[agent], "tool_input": {"command": "touch ~/a/x ~/b/x ~/c/x"}})
     caller = python(f"import subprocess; subprocess.run(['stile', 'hook', '{agent}'], input=b'''{event}''')")
-    reply = home.bare(f"{caller} {words}").ok()
+    reply = home.bare(f"{caller} {words}; true").ok()
     home.bare(json.loads(re.search(r'"command": ?("(\\.|[^"])*")', reply)[1]))
     assert [name for name in "abc" if home.exists(f"~/{name}/x")] == list(added)
 

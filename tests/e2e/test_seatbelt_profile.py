@@ -56,7 +56,7 @@ def test_protected_names_hold_in_any_case(home):
     assert [name for name in names if made.allows("file-write-create", home.expand(name))] == []
     assert not made.allows("file-write-create", home.expand("OFFLINE"), "SYMLINK")
     assert made.allows("file-write-create", home.expand(".GITLAB"))
-    assert made.allows("file-write-create", home.expand(".github"), "DIRECTORY")
+    assert made.allows("file-write-create", home.expand(".github/workflows"), "DIRECTORY")
 
 
 def test_the_way_to_a_rule_stays_as_it_is(home):

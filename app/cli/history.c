@@ -32,6 +32,9 @@ int step_request_read(struct step_request *request, struct strv *paths, const ch
 
     request->range = range_from_options(arguments);
     request->adopt = option_value(arguments, "project");
+    /* A script's empty list of paths must not stand for all of them. */
+    if (dashed && !*dashed)
+        return fail(error, -EINVAL, "there is no path after --");
     if (words == dashed && is_lone_run(request, arguments))
         dashed++;
     if (*words && words != dashed)

@@ -128,6 +128,8 @@ int parse_arguments(const char *command, unsigned sets, int argc, char **argv, s
 
         if (!row)
             return refuse_option(command, sets, code, argv[optind - 1], error);
+        if ((row->sets & (OPTIONS_RANGE | OPTIONS_STOP)) && row->value && option_value(arguments, row->name))
+            return fail(error, -EINVAL, "stile %s takes --%s only once", command, row->name);
         if (array_grow(&arguments->options, arguments->count, sizeof(*arguments->options)) < 0)
             return fail_with_cause(error, -ENOMEM, "cannot read the options");
         arguments->options[arguments->count++] = (struct given_option){ row, text_or(optarg, "") };

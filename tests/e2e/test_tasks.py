@@ -61,6 +61,7 @@ def test_an_exact_name_wins_and_an_ambiguous_one_is_refused(home):
     ("undo --since soon", "30m"), ("undo --since 30", "30m"), ("undo --since 2026-02-30", "30m"),
     ("undo --since 25:00", "30m"), ("undo --since abc123", "no run"), ("undo --task a f", "put --"),
     ("diff one two", "put --"), ("log --task a --follow", "one run"), ("task", "list"), ("task list x", "unexpected"),
+    ("undo --task a --", "no path"), ("undo --task b --task a", "only once"), ("stop --port 1 --port 2", "only once"),
 ])
 def test_wrong_calls(home, words, hint):
     act(home, "a", "a", line="touch f")

@@ -35,7 +35,7 @@ int step_request_read(struct step_request *request, struct strv *paths, const ch
     /* A script's empty list of paths must not stand for all of them. */
     if (dashed && !*dashed)
         return fail(error, -EINVAL, "there is no path after --");
-    if (words == dashed && is_lone_run(request, arguments))
+    if (dashed && words == dashed && is_lone_run(request, arguments))
         dashed++;
     if (*words && words != dashed)
         request->name = *words++;

@@ -33,8 +33,10 @@ static char *toml_outline(const char *text)
             quote = *at;
         if (*at == '#' && !quote)
             at += strcspn(at, "\n") - 1;
+        else if (!quote && strchr(".,{", *at))
+            buf_add_char(&outline, '\n');
         else if (!strchr(" \t\r\"'", *at))
-            buf_add_char(&outline, !quote && strchr(".,{", *at) ? '\n' : *at);
+            buf_add_char(&outline, *at);
     }
     return buf_take(&outline);
 }

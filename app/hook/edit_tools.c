@@ -131,8 +131,7 @@ int edit_read_names(const struct edit_tool *tool, const struct edit_call *call, 
     if (text_equal(tool->name, "str_replace_editor") && text_equal(json_text(call->input, "command"), "view"))
         return 0;
     /* Where a call has several of the members, the tool may take any. */
-    json_object_foreach((json_t *)call->input, member, value)
-    {
+    json_object_foreach((json_t *)call->input, member, value) {
         int r = 0;
 
         if (word_in_list(member, tool->subject) && !json_is_null(value))

@@ -72,8 +72,7 @@ void open_calls_tidy(const struct conversation *conversation, const struct tool_
 
     if (is_new_turn || tool_call_has_shell_script(call))
         calls = call_list(conversation->folder);
-    json_object_foreach(calls, key, record)
-    {
+    json_object_foreach(calls, key, record) {
         bool was_asked = *json_text(record, "approval");
 
         if ((is_own(record, call) && (is_new_turn || was_asked)) || (was_asked && may_skip_hooks))
@@ -89,8 +88,7 @@ void open_calls_note_prompt(const struct conversation *conversation, const struc
     const char *key;
     json_t *record;
 
-    json_object_foreach(calls, key, record)
-    {
+    json_object_foreach(calls, key, record) {
         if (!is_own(record, call) || !*json_text(record, "approval") || is_for_line(record, shown))
             continue;
         json_object_set_new(record, "line", digest_of(shown));
@@ -104,8 +102,7 @@ json_t *open_calls_start(const struct conversation *conversation, const char *li
     json_t *record, *found = NULL;
     const char *key;
 
-    json_object_foreach(calls, key, record)
-    {
+    json_object_foreach(calls, key, record) {
         if (is_for_line(record, line) && !*json_text(found, "approval"))
             found = record;
         call_mark_started(conversation->folder, key);

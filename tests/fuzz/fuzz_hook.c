@@ -19,7 +19,9 @@ static const char *command_in(json_t *reply)
     const char *key, *command = json_string_value(json_object_get(reply, "command"));
     json_t *member;
 
-    json_object_foreach(reply, key, member) if (!command) command = command_in(member);
+    json_object_foreach(reply, key, member)
+        if (!command)
+            command = command_in(member);
     return command;
 }
 

@@ -108,6 +108,10 @@ static int before_command(struct tool_call *call, const struct conversation *con
         !claude_line_fits(json_text(call->input, "command")))
         return fail(error, -E2BIG,
                     "it is too long once its quotes are escaped; put it into a file with an edit tool, and run that");
+    if (!tool_call_has_shell_script(call) && looks_rewritten(conversation, call->line.text))
+        return fail(
+            error, -EINVAL,
+            "it holds a `stile run --agent` as the hook writes it; send the plain command, which the hook wraps");
     r = judge_command(&judged, error);
     if (r < 0)
         return r;
@@ -178,7 +182,7 @@ static json_t *at_gate(const struct tool_call *call, const struct conversation *
 {
     bool is_unprompted = false;
 
-    if (conversation->folder < 0 || open_call_is_intact(conversation, call, &is_unprompted))
+    if (open_call_is_intact(conversation, call, &is_unprompted))
         return call->agent->replies->gate(NULL, is_unprompted);
     return call->agent->replies->gate(
         "stile: this command was blocked, as it would run OUTSIDE the sandbox. " CAUSE_OF_ESCAPE, false);

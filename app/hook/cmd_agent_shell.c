@@ -64,10 +64,10 @@ static int run_and_tell_cwd(struct run_request *request, const struct claude_lin
  * The user's yes was to `asked`, which another hook may have rewritten. The new line is what runs, unless it is only
  * wrapped around a request to run outside, which has to stand alone.
  */
-static int read_lines(struct model_line *line, struct model_line *asked, const char *command, const json_t *call,
+static int read_lines(struct model_line *line, struct model_line *asked, const char *command, const json_t *question,
                       struct error *error)
 {
-    const char *original = json_text(call, "asked");
+    const char *original = json_text(question, "line");
     int r = model_line_read(asked, original, error);
 
     if (r < 0)
@@ -80,11 +80,12 @@ static int run_line(const struct conversation *conversation, const struct claude
 {
     const struct agent *agent = conversation->agent;
     double seconds = call ? json_number_value(json_object_get(call, "askWithin")) : agent->timeout * ASKING_SHARE;
+    auto_json *question = open_call_question(conversation, call);
     auto_model_line line = { 0 }, asked = { 0 };
     auto_setup_options options = { 0 };
     auto_agent_setup loaded = { 0 };
     struct run_request request;
-    int r = read_lines(&line, &asked, buf_text(&parts->command), call, error);
+    int r = read_lines(&line, &asked, buf_text(&parts->command), question, error);
 
     if (r < 0)
         return r;

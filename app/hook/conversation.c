@@ -13,6 +13,7 @@ int conversation_open(struct conversation *conversation, const struct agent *age
     int r = -ENOENT;
 
     conversation->agent = agent;
+    conversation->world = world;
     if (session) {
         conversation->folder = conversation_folder_open(world, agent->name, session);
         if (conversation->folder < 0)

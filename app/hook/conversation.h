@@ -8,6 +8,7 @@
 
 struct conversation {
     const struct agent *agent;
+    const struct world *world;
     int folder; /* negative for an agent that gave no id, of which nothing is remembered */
     json_t *record;
 

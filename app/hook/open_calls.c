@@ -10,8 +10,6 @@
 #define BACKGROUND_WAIT_SECONDS 10
 #define POLL_MS 5
 
-#define KEY_OPTION " --call "
-
 /* A line may hold a secret. */
 static json_t *digest_of(const char *line)
 {
@@ -51,10 +49,18 @@ int open_call_note(const struct conversation *conversation, const struct tool_ca
     record = json_pack("{so ss ss sb sf}", "line", digest_of(line), "subagent", json_text(call->event, "agent_id"),
                        "approval", verdict->token, "unprompted", verdict->decision == DECISION_ALLOW, "askWithin",
                        tool_call_timeout(call) * ASKING_SHARE);
-    if (*verdict->token)
-        json_object_update_new(record, json_pack("{ss so}", "asked", line, "why", json_bytes(buf_text(&verdict->why))));
     *key = call_key_of(text_or(call->id, random));
     return call_note(conversation->folder, key->text, record);
+}
+
+/* The ticket holds the line, and so perhaps a secret. A run that has started is about to take it out by itself. */
+static void forget(const struct conversation *conversation, const char *key)
+{
+    auto_json *record = open_call_load(conversation, key);
+
+    if (call_is_waiting(conversation->folder, key))
+        ticket_discard(conversation->world, json_text(record, "approval"));
+    call_forget(conversation->folder, key);
 }
 
 /*
@@ -76,7 +82,7 @@ void open_calls_tidy(const struct conversation *conversation, const struct tool_
         bool was_asked = *json_text(record, "approval");
 
         if ((is_own(record, call) && (is_new_turn || was_asked)) || (was_asked && may_skip_hooks))
-            call_forget(conversation->folder, key);
+            forget(conversation, key);
     }
 }
 
@@ -124,36 +130,67 @@ bool open_call_fits(const json_t *record, const char *line, bool is_unprompted)
     return is_for_line(record, line) && (!is_unprompted || json_is_true(json_object_get(record, "unprompted")));
 }
 
-/* The key that the hook has put into the command; or an empty one. */
-static struct call_key key_in_command(const struct tool_call *call)
+json_t *open_call_question(const struct conversation *conversation, const json_t *record)
 {
-    const char *option = strstr(json_text(call->input, "command"), KEY_OPTION);
-    struct call_key key = { "" };
+    auto_json *ticket = NULL;
 
-    if (option)
-        copy_text(key.text, sizeof(key.text), option + strlen(KEY_OPTION));
+    ticket_read(conversation->world, json_text(record, "approval"), &ticket);
+    return json_incref(json_object_get(ticket, "shown"));
+}
+
+/* What follows the options with which each rewritten command starts; NULL if `text` does not hold them. */
+static const char *after_hooks_options(const struct conversation *conversation, const char *text)
+{
+    char options[64];
+    const char *found;
+
+    snprintf(options, sizeof(options), " --agent %s %s", conversation->agent->name,
+             conversation->folder < 0 ? "" : "--call ");
+    found = strstr(text, options);
+    if (!found)
+        return NULL;
+    return found + strlen(options);
+}
+
+/* The key that the hook has put into a command; or an empty one. */
+static struct call_key key_in(const struct conversation *conversation, const char *text)
+{
+    struct call_key key;
+
+    copy_text(key.text, sizeof(key.text), text_or(after_hooks_options(conversation, text), ""));
     if (!is_call_key(key.text))
         key.text[0] = '\0';
     return key;
 }
 
+bool looks_rewritten(const struct conversation *conversation, const char *text)
+{
+    if (conversation->folder < 0)
+        return after_hooks_options(conversation, text);
+    return *key_in(conversation, text).text;
+}
+
 bool open_call_is_intact(const struct conversation *conversation, const struct tool_call *call, bool *ret_unprompted)
 {
-    auto_json *record = open_call_load(conversation, key_in_command(call).text);
+    const char *command = json_text(call->input, "command");
+    auto_json *record = open_call_load(conversation, key_in(conversation, command).text);
 
     *ret_unprompted = json_is_true(json_object_get(record, "unprompted"));
+    if (conversation->folder < 0)
+        return looks_rewritten(conversation, command);
     return record;
 }
 
 char *open_call_take_question(const struct conversation *conversation, const struct tool_call *call)
 {
-    struct call_key key = key_in_command(call);
+    struct call_key key = key_in(conversation, json_text(call->input, "command"));
     auto_json *record = open_call_load(conversation, key.text);
+    auto_json *question = open_call_question(conversation, record);
 
-    if (!json_object_get(record, "why") || json_object_set_new(record, "isShown", json_true()) < 0 ||
+    if (!question || json_object_set_new(record, "isShown", json_true()) < 0 ||
         agent_record_save(conversation->folder, key.text, record) < 0)
         return NULL;
-    return json_to_bytes(json_object_get(record, "why"));
+    return json_to_bytes(json_object_get(question, "why"));
 }
 
 /* Where the event does not show what ran, only the run's own mark tells. */
@@ -168,17 +205,15 @@ static bool was_started(int folder, const char *key, const struct tool_call *cal
 
 bool open_call_close(const struct conversation *conversation, const struct tool_call *call)
 {
-    struct call_key key = key_in_command(call);
-    bool is_seen = *key.text || !tool_call_has_run(call);
+    const char *command = json_text(call->input, "command");
+    struct call_key key = call->id ? call_key_of(call->id) : key_in(conversation, command);
+    bool has_script = tool_call_has_shell_script(call);
+    bool is_seen = !tool_call_has_run(call) || (!has_script && looks_rewritten(conversation, command));
 
-    if (conversation->folder < 0)
-        return true;
-    if (call->id)
-        key = call_key_of(call->id);
-    if (!is_seen && (tool_call_has_shell_script(call) || call->agent->may_hide_rewrite))
+    if (!is_seen && (has_script || call->agent->may_hide_rewrite))
         is_seen = !call->id || was_started(conversation->folder, key.text, call);
     /* A background run may have yet to look its call up. */
     if (*key.text && !tool_call_is_background(call))
-        call_forget(conversation->folder, key.text);
+        forget(conversation, key.text);
     return is_seen;
 }

@@ -29,6 +29,12 @@ json_t *open_call_load(const struct conversation *conversation, const char *key)
 /* Whether it is for this line and, if the run claims so, needs no prompt. */
 bool open_call_fits(const json_t *record, const char *line, bool is_unprompted);
 
+/* The `line` and the `why` of the question that was asked about it, until that is answered; or NULL. */
+json_t *open_call_question(const struct conversation *conversation, const json_t *record);
+
+/* Whether it holds the hook's own options, by which the later hooks know that a command is confined. */
+bool looks_rewritten(const struct conversation *conversation, const char *text);
+
 /* At MOMENT_ASK: what to ask about the rewritten command, newly allocated; or NULL. Only then does its token count. */
 char *open_call_take_question(const struct conversation *conversation, const struct tool_call *call);
 

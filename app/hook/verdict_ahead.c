@@ -73,6 +73,7 @@ int verdict_ahead_add_question(struct verdict_ahead *verdict, const struct tool_
     const struct settings *settings = &plan->setup->settings;
     auto_consent consent = { .outside = call->line.outside && settings->mode == MODE_LOCAL };
     bool is_allowlisted = plan->allowance == ALLOWANCE_OUTSIDE;
+    auto_json *shown = NULL;
     int r = 0;
 
     if (!tool_call_can_ask(call) || settings->ask == ASK_NEVER)
@@ -88,5 +89,6 @@ int verdict_ahead_add_question(struct verdict_ahead *verdict, const struct tool_
         buf_add_text(&verdict->why, "this runs OUTSIDE the sandbox, where it can change anything that you can");
     }
     verdict->decision = DECISION_ASK;
-    return consent_issue(&consent, plan->setup, call->line.text, verdict->token);
+    shown = json_pack("{ss so}", "line", json_text(call->input, "command"), "why", json_bytes(buf_text(&verdict->why)));
+    return consent_issue(&consent, plan->setup, call->line.text, shown, verdict->token);
 }

@@ -1,6 +1,7 @@
 #include "store/agents/agent_record.h"
 
 #include <sys/stat.h>
+#include <time.h>
 
 #include "base/io.h"
 #include "base/os/file_tree.h"
@@ -8,25 +9,55 @@
 
 #define VERSION 1
 #define MAX_RECORD (8 << 20)
+#define ONE_DAY ((time_t)86400)
 
-int agent_folder_open(const struct world *world, const char *name)
+/* Lifetimes are in seconds since the last change. */
+static const struct {
+    const char *name;
+    time_t file_lifetime, folder_lifetime;
+} folders[] = {
+    [AGENT_FOLDER_APPROVALS] = { .name = AGENTS_FOLDER "/approvals", .file_lifetime = ONE_DAY },
+    [AGENT_FOLDER_CONVERSATIONS] = { .name = AGENTS_FOLDER "/conversations", .folder_lifetime = 30 * ONE_DAY },
+    [AGENT_FOLDER_CWDS] = { .name = AGENTS_FOLDER "/cwd", .file_lifetime = ONE_DAY },
+    /* A permission prompt may stay open over a weekend. A file marks an edit that has just been stored. */
+    [AGENT_FOLDER_EDITS] = { .name = AGENTS_FOLDER "/edits", .file_lifetime = 60, .folder_lifetime = 4 * ONE_DAY },
+};
+
+int agent_folder_open(const struct world *world, enum agent_folder which)
 {
-    auto_free char *path = format_text(AGENTS_FOLDER "/%s", name);
-
-    if (!path)
-        return -ENOMEM;
-    return state_open_folder(world, path, true);
+    return state_open_folder(world, folders[which].name, true);
 }
 
-void agent_folder_expire(int folder, time_t lifetime)
+char *agent_folder_path(const struct world *world, enum agent_folder which)
+{
+    return state_file_path(world, folders[which].name);
+}
+
+void agent_folder_expire(int folder, enum agent_folder which)
 {
     auto_strv names = { 0 };
-    struct stat st;
 
     list_folder_at(folder, ".", &names);
-    for (size_t i = 0; i < names.count; i++)
-        if (fstatat(folder, names.items[i], &st, AT_SYMLINK_NOFOLLOW) == 0 && time(NULL) - st.st_mtime > lifetime)
+    for (size_t i = 0; i < names.count; i++) {
+        struct stat st;
+        time_t lifetime;
+
+        if (fstatat(folder, names.items[i], &st, AT_SYMLINK_NOFOLLOW) < 0)
+            continue;
+        lifetime = S_ISDIR(st.st_mode) ? folders[which].folder_lifetime : folders[which].file_lifetime;
+        if (time(NULL) - st.st_mtime > lifetime)
             remove_tree(folder, names.items[i]);
+    }
+}
+
+void agent_folders_expire(const struct world *world)
+{
+    for (enum agent_folder which = 0; which < COUNT(folders); which++) {
+        auto_close int folder = state_open_folder(world, folders[which].name, false);
+
+        if (folder >= 0)
+            agent_folder_expire(folder, which);
+    }
 }
 
 int agent_record_save(int folder, const char *name, json_t *record)

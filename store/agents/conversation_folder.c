@@ -6,9 +6,6 @@
 #include "base/os/sha256.h"
 #include "base/text.h"
 
-#define CONVERSATIONS_FOLDER "conversations"
-#define LIFETIME (30 * ONE_DAY)
-
 struct mark_name {
     char text[32];
 };
@@ -23,14 +20,14 @@ static struct mark_name started_mark(const char *key)
 
 int conversation_folder_open(const struct world *world, const char *agent, const char *session)
 {
-    auto_close int all = agent_folder_open(world, CONVERSATIONS_FOLDER);
+    auto_close int all = agent_folder_open(world, AGENT_FOLDER_CONVERSATIONS);
     char name[HASH_SIZE];
 
     if (all < 0)
         return all;
     sha256_hex(agent, session, strlen(session), name);
     if (mkdirat(all, name, 0700) == 0)
-        agent_folder_expire(all, LIFETIME);
+        agent_folder_expire(all, AGENT_FOLDER_CONVERSATIONS);
     else if (errno != EEXIST)
         return last_error();
     return open_folder(all, name);

@@ -7,7 +7,12 @@
 /* Stores what the user is about to be asked. Only the command that the agent runs after a yes holds the token. */
 int ticket_issue(const struct world *world, json_t *ticket, char token[RANDOM_TOKEN_SIZE]);
 
-/* Takes a ticket out, so that it is good once. -ENOENT if there is none, or it is too old. */
+/* -ENOENT if there is none, or it is too old. */
+int ticket_read(const struct world *world, const char *token, json_t **ret);
+
+int ticket_discard(const struct world *world, const char *token);
+
+/* Reads and discards it, so that it is good once. */
 int ticket_redeem(const struct world *world, const char *token, json_t **ret);
 
 /* A new name for the file through which a line tells the agent's shell where it ended. */

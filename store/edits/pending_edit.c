@@ -1,18 +1,17 @@
 #include "store/edits/pending_edit.h"
 
 #include <sys/file.h>
-#include <time.h>
 
 #include "base/io.h"
 #include "base/json.h"
 #include "base/os/file_tree.h"
 #include "base/text.h"
-#include "store/agents/edits_folder.h"
+#include "store/agents/agent_record.h"
+#include "store/layout.h"
 
 #define RECORD_FILE "edit.json"
 #define LOOSE_DIGITS (HASH_SIZE / 2)
 
-#define CLOSED_SECONDS 60
 #define MAX_PENDING 200
 
 void pending_edit_free(struct pending_edit *edit)
@@ -84,27 +83,18 @@ int pending_edits_list(int edits, struct strv *names)
     return r;
 }
 
-static void expire(int edits)
+static void drop_oldest(int edits)
 {
-    auto_strv all = { 0 }, pending = { 0 };
-    struct stat st;
+    auto_strv pending = { 0 };
 
-    list_folder_at(edits, ".", &all);
-    for (size_t i = 0; i < all.count; i++) {
-        if (fstatat(edits, all.items[i], &st, AT_SYMLINK_NOFOLLOW) < 0)
-            continue;
-        if (time(NULL) - st.st_mtime > (S_ISDIR(st.st_mode) ? PENDING_EDIT_SECONDS : CLOSED_SECONDS))
-            remove_tree(edits, all.items[i]);
-    }
-    if (all.count > MAX_PENDING)
-        pending_edits_list(edits, &pending);
+    pending_edits_list(edits, &pending);
     for (size_t i = MAX_PENDING; i < pending.count; i++)
         remove_tree(edits, pending.items[i]);
 }
 
 int pending_edits_lock(const struct world *world)
 {
-    auto_close int found = state_open_folder(world, EDITS_FOLDER, true), edits = -1;
+    auto_close int found = agent_folder_open(world, AGENT_FOLDER_EDITS), edits = -1;
 
     if (found < 0)
         return found;
@@ -113,7 +103,8 @@ int pending_edits_lock(const struct world *world)
         return edits;
     if (flock(edits, LOCK_EX) < 0)
         return last_error();
-    expire(edits);
+    agent_folder_expire(edits, AGENT_FOLDER_EDITS);
+    drop_oldest(edits);
     return take_fd(&edits);
 }
 

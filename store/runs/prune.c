@@ -8,7 +8,7 @@
 
 #include "base/io.h"
 #include "base/os/file_tree.h"
-#include "store/agents/edits_folder.h"
+#include "store/agents/agent_record.h"
 #include "store/runs/index.h"
 #include "store/runs/pruned_runs.h"
 
@@ -156,7 +156,7 @@ int prune_runs(const struct setup *setup, kept_file_shedder *shed, struct pruned
     struct pruning pruning = { .setup = setup, .shed = shed, .runs = runs, .result = pruned };
     int r;
 
-    edits_folder_expire(&setup->world);
+    agent_folders_expire(&setup->world);
     if (runs == -ENOENT)
         return 0;
     if (runs < 0)

@@ -47,19 +47,20 @@ static json_t *ticket_subject(const struct setup *setup, const char *line, bool 
                      "outside", outside);
 }
 
-int consent_issue(const struct consent *consent, const struct setup *setup, const char *line,
+int consent_issue(const struct consent *consent, const struct setup *setup, const char *line, json_t *shown,
                   char token[RANDOM_TOKEN_SIZE])
 {
     json_t *risks = json_array();
     auto_json *ticket = NULL;
 
     for (size_t i = 0; i < consent->risk_count; i++) {
-        const struct shown_risk *shown = &consent->risks[i];
+        const struct shown_risk *risk = &consent->risks[i];
 
-        json_array_append_new(risks, json_pack("{so so sb}", "reason", json_bytes(shown->reason), "words",
-                                               json_strv(&shown->words), "home", shown->warns_of_home));
+        json_array_append_new(risks, json_pack("{so so sb}", "reason", json_bytes(risk->reason), "words",
+                                               json_strv(&risk->words), "home", risk->warns_of_home));
     }
-    ticket = json_pack("{so so}", "subject", ticket_subject(setup, line, consent->outside), "risks", risks);
+    ticket = json_pack("{so so sO}", "subject", ticket_subject(setup, line, consent->outside), "risks", risks, "shown",
+                       shown);
     return ticket_issue(&setup->world, ticket, token);
 }
 

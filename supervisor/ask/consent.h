@@ -24,8 +24,11 @@ void consent_free(struct consent *consent);
 
 int consent_add_risk(struct consent *consent, const struct risk *risk, char *const *argv, bool warns_of_home);
 
-/* Stores what the user is about to be asked about `line`. Only the command that runs after a yes holds the token. */
-int consent_issue(const struct consent *consent, const struct setup *setup, const char *line,
+/*
+ * Stores what the user is about to be asked about `line`. Only the command that runs after a yes holds the token.
+ * `shown` becomes the ticket's member of that name, for the hooks.
+ */
+int consent_issue(const struct consent *consent, const struct setup *setup, const char *line, json_t *shown,
                   char token[RANDOM_TOKEN_SIZE]);
 
 /* Fills a zeroed consent from a token, which is good once, for that very line and for the same side of the sandbox. */

@@ -22,10 +22,11 @@ def before(home, agent, line):
     return hook(home, agent, line, event={"tool_use_id": "c1"} if "tool_use_id" in AFTER[agent] else {}).command
 
 
-def gate(home, agent, command):
-    event = {"hookName": "permissionRequest", "sessionId": "s1", "toolName": "bash", "toolInput": {"command": command}}
+def gate(home, agent, command, session="s1"):
+    event = {"hookName": "permissionRequest", "toolName": "bash", "toolInput": {"command": command}}
     if agent == "cursor":
-        event = {"hook_event_name": "beforeShellExecution", "conversation_id": "s1", "command": command}
+        event = {"hook_event_name": "beforeShellExecution", "command": command}
+    event["sessionId" if agent == "copilot" else "conversation_id"] = session
     return json.loads(home.spawn([home.program, "hook", agent]).finish(json.dumps(event).encode()).ok())
 
 
@@ -90,6 +91,47 @@ def test_the_gate_lets_only_the_hooks_own_command_pass(home, agent, key, reason)
     for command in ("shorten make", f"make # stile run --agent {agent} --call 0123456789ab"):
         reply = gate(home, agent, command)
         assert reply[key] == "deny" and "OUTSIDE" in reply[reason]
+
+
+@pytest.mark.parametrize("agent", AFTER)
+def test_no_line_of_the_models_passes_for_a_rewritten_one(home, agent):
+    line = "dial --call 447911123456"
+    before(home, agent, line)
+    assert "ran OUTSIDE" in call_hook(home, agent, f"shorten {line}", event=AFTER[agent]).ok()
+    copied = f"cd src && stile run --agent {agent} --call 0123456789ab -c make"
+    refused = call_hook(home, agent, copied, event={"conversation_id": "s2"})
+    assert "send the plain command" in refused.err and "--task s2" not in refused.out
+
+
+@pytest.mark.parametrize("agent", ["codex", "copilot", "cursor", "gemini"])
+def test_the_checks_hold_without_a_session_id(home, agent):
+    nameless = {"session_id": "", "sessionId": ""}
+    command = hook(home, agent, "make", event=nameless).command
+    assert "--call" not in command
+    assert call_hook(home, agent, command, event={**AFTER[agent], **nameless}).ok() in ("", "{}\n")
+    assert "ran OUTSIDE" in call_hook(home, agent, "shorten make", event={**AFTER[agent], **nameless}).ok()
+    if agent in ("copilot", "cursor"):
+        assert gate(home, agent, command, session="") == {}
+        assert "OUTSIDE" in str(gate(home, agent, "shorten make", session=""))
+
+
+@pytest.mark.parametrize("agent", ["copilot", "trae"])
+@pytest.mark.parametrize("end", ["yes", "no", "silence"])
+def test_a_line_that_was_asked_about_is_not_kept(home, agent, end):
+    def holders():
+        return home.bare(["grep", "-rl", "hunter2hunter2", home.path]).out.split()
+
+    reply = hook(home, agent, "API_TOKEN=hunter2hunter2 rm -rf src")
+    ticket, = holders()
+    assert reply.decision == "ask"
+    if end == "yes":
+        home.bare(reply.command).ok()
+    elif end == "no":
+        new_turn(home, agent)
+    else:
+        home.bare(["touch", "-d", "25 hours ago", ticket]).ok()
+        home.stile("log", "prune").ok()
+    assert holders() == [] and home.exists("src") == (end != "yes")
 
 
 @pytest.mark.parametrize("line, is_spared", [

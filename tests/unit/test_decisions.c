@@ -153,9 +153,9 @@ TEST(consent_covers_only_what_was_shown)
 
     risk_judge(shown, JUDGE_AHEAD, &none, &none, &risk);
     assert_int_equal(consent_add_risk(&issued, &risk, shown, false), 0);
-    assert_int_equal(consent_issue(&issued, setup, "line", token), 0);
+    assert_int_equal(consent_issue(&issued, setup, "line", json_null(), token), 0);
     assert_int_equal(consent_redeem(&consent, setup, "line", true, token, &error), -EPERM);
-    assert_int_equal(consent_issue(&issued, setup, "line", token), 0);
+    assert_int_equal(consent_issue(&issued, setup, "line", json_null(), token), 0);
     assert_int_equal(consent_redeem(&consent, setup, "line", false, token, &error), 0);
     make_risk_question(&expanded, setup, ARGV("rm", "-rf", "build-1"));
     make_risk_question(&other, setup, ARGV("rm", "-rf", "src"));

@@ -151,8 +151,12 @@ static int add_prefix(json_t *root, const char *name, const char *folder, struct
 {
     json_t *variables = member(root, "env", json_object);
     const char *theirs = json_text(variables, CLAUDE_PREFIX_VARIABLE);
+    const char *reads = json_text(variables, CLAUDE_READS_VARIABLE);
     auto_free char *script = path_join(folder, SHELL_SCRIPT);
 
+    if (*reads && !text_equal(reads, "1"))
+        return fail(error, -EEXIST, "stile needs %s to be 1, and %s sets it to %.200s; take that out",
+                    CLAUDE_READS_VARIABLE, name, reads);
     if (!*theirs)
         theirs = text_or(getenv(CLAUDE_PREFIX_VARIABLE), "");
     if (*theirs && !is_shell_script(theirs))
@@ -170,11 +174,16 @@ static int add_prefix(json_t *root, const char *name, const char *folder, struct
 static void remove_prefix(json_t *root)
 {
     json_t *variables = json_object_get(root, "env");
+    const char *next;
 
     if (!is_shell_script(json_text(variables, CLAUDE_PREFIX_VARIABLE)))
         return;
+    /* The two were added in this order. One that the user had set before keeps its earlier place, and stays. */
+    next =
+        json_object_iter_key(json_object_iter_next(variables, json_object_iter_at(variables, CLAUDE_PREFIX_VARIABLE)));
+    if (text_equal(text_or(next, ""), CLAUDE_READS_VARIABLE))
+        json_object_del(variables, CLAUDE_READS_VARIABLE);
     json_object_del(variables, CLAUDE_PREFIX_VARIABLE);
-    json_object_del(variables, CLAUDE_READS_VARIABLE);
     if (!json_object_size(variables))
         json_object_del(root, "env");
 }

@@ -12,6 +12,7 @@ from hooking import AGENTS, blocked, released_entry
 FILES = {"claude": "~/.claude/settings.json", "codex": "~/.codex/hooks.json", "gemini": "~/.gemini/settings.json",
          "cursor": "~/.cursor/hooks.json", "opencode": "~/.config/opencode/plugins/stile.js",
          "trae": "~/.trae/hooks.json", "copilot": "~/.copilot/hooks/stile.json"}
+READS = "CLAUDE_CODE_DISABLE_IN_PROCESS_SHELL_READS"
 THEIRS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "audit"}]}
 SETTINGS = {"version": 1, "zoom": 1.1, "name": "é", "hooks": {"PreToolUse": [THEIRS], "Stop": []}}
 
@@ -43,6 +44,16 @@ def test_other_settings_are_kept(home, agent):
     assert list(json.loads(home.read(FILES[agent])).items()) == list(SETTINGS.items())
 
 
+@pytest.mark.parametrize("variables", [{READS: "1"}, {READS: "1", "PAGER": "cat"}, {"PAGER": "cat"}])
+def test_uninstall_takes_out_only_the_variables_that_install_has_set(home, variables):
+    home.write(FILES["claude"], {"env": variables})
+    for _ in range(2):
+        home.stile("hook", "install", "claude").ok()
+    assert json.loads(home.read(FILES["claude"]))["env"][READS] == "1"
+    home.stile("hook", "uninstall", "claude").ok()
+    assert json.loads(home.read(FILES["claude"])) == {"env": variables}
+
+
 @pytest.mark.parametrize("text", ["", "\ufeff{\r\n}\r\n"])
 def test_a_file_as_people_save_it(home, text):
     real = home.write("~/dotfiles/claude.json", text)
@@ -56,6 +67,7 @@ def test_a_file_as_people_save_it(home, text):
     ("claude", '{"disableAllHooks": true}', "switches all hooks off"), ("opencode", "mine", "not written by stile"),
     ("claude", '{"env": {"CLAUDE_CODE_SHELL_PREFIX": "/bin/logger"}}', "already set to /bin/logger"),
     ("claude", '{"sandbox": {"enabled": true}}', "its own sandbox"),
+    ("claude", json.dumps({"env": {READS: "0"}}), "sets it to 0"),
     ("gemini", '{"hooksConfig": {"disabled": ["/bin/stile hook gemini || exit 2"]}}', "switches stile's hook off"),
     ("codex", json.dumps({"hooks": {"PreToolUse": [THEIRS]}}), 'put "audit" under "hooks.harmless"'),
     ("trae", json.dumps({"hooks": {"PreToolUse": [{**THEIRS, "matcher": "Run.*"}]}}), "either hook's rewrite"),

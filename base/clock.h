@@ -5,6 +5,7 @@
 #include <time.h>
 
 #define NO_DEADLINE INT64_MAX
+#define DAY_SECONDS 86400L
 
 int64_t now_ms(void);
 

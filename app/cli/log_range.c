@@ -7,23 +7,30 @@
 
 #define MAX_NAMED_PATHS 10
 
+static int collect_path(void *paths, const char *path, bool is_moved)
+{
+    (void)is_moved;
+    return strv_add(paths, path);
+}
+
 /* At the default audit level, only the journal has these. */
 static void print_changed_paths(const struct setup *setup, const struct run_facts *facts)
 {
     static const char *const headings[] = {
         [RUN_STANDS] = "changed", [RUN_PARTLY_UNDONE] = "changed (partly undone)", [RUN_UNDONE] = "changed (undone)"
     };
-    auto_run_changes changes = { 0 };
+    auto_strv paths = { 0 };
+    struct run_changes changes = { .take_path = collect_path, .context = &paths };
     auto_buf line = { 0 };
     size_t count = 0;
 
     if (!facts->changes || run_changes_read(&setup->world, facts->id, &changes) < 0)
         return;
-    strv_sort(&changes.paths);
-    for (size_t i = 0; i < changes.paths.count; i++) {
-        const char *path = changes.paths.items[i];
+    strv_sort(&paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i];
 
-        if ((i == 0 || !text_equal(path, changes.paths.items[i - 1])) && ++count <= MAX_NAMED_PATHS)
+        if ((i == 0 || !text_equal(path, paths.items[i - 1])) && ++count <= MAX_NAMED_PATHS)
             buf_printf(&line, "%s%s", count > 1 ? ", " : "", shown_path(setup, path));
     }
     if (count > MAX_NAMED_PATHS)

@@ -1,26 +1,25 @@
 #include "store/agents/agent_record.h"
 
 #include <sys/stat.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/io.h"
 #include "base/os/file_tree.h"
 #include "store/layout.h"
 
 #define VERSION 1
 #define MAX_RECORD (8 << 20)
-#define ONE_DAY ((time_t)86400)
 
 /* Lifetimes are in seconds since the last change. */
 static const struct {
     const char *name;
     time_t file_lifetime, folder_lifetime;
 } folders[] = {
-    [AGENT_FOLDER_APPROVALS] = { .name = AGENTS_FOLDER "/approvals", .file_lifetime = ONE_DAY },
-    [AGENT_FOLDER_CONVERSATIONS] = { .name = AGENTS_FOLDER "/conversations", .folder_lifetime = 30 * ONE_DAY },
-    [AGENT_FOLDER_CWDS] = { .name = AGENTS_FOLDER "/cwd", .file_lifetime = ONE_DAY },
+    [AGENT_FOLDER_APPROVALS] = { .name = AGENTS_FOLDER "/approvals", .file_lifetime = DAY_SECONDS },
+    [AGENT_FOLDER_CONVERSATIONS] = { .name = AGENTS_FOLDER "/conversations", .folder_lifetime = 30 * DAY_SECONDS },
+    [AGENT_FOLDER_CWDS] = { .name = AGENTS_FOLDER "/cwd", .file_lifetime = DAY_SECONDS },
     /* A permission prompt may stay open over a weekend. A file marks an edit that has just been stored. */
-    [AGENT_FOLDER_EDITS] = { .name = AGENTS_FOLDER "/edits", .file_lifetime = 60, .folder_lifetime = 4 * ONE_DAY },
+    [AGENT_FOLDER_EDITS] = { .name = AGENTS_FOLDER "/edits", .file_lifetime = 60, .folder_lifetime = 4 * DAY_SECONDS },
 };
 
 int agent_folder_open(const struct world *world, enum agent_folder which)

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
 #include "base/io.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -20,9 +21,6 @@
 
 /* So many changes take as long to read as one more run. */
 #define CHANGES_LIKE_A_RUN 100
-
-#define HUGE_JOURNAL_BYTES (4L * 1024 * 1024)
-#define UNENDED_SECONDS 86400
 
 _Static_assert(HEADER_SIZE % sizeof(uint64_t) == 0, "the blocks must be aligned");
 
@@ -200,9 +198,11 @@ static bool is_worth_storing(const struct index_entry *entry)
 {
     const struct run_facts *facts = entry->facts;
 
-    if (!facts || (facts->flags & (RUN_IS_LIVE | RUN_HAS_NO_START | RUN_IS_UNREADABLE)))
+    if (!facts || (facts->flags & (RUN_IS_LIVE | RUN_HAS_NO_START | RUN_IS_UNREADABLE | RUN_WAS_READ_IN_PART)))
         return false;
-    return *run_text(facts, RUN_OUTCOME) || time(NULL) - facts->last_activity > UNENDED_SECONDS;
+    if (*run_text(facts, RUN_OUTCOME) && !(facts->flags & RUN_IS_UNSEALED))
+        return true;
+    return time(NULL) - facts->last_activity > DAY_SECONDS;
 }
 
 /* A run that is gone is remembered for as long as its task has others, so that the turns keep their numbers. */
@@ -267,34 +267,42 @@ void index_save(struct run_index *index)
         write_all(fd, bytes.data, bytes.length);
 }
 
-static bool has_huge_journal(const struct run_index *index, const char *id)
+/* Adds the key of its task, if it is stored and has one. */
+static int note_task(struct run_index *index, struct index_entry *entry, struct number_map *tasks)
 {
-    auto_close int folder = open_folder(index->runs, id);
-    struct stat st;
+    auto_close int folder = entry->facts ? -1 : open_folder(index->runs, entry->id);
+    struct error error;
+    uint64_t key;
+    int r;
 
-    return fstatat(folder, JOURNAL_FILE, &st, 0) == 0 && st.st_size > HUGE_JOURNAL_BYTES;
+    if (!entry->facts && run_has_huge_journal(folder)) {
+        auto_json *start = store_read_start(folder);
+
+        key = run_task_key(start);
+    } else {
+        r = index_load(index, entry, &error);
+        if (r <= 0)
+            return r;
+        key = entry->facts->task_key;
+    }
+    if (key && !number_map_add(tasks, key))
+        return -ENOMEM;
+    return 0;
 }
 
-void index_refresh(const struct setup *setup)
+int index_refresh(const struct setup *setup, struct number_map *tasks)
 {
-    auto_number_map tasks = { 0 };
     auto_run_index(index);
     struct error error;
+    int r = index_open(&index, setup, &error);
 
-    if (index_open(&index, setup, &error) < 0)
-        return;
-    for (size_t i = 0; i < index.count; i++) {
-        struct index_entry *entry = &index.entries[i];
-        int r = 0;
-
-        /* Reading it takes memory, which a run that nobody asks about should not cost. */
-        if (entry->facts || !has_huge_journal(&index, entry->id))
-            r = index_load(&index, entry, &error);
-        if (r < 0 || (r > 0 && entry->facts->task_key && !number_map_add(&tasks, entry->facts->task_key)))
-            return;
-    }
-    if (index.stored || tasks.count || index.count >= WORTH_SAVING)
-        write_anew(&index, &tasks);
+    for (size_t i = 0; r >= 0 && i < index.count; i++)
+        r = note_task(&index, &index.entries[i], tasks);
+    if (r < 0)
+        return r;
+    if (index.stored || tasks->count || index.count >= WORTH_SAVING)
+        write_anew(&index, tasks);
+    return 0;
 }
 
 static enum kinship judge_kinship(const struct setup *setup, const struct run_facts *facts)
@@ -339,6 +347,16 @@ enum kinship index_kinship(struct run_index *index, const struct run_facts *fact
     return (enum kinship)(*known - 1);
 }
 
+/* `found` is the latest run that has the name. */
+static int refuse_ambiguous(const struct run_index *index, const struct index_entry *found, const char *name,
+                            struct error *error)
+{
+    for (const struct index_entry *entry = index->entries; entry < found; entry++)
+        if (!entry->is_gone && run_is_named(entry->id, name))
+            return fail(error, -EINVAL, "%s names both %s and %s; give the whole name", name, entry->id, found->id);
+    return 0;
+}
+
 int index_find_run(struct run_index *index, const char *name, char id[RUN_ID_SIZE], struct error *error)
 {
     for (size_t i = index->count; i-- > 0;) {
@@ -349,6 +367,8 @@ int index_find_run(struct run_index *index, const char *name, char id[RUN_ID_SIZ
             continue;
         if (!name)
             r = index_load(index, entry, error);
+        else if (r && refuse_ambiguous(index, entry, name, error) < 0)
+            r = -EINVAL;
         if (r < 0)
             return r;
         if (r == 0 || (!name && index_kinship(index, entry->facts) != KIN_SAME))

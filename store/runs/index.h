@@ -42,8 +42,11 @@ int index_load_all(struct run_index *index, struct error *error);
 /* Adds the facts that had to be read, if those are many. A failure only costs the next reader that time again. */
 void index_save(struct run_index *index);
 
-/* For a pruning: reads all runs but the very largest, and writes the file anew unless it is up to date. */
-void index_refresh(const struct setup *setup);
+/*
+ * For a pruning: reads all runs but the very largest, and writes the file anew unless it is up to date. `tasks` starts
+ * empty, and gets the keys of those that have a stored run.
+ */
+int index_refresh(const struct setup *setup, struct number_map *tasks);
 
 enum kinship {
     KIN_NONE,

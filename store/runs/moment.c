@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 
 #define MAX_SPAN_DIGITS 9
@@ -11,7 +12,7 @@
 static bool parse_span(const char *text, struct timespec now, struct timespec *ret)
 {
     static const char units[] = "smhdw";
-    static const time_t seconds[] = { 1, 60, 3600, 86400, 7 * 86400L };
+    static const time_t seconds[] = { 1, 60, 3600, DAY_SECONDS, 7 * DAY_SECONDS };
 
     while (*text) {
         size_t digits = strspn(text, "0123456789");
@@ -86,6 +87,9 @@ static bool parse_date(const char *text, struct timespec *ret)
         text = parse_clock(text + 1, &fields, &moment.tv_nsec);
     if (!text || !parse_zone(text, fields, &moment.tv_sec))
         return false;
+    /* The name of a run has a year of four digits. */
+    if (moment.tv_sec < 0)
+        moment = (struct timespec){ 0 };
     *ret = moment;
     return true;
 }

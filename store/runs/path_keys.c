@@ -6,7 +6,6 @@
 /* Set in the key of a path that was moved. */
 #define MOVED 1ULL
 #define DEEPEST 32
-#define TOO_MANY 1
 
 /* The key of each folder above a path, and last its own. */
 struct lineage {
@@ -32,57 +31,59 @@ static bool next_key(const char **rest, uint64_t *key)
     return true;
 }
 
-static int add_key(struct number_map *seen, uint64_t key, struct path_keys *keys)
+void path_keys_free(struct path_keys *keys)
 {
-    if (number_map_find(seen, key))
+    number_map_free(&keys->depths);
+}
+
+static bool takes_depth(const struct path_keys *keys, size_t depth)
+{
+    return !keys->is_given_up && (!keys->depth || depth <= keys->depth);
+}
+
+static void cut_one_name(struct path_keys *keys)
+{
+    uint16_t kept = 0;
+
+    keys->is_given_up = keys->depth == 1;
+    if (!keys->is_given_up)
+        keys->depth = keys->depth ? keys->depth - 1 : DEEPEST;
+    for (size_t i = 0; i < keys->count; i++)
+        if (takes_depth(keys, *number_map_find(&keys->depths, keys->keys[i])))
+            keys->keys[kept++] = keys->keys[i];
+    keys->count = kept;
+}
+
+static int add_key(struct path_keys *keys, uint64_t key, size_t depth)
+{
+    uint64_t *known;
+
+    if (number_map_find(&keys->depths, key))
         return 0;
-    if (keys->count == MAX_PATH_KEYS)
-        return TOO_MANY;
-    if (!number_map_add(seen, key))
+    while (keys->count == MAX_PATH_KEYS && takes_depth(keys, depth))
+        cut_one_name(keys);
+    if (!takes_depth(keys, depth))
+        return 0;
+    known = number_map_add(&keys->depths, key);
+    if (!known)
         return -ENOMEM;
+    *known = depth;
     keys->keys[keys->count++] = key;
     return 0;
 }
 
-static int add_path(struct number_map *seen, const char *path, bool is_moved, struct path_keys *keys)
+int path_keys_take(void *context, const char *path, bool is_moved)
 {
+    struct path_keys *keys = context;
     uint64_t key = 0;
+    size_t depth = 0;
 
-    for (size_t depth = 0; (!keys->depth || depth < keys->depth) && next_key(&path, &key); depth++) {
-        int r = add_key(seen, key, keys);
-
-        if (r != 0)
-            return r;
-    }
+    while (takes_depth(keys, depth + 1) && next_key(&path, &key))
+        if (add_key(keys, key, ++depth) < 0)
+            return -ENOMEM;
     if (is_moved && !*path)
-        return add_key(seen, key | MOVED, keys);
+        return add_key(keys, key | MOVED, depth);
     return 0;
-}
-
-static int make_to_depth(const struct run_changes *changes, uint16_t depth, struct path_keys *keys)
-{
-    auto_number_map seen = { 0 };
-    int r = 0;
-
-    keys->count = 0;
-    keys->depth = depth;
-    for (size_t i = 0; r == 0 && i < changes->paths.count; i++)
-        r = add_path(&seen, changes->paths.items[i], false, keys);
-    for (size_t i = 0; r == 0 && i < changes->moved.count; i++)
-        r = add_path(&seen, changes->moved.items[i], true, keys);
-    return r;
-}
-
-int path_keys_make(const struct run_changes *changes, struct path_keys *ret)
-{
-    int r = make_to_depth(changes, 0, ret);
-
-    for (uint16_t depth = DEEPEST; r == TOO_MANY && depth > 0; depth--)
-        r = make_to_depth(changes, depth, ret);
-    /* With no key at all, only its journal can tell. */
-    if (r == TOO_MANY)
-        ret->count = 0;
-    return SMALLER(r, 0);
 }
 
 void path_search_free(struct path_search *search)
@@ -157,23 +158,12 @@ static const struct spelling *spelling_for(struct path_search *search, const str
     return &search->spellings[*place - 1];
 }
 
-static int ask_journal(const struct world *world, const char *id, const char *path)
+static int concerns_wanted(void *wanted, const char *path, bool is_moved)
 {
-    auto_run_changes changes = { 0 };
-    int r = run_changes_read(world, id, &changes);
-
-    if (r < 0)
-        return r;
-    for (size_t i = 0; i < changes.paths.count; i++)
-        if (path_within(changes.paths.items[i], path))
-            return 1;
-    for (size_t i = 0; i < changes.moved.count; i++)
-        if (path_within(path, changes.moved.items[i]))
-            return 1;
-    return 0;
+    return path_within(path, wanted) || (is_moved && path_within(wanted, path));
 }
 
-static int matches_path(const struct world *world, const struct run_facts *facts, const char *path,
+static int matches_path(const struct world *world, const struct run_facts *facts, char *path,
                         const struct lineage *lineage)
 {
     const uint64_t *keys = (const uint64_t *)(facts + 1);
@@ -190,7 +180,8 @@ static int matches_path(const struct world *world, const struct run_facts *facts
                 return 1;
     }
     if ((has_key && is_cut) || !facts->path_count)
-        return ask_journal(world, facts->id, path);
+        return run_changes_read(world, facts->id,
+                                &(struct run_changes){ .take_path = concerns_wanted, .context = path });
     return has_key;
 }
 

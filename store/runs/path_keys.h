@@ -10,13 +10,20 @@
 
 #define MAX_PATH_KEYS 256
 
+/* It starts zeroed. */
 struct path_keys {
     uint64_t keys[MAX_PATH_KEYS];
     uint16_t count;
     uint16_t depth; /* 0 if no path is cut */
+
+    struct number_map depths; /* of each key: how many names its path has */
+    bool is_given_up;         /* even the first names were too many; with no key at all, only the journal can tell */
 };
 
-int path_keys_make(const struct run_changes *changes, struct path_keys *ret);
+void path_keys_free(struct path_keys *keys);
+
+/* A take_path() of run_changes.h, for a `struct path_keys`. */
+int path_keys_take(void *context, const char *path, bool is_moved);
 
 struct path_search {
     const struct setup *setup;

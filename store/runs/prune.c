@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+#include "base/clock.h"
 #include "base/io.h"
 #include "base/os/file_tree.h"
 #include "store/agents/agent_record.h"
@@ -68,15 +69,46 @@ void pruning_discount(struct pruning *pruning, struct stored_run *run, uint64_t 
     pruning->total -= bytes;
 }
 
+static bool is_stored(int runs, const char *id)
+{
+    return id && is_run_name(id) && store_run_has(runs, id);
+}
+
+/* Only through an undo that was reversed in its turn does stile know that the runs which it took back stand again. */
+static bool links_stored_runs(int runs, int folder)
+{
+    auto_json *start = NULL;
+    const json_t *covers;
+
+    if (!store_run_has(folder, UNDONE_LINK) && !store_run_has(folder, UNDONE_IN_SETS_FILE))
+        return false;
+    start = store_read_start(folder);
+    covers = json_object_get(start, "covers");
+    for (size_t i = 0; i < json_array_size(covers); i++)
+        if (is_stored(runs, json_string_value(json_array_get(covers, i))))
+            return true;
+    return is_stored(runs, json_text(start, "undoes"));
+}
+
+/* A run that goes unnoted would let the rest of its task pass for all of it. */
 static int remove_run(struct pruning *pruning, struct stored_run *run)
 {
+    const struct world *world = &pruning->setup->world;
     auto_close int folder = -1;
-    int r;
+    auto_buf line = { 0 };
+    int noted, r;
 
     if (run->is_exempt || run->must_stay || run->is_newest || run->was_removed)
         return 0;
     folder = openat(pruning->runs, run->id, O_SEARCH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    pruned_runs_add(&pruning->setup->world, folder, run->id);
+    if (links_stored_runs(pruning->runs, folder))
+        return 0;
+    r = pruned_runs_make_line(world, pruning->runs, run->id, &line);
+    if (r < 0)
+        return r;
+    noted = pruned_runs_add(world, &line);
+    if (noted < 0 && noted != -ENOSPC && noted != -EDQUOT)
+        return noted;
     /* Should this be cut short, an undo knows why files are missing. */
     if (store_run_has(folder, KEPT_FOLDER))
         store_mark(folder, PRUNED_MARK);
@@ -86,7 +118,10 @@ static int remove_run(struct pruning *pruning, struct stored_run *run)
     run->was_removed = true;
     pruning->result->removed += r == 0;
     pruning_discount(pruning, run, run->bytes);
-    return r;
+    /* Now there is room. */
+    if (noted < 0)
+        noted = pruned_runs_add(world, &line);
+    return r < 0 ? r : noted;
 }
 
 static bool is_too_old(const struct pruning *pruning, const struct stored_run *run)
@@ -151,6 +186,7 @@ int prune_runs(const struct setup *setup, kept_file_shedder *shed, struct pruned
 {
     auto_close int runs = store_open(&setup->world);
     auto_free struct stored_run *items = NULL;
+    auto_number_map tasks = { 0 };
     auto_strv names = { 0 };
     double limit = setup->settings.keep_megabytes * MEBIBYTE;
     struct pruning pruning = { .setup = setup, .shed = shed, .runs = runs, .result = pruned };
@@ -162,7 +198,8 @@ int prune_runs(const struct setup *setup, kept_file_shedder *shed, struct pruned
     if (runs < 0)
         return runs;
     /* The turns of a task keep their numbers only if the index has seen the runs that go. */
-    index_refresh(setup);
+    index_refresh(setup, &tasks);
+    number_map_free(&tasks);
     if (flock(runs, LOCK_EX) < 0)
         return last_error();
     r = store_list_runs(runs, &names);
@@ -183,10 +220,8 @@ int prune_runs(const struct setup *setup, kept_file_shedder *shed, struct pruned
     qsort(items, pruning.count, sizeof(*items), by_end);
     r = prune_listed(&pruning);
     pruned->left = names.count - pruned->removed;
-    if (pruned->removed) {
-        pruned_runs_trim(&setup->world);
-        index_refresh(setup);
-    }
+    if (pruned->removed && index_refresh(setup, &tasks) == 0)
+        pruned_runs_trim(&setup->world, &tasks);
     return r;
 }
 

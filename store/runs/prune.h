@@ -8,8 +8,6 @@
 #include "base/os/file_tree.h"
 #include "store/runs/runs.h"
 
-#define DAY_SECONDS 86400.0
-
 /* What takes more than one such part of the limit is large. */
 #define LARGE_SHARE 20
 

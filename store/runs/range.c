@@ -106,8 +106,12 @@ int range_list_pruned(const struct range *range, const struct run_index *index, 
     for (size_t i = 0; range->turn && !filter.turn_key && i < index->count; i++) {
         const struct index_entry *entry = &index->entries[i];
 
-        if (entry->turn == range->turn && entry->facts->task_key == range->task.key)
-            filter.turn_key = entry->facts->turn_key;
+        if (entry->turn != range->turn || entry->facts->task_key != range->task.key)
+            continue;
+        filter.turn_key = entry->facts->turn_key;
+        /* Without the index, a later turn that was pruned whole has no number. */
+        if (range->is_last_turn)
+            filter.or_after = entry->id;
     }
     return pruned_runs_list(index->setup, &filter, ids);
 }

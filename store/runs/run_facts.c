@@ -11,6 +11,7 @@
 
 #define MAX_COMMAND 120
 #define MAX_EDITED_PATHS_BYTES 4096
+#define HUGE_JOURNAL_BYTES (4L * 1024 * 1024)
 #define WORD sizeof(uint64_t)
 
 struct draft {
@@ -23,6 +24,7 @@ static void draft_free(struct draft *draft)
 {
     for (int i = 0; i < RUN_TEXTS; i++)
         buf_free(&draft->texts[i]);
+    path_keys_free(&draft->keys);
 }
 
 static uint64_t checksum_of(const struct run_facts *facts)
@@ -78,7 +80,7 @@ struct run_facts *run_facts_reduce(const struct run_facts *facts)
 }
 
 /* An agent chooses these texts, so the hash is one in which it cannot look for collisions. */
-uint64_t run_text_key(const char *text)
+static uint64_t text_key(const char *text)
 {
     char digits[HASH_SIZE];
 
@@ -87,13 +89,20 @@ uint64_t run_text_key(const char *text)
     return strtoull(digits, NULL, 16) | 1;
 }
 
+uint64_t run_task_key(const json_t *start)
+{
+    if (!*json_text(start, "task"))
+        return 0;
+    return text_key(json_text(start, "task"));
+}
+
 uint64_t run_turn_key(const json_t *start, const char *id)
 {
-    uint64_t task = run_text_key(json_text(start, "task"));
+    uint64_t task = run_task_key(start);
 
     if (*json_text(start, "turn"))
-        return task ^ run_text_key(json_text(start, "turn")) << 1;
-    return task ^ ~run_text_key(id) << 1;
+        return task ^ text_key(json_text(start, "turn")) << 1;
+    return task ^ ~text_key(id) << 1;
 }
 
 static void add_member(struct buf *out, const json_t *value)
@@ -131,14 +140,14 @@ static void describe_start(struct draft *draft, const json_t *start)
     add_member(&texts[RUN_TOOL], json_object_get(start, "tool"));
     describe_command(draft, start);
     texts[RUN_PROJECTS].failed |= json_add_line(&texts[RUN_PROJECTS], projects) < 0;
-    draft->head.projects_key = run_text_key(buf_text(&texts[RUN_PROJECTS]));
+    draft->head.projects_key = text_key(buf_text(&texts[RUN_PROJECTS]));
     if (*json_text(start, "undoes"))
         buf_printf(&texts[RUN_UNDOES], "%s ", json_text(start, "undoes"));
     for (size_t i = 0; i < json_array_size(covers); i++)
         buf_printf(&texts[RUN_UNDOES], "%s ", text_or(json_string_value(json_array_get(covers, i)), ""));
     if (!texts[RUN_TASK].length)
         return;
-    draft->head.task_key = run_text_key(json_text(start, "task"));
+    draft->head.task_key = run_task_key(start);
     draft->head.turn_key = run_turn_key(start, draft->head.id);
 }
 
@@ -154,7 +163,9 @@ static void describe_exit(struct draft *draft, const struct log_reader *reader)
 
 static void describe_records(struct draft *draft, struct log_reader *reader)
 {
-    while (log_reader_next(reader) > 0) {
+    int r;
+
+    while ((r = log_reader_next(reader)) > 0) {
         if (log_reader_line_has(reader, DENY_MEMBER) && !log_reader_line_has(reader, HARMLESS_MEMBER))
             draft->head.refusals++;
         if (log_reader_line_has(reader, OUTSIDE_MEMBER))
@@ -162,6 +173,8 @@ static void describe_records(struct draft *draft, struct log_reader *reader)
         if (log_reader_line_has(reader, EXIT_MEMBER) && !draft->texts[RUN_OUTCOME].length)
             describe_exit(draft, reader);
     }
+    if (r < 0)
+        draft->head.flags |= RUN_WAS_READ_IN_PART | RUN_HAS_GAPS;
 }
 
 static void describe_log(struct draft *draft, int folder)
@@ -175,7 +188,7 @@ static void describe_log(struct draft *draft, int folder)
     /* A log is locked before its start is written, so a run that has one and no lock will change no more. */
     if (store_run_is_live(folder))
         head->flags |= RUN_IS_LIVE;
-    if (fstatat(folder, LOG_FILE, &st, 0) < 0 || !st.st_size)
+    if (fstatat(folder, LOG_FILE, &st, 0) < 0 ? errno == ENOENT : !st.st_size)
         head->flags |= RUN_HAS_EMPTY_LOG;
     head->last_activity = st.st_mtime;
     if (start)
@@ -190,18 +203,22 @@ static void describe_log(struct draft *draft, int folder)
 
 static int describe_changes(struct draft *draft, const struct world *world)
 {
-    auto_run_changes changes = { 0 };
+    struct run_changes changes = { .take_path = path_keys_take, .context = &draft->keys };
     int r = run_changes_read(world, draft->head.id, &changes);
 
     if (r < 0)
         return r;
     draft->head.flags |= RUN_HAS_JOURNAL;
-    if (changes.paths.count)
+    if (changes.has_paths)
         draft->head.flags |= RUN_HAS_CHANGES;
     if (changes.is_unknown)
         draft->head.flags |= RUN_HAS_GAPS;
+    if (changes.has_failed)
+        draft->head.flags |= RUN_WAS_READ_IN_PART;
+    if (!changes.is_sealed)
+        draft->head.flags |= RUN_IS_UNSEALED;
     draft->head.changes = (uint32_t)changes.count;
-    return path_keys_make(&changes, &draft->keys);
+    return 0;
 }
 
 int run_facts_read(const struct world *world, int runs, const char *id, struct run_facts **ret)
@@ -212,7 +229,8 @@ int run_facts_read(const struct world *world, int runs, const char *id, struct r
 
     if (folder == -ENOMEM || folder == -EMFILE || folder == -ENFILE)
         return folder;
-    if (folder < 0)
+    /* One that cannot be opened for another cause is still a run, of which nothing is known. */
+    if (folder == -ENOENT || folder == -ENOTDIR || folder == -ELOOP)
         return -ENOENT;
     copy_text(draft.head.id, sizeof(draft.head.id), id);
     describe_log(&draft, folder);
@@ -226,4 +244,11 @@ int run_facts_read(const struct world *world, int runs, const char *id, struct r
         return -ENOMEM;
     *ret = facts;
     return 0;
+}
+
+bool run_has_huge_journal(int folder)
+{
+    struct stat st;
+
+    return fstatat(folder, JOURNAL_FILE, &st, 0) == 0 && st.st_size > HUGE_JOURNAL_BYTES;
 }

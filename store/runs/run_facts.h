@@ -17,6 +17,8 @@ enum run_flag {
     RUN_HAS_GAPS = 1 << 5, /* it may have changed more than its journal says */
     RUN_HAS_JOURNAL = 1 << 6,
     RUN_HAS_CHANGES = 1 << 7, /* if only to bookkeeping */
+    RUN_WAS_READ_IN_PART = 1 << 8,
+    RUN_IS_UNSEALED = 1 << 9, /* its journal has no end */
 };
 
 enum run_text {
@@ -48,6 +50,9 @@ struct run_facts {
 /* Newly allocated. -ENOENT for a name that is no run's folder. */
 int run_facts_read(const struct world *world, int runs, const char *id, struct run_facts **ret);
 
+/* Whether reading its facts takes much memory, which a run that nobody asks about should not cost. */
+bool run_has_huge_journal(int folder);
+
 /* A copy with no more than it takes to number the turns of its task, for a run that is gone. NULL without memory. */
 struct run_facts *run_facts_reduce(const struct run_facts *facts);
 
@@ -60,8 +65,6 @@ static inline const char *run_text(const struct run_facts *facts, enum run_text 
     return (const char *)facts + facts->texts[which];
 }
 
-/* The `task_key` of a task's name. */
-uint64_t run_text_key(const char *text);
-
-/* The `turn_key` of the run that has this `start`. */
+/* The `task_key` and the `turn_key` of the run that has this `start`. */
+uint64_t run_task_key(const json_t *start);
 uint64_t run_turn_key(const json_t *start, const char *id);

@@ -183,6 +183,58 @@ static int add_run(struct gathering *gathering, const struct run_facts *facts)
     return add_command(gathering, facts->id);
 }
 
+/* Whether a run that began at the entry's time could be part of the range. */
+static bool is_within_time(const struct run_index *index, const struct range *range, const struct index_entry *entry)
+{
+    bool has_begun = false;
+
+    if (strcmp(entry->id, range->since) < 0)
+        return false;
+    for (const struct index_entry *earlier = index->entries; range->task.key && earlier < entry; earlier++) {
+        if (!earlier->facts || earlier->facts->task_key != range->task.key)
+            continue;
+        if (range->turn && earlier->turn > range->turn && !range->is_last_turn)
+            return false;
+        has_begun |= earlier->turn >= range->turn;
+    }
+    return has_begun || !range->task.key;
+}
+
+/* A log that has lost its start names no project and no task. */
+static int add_nameless_run(struct gathering *gathering, const struct index_entry *entry)
+{
+    const struct range *range = &gathering->set->range;
+    auto_past_run(past);
+    int r;
+
+    if (!is_within_time(gathering->request->index, range, entry))
+        return 0;
+    r = past_run_open(&past, gathering->world, entry->id);
+    if (r == -ENOENT)
+        return 0;
+    if (r < 0)
+        return add_gap(gathering, entry->id, "cannot be read");
+    /* It may have been in its first moment. */
+    if (past.start || store_run_is_live(past.folder) ||
+        belonging_without_log(&past, gathering->request->setup) == BELONGS_ELSEWHERE)
+        return 0;
+    if (range->task.key)
+        return add_gap(gathering, entry->id, "has a damaged log, and may be part of this task");
+    return add_run(gathering, entry->facts);
+}
+
+static int add_entry(struct gathering *gathering, struct index_entry *entry)
+{
+    struct run_index *index = gathering->request->index;
+    int r = range_has(&gathering->set->range, index, entry, gathering->error);
+
+    if (r >= 0 && entry->facts && !entry->is_gone && (entry->facts->flags & RUN_HAS_NO_START))
+        return add_nameless_run(gathering, entry);
+    if (r <= 0)
+        return r;
+    return add_run(gathering, entry->facts);
+}
+
 static int add_pruned_runs(struct gathering *gathering)
 {
     auto_strv pruned = { 0 };
@@ -209,9 +261,7 @@ static int read_range(const struct step_request *request, const struct range *ra
         return lacks_memory(&gathering);
     *gathering.set = (struct run_set){ .paths = request->paths, .is_range = true, .range = *range };
     for (size_t i = index->count; i-- > 0;) {
-        r = range_has(range, index, &index->entries[i], error);
-        if (r > 0)
-            r = add_run(&gathering, index->entries[i].facts);
+        r = add_entry(&gathering, &index->entries[i]);
         if (r < 0)
             return r;
     }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "base/clock.h"
 #include "base/io.h"
 #include "base/number_map.h"
 #include "base/text.h"

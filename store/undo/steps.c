@@ -17,8 +17,7 @@ static bool is_undo(const struct past_run *past, const struct world *world)
     return origin.is_undo;
 }
 
-/* Without its log, a run is known by its journal. Without either it may be anybody's. */
-static enum belonging belonging_without_log(const struct past_run *past, const struct setup *setup)
+enum belonging belonging_without_log(const struct past_run *past, const struct setup *setup)
 {
     auto_close int fd = openat(past->folder, JOURNAL_FILE, O_RDONLY | O_CLOEXEC);
     auto_journal_info info = { 0 };
@@ -201,6 +200,8 @@ static int search(const struct step_request *request, const char *before, struct
         if (r == 0)
             continue;
         r = past_run_open(past, &request->setup->world, entry->id);
+        if (r < 0 && r != -ENOENT && past->folder < 0 && request->kind == STEP_UNDO)
+            note_obstacle(obstacle, entry->id, "cannot be read");
         if (r < 0 && past->folder < 0)
             continue;
         if (r < 0)

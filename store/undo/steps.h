@@ -16,3 +16,6 @@ bool step_find_earlier(const struct step_request *request, const char *id, char 
 
 /* For the step that step_find() gives. */
 int find_changed_paths(const struct step_request *request, struct changed_paths *changed, struct error *error);
+
+/* Without its log, an open run is known by its journal. Without either it may be anybody's. */
+enum belonging belonging_without_log(const struct past_run *past, const struct setup *setup);

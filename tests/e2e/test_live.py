@@ -6,6 +6,7 @@ import socket
 
 import pytest
 
+from harness import python
 from processes import happens, is_gone, parent_of, state_of
 from serving import answers, live_names, live_runs, second_project, serve, stops_in_log
 
@@ -23,6 +24,19 @@ def test_ps_shows_a_background_job_with_its_task_and_ports(home):
     text = home.stile("ps").ok()
     for part in (server.run, "(task work)", f"127.0.0.1:{server.port}/tcp", f"[{server.pid}]"):
         assert part in text
+
+
+def test_a_server_whose_first_thread_has_ended_is_shown_and_stopped(home):
+    result = home.run(python("import ctypes, os, signal, socket, threading; s = socket.create_server(('127.0.0.1', 0));"
+                             "os.fork() and os._exit(0); threading.Thread(target=signal.pause).start();"
+                             "print(os.getpid(), s.getsockname()[1], flush=True); os.close(1); os.close(2);"
+                             "ctypes.CDLL(None).pthread_exit(None)"))
+    pid, port = map(int, result.ok().split())
+    assert happens(lambda: state_of(pid) == "Z")
+    [run] = live_runs(home)
+    assert [(process["pid"], "python" in process["argv"][0]) for process in run["processes"]] == [(pid, True)]
+    home.stile("stop", "--port", port).ok()
+    assert not answers(port)
 
 
 def test_ipv6_ports_are_shown_and_stopped(home):

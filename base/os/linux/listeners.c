@@ -123,7 +123,7 @@ static const struct listener *listener_behind(const struct listeners *all, int d
 
 int listeners_of_process(const struct listeners *all, pid_t pid, struct listeners *held)
 {
-    auto_closedir DIR *descriptors = process_open_descriptors(pid);
+    auto_closedir DIR *descriptors = process_open_descriptors(process_living_thread(pid));
 
     for (const char *name; descriptors && (name = next_name(descriptors));) {
         const struct listener *listener = listener_behind(all, dirfd(descriptors), name);

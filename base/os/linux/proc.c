@@ -67,11 +67,37 @@ int process_stat_from(int fd, struct process_stat *ret)
     return 0;
 }
 
+static bool thread_lives(pid_t tid)
+{
+    struct process_stat stat;
+
+    return process_stat(tid, &stat) == 0 && stat.state != 'Z';
+}
+
+pid_t process_living_thread(pid_t pid)
+{
+    auto_closedir DIR *threads = NULL;
+    char path[32];
+
+    if (thread_lives(pid))
+        return pid;
+    snprintf(path, sizeof(path), "/proc/%d/task", pid);
+    threads = open_folder_at(AT_FDCWD, path);
+    for (const char *name; threads && (name = next_name(threads));) {
+        pid_t tid = (pid_t)strtol(name, NULL, 10);
+
+        if (thread_lives(tid))
+            return tid;
+    }
+    return 0;
+}
+
 bool process_is_alive(struct process_id process)
 {
     struct process_stat stat;
 
-    return process_stat(process.pid, &stat) == 0 && stat.started == process.started && stat.state != 'Z';
+    return process_stat(process.pid, &stat) == 0 && stat.started == process.started &&
+           (stat.state != 'Z' || process_living_thread(process.pid));
 }
 
 int process_signal(struct process_id process, int signal)

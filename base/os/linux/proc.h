@@ -16,6 +16,12 @@ int process_read(pid_t pid, const char *name, struct buf *out);
 /* process_stat() from its `stat` file, which may be kept open. */
 int process_stat_from(int fd, struct process_stat *ret);
 
+/*
+ * A thread that /proc can describe it by: its first, or another if that one has ended and shows as a zombie. 0 if none
+ * is left.
+ */
+pid_t process_living_thread(pid_t pid);
+
 /* False for a zombie too. */
 bool process_is_alive(struct process_id process);
 

@@ -1,5 +1,6 @@
 #include "supervisor/live/linux/describe.h"
 
+#include "base/os/linux/proc.h"
 #include "supervisor/live/linux/secrets.h"
 
 #define MAX_COMMAND 4096
@@ -33,7 +34,7 @@ static json_t *processes_to_json(const struct live_scope *scope, const struct li
         return NULL;
     for (size_t i = 0; i < SMALLER(run->processes.count, MAX_SHOWN_PROCESSES); i++) {
         const struct live_process *process = &run->processes.items[i];
-        auto_json *words = live_masked_words(&masking, process->id.pid);
+        auto_json *words = live_masked_words(&masking, process_living_thread(process->id.pid));
         json_t *entry =
             json_pack("{si si so}", "pid", process->id.pid, "ppid", process->parent, "argv", shortened(words));
 

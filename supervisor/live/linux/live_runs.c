@@ -186,7 +186,7 @@ int live_runs_find(const struct live_scope *scope, struct live_runs *runs)
         struct live_process process = { .id.pid = pids.items[i] };
         struct process_stat stat;
 
-        if (process_stat(process.id.pid, &stat) < 0 || stat.state == 'Z')
+        if (process_stat(process.id.pid, &stat) < 0 || (stat.state == 'Z' && !process_living_thread(process.id.pid)))
             continue;
         process.id.started = stat.started;
         process.parent = stat.parent;

@@ -41,10 +41,11 @@ json_t *live_masked_words(struct masking *masking, pid_t pid)
 static int learn_from_processes(struct masking *masking, const struct live_processes *processes)
 {
     for (size_t i = 0; i < SMALLER(processes->count, MAX_SHOWN_PROCESSES); i++) {
-        auto_json *words = live_masked_words(masking, processes->items[i].id.pid);
+        pid_t thread = process_living_thread(processes->items[i].id.pid);
+        auto_json *words = live_masked_words(masking, thread);
         auto_strv entries = { 0 };
 
-        if (!words || process_environment(processes->items[i].id.pid, &entries) == -ENOMEM)
+        if (!words || process_environment(thread, &entries) == -ENOMEM)
             return -ENOMEM;
         if (masking_learn(masking, entries.items) < 0)
             return -ENOMEM;

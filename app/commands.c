@@ -57,8 +57,8 @@ const struct command commands[] = {
     { "log", "show what a run or a task did; list, verify or prune the stored runs",
       "log [RUN] [--json] [--follow] [--event NAME] [--path PATH]\n"
       "log --task TASK [--turn N|last] [--json] [--event NAME] [--path PATH]\n"
-      "log --since WHEN [--json] [--event NAME] [--path PATH]\n"
-      "log list [--task TASK] [--turn N|last] [--since WHEN] [--path PATH] [--all] [--json]\n"
+      "log --since WHEN [--here] [--json] [--event NAME] [--path PATH]\n"
+      "log list [--task TASK] [--turn N|last] [--since WHEN] [--path PATH] [--all|--here] [--json]\n"
       "log verify [RUN] [--hash HEX]\nlog prune",
       "log\nlog --event deny\nlog list --since today\nlog list --path src/main.c\nlog verify 3fa9c1",
       OPTIONS_LOG | OPTIONS_RANGE | OPTIONS_ALL | OPTIONS_JSON | OPTIONS_PROJECT, cmd_log },

@@ -40,6 +40,14 @@ static int add_filter(const struct log_request *request, const struct given_opti
     return 0;
 }
 
+/* `reach` holds unless --here is given. */
+static int resolve(const struct log_request *request, enum kinship reach, struct range *ret, struct error *error)
+{
+    if (option_value(request->arguments, "here"))
+        reach = KIN_SAME;
+    return range_resolve(request->index, &request->range, reach, ret, error);
+}
+
 static int show_range(const struct log_request *request, struct error *error)
 {
     struct range range;
@@ -49,7 +57,7 @@ static int show_range(const struct log_request *request, struct error *error)
         return fail(error, -EINVAL, "stile log takes a run or a range, not both");
     if (request->view->follow)
         return fail(error, -EINVAL, "--follow takes one run, not a range");
-    r = range_resolve(request->index, &request->range, KIN_WORK_TREE, &range, error);
+    r = resolve(request, KIN_WORK_TREE, &range, error);
     if (r < 0)
         return r;
     request->view->names_run = true;
@@ -79,7 +87,7 @@ static int list(const struct log_request *request, struct error *error)
                                     .all = option_value(request->arguments, "all") };
     /* Whichever project a command was started in, it is the answer to who changed a file. */
     bool is_everywhere = listing.all || (listing.paths->count && !request->range.task);
-    int r = range_resolve(request->index, &request->range, is_everywhere ? KIN_NONE : KIN_WORK_TREE, &range, error);
+    int r = resolve(request, is_everywhere ? KIN_NONE : KIN_WORK_TREE, &range, error);
 
     if (r < 0)
         return r;
@@ -120,10 +128,10 @@ static const struct action {
     int (*load)(struct setup *setup, const struct setup_request *request, struct error *error);
     int (*main)(const struct log_request *request, struct error *error);
 } actions[] = {
-    { "list", "all json path project task turn since", false, setup_load_projects, list },
+    { "list", "all here json path project task turn since", false, setup_load_projects, list },
     { "verify", "hash project", true, setup_load_projects, verify },
     { "prune", "", false, setup_load, prune },
-    { NULL, "json follow event path project task turn since", true, setup_load_projects, show },
+    { NULL, "here json follow event path project task turn since", true, setup_load_projects, show },
 };
 
 static int check_call(const struct action *action, const struct arguments *arguments, char *const *rest,
@@ -137,6 +145,8 @@ static int check_call(const struct action *action, const struct arguments *argum
                         arguments->options[i].row->name, text_or(action->name, "RUN"));
     if (extra)
         return fail(error, -EINVAL, "unexpected \"%.80s\"; see stile log --help", extra);
+    if (option_value(arguments, "here") && (*rest || option_value(arguments, "task") || option_value(arguments, "all")))
+        return fail(error, -EINVAL, "--here does not go with a run, --task or --all");
     return 0;
 }
 

@@ -8,6 +8,7 @@
 
 static const struct {
     const char *said, *meant;
+    bool needs_forms;
 } phrases[] = {
     { WITH_OPTION "outside", "call run again with outside=true" },
     { "add it to risk.run in the settings, or " WITH_OPTION "risky run", "or add it to risk.run in the settings" },
@@ -18,6 +19,11 @@ static const struct {
     { "; --force ", "; the user's own `stile undo --force` " },
     { "or undo what it has done so far with --force", "or have the user force an undo of what it has done so far" },
     { " s (--timeout)", " s (timeout)" },
+    { "; see stile log list", "; call log with list=true" },
+    { "or use --stat", "or call diff with stat=true" },
+    { "say where it is now with --project DIR", "the user can say where it is now, with stile undo --project DIR" },
+    { "answer in `stile watch`", "answer the question", .needs_forms = true },
+    { "at a terminal or in `stile watch`", "by answering the question", .needs_forms = true },
 };
 
 static bool starts_with(const char *text, size_t length, const char *prefix)
@@ -26,10 +32,10 @@ static bool starts_with(const char *text, size_t length, const char *prefix)
 }
 
 /* Each of these two returns how much of `text` it has reworded. */
-static size_t reword_phrase(struct buf *out, const char *text, size_t length)
+static size_t reword_phrase(struct buf *out, const char *text, size_t length, bool has_forms)
 {
     for (size_t i = 0; i < COUNT(phrases); i++)
-        if (starts_with(text, length, phrases[i].said)) {
+        if ((has_forms || !phrases[i].needs_forms) && starts_with(text, length, phrases[i].said)) {
             buf_add_text(out, phrases[i].meant);
             return strlen(phrases[i].said);
         }
@@ -59,10 +65,10 @@ static size_t reword_option(struct buf *out, const char *text, size_t length)
     return 0;
 }
 
-void advice_reword(struct buf *out, const char *advice, size_t length)
+void advice_reword(struct buf *out, const char *advice, size_t length, bool has_forms)
 {
     for (size_t at = 0; at < length;) {
-        size_t taken = reword_phrase(out, advice + at, length - at);
+        size_t taken = reword_phrase(out, advice + at, length - at, has_forms);
 
         if (!taken && starts_with(advice + at, length - at, WITH_OPTION))
             taken = reword_option(out, advice + at, length - at);
@@ -72,14 +78,14 @@ void advice_reword(struct buf *out, const char *advice, size_t length)
     }
 }
 
-void advice_reword_notices(struct buf *out, const char *text, size_t length)
+void advice_reword_notices(struct buf *out, const char *text, size_t length, bool has_forms)
 {
     for (const char *line = text, *end = text + length; line < end;) {
         const char *line_end = memchr(line, '\n', (size_t)(end - line));
         size_t line_length = (size_t)(text_or(line_end, end) - line);
 
         if (starts_with(line, line_length, NOTICE))
-            advice_reword(out, line, line_length);
+            advice_reword(out, line, line_length, has_forms);
         else
             buf_add(out, line, line_length);
         if (!line_end)

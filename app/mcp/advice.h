@@ -3,8 +3,8 @@
 
 #include "base/buf.h"
 
-/* Appends one piece of advice, such as the `remedy` of a denial. */
-void advice_reword(struct buf *out, const char *advice, size_t length);
+/* Appends one piece of advice, such as the `remedy` of a denial. A run that `has_forms` never asks `stile watch`. */
+void advice_reword(struct buf *out, const char *advice, size_t length, bool has_forms);
 
 /* Appends a command's stderr, in which only the lines that start with "stile: " are reworded. */
-void advice_reword_notices(struct buf *out, const char *text, size_t length);
+void advice_reword_notices(struct buf *out, const char *text, size_t length, bool has_forms);

@@ -1,5 +1,6 @@
 #include "app/mcp/call.h"
 
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
@@ -26,6 +27,10 @@ int mcp_call_start(struct tool_command *command, const struct mcp_request *reque
         return r;
     call->request = request_hold(request);
     call->elicitation.version = request->client.version;
+    call->elicitation.timeout = command->ask_timeout;
+    if (command->ask_timeout <= 0 && mcp_is_stateless(request->client.version))
+        call->elicitation.timeout = LONGEST_PAUSE_SECONDS;
+    call->outcome.has_forms = command->options.control;
     call->began = now_ms();
     call->end_due = NO_DEADLINE;
     call->progress_due = deadline_in(PROGRESS_SECONDS);
@@ -66,8 +71,18 @@ static bool is_wanted(const struct mcp_call *call)
 /* The open question gets the safe answer, and so does each later one. */
 static void stop_asking(struct mcp_call *call, struct wire *wire)
 {
+    shutdown(call->child.fds[CHILD_CONTROL], SHUT_RDWR);
     close_fd(&call->child.fds[CHILD_CONTROL]);
     elicit_withdraw(&call->elicitation, wire);
+}
+
+/* The run is told the reason, for its summary and its log. */
+static void give_up_question(struct mcp_call *call, struct wire *wire, enum unasked why)
+{
+    enum answer_status status = why == UNASKED_NO_ROOM ? ANSWER_BUSY : ANSWER_TIMEOUT;
+
+    call->outcome.unasked = why;
+    elicit_give_up(&call->elicitation, wire, status, call->child.fds[CHILD_CONTROL]);
 }
 
 static void read_control(struct mcp_call *call, struct wire *wire)
@@ -80,6 +95,8 @@ static void read_control(struct mcp_call *call, struct wire *wire)
         r = elicit_feed(&call->elicitation, wire, piece, count);
     if (r < 0 || call->child.fds[CHILD_CONTROL] < 0)
         stop_asking(call, wire);
+    else if (call->outcome.unasked == UNASKED_TOO_LATE || call->outcome.unasked == UNASKED_NO_ROOM)
+        give_up_question(call, wire, call->outcome.unasked);
 }
 
 static void remove_report(const struct mcp_call *call)
@@ -144,13 +161,13 @@ bool mcp_call_needs_pause(const struct mcp_call *call)
 void mcp_call_pause(struct mcp_call *call, bool has_room)
 {
     json_t *question = call->elicitation.question;
-    double seconds = call->command.ask_timeout;
 
-    if (seconds <= 0)
-        seconds = LONGEST_PAUSE_SECONDS;
-    if (!has_room)
-        call->outcome.unasked = UNASKED_NO_ROOM;
-    if (!has_room || !call->request.client.elicits || pause_open(&call->pause, &call->request, question, seconds) < 0) {
+    if (!has_room) {
+        give_up_question(call, call->request.wire, UNASKED_NO_ROOM);
+        return;
+    }
+    if (!call->request.client.elicits ||
+        pause_open(&call->pause, &call->request, question, call->elicitation.deadline) < 0) {
         stop_asking(call, call->request.wire);
         return;
     }
@@ -189,8 +206,7 @@ static int64_t send_progress(struct mcp_call *call, struct wire *wire)
 /* The pause stays open, so that a late retry learns what became of the command. */
 static void give_up_pause(struct mcp_call *call, struct wire *wire)
 {
-    stop_asking(call, wire);
-    call->outcome.unasked = UNASKED_TOO_LATE;
+    give_up_question(call, wire, UNASKED_TOO_LATE);
     call->pause.deadline = NO_DEADLINE;
     call->end_due = deadline_in(LAPSE_GRACE_SECONDS);
 }
@@ -207,9 +223,20 @@ static void end_whole_run(struct mcp_call *call)
     call->end_due = NO_DEADLINE;
 }
 
+/* In the older versions, where the call goes on after a question that has timed out. */
+static int64_t time_question(struct mcp_call *call, struct wire *wire)
+{
+    if (!call->elicitation.question || mcp_is_stateless(call->elicitation.version))
+        return NO_DEADLINE;
+    if (ms_until(call->elicitation.deadline) != 0)
+        return call->elicitation.deadline;
+    give_up_question(call, wire, UNASKED_TIMED_OUT);
+    return NO_DEADLINE;
+}
+
 int64_t mcp_call_tick(struct mcp_call *call, struct wire *wire)
 {
-    int64_t next;
+    int64_t question_due = time_question(call, wire), next;
 
     if (pause_is_open(&call->pause) && ms_until(call->pause.deadline) == 0)
         give_up_pause(call, wire);
@@ -219,6 +246,7 @@ int64_t mcp_call_tick(struct mcp_call *call, struct wire *wire)
         next = call->pause.deadline;
     else
         next = send_progress(call, wire);
+    next = SMALLER(next, question_due);
     return SMALLER(next, call->end_due);
 }
 
@@ -240,6 +268,8 @@ bool mcp_call_is_over(const struct mcp_call *call)
 
 void mcp_call_free(struct mcp_call *call)
 {
+    if (call->end_due != NO_DEADLINE)
+        end_whole_run(call);
     remove_report(call);
     child_close(&call->child);
     tool_command_free(&call->command);

@@ -33,7 +33,7 @@ void mcp_call_pause(struct mcp_call *call, bool has_room);
 /* Goes on under the client's retry, which must have the state of its pause and the same arguments. */
 void mcp_call_resume(struct mcp_call *call, const struct mcp_request *retry, const json_t *params);
 
-/* Sends progress, or ends a pause, if that is due. Returns when the next thing will be. */
+/* Sends progress, or gives up a question, if that is due. Returns when the next thing will be. */
 int64_t mcp_call_tick(struct mcp_call *call, struct wire *wire);
 
 /* Ends the tree. The call gets no answer. */
@@ -42,4 +42,5 @@ void mcp_call_cancel(struct mcp_call *call, struct wire *wire);
 /* Whether all its channels are closed. A retry may still come for its result. */
 bool mcp_call_is_over(const struct mcp_call *call);
 
+/* A run whose pause has run out is ended now, if that was still due. */
 void mcp_call_free(struct mcp_call *call);

@@ -13,7 +13,8 @@
 #include "base/status.h"
 
 #define LIFELINE_FD 4
-#define FIRST_FREE_FD 5
+#define FIRST_HELD_FD 5
+#define FIRST_FREE_FD (FIRST_HELD_FD + CHILD_LIFELINE)
 #define GRACE_SECONDS 1
 #define GROUP_POLL_MS 100
 
@@ -27,7 +28,8 @@ static void __attribute__((noreturn)) enter(char *const *argv)
     sigset_t none;
 
     setpgid(0, 0);
-    close(LIFELINE_FD);
+    for (int fd = LIFELINE_FD; fd < FIRST_FREE_FD; fd++)
+        close(fd);
     signal(SIGPIPE, SIG_DFL);
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
@@ -80,26 +82,37 @@ static void watch_background_jobs(pid_t group)
     }
 }
 
-/* Leaves the monitor with nothing of the client's or of other calls. The server's descriptors are all low ones. */
-static int arrange_descriptors(const int *ends)
+/*
+ * Leaves the monitor with nothing of the client's or of other calls. The server's descriptors are all low ones.
+ *
+ * It holds the server's `near` ends open too. Else the server's death would answer a question or break a pipe, and the
+ * shell would go on to its next command before it is killed. What `finishes` must not block on a full pipe instead.
+ */
+static int arrange_descriptors(const int *near, const int *far, bool finishes)
 {
-    int wanted[FIRST_FREE_FD] = { open("/dev/null", O_RDONLY), ends[CHILD_STDOUT], ends[CHILD_STDERR],
-                                  ends[CHILD_CONTROL], ends[CHILD_LIFELINE] };
+    int wanted[FIRST_FREE_FD] = { open("/dev/null", O_RDONLY), far[CHILD_STDOUT], far[CHILD_STDERR], far[CHILD_CONTROL],
+                                  far[CHILD_LIFELINE] };
 
+    if (wanted[STDIN_FILENO] < 0)
+        return last_error();
+    for (int channel = 0; channel < CHILD_LIFELINE; channel++)
+        wanted[FIRST_HELD_FD + channel] = finishes ? -1 : near[channel];
     for (int fd = 0; fd < FIRST_FREE_FD; fd++)
-        if ((fd != CHILD_CONTROL_FD || wanted[fd] >= 0) && (wanted[fd] = fcntl(wanted[fd], F_DUPFD, FIRST_FREE_FD)) < 0)
+        if (wanted[fd] >= 0 && (wanted[fd] = fcntl(wanted[fd], F_DUPFD, FIRST_FREE_FD)) < 0)
             return last_error();
-    close(CHILD_CONTROL_FD);
-    for (int fd = 0; fd < FIRST_FREE_FD; fd++)
-        if (wanted[fd] >= 0 && dup2(wanted[fd], fd) < 0)
+    for (int fd = 0; fd < FIRST_FREE_FD; fd++) {
+        if (wanted[fd] < 0)
+            close(fd);
+        else if (dup2(wanted[fd], fd) < 0)
             return last_error();
+    }
     for (int fd = FIRST_FREE_FD; fd < FD_SETSIZE; fd++)
         close(fd);
     return 0;
 }
 
 /* In a session of its own, so that no command reads or draws on the client's terminal. */
-static void __attribute__((noreturn)) run_monitor(char *const *argv, const int *ends, bool finishes)
+static void __attribute__((noreturn)) run_monitor(char *const *argv, const int *near, const int *far, bool finishes)
 {
     sigset_t exits;
     pid_t front;
@@ -109,7 +122,7 @@ static void __attribute__((noreturn)) run_monitor(char *const *argv, const int *
     sigaddset(&exits, SIGCHLD);
     sigprocmask(SIG_BLOCK, &exits, NULL);
     sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = wake }, NULL);
-    if (setsid() < 0 || arrange_descriptors(ends) < 0 || (front = fork()) < 0) {
+    if (setsid() < 0 || arrange_descriptors(near, far, finishes) < 0 || (front = fork()) < 0) {
         log_notice("cannot start the command: %s", strerror(errno));
         _exit(STATUS_FAILURE);
     }
@@ -152,7 +165,7 @@ int child_start(struct child *child, char *const *argv, struct child_options opt
         if (i != CHILD_CONTROL || options.control)
             r = open_channel(i, &child->fds[i], &far.fds[i]);
     if (r >= 0 && (r = or_errno(fork())) == 0)
-        run_monitor(argv, far.fds, options.finishes);
+        run_monitor(argv, child->fds, far.fds, options.finishes);
     child_close(&far);
     if (r < 0)
         child_close(child);

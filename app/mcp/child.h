@@ -13,7 +13,7 @@
 enum child_channel { CHILD_STDOUT, CHILD_STDERR, CHILD_CONTROL, CHILD_LIFELINE, CHILD_CHANNELS };
 
 struct child {
-    int fds[CHILD_CHANNELS]; /* none blocks; -1 once closed */
+    int fds[CHILD_CHANNELS]; /* none blocks; -1 once closed. The command notices only a shutdown(), not a close() */
 };
 
 struct child_options {

@@ -2,9 +2,9 @@
 
 #include <sys/socket.h>
 
+#include "base/clock.h"
 #include "base/io.h"
 #include "base/text.h"
-#include "supervisor/ask/answer.h"
 #include "supervisor/ask/prompt.h"
 #include "supervisor/ask/prompt_words.h"
 #include "supervisor/ask/question_json.h"
@@ -110,6 +110,7 @@ static int take_line(struct elicitation *state, struct wire *wire)
         state->request = wire_request(wire, "elicitation/create", form);
     }
     state->question = json_incref(message);
+    state->deadline = deadline_in(state->timeout);
     return 0;
 }
 
@@ -140,15 +141,26 @@ static const char *choice_in(const json_t *result, const json_t *question)
     return "";
 }
 
-void elicit_answer(struct elicitation *state, const json_t *result, int control)
+static void tell_run(const struct elicitation *state, const char *key, const char *value, int control)
 {
-    auto_json *answer =
-        json_pack("{ss ss}", "id", json_text(state->question, "id"), "choice", choice_in(result, state->question));
+    auto_json *answer = json_pack("{ss ss}", "id", json_text(state->question, "id"), key, value);
     auto_buf line = { 0 };
 
     if (json_add_line(&line, answer) < 0 || write_all(control, line.data, line.length) < 0)
         shutdown(control, SHUT_RDWR);
+}
+
+void elicit_answer(struct elicitation *state, const json_t *result, int control)
+{
+    tell_run(state, "choice", choice_in(result, state->question), control);
     json_decref(take_pointer(&state->question));
+}
+
+void elicit_give_up(struct elicitation *state, struct wire *wire, enum answer_status why, int control)
+{
+    if (state->question)
+        tell_run(state, "unanswered", answer_source(&(struct answer){ .status = why }), control);
+    elicit_withdraw(state, wire);
 }
 
 void elicit_take_response(struct elicitation *state, const json_t *response, int control)

@@ -2,6 +2,7 @@
 
 #include "app/mcp/selection.h"
 #include "base/text.h"
+#include "store/log/records.h"
 
 /* Leaves `*ret` NULL for an argument that is absent or empty. */
 static int read_text(const struct tool_request *request, const char *name, char **ret)
@@ -67,6 +68,8 @@ static int add_log_words(const struct tool_request *request, const struct select
 
     if (r == 0 && argument_is_set(request, "list"))
         r = strv_add(argv, "list");
+    if (r == 0 && !selection->run && !selection->task)
+        r = strv_add(argv, "--here");
     if (r == 0 && *event)
         r = add_option(argv, "event", event);
     for (size_t i = 0; r == 0 && i < selection->paths.count; i++)
@@ -78,17 +81,17 @@ static int add_log_words(const struct tool_request *request, const struct select
 
 int make_log_command(const struct tool_request *request, struct tool_command *command, struct error *error)
 {
+    const char *event = json_text(request->arguments, "event");
     bool lists = argument_is_set(request, "list");
     auto_selection selection = { 0 };
     int r = read_selection(request, &selection, error);
 
     if (r < 0)
         return r;
-    if (lists && (selection.run || *json_text(request->arguments, "event")))
+    if (lists && (selection.run || *event))
         return fail(error, -EINVAL, "\"list\" takes no \"run\" and no \"event\"");
-    /* Without a task, stile would list the runs of every project that changed those paths. */
-    if (lists && selection.paths.count && !selection.task)
-        return fail(error, -EINVAL, "\"list\" with \"paths\" needs a \"task\", such as \"" OWN_TASK "\"");
+    if (*event && choice_index(EVENT_NAMES, event) < 0)
+        return fail(error, -EINVAL, "\"event\" takes %s, not \"%.80s\"", EVENT_NAMES, event);
     if (lists || selection_is_range(&selection))
         r = selection_admit_logs(&selection, request->setup, error);
     else

@@ -1,10 +1,9 @@
 #include "app/mcp/pause.h"
 
 #include "app/mcp/elicit.h"
-#include "base/clock.h"
 #include "base/text.h"
 
-int pause_open(struct pause *pause, const struct mcp_request *request, json_t *question, double seconds)
+int pause_open(struct pause *pause, const struct mcp_request *request, json_t *question, int64_t deadline)
 {
     json_t *result;
     int r = random_token(pause->state);
@@ -18,7 +17,7 @@ int pause_open(struct pause *pause, const struct mcp_request *request, json_t *q
         return -ENOMEM;
     pause->request_id = json_incref(request->id);
     pause->question = json_incref(question);
-    pause->deadline = deadline_in(seconds);
+    pause->deadline = deadline;
     request_reply(request, result);
     return 0;
 }

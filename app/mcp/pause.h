@@ -21,7 +21,7 @@ static inline bool pause_is_open(const struct pause *pause)
 }
 
 /* Answers `request` with the form for `question`. On failure nothing is sent. */
-int pause_open(struct pause *pause, const struct mcp_request *request, json_t *question, double seconds);
+int pause_open(struct pause *pause, const struct mcp_request *request, json_t *question, int64_t deadline);
 
 /* Whether the `params` of a call are those of a retry, which must never start a command. */
 bool pause_is_retry(const json_t *params);

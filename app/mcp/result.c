@@ -12,6 +12,8 @@ static const char refusal_note[] =
     "the step is needed and the user has not been asked, tell them, or call run with outside=true.";
 
 static const char *const unasked_notes[] = {
+    [UNASKED_TIMED_OUT] = "The user's answer to a question did not come in time, so the safe one was taken. See what "
+                          "the command has done before you send it again.",
     [UNASKED_TOO_LATE] =
         "The user's answer did not come in time, so the safe one was taken, and a command that went on "
         "was ended. See what it has done before you send it again.",
@@ -83,18 +85,18 @@ json_t *result_refusal(const char *why)
     auto_buf text = { 0 };
 
     buf_add_text(&text, "stile: ");
-    advice_reword(&text, why, strlen(why));
+    advice_reword(&text, why, strlen(why), false);
     return json_pack("{s[{ss so}] sb}", "content", "type", "text", "text", json_bytes(buf_text(&text)), "isError",
                      true);
 }
 
 /* Returns how many bytes are left out. */
-static uint64_t add_reworded(struct buf *out, const struct capture *stream)
+static uint64_t add_reworded(struct buf *out, const struct capture *stream, bool has_forms)
 {
     auto_buf text = { 0 };
     uint64_t omitted = capture_text(stream, &text);
 
-    advice_reword_notices(out, buf_text(&text), text.length);
+    advice_reword_notices(out, buf_text(&text), text.length, has_forms);
     out->failed |= text.failed;
     return omitted;
 }
@@ -105,35 +107,41 @@ json_t *result_printed(const struct call_outcome *outcome)
 
     capture_text(&outcome->streams[0], &text);
     end_line(&text);
-    add_reworded(&text, &outcome->streams[1]);
+    add_reworded(&text, &outcome->streams[1], false);
     return compose(&text, outcome->status != 0, NULL);
 }
 
-static void add_stream(json_t *facts, struct buf *text, const char *name, const struct capture *stream, bool has_advice)
+static void add_stream(json_t *facts, struct buf *text, const char *name, const struct buf *kept, uint64_t omitted)
 {
-    auto_buf kept = { 0 };
-    uint64_t omitted = has_advice ? add_reworded(&kept, stream) : capture_text(stream, &kept);
     char key[32];
 
     snprintf(key, sizeof(key), "%sOmitted", name);
-    json_object_set_new(facts, name, json_stringn(buf_text(&kept), kept.length));
+    json_object_set_new(facts, name, json_stringn(buf_text(kept), kept->length));
     json_object_set_new(facts, key, json_integer((json_int_t)omitted));
-    if (kept.length) {
+    if (kept->length) {
         buf_printf(text, "[%s]\n", name);
-        buf_add(text, kept.data, kept.length);
+        buf_add(text, kept->data, kept->length);
         end_line(text);
     }
-    text->failed |= kept.failed;
+    text->failed |= kept->failed;
 }
 
-static void reword_remedies(json_t *denials)
+static void add_streams(json_t *facts, struct buf *text, const struct call_outcome *outcome)
+{
+    auto_buf out = { 0 }, err = { 0 };
+
+    add_stream(facts, text, "stdout", &out, capture_text(&outcome->streams[0], &out));
+    add_stream(facts, text, "stderr", &err, add_reworded(&err, &outcome->streams[1], outcome->has_forms));
+}
+
+static void reword_remedies(json_t *denials, bool has_forms)
 {
     for (size_t i = 0; i < json_array_size(denials); i++) {
         json_t *denial = json_array_get(denials, i);
         const char *remedy = json_text(denial, "remedy");
         auto_buf reworded = { 0 };
 
-        advice_reword(&reworded, remedy, strlen(remedy));
+        advice_reword(&reworded, remedy, strlen(remedy), has_forms);
         json_object_set_new(denial, "remedy", json_string(buf_text(&reworded)));
     }
 }
@@ -200,7 +208,7 @@ json_t *result_of_run(struct call_outcome *outcome, enum mcp_version version)
     auto_buf text = { 0 };
     bool refused;
 
-    reword_remedies(json_object_get(facts, "denials"));
+    reword_remedies(json_object_get(facts, "denials"), outcome->has_forms);
     refused = shorten(facts, "denials", "denialsOmitted");
     refused |= shorten(facts, "skipped", "skippedOmitted");
     if (refused && !note)
@@ -209,8 +217,7 @@ json_t *result_of_run(struct call_outcome *outcome, enum mcp_version version)
     if (*json_text(facts, "run"))
         buf_printf(&text, ", run %s", json_text(facts, "run"));
     buf_add_text(&text, text_equal(json_text(facts, "where"), "outside") ? ", outside the sandbox\n" : "\n");
-    add_stream(facts, &text, "stdout", &outcome->streams[0], false);
-    add_stream(facts, &text, "stderr", &outcome->streams[1], true);
+    add_streams(facts, &text, outcome);
     if (note) {
         json_object_set_new(facts, "note", json_string(note));
         buf_printf(&text, "[note]\n%s\n", note);

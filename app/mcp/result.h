@@ -7,7 +7,12 @@
 #include "store/layout.h"
 
 /* Why the server itself gave a question the safe answer. */
-enum unasked { UNASKED_NONE, UNASKED_TOO_LATE, UNASKED_NO_ROOM };
+enum unasked {
+    UNASKED_NONE,
+    UNASKED_TIMED_OUT, /* an elicitation of the older versions did; the run goes on, and may ask again */
+    UNASKED_TOO_LATE,  /* no retry came, so the run is ended */
+    UNASKED_NO_ROOM,
+};
 
 struct call_outcome {
     struct capture streams[2]; /* stdout and stderr */
@@ -15,6 +20,7 @@ struct call_outcome {
     json_t *report;        /* a run's; NULL if it left none */
     char run[RUN_ID_SIZE]; /* its name, if a question has told that */
     enum unasked unasked;
+    bool has_forms; /* its questions go to the client */
 };
 
 /* For a call that started nothing. */

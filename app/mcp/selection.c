@@ -115,7 +115,7 @@ int selection_admit_logs(struct selection *selection, const struct setup *setup,
     struct range range;
     int r = pin_range(selection, &index, setup, error);
 
-    if (r < 0)
+    if (r < 0 || !selection->task)
         return r;
     r = resolve(selection, &index, &range, error);
     if (r < 0)

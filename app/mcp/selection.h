@@ -28,7 +28,7 @@ static inline bool selection_is_range(const struct selection *selection)
 /* The run must be one of the setup's projects. */
 int selection_admit_log(struct selection *selection, const struct setup *setup, struct error *error);
 
-/* So must each that `stile log` or `stile log list` takes for the range, which may be empty. */
+/* So must each of a range with a task. Without one the range may be empty, and the command needs --here. */
 int selection_admit_logs(struct selection *selection, const struct setup *setup, struct error *error);
 
 /* The same for STEP_SHOW or STEP_UNDO. The setup's policy must also let all that they changed be read, or written. */

@@ -13,6 +13,8 @@
 #define MAX_TEXT 120000
 #define MAX_PATHS 100
 #define MAX_PARAMETERS 3
+/* The server times the questions that it puts, so that it knows which have lapsed. The run's own limit comes later. */
+#define ASK_MARGIN_SECONDS 2
 #define RUN_NAME "The run's name, from the result of `run`. Without it or a range: the project's latest "
 
 struct parameter {
@@ -64,6 +66,16 @@ static int place_report(const struct setup *setup, struct tool_command *command,
     return describe_failure(strv_adopt(&command->argv, format_text("--report=%s", command->report)), error);
 }
 
+static int add_control_words(const struct settings *settings, struct strv *argv)
+{
+    double limit = SMALLER(settings->ask_timeout + ASK_MARGIN_SECONDS, (double)MAX_SECONDS);
+    int r = strv_adopt(argv, format_text("--control-fd=%d", CHILD_CONTROL_FD));
+
+    if (r < 0 || settings->ask_timeout <= 0)
+        return r;
+    return strv_adopt(argv, format_text("--ask-timeout=%f", limit));
+}
+
 static int make_run_command(const struct tool_request *request, struct tool_command *command, struct error *error)
 {
     const struct settings *settings = &request->setup->settings;
@@ -78,7 +90,7 @@ static int make_run_command(const struct tool_request *request, struct tool_comm
     if (r == 0)
         r = strv_adopt(&command->argv, format_text("--task=%s", request->scope->task));
     if (r == 0 && command->options.control)
-        r = strv_adopt(&command->argv, format_text("--control-fd=%d", CHILD_CONTROL_FD));
+        r = add_control_words(settings, &command->argv);
     /* The model may shorten the user's limit, never lengthen it. */
     if (r == 0 && seconds > 0 && (settings->timeout <= 0 || seconds < settings->timeout))
         r = strv_adopt(&command->argv, format_text("--timeout=%g", seconds));

@@ -57,6 +57,7 @@ const struct option_row option_rows[] = {
     { "follow", NULL, OPTIONS_LOG, NULL, "print records as they come, until the run ends", 'f' },
     { "event", "NAME", OPTIONS_LOG, NULL, "only start, exec, read, write, deny, question, answer, stop or exit" },
     { "path", "PATH", OPTIONS_LOG, NULL, "only records about this path, or something in it" },
+    { "here", NULL, OPTIONS_LOG, NULL, "only the runs of this work tree, not those of the repository's others" },
     { "all", NULL, OPTIONS_ALL, NULL, "those of every project" },
     { "all", NULL, OPTIONS_STOP, NULL, "all live runs of this project" },
     { "hash", "HEX", OPTIONS_LOG, NULL, "verify against the logHash of the run's report" },

@@ -13,6 +13,7 @@ static const struct {
     [ANSWER_WITHDRAWN] = { "withdrawn", "the question was withdrawn" },
     [ANSWER_CLOSED] = { "closed", "whoever was asked has gone" },
     [ANSWER_MALFORMED] = { "malformed", "the answer was malformed" },
+    [ANSWER_BUSY] = { "busy", "too many other questions were waiting" },
 };
 
 static const char *const channel_names[] = {
@@ -33,6 +34,15 @@ struct answer answer_by_name(unsigned choices, const char *name)
     for (enum choice choice = 0; choice < CHOICES; choice++)
         if ((choices & OFFER(choice)) && text_equal(choice_name(choice), name))
             return (struct answer){ .status = ANSWER_GIVEN, .choice = choice };
+    return answer_safely(choices, ANSWER_MALFORMED);
+}
+
+struct answer answer_by_excuse(unsigned choices, const char *why)
+{
+    if (text_equal(why, statuses[ANSWER_TIMEOUT].source))
+        return answer_safely(choices, ANSWER_TIMEOUT);
+    if (text_equal(why, statuses[ANSWER_BUSY].source))
+        return answer_safely(choices, ANSWER_BUSY);
     return answer_safely(choices, ANSWER_MALFORMED);
 }
 

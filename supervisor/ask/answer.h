@@ -15,6 +15,7 @@ enum answer_status {
     ANSWER_WITHDRAWN,
     ANSWER_CLOSED,
     ANSWER_MALFORMED,
+    ANSWER_BUSY, /* whoever holds the control descriptor has no room for the question */
 };
 
 enum answer_channel { CHANNEL_NONE, CHANNEL_TERMINAL, CHANNEL_CONTROL, CHANNEL_QUEUE, CHANNEL_AGENT };
@@ -41,6 +42,9 @@ struct answer answer_safely(unsigned choices, enum answer_status status);
 
 /* The choice of this name; the safe one, as malformed, if it is not on offer. */
 struct answer answer_by_name(unsigned choices, const char *name);
+
+/* The safe one, as whoever was asked has none to give: `why` is "timeout" or "busy", and else malformed. */
+struct answer answer_by_excuse(unsigned choices, const char *why);
 
 /* Who or what gave the answer, in a word. */
 const char *answer_source(const struct answer *answer);

@@ -87,6 +87,13 @@ static bool is_earlier(const char *id, unsigned serial)
     return number > 0 && number < serial && !*end;
 }
 
+static struct answer answer_in(const json_t *reply, unsigned choices)
+{
+    if (json_object_get(reply, "choice"))
+        return answer_by_name(choices, json_text(reply, "choice"));
+    return answer_by_excuse(choices, json_text(reply, "unanswered"));
+}
+
 struct answer control_ask(int fd, const json_t *question, unsigned serial, const struct wait_limit *limit)
 {
     auto_json *notice = NULL;
@@ -99,7 +106,7 @@ struct answer control_ask(int fd, const json_t *question, unsigned serial, const
         open = receive_line(fd, &line, limit, &status);
         reply = json_loadb(buf_text(&line), line.length, JSON_REJECT_DUPLICATES, NULL);
         if (open && text_equal(json_text(reply, "id"), json_text(question, "id")))
-            return answer_by_name(question_json_choices(question), json_text(reply, "choice"));
+            return answer_in(reply, question_json_choices(question));
         if (open && !is_earlier(json_text(reply, "id"), serial))
             return answer_safely(question_json_choices(question), ANSWER_MALFORMED);
     }

@@ -209,6 +209,18 @@ def test_a_question_is_taken_back(home, connect):
     assert client.facts(call)["outcome"] == "skipped" and home.exists(SOURCE)
 
 
+def test_the_model_is_told_of_a_time_out_and_the_next_question_is_put(home, connect):
+    home.write(home.settings, {"askTimeout": 0.05})
+    client = connect(capabilities=ASKS)
+    call = client.start("rm -rf src; rm -r src")
+    for _ in range(2):
+        assert client.question()["id"] == client.receive()["params"]["requestId"]
+    facts = client.facts(call)
+    assert "did not come in time" in facts["note"] and home.exists(SOURCE)
+    assert "no answer came in time" in facts["stderr"] and "stile watch" not in facts["stderr"]
+    assert "stile watch" in connect().run("rm -rf src")["stderr"]
+
+
 @pytest.mark.parametrize("capabilities, settings", [({"elicitation": {"url": {}}}, {}), (ASKS, {"ask": "never"})])
 def test_with_nobody_to_ask_the_answer_is_safe(home, connect, capabilities, settings):
     home.write(home.settings, settings)

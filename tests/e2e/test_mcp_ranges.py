@@ -128,7 +128,8 @@ def test_other_projects_stay_out_of_reach(home, client):
         assert client.text(tool, fails=True, task="else") == "stile: this project has no task else"
         assert "another project" in client.text(tool, fails=True, task="current")
     assert "another project" in client.text("log", fails=True, list=True, task="current")
-    assert "needs a" in client.text("log", fails=True, list=True, paths=[str(other)])
+    assert client.text("log", list=True, paths=[str(other)]) == ""
+    assert "touch a" in client.text("log", list=True, paths=["a"])
     assert "theirs" not in client.text("log", since="1h") + client.text("log", list=True)
     client.text("undo", since="1h")
     assert not home.exists("a") and home.exists("~/other/theirs") and home.exists("~/other/shared")
@@ -139,10 +140,28 @@ def test_another_work_tree_stays_out_of_reach(home, connect):
                  "&& git worktree add -q ~/tree")
     home.run("touch theirs", "--task", "beside", cwd="~/tree").ok()
     client = connect(cwd="~/repo")
-    for tool, arguments in [("log", {"since": "1h"}), ("log", {"list": True}), ("log", {"task": "beside"}),
-                            ("diff", {"task": "beside"}), ("undo", {"task": "beside"})]:
+    client.run("touch mine")
+    latest = home.run("touch theirs-too", cwd="~/tree").report["run"]
+    for arguments in ({}, {"since": "1h"}, {"list": True}, {"list": True, "since": "1h"},
+                      {"list": True, "paths": [".", "../tree"]}):
+        shown = client.text("log", **arguments)
+        assert "touch mine" in shown and "theirs" not in shown
+    for tool, arguments in [("log", {"run": latest}), ("log", {"task": "beside", "list": True}),
+                            ("log", {"task": "beside"}), ("diff", {"task": "beside"}), ("undo", {"task": "beside"})]:
         assert "another project" in client.text(tool, fails=True, **arguments)
-    assert home.exists("~/tree/theirs")
+    assert home.exists("~/tree/theirs") and "theirs" in home.stile("log", "list", cwd="~/repo").ok()
+    for words in (["list", "--all"], ["--task", "beside"], [latest]):
+        result = home.stile("log", "--here", *words, cwd="~/repo")
+        assert (result.status, result.out) == (125, "") and "--here does not go with" in result.err
+
+
+def test_an_error_names_arguments_and_no_options(client):
+    client.run("touch a")
+    for arguments, words in [({"event": "bogus"}, 'stile: "event" takes start|'), ({"turn": 0}, "stile: turn takes"),
+                             ({"since": "soon"}, "stile: since takes"), ({"run": "abcdef"}, "call log with list=true"),
+                             ({"since": "abcdef"}, "call log with list=true")]:
+        shown = client.text("log", fails=True, **arguments)
+        assert words in shown and "--" not in shown
 
 
 def test_the_servers_task_is_not_taken_for_the_start_of_another(home, client):

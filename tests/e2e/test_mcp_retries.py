@@ -1,6 +1,10 @@
 """Questions in MCP 2026-07-28: the call is answered with the question, and the command waits for the client's retry."""
 
+import contextlib
+import json
+import os
 import re
+import signal
 
 import pytest
 
@@ -53,6 +57,19 @@ class Paused:
 
 def pause(client, command, **more):
     return Paused(client, {"command": command, **more}, client.reply_to(client.start(command, **more)))
+
+
+@contextlib.contextmanager
+def held_up(pid):
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+
+def answered_by(home, run):
+    return [json.loads(line)["by"] for line in home.stile("log", run, "--json", "--event", "answer").ok().splitlines()]
 
 
 @pytest.fixture
@@ -166,6 +183,40 @@ def test_the_deadline_leaves_no_process(home, client, rest):
     assert "rm -rf src" in client.text("log", run=facts["run"])
 
 
+@pytest.mark.parametrize("how", ["retry", "cancel", "close"])
+def test_nothing_within_the_grace_saves_a_daemon(home, client, how):
+    home.write(home.settings, {"askTimeout": 0.05})
+    paused = pause(client, """setsid sh -c 'echo $$ > "$T/pid"; exec sleep 600' >/dev/null 2>&1 & rm -rf src; exit""")
+    pid, = pids_in(home, "$T/pid")
+    assert happens(lambda: not children_of(client.job.process.pid))
+    if how == "retry":
+        assert "did not come in time" in paused.finish("run")["note"]
+    elif how == "cancel":
+        client.send(method="notifications/cancelled", params={"requestId": paused.id})
+    else:
+        client.job.finish().ok()
+    assert happens(lambda: is_gone(pid)) and home.exists(SOURCE)
+
+
+def test_a_lapse_is_put_down_to_the_time(home, client):
+    home.write(home.settings, {"askTimeout": 0.05})
+    paused = pause(client, "rm -rf src; rm -r src; exit")
+    assert happens(lambda: not children_of(client.job.process.pid))
+    facts = paused.finish("run")
+    assert facts["stderr"].count("no answer came in time") == 2 and "stile watch" not in facts["stderr"]
+    assert answered_by(home, facts["run"]) == ["timeout", "timeout"] and home.exists(SOURCE)
+
+
+def test_putting_a_question_again_does_not_lengthen_its_time(home, client):
+    home.write(home.settings, {"askTimeout": 0.3})
+    paused = pause(client, "rm -rf src; exit")
+    while (reply := paused.retry("run", inputResponses={}))["result"]["resultType"] == "input_required":
+        paused = Paused(client, paused.arguments, reply)
+    facts = reply["result"]["structuredContent"]
+    assert "did not come in time" in facts["note"] and answered_by(home, facts["run"]) == ["timeout"]
+    assert home.exists(SOURCE)
+
+
 def test_an_answer_in_time_lifts_the_deadline(home, client):
     home.write(home.settings, {"askTimeout": 1})
     kept = pause(client, "rm -rf src; until [ -e go ]; do sleep 0.01; done")
@@ -202,6 +253,32 @@ def test_a_paused_tree_is_ended(home, client, how):
     assert happens(lambda: all(map(is_gone, pids))) and home.exists(SOURCE)
 
 
+@pytest.mark.parametrize("how", ["SIGTERM", "SIGKILL", "cancel", "close"])
+@pytest.mark.parametrize("noise", ["", 'yes & wait $!; : > keep'], ids=["question", "output"])
+def test_an_ended_command_does_not_go_on_to_its_next_step(home, connect, how, noise):
+    home.write("keep", "data")
+    client = connect(version=STATELESS, capabilities=ASKS)
+    paused = pause(client, f'echo $$ > "$T/pid"; (rm -rf src; : > keep) & {noise or "wait"}')
+    shell, = pids_in(home, "$T/pid")
+    monitor, = children_of(client.job.process.pid)
+    # However late the monitor acts, the command must have noticed nothing.
+    with held_up(monitor):
+        if how == "cancel":
+            client.send(method="notifications/cancelled", params={"requestId": paused.id})
+            assert paused.is_refused()
+        elif how == "close":
+            client.job.process.stdin.close()
+        else:
+            client.job.process.send_signal(signal.Signals[how])
+            client.job.process.wait()
+        home.run("true").ok()
+    assert happens(lambda: is_gone(shell) and is_gone(monitor))
+    assert home.read("keep") == "data" and home.exists(SOURCE)
+    client.job.process.stdin.close()
+    client.job.process.stdin = None
+    client.job.finish()
+
+
 def test_cancelling_another_request_with_the_same_id_spares_the_pause(home, client):
     paused = pause(client, REMOVAL)
     client.send(id=paused.id, method="tools/list", params=client.meta)
@@ -214,6 +291,9 @@ def test_paused_commands_are_bounded(home, client):
     waiting = [pause(client, "rm -rf src") for _ in range(16)]
     facts = client.run("rm -rf src")
     assert facts["outcome"] == "skipped" and "too many" in facts["note"] and home.exists(SOURCE)
+    facts = client.run("rm -rf src; rm -r src")
+    assert facts["stderr"].count("too many other questions") == 2 and "stile watch" not in facts["stderr"]
+    assert answered_by(home, facts["run"]) == ["busy", "busy"] and home.exists(SOURCE)
     waiting[0].finish("skip")
     assert pause(client, "rm -rf src").finish("run")["status"] == 0 and not home.exists("src")
 

@@ -3,6 +3,10 @@
 #include "base/escape.h"
 #include "base/text.h"
 
+/* The second digit of each half of a surrogate pair. */
+#define HIGH_DIGITS "89abAB"
+#define LOW_DIGITS "cdefCDEF"
+
 json_t *json_bytes(const char *bytes)
 {
     auto_buf text = { 0 };
@@ -83,4 +87,24 @@ int json_print(const json_t *value)
     if (fputs(buf_text(&line), stdout) < 0)
         return last_error();
     return 0;
+}
+
+/* Whether the text starts with an escape whose first two digits are `d` and one of `digits`. */
+static bool is_surrogate(const char *text, const char *digits)
+{
+    return after_prefix(text, "\\u") && strspn(text + 2, "0123456789abcdefABCDEF") >= 4 && strchr("dD", text[2]) &&
+           strchr(digits, text[3]);
+}
+
+void json_mend_surrogates(char *text)
+{
+    static const char replacement[] = { '\\', 'u', 'f', 'f', 'f', 'd' };
+    const size_t length = sizeof(replacement);
+
+    for (char *at = text; (at = strchr(at, '\\')) && at[1]; at += 2) {
+        if (is_surrogate(at, HIGH_DIGITS) && is_surrogate(at + length, LOW_DIGITS))
+            at += length;
+        else if (is_surrogate(at, HIGH_DIGITS LOW_DIGITS))
+            memcpy(at, replacement, length);
+    }
 }

@@ -31,3 +31,6 @@ int json_add_line(struct buf *out, const json_t *value);
 
 /* Prints `value` to stdout as one line. */
 int json_print(const json_t *value);
+
+/* Rewrites, in JSON's text, each half of a surrogate pair that stands alone to U+FFFD. The parser refuses those. */
+void json_mend_surrogates(char *text);

@@ -35,6 +35,18 @@ int agent_setup_load(struct agent_setup *loaded, const struct conversation *conv
     return 0;
 }
 
+int agent_setup_load_bare(struct agent_setup *loaded, const struct conversation *conversation, struct error *error)
+{
+    struct setup_request request = request_for(conversation);
+    int r;
+
+    agent_setup_free(loaded);
+    *loaded = (struct agent_setup){ 0 };
+    r = setup_load_projects(&loaded->setup, &request, error);
+    loaded->setup.lacks_settings = true;
+    return r;
+}
+
 void agent_setup_free(struct agent_setup *loaded)
 {
     setup_free(&loaded->setup);

@@ -14,6 +14,9 @@ struct agent_setup {
 /* Fills a zeroed one. `cwd` is where the tool starts, or NULL. */
 int agent_setup_load(struct agent_setup *loaded, const struct conversation *conversation, const char *cwd,
                      struct error *error);
+
+/* After that has failed: only the projects, the default settings and a policy that allows nothing. */
+int agent_setup_load_bare(struct agent_setup *loaded, const struct conversation *conversation, struct error *error);
 void agent_setup_free(struct agent_setup *loaded);
 
 /* The request that gives a run the same policy. It borrows from both. `shell` may be NULL. */

@@ -143,7 +143,7 @@ static int answer_edit(const struct tool_call *call, const struct conversation *
                        struct error *error)
 {
     auto_agent_setup loaded = { 0 };
-    auto_free char *folder = NULL;
+    auto_strv folders = { 0 };
     auto_buf question = { 0 };
     enum decision decision = DECISION_LEAVE;
     struct edit_call edit = { .setup = &loaded.setup,
@@ -152,9 +152,13 @@ static int answer_edit(const struct tool_call *call, const struct conversation *
                               .input = call->input,
                               .event = call->event,
                               .call_id = call->id,
-                              .cwd = call->cwd };
+                              .cwd = call->cwd,
+                              .has_run = call->moment == MOMENT_AFTER };
     int r = agent_setup_load(&loaded, conversation, call->cwd, error);
 
+    /* The user may have made a slip in the settings while the agent waited. */
+    if (r < 0 && edit.has_run)
+        r = agent_setup_load_bare(&loaded, conversation, error);
     if (r < 0)
         return r;
     if (call->moment == MOMENT_GATE) {
@@ -162,10 +166,10 @@ static int answer_edit(const struct tool_call *call, const struct conversation *
                                                     edits_writable_file(call, &loaded.setup));
         return 0;
     }
-    edit.agent_folder = folder = agent_folder(call->agent, loaded.setup.world.home);
-    if (!folder || !call->cwd)
+    if (agent_list_folders(call->agent, &loaded.setup.world, &folders) < 0 || !call->cwd)
         return fail(error, -ENOENT, "cannot tell the folder in which the edit is made");
-    if (call->moment == MOMENT_AFTER)
+    edit.agent_folders = folders;
+    if (edit.has_run)
         return edit_after(&edit, error);
     r = edit_before(&edit, tool_call_can_ask(call), &question, error);
     if (r < 0)

@@ -60,10 +60,18 @@ static int answer(struct tool_call *call, const struct agent *agent, struct erro
     return print_reply(agent, reply, error);
 }
 
+static const char *what_became_of(const struct tool_call *call)
+{
+    if (call->moment == MOMENT_OTHER)
+        return "the call was blocked, or is not on record if it was an edit that has been made";
+    if (call->kind == TOOL_EDIT)
+        return "the edit was blocked";
+    return "the command was blocked";
+}
+
 static int block(const struct tool_call *call, struct error *error)
 {
-    auto_free char *text =
-        format_text("the %s was blocked: %s", call->kind == TOOL_EDIT ? "edit" : "command", error->text);
+    auto_free char *text = format_text("%s: %s", what_became_of(call), error->text);
     auto_json *message = NULL, *reply = NULL;
 
     log_notice("%s", text_or(text, error->text));

@@ -66,6 +66,7 @@ static int read_call(const struct edit_call *call, struct reading *reading, stru
                                               .tool = call->tool,
                                               .keys = { .exact = buf_text(&reading->exact_key),
                                                         .loose = buf_text(&reading->loose_key) },
+                                              .account = edit_read_account(reading->tool, call),
                                               .targets = reading->targets.items,
                                               .count = reading->targets.count,
                                               .named_files = names.written.count + names.removed.count };
@@ -85,16 +86,12 @@ int edit_before(const struct edit_call *call, bool can_ask, struct buf *question
 int edit_after(const struct edit_call *call, struct error *error)
 {
     CLEANUP(reading_free) struct reading reading = { 0 };
-    struct edit_account account;
     int r = read_call(call, &reading, error);
 
-    if (!reading.tool)
-        return r;
-    account = edit_read_account(reading.tool, call);
     /* A call that cannot be read was blocked, and the model has been told. */
-    if (r == 0 || (r < 0 && account.has_failed))
+    if (r < 0 && reading.tool && edit_read_account(reading.tool, call).has_failed)
         return 0;
-    if (r < 0)
+    if (r <= 0)
         return r;
-    return edit_finish(&reading.request, &account, error);
+    return edit_finish(&reading.request, error);
 }

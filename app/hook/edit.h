@@ -14,7 +14,8 @@ struct edit_call {
     const json_t *event;       /* the hook's whole input */
     const char *call_id;       /* the agent's id of this call, or NULL if it has none */
     const char *cwd;           /* what relative paths start at */
-    const char *agent_folder;  /* the folder of the agent's user settings, such as ~/.claude */
+    struct strv agent_folders; /* those of the agent's user settings, such as ~/.claude; one for each edition */
+    bool has_run;
 };
 
 bool is_edit_tool(const char *agent, const char *tool);

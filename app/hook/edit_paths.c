@@ -78,7 +78,7 @@ static int add_resolved(const struct search *search, const char *path)
         entry = path_join(folder, name);
     if (!entry)
         return no_memory(search);
-    if (search->use == TARGET_REMOVED && lstat(entry, &st) == 0 && S_ISDIR(st.st_mode))
+    if (search->use == TARGET_REMOVED && !search->call->has_run && lstat(entry, &st) == 0 && S_ISDIR(st.st_mode))
         return fail(search->error, -EISDIR, "%.300s is a folder; remove it with a shell command, which stile can undo",
                     entry);
     if (search->use == TARGET_REMOVED)

@@ -24,9 +24,10 @@ static const struct notes_place {
     const char *in_project; /* the folder of settings in a project; NULL for the user's own */
     const char *open;       /* space-separated patterns in that folder */
     const char *closed;     /* the exceptions to those, or NULL */
+    const char *guide;      /* the patterns of OWNER_AGENT_GUIDE, or NULL */
 } notes_places[] = {
-    { "claude", NULL, "plans projects/*/memory agent-memory todos jobs/*/tmp" },
-    { "claude", ".claude", "plans agent-memory agent-memory-local" },
+    { "claude", NULL, "plans projects/*/memory agent-memory todos jobs/*/tmp", .guide = "CLAUDE.md" },
+    { "claude", ".claude", "plans agent-memory agent-memory-local", .guide = "CLAUDE.md" },
     { "codex", NULL, "memories", "memories/skills" },
     { "gemini", NULL, "GEMINI.md tmp/*/*",
       "tmp/bin tmp/*/memory/skills tmp/*/chats tmp/*/checkpoints tmp/*/.project_root" },
@@ -78,15 +79,19 @@ static bool find_name_in(const struct world *world, const char *folder, const ch
     return false;
 }
 
-static bool is_among_notes(const struct edit_call *call, const char *in_project, const char *folder, const char *path)
+static enum place_owner owner_in_settings(const struct edit_call *call, const char *in_project, const char *folder,
+                                          const char *path)
 {
     for (const struct notes_place *place = notes_places; place < notes_places + COUNT(notes_places); place++) {
         if (!text_equal(place->agent, call->task.agent) ||
             !text_equal(text_or(place->in_project, ""), text_or(in_project, "")))
             continue;
-        return matches_one(path, folder, place->open) && !matches_one(path, folder, place->closed);
+        if (matches_one(path, folder, place->guide))
+            return OWNER_AGENT_GUIDE;
+        if (matches_one(path, folder, place->open) && !matches_one(path, folder, place->closed))
+            return OWNER_AGENT_NOTES;
     }
-    return false;
+    return OWNER_AGENT_SETTINGS;
 }
 
 /* The text at `key` in one of Claude Code's settings files, newly allocated; or NULL. */
@@ -124,8 +129,8 @@ static bool is_in_plans_directory(const struct edit_call *call, const char *top,
 
     if (!named)
         named = claude_setting(world, folder, "settings.json", "plansDirectory");
-    if (!named && call->agent_folder)
-        named = claude_setting(world, call->agent_folder, "settings.json", "plansDirectory");
+    if (!named)
+        named = claude_setting(world, call->agent_folders.items[0], "settings.json", "plansDirectory");
     return lies_in_named_folder(world, top, named, path) && strchr(path_below(path, folder), '/') &&
            !matches_one(path, folder, CLAUDE_LOADED);
 }
@@ -143,20 +148,20 @@ static bool is_in_memory_directory(const struct edit_call *call, const char *fol
  * The agent may have been started in any folder of a project, or have entered a work tree. No link is followed here, as
  * a repository could bring one that leads anywhere.
  */
-static bool find_project_notes(const struct edit_call *call, struct edit_target *target)
+static enum place_owner find_owner_in_project(const struct edit_call *call, struct edit_target *target)
 {
     const struct policy *policy = &call->setup->policy;
     auto_free char *folder = strdup(target->path), *top = strdup(target->path);
 
     if (!folder || !top || !policy_project_of(policy, target->path))
-        return false;
+        return OWNER_AGENT_SETTINGS;
     for (path_cut_name(top); top[1] && !policy_allows(policy, top, NEED_CONTENT); path_cut_name(top))
         path_cut_name(folder);
     target->notes_folder_length = strlen(folder);
-    if (is_among_notes(call, path_name(folder), folder, target->path))
-        return true;
-    return text_equal(call->task.agent, "claude") && text_equal(path_name(folder), ".claude") &&
-           is_in_plans_directory(call, top, folder, target->path);
+    if (text_equal(call->task.agent, "claude") && text_equal(path_name(folder), ".claude") &&
+        is_in_plans_directory(call, top, folder, target->path))
+        return OWNER_AGENT_NOTES;
+    return owner_in_settings(call, path_name(folder), folder, target->path);
 }
 
 static bool has_settings_name(const char *path)
@@ -190,24 +195,21 @@ static bool is_linked_hook(const struct world *world, const char *folder, const 
     return false;
 }
 
-static enum place_owner find_owner_by_user_folder(const struct edit_call *call, struct edit_target *target)
+static enum place_owner find_owner_by_user_folder(const struct edit_call *call, const char *named,
+                                                  struct edit_target *target)
 {
     const struct world *world = &call->setup->world;
     auto_free char *folder = NULL;
     auto_buf name = { 0 };
 
-    if (!call->agent_folder)
-        return OWNER_POLICY;
-    if (resolve_links(world, "/", call->agent_folder, NULL, &folder) < 0)
+    if (resolve_links(world, "/", named, NULL, &folder) < 0)
         return OWNER_AGENT_SETTINGS;
     target->notes_folder_length = strlen(folder);
     if (text_equal(call->task.agent, "claude") && is_in_memory_directory(call, folder, target->path))
         return OWNER_AGENT_NOTES;
     if (!find_name_in(world, folder, target->path, &name))
         return is_linked_hook(world, folder, target->path) ? OWNER_AGENT_SETTINGS : OWNER_POLICY;
-    if (is_among_notes(call, NULL, folder, buf_text(&name)))
-        return OWNER_AGENT_NOTES;
-    return OWNER_AGENT_SETTINGS;
+    return owner_in_settings(call, NULL, folder, buf_text(&name));
 }
 
 void edit_find_owner(const struct edit_call *call, struct edit_target *target)
@@ -218,11 +220,12 @@ void edit_find_owner(const struct edit_call *call, struct edit_target *target)
     if (policy_allows(&setup->policy, target->path, NEED_MAKE_FILE) &&
         policy_allows(&setup->policy, target->path, NEED_REMOVE))
         return;
-    if (find_project_notes(call, target)) {
-        target->owner = OWNER_AGENT_NOTES;
+    target->owner = find_owner_in_project(call, target);
+    if (target->owner != OWNER_AGENT_SETTINGS)
         return;
-    }
-    target->owner = find_owner_by_user_folder(call, target);
+    target->owner = OWNER_POLICY;
+    for (size_t i = 0; target->owner == OWNER_POLICY && i < call->agent_folders.count; i++)
+        target->owner = find_owner_by_user_folder(call, call->agent_folders.items[i], target);
     if (target->owner == OWNER_POLICY &&
         (has_settings_name(target->path) || matches_one(target->path, setup->world.home, SETTINGS_FOLDERS)))
         target->owner = OWNER_AGENT_SETTINGS;

@@ -76,15 +76,15 @@ void edit_tools_list(const char *agent, struct buf *out)
     }
 }
 
-/* The text at the first of the `members` that the object has, or NULL. */
+/* The text at the first of the `members` that the object has, or NULL. What holds a NUL is no text. */
 static const char *member_text(const json_t *object, const char *members)
 {
     for (const char *at = text_or(members, ""); *at; at += strspn(at, " ")) {
         size_t length = strcspn(at, " ");
-        const char *text = json_string_value(json_object_getn(object, at, length));
+        const json_t *value = json_object_getn(object, at, length);
 
-        if (text)
-            return text;
+        if (json_is_string(value) && strlen(json_string_value(value)) == json_string_length(value))
+            return json_string_value(value);
         at += length;
     }
     return NULL;
@@ -168,6 +168,8 @@ struct edit_account edit_read_account(const struct edit_tool *tool, const struct
                                     .new_text = member_text(call->input, tool->new_text),
                                     .original = member_text(response, "originalFile original_file") };
 
+    if (tool->form == EDIT_PATCHES)
+        account.patch = text_or(json_string_value(call->input), member_text(call->input, tool->subject));
     if (!account.original)
         account.original = member_text(json_object_get(response, "returnDisplay"), "originalContent");
     return account;

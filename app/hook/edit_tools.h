@@ -36,5 +36,4 @@ const struct edit_tool *edit_tool_of(const struct edit_call *call);
 int edit_read_names(const struct edit_tool *tool, const struct edit_call *call, struct edit_names *names,
                     struct error *error);
 
-/* For the event after the tool. */
 struct edit_account edit_read_account(const struct edit_tool *tool, const struct edit_call *call);

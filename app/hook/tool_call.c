@@ -9,7 +9,10 @@
 #include "base/text.h"
 #include "policy/paths/anchor.h"
 
-#define MAX_EVENT (16 << 20)
+/* After an edit it holds the file's old text, its new text and the difference. */
+#define MAX_EVENT (128 << 20)
+
+#define PARSING (JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL)
 
 #define KEYS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
@@ -28,10 +31,13 @@ static int read_event(struct tool_call *call, int fd, struct error *error)
     int r = read_all(fd, MAX_EVENT, &text);
 
     if (r == -EFBIG)
-        return fail(error, r, "the hook's input may hold at most 16 MiB");
+        return fail(error, r, "the hook's input may hold at most 128 MiB");
     if (r < 0)
         return fail_with_cause(error, r, "cannot read the hook's input");
-    call->event = json_loadb(buf_text(&text), text.length, JSON_REJECT_DUPLICATES, &problem);
+    /* An agent that cuts a long output short may cut through a character. */
+    if (text.length)
+        json_mend_surrogates(text.data);
+    call->event = json_loadb(buf_text(&text), text.length, PARSING, &problem);
     if (!call->event)
         return fail(error, -EINVAL, "cannot read the hook's input as JSON: %s", problem.text);
     return 0;
@@ -56,8 +62,8 @@ static enum moment moment_of(const struct agent *agent, const json_t *event)
 
 static json_t *input_of(json_t *event)
 {
-    const char *text = json_string_value(json_object_get(event, "toolArgs"));
-    json_t *parsed = text ? json_loads(text, JSON_REJECT_DUPLICATES, NULL) : NULL;
+    const json_t *text = json_object_get(event, "toolArgs");
+    json_t *parsed = text ? json_loadb(json_string_value(text), json_string_length(text), PARSING, NULL) : NULL;
 
     /* Copilot CLI's docs show them as JSON within a string. */
     if (parsed)
@@ -82,6 +88,18 @@ static enum tool_kind kind_of(const struct tool_call *call)
     if (is_edit_tool(agent->name, call->tool))
         return TOOL_EDIT;
     return TOOL_OTHER;
+}
+
+/* The hook would judge the text up to it, and the tool might take all of it. */
+static bool has_member_with_nul(json_t *object)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach(object, key, value)
+        if (json_is_string(value) && strlen(json_string_value(value)) != json_string_length(value))
+            return true;
+    return false;
 }
 
 static void find_cwd(struct tool_call *call, const struct world *world)
@@ -122,6 +140,8 @@ int tool_call_read(struct tool_call *call, const struct agent *agent, const stru
     if (!*call->tool && call->moment != MOMENT_NEW_TURN && call->moment != MOMENT_OTHER)
         return fail(error, -EINVAL, "the hook's input has no tool_name");
     call->kind = kind_of(call);
+    if (call->kind == TOOL_SHELL && moment_can_block(call->moment) && has_member_with_nul(call->input))
+        return fail(error, -EINVAL, "it holds a NUL character, which no command can");
     find_cwd(call, world);
     return 0;
 }

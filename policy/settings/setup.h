@@ -10,7 +10,8 @@ struct setup {
     struct world world;
     struct settings settings;
     struct policy policy;
-    bool helpers_off; /* in an isolated mode whose libraries the supervisor cannot trust */
+    bool helpers_off;    /* in an isolated mode whose libraries the supervisor cannot trust */
+    bool lacks_settings; /* the user's could not be read, so the default limits may not be theirs */
 };
 
 #define auto_setup CLEANUP(setup_free) struct setup

@@ -4,10 +4,14 @@
 #include "policy/settings/setup.h"
 #include "store/edits/pending_edit.h"
 
-/* What the agent says of a call that names one file. Each text is borrowed, and may be NULL. */
+/* No agent reports a larger text. */
+#define MAX_REPORTED_TEXT (16 << 20)
+
+/* What the agent says of a call. Each text is borrowed, and may be NULL. */
 struct edit_account {
     bool has_failed;
-    const char *contents;            /* all that the tool was to write */
+    const char *patch;               /* its whole text */
+    const char *contents;            /* all that the tool was to write to its one file */
     const char *old_text, *new_text; /* the one passage that it was to replace */
     const char *original;            /* the contents that it says it found */
 };
@@ -26,8 +30,15 @@ struct edit_undo {
     /* Whether a build makes the file, so that losing it needs no question. */
     bool (*is_build_output)(const struct setup *setup, const char *path);
 
-    /* Sets `has_changed` where only the contents show it, and takes somebody else's changes out of the edit. */
-    void (*attribute)(const struct pending_edit *edit, struct edited_file *file, const struct edit_account *account);
+    /* Notes what the tool is to write, so that another edit of the file does not take it for the user's change. */
+    void (*propose)(const struct pending_edit *edit, const struct edit_account *account);
+
+    /*
+     * Sets `has_changed` where only the contents show it, and takes somebody else's changes out of the edit. `edits` is
+     * the locked folder of them all.
+     */
+    void (*attribute)(int edits, const struct pending_edit *edit, struct edited_file *file,
+                      const struct edit_account *account);
 
     /* Gives a run the sealed journal of the covered files that have changed, and moves their old contents there. */
     int (*write_journal)(const struct pending_edit *edit, int run, const struct strv *projects, uint64_t *ret_bytes);

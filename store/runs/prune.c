@@ -256,6 +256,8 @@ void prune_if_due(const struct setup *setup, kept_file_shedder *shed, uint64_t b
     bool large = (double)bytes > setup->settings.keep_megabytes * MEBIBYTE / LARGE_SHARE;
     struct stat st;
 
+    if (setup->lacks_settings)
+        return;
     if (!stamp || (!large && lstat(stamp, &st) == 0 && labs(time(NULL) - st.st_mtime) < INTERVAL_SECONDS))
         return;
     /* A disk too full for the stamp is all the more reason to prune. */

@@ -12,7 +12,6 @@
 
 struct finishing {
     const struct edit_request *request;
-    const struct edit_account *account;
     int edits; /* their locked folder */
 };
 
@@ -77,20 +76,34 @@ static bool holds_a_change(const struct pending_edit *edit, const struct edited_
     return false;
 }
 
+static bool is_removed(const struct edit_request *request, const char *path)
+{
+    for (size_t i = 0; i < request->count; i++)
+        if (request->targets[i].use == TARGET_REMOVED && text_equal(request->targets[i].path, path))
+            return true;
+    return false;
+}
+
 static void find_change(const struct finishing *finishing, const struct pending_edit *edit, struct edited_file *file)
 {
-    struct edit_account account = *finishing->account;
+    const struct edit_request *request = finishing->request;
+    bool is_gone;
 
-    /* A patch of several files can fail half way. */
-    if (finishing->request->named_files > 1)
-        account = (struct edit_account){ 0 };
     file->after = edit_look_at(file->path);
-    if (file->is_new_folder || S_ISDIR(file->before.mode) || S_ISDIR(file->after.mode))
+    if (file->is_new_folder || S_ISDIR(file->before.mode))
+        return;
+    is_gone = file->before.mode && (!file->after.mode || S_ISDIR(file->after.mode));
+    /* A call with several files can fail half way. A patch may put a folder in the place of what it removes. */
+    if (is_gone && is_removed(request, file->path)) {
+        file->has_changed = !request->account.has_failed || request->named_files > 1;
+        return;
+    }
+    if (S_ISDIR(file->after.mode))
         return;
     file->has_changed = !edit_states_equal(&file->before, &file->after);
-    if (file->is_covered && edits_are_kept(finishing->request->setup))
-        runner.edit_undo->attribute(edit, file, &account);
-    else if (account.has_failed)
+    if (file->is_covered && edits_are_kept(request->setup))
+        runner.edit_undo->attribute(finishing->edits, edit, file, &request->account);
+    else if (request->account.has_failed && request->named_files == 1)
         file->has_changed = false;
 }
 
@@ -127,7 +140,7 @@ static int finish_seen(const struct finishing *finishing, struct pending_edit *e
     if (find_changes(finishing, edit)) {
         hand_over(finishing, edit);
         r = store_made_edit(finishing->request, edit, edits_are_kept(finishing->request->setup));
-    } else if (!finishing->account->has_failed && find_lost_changes(edit)) {
+    } else if (!finishing->request->account.has_failed && find_lost_changes(edit)) {
         r = store_made_edit(finishing->request, edit, false);
     }
     pending_edit_close(finishing->edits, edit);
@@ -178,10 +191,10 @@ static int finish_unseen(const struct finishing *finishing, const struct pending
     return 0;
 }
 
-int edit_finish(const struct edit_request *request, const struct edit_account *account, struct error *error)
+int edit_finish(const struct edit_request *request, struct error *error)
 {
     auto_close int edits = pending_edits_lock(&request->setup->world);
-    const struct finishing finishing = { .request = request, .account = account, .edits = edits };
+    const struct finishing finishing = { .request = request, .edits = edits };
     auto_pending_edit edit = NO_PENDING_EDIT;
     int r;
 
@@ -197,7 +210,7 @@ int edit_finish(const struct edit_request *request, const struct edit_account *a
         if (r < 0)
             return r;
     }
-    if (account->has_failed || has_all_targets(&edit, request))
+    if (request->account.has_failed || has_all_targets(&edit, request))
         return 0;
     return finish_unseen(&finishing, &edit, error);
 }

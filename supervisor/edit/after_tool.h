@@ -3,4 +3,4 @@
 
 #include "supervisor/edit/edit_request.h"
 
-int edit_finish(const struct edit_request *request, const struct edit_account *account, struct error *error);
+int edit_finish(const struct edit_request *request, struct error *error);

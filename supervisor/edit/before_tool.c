@@ -56,7 +56,7 @@ static int judge_targets(struct preparation *preparation, bool is_asking)
 
         if (edit_target_is_allowed(request->setup, target, &room, &denial))
             continue;
-        if (!preparation->can_ask || !edit_denial_can_be_asked(target, &denial))
+        if (!preparation->can_ask || !edit_denial_can_be_asked(request->setup, target, &denial))
             return refuse(preparation, &denial);
         if (is_asking)
             ask_about(preparation, &denial);
@@ -117,6 +117,8 @@ static int keep_files(struct preparation *preparation, struct pending_edit *edit
         if (r < 0)
             return r;
     }
+    if (edits_are_kept(request->setup))
+        runner.edit_undo->propose(edit, &request->account);
     r = pending_edit_save(edit);
     if (r < 0)
         return cannot_note(preparation, r);

@@ -9,6 +9,7 @@ enum place_owner {
     OWNER_POLICY,         /* the policy alone decides */
     OWNER_AGENT_SETTINGS, /* no answer opens it, as a hook could be switched off there */
     OWNER_AGENT_NOTES,    /* the agent's plans and memory, which lie among its read-only settings */
+    OWNER_AGENT_GUIDE,    /* the user's standing instructions, which lie there too; an edit of them needs a yes */
 };
 
 enum target_use {
@@ -22,7 +23,7 @@ struct edit_target {
     char *path; /* with no link in it, but for the last name of a removal or of a link that is passed */
     enum target_use use;
     enum place_owner owner;
-    size_t notes_folder_length; /* for OWNER_AGENT_NOTES: how much of the path is the folder of the agent's settings */
+    size_t notes_folder_length; /* for notes and a guide: how much of the path is the folder of the agent's settings */
 };
 
 struct edit_request {
@@ -30,6 +31,7 @@ struct edit_request {
     struct task_ref task;
     const char *tool;
     struct edit_keys keys;
+    struct edit_account account;
     struct edit_target *targets;
     size_t count;
     size_t named_files; /* one name can have several readings, and so several targets */

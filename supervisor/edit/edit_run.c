@@ -59,7 +59,7 @@ static enum op op_of(const struct edited_file *file)
 {
     if (!file->after.mode)
         return OP_DELETE;
-    if (file->is_new_folder)
+    if (S_ISDIR(file->after.mode))
         return OP_MKDIR;
     if (!file->before.mode)
         return OP_CREATE;
@@ -93,6 +93,8 @@ int store_made_edit(const struct edit_request *request, const struct pending_edi
 
         if (!file->has_changed)
             continue;
+        if (S_ISDIR(file->after.mode) && file->before.mode && !S_ISDIR(file->before.mode))
+            audit_write(&run.record.log, getppid(), OP_DELETE, file->path, NULL);
         audit_write(&run.record.log, getppid(), op_of(file), file->path, NULL);
         is_covered |= file->is_covered;
     }

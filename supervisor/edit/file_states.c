@@ -56,15 +56,18 @@ static int add_missing_folders(const struct setup *setup, const struct edit_targ
     for (const char *slash = target->path; (slash = strchr(slash + 1, '/'));) {
         auto_free char *folder = strndup(target->path, (size_t)(slash - target->path));
         struct edited_file *file;
+        mode_t mode;
 
         if (!folder)
             return -ENOMEM;
-        if (edit_look_at(folder).mode)
+        mode = edit_look_at(folder).mode;
+        if (S_ISDIR(mode))
             continue;
         file = pending_edit_add(edit, folder);
         if (!file)
             return -ENOMEM;
-        file->is_new_folder = true;
+        /* A file in that place has to be removed first, which only a patch that names it can do. */
+        file->is_new_folder = !mode;
         file->is_covered = is_covered(setup, target, folder);
     }
     return 0;

@@ -90,8 +90,12 @@ bool edit_target_is_allowed(const struct setup *setup, const struct edit_target 
     return false;
 }
 
-bool edit_denial_can_be_asked(const struct edit_target *target, const struct denial *denial)
+bool edit_denial_can_be_asked(const struct setup *setup, const struct edit_target *target, const struct denial *denial)
 {
+    struct denial unused;
+
+    if (target->owner == OWNER_AGENT_GUIDE)
+        return may_take_notes(setup, target, &unused);
     return target->owner == OWNER_POLICY && !denial->reason && !denial->ruling.rule;
 }
 

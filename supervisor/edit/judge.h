@@ -9,7 +9,7 @@ bool edit_target_is_allowed(const struct setup *setup, const struct edit_target 
                             struct denial *ret);
 
 /* Whether the user may let that one edit through. What a rule closes stays closed until the settings open it. */
-bool edit_denial_can_be_asked(const struct edit_target *target, const struct denial *denial);
+bool edit_denial_can_be_asked(const struct setup *setup, const struct edit_target *target, const struct denial *denial);
 
 /* Appends why it is refused, as a clause. */
 void describe_edit_denial(struct buf *out, const struct setup *setup, const struct denial *denial);

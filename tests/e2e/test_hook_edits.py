@@ -149,6 +149,36 @@ def test_notes_work_where_the_home_folder_is_writable_and_obey_the_users_own_rul
     assert found == ["allow", "block", "block", "block"]
 
 
+@pytest.mark.parametrize("others", [[], ["~/.trae"]])
+def test_each_edition_has_its_notes(home, others):
+    for folder in ["~/.trae-cn", *others]:
+        home.expand(folder).mkdir()
+    for folder in ["~/.trae-cn", *others]:
+        assert verdict(home, "trae", home.expand(f"{folder}/memory/m.md")) == "allow"
+        assert verdict(home, "trae", home.expand(f"{folder}/hooks.json")) == "block"
+
+
+@pytest.mark.parametrize("path", ["~/.claude/CLAUDE.md", ".claude/CLAUDE.md"])
+def test_the_users_instructions_to_claude_need_a_yes(home, path):
+    home.write(home.settings, {"hooks": {"noPrompts": ["claude"]}})
+    edit = claude_write(home, home.write(path, "old"))
+    assert edit.verdict()[0] == "ask" and verdict(home, "gemini", home.expand(path)) == "block"
+    home.write(path, "new")
+    edit.after().ok()
+    assert logged(home, "write") == [("write", str(home.expand(path)))]
+    home.stile("undo").ok()
+    assert home.read(path) == "old"
+    home.write(home.settings, {"filesystem": {"readOnly": [path]}})
+    assert claude_write(home, path).verdict()[0] == "block"
+
+
+def test_a_name_with_a_nul_is_blocked_and_half_a_pair_is_read_as_node_writes_it(home):
+    assert Edit(home, "claude", "Write", {"file_path": "file\0/../.git/config"}).verdict()[0] == "block"
+    Edit(home, "claude", "Write", {"file_path": "\ud83d\U0001f600\\ud83d"}).make(
+        "echo > '\ufffd\U0001f600\\ud83d'")
+    assert logged(home, "write") == [("create", f"{home.project}/\ufffd\U0001f600\\ud83d")]
+
+
 def test_a_link_among_the_notes_opens_nothing(home):
     home.prepare("mkdir -p .claude ~/.claude/plans; ln -s ../.git .claude/plans; echo {} > ~/.claude/settings.json;"
                  "ln -s ../settings.json ~/.claude/plans/p.md")
@@ -158,7 +188,7 @@ def test_a_link_among_the_notes_opens_nothing(home):
 
 @pytest.mark.parametrize("named, path, expected", [
     (".claude/drafts", ".claude/drafts/p.md", "allow"), (".claude/drafts", ".claude/drafts/run.sh", "block"),
-    (".claude/commands", ".claude/commands/p.md", "block"), (".claude", ".claude/CLAUDE.md", "block"),
+    (".claude/commands", ".claude/commands/p.md", "block"), (".claude", ".claude/CLAUDE.md", "ask"),
     (".git", ".git/p.md", "block"), ("../Documents", "$RO/p.md", "ask"),
 ])
 def test_claudes_plans_directory(home, named, path, expected):

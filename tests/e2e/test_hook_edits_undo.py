@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from editing import Edit, claude_write, codex_patch, logged, logs, pending
+from editing import Edit, claude_write, codex_patch, logged, logs, patch, pending
 from undoing import DAY, MIB, ORIGINAL, RUNS, SEEDS, SOURCE, limit, refused, runs, tree, write_bytes
 
 IN_PLACE = "printf %s {1} > {0}"
@@ -122,9 +122,75 @@ def test_nor_is_one_that_makes_the_tool_fail(home, agent):
     assert not home.exists(RUNS) and not pending(home)
 
 
+@pytest.mark.parametrize("agent", ["claude", "copilot"])
+def test_even_if_it_only_cuts_the_file_short(home, agent):
+    replacement(home, agent).make(f"truncate -s 8 {SOURCE}", failed=True)
+    assert not home.exists(RUNS)
+
+
 def test_a_write_that_fails_half_way_is_undone(home):
     claude_write(home, SOURCE, "a long text").make(f"printf 'a lo' > {SOURCE}", failed=True)
     home.stile("undo").ok()
+    assert home.read(SOURCE) == ORIGINAL
+
+
+@pytest.mark.parametrize("size", [0, 4096])
+def test_also_if_the_disk_is_full_before_it_gets_to_its_change(home, size):
+    text = home.write(SOURCE, "line\n" * 2000 + "0\n").read_text()
+    replacement(home).make(f"truncate -s {size} {SOURCE}", failed=True)
+    home.stile("undo").ok()
+    assert home.read(SOURCE) == text
+
+
+def test_a_failed_patch_holds_what_it_did_and_not_what_made_it_fail(home):
+    for name in ("changed", "shortened", "gone", "mine", "removed-by-me"):
+        home.write(name, "one\ntwo\nthree\n")
+    before = tree(home.project)
+    hunk = ["@@", " one", "-two", "+2"]
+    Edit(home, "copilot", "apply_patch", patch(
+        "*** Update File: changed", *hunk, "*** Update File: shortened", *hunk[:3], "*** Delete File: gone",
+        "*** Add File: new", "+x", "*** Update File: mine", *hunk, "*** Update File: removed-by-me", *hunk)).make(
+        "sed -i s/two/2/ changed; sed -i /two/d shortened; rm gone removed-by-me; echo x > new; sed -i s/two/II/ mine",
+        failed=True)
+    home.stile("undo").ok()
+    after = tree(home.project)
+    differing = {os.path.basename(path) for path in {*before, *after} if before.get(path) != after.get(path)}
+    assert differing == {"mine", "removed-by-me"}
+
+
+@pytest.mark.parametrize("path", ["tool/main.py", "tool/a/main.py"])
+def test_a_patch_that_puts_a_folder_in_the_place_of_a_file(home, path):
+    home.write("tool", "precious")
+    before = tree(home.project)
+    codex_patch(home, "*** Delete File: tool", f"*** Add File: {path}", "+x").make(
+        f"rm tool; mkdir -p {os.path.dirname(path)}; echo x > {path}")
+    after = tree(home.project)
+    assert [(op, os.path.basename(name)) for op, name in logged(home, "write")][:2] == [("delete", "tool"),
+                                                                                        ("mkdir", "tool")]
+    home.stile("undo").ok()
+    assert tree(home.project) == before
+    home.stile("redo").ok()
+    assert tree(home.project) == after
+
+
+@pytest.mark.parametrize("response", [
+    lambda: {"originalFile": "a\0b"}, lambda: {"output": "\ud83d"}, lambda: {"output": "\\\ude00\ud83d\U0001f600"},
+    lambda: {"structuredPatch": ["x" * MIB] * 17},
+], ids=["nul", "half-a-pair", "halves", "large"])
+def test_whatever_the_tool_reports_the_edit_is_stored(home, response):
+    claude_write(home, SOURCE, "n\0w").make(f"printf 'n\\0w' > {SOURCE}", response=response())
+    home.stile("undo").ok()
+    assert home.read(SOURCE) == ORIGINAL
+
+
+@pytest.mark.parametrize("file", ["~/.config/stile/config.json", ".stile.json"])
+def test_and_whatever_the_user_has_done_to_the_settings_meanwhile(home, file):
+    edit = claude_write(home, SOURCE).allowed()
+    home.write(SOURCE, "new")
+    broken = home.write(file, "{")
+    edit.after().ok()
+    broken.unlink()
+    home.stile("undo", "--task", "s1").ok()
     assert home.read(SOURCE) == ORIGINAL
 
 
@@ -183,6 +249,42 @@ def test_parallel_edits_of_one_file(home, agent, order):
     for _ in runs(home):
         home.stile("undo").ok()
     assert tree(home.project) == before
+
+
+@pytest.mark.parametrize("agent", ["claude", "gemini", "copilot"])
+@pytest.mark.parametrize("order", ["abc", "cba", "bac"])
+@pytest.mark.parametrize("changes", [("A", "B", "C"), ("a1", "", "c\nc")], ids=["replace", "add-and-drop"])
+def test_parallel_replacements_are_not_taken_for_the_users(home, agent, order, changes):
+    text = home.write(SOURCE, "a\nb\nc\n").read_text()
+    before, edits, found = tree(home.project), {}, {}
+    for name, new in zip("abc", changes):
+        edits[name] = replacement(home, agent, name, new).allowed()
+    for name, new in zip("abc", changes):
+        found[name], text = text, text.replace(name, new)
+        home.write(SOURCE, text)
+    for name in order:
+        edits[name].after({"originalFile": found[name]}).ok()
+    home.stile("undo", "--task", "s1").ok()
+    assert tree(home.project) == before
+
+
+@pytest.mark.parametrize("tool, arguments", [("Write", {"content": "mine 0\n"}), ("MultiEdit", {})])
+def test_nor_is_another_kind_of_edit(home, tool, arguments):
+    first, second = Edit(home, "claude", tool, {"file_path": SOURCE, **arguments}), replacement(home)
+    first.allowed()
+    second.make(f"echo mine 1 > {SOURCE}", response={"originalFile": "mine 0\n"})
+    first.after().ok()
+    home.stile("undo", "--task", "s1").ok()
+    assert home.read(SOURCE) == ORIGINAL
+
+
+@pytest.mark.parametrize("declined", [lambda home: replacement(home, old="main", new="start"),
+                                      lambda home: claude_write(home, SOURCE)], ids=["replacement", "write"])
+def test_an_edit_that_was_declined_does_not_make_the_users_change_the_agents(home, declined):
+    declined(home).allowed()
+    replacement(home).make(f"echo // mine >> {SOURCE}; sed -i s/0/1/ {SOURCE}")
+    home.stile("undo").ok()
+    assert home.read(SOURCE) == ORIGINAL + "// mine\n"
 
 
 def test_an_edit_that_another_has_overtaken_is_known_to_be_missing(home):

@@ -124,11 +124,19 @@ def test_a_link_in_place_of_the_starting_folder_moves_nothing(home, agent):
 @pytest.mark.parametrize("text, cause", [
     ("", "as JSON"), ("[]", "tool_name"), ('{"tool_name":"Bash"}', "tool_input.command"),
     ('{"tool_name":"Bash","tool_input":{"command":["ls"]}}', "tool_input.command"),
-    ('{"tool_name":"Bash","tool_input":{"command":"a\\u0000b"}}', "as JSON"),
+    ('{"tool_name":"Bash","tool_input":{"command":"a\\u0000b"}}', "NUL character"),
     (json.dumps({"tool_name": "Bash", "tool_input": {"command": "x" * 200000}}), "128 KiB"),
 ], ids=range(6))
 def test_bad_input_blocks(home, text, cause):
     assert cause in blocked(home.spawn([home.program, "hook", "codex"]).finish(text.encode()))
+
+
+@pytest.mark.parametrize("text", ["a\0b", "cut \ud83d"], ids=["nul", "half-a-pair"])
+def test_a_prompt_or_a_tools_output_may_hold_anything(home, text):
+    for event in ({"hook_event_name": "UserPromptSubmit", "prompt": text},
+                  {"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_response": {"stdout": text}}):
+        event = {"session_id": "s", "cwd": str(home.project), **event}
+        assert home.spawn([home.program, "hook", "claude"]).finish(json.dumps(event).encode()).ok() == ""
 
 
 def test_a_hook_that_runs_out_of_time_blocks(home):

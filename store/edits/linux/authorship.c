@@ -6,13 +6,14 @@
 #include "base/json.h"
 #include "base/os/linux/copy.h"
 #include "base/text.h"
+#include "store/edits/linux/proposal.h"
 #include "store/layout.h"
 #include "store/undo/file_state.h"
 
-/* No agent reports a larger text. */
-#define MAX_TEXT (16 << 20)
-
 #define MIN_ABRIDGED 4096
+
+/* Every file system's blocks are a multiple of this. */
+#define SECTOR_SIZE 512
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -21,7 +22,7 @@ static bool read_text(int folder, const char *name, struct buf *out)
 {
     auto_json *checked = NULL;
 
-    if (read_file_at(folder, name, MAX_TEXT, out) < 0 || strlen(buf_text(out)) != out->length)
+    if (read_file_at(folder, name, MAX_REPORTED_TEXT, out) < 0 || strlen(buf_text(out)) != out->length)
         return false;
     checked = json_string(buf_text(out));
     return checked;
@@ -55,11 +56,40 @@ static bool reads_the_same(const char *a, const char *b)
     }
 }
 
+static bool patch_has_line(const char *patch, char sign, const char *line)
+{
+    auto_free char *wanted = format_text("\n%c%.*s", sign, (int)strcspn(line, "\r\n"), line);
+
+    return !wanted || strstr(patch, wanted);
+}
+
+/* By the first line that differs: the patch adds the new one, or removes the old one and leaves the next. */
+static bool follows_patch(const char *kept, const char *now, const char *patch)
+{
+    auto_free char *first_line = NULL;
+    size_t start = 0;
+
+    for (size_t i = 0; kept[i] && kept[i] == now[i]; i++)
+        if (kept[i] == '\n')
+            start = i + 1;
+    if (now[start] && patch_has_line(patch, '+', now + start))
+        return true;
+    first_line = strndup(now + start, strcspn(now + start, "\n"));
+    return kept[start] && patch_has_line(patch, '-', kept + start) && strstr(kept + start, text_or(first_line, ""));
+}
+
 /* A tool that failed has either left the file alone, or written a first part of what it meant to. */
 static bool is_partly_written(const char *kept, const char *now, const struct edit_account *account)
 {
     auto_buf meant = { 0 };
 
+    /* A write that runs out of room stops at the end of a block. A user who cuts the file short stops anywhere. */
+    if (after_prefix(kept, now) && strlen(now) % SECTOR_SIZE == 0)
+        return true;
+    if (account->patch)
+        return follows_patch(kept, now, account->patch);
+    if (after_prefix(kept, now))
+        return false;
     if (account->contents)
         return after_prefix(account->contents, now);
     if (account->old_text && account->new_text)
@@ -141,7 +171,8 @@ static bool differs_from_copy(int folder, const struct edited_file *file)
     return old >= 0 && new >= 0 && !equal_contents(old, new);
 }
 
-void attribute_edit(const struct pending_edit *edit, struct edited_file *file, const struct edit_account *account)
+void attribute_edit(int edits, const struct pending_edit *edit, struct edited_file *file,
+                    const struct edit_account *account)
 {
     auto_close int folder = open_folder(edit->folder, KEPT_FOLDER);
     auto_buf kept = { 0 }, now = { 0 }, original = { 0 };
@@ -151,8 +182,8 @@ void attribute_edit(const struct pending_edit *edit, struct edited_file *file, c
         file->has_changed = differs_from_copy(folder, file);
     if (!file->has_changed)
         return;
-    if (!S_ISREG(file->after.mode) || read_file_at(AT_FDCWD, file->path, MAX_TEXT, &now) < 0) {
-        file->has_changed = !account->has_failed;
+    if (!S_ISREG(file->after.mode) || read_file_at(AT_FDCWD, file->path, MAX_REPORTED_TEXT, &now) < 0) {
+        file->has_changed = !account->has_failed || (account->patch && file->after.mode);
         return;
     }
     if (S_ISREG(file->before.mode))
@@ -163,7 +194,11 @@ void attribute_edit(const struct pending_edit *edit, struct edited_file *file, c
     }
     if (!has_old_text || strlen(buf_text(&now)) != now.length)
         return;
-    if (find_original(&original, buf_text(&kept), buf_text(&now), account) &&
-        !reads_the_same(buf_text(&original), buf_text(&kept)))
-        keep_instead(folder, file, &original);
+    if (!find_original(&original, buf_text(&kept), buf_text(&now), account) ||
+        reads_the_same(buf_text(&original), buf_text(&kept)))
+        return;
+    /* That edit will find nothing left to store, so its change stays in this one. */
+    if (other_edit_may_explain(edits, edit, file->path, buf_text(&kept), buf_text(&original)))
+        return;
+    keep_instead(folder, file, &original);
 }

@@ -4,4 +4,5 @@
 #include "store/edits/edit_undo.h"
 
 /* For a file whose `after` and `has_changed` are set. May correct `has_changed`, `before` and the kept contents. */
-void attribute_edit(const struct pending_edit *edit, struct edited_file *file, const struct edit_account *account);
+void attribute_edit(int edits, const struct pending_edit *edit, struct edited_file *file,
+                    const struct edit_account *account);

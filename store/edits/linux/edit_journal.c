@@ -4,6 +4,7 @@
 #include "base/os/shared_lock.h"
 #include "policy/paths/coverage.h"
 #include "store/edits/linux/authorship.h"
+#include "store/edits/linux/proposal.h"
 #include "store/layout.h"
 #include "store/undo/git_ignore_helper.h"
 #include "store/undo/seal.h"
@@ -113,6 +114,7 @@ const struct edit_undo edit_undo = {
     .keep = keep,
     .failure_text = keep_failure_text,
     .is_build_output = is_build_output,
+    .propose = proposal_save,
     .attribute = attribute_edit,
     .write_journal = write_journal,
 };

@@ -1,1 +1,1 @@
-store_linux_sources += files('authorship.c', 'edit_journal.c')
+store_linux_sources += files('authorship.c', 'edit_journal.c', 'proposal.c')

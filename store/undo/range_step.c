@@ -228,10 +228,12 @@ static int add_entry(struct gathering *gathering, struct index_entry *entry)
     struct run_index *index = gathering->request->index;
     int r = range_has(&gathering->set->range, index, entry, gathering->error);
 
-    if (r >= 0 && entry->facts && !entry->is_gone && (entry->facts->flags & RUN_HAS_NO_START))
-        return add_nameless_run(gathering, entry);
-    if (r <= 0)
+    if (r < 0 || !entry->facts)
         return r;
+    if (!entry->is_gone && (entry->facts->flags & RUN_HAS_NO_START))
+        return add_nameless_run(gathering, entry);
+    if (r == 0)
+        return 0;
     return add_run(gathering, entry->facts);
 }
 

@@ -122,7 +122,7 @@ int hard_links_add_record(struct hard_links *links, struct change_tree *tree, co
         if (other != tree->latest && (other->is_in || other->was_in) &&
             *number_map_find(&links->files, (uintptr_t)other) == *file) {
             r = apply_to_other(links, tree, other, record);
-            knows_other_name = true;
+            knows_other_name |= !number_map_find(&links->relinked, (uintptr_t)other);
         }
     }
     /* Removing this name would not take the change back. */

@@ -113,13 +113,18 @@ static void spare_if_put_back(struct past_run *past, struct node *node, struct b
     struct node *occupant = change_tree_find(&past->tree, node->was_in, node->first_name);
     auto_close int old = -1, new = -1;
     struct file_state state;
+    int r;
 
     if (!occupant || !node_is_made(occupant) || !node_was_left_as(occupant, &node->original->state))
         return;
     if (!node_path_now(occupant, path) || !node->was_in->is_in)
         return;
     old = openat(past->kept, node_kept_name(node).text, O_RDONLY | O_CLOEXEC);
-    if (path_opener_state(&past->opener, path->data, &state, NULL) < 0 || !node_was_left_as(occupant, &state))
+    r = path_opener_state(&past->opener, path->data, &state, NULL);
+    /* `--turn last` passes over such a turn. Once the one that made the file is undone, this must not bring it back. */
+    if (r == -ENOENT)
+        node->stays = occupant->stays = true;
+    if (r < 0 || !node_was_left_as(occupant, &state))
         return;
     new = path_opener_file(&past->opener, path->data);
     if (same_file(&state, &node->original->state) || (old >= 0 && new >= 0 && equal_contents(old, new)))

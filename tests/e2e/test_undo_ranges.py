@@ -51,6 +51,18 @@ def test_the_diff_of_an_earlier_turn_has_that_turn_s_lines(home):
     assert "+first\n" in out and "+made\n" in out and "second" not in out
 
 
+@pytest.mark.parametrize("copy", ["cp -p a b", "ln a b"])
+def test_a_turn_that_was_passed_over_brings_nothing_back(home, copy):
+    home.write("a", "first\n")
+    before = tree(home.project)
+    for line in ("echo x > other", copy, f"rm b; {copy}"):
+        home.run(line, "--task", "t").ok()
+    home.stile("undo", "--task", "t", "--turn", "last").ok()
+    assert not home.exists("b")
+    home.stile("undo", "--task", "t").ok()
+    assert tree(home.project) == before
+
+
 def test_the_last_turn_again_and_again(home):
     pictures = []
     for turn in "xyz":
@@ -318,10 +330,11 @@ def test_of_several_undos_at_once_one_does_it(home):
 
 
 @pytest.mark.parametrize("change", ["echo x > b", "echo x >> b", "echo x > b; rm b", "chmod 600 b"])
-def test_a_change_through_a_link_that_a_redo_has_made_is_not_left_behind(home, change):
+@pytest.mark.parametrize("links", ["ln a b", "ln a b; ln a d"])
+def test_a_change_through_a_link_that_a_redo_has_made_is_not_left_behind(home, links, change):
     home.write("a", "first\n")
     before = tree(home.project)
-    home.run("ln a b", "--task", "t").ok()
+    home.run(links, "--task", "t").ok()
     home.stile("undo").ok()
     home.stile("redo").ok()
     home.run(change, "--task", "t").ok()

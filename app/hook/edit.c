@@ -68,8 +68,8 @@ static int read_call(const struct edit_call *call, struct reading *reading, stru
                                                         .loose = buf_text(&reading->loose_key) },
                                               .account = edit_read_account(reading->tool, call),
                                               .targets = reading->targets.items,
-                                              .count = reading->targets.count,
-                                              .named_files = names.written.count + names.removed.count };
+                                              .count = reading->targets.count };
+    reading->request.account.has_several_files = names.written.count + names.removed.count > 1;
     return 1;
 }
 

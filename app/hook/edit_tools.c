@@ -168,8 +168,6 @@ struct edit_account edit_read_account(const struct edit_tool *tool, const struct
                                     .new_text = member_text(call->input, tool->new_text),
                                     .original = member_text(response, "originalFile original_file") };
 
-    if (tool->form == EDIT_PATCHES)
-        account.patch = text_or(json_string_value(call->input), member_text(call->input, tool->subject));
     if (!account.original)
         account.original = member_text(json_object_get(response, "returnDisplay"), "originalContent");
     return account;

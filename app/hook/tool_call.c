@@ -12,8 +12,6 @@
 /* After an edit it holds the file's old text, its new text and the difference. */
 #define MAX_EVENT (128 << 20)
 
-#define PARSING (JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL)
-
 #define KEYS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 static const char *first_text(const json_t *object, const char *const *keys)
@@ -22,6 +20,14 @@ static const char *first_text(const json_t *object, const char *const *keys)
         if (*json_text(object, *keys))
             return json_text(object, *keys);
     return NULL;
+}
+
+static json_t *parse(struct buf *text, json_error_t *problem)
+{
+    /* An agent that cuts a long output short may cut through a character. */
+    if (text->length)
+        json_mend_surrogates(text->data);
+    return json_loadb(buf_text(text), text->length, JSON_REJECT_DUPLICATES | JSON_ALLOW_NUL, problem);
 }
 
 static int read_event(struct tool_call *call, int fd, struct error *error)
@@ -34,10 +40,7 @@ static int read_event(struct tool_call *call, int fd, struct error *error)
         return fail(error, r, "the hook's input may hold at most 128 MiB");
     if (r < 0)
         return fail_with_cause(error, r, "cannot read the hook's input");
-    /* An agent that cuts a long output short may cut through a character. */
-    if (text.length)
-        json_mend_surrogates(text.data);
-    call->event = json_loadb(buf_text(&text), text.length, PARSING, &problem);
+    call->event = parse(&text, &problem);
     if (!call->event)
         return fail(error, -EINVAL, "cannot read the hook's input as JSON: %s", problem.text);
     return 0;
@@ -62,9 +65,14 @@ static enum moment moment_of(const struct agent *agent, const json_t *event)
 
 static json_t *input_of(json_t *event)
 {
-    const json_t *text = json_object_get(event, "toolArgs");
-    json_t *parsed = text ? json_loadb(json_string_value(text), json_string_length(text), PARSING, NULL) : NULL;
+    const char *given = json_string_value(json_object_get(event, "toolArgs"));
+    auto_buf text = { 0 };
+    json_t *parsed = NULL;
 
+    if (given) {
+        buf_add(&text, given, json_string_length(json_object_get(event, "toolArgs")));
+        parsed = parse(&text, NULL);
+    }
     /* Copilot CLI's docs show them as JSON within a string. */
     if (parsed)
         json_object_set_new(event, "toolArgs", parsed);

@@ -3,14 +3,12 @@
 
 #include "policy/settings/setup.h"
 #include "store/edits/pending_edit.h"
-
-/* No agent reports a larger text. */
-#define MAX_REPORTED_TEXT (16 << 20)
+#include "store/runs/task_ref.h"
 
 /* What the agent says of a call. Each text is borrowed, and may be NULL. */
 struct edit_account {
     bool has_failed;
-    const char *patch;               /* its whole text */
+    bool has_several_files;          /* so that it may have failed after it had changed some */
     const char *contents;            /* all that the tool was to write to its one file */
     const char *old_text, *new_text; /* the one passage that it was to replace */
     const char *original;            /* the contents that it says it found */
@@ -31,7 +29,7 @@ struct edit_undo {
     bool (*is_build_output)(const struct setup *setup, const char *path);
 
     /* Notes what the tool is to write, so that another edit of the file does not take it for the user's change. */
-    void (*propose)(const struct pending_edit *edit, const struct edit_account *account);
+    void (*propose)(const struct pending_edit *edit, const struct edit_account *account, const struct task_ref *task);
 
     /*
      * Sets `has_changed` where only the contents show it, and takes somebody else's changes out of the edit. `edits` is

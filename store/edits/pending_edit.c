@@ -137,11 +137,12 @@ static json_t *file_to_json(const struct edited_file *file)
 {
     const struct file_state *state = &file->before;
 
-    return json_pack("{so so* sb sb sb s[IIIIIIII]}", "path", json_bytes(file->path), "link",
+    return json_pack("{so so* sb sb sb sb s[IIIIIIII]}", "path", json_bytes(file->path), "link",
                      json_bytes(file->link_target), "newFolder", file->is_new_folder, "covered", file->is_covered,
-                     "overtaken", file->was_overtaken, "state", (json_int_t)state->mode, (json_int_t)state->uid,
-                     (json_int_t)state->gid, (json_int_t)state->size, (json_int_t)state->seconds,
-                     (json_int_t)state->nanoseconds, (json_int_t)state->inode, (json_int_t)state->birth);
+                     "handedOver", file->was_handed_over, "overtaken", file->was_overtaken, "state",
+                     (json_int_t)state->mode, (json_int_t)state->uid, (json_int_t)state->gid, (json_int_t)state->size,
+                     (json_int_t)state->seconds, (json_int_t)state->nanoseconds, (json_int_t)state->inode,
+                     (json_int_t)state->birth);
 }
 
 int pending_edit_save(const struct pending_edit *edit)
@@ -177,6 +178,7 @@ static int add_from_json(struct pending_edit *edit, json_t *entry)
     file->link_target = json_to_bytes(json_object_get(entry, "link"));
     file->is_new_folder = json_is_true(json_object_get(entry, "newFolder"));
     file->is_covered = json_is_true(json_object_get(entry, "covered"));
+    file->was_handed_over = json_is_true(json_object_get(entry, "handedOver"));
     file->was_overtaken = json_is_true(json_object_get(entry, "overtaken"));
     file->before = (struct file_state){ .mode = (mode_t)mode,
                                         .uid = (uid_t)uid,

@@ -13,12 +13,14 @@ struct edited_file {
     char *link_target;        /* if it was a symbolic link */
     bool is_new_folder;       /* the tool may make it, on the way to a later file */
     bool is_covered;          /* by undo */
+    bool was_handed_over;     /* `before` is how another edit has left it, which may be after this one's write */
     bool was_overtaken;       /* it had changed by the time that a later edit began, and that one has ended first */
     struct file_state before; /* its mode is 0 where nothing is there */
 
     /* Known only after the tool. */
     struct file_state after;
     bool has_changed;
+    bool is_in_doubt; /* the change may be somebody else's, so an undo has to be forced */
 };
 
 /* Texts by which an edit is found again after the tool. */

@@ -102,6 +102,14 @@ static bool is_change_in_place(const struct record *record)
     return record->type == RECORD_WRITTEN || record->type == RECORD_APPENDED || record->type == RECORD_TOUCHED;
 }
 
+/* Whether undoing this name undoes a change to its file. Of one that was only moved, no old state is known. */
+static bool takes_change_back(const struct hard_links *links, const struct node *node)
+{
+    if (node->was_in)
+        return node->original;
+    return !number_map_find(&links->relinked, (uintptr_t)node);
+}
+
 int hard_links_add_record(struct hard_links *links, struct change_tree *tree, const struct record *record)
 {
     const uint64_t *file, *latest;
@@ -122,7 +130,7 @@ int hard_links_add_record(struct hard_links *links, struct change_tree *tree, co
         if (other != tree->latest && (other->is_in || other->was_in) &&
             *number_map_find(&links->files, (uintptr_t)other) == *file) {
             r = apply_to_other(links, tree, other, record);
-            knows_other_name |= !number_map_find(&links->relinked, (uintptr_t)other);
+            knows_other_name |= takes_change_back(links, other);
         }
     }
     /* Removing this name would not take the change back. */

@@ -32,6 +32,12 @@ static int by_path(const void *a, const void *b, void *context)
     return (first->is_in != NULL) - (second->is_in != NULL);
 }
 
+/* A folder is no new version of a file, nor a file of a folder. */
+static bool could_replace(const struct node *node, const struct node *gone)
+{
+    return node_is_made(node) && (!node->after_mode || S_ISDIR(node->after_mode) == S_ISDIR(node_old_mode(gone)));
+}
+
 /* False if there is nothing to list. */
 static bool describe(const struct node *node, const struct node *next, struct paths *paths, struct difference *ret)
 {
@@ -47,7 +53,7 @@ static bool describe(const struct node *node, const struct node *next, struct pa
         return false;
     if (!difference.before) {
         difference.kind = ADDED;
-    } else if (!difference.now && next && node_is_made(next) &&
+    } else if (!difference.now && next && could_replace(next, node) &&
                text_equal(listed_path(next, &paths->other), difference.before)) {
         difference.new = next;
         difference.now = paths->other.data;

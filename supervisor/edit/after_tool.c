@@ -44,6 +44,7 @@ static bool hand_over_to(const struct finishing *finishing, struct pending_edit 
         if (!file->has_changed || !shared || edit_states_equal(&shared->before, &file->after))
             continue;
         shared->was_overtaken |= !file->is_new_folder && is_older(&shared->before, &file->before);
+        shared->was_handed_over = true;
         edit_take_before(finishing->request->setup, &other, shared, false);
         is_updated = true;
         agrees &= edit_states_equal(&shared->before, &file->after);
@@ -95,7 +96,7 @@ static void find_change(const struct finishing *finishing, const struct pending_
     is_gone = file->before.mode && (!file->after.mode || S_ISDIR(file->after.mode));
     /* A call with several files can fail half way. A patch may put a folder in the place of what it removes. */
     if (is_gone && is_removed(request, file->path)) {
-        file->has_changed = !request->account.has_failed || request->named_files > 1;
+        file->has_changed = !request->account.has_failed || request->account.has_several_files;
         return;
     }
     if (S_ISDIR(file->after.mode))
@@ -103,7 +104,7 @@ static void find_change(const struct finishing *finishing, const struct pending_
     file->has_changed = !edit_states_equal(&file->before, &file->after);
     if (file->is_covered && edits_are_kept(request->setup))
         runner.edit_undo->attribute(finishing->edits, edit, file, &request->account);
-    else if (request->account.has_failed && request->named_files == 1)
+    else if (request->account.has_failed && !request->account.has_several_files)
         file->has_changed = false;
 }
 

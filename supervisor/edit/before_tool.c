@@ -118,7 +118,7 @@ static int keep_files(struct preparation *preparation, struct pending_edit *edit
             return r;
     }
     if (edits_are_kept(request->setup))
-        runner.edit_undo->propose(edit, &request->account);
+        runner.edit_undo->propose(edit, &request->account, &request->task);
     r = pending_edit_save(edit);
     if (r < 0)
         return cannot_note(preparation, r);

@@ -33,6 +33,5 @@ struct edit_request {
     struct edit_keys keys;
     struct edit_account account;
     struct edit_target *targets;
-    size_t count;
-    size_t named_files; /* one name can have several readings, and so several targets */
+    size_t count; /* one name can have several readings, and so several targets */
 };

@@ -142,20 +142,33 @@ def test_also_if_the_disk_is_full_before_it_gets_to_its_change(home, size):
     assert home.read(SOURCE) == text
 
 
-def test_a_failed_patch_holds_what_it_did_and_not_what_made_it_fail(home):
-    for name in ("changed", "shortened", "gone", "mine", "removed-by-me"):
-        home.write(name, "one\ntwo\nthree\n")
+def undone_only_by_force(home):
+    now = tree(home.project)
+    assert "--force" in refused(home.stile("undo", "--task", "s1")) and tree(home.project) == now
+    home.stile("undo", "--task", "s1", "--force")
+
+
+@pytest.mark.parametrize("script", ["echo x > a", "mv a b", "echo x > new", "truncate -s 2 a"])
+def test_after_a_failed_patch_it_is_for_the_user_to_say_whose_a_change_is(home, script):
+    home.prepare("seq 3 > a; echo precious > b")
     before = tree(home.project)
-    hunk = ["@@", " one", "-two", "+2"]
-    Edit(home, "copilot", "apply_patch", patch(
-        "*** Update File: changed", *hunk, "*** Update File: shortened", *hunk[:3], "*** Delete File: gone",
-        "*** Add File: new", "+x", "*** Update File: mine", *hunk, "*** Update File: removed-by-me", *hunk)).make(
-        "sed -i s/two/2/ changed; sed -i /two/d shortened; rm gone removed-by-me; echo x > new; sed -i s/two/II/ mine",
-        failed=True)
-    home.stile("undo").ok()
-    after = tree(home.project)
-    differing = {os.path.basename(path) for path in {*before, *after} if before.get(path) != after.get(path)}
-    assert differing == {"mine", "removed-by-me"}
+    Edit(home, "copilot", "apply_patch", patch("*** Update File: a", "*** Move to: b", "*** Add File: new")).make(
+        script, failed=True)
+    undone_only_by_force(home)
+    assert tree(home.project) == before
+
+
+def test_so_it_is_for_a_file_that_ends_with_a_block(home):
+    text = home.write(SOURCE, "0\n" + "line\n" * 2000).read_text()
+    Edit(home, "claude", "MultiEdit", {"file_path": SOURCE}).make(
+        f"sed -i s/0/1/ {SOURCE}; truncate -s 4096 {SOURCE}", failed=True)
+    undone_only_by_force(home)
+    assert home.read(SOURCE) == text
+
+
+def test_a_file_that_starts_with_a_nul_is_not_taken_for_an_empty_one(home):
+    claude_write(home, SOURCE).make(f"printf '\\0mine' > {SOURCE}", failed=True)
+    assert not home.exists(RUNS)
 
 
 @pytest.mark.parametrize("path", ["tool/main.py", "tool/a/main.py"])
@@ -167,6 +180,7 @@ def test_a_patch_that_puts_a_folder_in_the_place_of_a_file(home, path):
     after = tree(home.project)
     assert [(op, os.path.basename(name)) for op, name in logged(home, "write")][:2] == [("delete", "tool"),
                                                                                         ("mkdir", "tool")]
+    assert home.stile("diff", "--stat").ok().split()[:4] == ["deleted", "tool", "added", "tool/"]
     home.stile("undo").ok()
     assert tree(home.project) == before
     home.stile("redo").ok()
@@ -268,23 +282,45 @@ def test_parallel_replacements_are_not_taken_for_the_users(home, agent, order, c
     assert tree(home.project) == before
 
 
-@pytest.mark.parametrize("tool, arguments", [("Write", {"content": "mine 0\n"}), ("MultiEdit", {})])
-def test_nor_is_another_kind_of_edit(home, tool, arguments):
-    first, second = Edit(home, "claude", tool, {"file_path": SOURCE, **arguments}), replacement(home)
-    first.allowed()
-    second.make(f"echo mine 1 > {SOURCE}", response={"originalFile": "mine 0\n"})
-    first.after().ok()
+def test_a_report_may_be_older_than_what_another_edit_has_handed_over(home):
+    home.write(SOURCE, "a b c")
+    a, b, c = (replacement(home, old=name, new=name.upper()).allowed() for name in "abc")
+    home.write(SOURCE, "A B c")
+    a.after({"originalFile": "a b c"}).ok()
+    home.write(SOURCE, "A B C")
+    b.after({"originalFile": "A b c"}).ok()
+    c.after({"originalFile": "A B c"}).ok()
     home.stile("undo", "--task", "s1").ok()
+    assert home.read(SOURCE) == "a b c"
+
+
+@pytest.mark.parametrize("tool, arguments", [
+    ("Write", {"content": "its 0\n"}), ("MultiEdit", {}), ("Edit", {"old_string": "int  main", "new_string": "x"}),
+], ids=["write", "no-text", "loose-match"])
+def test_the_original_outlasts_any_other_edit_that_is_under_way(home, tool, arguments):
+    first = Edit(home, "claude", tool, {"file_path": SOURCE, **arguments}).allowed()
+    replacement(home).make(f"echo its 1 > {SOURCE}", response={"originalFile": "its 0\n"})
+    first.after().ok()
+    if tool == "Write":
+        home.stile("undo", "--task", "s1").ok()
+    else:
+        undone_only_by_force(home)
     assert home.read(SOURCE) == ORIGINAL
 
 
-@pytest.mark.parametrize("declined", [lambda home: replacement(home, old="main", new="start"),
-                                      lambda home: claude_write(home, SOURCE)], ids=["replacement", "write"])
-def test_an_edit_that_was_declined_does_not_make_the_users_change_the_agents(home, declined):
+@pytest.mark.parametrize("end", ["\n", "\r\n"], ids=["lf", "crlf"])
+@pytest.mark.parametrize("declined", [
+    lambda home: replacement(home, old="a\nb", new="c"), lambda home: claude_write(home, SOURCE),
+    lambda home: codex_patch(home, f"*** Update File: {SOURCE}", task="earlier"),
+], ids=["replacement", "write", "patch"])
+def test_an_edit_that_was_declined_does_not_make_the_users_change_the_agents(home, declined, end):
+    home.expand(SOURCE).write_bytes(f"a{end}b{end}0{end}".encode())
     declined(home).allowed()
-    replacement(home).make(f"echo // mine >> {SOURCE}; sed -i s/0/1/ {SOURCE}")
+    edit, mine = replacement(home).allowed(), f"a{end}b{end}0{end}mine{end}"
+    home.expand(SOURCE).write_bytes(mine.replace("0", "1").encode())
+    edit.after({"originalFile": mine}).ok()
     home.stile("undo").ok()
-    assert home.read(SOURCE) == ORIGINAL + "// mine\n"
+    assert home.expand(SOURCE).read_bytes() == mine.encode()
 
 
 def test_an_edit_that_another_has_overtaken_is_known_to_be_missing(home):
@@ -295,6 +331,18 @@ def test_an_edit_that_another_has_overtaken_is_known_to_be_missing(home):
     first.after().ok()
     assert len(logged(home, "write")) == 2
     refused(home.stile("undo"))
+
+
+def test_also_if_a_third_has_been_made_since(home):
+    os.utime(home.write(SOURCE, "a b c"), (1, 1))
+    a = replacement(home, old="a", new="A").allowed()
+    home.write(SOURCE, "A b c")
+    replacement(home, old="b", new="B").make(f"printf 'A B c' > {SOURCE}")
+    c = replacement(home, old="c", new="C").allowed()
+    home.write(SOURCE, "A B C")
+    a.after({"originalFile": "a b c"}).ok()
+    c.after({"originalFile": "A B c"}).ok()
+    refused(home.stile("undo", "--task", "s1"))
 
 
 def test_hooks_that_run_at_once(home):

@@ -330,11 +330,12 @@ def test_of_several_undos_at_once_one_does_it(home):
 
 
 @pytest.mark.parametrize("change", ["echo x > b", "echo x >> b", "echo x > b; rm b", "chmod 600 b"])
-@pytest.mark.parametrize("links", ["ln a b", "ln a b; ln a d"])
+@pytest.mark.parametrize("links", [["ln a b"], ["ln a b; ln a d"], ["mv a d", "ln d b"]], ids=str)
 def test_a_change_through_a_link_that_a_redo_has_made_is_not_left_behind(home, links, change):
     home.write("a", "first\n")
     before = tree(home.project)
-    home.run(links, "--task", "t").ok()
+    for line in links:
+        home.run(line, "--task", "t").ok()
     home.stile("undo").ok()
     home.stile("redo").ok()
     home.run(change, "--task", "t").ok()

@@ -10,6 +10,9 @@
 #include "store/layout.h"
 #include "store/undo/file_state.h"
 
+/* No agent reports a larger text. */
+#define MAX_TEXT (16 << 20)
+
 #define MIN_ABRIDGED 4096
 
 /* Every file system's blocks are a multiple of this. */
@@ -22,7 +25,7 @@ static bool read_text(int folder, const char *name, struct buf *out)
 {
     auto_json *checked = NULL;
 
-    if (read_file_at(folder, name, MAX_REPORTED_TEXT, out) < 0 || strlen(buf_text(out)) != out->length)
+    if (read_file_at(folder, name, MAX_TEXT, out) < 0 || strlen(buf_text(out)) != out->length)
         return false;
     checked = json_string(buf_text(out));
     return checked;
@@ -56,45 +59,25 @@ static bool reads_the_same(const char *a, const char *b)
     }
 }
 
-static bool patch_has_line(const char *patch, char sign, const char *line)
-{
-    auto_free char *wanted = format_text("\n%c%.*s", sign, (int)strcspn(line, "\r\n"), line);
-
-    return !wanted || strstr(patch, wanted);
-}
-
-/* By the first line that differs: the patch adds the new one, or removes the old one and leaves the next. */
-static bool follows_patch(const char *kept, const char *now, const char *patch)
-{
-    auto_free char *first_line = NULL;
-    size_t start = 0;
-
-    for (size_t i = 0; kept[i] && kept[i] == now[i]; i++)
-        if (kept[i] == '\n')
-            start = i + 1;
-    if (now[start] && patch_has_line(patch, '+', now + start))
-        return true;
-    first_line = strndup(now + start, strcspn(now + start, "\n"));
-    return kept[start] && patch_has_line(patch, '-', kept + start) && strstr(kept + start, text_or(first_line, ""));
-}
-
 /* A tool that failed has either left the file alone, or written a first part of what it meant to. */
-static bool is_partly_written(const char *kept, const char *now, const struct edit_account *account)
+static enum evidence evidence_of_failed_tool(const char *kept, const struct buf *now,
+                                             const struct edit_account *account)
 {
+    /* A write that runs out of room stops at the end of a block. A user who cuts the file short stops anywhere. */
+    bool ends_with_block = now->length % SECTOR_SIZE == 0, is_text = strlen(buf_text(now)) == now->length;
     auto_buf meant = { 0 };
 
-    /* A write that runs out of room stops at the end of a block. A user who cuts the file short stops anywhere. */
-    if (after_prefix(kept, now) && strlen(now) % SECTOR_SIZE == 0)
-        return true;
-    if (account->patch)
-        return follows_patch(kept, now, account->patch);
-    if (after_prefix(kept, now))
-        return false;
     if (account->contents)
-        return after_prefix(account->contents, now);
-    if (account->old_text && account->new_text)
+        buf_add_text(&meant, account->contents);
+    else if (account->old_text && account->new_text)
         replace_once(&meant, kept, account->old_text, account->new_text);
-    return after_prefix(buf_text(&meant), now);
+    if (is_text && after_prefix(kept, buf_text(now))) {
+        if (ends_with_block)
+            return EVIDENCE_MADE;
+    } else if (is_text && after_prefix(buf_text(&meant), buf_text(now))) {
+        return EVIDENCE_MADE;
+    }
+    return ends_with_block || account->has_several_files ? EVIDENCE_UNCLEAR : EVIDENCE_NONE;
 }
 
 static void add_reported(struct buf *out, const char *original, const char *kept)
@@ -171,6 +154,24 @@ static bool differs_from_copy(int folder, const struct edited_file *file)
     return old >= 0 && new >= 0 && !equal_contents(old, new);
 }
 
+/* The tool has found the file as `change->is`, and not as it was kept. */
+static void attribute_difference(int edits, const struct pending_edit *edit, struct edited_file *file,
+                                 const struct text_change *change, const struct buf *original)
+{
+    const struct text_change reversed = { .path = change->path, .was = change->is, .is = change->was };
+    auto_close int folder = open_folder(edit->folder, KEPT_FOLDER);
+    enum evidence others;
+
+    /* The report is the older of the two, and this edit's write is in the run of the one that has ended first. */
+    if (file->was_handed_over && proposal_evidence(edit, &reversed) == EVIDENCE_MADE)
+        return;
+    /* Another edit that has been made will find nothing left to store, so its change stays in this one. */
+    others = proposal_evidence_of_others(edits, edit, change);
+    file->is_in_doubt = others == EVIDENCE_UNCLEAR;
+    if (others == EVIDENCE_NONE)
+        keep_instead(folder, file, original);
+}
+
 void attribute_edit(int edits, const struct pending_edit *edit, struct edited_file *file,
                     const struct edit_account *account)
 {
@@ -182,23 +183,32 @@ void attribute_edit(int edits, const struct pending_edit *edit, struct edited_fi
         file->has_changed = differs_from_copy(folder, file);
     if (!file->has_changed)
         return;
-    if (!S_ISREG(file->after.mode) || read_file_at(AT_FDCWD, file->path, MAX_REPORTED_TEXT, &now) < 0) {
-        file->has_changed = !account->has_failed || (account->patch && file->after.mode);
+    if (!S_ISREG(file->after.mode) || read_file_at(AT_FDCWD, file->path, MAX_TEXT, &now) < 0) {
+        file->is_in_doubt = account->has_failed && file->after.mode;
+        file->has_changed = !account->has_failed || file->is_in_doubt;
         return;
     }
     if (S_ISREG(file->before.mode))
         has_old_text = read_text(folder, kept_name(&file->before, false, 0).text, &kept);
     if (account->has_failed) {
-        file->has_changed = is_partly_written(buf_text(&kept), buf_text(&now), account);
+        enum evidence evidence = evidence_of_failed_tool(buf_text(&kept), &now, account);
+
+        file->has_changed = evidence != EVIDENCE_NONE;
+        file->is_in_doubt = evidence == EVIDENCE_UNCLEAR;
         return;
     }
     if (!has_old_text || strlen(buf_text(&now)) != now.length)
         return;
-    if (!find_original(&original, buf_text(&kept), buf_text(&now), account) ||
-        reads_the_same(buf_text(&original), buf_text(&kept)))
-        return;
-    /* That edit will find nothing left to store, so its change stays in this one. */
-    if (other_edit_may_explain(edits, edit, file->path, buf_text(&kept), buf_text(&original)))
-        return;
-    keep_instead(folder, file, &original);
+    if (file->was_overtaken) {
+        const struct text_change change = { .path = file->path, .was = buf_text(&kept), .is = buf_text(&now) };
+
+        /* Its own write may lie before every state that is kept, and this change be a third edit's. */
+        file->is_in_doubt = proposal_evidence(edit, &change) != EVIDENCE_MADE;
+    }
+    if (!file->is_in_doubt && find_original(&original, buf_text(&kept), buf_text(&now), account) &&
+        !reads_the_same(buf_text(&original), buf_text(&kept))) {
+        const struct text_change change = { .path = file->path, .was = buf_text(&kept), .is = buf_text(&original) };
+
+        attribute_difference(edits, edit, file, &change, &original);
+    }
 }

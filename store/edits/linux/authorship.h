@@ -3,6 +3,7 @@
 
 #include "store/edits/edit_undo.h"
 
-/* For a file whose `after` and `has_changed` are set. May correct `has_changed`, `before` and the kept contents. */
+/* For a file whose `after` and `has_changed` are set. May correct that, `before` and the kept contents, or set
+ * `is_in_doubt`. */
 void attribute_edit(int edits, const struct pending_edit *edit, struct edited_file *file,
                     const struct edit_account *account);

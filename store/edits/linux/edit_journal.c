@@ -77,6 +77,8 @@ static void add_records(struct journal *journal, int kept, const struct edited_f
         if (after->mode)
             journal_add(journal, RECORD_MADE, NULL, file->path, NULL);
     }
+    if (file->is_in_doubt && after->mode)
+        journal_add(journal, RECORD_FOREIGN, NULL, file->path, NULL);
     if (after->mode)
         journal_add(journal, RECORD_AFTER, after, file->path, NULL);
 }

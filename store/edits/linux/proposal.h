@@ -3,9 +3,19 @@
 
 #include "store/edits/edit_undo.h"
 
-/* Puts the account's texts into the edit's folder. An edit without them is taken for one that may have been made. */
-void proposal_save(const struct pending_edit *edit, const struct edit_account *account);
+/* From the weakest to the strongest. */
+enum evidence { EVIDENCE_NONE, EVIDENCE_UNCLEAR, EVIDENCE_MADE };
 
-/* Whether a pending edit other than `edit` may have had a part in turning the file at `path` from `was` into `is`. */
-bool other_edit_may_explain(int edits, const struct pending_edit *edit, const char *path, const char *was,
-                            const char *is);
+/* Two versions of a file. */
+struct text_change {
+    const char *path, *was, *is;
+};
+
+/* Notes it in the edit's folder. Without that note, the evidence of the edit is always unclear. */
+void proposal_save(const struct pending_edit *edit, const struct edit_account *account, const struct task_ref *task);
+
+/* Whether this edit is a part of the change. */
+enum evidence proposal_evidence(const struct pending_edit *edit, const struct text_change *change);
+
+/* The strongest of that among the other pending edits of the file. */
+enum evidence proposal_evidence_of_others(int edits, const struct pending_edit *edit, const struct text_change *change);

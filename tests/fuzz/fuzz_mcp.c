@@ -13,8 +13,8 @@
 /* The model chooses the line and a few options. Any other option could widen the sandbox. */
 static void check_run_options(char *const *argv)
 {
-    static const char *const allowed[] = { "--project=", "--control-fd=", "--timeout=",
-                                           "--outside",  "--report=",     "--task=" };
+    static const char *const allowed[] = { "--project=", "--control-fd=", "--timeout=",    "--outside",
+                                           "--report=",  "--task=",       "--ask-timeout=" };
 
     for (; *argv; argv++) {
         bool is_allowed = text_equal(*argv, "-c") && *++argv;
@@ -28,8 +28,8 @@ static void check_run_options(char *const *argv)
 /* What the model writes is the value of an option, or a path after "--". */
 static void check_history_options(char *const *argv)
 {
-    static const char *const allowed[] = { "--project=", "--task=", "--turn=", "--since=",
-                                           "--event=",   "--path=", "--stat",  "--dry-run" };
+    static const char *const allowed[] = { "--project=", "--task=", "--turn=",   "--since=", "--event=",
+                                           "--path=",    "--stat",  "--dry-run", "--here" };
 
     for (; *argv && !text_equal(*argv, "--"); argv++) {
         bool is_allowed = **argv != '-';

@@ -117,13 +117,15 @@ static uint64_t path_key(const char *path)
     return hash_bytes(0, path, strlen(path));
 }
 
-static struct held_file *held_earlier(const struct round *round, const char *path)
+static struct held_file *held_earlier(const struct round *round, const char *path, const struct file_state *state)
 {
     const uint64_t *place = number_map_find(&round->earlier, path_key(path));
+    struct held_file *held;
 
     if (!place)
         return NULL;
-    return &round->notes->held.items[*place - 1];
+    held = &round->notes->held.items[*place - 1];
+    return held->key == file_state_key(state) ? held : NULL;
 }
 
 /*
@@ -150,8 +152,10 @@ static int watch(struct round *round, const char *path, unsigned rounds)
  */
 static void hold(struct round *round, const char *path, const struct file_state *state, struct known_file *file)
 {
-    struct held_file *earlier = held_earlier(round, path);
-    struct held_file held = { .fingerprint = contents_fingerprint(state), .rounds = earlier ? earlier->rounds + 1 : 0 };
+    struct held_file *earlier = held_earlier(round, path, state);
+    struct held_file held = { .key = file_state_key(state),
+                              .fingerprint = contents_fingerprint(state),
+                              .rounds = earlier ? earlier->rounds + 1 : 0 };
     uint32_t descriptors = writer_of(&round->writers, state).descriptors;
 
     held.watch = watch(round, path, held.rounds);
@@ -218,9 +222,10 @@ static bool is_held(struct round *round, const struct file_state *state)
 }
 
 /* For a file that the run no longer has open. */
-static bool was_closed_by_another(const struct round *round, const char *path, struct known_file file)
+static bool was_closed_by_another(const struct round *round, const char *path, const struct file_state *state,
+                                  struct known_file file)
 {
-    const struct held_file *earlier = held_earlier(round, path);
+    const struct held_file *earlier = held_earlier(round, path, state);
 
     return earlier && file.opens && file.opens < MANY_OPENS && earlier->closes > file.opens;
 }
@@ -257,7 +262,7 @@ static void note_file(struct round *round, const char *path)
     if (round->waits && path_opener_state(&round->opener, path, &state, NULL) < 0)
         return;
     word = note_word_for(&round->opener, path, &state);
-    if (is_own && was_closed_by_another(round, path, file))
+    if (is_own && was_closed_by_another(round, path, &state, file))
         is_own = false;
     if (!is_own && S_ISREG(state.mode) && !*word.text)
         journal_add(notes->journal, RECORD_FOREIGN, NULL, path, NULL);

@@ -26,6 +26,7 @@ struct span {
 /* A file that the run had open at the last note. */
 struct held_file {
     char *path;
+    uint64_t key;         /* its file_state_key(), as another file may take the name */
     uint32_t fingerprint; /* when the watch began */
     int watch;            /* by inotify; or -1 */
     unsigned closes;      /* by a writer, since the last note */

@@ -94,6 +94,16 @@ def test_an_edit_of_a_file_that_a_background_job_has_open(home, edit):
     check_edit_survives(home, "log")
 
 
+def test_the_closes_of_a_file_do_not_count_against_the_next_one_of_its_name(home):
+    before, shell = tree(home.project), Puppet(home).start_in_foreground()
+    shell.do("exec 7> temporary; echo first >&7")
+    await_watch(shell.supervisor, home.expand("temporary"))
+    shell.do("exec 7>&-; mv temporary saved; : >> saved; echo second > temporary")
+    shell.end()
+    home.stile("undo").ok()
+    assert tree(home.project) == before
+
+
 @each_edit
 @pytest.mark.parametrize("again", ["echo again > {0}", "rm {0}", "chmod 600 {0}; rm {0}", "mv {0} moved; : > moved"])
 @pytest.mark.parametrize("path", [SOURCE, "new"])

@@ -39,7 +39,8 @@ static int load(struct rules *rules, const struct agent_settings *settings, stru
 {
     bool only_managed = false;
 
-    for (const struct agent_file *file = settings->files; file < settings->files + settings->count; file++) {
+    for (size_t i = 0; i < settings->count; i++) {
+        const struct agent_file *file = &settings->files[i];
         /* Only Claude Code knows whether its user trusts what has come with a clone. */
         bool may_allow = file->owner == OWNER_ADMINISTRATOR || (file->owner == OWNER_USER && !only_managed);
 

@@ -165,7 +165,8 @@ def test_a_background_job_takes_turns_with_later_runs(home):
     before = tree(home.project)
     job = Puppet(home).start_in_background(f"echo job >> {SOURCE}; mkdir d", "--task", "t")
     act(home, f"echo run >> {SOURCE}; mv d e; echo run > e/f")
-    job.do(f"echo job >> {SOURCE}; mv e/f g; rmdir e")
+    # A removal gets no note, and the last change must have one to wait for.
+    job.do(f"echo job >> {SOURCE}; mv e/f g; rmdir e; touch noted")
     await_notes(job.run)
     act(home, "rm g")
     check_refused(home, f"stile stop {job.run.name}")

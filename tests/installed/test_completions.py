@@ -100,7 +100,7 @@ def stile(*args):
     ("stile session apply work no", "notes.txt"),
     ("stile undo --f", "--force"),
     ("stile hook un", "uninstall"),
-    ("stile hook uninstall c", "claude codex cursor"),
+    ("stile hook uninstall c", "claude codex copilot cursor"),
     ("stile mcp --hide", "--hide --hide-secrets"),
 ])
 def test_a_line(complete, line, expected):
@@ -114,7 +114,7 @@ def test_every_command_and_every_option_of_run(complete):
 
 
 def test_every_agent(complete):
-    summary = stile("hook", "--help").splitlines()[0].split(" of ")[1]
+    summary = stile("hook", "--help").splitlines()[0].split(": ")[-1]
     assert complete("stile hook install ") == set(re.split(", | or ", summary))
 
 

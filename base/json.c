@@ -56,6 +56,11 @@ int json_to_words(const json_t *array, struct strv *words)
     return 0;
 }
 
+bool json_has_nul(const json_t *value)
+{
+    return json_is_string(value) && strlen(json_string_value(value)) != json_string_length(value);
+}
+
 const char *json_text(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));

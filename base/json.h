@@ -23,6 +23,9 @@ char *json_to_bytes(const json_t *string);
 /* Appends the bytes behind each string of an array. */
 int json_to_words(const json_t *array, struct strv *words);
 
+/* Whether it is a string with a NUL in it, of which a C string would show only the start. */
+bool json_has_nul(const json_t *value);
+
 /* The string at `key`, or "". */
 const char *json_text(const json_t *object, const char *key);
 

@@ -83,7 +83,7 @@ static const char *member_text(const json_t *object, const char *members)
         size_t length = strcspn(at, " ");
         const json_t *value = json_object_getn(object, at, length);
 
-        if (json_is_string(value) && strlen(json_string_value(value)) == json_string_length(value))
+        if (json_is_string(value) && !json_has_nul(value))
             return json_string_value(value);
         at += length;
     }
@@ -96,7 +96,7 @@ static int read_subject(const struct edit_tool *tool, const json_t *value, struc
     const char *text = json_string_value(value);
     int r;
 
-    if (!text || !*text || strlen(text) != json_string_length(value))
+    if (!text || !*text || json_has_nul(value))
         return fail(error, -EINVAL, "cannot tell which file %s would change", tool->name);
     if (tool->form == EDIT_PATCHES)
         return patch_read_names(text, &names->written, &names->removed, error);

@@ -65,12 +65,12 @@ static enum moment moment_of(const struct agent *agent, const json_t *event)
 
 static json_t *input_of(json_t *event)
 {
-    const char *given = json_string_value(json_object_get(event, "toolArgs"));
+    const json_t *given = json_object_get(event, "toolArgs");
     auto_buf text = { 0 };
     json_t *parsed = NULL;
 
-    if (given) {
-        buf_add(&text, given, json_string_length(json_object_get(event, "toolArgs")));
+    if (json_is_string(given)) {
+        buf_add(&text, json_string_value(given), json_string_length(given));
         parsed = parse(&text, NULL);
     }
     /* Copilot CLI's docs show them as JSON within a string. */
@@ -105,7 +105,7 @@ static bool has_member_with_nul(json_t *object)
     json_t *value;
 
     json_object_foreach(object, key, value)
-        if (json_is_string(value) && strlen(json_string_value(value)) != json_string_length(value))
+        if (json_has_nul(value))
             return true;
     return false;
 }

@@ -221,7 +221,7 @@ static int check_text(const char *name, const json_t *value, size_t limit, struc
 {
     if (json_string_length(value) > limit)
         return fail(error, -E2BIG, "\"%s\" may hold at most %zu bytes", name, limit);
-    if (strlen(json_string_value(value)) != json_string_length(value))
+    if (json_has_nul(value))
         return fail(error, -EINVAL, "\"%s\" cannot hold a NUL character", name);
     return 0;
 }

@@ -203,6 +203,8 @@ def test_and_whatever_the_user_has_done_to_the_settings_meanwhile(home, file):
     home.write(SOURCE, "new")
     broken = home.write(file, "{")
     edit.after().ok()
+    # A pruning would go by the default limits.
+    assert not home.exists("~/.local/state/stile/pruned")
     broken.unlink()
     home.stile("undo", "--task", "s1").ok()
     assert home.read(SOURCE) == ORIGINAL

@@ -154,22 +154,16 @@ static bool differs_from_copy(int folder, const struct edited_file *file)
     return old >= 0 && new >= 0 && !equal_contents(old, new);
 }
 
-/* The tool has found the file as `change->is`, and not as it was kept. */
-static void attribute_difference(int edits, const struct pending_edit *edit, struct edited_file *file,
-                                 const struct text_change *change, const struct buf *original)
+/* Whether another edit is behind it that the tool has found the file as `change->is`, and not as it was kept. */
+static enum evidence evidence_of_edits(int edits, const struct pending_edit *edit, const struct edited_file *file,
+                                       const struct text_change *change)
 {
     const struct text_change reversed = { .path = change->path, .was = change->is, .is = change->was };
-    auto_close int folder = open_folder(edit->folder, KEPT_FOLDER);
-    enum evidence others;
 
     /* The report is the older of the two, and this edit's write is in the run of the one that has ended first. */
     if (file->was_handed_over && proposal_evidence(edit, &reversed) == EVIDENCE_MADE)
-        return;
-    /* Another edit that has been made will find nothing left to store, so its change stays in this one. */
-    others = proposal_evidence_of_others(edits, edit, change);
-    file->is_in_doubt = others == EVIDENCE_UNCLEAR;
-    if (others == EVIDENCE_NONE)
-        keep_instead(folder, file, original);
+        return EVIDENCE_MADE;
+    return proposal_evidence_of_others(edits, edit, change);
 }
 
 void attribute_edit(int edits, const struct pending_edit *edit, struct edited_file *file,
@@ -208,7 +202,11 @@ void attribute_edit(int edits, const struct pending_edit *edit, struct edited_fi
     if (!file->is_in_doubt && find_original(&original, buf_text(&kept), buf_text(&now), account) &&
         !reads_the_same(buf_text(&original), buf_text(&kept))) {
         const struct text_change change = { .path = file->path, .was = buf_text(&kept), .is = buf_text(&original) };
+        enum evidence evidence = evidence_of_edits(edits, edit, file, &change);
 
-        attribute_difference(edits, edit, file, &change, &original);
+        /* Another edit that has been made will find nothing left to store, so its change stays in this one. */
+        file->is_in_doubt = evidence == EVIDENCE_UNCLEAR;
+        if (evidence == EVIDENCE_NONE)
+            keep_instead(folder, file, &original);
     }
 }

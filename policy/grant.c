@@ -15,6 +15,13 @@ const struct grant_spelling *grant_spelling(enum grant_kind kind)
     return &spellings[kind];
 }
 
+const char *grant_value(const struct grant *grant)
+{
+    if (grant->kind == GRANT_GIT)
+        return NULL;
+    return text_or(grant->path, spellings[grant->kind].value);
+}
+
 bool grant_equal(const struct grant *a, const struct grant *b)
 {
     return a->kind == b->kind && text_equal(text_or(a->path, ""), text_or(b->path, ""));
@@ -23,7 +30,7 @@ bool grant_equal(const struct grant *a, const struct grant *b)
 void grant_describe(struct buf *out, const struct grant *grant)
 {
     const struct grant_spelling *spelling = grant_spelling(grant->kind);
-    const char *value = text_or(grant->path, spelling->value);
+    const char *value = grant_value(grant);
 
     if (grant->kind == GRANT_WRITE)
         buf_add_text(out, grant->path);

@@ -16,8 +16,8 @@ enum grant_kind {
 
 struct grant {
     enum grant_kind kind;
-    const char
-        *path; /* borrowed; absolute with no link in it, or "@name" for a socket. NULL for the last three kinds. */
+    /* Borrowed; absolute with no link in it, or "@name" for a socket. For git the project, and NULL for the network. */
+    const char *path;
 };
 
 /* How the user gives a kind of grant. */
@@ -28,6 +28,9 @@ struct grant_spelling {
 };
 
 const struct grant_spelling *grant_spelling(enum grant_kind kind);
+
+/* The value of its option; NULL for a switch. */
+const char *grant_value(const struct grant *grant);
 
 bool grant_equal(const struct grant *a, const struct grant *b);
 

@@ -56,7 +56,7 @@ struct grant grant_for_denial(const struct setup *setup, const struct denial *de
         return no_grant;
     if (rule && rule->subject == SUBJECT_GIT) {
         if (!setup->settings.git && git_would_open(&setup->world, rule->path, denial->path))
-            return (struct grant){ .kind = GRANT_GIT };
+            return (struct grant){ .kind = GRANT_GIT, .path = policy_project_of(&setup->policy, denial->path) };
         return write_grant(rule->path);
     }
     if (denial->is_temporary_name || denial->need == NEED_MAKE_TREE)
@@ -114,17 +114,6 @@ static int add_granted_rule(struct policy *policy, enum effect effect, const cha
     return anchor_literally(policy, &kind, path);
 }
 
-static int open_git(struct policy *policy, const struct world *world)
-{
-    for (size_t i = 0; i < policy->projects.count; i++) {
-        int r = add_git_rules(policy, world, policy->projects.items[i], true);
-
-        if (r < 0)
-            return r;
-    }
-    return 0;
-}
-
 static int widen(struct policy *policy, const struct world *world, const struct grant *grant)
 {
     switch (grant->kind) {
@@ -135,7 +124,7 @@ static int widen(struct policy *policy, const struct world *world, const struct 
     case GRANT_SOCKET:
         return add_granted_rule(policy, EFFECT_SOCKET, grant->path);
     case GRANT_GIT:
-        return open_git(policy, world);
+        return add_git_rules(policy, world, grant->path, true);
     case GRANT_NET_LOOPBACK:
         if (policy->network == NETWORK_NONE)
             policy->network = NETWORK_LOOPBACK;

@@ -9,6 +9,7 @@ enum agent_folder {
     AGENT_FOLDER_CONVERSATIONS,
     AGENT_FOLDER_CWDS,
     AGENT_FOLDER_EDITS,
+    AGENT_FOLDER_GIT,
 };
 
 /* Makes and opens it. */

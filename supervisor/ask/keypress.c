@@ -41,7 +41,7 @@ static const char *choice_for(const json_t *question, char key)
     if (key == '\n' || key == '\r' || key == CTRL_D)
         return json_string_value(json_array_get(choices, 0));
     json_array_foreach(choices, i, choice)
-        if (json_is_string(choice) && *json_string_value(choice) == key)
+        if (json_is_string(choice) && choice_key(json_string_value(choice)) == key)
             return json_string_value(choice);
     return NULL;
 }

@@ -35,7 +35,7 @@ bool ledger_note(const struct ledger *ledger, const struct ledger_entry *entry)
 /* A retry asks again about what was turned down, or was allowed just once. */
 static bool ends_with_attempt(enum choice choice)
 {
-    return choice == CHOICE_DENY || choice == CHOICE_STOP || choice == CHOICE_ONCE;
+    return choice == CHOICE_DENY || choice == CHOICE_NO || choice == CHOICE_STOP || choice == CHOICE_ONCE;
 }
 
 static bool is_same_answer(const struct ledger *ledger, const struct ledger_slot *slot,
@@ -97,7 +97,7 @@ const struct grant *ledger_next_grant(struct ledger *ledger)
     while (ledger->slots_read < ledger->shared->count) {
         const struct ledger_entry *entry = &ledger->shared->slots[ledger->slots_read++].entry;
 
-        if (entry->kind == QUESTION_WRITE && entry->choice == CHOICE_THIS_RUN)
+        if ((entry->kind == QUESTION_WRITE || entry->kind == QUESTION_GIT) && entry->choice == CHOICE_THIS_RUN)
             return &entry->grant;
     }
     return NULL;

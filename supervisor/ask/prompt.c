@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "supervisor/ask/prompt_words.h"
+#include "supervisor/ask/question.h"
 
 #define SHOWN_FRAMES 8
 
@@ -136,11 +137,37 @@ static void add_stack(const struct page *page, const json_t *stack)
     }
 }
 
-void prompt_describe(struct buf *out, const json_t *question, struct prompt_style style)
+/* Each line is indented, so that none can pass for a row of the prompt. */
+static void add_diff(const struct page *page, const json_t *lines)
+{
+    const json_t *line;
+    size_t i;
+
+    json_array_foreach(lines, i, line) {
+        auto_buf text = { 0 };
+
+        add_bytes(&text, line);
+        add_row(page, i ? "diff-goes-on" : "diff", &text);
+    }
+}
+
+static const char *reason_name(const json_t *question)
 {
     const char *kind = json_text(question, "kind"), *risk = json_text(question, "risk");
+
+    if (*risk)
+        return risk;
+    /* A kind of risk has that name. */
+    if (text_equal(kind, "git"))
+        return "repository";
+    return kind;
+}
+
+void prompt_describe(struct buf *out, const json_t *question, struct prompt_style style)
+{
+    const char *kind = json_text(question, "kind");
     const struct page page = { out, style };
-    const char *reason = words(&page, "reason.", *risk ? risk : kind, NULL);
+    const char *reason = words(&page, "reason.", reason_name(question), NULL);
     const json_t *item;
     size_t i;
 
@@ -157,6 +184,7 @@ void prompt_describe(struct buf *out, const json_t *question, struct prompt_styl
         add_text_row(&page, "reason", json_object_get(question, "reason"));
     json_array_foreach(json_object_get(question, "targets"), i, item)
         add_target(&page, item);
+    add_diff(&page, json_object_get(question, "diff"));
     json_array_foreach(json_object_get(question, "denials"), i, item)
         add_text_row(&page, "denials", item);
     json_array_foreach(json_object_get(question, "grant"), i, item)
@@ -179,7 +207,7 @@ void prompt_offer(struct buf *out, const json_t *question, struct prompt_style s
         const char *choice = json_string_value(item), *label = words(&page, "choice.", choice, NULL);
 
         if (label) {
-            add_bold(&page, (char[]){ '[', *choice, ']', '\0' });
+            add_bold(&page, (char[]){ '[', choice_key(choice), ']', '\0' });
             buf_printf(out, " %s  ", label);
         }
     }

@@ -16,6 +16,7 @@ static const struct {
     [QUESTION_CANNOT_UNDO] = { "cannot-undo", OFFER(CHOICE_STOP) | OFFER(CHOICE_ONCE) | OFFER(CHOICE_THIS_RUN) },
     [QUESTION_RETRY] = { "retry", OFFER(CHOICE_NO) | OFFER(CHOICE_OUTSIDE) },
     [QUESTION_OUTSIDE] = { "outside", OFFER(CHOICE_SKIP) | OFFER(CHOICE_OUTSIDE) },
+    [QUESTION_GIT] = { "git", OFFER(CHOICE_NO) | OFFER(CHOICE_THIS_RUN) },
 };
 
 static const char *const choice_names[CHOICES] = {
@@ -24,13 +25,13 @@ static const char *const choice_names[CHOICES] = {
     [CHOICE_RUN] = "run",       [CHOICE_ALLOWLIST] = "allowlist",
     [CHOICE_ONCE] = "once",     [CHOICE_THIS_RUN] = "this-run",
     [CHOICE_ALWAYS] = "always", [CHOICE_CONTINUE] = "continue",
-    [CHOICE_GRANT] = "grant",   [CHOICE_OUTSIDE] = "outside",
+    [CHOICE_GRANT] = "grant",   [CHOICE_OUTSIDE] = "outside", [CHOICE_THIS_TASK] = "this-task",
 };
 
 static const char *const caution_names[CAUTIONS] = {
     [CAUTION_RERUN] = "rerun", [CAUTION_INPUT] = "input",
     [CAUTION_RISKY] = "risky", [CAUTION_WRITABLE_ROOT] = "writable-root",
-    [CAUTION_HOME] = "home",
+    [CAUTION_HOME] = "home", [CAUTION_GIT] = "git", [CAUTION_LONG_DIFF] = "long-diff",
 };
 
 static const enum caution reach_cautions[] = {
@@ -52,6 +53,7 @@ void question_free(struct question *question)
     strv_free(&question->chain);
     stack_free(&question->stack);
     buf_free(&question->prefix);
+    strv_free(&question->diff);
     while (question->target_count)
         free(question->targets[--question->target_count].path);
 }
@@ -95,6 +97,14 @@ const char *question_kind_name(enum question_kind kind)
 const char *choice_name(enum choice choice)
 {
     return choice_names[choice];
+}
+
+char choice_key(const char *name)
+{
+    /* Its first letter is that of this-run. */
+    if (text_equal(name, choice_names[CHOICE_THIS_TASK]))
+        return 'k';
+    return *name;
 }
 
 const char *caution_name(enum caution caution)

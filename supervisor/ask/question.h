@@ -16,6 +16,7 @@ enum question_kind {
     QUESTION_CANNOT_UNDO,
     QUESTION_RETRY,
     QUESTION_OUTSIDE,
+    QUESTION_GIT,
     QUESTION_KINDS,
 };
 
@@ -29,6 +30,7 @@ enum choice {
     CHOICE_ALLOWLIST,
     CHOICE_ONCE,
     CHOICE_THIS_RUN,
+    CHOICE_THIS_TASK,
     CHOICE_ALWAYS,
     CHOICE_CONTINUE,
     CHOICE_GRANT,
@@ -46,6 +48,8 @@ enum caution {
     CAUTION_RISKY, /* the command holds a high-risk one, and outside nothing asks */
     CAUTION_WRITABLE_ROOT,
     CAUTION_HOME,
+    CAUTION_GIT,       /* a yes also lets the command change the repository */
+    CAUTION_LONG_DIFF, /* only its start is shown */
     CAUTIONS,
 };
 
@@ -69,6 +73,8 @@ struct question {
     bool is_deferred;  /* it is asked at the command's first deletion of something that matters */
     struct risk_target targets[MAX_QUESTION_TARGETS];
     size_t target_count;
+
+    struct strv diff; /* the lines of a change that is known in full */
 
     /* These are borrowed. */
     enum op op;
@@ -101,6 +107,9 @@ void question_add_reach(struct question *question, enum removal_reach reach);
 const char *question_kind_name(enum question_kind kind);
 const char *choice_name(enum choice choice);
 const char *caution_name(enum caution caution);
+
+/* The key that gives the choice of this name at a terminal. */
+char choice_key(const char *name);
 
 /* What is said of a removal that reaches so far, in English. Not for REACHES_LESS. */
 const char *reach_warning(enum removal_reach reach);

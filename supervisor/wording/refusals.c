@@ -62,7 +62,7 @@ static const char *purpose_of(const struct grant *grant)
 /* Appends a space and the value of the grant's option. False for a switch. */
 static bool add_option_value(struct buf *out, const struct setup *setup, const struct grant *grant)
 {
-    const char *value = text_or(grant->path, grant_spelling(grant->kind)->value);
+    const char *value = grant_value(grant);
 
     if (!value)
         return false;

@@ -1,0 +1,92 @@
+#include "supervisor/state/git_question.h"
+
+#include "base/output.h"
+#include "store/agents/git_answers.h"
+#include "supervisor/setup/save.h"
+
+/* It would outrank what `always` saves. */
+static bool is_closed_by_project(const struct settings *settings)
+{
+    return !settings->git && settings_source(settings, settings_key("git"))->layer == LAYER_PROJECT;
+}
+
+void git_question_init(struct question *question, const struct run *run, const char *project)
+{
+    const struct settings *settings = &run->setup->settings;
+
+    question->path = project;
+    buf_add_text(&question->reason, "it wants to change the repository, which is read-only in the sandbox; hooks, and "
+                                    "settings that run programs, stay read-only either way");
+    /* A session can reach neither the state folder nor the settings. */
+    if (settings->mode != MODE_LOCAL)
+        return;
+    if (run->request->task.name)
+        question->choices |= OFFER(CHOICE_THIS_TASK);
+    if (!is_closed_by_project(settings))
+        question->choices |= OFFER(CHOICE_ALWAYS);
+}
+
+static struct ledger_entry entry_for(enum choice choice, const char *project)
+{
+    return (struct ledger_entry){ .kind = QUESTION_GIT,
+                                  .choice = choice,
+                                  .grant = { .kind = GRANT_GIT, .path = project } };
+}
+
+static bool open_for_run(const struct run *run, const char *project)
+{
+    struct ledger_entry granted = entry_for(CHOICE_THIS_RUN, project);
+
+    if (!ledger_note(run->ledger, &granted))
+        return false;
+    run_apply_grants(run);
+    return true;
+}
+
+static void store_answer(const struct run *run, const char *project, enum choice choice)
+{
+    const struct world *world = &run->setup->world;
+    struct error error;
+    int r = 0;
+
+    if (choice == CHOICE_THIS_TASK)
+        r = git_answer_store(world, run->request->task.name, project);
+    if (r < 0)
+        log_notice("the answer holds for this run only, as stile's state folder cannot be written: %s", strerror(-r));
+    if (choice == CHOICE_ALWAYS && save_grant(world, &(struct grant){ .kind = GRANT_GIT, .path = project }, &error) < 0)
+        log_notice("%s", error.text);
+}
+
+bool git_question_settle(const struct run *run, const char *project, const struct answer *answer)
+{
+    struct ledger_entry declined = entry_for(CHOICE_NO, project);
+
+    if (answer->choice != CHOICE_NO) {
+        store_answer(run, project, answer->choice);
+        return open_for_run(run, project);
+    }
+    /* A retry would be the same question again. */
+    if (answer->status != ANSWER_NOBODY)
+        run->shared->has_declined = true;
+    if (answer->status != ANSWER_WITHDRAWN)
+        ledger_note(run->ledger, &declined);
+    return false;
+}
+
+bool git_question_recall(const struct run *run, const char *project)
+{
+    struct ledger_entry granted = entry_for(CHOICE_THIS_RUN, project);
+
+    if (ledger_has(run->ledger, &granted)) {
+        run_apply_grants(run);
+        return true;
+    }
+    return git_answer_is_stored(&run->setup->world, run->request->task.name, project) && open_for_run(run, project);
+}
+
+bool git_question_was_declined(const struct run *run, const char *project)
+{
+    struct ledger_entry declined = entry_for(CHOICE_NO, project);
+
+    return ledger_has(run->ledger, &declined);
+}

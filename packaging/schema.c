@@ -2,6 +2,7 @@
 
 #include "packaging/describe.h"
 #include "policy/settings/file.h"
+#include "policy/settings/sections.h"
 
 static json_t *choice_list(const char *choices)
 {
@@ -74,6 +75,18 @@ static int add_key(json_t *members, const struct key *key)
     return json_object_set_new(members, dot ? dot + 1 : key->name, key_schema(key));
 }
 
+static json_t *projects_schema(void)
+{
+    auto_json *section = object_schema();
+
+    for (const struct key *key = settings_keys; key->name; key++)
+        if (!key->spans_projects && add_key(json_object_get(section, "properties"), key) < 0)
+            return NULL;
+    return json_pack("{ss ss si s{ss} sO}", "description", "Settings for single projects, each under its path.", "type",
+                     "object", "maxProperties", MAX_LIST_ENTRIES, "propertyNames", "pattern", "^(/|~/|~$)",
+                     "additionalProperties", section);
+}
+
 int print_schema(void)
 {
     auto_json *root =
@@ -88,6 +101,8 @@ int print_schema(void)
                                                       "const", SETTINGS_VERSION));
     for (const struct key *key = settings_keys; r == 0 && key->name; key++)
         r = add_key(members, key);
+    if (r == 0)
+        r = json_object_set_new(members, PROJECTS_KEY, projects_schema());
     if (r < 0 || json_dumpf(root, stdout, JSON_INDENT(2)) < 0)
         return -EINVAL;
     putchar('\n');

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "policy/paths/expand.h"
+#include "policy/settings/sections.h"
 
 struct reader {
     struct settings *settings;
@@ -12,6 +13,12 @@ struct reader {
     struct error *error;
     const char *cursor; /* jansson keeps no positions, so strings are found again in the order of the file */
     int line;
+    bool only_tightens;
+    const char *section; /* the project whose section is being read, or NULL */
+
+    /* Where the sections start, which are read last. */
+    const char *sections_cursor;
+    int sections_line;
 };
 
 /* Steps past the next string of the file, and returns its line. */
@@ -25,6 +32,19 @@ static int pass_string(struct reader *reader)
         at += *at == '\\' && at[1];
     reader->cursor = at + (*at == '"');
     return reader->line;
+}
+
+/* Steps past all the strings of a value. */
+static void pass_value(struct reader *reader, json_t *json)
+{
+    if (json_is_string(json))
+        pass_string(reader);
+    for (size_t i = 0; i < json_array_size(json); i++)
+        pass_value(reader, json_array_get(json, i));
+    for (void *member = json_object_iter(json); member; member = json_object_iter_next(json, member)) {
+        pass_string(reader);
+        pass_value(reader, json_object_iter_value(member));
+    }
 }
 
 /* Names the habits that strict JSON does not share, which the parser's own words would leave obscure. */
@@ -110,6 +130,8 @@ static int refuse_key(const struct reader *reader, const char *name, bool is_obj
             copy_text(nearest, sizeof(nearest), candidate);
         }
     }
+    if (!reader->section && edit_distance(name, PROJECTS_KEY) < least)
+        copy_text(nearest, sizeof(nearest), PROJECTS_KEY);
     return fail(reader->error, -EINVAL, "%s:%d: unknown key \"%.80s\"; the nearest is \"%s\"", reader->file->name,
                 reader->line, name, nearest);
 }
@@ -165,7 +187,7 @@ static bool confines_more(const struct settings *settings, const struct key *key
 
 static enum layer layer_of(const struct reader *reader, const struct key *key, const json_t *json)
 {
-    if (reader->file->only_tightens)
+    if (reader->only_tightens)
         return confines_more(reader->settings, key, json) ? LAYER_USER : LAYER_PROJECT;
     return reader->file->project ? LAYER_PROJECT : LAYER_USER;
 }
@@ -175,9 +197,12 @@ static int set(struct reader *reader, const struct key *key, const json_t *json)
     int line = json_is_string(json) ? pass_string(reader) : reader->line;
     auto_free char *source = format_text("%s:%d", reader->file->name, line);
     auto_free char *text = json_to_bytes(json);
-    enum layer layer = layer_of(reader, key, json);
-    struct value value = { text, json_is_true(json) ? 1 : json_number_value(json), source, layer,
-                           reader->file->project };
+    struct value value = { .text = text,
+                           .number = json_is_true(json) ? 1 : json_number_value(json),
+                           .source = source,
+                           .layer = layer_of(reader, key, json),
+                           .project = text_or(reader->section, reader->file->project),
+                           .is_in_section = reader->section };
     struct error cause;
     int r;
 
@@ -230,11 +255,38 @@ static int read_value(struct reader *reader, const struct key *key, const json_t
 
 static int read_object(struct reader *reader, const char *group, json_t *object);
 
+static int put_off_sections(struct reader *reader, json_t *sections)
+{
+    if (!json_is_object(sections))
+        return refuse_type(reader, PROJECTS_KEY, "an object, as in { \"/path/to/project\": { \"git\": true } }");
+    if (reader->file->project) {
+        reader->world->warn("%s:%d: ignoring \"%s\": it belongs in your own settings", reader->file->name, reader->line,
+                            PROJECTS_KEY);
+    } else {
+        reader->sections_cursor = reader->cursor;
+        reader->sections_line = reader->line;
+    }
+    pass_value(reader, sections);
+    return 0;
+}
+
+static bool is_for_whole_file(const char *name, const struct key *key)
+{
+    if (key)
+        return key->spans_projects;
+    return word_in_list(name, "$schema version " PROJECTS_KEY);
+}
+
 static int read_member(struct reader *reader, const char *name, json_t *json)
 {
     const struct key *key = settings_key(name);
     int line = pass_string(reader), r;
 
+    if (reader->section && is_for_whole_file(name, key))
+        return fail(reader->error, -EINVAL, "%s:%d: \"%s\" cannot be set for one project", reader->file->name, line,
+                    name);
+    if (text_equal(name, PROJECTS_KEY))
+        return put_off_sections(reader, json);
     if (text_equal(name, "$schema")) {
         if (!json_is_string(json))
             return refuse_type(reader, name, "a string");
@@ -260,10 +312,9 @@ static int read_member(struct reader *reader, const char *name, json_t *json)
                             reader->file->name, line, name);
     if (r != -EPERM)
         return r;
-    if (reader->file->only_tightens)
-        return 0;
-    reader->world->warn("%s:%d: ignoring \"%s\": a project's settings can only tighten the sandbox", reader->file->name,
-                        line, name);
+    if (!reader->only_tightens)
+        reader->world->warn("%s:%d: ignoring \"%s\": a project's settings can only tighten the sandbox",
+                            reader->file->name, line, name);
     return 0;
 }
 
@@ -283,14 +334,87 @@ static int read_object(struct reader *reader, const char *group, json_t *object)
     return 0;
 }
 
+void warn_nobody(const char *format, ...)
+{
+    (void)format;
+}
+
+/* A section for another project is read into settings that are thrown away, so that a mistake in it shows at once. */
+static int read_section(struct reader *reader, const char *name, json_t *object)
+{
+    const struct strv *projects = reader->file->projects;
+    CLEANUP(settings_free) struct settings unused;
+    struct world quiet = *reader->world;
+    auto_free char *folder = NULL;
+    int line = pass_string(reader), r;
+    struct reader inner = *reader;
+    bool is_firm;
+
+    settings_init(&unused);
+    if (!section_name_is_valid(name))
+        return fail(reader->error, -EINVAL,
+                    "%s:%d: a project is named by a path that starts with / or ~/, not \"%.200s\"", reader->file->name,
+                    line, name);
+    if (!json_is_object(object))
+        return fail(reader->error, -EINVAL, "%s:%d: the settings for \"%.200s\" are an object, as in { \"git\": true }",
+                    reader->file->name, line, name);
+    r = section_folder(reader->world, name, &folder, &is_firm);
+    if (r < 0)
+        return fail_with_cause(reader->error, r, "%s:%d: \"%.200s\"", reader->file->name, line, name);
+    inner.section = folder;
+    if (!projects || !strv_contains(projects, folder)) {
+        quiet.warn = warn_nobody;
+        inner.world = &quiet;
+        inner.settings = &unused;
+    } else if (!is_firm && !reader->only_tightens) {
+        reader->world->warn("%s:%d: taking only the restrictions for \"%.200s\": a sandboxed command could have made "
+                            "a link on its way; write \"%s\"",
+                            reader->file->name, line, name, folder);
+        inner.only_tightens = true;
+    }
+    r = read_object(&inner, "", object);
+    reader->cursor = inner.cursor;
+    reader->line = inner.line;
+    return r;
+}
+
+static int read_sections(struct reader *reader, json_t *sections)
+{
+    if (json_object_size(sections) > MAX_LIST_ENTRIES)
+        return fail(reader->error, -E2BIG, "%s:%d: \"%s\" takes at most %d entries", reader->file->name,
+                    reader->sections_line, PROJECTS_KEY, MAX_LIST_ENTRIES);
+    reader->cursor = reader->sections_cursor;
+    reader->line = reader->sections_line;
+    for (void *member = json_object_iter(sections); member; member = json_object_iter_next(sections, member)) {
+        auto_free char *name = section_name(json_object_iter_key(member));
+        int r;
+
+        if (!name)
+            return fail_with_cause(reader->error, -ENOMEM, "%s", reader->file->name);
+        r = read_section(reader, name, json_object_iter_value(member));
+        if (r < 0)
+            return r;
+    }
+    return 0;
+}
+
 int settings_apply(struct settings *settings, const struct world *world, const struct settings_file *file,
                    struct error *error)
 {
-    struct reader reader = { settings, world, file, error, file->text, 1 };
+    struct reader reader = { .settings = settings,
+                             .world = world,
+                             .file = file,
+                             .error = error,
+                             .cursor = file->text,
+                             .line = 1,
+                             .only_tightens = file->only_tightens };
     auto_json *root = NULL;
     int r = settings_parse(file, &root, error);
 
     if (r < 0)
         return r;
-    return read_object(&reader, "", root);
+    r = read_object(&reader, "", root);
+    if (r < 0 || !reader.sections_cursor)
+        return r;
+    return read_sections(&reader, json_object_get(root, PROJECTS_KEY));
 }

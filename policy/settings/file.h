@@ -15,11 +15,16 @@ struct settings_file {
     const char *project;  /* set for a project's own file, which can only tighten */
     bool only_tightens;   /* the same for another file, whose other keys are passed over in silence */
     bool may_repeat_keys; /* as another program's may, where the last counts */
+
+    const struct strv *projects; /* the run's, whose sections apply; NULL for none */
 };
+
+/* A `warn` for a world in which settings are only tried out. */
+void warn_nobody(const char *format, ...);
 
 /* Parses the file to an object. An empty file is an empty object. */
 int settings_parse(const struct settings_file *file, json_t **ret_root, struct error *error);
 
-/* Applies the file on top of `settings`. */
+/* Applies the file on top of `settings`: its own keys, then the sections for the run's projects. It checks them all. */
 int settings_apply(struct settings *settings, const struct world *world, const struct settings_file *file,
                    struct error *error);

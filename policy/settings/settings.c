@@ -51,15 +51,16 @@ const struct key settings_keys[] = {
       .help = "Add the caller's stack to denials and questions." },
     { "undo", KEY_SWITCH, FIELD(undo), TIGHTENS_BY_MORE,
       .help = "Keep what a run changes, for stile diff and stile undo." },
-    { "history.maxDays", KEY_NUMBER, FIELD(keep_days), .help = "Days to keep a run's log and undo copies." },
-    { "history.maxMiB", KEY_NUMBER, FIELD(keep_megabytes),
+    { "history.maxDays", KEY_NUMBER, FIELD(keep_days), .spans_projects = true,
+      .help = "Days to keep a run's log and undo copies." },
+    { "history.maxMiB", KEY_NUMBER, FIELD(keep_megabytes), .spans_projects = true,
       .help = "Room for all stored runs together. Build output goes first, then large files, and logs last." },
     { "history.maxFileMiB", KEY_NUMBER, FIELD(keep_file_megabytes),
       .help = "The size of the largest file that is copied for undo. Overwriting a larger one is a question." },
     { "backend", KEY_CHOICE, FIELD(backend), .choices = "auto|notify|ptrace",
       .help = "How calls are trapped. auto takes ptrace where seccomp notifications cannot be had." },
     { "git", KEY_SWITCH, FIELD(git), TIGHTENS_BY_LESS,
-      .help = "Let git stage, commit, branch, stash, rebase and fetch." },
+      .help = "Let git change the repository without a question. What makes git run code stays closed." },
     { "hooks.noPrompts", KEY_LIST, FIELD(no_prompts),
       .help = "Agents that rely on the sandbox in place of their prompts, and ask only stile's questions." },
     { "hooks.harmless", KEY_LIST, FIELD(harmless_hooks),
@@ -105,8 +106,17 @@ static void entries_free(struct entries *entries)
     free(entries->items);
 }
 
+static void project_switches_clear(struct project_switches *switches)
+{
+    for (size_t i = 0; i < switches->count; i++)
+        free(switches->items[i].project);
+    free(switches->items);
+    *switches = (struct project_switches){ 0 };
+}
+
 void settings_free(struct settings *settings)
 {
+    project_switches_clear(&settings->project_git);
     for (const struct key *key = settings_keys; key->name; key++) {
         void *field = (char *)settings + key->offset;
 
@@ -190,6 +200,47 @@ static int set_switch(bool *field, const struct key *key, const struct value *va
     if (loosens(key, value, *field, is_on))
         return -EPERM;
     *field = is_on;
+    return 0;
+}
+
+bool settings_open_git(const struct settings *settings, const char *project)
+{
+    const struct project_switches *switches = &settings->project_git;
+
+    for (size_t i = switches->count; i-- > 0;)
+        if (text_equal(switches->items[i].project, project))
+            return switches->items[i].is_on;
+    return settings->git;
+}
+
+static int set_git_for_project(struct settings *settings, const struct key *key, const struct value *value,
+                               struct error *error)
+{
+    struct project_switches *switches = &settings->project_git;
+    auto_free char *project = strdup(value->project);
+    bool is_on = value->number > 0;
+
+    if (loosens(key, value, settings_open_git(settings, value->project), is_on))
+        return -EPERM;
+    if (!project || array_grow(&switches->items, switches->count, sizeof(*switches->items)) < 0)
+        return fail_with_cause(error, -ENOMEM, "cannot be stored");
+    switches->items[switches->count++] = (struct project_switch){ .project = take_pointer(&project), .is_on = is_on };
+    return 0;
+}
+
+/* Each project has a repository of its own, so a section sets this key for its project, not for the whole run. */
+static int set_git(struct settings *settings, const struct key *key, const struct value *value, struct error *error)
+{
+    int r;
+
+    if (value->is_in_section)
+        return set_git_for_project(settings, key, value, error);
+    r = set_switch(&settings->git, key, value);
+    if (r < 0)
+        return r;
+    /* A file that can only tighten must not lift a section's `false`. */
+    if (value->layer != LAYER_PROJECT || !settings->git)
+        project_switches_clear(&settings->project_git);
     return 0;
 }
 
@@ -294,7 +345,10 @@ int settings_set(struct settings *settings, const struct key *key, const struct 
         return -EPERM;
     if ((key->type == KEY_LIST || key->type == KEY_TEXT) && !value->text[strspn(value->text, " \t")])
         return fail(error, -EINVAL, "cannot take an empty text");
-    r = set_field((char *)settings + key->offset, key, value, error);
+    if (key->offset == FIELD(git))
+        r = set_git(settings, key, value, error);
+    else
+        r = set_field((char *)settings + key->offset, key, value, error);
     if (r < 0)
         return r;
     /* A gate that closes has set `net`. */

@@ -29,7 +29,7 @@ struct entry {
     char *text;
     char *source; /* "--write", or a file and line */
     enum layer layer;
-    char *project; /* for LAYER_PROJECT, the one whose file it is */
+    char *project; /* the one whose own file, or whose section of a file, it is from; else NULL */
 };
 
 struct entries {
@@ -38,6 +38,15 @@ struct entries {
 };
 
 bool entries_contain(const struct entries *entries, const char *text);
+
+/* What sections for single projects have made of a switch. */
+struct project_switches {
+    struct project_switch {
+        char *project;
+        bool is_on;
+    } * items;
+    size_t count;
+};
 
 /* Each in the order of its key's choices. */
 enum { ASK_AUTO, ASK_TTY, ASK_QUEUE, ASK_NEVER };
@@ -58,7 +67,8 @@ struct settings {
     int audit, backend;
     bool stacks, undo;
     double keep_days, keep_megabytes, keep_file_megabytes; /* of 2^20 bytes */
-    bool git;
+    bool git; /* for a project that has no value in `project_git`; see settings_open_git() */
+    struct project_switches project_git;
     struct entries no_prompts, harmless_hooks;
     char *shell;
     double timeout;
@@ -89,7 +99,8 @@ struct key {
     enum tightening tightening;
     const char *choices; /* separated by `|`, in the order of the field's enum */
     bool holds_commands, holds_paths;
-    const char *help; /* for the schema and the manual */
+    bool spans_projects; /* so that no section for one project may have it */
+    const char *help;    /* for the schema and the manual */
 };
 
 /* Ended by a row without a name. */
@@ -107,10 +118,14 @@ struct value {
     const char *source;
     enum layer layer;
     const char *project;
+    bool is_in_section; /* of a file's "projects", for `project` */
 };
 
 /* Sets a key, or appends to it. -EPERM, with nothing changed, if a project's file would loosen the sandbox. */
 int settings_set(struct settings *settings, const struct key *key, const struct value *value, struct error *error);
+
+/* Whether git may change the repository of `project`, which is one of the run's. */
+bool settings_open_git(const struct settings *settings, const char *project);
 
 /* Takes the value of a KEY_TEXT away. */
 void settings_unset(struct settings *settings, const struct key *key);

@@ -23,6 +23,7 @@ static int apply_text(struct setup *setup, struct settings_file file, const stru
 
     file.text = buf_text(text);
     file.length = text->length;
+    file.projects = &setup->policy.projects;
     if (outcome == -EFBIG)
         return fail(error, outcome, "%s: a settings file may hold at most 1 MiB", name);
     if (outcome == -EINVAL)

@@ -13,12 +13,16 @@
 #include "policy/paths/anchor.h"
 #include "policy/paths/expand.h"
 #include "policy/settings/file.h"
+#include "policy/settings/sections.h"
 
 #define LOCK_SECONDS 10
 
 struct edit {
-    int (*apply)(json_t *object, const char *member, const char *text);
-    const char *key, *text;
+    int (*apply)(json_t *object, const char *member, const struct edit *edit);
+    const char *key;
+    const char *text;    /* of a list's entry */
+    json_t *value;       /* of any other key */
+    const char *project; /* whose section is changed, or NULL */
 };
 
 static bool is_text(const json_t *item, const char *text)
@@ -28,7 +32,7 @@ static bool is_text(const json_t *item, const char *text)
     return bytes && text_equal(bytes, text);
 }
 
-static int append(json_t *object, const char *member, const char *text)
+static int append(json_t *object, const char *member, const struct edit *edit)
 {
     json_t *list, *item;
     size_t i;
@@ -37,28 +41,60 @@ static int append(json_t *object, const char *member, const char *text)
         json_object_set_new(object, member, json_array());
     list = json_object_get(object, member);
     json_array_foreach(list, i, item)
-        if (is_text(item, text))
+        if (is_text(item, edit->text))
             return 0;
-    return json_array_append_new(list, json_bytes(text));
+    return json_array_append_new(list, json_bytes(edit->text));
 }
 
-static int take_out(json_t *object, const char *member, const char *text)
+static int take_out(json_t *object, const char *member, const struct edit *edit)
 {
     json_t *list = json_object_get(object, member);
 
     for (size_t i = json_array_size(list); i-- > 0;)
-        if (is_text(json_array_get(list, i), text))
+        if (is_text(json_array_get(list, i), edit->text))
             json_array_remove(list, i);
     return 0;
 }
 
-static int switch_on(json_t *object, const char *member, const char *text)
+static int replace(json_t *object, const char *member, const struct edit *edit)
 {
-    (void)text;
-    return json_object_set_new(object, member, json_true());
+    return json_object_set(object, member, edit->value);
 }
 
-static int edit_text(const struct settings_file *file, const struct edit *edit, struct buf *out, struct error *error)
+/* The member `name`, which is made if it is absent. */
+static json_t *inner_object(json_t *object, const char *name)
+{
+    if (!json_object_get(object, name))
+        json_object_set_new(object, name, json_object());
+    return json_object_get(object, name);
+}
+
+static bool is_section_for(const struct world *world, const char *key, const char *project)
+{
+    auto_free char *name = section_name(key), *folder = NULL;
+    bool is_firm;
+
+    if (!name || !section_name_is_valid(name) || section_folder(world, name, &folder, &is_firm) < 0)
+        return false;
+    return is_firm && text_equal(folder, project);
+}
+
+/* The user may have spelt the project otherwise, or twice. Then the last section counts. */
+static json_t *section_for(const struct world *world, json_t *root, const char *project)
+{
+    json_t *sections = inner_object(root, PROJECTS_KEY), *found = NULL;
+    auto_json *name = json_bytes(project);
+
+    for (void *member = json_object_iter(sections); member; member = json_object_iter_next(sections, member))
+        if (is_section_for(world, json_object_iter_key(member), project))
+            found = json_object_iter_value(member);
+    if (found)
+        return found;
+    return inner_object(sections, json_string_value(name));
+}
+
+static int edit_text(const struct world *world, const struct settings_file *file, const struct edit *edit,
+                     struct buf *out, struct error *error)
 {
     const char *dot = strchr(edit->key, '.');
     auto_free char *group = strndup(edit->key, strcspn(edit->key, ".")), *dumped = NULL;
@@ -70,13 +106,14 @@ static int edit_text(const struct settings_file *file, const struct edit *edit, 
     if (r < 0)
         return r;
     object = root;
-    if (dot) {
-        if (!json_object_get(root, group))
-            json_object_set_new(root, group, json_object());
-        object = json_object_get(root, group);
+    if (edit->project)
+        object = section_for(world, root, edit->project);
+    /* The reader also takes a dotted name as it stands. */
+    if (dot && !json_object_get(object, edit->key)) {
+        object = inner_object(object, group);
         member = dot + 1;
     }
-    if (edit->apply(object, member, edit->text) < 0)
+    if (edit->apply(object, member, edit) < 0)
         return fail(error, -EINVAL, "%s: cannot change \"%s\", which has the wrong type", file->name, edit->key);
     dumped = json_dumps(root, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
     buf_printf(out, "%s\n", text_or(dumped, ""));
@@ -141,7 +178,7 @@ static int save(const struct world *world, const struct edit *edit, struct error
     r = read_file_at(folder, path_name(path), MAX_SETTINGS_SIZE, &before);
     if (r < 0 && r != -ENOENT)
         return fail_with_cause(error, r, "cannot save the settings in %s", named);
-    r = edit_text(&(struct settings_file){ path, buf_text(&before), before.length }, edit, &after, error);
+    r = edit_text(world, &(struct settings_file){ path, buf_text(&before), before.length }, edit, &after, error);
     if (r < 0)
         return r;
     r = check_text(world, path, &after, error);
@@ -156,17 +193,27 @@ static int save(const struct world *world, const struct edit *edit, struct error
 
 int save_entry(const struct world *world, const char *key, const char *text, struct error *error)
 {
-    return save(world, &(struct edit){ append, key, text }, error);
+    return save(world, &(struct edit){ .apply = append, .key = key, .text = text }, error);
 }
 
 int save_removal(const struct world *world, const char *key, const char *text, struct error *error)
 {
-    return save(world, &(struct edit){ take_out, key, text }, error);
+    return save(world, &(struct edit){ .apply = take_out, .key = key, .text = text }, error);
+}
+
+int save_value(const struct world *world, const char *project, const char *key, json_t *value, struct error *error)
+{
+    return save(world, &(struct edit){ .apply = replace, .key = key, .value = value, .project = project }, error);
 }
 
 int save_switch(const struct world *world, const char *key, struct error *error)
 {
-    return save(world, &(struct edit){ switch_on, key }, error);
+    return save_value(world, NULL, key, json_true(), error);
+}
+
+int save_switch_for_project(const struct world *world, const char *project, const char *key, struct error *error)
+{
+    return save_value(world, project, key, json_true(), error);
 }
 
 int save_grant(const struct world *world, const struct grant *grant, struct error *error)
@@ -177,6 +224,8 @@ int save_grant(const struct world *world, const struct grant *grant, struct erro
     invariant(spelling->key && !spelling->value);
     if (!grant->path)
         return save_switch(world, spelling->key, error);
+    if (grant->kind == GRANT_GIT)
+        return save_switch_for_project(world, grant->path, spelling->key, error);
     if (!strpbrk(grant->path, "*$"))
         return save_entry(world, spelling->key, grant->path, error);
     grant_describe(&described, grant);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/json.h"
 #include "policy/grant.h"
 #include "policy/world.h"
 
@@ -14,5 +15,11 @@ int save_removal(const struct world *world, const char *key, const char *text, s
 /* Sets `key` to true. */
 int save_switch(const struct world *world, const char *key, struct error *error);
 
-/* Adds a grant that the settings can hold: any but GRANT_READ and the network's. */
+/* Sets `key` to true for `project` alone, which is absolute with no link in it. */
+int save_switch_for_project(const struct world *world, const char *project, const char *key, struct error *error);
+
+/* Sets `key` to `value`: for `project` alone, or for all if that is NULL. */
+int save_value(const struct world *world, const char *project, const char *key, json_t *value, struct error *error);
+
+/* Adds a grant that the settings can hold: any but GRANT_READ and the network's. GRANT_GIT's path is its project. */
 int save_grant(const struct world *world, const struct grant *grant, struct error *error);

@@ -14,11 +14,6 @@
 #define IN_HOME ".config/stile/config.json"
 #define IN_CONFIG_HOME "stile/config.json"
 
-static void stay_silent(const char *format, ...)
-{
-    (void)format;
-}
-
 /* Whether `path` lies in a work tree that could have been a run's project: not `home`, nor one above it. */
 static bool is_in_work_tree(const struct world *world, const char *path, const char *home)
 {
@@ -39,9 +34,11 @@ static int build_usual_policy(const struct setup *setup, struct settings *settin
     struct error error;
     int r = policy_init(policy);
 
-    world.warn = stay_silent;
+    world.warn = warn_nobody;
     if (r == 0 && world.read_file(world.settings, MAX_SETTINGS_SIZE, &text) >= 0)
-        settings_apply(settings, &world, &(struct settings_file){ world.settings, buf_text(&text), text.length },
+        settings_apply(settings, &world,
+                       &(struct settings_file){ world.settings, buf_text(&text), text.length,
+                                                .projects = &setup->policy.projects },
                        &error);
     for (size_t i = 0; r == 0 && i < setup->policy.projects.count; i++)
         r = strv_add(&policy->projects, setup->policy.projects.items[i]);

@@ -37,6 +37,14 @@ TEST(an_error_gives_file_line_and_cause)
         { "{\"git\": true,\n\"git\": false}", "s.json:2: ", "duplicate" },
         { "{\n\"git\": \"yes\"}", "s.json:2: ", "true or false" },
         { "{\"shell\": \"a\\\"b\",\n\n\"timeout\": \"5\"}", "s.json:3: ", "a number" },
+        { "{\n\"project\": {}}", "s.json:2: ", "the nearest is \"projects\"" },
+        { "{\n\"projects\": [\"/a\"]}", "s.json:2: ", "takes an object" },
+        { "{\"projects\": {\n\"a\": {}}}", "s.json:2: ", "starts with / or ~/" },
+        { "{\"projects\": {\n\"/a\": true}}", "s.json:2: ", "are an object" },
+        { "{\"projects\": {\"/a\": {\"allow\": [\"x\"]},\n\"/b\": {\n\"git\": 1}}}", "s.json:3: ", "true or false" },
+        { "{\"projects\": {\"/a\": {\n\"projects\": {}}}}", "s.json:2: ", "cannot be set for one project" },
+        { "{\"projects\": {\"/a\": {\"history\": {\n\"maxDays\": 1}}}}", "s.json:2: ", "for one project" },
+        { "{\"projects\": {\"/a\": {\"allow\": [\"x\",\n\"y\"]}},\n\"git\": 1}", "s.json:3: ", "true or false" },
         { "{\"timeout\": -1}", "s.json:1: ", "from 0 to" },
         { "{\"version\": 2}", "s.json:1: ", "\"version\" takes 1" },
         { "{\"filesystem\": []}", "s.json:1: ", "an object" },
@@ -183,6 +191,91 @@ TEST(the_network_default_only_closes)
     assert_int_equal(settings.net, NETWORK_NONE);
 }
 
+#define OTHER HOME "/other"
+
+/* For a run in PROJECT and OTHER. `file` lacks its name, its length and those. */
+static void apply_in_two(struct settings *settings, const char *const *facts, struct settings_file file)
+{
+    struct strv projects = { (char *[]){ PROJECT, OTHER, NULL }, 2 };
+    struct world world = fake_world(facts);
+    struct error error = { "" };
+
+    file.name = "s.json";
+    file.length = strlen(file.text);
+    file.projects = &projects;
+    check(settings_apply(settings, &world, &file, &error) == 0, "%s", error.text);
+}
+
+TEST(a_section_applies_after_the_keys_of_its_file)
+{
+    auto_settings settings;
+
+    settings_init(&settings);
+    apply_in_two(&settings, NULL,
+                 (struct settings_file){ .text = "{\"projects\": {\"/far\": {\"allow\": [\"no\"], \"stacks\": true},\n"
+                                                 "\"~/p/\": {\"net\": \"none\",\n\"allow\": [\"b\"]}},\n"
+                                                 "\"net\": \"loopback\", \"allow\": [\"a\"]}" });
+    assert_int_equal(settings.net, NETWORK_NONE);
+    assert_false(settings.stacks);
+    assert_int_equal(settings.allow.count, 2);
+    assert_string_equal(settings.allow.items[0].source, "s.json:4");
+    assert_null(settings.allow.items[0].project);
+    assert_string_equal(settings.allow.items[1].source, "s.json:3");
+    assert_string_equal(settings.allow.items[1].project, PROJECT);
+    assert_string_equal(fake_warnings(), "");
+}
+
+TEST(git_is_decided_for_each_project)
+{
+    static const char opens[] = "{\"projects\": {\"~/p\": {\"git\": true}}}";
+    static const char closes[] = "{\"projects\": {\"~/p\": {\"git\": false}}, \"git\": true}";
+    static const struct {
+        const char *first;
+        struct settings_file second;
+        bool here, other;
+    } rows[] = {
+        { opens, { .text = "{}" }, true, false },
+        { closes, { .text = "{}" }, false, true },
+        { opens, { .text = "{\"git\": false}", .project = PROJECT }, false, false },
+        { opens, { .text = "{\"git\": true}", .project = OTHER }, true, false },
+        { closes, { .text = "{\"git\": true}", .project = PROJECT }, false, true },
+        { closes, { .text = "{\"git\": true}" }, true, true },
+        { "{}", { .text = opens, .project = PROJECT }, false, false },
+        { "{}", { .text = opens, .only_tightens = true }, false, false },
+        { "{\"git\": true}", { .text = closes, .only_tightens = true }, false, true },
+    };
+
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        auto_settings settings;
+
+        settings_init(&settings);
+        apply_in_two(&settings, NULL, (struct settings_file){ .text = rows[i].first });
+        apply_in_two(&settings, NULL, rows[i].second);
+        check(settings_open_git(&settings, PROJECT) == rows[i].here, "row %zu", i);
+        check(settings_open_git(&settings, OTHER) == rows[i].other, "row %zu", i);
+    }
+}
+
+TEST(a_link_that_a_run_could_make_passes_on_only_restrictions)
+{
+    static const char *const facts[] = { PROJECT "/",          HOME "/code -> p",      "/up -> /home",
+                                         "/tmp/l -> " PROJECT, OTHER "/l -> " PROJECT, NULL };
+    static const struct {
+        const char *name;
+        bool is_firm;
+    } rows[] = { { "~/code", true }, { "/up/u/p", true }, { "/tmp/l", false }, { "~/other/l", false } };
+
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        auto_free char *text = format_text("{\"projects\": {\"%s\": {\"git\": true, \"stacks\": true}}}", rows[i].name);
+        auto_settings settings;
+
+        settings_init(&settings);
+        apply_in_two(&settings, facts, (struct settings_file){ .text = text });
+        check(settings.stacks && settings_open_git(&settings, PROJECT) == rows[i].is_firm, "%s", rows[i].name);
+        check(!strstr(fake_warnings(), "write \"" PROJECT "\"") == rows[i].is_firm, "%s", rows[i].name);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -195,6 +288,9 @@ int main(void)
         cmocka_unit_test(a_project_cannot_loosen_a_key_of_any_type),
         cmocka_unit_test(host_rules_draw_a_warning_each),
         cmocka_unit_test(the_network_default_only_closes),
+        cmocka_unit_test(a_section_applies_after_the_keys_of_its_file),
+        cmocka_unit_test(git_is_decided_for_each_project),
+        cmocka_unit_test(a_link_that_a_run_could_make_passes_on_only_restrictions),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -26,6 +26,8 @@ struct world {
     int (*list)(const char *path, struct strv *names);
     /* Whether names in this folder are compared without regard to case. */
     bool (*ignores_case)(const char *path);
+    /* The home folder that the system lists for a user. 0 or -errno. */
+    int (*home_of)(const char *user, char *home, size_t size);
     void (*warn)(const char *format, ...) PRINTF_LIKE(1, 2);
 
     enum system system; /* whose defaults apply */

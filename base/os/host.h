@@ -16,6 +16,9 @@ char *own_program(void);
 /* The user's home folder by the system's own list, in static memory, or NULL. */
 const char *listed_home(void);
 
+/* The same for any user, and from any thread. -ENOENT if there is none of that name. */
+int listed_home_of(const char *name, char *home, size_t size);
+
 /* Appends the environment that the agent above this process was started with. -ENOTSUP if this system cannot tell. */
 int agent_start_environment(struct strv *entries);
 

@@ -1,194 +1,293 @@
 #include "policy/git/config.h"
 
 #include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
 
 #include "base/path.h"
 #include "base/text.h"
+#include "policy/git/config_text.h"
 
-#define MAX_CONFIG_SIZE (4 << 20)
-#define MAX_FILES 64
+#define MAX_INCLUDES 64
+#define MAX_INCLUDE_DEPTH 10 /* as in git */
+/* Each key repeats the name of its section, so a small file can stand for a great deal. */
+#define MAX_BYTES (64 << 20)
+#define SETTING_OVERHEAD 64
 
 struct search {
     const struct world *world;
-    const char *key;
-    struct strv *values;
-    struct strv files; /* those read and those still to read */
+    const char *key; /* the only one that is wanted, or NULL */
+    struct git_settings *settings;
+    struct strv includes;
+    size_t depth, bytes;
 };
 
-/* A NUL follows `end`. */
-struct cursor {
-    const char *at, *end;
-};
+void git_settings_free(struct git_settings *settings)
+{
+    for (size_t i = 0; i < settings->count; i++) {
+        free(settings->items[i].key);
+        free(settings->items[i].value);
+    }
+    free(settings->items);
+    *settings = (struct git_settings){ 0 };
+}
+
+int git_settings_add(struct git_settings *settings, const char *key, const char *value)
+{
+    struct git_setting setting = { .key = strdup(key) };
+
+    if (value)
+        setting.value = strdup(value);
+    if (!setting.key || (value && !setting.value) ||
+        array_grow(&settings->items, settings->count, sizeof(setting)) < 0) {
+        free(setting.key);
+        free(setting.value);
+        return -ENOMEM;
+    }
+    settings->items[settings->count++] = setting;
+    return 0;
+}
 
 char *git_config_path(const struct world *world, const char *folder, const char *value)
 {
-    const char *optional = after_prefix(value, ":(optional)"), *in_home;
+    const char *home = world->home, *rest;
+    auto_free char *user = NULL;
+    char listed[PATH_MAX];
 
-    if (optional)
-        value = optional;
-    in_home = after_prefix(value, "~/");
-    if (in_home)
-        return path_join(world->home, in_home);
-    return path_join(folder, value);
-}
-
-/* As git reads a file: CRLF is a newline, and so is the end. A NUL is a byte like any other. */
-static char next_char(struct cursor *cursor)
-{
-    if (cursor->at == cursor->end)
-        return '\n';
-    cursor->at += cursor->at[0] == '\r' && cursor->at[1] == '\n';
-    return *cursor->at++;
-}
-
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t' || c == '\r';
-}
-
-static void skip_line(struct cursor *cursor)
-{
-    while (next_char(cursor) != '\n')
-        ;
-}
-
-static void read_name(struct cursor *cursor, struct buf *name)
-{
-    for (char c; isalnum((unsigned char)(c = *cursor->at)) || c == '-' || c == '.'; cursor->at++)
-        buf_add_char(name, (char)tolower((unsigned char)c));
-}
-
-/* Leaves "section." or "section.subsection." */
-static void read_section(struct cursor *cursor, struct buf *section)
-{
-    bool quoted = false;
-
-    buf_cut(section, 0);
-    read_name(cursor, section);
-    buf_add_char(section, '.');
-    for (char c; (c = next_char(cursor)) != '\n' && (quoted || c != ']');) {
-        if (c == '"' && quoted)
-            buf_add_char(section, '.');
-        if (c == '"')
-            quoted = !quoted;
-        else if (quoted)
-            buf_add_char(section, (char)(c == '\\' ? next_char(cursor) : c));
+    value = text_or(after_prefix(value, ":(optional)"), value);
+    if (*value != '~')
+        return path_join(folder, value);
+    rest = value + strcspn(value, "/");
+    user = strndup(value + 1, (size_t)(rest - value - 1));
+    if (!user)
+        return NULL;
+    if (*user) {
+        if (world->home_of(user, listed, sizeof(listed)) < 0 || *listed != '/')
+            return path_join(folder, value);
+        home = listed;
     }
+    rest += strspn(rest, "/");
+    if (!*rest)
+        return strdup(home);
+    return path_join(home, rest);
 }
 
-static char unescape(char c)
-{
-    switch (c) {
-    case 'n':
-        return '\n';
-    case 't':
-        return '\t';
-    case 'b':
-        return '\b';
-    default:
-        return c;
-    }
-}
+static int scan(struct search *search, const char *file);
 
-/* Reads to the end of the line. Older releases of git turn each unquoted blank within a value into a space. */
-static void read_value(struct cursor *cursor, bool as_older_git, struct buf *value)
+/* `from` is NULL for the environment, where git takes no relative path. */
+static int include(struct search *search, const char *from, const char *value)
 {
-    size_t kept = 0; /* the length without unquoted blanks at the end */
-    bool quoted = false;
-
-    for (char c; (c = next_char(cursor)) != '\n';) {
-        if (!quoted && (c == '#' || c == ';')) {
-            skip_line(cursor);
-            break;
-        }
-        if (!quoted && is_blank(c)) {
-            if (value->length)
-                buf_add_char(value, (char)(as_older_git ? ' ' : c));
-            continue;
-        }
-        if (c == '"')
-            quoted = !quoted;
-        else if (c != '\\')
-            buf_add_char(value, c);
-        else if ((c = next_char(cursor)) != '\n')
-            buf_add_char(value, unescape(c));
-        kept = value->length;
-    }
-    buf_cut(value, kept);
-}
-
-static int note(struct search *search, const char *file, const char *key, const char *value)
-{
-    bool includes = text_equal(key, "include.path") || (after_prefix(key, "includeif.") && ends_with(key, ".path"));
     auto_free char *folder = NULL;
-
-    if (*value && text_equal(key, search->key))
-        return strv_add(search->values, value);
-    if (!*value || !includes || search->files.count == MAX_FILES)
-        return 0;
-    folder = path_parent(file);
-    if (!folder)
-        return -ENOMEM;
-    return strv_adopt(&search->files, git_config_path(search->world, folder, value));
-}
-
-static int read_setting(struct search *search, const char *file, const struct buf *section, struct cursor *cursor)
-{
-    auto_buf key = { 0 }, older = { 0 }, value = { 0 };
     int r;
 
-    buf_add(&key, buf_text(section), section->length);
-    read_name(cursor, &key);
-    cursor->at += strspn(cursor->at, " \t");
-    if (*cursor->at != '=') {
-        skip_line(cursor);
+    if (search->includes.count == MAX_INCLUDES || search->depth == MAX_INCLUDE_DEPTH)
         return 0;
-    }
-    cursor->at++;
-    read_value(&(struct cursor){ cursor->at, cursor->end }, true, &older);
-    read_value(cursor, false, &value);
-    if (section->failed || key.failed || older.failed || value.failed)
+    folder = path_parent(text_or(from, "/"));
+    if (!folder)
         return -ENOMEM;
-    if (text_equal(buf_text(&older), buf_text(&value)))
-        r = 0;
-    else
-        r = note(search, file, buf_text(&key), buf_text(&older));
+    if (!from && !strspn(text_or(after_prefix(value, ":(optional)"), value), "/~"))
+        return 0;
+    r = strv_adopt(&search->includes, git_config_path(search->world, folder, value));
     if (r < 0)
         return r;
-    return note(search, file, buf_text(&key), buf_text(&value));
+    search->depth++;
+    r = scan(search, search->includes.items[search->includes.count - 1]);
+    search->depth--;
+    return r;
+}
+
+/* `name` is the last part of `key`. */
+static int note(struct search *search, const char *file, const char *key, const char *name, const char *value)
+{
+    bool includes = text_equal(key, "include.path") || (after_prefix(key, "includeif.") && text_equal(name, "path"));
+
+    if (!search->key || text_equal(key, search->key)) {
+        int r;
+
+        search->bytes += strlen(key) + strlen(text_or(value, "")) + SETTING_OVERHEAD;
+        if (search->bytes > MAX_BYTES)
+            return -E2BIG;
+        r = git_settings_add(search->settings, key, value);
+        if (r < 0)
+            return r;
+    }
+    if (includes && value && *value)
+        return include(search, file, value);
+    return 0;
 }
 
 static int scan(struct search *search, const char *file)
 {
-    auto_buf text = { 0 }, section = { 0 };
-    int r = search->world->read_file(file, MAX_CONFIG_SIZE, &text);
-    struct cursor cursor = { buf_text(&text), buf_text(&text) + text.length };
+    auto_buf text = { 0 };
+    auto_git_config_reader reader = { 0 };
+    int r = search->world->read_file(file, GIT_CONFIG_MAX_SIZE, &text);
 
+    if (r == -ENOMEM)
+        return r;
     if (r < 0)
-        return r == -ENOMEM ? r : 0;
-    if (after_prefix(cursor.at, "\xEF\xBB\xBF"))
-        cursor.at += 3;
-    while (r == 0 && (cursor.at += strspn(cursor.at, " \t\r\n")) < cursor.end) {
-        if (*cursor.at == '[') {
-            cursor.at++;
-            read_section(&cursor, &section);
-        } else {
-            r = read_setting(search, file, &section, &cursor);
-        }
+        return 0;
+    reader = git_config_reader(&text);
+    while ((r = git_config_next(&reader)) > 0) {
+        if (reader.older_value)
+            r = note(search, file, reader.key, reader.name, reader.older_value);
+        if (r < 0)
+            return r;
+        r = note(search, file, reader.key, reader.name, reader.value);
+        if (r < 0)
+            return r;
     }
     return r;
+}
+
+/* Ends a search whose result so far is `r`. */
+static int finish(struct search *search, int r, struct strv *includes)
+{
+    if (r == 0 && includes && search->includes.count)
+        r = strv_add_all(includes, search->includes.items);
+    strv_free(&search->includes);
+    return r;
+}
+
+int git_config_read(const struct world *world, const char *file, struct git_settings *settings, struct strv *includes)
+{
+    struct search search = { .world = world, .settings = settings };
+
+    return finish(&search, scan(&search, file), includes);
 }
 
 int git_config_values(const struct world *world, const char *file, const char *key, struct strv *values,
                       struct strv *includes)
 {
-    struct search search = { world, key, values };
-    int r = strv_add(&search.files, file);
+    auto_git_settings settings = { 0 };
+    struct search search = { .world = world, .key = key, .settings = &settings };
+    int r = finish(&search, scan(&search, file), includes);
 
-    for (size_t i = 0; r == 0 && i < search.files.count; i++)
-        r = scan(&search, search.files.items[i]);
-    if (r == 0 && includes)
-        r = strv_add_all(includes, search.files.items + 1);
-    strv_free(&search.files);
+    for (size_t i = 0; r == 0 && i < settings.count; i++)
+        if (settings.items[i].value && *settings.items[i].value)
+            r = strv_add(values, settings.items[i].value);
     return r;
+}
+
+/* Notes a key as a person spells it, in any case. */
+static int note_given(struct search *search, const char *given, const char *value)
+{
+    auto_free char *key = strdup(given);
+    const char *first_dot, *last_dot;
+
+    if (!key)
+        return -ENOMEM;
+    first_dot = strchr(key, '.');
+    last_dot = strrchr(key, '.');
+    if (!last_dot)
+        return 0;
+    for (char *at = key; *at; at++)
+        if (at < first_dot || at > last_dot)
+            *at = (char)tolower((unsigned char)*at);
+    return note(search, NULL, key, last_dot + 1, value);
+}
+
+static const char *numbered_variable(const struct world *world, const char *kind, unsigned long number)
+{
+    char name[48];
+
+    snprintf(name, sizeof(name), "GIT_CONFIG_%s_%lu", kind, number);
+    return world->variable(name);
+}
+
+static int scan_numbered_variables(struct search *search)
+{
+    unsigned long count = strtoul(text_or(search->world->variable("GIT_CONFIG_COUNT"), "0"), NULL, 10);
+
+    for (unsigned long i = 0; i < count; i++) {
+        const char *key = numbered_variable(search->world, "KEY", i);
+        const char *value = numbered_variable(search->world, "VALUE", i);
+        int r;
+
+        if (!key || !value)
+            return 0;
+        r = note_given(search, key, value);
+        if (r < 0)
+            return r;
+    }
+    return 0;
+}
+
+/* Reads a word in single quotes, in which git writes a quote as '\'' and an exclamation mark as '\!'. */
+static bool read_quoted(const char **text, struct buf *word)
+{
+    const char *at = *text;
+
+    if (*at != '\'')
+        return false;
+    for (;;) {
+        const char *end = strchr(at + 1, '\'');
+
+        if (!end)
+            return false;
+        buf_add(word, at + 1, (size_t)(end - at - 1));
+        at = end + 1;
+        if (!after_prefix(at, "\\''") && !after_prefix(at, "\\!'"))
+            break;
+        buf_add_char(word, at[1]);
+        at += 2;
+    }
+    *text = at;
+    return true;
+}
+
+/* The form 'key=value' or 'key', where blanks around the key do not count. */
+static int note_pair(struct search *search, const char *pair)
+{
+    const char *value = strchr(pair, '=');
+    auto_free char *key = NULL;
+    size_t length;
+
+    pair += strspn(pair, " \t\r\n");
+    length = strcspn(pair, "=");
+    while (length && isspace((unsigned char)pair[length - 1]))
+        length--;
+    key = strndup(pair, length);
+    if (!key)
+        return -ENOMEM;
+    if (value)
+        value++;
+    return note_given(search, key, value);
+}
+
+/* What `git -c` hands to its children: 'key'='value', 'key'= or a pair, with blanks between them. */
+static int scan_parameters(struct search *search)
+{
+    const char *at = text_or(search->world->variable("GIT_CONFIG_PARAMETERS"), "");
+
+    for (;; at += strspn(at, " \t\r\n")) {
+        auto_buf key = { 0 }, value = { 0 };
+        bool is_pair, has_value = false;
+        int r;
+
+        if (!read_quoted(&at, &key))
+            return 0;
+        is_pair = *at != '=';
+        if (!is_pair) {
+            at++;
+            has_value = read_quoted(&at, &value);
+        }
+        if (key.failed || value.failed)
+            return -ENOMEM;
+        if (is_pair)
+            r = note_pair(search, buf_text(&key));
+        else
+            r = note_given(search, buf_text(&key), has_value ? buf_text(&value) : NULL);
+        if (r < 0)
+            return r;
+    }
+}
+
+int git_config_from_environment(const struct world *world, struct git_settings *settings, struct strv *includes)
+{
+    struct search search = { .world = world, .settings = settings };
+    int r = scan_numbered_variables(&search);
+
+    if (r == 0)
+        r = scan_parameters(&search);
+    return finish(&search, r, includes);
 }

@@ -1,1 +1,8 @@
-policy_sources += files('config.c', 'dirs.c')
+policy_sources += files(
+  'config.c',
+  'config_change.c',
+  'config_keys.c',
+  'config_text.c',
+  'config_url.c',
+  'dirs.c',
+)

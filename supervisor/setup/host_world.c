@@ -122,6 +122,7 @@ int host_world(struct world *world, struct error *error)
                              .read_file = read_file,
                              .list = list,
                              .ignores_case = ignores_case,
+                             .home_of = listed_home_of,
                              .warn = log_notice,
                              .system = backend.system };
     return set_home(world, home && *home == '/' ? home : listed_home(), error);

@@ -24,6 +24,14 @@ static int read_input(const char *path, size_t limit, struct buf *out)
     return input.length > limit ? -EFBIG : 0;
 }
 
+static int home_of(const char *user, char *home, size_t size)
+{
+    if (!text_equal(user, "v"))
+        return -ENOENT;
+    copy_text(home, size, "/home/v");
+    return 0;
+}
+
 /* Appends the values, each ended by a NUL. False if git has none, or rejects the file. */
 static bool ask_git(struct buf *values)
 {
@@ -49,7 +57,7 @@ static bool ask_git(struct buf *values)
 
 void fuzz_one(const char *bytes, size_t length)
 {
-    const struct world world = { "/home/u", "/home/u/p", .read_file = read_input };
+    const struct world world = { "/home/u", "/home/u/p", .read_file = read_input, .home_of = home_of };
     auto_strv values = { 0 }, includes = { 0 };
     auto_buf of_git = { 0 };
 

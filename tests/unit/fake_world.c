@@ -93,6 +93,15 @@ static bool fake_ignores_case(const char *path)
     return find_fact(path, " ignores case");
 }
 
+static int fake_home_of(const char *user, char *home, size_t size)
+{
+    const char *found = find_fact(user, " lives in ");
+
+    if (!found)
+        return -ENOENT;
+    return copy_text(home, size, found) ? 0 : -ENAMETOOLONG;
+}
+
 static void PRINTF_LIKE(1, 2) fake_warn(const char *format, ...)
 {
     auto_buf all = { 0 };
@@ -119,6 +128,7 @@ struct world fake_world(const char *const *facts)
         .read_file = fake_read_file,
         .list = fake_list,
         .ignores_case = fake_ignores_case,
+        .home_of = fake_home_of,
         .warn = fake_warn,
     };
 }

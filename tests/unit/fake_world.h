@@ -11,6 +11,7 @@
 /*
  * Starts a world whose working directory is PROJECT, and ends the one before it. Each fact is one of
  *     "/folder/"   "/file = contents"   "/link -> target"   "VARIABLE=value"   "/folder ignores case"
+ *     "user lives in /folder"
  * The folders above each exist, and /tmp is a shared one. `facts` is NULL-terminated and borrowed, or NULL.
  */
 struct world fake_world(const char *const *facts);

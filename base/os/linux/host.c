@@ -33,6 +33,24 @@ const char *listed_home(void)
     return user ? user->pw_dir : NULL;
 }
 
+int listed_home_of(const char *name, char *home, size_t size)
+{
+    FILE *list = fopen("/etc/passwd", "re");
+    struct passwd entry, *user = NULL;
+    char room[2 * PATH_MAX];
+
+    if (!list)
+        return last_error();
+    while (fgetpwent_r(list, &entry, room, sizeof(room), &user) == 0 && !text_equal(user->pw_name, name))
+        ;
+    fclose(list);
+    if (!user || !user->pw_dir)
+        return -ENOENT;
+    if (!copy_text(home, size, user->pw_dir))
+        return -ENAMETOOLONG;
+    return 0;
+}
+
 char *own_program(void)
 {
     char path[PATH_MAX];

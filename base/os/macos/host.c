@@ -50,6 +50,18 @@ const char *listed_home(void)
     return user ? user->pw_dir : NULL;
 }
 
+int listed_home_of(const char *name, char *home, size_t size)
+{
+    struct passwd entry, *user = NULL;
+    char room[8192];
+
+    if (getpwnam_r(name, &entry, room, sizeof(room), &user) != 0 || !user)
+        return -ENOENT;
+    if (!copy_text(home, size, user->pw_dir))
+        return -ENAMETOOLONG;
+    return 0;
+}
+
 char *own_program(void)
 {
     char path[PROC_PIDPATHINFO_MAXSIZE];

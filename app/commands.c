@@ -5,7 +5,7 @@
 #include "app/hook/hook_check.h"
 #include "app/mcp/cmd_mcp.h"
 #include "base/text.h"
-#include "policy/settings/settings.h"
+#include "policy/settings/spelling.h"
 #include "supervisor/platform.h"
 
 static int run_for_whom(const struct arguments *arguments, struct error *error)
@@ -41,6 +41,10 @@ const struct command commands[] = {
     { "allow", "list or change the commands that run outside the sandbox",
       "allow add PREFIX\nallow remove PREFIX\nallow list", "allow add 'docker compose up'\nallow remove git push",
       OPTIONS_PROGRAM, cmd_allow },
+    { "config", "change one of your settings, for all projects or for this one",
+      "config set [--here] [--project DIR] KEY VALUE",
+      "config set --here git true\nconfig set net loopback\nconfig set history.maxDays 30",
+      OPTIONS_CONFIG | OPTIONS_PROJECT, cmd_config },
     { "mcp", "serve the sandbox to an agent, over MCP on standard input and output", "mcp [OPTIONS]",
       "mcp\nmcp --git --hide-secrets", OPTIONS_POLICY, cmd_mcp },
     { "watch", "answer the questions of all runs on this terminal", "watch", "watch", OPTIONS_PLAIN, cmd_watch },

@@ -3,8 +3,6 @@
 #include "packaging/describe.h"
 #include "packaging/operands.h"
 
-#define MAX_OFFER 256
-
 /* bash knows an option only by its name, so those of one name offer the same. Elsewhere NAME is a session's. */
 static const struct {
     const char *option, *placeholder;

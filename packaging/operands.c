@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "packaging/describe.h"
+#include "policy/settings/settings.h"
 
 static const struct {
     const char *placeholder, *offer;
@@ -16,6 +17,16 @@ static const struct {
     { "ID", "@question" },    { "AGENT", "claude codex gemini cursor opencode trae copilot" },
 };
 
+static void offer_keys(char *offer, size_t size)
+{
+    for (const struct key *key = settings_keys; key->name; key++) {
+        size_t used = strlen(offer);
+
+        if (key_holds_one_value(key))
+            snprintf(offer + used, size - used, "%s%s", used ? " " : "", key->name);
+    }
+}
+
 void offer_for(const char *placeholder, char *offer, size_t size)
 {
     copy_text(offer, size, islower((unsigned char)*placeholder) ? placeholder : "");
@@ -24,6 +35,8 @@ void offer_for(const char *placeholder, char *offer, size_t size)
     for (size_t i = 0; i < COUNT(offers); i++)
         if (text_equal(placeholder, offers[i].placeholder))
             copy_text(offer, size, offers[i].offer);
+    if (text_equal(placeholder, "KEY"))
+        offer_keys(offer, size);
 }
 
 /* `firsts` is the line's first operand, whose choices each need a pattern of their own. */

@@ -3,9 +3,11 @@
 
 #include "app/commands.h"
 
+#define MAX_OFFER 1024
+
 struct operand {
     char pattern[64]; /* a glob for COMMAND:PLACE:FIRST, where PLACE counts from 0 and FIRST is the first operand */
-    char offer[256];  /* see offer_for() */
+    char offer[MAX_OFFER]; /* see offer_for() */
 };
 
 /* Calls `each` for every operand that has something to offer. Several may match one place. */

@@ -8,6 +8,7 @@ command_main cmd_run;
 command_main cmd_read_only;
 command_main cmd_check;
 command_main cmd_allow;
+command_main cmd_config;
 command_main cmd_watch;
 command_main cmd_pending;
 command_main cmd_answer;

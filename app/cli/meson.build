@@ -1,6 +1,7 @@
 app_sources += files(
   'cmd_allow.c',
   'cmd_check.c',
+  'cmd_config.c',
   'cmd_doctor.c',
   'cmd_explain.c',
   'cmd_log.c',

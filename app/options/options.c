@@ -4,7 +4,7 @@
 
 #include "base/buf.h"
 #include "base/text.h"
-#include "policy/settings/settings.h"
+#include "policy/settings/spelling.h"
 
 #define FIRST_ROW 256
 
@@ -20,7 +20,7 @@ const struct option_row option_rows[] = {
       "hide keys and credentials, and drop secret-looking variables" },
     { "socket", "PATH", OPTIONS_POLICY, "sockets", "let the command reach one control socket, such as Docker's" },
     { "net", "all|loopback|none", OPTIONS_POLICY, "net", "how much of the network the command reaches" },
-    { "git", NULL, OPTIONS_POLICY, "git", "let git stage, commit, branch, stash, rebase and fetch" },
+    { "git", NULL, OPTIONS_POLICY, "git", "let git change the repository; what makes git run code stays closed" },
     { "policy", "FILE", OPTIONS_POLICY, NULL, "read more settings" },
     { "ask", "auto|tty|queue|never", OPTIONS_RUN, "ask", "who answers: stile watch, else the terminal, else nobody" },
     { "control-fd", "N", OPTIONS_RUN, NULL, "ask over this stream socket, in JSON lines" },
@@ -44,11 +44,12 @@ const struct option_row option_rows[] = {
       "for hooks: no project but --project, no terminal prompt, advice for a model" },
     { "ask-within", "SECONDS", OPTIONS_AGENT, NULL, "for hooks: end all questions this long after the start" },
     { "approval", "TOKEN", OPTIONS_AGENT, NULL, "for hooks: what the user has approved in the agent; good once" },
-    { "call", "KEY", OPTIONS_AGENT, NULL, "for hooks: the call of the task that this run carries out" },
+    { "call", "CALL", OPTIONS_AGENT, NULL, "for hooks: the call of the task that this run carries out" },
     { "unprompted", NULL, OPTIONS_AGENT, NULL,
       "for hooks: run only if the hook has let that call pass with no prompt" },
     { "cwd-fd", "N", OPTIONS_AGENT, NULL, "for hooks: write the line's last working directory to this descriptor" },
-    { "git", NULL, OPTIONS_HOOK, NULL, "with install: let git stage, commit and branch, in stile's settings" },
+    { "git", NULL, OPTIONS_HOOK, NULL,
+      "with install: let git change the repository of every project without a question" },
     { "no-prompts", NULL, OPTIONS_HOOK, NULL, "with install: rely on the sandbox in place of the agent's prompts" },
     { "task", "TASK", OPTIONS_RANGE | OPTIONS_STOP, NULL, "the runs of this task; the start of its name will do" },
     { "turn", "N|last", OPTIONS_RANGE, NULL, "only this turn of the task" },
@@ -58,6 +59,7 @@ const struct option_row option_rows[] = {
     { "event", "NAME", OPTIONS_LOG, NULL, "only start, exec, read, write, deny, question, answer, stop or exit" },
     { "path", "PATH", OPTIONS_LOG, NULL, "only records about this path, or something in it" },
     { "here", NULL, OPTIONS_LOG, NULL, "only the runs of this work tree, not those of the repository's others" },
+    { "here", NULL, OPTIONS_CONFIG, NULL, "only for this project, or for the one that --project names" },
     { "all", NULL, OPTIONS_ALL, NULL, "those of every project" },
     { "all", NULL, OPTIONS_STOP, NULL, "all live runs of this project" },
     { "hash", "HEX", OPTIONS_LOG, NULL, "verify against the logHash of the run's report" },

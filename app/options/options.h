@@ -24,6 +24,7 @@ enum {
     OPTIONS_STOP = 1 << 16,
     OPTIONS_HOOK = 1 << 17,
     OPTIONS_ALL = 1 << 18,
+    OPTIONS_CONFIG = 1 << 19,
     OPTIONS_EVERY = ~0,
 };
 

@@ -1,10 +1,9 @@
 #include "policy/settings/file.h"
 
-#include <stdint.h>
-
 #include "base/text.h"
 #include "policy/paths/expand.h"
 #include "policy/settings/sections.h"
+#include "policy/settings/spelling.h"
 
 struct reader {
     struct settings *settings;
@@ -110,26 +109,9 @@ static bool is_group(const char *name)
 
 static int refuse_key(const struct reader *reader, const char *name, bool is_object)
 {
-    size_t least = SIZE_MAX;
-    char nearest[64] = "";
+    char nearest[MAX_KEY_NAME];
+    size_t least = settings_nearest_key(name, is_object, nearest);
 
-    for (const struct key *key = settings_keys; key->name; key++) {
-        const char *dot = strchr(key->name, '.');
-        char candidate[sizeof(nearest)];
-        size_t distance;
-
-        copy_text(candidate, sizeof(candidate), key->name);
-        if (dot && is_object)
-            candidate[dot - key->name] = '\0';
-        distance = edit_distance(name, candidate);
-        /* A member written at the top level is a near miss too. */
-        if (dot && !is_object && edit_distance(name, dot + 1) < distance)
-            distance = edit_distance(name, dot + 1);
-        if (distance < least) {
-            least = distance;
-            copy_text(nearest, sizeof(nearest), candidate);
-        }
-    }
     if (!reader->section && edit_distance(name, PROJECTS_KEY) < least)
         copy_text(nearest, sizeof(nearest), PROJECTS_KEY);
     return fail(reader->error, -EINVAL, "%s:%d: unknown key \"%.80s\"; the nearest is \"%s\"", reader->file->name,

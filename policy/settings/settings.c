@@ -1,6 +1,5 @@
 #include "policy/settings/settings.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stddef.h>
 
@@ -364,27 +363,21 @@ void settings_unset(struct settings *settings, const struct key *key)
     free(take_pointer(&settings->sources[key - settings_keys].name));
 }
 
+bool settings_agree_on(const struct settings *a, const struct settings *b, const struct key *key)
+{
+    const void *one = (const char *)a + key->offset, *other = (const char *)b + key->offset;
+
+    invariant(key_holds_one_value(key));
+    if (key->type == KEY_TEXT)
+        return text_equal(text_or(*(char *const *)one, ""), text_or(*(char *const *)other, ""));
+    if (key->type == KEY_SWITCH)
+        return *(const bool *)one == *(const bool *)other;
+    if (key->choices)
+        return *(const int *)one == *(const int *)other;
+    return *(const double *)one == *(const double *)other;
+}
+
 const struct setting_source *settings_source(const struct settings *settings, const struct key *key)
 {
     return &settings->sources[key - settings_keys];
-}
-
-size_t edit_distance(const char *a, const char *b)
-{
-    size_t row[65], length = strnlen(b, COUNT(row) - 1);
-
-    for (size_t j = 0; j < COUNT(row); j++)
-        row[j] = j;
-    for (size_t i = 0; a[i] && i < COUNT(row); i++) {
-        size_t diagonal = row[0]++;
-
-        for (size_t j = 1; j <= length; j++) {
-            size_t replaced = diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j - 1]));
-            size_t shifted = SMALLER(row[j], row[j - 1]) + 1;
-
-            diagonal = row[j];
-            row[j] = SMALLER(replaced, shifted);
-        }
-    }
-    return row[length];
 }

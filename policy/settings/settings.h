@@ -111,6 +111,11 @@ void settings_free(struct settings *settings);
 
 const struct key *settings_key(const char *name);
 
+static inline bool key_holds_one_value(const struct key *key)
+{
+    return key->type != KEY_LIST && key->type != KEY_HOSTS;
+}
+
 /* A value for a key: `text` for lists, choices and texts, else `number`. */
 struct value {
     const char *text;
@@ -130,11 +135,11 @@ bool settings_open_git(const struct settings *settings, const char *project);
 /* Takes the value of a KEY_TEXT away. */
 void settings_unset(struct settings *settings, const struct key *key);
 
+/* Whether both have the same value for a key that holds one. */
+bool settings_agree_on(const struct settings *a, const struct settings *b, const struct key *key);
+
 /* For a list, that of its last entry; each entry also has its own. */
 const struct setting_source *settings_source(const struct settings *settings, const struct key *key);
 
 /* The position of `word` among `choices`, which are separated by `|`, or -1. */
 int choice_index(const char *choices, const char *word);
-
-/* How many single edits turn one short word into the other, for "did you mean". Case does not count. */
-size_t edit_distance(const char *a, const char *b);

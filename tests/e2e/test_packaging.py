@@ -27,7 +27,7 @@ def headings(page):
 def table_keys():
     keys = re.findall(r'^    \{ "([^"]+)",\s+KEY_', (TOP / "policy/settings/settings.c").read_text(), re.M)
     assert "filesystem.readWrite" in keys
-    return {*keys, "version", "$schema"}
+    return {*keys, "projects", "version", "$schema"}
 
 
 def schema_keys(schema, group=""):
@@ -69,6 +69,8 @@ def test_stile_and_the_schema_accept_the_same_values(home):
     for key, member in schema_keys(schema):
         values = member.get("enum", [])[:1] or ["a"]
         cases += [nest(key, value) for value in (*values, ["a"], True, 1)]
+    cases += [{"projects": {"/a": case}} for case in cases]
+    cases += [{"projects": {name: {}}} for name in ("~", "~/a", "~a", "a", "")] + [{"projects": {"/a": 1}}]
     for number, case in enumerate(cases):
         home.write(f"$T/{number}.json", case)
     script = f'for n in $(seq 0 {len(cases) - 1}); do stile explain --policy "$T/$n.json" . &>/dev/null; echo $?; done'

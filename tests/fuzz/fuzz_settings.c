@@ -4,11 +4,6 @@
 #include "tests/fuzz/fuzz.h"
 #include "tests/unit/fake_world.h"
 
-static void PRINTF_LIKE(1, 2) ignore_warning(const char *format, ...)
-{
-    (void)format;
-}
-
 static void check_file(const struct settings_file *file)
 {
     static const char *const machine[] = { "A=/srv/a", "EMPTY=", PROJECT "/.git/", PROJECT "/out -> /usr", NULL };
@@ -17,7 +12,7 @@ static void check_file(const struct settings_file *file)
     auto_strv own_files = { 0 };
     struct error error = { "" };
 
-    world.warn = ignore_warning;
+    world.warn = warn_nobody;
     settings_init(&sandbox.settings);
     require(policy_init(&sandbox.policy) == 0 && strv_add(&sandbox.policy.projects, PROJECT) == 0);
     require(strv_add(&own_files, "/opt/stile") == 0);
@@ -30,12 +25,15 @@ static void check_file(const struct settings_file *file)
     if (!file->project)
         return;
     require(!sandbox.settings.allow.count && !sandbox.settings.risk_run.count && sandbox.settings.undo);
+    require(!settings_open_git(&sandbox.settings, PROJECT));
     require(!policy_allows(&sandbox.policy, HOME "/.bashrc", NEED_CONTENT));
     require(!policy_allows(&sandbox.policy, PROJECT "/.git/HEAD", NEED_CONTENT));
 }
 
 void fuzz_one(const char *bytes, size_t length)
 {
-    check_file(&(struct settings_file){ "config.json", bytes, length });
-    check_file(&(struct settings_file){ ".stile.json", bytes, length, PROJECT });
+    struct strv projects = { (char *[]){ PROJECT, NULL }, 1 };
+
+    check_file(&(struct settings_file){ "config.json", bytes, length, .projects = &projects });
+    check_file(&(struct settings_file){ ".stile.json", bytes, length, PROJECT, .projects = &projects });
 }

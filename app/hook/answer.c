@@ -85,7 +85,7 @@ static int judge_command(struct judged_call *judged, struct error *error)
         return r;
     if (judged->verdict.decision == DECISION_LEAVE && relies_on_sandbox(call, setup))
         judged->verdict.decision = DECISION_ALLOW;
-    r = verdict_ahead_add_question(&judged->verdict, call, &judged->plan);
+    r = verdict_ahead_add_question(&judged->verdict, call, &judged->plan, judged->conversation->task.name);
     if (r == 0)
         r = open_call_note(judged->conversation, call, &judged->verdict, &judged->key);
     if (r < 0)

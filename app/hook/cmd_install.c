@@ -84,21 +84,29 @@ static bool user_agrees(const char *question)
     return getline(&answer, &size, stdin) > 0 && (*answer == 'y' || *answer == 'Y');
 }
 
-static int offer_git(const struct setup *setup, const struct arguments *arguments, struct error *error)
+static int offer_git(const struct agent *agent, const struct setup *setup, const struct arguments *arguments,
+                     struct error *error)
 {
     bool is_on = setup->settings.git;
 
     if (!is_on &&
         (option_value(arguments, "git") ||
-         user_agrees("Let git stage, commit and branch in the sandbox? Its hooks and its config stay read-only."))) {
+         user_agrees("Let git change the repository of every project without a question? Its hooks, and the settings\n"
+                     "that make it run code, stay closed."))) {
         int r = save_switch(&setup->world, "git", error);
 
         if (r < 0)
             return r;
         is_on = true;
     }
-    puts(is_on ? "git can commit in the sandbox (\"git\")."
-               : ".git is read-only. To let git commit, install again with --git.");
+    if (is_on) {
+        puts("git can change the repository in the sandbox (\"git\").");
+        return 0;
+    }
+    printf("Before git changes a repository, you are asked %s.\n"
+           "To allow it for one project, run `stile config set --here git true` there; for all, install again with "
+           "--git.\n",
+           agent->can_ask ? "once for each task" : "in `stile watch`; while that is not running, git is refused");
     return 0;
 }
 
@@ -154,7 +162,7 @@ int cmd_hook_install(const struct agent *agent, const struct arguments *argument
     if (r < 0)
         return r;
     print_notes(agent);
-    r = offer_git(&setup, arguments, error);
+    r = offer_git(agent, &setup, arguments, error);
     if (r < 0)
         return r;
     r = offer_no_prompts(agent, &setup, arguments, error);

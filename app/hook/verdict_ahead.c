@@ -1,6 +1,8 @@
 #include "app/hook/verdict_ahead.h"
 
 #include "base/escape.h"
+#include "policy/git/forecast.h"
+#include "store/agents/git_answers.h"
 #include "supervisor/ask/consent.h"
 #include "supervisor/ask/prompt.h"
 #include "supervisor/ask/question_json.h"
@@ -68,7 +70,33 @@ static int list_risks(const struct plan *plan, struct consent *consent, struct b
     return r;
 }
 
-int verdict_ahead_add_question(struct verdict_ahead *verdict, const struct tool_call *call, const struct plan *plan)
+static int list_repositories(const struct setup *setup, const char *line, const char *task, struct consent *consent,
+                             struct buf *why)
+{
+    auto_strv changed = { 0 };
+    int r = git_forecast(&setup->world, &setup->policy.projects, line, &changed);
+
+    if (r < 0)
+        return r;
+    for (size_t i = 0; i < changed.count; i++) {
+        const char *project = changed.items[i];
+
+        if (settings_open_git(&setup->settings, project) || git_answer_is_stored(&setup->world, task, project))
+            continue;
+        if (strv_add(&consent->git_projects, project) < 0)
+            return -ENOMEM;
+        start_clause(why);
+        buf_printf(why, "a yes lets git change the repository of %s %s", project,
+                   task ? "for the rest of this task" : "during this command");
+    }
+    consent->is_git_for_task = task;
+    if (consent->git_projects.count)
+        buf_add_text(why, " (its hooks, and the settings that make it run code, stay closed)");
+    return 0;
+}
+
+int verdict_ahead_add_question(struct verdict_ahead *verdict, const struct tool_call *call, const struct plan *plan,
+                               const char *task)
 {
     const struct settings *settings = &plan->setup->settings;
     auto_consent consent = { .outside = call->line.outside && settings->mode == MODE_LOCAL };
@@ -82,7 +110,11 @@ int verdict_ahead_add_question(struct verdict_ahead *verdict, const struct tool_
         r = list_risks(plan, &consent, &verdict->why);
     if (r < 0)
         return r;
-    if (!consent.risk_count && (!consent.outside || is_allowlisted))
+    if (!consent.outside && !is_allowlisted && settings->mode == MODE_LOCAL)
+        r = list_repositories(plan->setup, call->line.text, task, &consent, &verdict->why);
+    if (r < 0)
+        return r;
+    if (!consent.risk_count && !consent.git_projects.count && (!consent.outside || is_allowlisted))
         return 0;
     if (consent.outside || is_allowlisted) {
         start_clause(&verdict->why);

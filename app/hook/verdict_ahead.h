@@ -13,5 +13,6 @@ struct verdict_ahead {
 
 void verdict_ahead_free(struct verdict_ahead *verdict);
 
-/* Makes the verdict a question, if the line calls for one and the agent can ask it. */
-int verdict_ahead_add_question(struct verdict_ahead *verdict, const struct tool_call *call, const struct plan *plan);
+/* Makes the verdict a question, if the line calls for one and the agent can ask it. `task` may be NULL. */
+int verdict_ahead_add_question(struct verdict_ahead *verdict, const struct tool_call *call, const struct plan *plan,
+                               const char *task);

@@ -1,8 +1,10 @@
 policy_sources += files(
+  'commands.c',
   'config.c',
   'config_change.c',
   'config_keys.c',
   'config_text.c',
   'config_url.c',
   'dirs.c',
+  'forecast.c',
 )

@@ -14,6 +14,7 @@ void consent_free(struct consent *consent)
         strv_free(&consent->risks[i].words);
     }
     free(consent->risks);
+    strv_free(&consent->git_projects);
     *consent = (struct consent){ 0 };
 }
 
@@ -59,8 +60,9 @@ int consent_issue(const struct consent *consent, const struct setup *setup, cons
         json_array_append_new(risks, json_pack("{so so sb}", "reason", json_bytes(risk->reason), "words",
                                                json_strv(&risk->words), "home", risk->warns_of_home));
     }
-    ticket = json_pack("{so so sO}", "subject", ticket_subject(setup, line, consent->outside), "risks", risks, "shown",
-                       shown);
+    ticket =
+        json_pack("{so so so sb sO}", "subject", ticket_subject(setup, line, consent->outside), "risks", risks, "git",
+                  json_strv(&consent->git_projects), "gitForTask", consent->is_git_for_task, "shown", shown);
     return ticket_issue(&setup->world, ticket, token);
 }
 
@@ -90,9 +92,12 @@ int consent_redeem(struct consent *consent, const struct setup *setup, const cha
     if (!json_equal(subject, json_object_get(ticket, "subject")))
         return fail(error, -EPERM, "this approval was given for another command");
     r = read_risks(consent, json_object_get(ticket, "risks"));
+    if (r == 0 && json_object_get(ticket, "git"))
+        r = json_to_words(json_object_get(ticket, "git"), &consent->git_projects);
     if (r < 0)
         return fail_with_cause(error, r, "cannot read the approval");
     consent->outside = outside;
+    consent->is_git_for_task = json_is_true(json_object_get(ticket, "gitForTask"));
     return 0;
 }
 
@@ -130,6 +135,12 @@ bool consent_answers(const struct consent *consent, const struct question *quest
 {
     if (question->kind == QUESTION_OUTSIDE && consent->outside) {
         *ret = CHOICE_OUTSIDE;
+        return true;
+    }
+    if (question->kind == QUESTION_GIT && strv_contains(&consent->git_projects, question->path)) {
+        *ret = CHOICE_THIS_RUN;
+        if (consent->is_git_for_task && (question->choices & OFFER(CHOICE_THIS_TASK)))
+            *ret = CHOICE_THIS_TASK;
         return true;
     }
     if (question->kind != QUESTION_RISK || (question->is_scripted && !consent->covers_scripts))

@@ -16,6 +16,8 @@ struct consent {
     bool covers_scripts; /* another hook has put a program of its own in front of the commands */
     struct shown_risk *risks;
     size_t risk_count;
+    struct strv git_projects; /* whose repositories git may change */
+    bool is_git_for_task;     /* and not only for this run */
 };
 
 #define auto_consent CLEANUP(consent_free) struct consent

@@ -8,6 +8,7 @@
 #include "supervisor/run/retry.h"
 #include "supervisor/run/runner.h"
 #include "supervisor/setup/debug_output.h"
+#include "supervisor/state/git_question.h"
 #include "supervisor/wording/summary.h"
 
 static int load_settings(struct front *front, struct error *error)
@@ -109,6 +110,37 @@ static void summarize(const struct front *front)
         runner.point_to_other_runs(&front->attempt);
 }
 
+static void settle_git_consent(struct front *front, const char *project)
+{
+    auto_question question;
+    struct answer answer;
+
+    question_init(&question, QUESTION_GIT, front->plan.argv.items, front->setup.world.cwd);
+    git_question_init(&question, &front->run, project);
+    answer = front_ask(front, &question);
+    git_question_settle(&front->run, project, &answer);
+}
+
+/*
+ * A yes in the agent's prompt is for the task, so it is stored even if this line never gets as far as git. An earlier
+ * one is applied now too, as not every system can pause a command at its first write.
+ */
+static void apply_git_answers(struct front *front)
+{
+    const struct strv *projects = &front->setup.policy.projects;
+
+    if (front->setup.settings.mode != MODE_LOCAL)
+        return;
+    for (size_t i = 0; i < projects->count; i++) {
+        const char *project = projects->items[i];
+
+        if (strv_contains(&front->asker.consent.git_projects, project))
+            settle_git_consent(front, project);
+        else if (front->run.request->task.name && !settings_open_git(&front->setup.settings, project))
+            git_question_recall(&front->run, project);
+    }
+}
+
 static int run_attempts(struct front *front, struct error *error)
 {
     int r;
@@ -158,6 +190,7 @@ static int carry_out(struct front *front, struct error *error)
     r = begin_record(front, error);
     if (r < 0)
         return r;
+    apply_git_answers(front);
     if (front->setup.settings.mode == MODE_LOCAL)
         r = run_attempts(front, error);
     else

@@ -13,6 +13,7 @@ foreach name : [
   'coverage',
   'defaults',
   'escape',
+  'git_commands',
   'git_config',
   'git_dirs',
   'io',

@@ -33,6 +33,17 @@ static bool is_history(const char *path, const char *program)
     return false;
 }
 
+/* gpg tries to open its table of trust for writing, and then reads it. A lock that it cannot take is a real failure. */
+static bool is_optional_for_gpg(const char *name, const char *program, char *const *argv)
+{
+    if (!word_in_list(program, "gpg gpg2 gpgsm"))
+        return false;
+    for (; argv && *argv; argv++)
+        if (word_in_list(*argv, "--verify -bsau"))
+            return word_in_list(name, "trustdb.gpg random_seed");
+    return false;
+}
+
 bool denial_is_harmless(enum op op, const char *path, const char *program, char *const *argv)
 {
     const char *name = path_name(path), *cache = strstr(path, "/__pycache__/");
@@ -42,6 +53,8 @@ bool denial_is_harmless(enum op op, const char *path, const char *program, char 
         return true;
     /* gdb goes on with ptrace(), and ssh-agent is set-gid only so that it cannot be traced. */
     if ((text_equal(program, "gdb") && text_equal(name, "mem")) || (op == OP_SETUID && text_equal(name, "ssh-agent")))
+        return true;
+    if (is_optional_for_gpg(name, program, argv))
         return true;
     return is_history(path, program) || (text_equal(name, "index.lock") && text_equal(program, "git") &&
                                          word_in_list(git_subcommand(argv), git_readers));

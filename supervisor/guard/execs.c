@@ -10,6 +10,7 @@
 #include "policy/risk/allowlist.h"
 #include "store/log/records.h"
 #include "supervisor/guard/guard.h"
+#include "supervisor/guard/signing_agent.h"
 
 /* The programs that are many, by the name under which they are called. */
 #define MULTI_CALL "busybox toybox coreutils"
@@ -242,6 +243,7 @@ enum verdict guard_on_exec(void *context, struct caller *caller, const struct ex
         note_if_set_to_run(run, caller, execution);
     }
     note_set_id(guard, caller, execution->program);
+    signing_agent_prepare(guard, caller, execution);
     looks_note(&run->shared->looks, path_name(execution->path), execution->argv);
     if (word_in_list(path_name(execution->path), SHREDDERS))
         run->shared->has_shredded = true;

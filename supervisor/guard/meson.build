@@ -7,4 +7,5 @@ supervisor_linux_sources += files(
   'guard.c',
   'losses.c',
   'requests.c',
+  'signing_agent.c',
 )

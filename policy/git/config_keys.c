@@ -267,3 +267,19 @@ bool git_value_is_harmless(const char *key, const char *value)
     remote = git_key_subsection(key);
     return remote && git_url_is_harmless(remote);
 }
+
+/* git ignores a remote whose name starts with a slash. */
+bool git_setting_defines_remote(const char *key, const char *value)
+{
+    return git_key_is_below(key, "remote") && ends_with(key, ".url") && !after_prefix(key, "remote./") && value &&
+           *value;
+}
+
+const char *git_value_local_path(enum git_value_kind kind, const char *value)
+{
+    if (!value || (kind != GIT_VALUE_REMOTE_URL && kind != GIT_VALUE_REMOTE))
+        return NULL;
+    if (kind == GIT_VALUE_REMOTE && text_equal(value, "."))
+        return NULL;
+    return git_url_local_path(value);
+}

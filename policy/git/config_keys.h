@@ -32,3 +32,9 @@ bool git_key_is_below(const char *key, const char *section);
 
 /* A newly allocated copy of the subsection of a key that has one. NULL without memory. */
 char *git_key_subsection(const char *key);
+
+/* Whether the setting gives a remote its URL. Without one, git takes the name of a remote for its URL. */
+bool git_setting_defines_remote(const char *key, const char *value);
+
+/* The local repository that a value names, or NULL. For GIT_VALUE_REMOTE, a remote of that name goes first. */
+const char *git_value_local_path(enum git_value_kind kind, const char *value);

@@ -99,10 +99,19 @@ static bool read_subsection(struct git_config_reader *reader)
     return true;
 }
 
+/* To rename a section, git takes even a quoted bracket for the end of its header, and keeps the rest as a line. */
+static bool hides_settings(const char *section)
+{
+    const char *bracket = strchr(section, ']');
+
+    return bracket && strpbrk(bracket, "[=#;");
+}
+
 /* Reads what follows the opening bracket, and leaves "section." or "section.subsection." as the key. */
 static void read_header(struct git_config_reader *reader)
 {
     struct buf *key = &reader->room.key;
+    bool is_closed = true;
     size_t blanks;
 
     buf_cut(key, 0);
@@ -113,10 +122,13 @@ static void read_header(struct git_config_reader *reader)
     blanks = strspn(reader->at, " \t\r");
     if (blanks && reader->at[blanks] == '"') {
         reader->at += blanks + 1;
-        if (!read_subsection(reader))
-            reader->is_odd = true;
+        is_closed = read_subsection(reader);
     }
     reader->section_length = key->length;
+    if (!is_closed || hides_settings(buf_text(key)))
+        reader->is_odd = true;
+    if (!is_closed)
+        return;
     if (*reader->at != ']') {
         reader->is_odd = true;
         reader->at += strcspn(reader->at, "]\n");

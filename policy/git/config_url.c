@@ -67,7 +67,7 @@ static size_t login_length(const char *text, char separator)
 static bool is_harmless_network_url(const char *scheme, const char *rest)
 {
     auto_buf decoded = { 0 };
-    const char *text;
+    const char *text, *host;
     size_t length;
 
     percent_decode(rest, &decoded);
@@ -77,10 +77,10 @@ static bool is_harmless_network_url(const char *scheme, const char *rest)
     if (!word_in_list(scheme, "http https ftp ftps"))
         return is_harmless_for_ssh(text, login_length(text, '/'));
     length = strcspn(text, "/");
-    for (size_t i = 0; i < length; i++)
-        if (text[i] == '-' && (i == 0 || text[i - 1] == '@'))
-            return false;
-    return length > 0;
+    host = text + length;
+    while (host > text && host[-1] != '@')
+        host--;
+    return length > 0 && *text != '-' && *host != '-';
 }
 
 /* git looks for a host in brackets even here, and would then open another path than the one that is written. */

@@ -5,6 +5,7 @@ policy_sources += files(
   'config_keys.c',
   'config_text.c',
   'config_url.c',
+  'config_version.c',
   'dirs.c',
   'forecast.c',
 )

@@ -15,6 +15,7 @@ foreach name : [
   'escape',
   'git_commands',
   'git_config',
+  'git_config_change',
   'git_dirs',
   'io',
   'line',

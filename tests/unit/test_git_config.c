@@ -115,7 +115,7 @@ TEST(numbered_variables_come_before_parameters)
         fake_world(LIST("GIT_CONFIG_COUNT=3", "GIT_CONFIG_KEY_0=Core.HooksPath", "GIT_CONFIG_VALUE_0=A",
                         "GIT_CONFIG_KEY_1=include.path", "GIT_CONFIG_VALUE_1=~/more", "GIT_CONFIG_KEY_2=include.path",
                         "GIT_CONFIG_VALUE_2=relative", "GIT_CONFIG_KEY_3=not.counted", "GIT_CONFIG_VALUE_3=1",
-                        "GIT_CONFIG_PARAMETERS='a.b'='c'", HOME "/more = [in] side", "/relative = [not] read"));
+                        "GIT_CONFIG_PARAMETERS='a.b'='c'", "/home/u/more = [in] side", "/relative = [not] read"));
     auto_git_settings settings = { 0 };
     auto_strv includes = { 0 };
 

@@ -1,7 +1,7 @@
 #include "app/hook/verdict_ahead.h"
 
 #include "base/escape.h"
-#include "policy/git/forecast.h"
+#include "policy/forecast/git_forecast.h"
 #include "store/agents/git_answers.h"
 #include "supervisor/ask/consent.h"
 #include "supervisor/ask/prompt.h"

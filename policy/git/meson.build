@@ -1,5 +1,4 @@
 policy_sources += files(
-  'commands.c',
   'config.c',
   'config_change.c',
   'config_keys.c',
@@ -7,5 +6,4 @@ policy_sources += files(
   'config_url.c',
   'config_version.c',
   'dirs.c',
-  'forecast.c',
 )

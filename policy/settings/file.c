@@ -343,6 +343,9 @@ static int read_section(struct reader *reader, const char *name, json_t *object)
     r = section_folder(reader->world, name, &folder, &is_firm);
     if (r < 0)
         return fail_with_cause(reader->error, r, "%s:%d: \"%.200s\"", reader->file->name, line, name);
+    if (unseen_in(name) && reader->world->kind(folder) == FILE_ABSENT)
+        reader->world->warn("%s:%d: \"%.200s\" has %s, and paths are compared byte for byte", reader->file->name, line,
+                            name, unseen_in(name));
     inner.section = folder;
     if (!projects || !strv_contains(projects, folder)) {
         quiet.warn = warn_nobody;

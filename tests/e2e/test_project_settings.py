@@ -135,6 +135,11 @@ def test_a_mistake_in_another_projects_section_is_named(home):
     assert result.status == 125 and 'config.json:7: unknown key "gti"' in result.err and not home.exists("ran")
 
 
+def test_a_badly_pasted_path_of_a_project_draws_a_warning(home):
+    home.write(home.settings, {"projects": {"~/project ": {"net": "none"}, "~/gone": {"net": "none"}}})
+    assert home.run("true").err.endswith('"~/project " has a space at one end, and paths are compared byte for byte\n')
+
+
 def test_changes_at_once_all_arrive(home):
     home.prepare("for n in 1 2 3 4 5 6; do mkdir $n; stile config set --project $n git true & done; wait")
     assert len(settings_of(home)["projects"]) == 6

@@ -2,8 +2,8 @@
 #include "tests/unit/unit.h"
 
 #include "base/text.h"
-#include "policy/git/commands.h"
-#include "policy/git/forecast.h"
+#include "policy/forecast/git_commands.h"
+#include "policy/forecast/git_forecast.h"
 #include "policy/shell/line.h"
 #include "tests/unit/fake_world.h"
 

@@ -1,4 +1,4 @@
-#include "policy/git/commands.h"
+#include "policy/forecast/git_commands.h"
 
 #include "base/buf.h"
 #include "base/path.h"

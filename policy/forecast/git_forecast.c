@@ -1,10 +1,10 @@
-#include "policy/git/forecast.h"
+#include "policy/forecast/git_forecast.h"
 
 #include <limits.h>
 
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/git/commands.h"
+#include "policy/forecast/git_commands.h"
 #include "policy/git/dirs.h"
 #include "policy/paths/anchor.h"
 #include "policy/paths/project.h"

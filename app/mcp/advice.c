@@ -1,9 +1,11 @@
 #include "app/mcp/advice.h"
 
 #include "app/options/options.h"
+#include "base/escape.h"
 #include "base/text.h"
 
 #define NOTICE "stile: "
+#define SET_HERE "stile config set --here "
 #define WITH_OPTION "run again with --"
 
 static const struct {
@@ -31,11 +33,11 @@ static bool starts_with(const char *text, size_t length, const char *prefix)
     return length >= strlen(prefix) && memcmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* Each of these two returns how much of `text` it has reworded. */
-static size_t reword_phrase(struct buf *out, const char *text, size_t length, bool has_forms)
+/* Each of these three returns how much of `text` it has reworded. */
+static size_t reword_phrase(struct buf *out, const char *text, size_t length, struct advice_context context)
 {
     for (size_t i = 0; i < COUNT(phrases); i++)
-        if ((has_forms || !phrases[i].needs_forms) && starts_with(text, length, phrases[i].said)) {
+        if ((context.has_forms || !phrases[i].needs_forms) && starts_with(text, length, phrases[i].said)) {
             buf_add_text(out, phrases[i].meant);
             return strlen(phrases[i].said);
         }
@@ -65,27 +67,43 @@ static size_t reword_option(struct buf *out, const char *text, size_t length)
     return 0;
 }
 
-void advice_reword(struct buf *out, const char *advice, size_t length, bool has_forms)
+/* The user's terminal may be anywhere. */
+static size_t name_project(struct buf *out, const char *text, size_t length, const char *project)
+{
+    auto_buf quoted = { 0 };
+
+    if (!project || !starts_with(text, length, SET_HERE) || starts_with(text, length, SET_HERE "--project "))
+        return 0;
+    buf_add_text(out, SET_HERE "--project ");
+    quote_for_shell(&quoted, project);
+    escape_for_terminal(out, buf_text(&quoted), quoted.length);
+    buf_add_char(out, ' ');
+    return strlen(SET_HERE);
+}
+
+void advice_reword(struct buf *out, const char *advice, size_t length, struct advice_context context)
 {
     for (size_t at = 0; at < length;) {
-        size_t taken = reword_phrase(out, advice + at, length - at, has_forms);
+        size_t taken = reword_phrase(out, advice + at, length - at, context);
 
         if (!taken && starts_with(advice + at, length - at, WITH_OPTION))
             taken = reword_option(out, advice + at, length - at);
+        if (!taken)
+            taken = name_project(out, advice + at, length - at, context.project);
         if (!taken)
             buf_add_char(out, advice[at++]);
         at += taken;
     }
 }
 
-void advice_reword_notices(struct buf *out, const char *text, size_t length, bool has_forms)
+void advice_reword_notices(struct buf *out, const char *text, size_t length, struct advice_context context)
 {
     for (const char *line = text, *end = text + length; line < end;) {
         const char *line_end = memchr(line, '\n', (size_t)(end - line));
         size_t line_length = (size_t)(text_or(line_end, end) - line);
 
         if (starts_with(line, line_length, NOTICE))
-            advice_reword(out, line, line_length, has_forms);
+            advice_reword(out, line, line_length, context);
         else
             buf_add(out, line, line_length);
         if (!line_end)

@@ -3,8 +3,13 @@
 
 #include "base/buf.h"
 
-/* Appends one piece of advice, such as the `remedy` of a denial. A run that `has_forms` never asks `stile watch`. */
-void advice_reword(struct buf *out, const char *advice, size_t length, bool has_forms);
+struct advice_context {
+    bool has_forms;      /* the run's questions go to the client, and never to `stile watch` */
+    const char *project; /* around the server's working directory; may be NULL */
+};
+
+/* Appends one piece of advice, such as the `remedy` of a denial. */
+void advice_reword(struct buf *out, const char *advice, size_t length, struct advice_context context);
 
 /* Appends a command's stderr, in which only the lines that start with "stile: " are reworded. */
-void advice_reword_notices(struct buf *out, const char *text, size_t length, bool has_forms);
+void advice_reword_notices(struct buf *out, const char *text, size_t length, struct advice_context context);

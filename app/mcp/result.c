@@ -85,18 +85,18 @@ json_t *result_refusal(const char *why)
     auto_buf text = { 0 };
 
     buf_add_text(&text, "stile: ");
-    advice_reword(&text, why, strlen(why), false);
+    advice_reword(&text, why, strlen(why), (struct advice_context){ 0 });
     return json_pack("{s[{ss so}] sb}", "content", "type", "text", "text", json_bytes(buf_text(&text)), "isError",
                      true);
 }
 
 /* Returns how many bytes are left out. */
-static uint64_t add_reworded(struct buf *out, const struct capture *stream, bool has_forms)
+static uint64_t add_reworded(struct buf *out, const struct capture *stream, struct advice_context context)
 {
     auto_buf text = { 0 };
     uint64_t omitted = capture_text(stream, &text);
 
-    advice_reword_notices(out, buf_text(&text), text.length, has_forms);
+    advice_reword_notices(out, buf_text(&text), text.length, context);
     out->failed |= text.failed;
     return omitted;
 }
@@ -107,7 +107,7 @@ json_t *result_printed(const struct call_outcome *outcome)
 
     capture_text(&outcome->streams[0], &text);
     end_line(&text);
-    add_reworded(&text, &outcome->streams[1], false);
+    add_reworded(&text, &outcome->streams[1], outcome->advice);
     return compose(&text, outcome->status != 0, NULL);
 }
 
@@ -131,17 +131,17 @@ static void add_streams(json_t *facts, struct buf *text, const struct call_outco
     auto_buf out = { 0 }, err = { 0 };
 
     add_stream(facts, text, "stdout", &out, capture_text(&outcome->streams[0], &out));
-    add_stream(facts, text, "stderr", &err, add_reworded(&err, &outcome->streams[1], outcome->has_forms));
+    add_stream(facts, text, "stderr", &err, add_reworded(&err, &outcome->streams[1], outcome->advice));
 }
 
-static void reword_remedies(json_t *denials, bool has_forms)
+static void reword_remedies(json_t *denials, struct advice_context context)
 {
     for (size_t i = 0; i < json_array_size(denials); i++) {
         json_t *denial = json_array_get(denials, i);
         const char *remedy = json_text(denial, "remedy");
         auto_buf reworded = { 0 };
 
-        advice_reword(&reworded, remedy, strlen(remedy), has_forms);
+        advice_reword(&reworded, remedy, strlen(remedy), context);
         json_object_set_new(denial, "remedy", json_string(buf_text(&reworded)));
     }
 }
@@ -208,7 +208,7 @@ json_t *result_of_run(struct call_outcome *outcome, enum mcp_version version)
     auto_buf text = { 0 };
     bool refused;
 
-    reword_remedies(json_object_get(facts, "denials"), outcome->has_forms);
+    reword_remedies(json_object_get(facts, "denials"), outcome->advice);
     refused = shorten(facts, "denials", "denialsOmitted");
     refused |= shorten(facts, "skipped", "skippedOmitted");
     if (refused && !note)

@@ -7,6 +7,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/paths/project.h"
+#include "policy/refusal/grants.h"
+#include "store/agents/git_answers.h"
 #include "supervisor/setup/host_world.h"
 
 static bool is_in_a_project(const struct strv *projects, const char *path)
@@ -98,10 +100,16 @@ int scope_load(const struct scope *scope, struct setup *setup, struct error *err
 {
     int r = setup_load(setup, &scope->options.request, error);
 
-    for (size_t i = 0; r == 0 && i < scope->projects.count; i++)
-        if (!strv_contains(&setup->policy.projects, scope->projects.items[i]))
+    for (size_t i = 0; r == 0 && i < scope->projects.count; i++) {
+        const char *project = scope->projects.items[i];
+
+        if (!strv_contains(&setup->policy.projects, project))
             return fail(error, -ESTALE, "the project %s now leads elsewhere; have the user restart the server",
-                        scope->projects.items[i]);
+                        project);
+        if (git_answer_is_stored(&setup->world, scope->task, project))
+            r = grant_apply(&setup->policy, &setup->world, &(struct grant){ .kind = GRANT_GIT, .path = project },
+                            error);
+    }
     return r;
 }
 

@@ -16,7 +16,10 @@ struct scope {
 int scope_open(struct scope *scope, const struct arguments *arguments, struct error *error);
 void scope_free(struct scope *scope);
 
-/* Reads the settings as they are now. Fails if a project's path has come to lead elsewhere. */
+/*
+ * Reads the settings as they are now, and opens git where the user has allowed it for the server's task. Fails if a
+ * project's path has come to lead elsewhere.
+ */
 int scope_load(const struct scope *scope, struct setup *setup, struct error *error);
 
 /* Starts `argv` with stile, `command` and the scope's options: all of them, or only the projects. */

@@ -95,6 +95,8 @@ def stile(*args):
     ("stile check stile exp", "explain"),
     ("stile explain --git src no", "notes.txt"),
     ("stile allow ", "add remove list"),
+    ("stile config s", "set"),
+    ("stile config set --here hi", "hideSecrets history.maxDays history.maxMiB history.maxFileMiB"),
     ("stile log --event ex", "exec exit"),
     ("stile log --path src v", "verify"),
     ("stile session apply work no", "notes.txt"),

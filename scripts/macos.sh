@@ -10,12 +10,6 @@ zig_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/stile-dev/zig-$zig_version
 zig=${STILE_ZIG:-$zig_prefix/bin/zig}
 kit=$builds/macos-kit
 
-fetch_zig() {
-    command -v micromamba >/dev/null || return
-    say "installing zig $zig_version from conda-forge in $zig_prefix"
-    quietly timeout 300 micromamba create -y -p "$zig_prefix" --override-channels -c conda-forge "zig=$zig_version"
-}
-
 # update FILE: replaces it with standard input, and leaves its time alone if that changes nothing.
 update() {
     local text
@@ -95,7 +89,7 @@ tidy() {
         -include base/os/macos/libc.h
 }
 
-if [[ ! -x $zig ]] && { [[ -v STILE_ZIG ]] || ! fetch_zig; }; then
+if [[ ! -x $zig ]] && { [[ -v STILE_ZIG ]] || ! from_conda_forge "$zig_prefix" "zig=$zig_version"; }; then
     say "skipped the macOS build: there is no $zig; install micromamba, or name a zig $zig_version in STILE_ZIG"
     exit 0
 fi

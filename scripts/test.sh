@@ -24,7 +24,20 @@ export STILE_TEST_SHUFFLE
 whole=$#
 [[ ${1-} != --all ]] || shift
 
+# It works only where it was installed, and root's commands run as another user, who cannot enter root's home.
+find_new_git() {
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/stile-dev/git
+
+    ((EUID != 0)) || prefix=/var/cache/stile-dev/git
+    if [[ -x $prefix/bin/git ]] || from_conda_forge "$prefix" git; then
+        export STILE_TEST_NEW_GIT=$prefix/bin/git
+    else
+        say 'skipping the tests with a current git: install micromamba, or name such a git in STILE_TEST_NEW_GIT'
+    fi
+}
+
 need build test
+[[ -v STILE_TEST_NEW_GIT ]] || find_new_git
 echo "STILE_TEST_SHUFFLE=$STILE_TEST_SHUFFLE"
 export UBSAN_OPTIONS=${UBSAN_OPTIONS:-halt_on_error=1:print_stacktrace=1}
 

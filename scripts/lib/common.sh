@@ -90,6 +90,14 @@ need() {
     install_missing "${entries[@]}"
 }
 
+# from_conda_forge PREFIX PACKAGE: fails without micromamba. Every user may read what it installs.
+from_conda_forge() (
+    command -v micromamba >/dev/null || return
+    say "installing $2 from conda-forge in $1"
+    umask 022
+    quietly timeout 300 micromamba create -y -p "$1" --override-channels -c conda-forge "$2"
+)
+
 # build FLAVOUR: silent when the folder is up to date. Ninja itself takes no lock, so callers queue here.
 # The tools do not inherit it, or a server that they start, as sccache does, would keep it.
 build() (

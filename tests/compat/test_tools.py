@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -103,6 +104,20 @@ def test_git_commits_only_with_the_option(home):
     assert home.prepare("git log --format=%s; git ls-files") == "first\nsrc/main.c\n"
     work_inside(home, commit, "--git")
     assert home.prepare("git fsck --strict; git show HEAD:file") == "text\n"
+
+
+def test_cargo_makes_a_repository_in_a_new_project(home):
+    """Cargo does that through libgit2, and starts no git."""
+    if not shutil.which("cargo"):
+        pytest.skip("needs cargo")
+    # rustup's stand-in needs the real home, and the real one may lie where the test's user cannot go.
+    cargo = shutil.which("cargo")
+    if shutil.which("rustup"):
+        cargo = subprocess.run(["rustup", "which", "cargo"], capture_output=True, text=True).stdout.strip() or cargo
+    shutil.copy(cargo, home.site.bin)
+    home.check_same_as_bare("""
+        cargo init --name app 2>&1; find .git | sort; cat .git/config
+        git add .; git commit -qm first; git ls-files""", "--git", setup="mkdir ~/app", cwd="~/app")
 
 
 @pytest.mark.parametrize("net", ["all", "loopback", "none"])

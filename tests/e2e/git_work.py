@@ -65,7 +65,8 @@ class Work:
         """The project is a clone of the user's, or a folder in which the first command is `git init`."""
         if not is_new:
             return self.outside('git clone -q "$T/remote.git" .')
-        self.do("git init", 'git remote add origin "$T/remote.git"', "git pull origin main", "git branch -u origin/main")
+        self.do("git init", 'git remote add origin "$T/remote.git"', "git pull origin main",
+                "git branch -u origin/main")
 
     def do_chores(self, names):
         for name in names:
@@ -366,7 +367,8 @@ def submodule_of_the_colleague(work):
 
 
 @chore("git submodule sync --recursive", "git submodule deinit -f {0}", "git rm -f {0} && git commit -m gone",
-       "git submodule deinit -f {0} && git submodule update --init --recursive {0}", "git submodule update --remote {0}")
+       "git submodule deinit -f {0} && git submodule update --init --recursive {0}",
+       "git submodule update --remote {0}")
 def submodule(work, command):
     work.do(command.format(work.module()))
 

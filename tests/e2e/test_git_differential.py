@@ -1,7 +1,7 @@
 """Random everyday work with git goes the same under --git as it does bare, with nobody to ask.
 
 An even seed and the next share out all the chores of git_work.py. A seed's commands run bare, and then again in a fresh
-home at the same path, some with a run each and some together. After each run, the output and all files must be the same.
+home at the same path, some with a run each and some together. After each run, output and files must be the same.
 
 STILE_TEST_SEED is the first seed, STILE_TEST_GIT_ROUNDS the number of seeds, and STILE_TEST_NEW_GIT a current git.
 """
@@ -178,7 +178,7 @@ def test_the_systems_git(home, seed):
     check_seed(home, seed)
 
 
-@pytest.mark.skipif(not NEW_GIT, reason="needs a current git in STILE_TEST_NEW_GIT; ./dev test gets one with micromamba")
+@pytest.mark.skipif(not NEW_GIT, reason="needs a current git in STILE_TEST_NEW_GIT; ./dev test gets one by micromamba")
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_current_git(home, seed):
     home.env["PATH"] = f"{home.site.bin}:{os.path.dirname(NEW_GIT)}:{SYSTEM_PATH}"

@@ -271,6 +271,13 @@ def conflict(work, ending):
 
 
 @chore()
+def squash(work):
+    work.settle()
+    file = work.commit()
+    work.do(f"echo more >> {file} && git commit -a --fixup HEAD", "git rebase -i --autosquash HEAD~2")
+
+
+@chore()
 def revert(work):
     work.settle()
     work.commit()
@@ -368,7 +375,7 @@ def submodule_of_the_colleague(work):
 
 @chore("git submodule sync --recursive", "git submodule deinit -f {0}", "git rm -f {0} && git commit -m gone",
        "git submodule deinit -f {0} && git submodule update --init --recursive {0}",
-       "git submodule update --remote {0}")
+       "git submodule update --remote {0}", "git mv {0} {0}-moved && git commit -m moved")
 def submodule(work, command):
     work.do(command.format(work.module()))
 
@@ -388,7 +395,13 @@ def sparse_checkout(work, words):
     work.do("git sparse-checkout disable")
 
 
-@chore("gc", "gc --prune=now", "repack -ad", "pack-refs --all")
+@chore()
+def sparse_checkout_in_a_worktree(work):
+    path = work.tree()
+    work.do(f"git -C {path} sparse-checkout set src docs", f"git -C {path} config --worktree user.name There")
+
+
+@chore("init", "gc", "gc --prune=now", "repack -ad", "pack-refs --all")
 def tidy(work, words):
     work.do(f"git {words}")
 

@@ -132,3 +132,8 @@ void buf_abbreviate(struct buf *buf, size_t limit)
     buf_cut(buf, limit);
     buf_add_text(buf, "...");
 }
+
+bool buf_equal(const struct buf *a, const struct buf *b)
+{
+    return !a->failed && !b->failed && a->length == b->length && memcmp(buf_text(a), buf_text(b), a->length) == 0;
+}

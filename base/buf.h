@@ -31,6 +31,9 @@ void buf_cut(struct buf *buf, size_t length);
 /* Shortens text of more than `limit` bytes, and marks the cut with dots. */
 void buf_abbreviate(struct buf *buf, size_t limit);
 
+/* False if either has failed. */
+bool buf_equal(const struct buf *a, const struct buf *b);
+
 /* The contents, terminated; never NULL. */
 const char *buf_text(const struct buf *buf);
 

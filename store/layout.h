@@ -7,6 +7,7 @@
 #define QUEUE_FOLDER "questions"
 #define SESSIONS_FOLDER "sessions"
 #define AGENTS_FOLDER "agents"
+#define REPOSITORIES_FOLDER "repositories"
 #define INDEX_FILE "runs.index"
 #define PRUNED_RUNS_FILE "pruned-runs.jsonl"
 #define PRUNING_STAMP_FILE "pruned"

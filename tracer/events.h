@@ -46,10 +46,37 @@ struct connection {
     bool binds_are_changes;    /* each socket file that the run has made was shown to `on_change` */
 };
 
+/* A change that a default rule refuses, and that the caller's own permissions allow. */
+struct proposal {
+    const struct denial *denial;
+    const struct place *at;
+    const struct place *to; /* of a rename; the denial is about one of the two */
+    bool opens;             /* its result is a descriptor, which is opened with `flags` */
+    int flags;
+    mode_t mode;        /* of a new file, less the umask; or what a chmod asks for */
+    const char *target; /* of a symbolic link */
+    uid_t uid;
+    gid_t gid;
+    bool is_blocked; /* the kernel would fail it, as the name is taken or the folder is not empty */
+};
+
+enum reaction {
+    REACTION_REFUSE,
+    REACTION_PASS,       /* this path is let through for this call, which is then judged anew */
+    REACTION_JUDGE_ANEW, /* the policy has changed */
+    REACTION_ANSWERED,   /* for a proposal: the handler has dealt with it, and gives the call's result */
+};
+
 struct event_handlers {
     void *context;
-    /* It may wait for an answer. VERDICT_ALLOW lets this path through for this call, which is then judged anew. */
-    enum verdict (*on_denial)(void *context, struct caller *caller, const struct denial *denial);
+    /* It may wait for an answer. */
+    enum reaction (*on_denial)(void *context, struct caller *caller, const struct denial *denial);
+    /* Optional. It comes before `on_denial`, which follows only after REACTION_REFUSE. It may wait likewise. */
+    enum reaction (*on_proposal)(void *context, struct caller *caller, const struct proposal *proposal,
+                                 int *ret_result);
+    /* While `*holds_drafts` is true, it is called before any call that names a path is looked at. It may wait. */
+    void (*on_call)(void *context, struct caller *caller);
+    const atomic_bool *holds_drafts; /* or NULL */
     /* For each exec of a program that exists. It may wait likewise. The caller can change its words afterwards. */
     enum verdict (*on_exec)(void *context, struct caller *caller, const struct execution *execution);
     /* For each open for reading of a file that exists. If it is NULL, such opens are trapped only to hide files. */

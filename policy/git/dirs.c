@@ -4,32 +4,20 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/git/config.h"
 #include "policy/paths/anchor.h"
-#include "policy/paths/pattern.h"
 
 #define MAX_MODULE_DEPTH 16
 
-static const char sensitive[] = "hooks config config* commondir gitdir info/attributes objects/info/alternates";
-
-/* The same, for git directories that a run might add. The price is that `git worktree add` cannot work. */
-static const char sensitive_nested[] =
-    "worktrees/*/hooks worktrees/*/config* worktrees/*/commondir "
-    "worktrees/*/gitdir worktrees/*/info/attributes worktrees/*/objects/info/alternates "
-    "modules/*/hooks modules/*/config modules/*/commondir";
-
-static const struct rule closed = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_GIT, "the git directory" };
-static const struct rule protection = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_OTHER, "it decides what git runs" };
 static const struct rule opening = { EFFECT_OPENING, ORIGIN_DEFAULT, SUBJECT_OTHER, "--git" };
 static const struct rule grant = { EFFECT_READ_WRITE, ORIGIN_DEFAULT, SUBJECT_OTHER, "--git" };
 
 struct repository {
-    struct policy *policy;
-    const struct world *world;
-    const char *project;
+    struct git_site site;
     char *own;    /* this work tree's git directory, with its links resolved */
     char *common; /* the one it shares with other work trees, or NULL */
 };
+
+#define auto_repository CLEANUP(repository_free) struct repository
 
 static void repository_free(struct repository *repo)
 {
@@ -74,47 +62,61 @@ void locate_git_directories(const struct world *world, const char *work_tree, ch
         resolve_links(world, *ret_own, common, NULL, ret_common);
 }
 
-/* Protects `path`, and says where it leads. */
-static int close_off(const struct repository *repo, const char *folder, const char *path, char **ret_resolved)
+char *locate_shared_git_directory(const struct world *world, const char *work_tree)
 {
-    int r = anchor_path(repo->policy, repo->world, &closed, folder, path);
+    char *own, *common;
 
-    if (r < 0)
-        return r;
-    return resolve_links(repo->world, folder, path, NULL, ret_resolved);
+    locate_git_directories(world, work_tree, &own, &common);
+    if (!common)
+        return own;
+    free(own);
+    return common;
 }
 
-static int close_all(struct repository *repo)
+static int locate(struct repository *repo)
 {
-    auto_free char *own = read_pointer(repo->world, repo->project, ".git", "gitdir: ");
-    auto_free char *common = NULL;
-    int r = anchor_path(repo->policy, repo->world, &closed, repo->project, ".git");
+    locate_git_directories(repo->site.world, repo->site.top, &repo->own, &repo->common);
+    if (!repo->own)
+        return -ENOMEM;
+    return 0;
+}
+
+static const char *shared_directory(const struct repository *repo)
+{
+    return text_or(repo->common, repo->own);
+}
+
+/* Each pointer is protected as it is written, so that the links on its way stay too. */
+static int close_all(const struct repository *repo)
+{
+    const struct git_site *site = &repo->site;
+    const struct rule closed = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_GIT, "the git directory",
+                                 .project = site->top };
+    auto_free char *own = read_pointer(site->world, site->top, ".git", "gitdir: "), *common = NULL;
+    int r = anchor_path(site->policy, site->world, &closed, site->top, ".git");
 
     if (r < 0)
         return r;
-    r = close_off(repo, repo->project, text_or(own, ".git"), &repo->own);
-    if (r < 0)
+    if (own)
+        r = anchor_path(site->policy, site->world, &closed, site->top, own);
+    if (r < 0 || !repo->common)
         return r;
-    common = read_pointer(repo->world, repo->own, "commondir", "");
-    if (common)
-        r = close_off(repo, repo->own, common, &repo->common);
-    if (r < 0)
-        return r;
-    return anchor_link_targets(repo->policy, repo->world, &protection, text_or(repo->common, repo->own),
-                               "hooks config hooks/*");
+    common = read_pointer(site->world, repo->own, "commondir", "");
+    return anchor_path(site->policy, site->world, &closed, repo->own, text_or(common, repo->common));
 }
 
 static bool leads_to(const struct repository *repo, const char *path, const char *wanted)
 {
     auto_free char *resolved = NULL;
 
-    return path && resolve_links(repo->world, repo->own, path, NULL, &resolved) == 0 && text_equal(resolved, wanted);
+    return path && resolve_links(repo->site.world, repo->own, path, NULL, &resolved) == 0 &&
+           text_equal(resolved, wanted);
 }
 
 /* A linked work tree's directory lies in its repository and names our `.git`; a submodule's names our top. */
 static bool points_back(const struct repository *repo)
 {
-    auto_free char *back = read_pointer(repo->world, repo->own, "gitdir", "");
+    auto_free char *back = read_pointer(repo->site.world, repo->own, "gitdir", "");
     auto_free char *config = path_join(repo->own, "config");
     auto_strv tops = { 0 };
 
@@ -129,51 +131,18 @@ static bool points_back(const struct repository *repo)
             name = after_prefix(place, "worktrees/");
         if (back && text_equal(path_name(back), ".git"))
             top = path_parent(back);
-        return name && !strchr(name, '/') && leads_to(repo, top, repo->project) &&
-               holds(repo->world, repo->common, "HEAD") && holds(repo->world, repo->common, "objects");
+        return name && !strchr(name, '/') && leads_to(repo, top, repo->site.top) &&
+               holds(repo->site.world, repo->common, "HEAD") && holds(repo->site.world, repo->common, "objects");
     }
-    return config && git_config_values(repo->world, config, "core.worktree", &tops, NULL) == 0 && tops.count &&
-           leads_to(repo, tops.items[tops.count - 1], repo->project);
+    return config && git_config_values(repo->site.world, config, "core.worktree", &tops, NULL) == 0 && tops.count &&
+           leads_to(repo, tops.items[tops.count - 1], repo->site.top);
 }
 
-static int protect_paths(const struct repository *repo, const char *folder, const struct strv *values)
-{
-    int r = 0;
-
-    for (size_t i = 0; r == 0 && i < values->count; i++) {
-        auto_free char *path = git_config_path(repo->world, folder, values->items[i]);
-
-        if (!path)
-            return -ENOMEM;
-        if (!text_equal(path, "/dev/null"))
-            r = anchor_path(repo->policy, repo->world, &protection, "/", path);
-    }
-    return r;
-}
-
-/* Protects the files that a configuration includes and, with the work tree `top`, the hooks folders that it names. */
-static int protect_configured(const struct repository *repo, const char *folder, const char *name, const char *top)
-{
-    auto_free char *file = path_join(folder, name);
-    auto_strv hooks = { 0 }, includes = { 0 };
-    int r;
-
-    if (!file)
-        return -ENOMEM;
-    r = git_config_values(repo->world, file, "core.hookspath", &hooks, &includes);
-    if (r < 0)
-        return r;
-    r = protect_paths(repo, "/", &includes);
-    if (r < 0 || !top)
-        return r;
-    return protect_paths(repo, top, &hooks);
-}
-
-static int open_module(const struct repository *repo, const char *folder, int depth);
+typedef int module_visitor(const struct git_site *parent, const char *folder, int depth);
 
 /* Visits the submodules' git directories. A name may hold slashes, so each is known by its HEAD and config. */
-static int visit_modules(const struct repository *repo, const char *folder, const char *name, int depth,
-                         int (*visit)(const struct repository *repo, const char *folder, int depth))
+static int visit_modules(const struct git_site *site, const char *folder, const char *name, int depth,
+                         module_visitor *visit)
 {
     auto_free char *path = path_join(folder, name);
     auto_strv names = { 0 };
@@ -182,187 +151,190 @@ static int visit_modules(const struct repository *repo, const char *folder, cons
 
     if (!path)
         return -ENOMEM;
-    if (depth > MAX_MODULE_DEPTH || repo->world->read_link(path, target, sizeof(target)) != -EINVAL)
+    if (depth > MAX_MODULE_DEPTH || site->world->read_link(path, target, sizeof(target)) != -EINVAL)
         return 0;
-    if (holds(repo->world, path, "HEAD") && holds(repo->world, path, "config"))
-        return visit(repo, path, depth);
-    repo->world->list(path, &names);
+    if (holds(site->world, path, "HEAD") && holds(site->world, path, "config"))
+        return visit(site, path, depth);
+    site->world->list(path, &names);
     for (size_t i = 0; r == 0 && i < names.count; i++)
-        r = visit_modules(repo, path, names.items[i], depth + 1, visit);
+        r = visit_modules(site, path, names.items[i], depth + 1, visit);
     return r;
 }
 
-/* An included file can set all that the configuration itself can, and often lies in the work tree. */
-static int protect_includes(const struct repository *repo, const char *folder, int depth)
+/* Leaves NULL for a submodule that is not checked out. */
+static int find_module_top(const struct world *world, const char *folder, char **ret)
 {
-    int r = protect_configured(repo, folder, "config", NULL);
-
-    if (r < 0)
-        return r;
-    r = protect_configured(repo, folder, "config.worktree", NULL);
-    if (r < 0)
-        return r;
-    return visit_modules(repo, folder, "modules", depth + 1, protect_includes);
-}
-
-static int open_git_directory(const struct repository *repo, const char *folder, const char *top, int depth)
-{
-    int r = anchor_each(repo->policy, repo->world, &protection, folder, sensitive);
-
-    if (r < 0)
-        return r;
-    r = anchor_link_targets(repo->policy, repo->world, &protection, folder, "hooks/*");
-    if (r < 0)
-        return r;
-    if (top)
-        r = protect_configured(repo, folder, "config", top);
-    if (r < 0)
-        return r;
-    if (top)
-        r = protect_configured(repo, folder, "config.worktree", top);
-    if (r < 0)
-        return r;
-    r = visit_modules(repo, folder, "modules", depth + 1, open_module);
-    /* Last, as an answer may open git while the command runs. */
-    if (r < 0)
-        return r;
-    return anchor_literally(repo->policy, &opening, folder);
-}
-
-static int open_module(const struct repository *repo, const char *folder, int depth)
-{
-    auto_free char *config = path_join(folder, "config"), *top = NULL;
+    auto_free char *config = path_join(folder, "config");
     auto_strv tops = { 0 };
     int r;
 
     if (!config)
         return -ENOMEM;
-    r = git_config_values(repo->world, config, "core.worktree", &tops, NULL);
-    if (r < 0)
+    r = git_config_values(world, config, "core.worktree", &tops, NULL);
+    if (r < 0 || !tops.count)
         return r;
-    if (tops.count)
-        r = resolve_links(repo->world, folder, tops.items[tops.count - 1], NULL, &top);
-    if (r < 0)
-        return r;
-    return open_git_directory(repo, folder, top, depth);
+    return resolve_links(world, folder, tops.items[tops.count - 1], NULL, ret);
 }
 
-/* git's own files outside any repository: at their usual places, and where variables move them. */
-static int list_user_files(const struct world *world, struct strv *files)
+static int protect_named_by(const struct git_site *site, const char *folder)
 {
-    static const struct {
-        const char *variable, *name;
-    } moved[] = { { "GIT_CONFIG_SYSTEM", "" }, { "GIT_CONFIG_GLOBAL", "" }, { "XDG_CONFIG_HOME", "/git/config" } };
-    int r = strv_add_all(files, (char *[]){ "/etc/gitconfig", ".config/git/config", ".gitconfig", NULL });
+    int r = protect_link_targets(site, folder);
 
-    for (size_t i = 0; r == 0 && i < COUNT(moved); i++) {
-        const char *value = world->variable(moved[i].variable);
+    if (r < 0)
+        return r;
+    r = protect_configured(site, folder);
+    if (r < 0)
+        return r;
+    return protect_user_configured(site);
+}
 
-        if (value && *value == '/' && !text_equal(value, "/dev/null"))
-            r = strv_adopt(files, format_text("%s%s", value, moved[i].name));
+static int protect_module(const struct git_site *parent, const char *folder, int depth)
+{
+    struct git_site site = *parent;
+    auto_free char *top = NULL, *pointer = NULL;
+    int r = find_module_top(site.world, folder, &top);
+
+    if (r < 0)
+        return r;
+    site.top = top;
+    site.is_removable = true;
+    r = protect_named_by(&site, folder);
+    if (r < 0)
+        return r;
+    if (top)
+        pointer = path_join(top, ".git");
+    /* A repository that has taken the submodule's place is a nested one. */
+    if (pointer && site.world->kind(pointer) < FILE_FOLDER)
+        r = protect_git_pointer(&site, top);
+    if (r < 0)
+        return r;
+    return visit_modules(&site, folder, "modules", depth + 1, protect_module);
+}
+
+static int protect_what_git_runs(const struct repository *repo)
+{
+    const struct git_site *site = &repo->site;
+    int r = protect_named_by(site, shared_directory(repo));
+
+    if (r < 0)
+        return r;
+    if (repo->common)
+        r = protect_configured(site, repo->own);
+    if (r < 0)
+        return r;
+    if (repo->common)
+        r = visit_modules(site, repo->common, "modules", 1, protect_module);
+    if (r < 0)
+        return r;
+    return visit_modules(site, repo->own, "modules", 1, protect_module);
+}
+
+static int protect_project(struct policy *policy, const struct world *world, const struct git_settings *user,
+                           const char *project)
+{
+    auto_repository repo = { .site = {
+                                 .policy = policy, .reach = policy, .world = world, .user = user, .top = project } };
+    int r = locate(&repo);
+
+    if (r < 0)
+        return r;
+    r = close_all(&repo);
+    if (r < 0)
+        return r;
+    return protect_what_git_runs(&repo);
+}
+
+int add_git_rules(struct policy *policy, const struct world *world)
+{
+    auto_git_settings user = { 0 };
+    int r = read_user_git_settings(world, policy, &user);
+
+    for (size_t i = 0; r == 0 && i < policy->projects.count; i++)
+        r = protect_project(policy, world, &user, policy->projects.items[i]);
+    return r;
+}
+
+static int protect_module_directory(const struct git_site *parent, const char *folder, int depth)
+{
+    struct git_site site = *parent;
+    int r;
+
+    site.is_removable = true;
+    r = protect_git_directory(&site, folder);
+    if (r < 0)
+        return r;
+    return visit_modules(&site, folder, "modules", depth + 1, protect_module_directory);
+}
+
+static int protect_directories(const struct repository *repo)
+{
+    const char *folders[] = { repo->own, repo->common };
+    int r = 0;
+
+    for (size_t i = 0; r == 0 && i < COUNT(folders) && folders[i]; i++) {
+        r = protect_git_directory(&repo->site, folders[i]);
+        if (r == 0)
+            r = visit_modules(&repo->site, folders[i], "modules", 1, protect_module_directory);
     }
     return r;
 }
 
-static int protect_user_hooks(const struct repository *repo)
+int add_nested_git_rules(const struct git_site *site)
 {
-    auto_strv files = { 0 };
-    int r = list_user_files(repo->world, &files);
-
-    for (size_t i = 0; r == 0 && i < files.count; i++)
-        r = protect_configured(repo, repo->world->home, files.items[i], repo->project);
-    return r;
-}
-
-/* A rule costs time at each call, so a file gets one only if it is in reach, as in a repository of dotfiles. */
-static int protect_user_file(const struct repository *repo, const char *file)
-{
-    auto_free char *resolved = NULL;
-    int r = resolve_links(repo->world, repo->world->home, file, NULL, &resolved);
+    auto_repository repo = { .site = *site };
+    auto_free char *dot_git = path_join(site->top, ".git");
+    int r = locate(&repo);
 
     if (r < 0)
         return r;
-    if (policy_allows(repo->policy, resolved, NEED_CONTENT))
-        r = anchor_path(repo->policy, repo->world, &protection, repo->world->home, file);
+    if (!dot_git)
+        return -ENOMEM;
+    if (!text_equal(dot_git, repo.own) || site->world->kind(dot_git) < FILE_FOLDER)
+        r = protect_git_pointer(site, site->top);
     if (r < 0)
         return r;
-    return protect_configured(repo, repo->world->home, file, NULL);
-}
-
-int add_user_git_rules(struct policy *policy, const struct world *world)
-{
-    struct repository none = { policy, world };
-    auto_strv files = { 0 };
-    int r = list_user_files(world, &files);
-
-    for (size_t i = 0; r == 0 && i < files.count; i++)
-        r = protect_user_file(&none, files.items[i]);
-    return r;
+    r = protect_directories(&repo);
+    if (r < 0)
+        return r;
+    return protect_what_git_runs(&repo);
 }
 
 /* Whether `folder` is the project's own `.git`, or lies where the command could write anyway. */
-static bool only_git_closes(const struct repository *repo, const char *folder)
+static bool only_git_closes(const struct policy *policy, const char *folder)
 {
     auto_free char *parent = path_parent(folder);
-    const struct rule *rule = policy_judge(repo->policy, folder, NEED_CONTENT).rule;
+    const struct rule *rule = policy_judge(policy, folder, NEED_ATTRIBUTES).rule;
 
-    return parent && rule && rule->subject == SUBJECT_GIT && policy_allows(repo->policy, parent, NEED_CONTENT);
+    return parent && rule && rule->subject == SUBJECT_GIT && policy_allows(policy, parent, NEED_CONTENT);
 }
 
-static int open_all(const struct repository *repo)
+int open_git_directories(struct policy *policy, const struct world *world, const char *project)
 {
-    const char *shared = text_or(repo->common, repo->own);
-    bool ours = points_back(repo);
-    int r;
+    auto_repository repo = { .site = { .policy = policy, .world = world, .top = project } };
+    const char *shared;
+    bool ours;
+    int r = locate(&repo);
 
+    if (r < 0)
+        return r;
+    shared = shared_directory(&repo);
+    ours = points_back(&repo);
     /* An opening lifts whatever default rule it lies in, so a stray pointer must not get one. */
-    if (!ours && !only_git_closes(repo, shared) && !policy_allows(repo->policy, shared, NEED_CONTENT)) {
-        repo->world->warn("--git leaves %s read-only, as it does not point back to this project; add --write %s",
-                          shared, shared);
+    if (!ours && !only_git_closes(policy, shared) && !policy_allows(policy, shared, NEED_ATTRIBUTES)) {
+        world->warn("--git leaves %s read-only, as it does not point back to this project; add --write %s", shared,
+                    shared);
         return 0;
     }
-    r = anchor_each(repo->policy, repo->world, &protection, shared, sensitive_nested);
+    r = protect_directories(&repo);
     if (r < 0)
         return r;
-    r = protect_user_hooks(repo);
+    /* The openings come last, as an answer may open git while the command runs. */
+    if (repo.common && path_within(repo.own, shared))
+        r = anchor_literally(policy, &opening, repo.own);
     if (r < 0)
         return r;
-    if (repo->common && path_within(repo->own, shared))
-        r = open_git_directory(repo, repo->own, repo->project, 0);
-    if (r < 0)
-        return r;
-    r = open_git_directory(repo, shared, repo->project, 0);
+    r = anchor_literally(policy, &opening, shared);
     if (r < 0 || !ours)
         return r;
-    return anchor_literally(repo->policy, &grant, shared);
-}
-
-int add_git_rules(struct policy *policy, const struct world *world, const char *project, bool writable)
-{
-    CLEANUP(repository_free) struct repository repo = { policy, world, project };
-    int r = close_all(&repo);
-
-    if (r < 0)
-        return r;
-    r = protect_includes(&repo, repo.own, 0);
-    if (r < 0)
-        return r;
-    if (repo.common)
-        r = protect_includes(&repo, repo.common, 0);
-    if (r < 0 || !writable)
-        return r;
-    return open_all(&repo);
-}
-
-bool git_would_open(const struct world *world, const char *folder, const char *path)
-{
-    auto_free char *names = strdup(sensitive);
-    const char *inside = path_below(path, folder);
-
-    if (!names || !inside || !*inside || world->kind(folder) != FILE_FOLDER)
-        return false;
-    for (char *rest = names, *name; (name = strsep(&rest, " "));)
-        if (pattern_relate(name, inside, false) >= SAME)
-            return false;
-    return true;
+    return anchor_literally(policy, &grant, shared);
 }

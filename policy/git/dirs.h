@@ -1,21 +1,25 @@
-/* The rules for a project's git directory, wherever `.git` leads. */
+/* The rules for a project's repository, wherever `.git` leads. */
 #pragma once
 
-#include "policy/paths/rules.h"
-#include "policy/world.h"
+#include "policy/git/configured.h"
 
 /*
- * Protects `.git`, what it points to, and the files that its configuration includes. With `writable` (--git), opens all
- * but the files through which git runs other programs. A pointer makes a folder outside the sandbox writable only if
- * that folder points back.
+ * For each project: protects `.git`, what it points to, and what its configuration and its submodules' have git run.
+ * Protects the user's configuration too.
  */
-int add_git_rules(struct policy *policy, const struct world *world, const char *project, bool writable);
+int add_git_rules(struct policy *policy, const struct world *world);
+
+/*
+ * For --git: opens all but the files through which git runs other programs. A pointer makes a folder outside the
+ * sandbox writable only if that folder points back.
+ */
+int open_git_directories(struct policy *policy, const struct world *world, const char *project);
+
+/* The rules for a repository of the user's within a project, whose git directory needs no grant. */
+int add_nested_git_rules(const struct git_site *site);
 
 /* The git directory of a work tree, and the one that it shares with others, or NULL. Both are newly allocated. */
 void locate_git_directories(const struct world *world, const char *work_tree, char **ret_own, char **ret_common);
 
-/* Protects the user's and the system's git configuration, and the files that those include. */
-int add_user_git_rules(struct policy *policy, const struct world *world);
-
-/* Whether --git would open `path`, which lies in the git directory `folder`. */
-bool git_would_open(const struct world *world, const char *folder, const char *path);
+/* The same for only the shared one, which is its own for all but a linked work tree. NULL without memory. */
+char *locate_shared_git_directory(const struct world *world, const char *work_tree);

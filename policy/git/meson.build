@@ -5,5 +5,8 @@ policy_sources += files(
   'config_text.c',
   'config_url.c',
   'config_version.c',
+  'configured.c',
   'dirs.c',
+  'nested.c',
+  'updates.c',
 )

@@ -271,7 +271,7 @@ int add_system_secrets(struct policy *policy, const struct world *world)
 /* Each of them is a project's top to the agent that enters it. */
 static int protect_work_trees(struct policy *policy, const char *work_trees)
 {
-    struct rule protection = { .effect = EFFECT_READ_ONLY, .origin = ORIGIN_DEFAULT };
+    struct rule protection = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_TOOL_SETTINGS, .is_removable = true };
     int r = 0;
 
     for (size_t i = 0; i < COUNT(protected_names); i++) {
@@ -295,7 +295,7 @@ int add_project_rules(struct policy *policy, const struct world *world, const ch
 {
     struct rule grant = { EFFECT_READ_WRITE, ORIGIN_DEFAULT, SUBJECT_PROJECT, "the project" };
     struct rule opening = { EFFECT_OPENING, ORIGIN_DEFAULT, SUBJECT_OTHER, "an agent's work trees" };
-    struct rule protection = { EFFECT_READ_ONLY, ORIGIN_DEFAULT };
+    struct rule protection = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_TOOL_SETTINGS };
     auto_free char *claude = NULL, *worktrees = NULL;
     int r = anchor_literally(policy, &grant, project);
 

@@ -5,6 +5,7 @@ policy_sources += files(
   'defaults_linux.c',
   'defaults_macos.c',
   'expand.c',
+  'git_layout.c',
   'pattern.c',
   'project.c',
   'rules.c',

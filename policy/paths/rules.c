@@ -2,19 +2,46 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "policy/paths/git_layout.h"
 #include "policy/paths/pattern.h"
 
 int policy_init(struct policy *policy)
 {
     /* Room for all at once, so that a rule never moves. Pages that are not used cost nothing. */
-    *policy = (struct policy){ .rules = malloc(MAX_RULES * sizeof(struct rule)) };
+    *policy = (struct policy){ .adding = PTHREAD_MUTEX_INITIALIZER, .rules = malloc(MAX_RULES * sizeof(struct rule)) };
     if (!policy->rules)
         return -ENOMEM;
     return 0;
 }
 
+void policy_shrink(struct policy *policy)
+{
+    struct rule *rules = realloc(policy->rules, (policy->count + 1) * sizeof(struct rule));
+
+    if (rules)
+        policy->rules = rules;
+}
+
+void policy_forget_nested(struct policy *policy)
+{
+    if (policy->nested.free)
+        policy->nested.free(policy->nested.context);
+    policy->nested = (struct nested_rules){ 0 };
+}
+
+int policy_copy_rules(struct policy *copy, const struct policy *policy)
+{
+    int r = policy_init(copy);
+
+    copy->ignore_case = policy->ignore_case;
+    for (size_t i = 0, count = policy->count; r == 0 && i < count; i++)
+        r = policy_add(copy, &policy->rules[i], policy->rules[i].pattern);
+    return r;
+}
+
 void policy_free(struct policy *policy)
 {
+    policy_forget_nested(policy);
     for (size_t i = 0; i < policy->count; i++) {
         free(policy->rules[i].pattern);
         free(policy->rules[i].path);
@@ -24,7 +51,7 @@ void policy_free(struct policy *policy)
     *policy = (struct policy){ 0 };
 }
 
-int policy_add(struct policy *policy, const struct rule *kind, const char *pattern)
+static int append_rule(struct policy *policy, const struct rule *kind, const char *pattern)
 {
     auto_buf path = { 0 };
     struct rule rule = *kind;
@@ -32,7 +59,8 @@ int policy_add(struct policy *policy, const struct rule *kind, const char *patte
     for (size_t i = 0; i < policy->count; i++) {
         const struct rule *old = &policy->rules[i];
 
-        if (old->effect == kind->effect && old->origin == kind->origin && text_equal(old->pattern, pattern))
+        if (old->effect == kind->effect && old->origin == kind->origin && old->is_removable <= kind->is_removable &&
+            text_equal(old->pattern, pattern))
             return 0;
     }
     if (policy->count == MAX_RULES)
@@ -53,9 +81,20 @@ int policy_add(struct policy *policy, const struct rule *kind, const char *patte
     return 0;
 }
 
+int policy_add(struct policy *policy, const struct rule *kind, const char *pattern)
+{
+    int r;
+
+    pthread_mutex_lock(&policy->adding);
+    r = append_rule(policy, kind, pattern);
+    pthread_mutex_unlock(&policy->adding);
+    return r;
+}
+
 static bool protects(const struct rule *rule)
 {
-    return rule->effect == EFFECT_READ_ONLY || rule->effect == EFFECT_FIXED || rule->effect == EFFECT_HIDDEN;
+    return rule->effect == EFFECT_READ_ONLY || rule->effect == EFFECT_FIXED || rule->effect == EFFECT_HIDDEN ||
+           rule->effect == EFFECT_GIT_DIRECTORY;
 }
 
 static enum relation relate(const struct policy *policy, const struct rule *rule, const char *path)
@@ -67,6 +106,21 @@ static enum relation relate(const struct policy *policy, const struct rule *rule
     return pattern_relate(rule->pattern, path, ignore_case);
 }
 
+/* What follows the rule's path, which has no wildcard, in a path that it covers. */
+static const char *inside_of(const struct rule *rule, const char *path)
+{
+    path += strlen(rule->path);
+    return path + (*path == '/');
+}
+
+/* Whether the path is, or lies in, what the rule keeps from being written. */
+static bool names_protected(const struct policy *policy, const struct rule *protection, const char *path)
+{
+    if (relate(policy, protection, path) < SAME)
+        return false;
+    return protection->effect != EFFECT_GIT_DIRECTORY || git_part_runs_code(git_part_of(inside_of(protection, path)));
+}
+
 /* Whether a grant that names the default rule `protection`, or something in it, covers `path`. */
 static bool lifted(const struct policy *policy, const struct rule *protection, const char *path)
 {
@@ -74,10 +128,10 @@ static bool lifted(const struct policy *policy, const struct rule *protection, c
         return false;
     for (size_t i = 0, count = policy->count; i < count; i++) {
         const struct rule *grant = &policy->rules[i];
-        bool lifts =
-            grant->effect == EFFECT_OPENING || (grant->effect == EFFECT_READ_WRITE && grant->origin == ORIGIN_USER);
+        bool lifts = grant->effect == EFFECT_READ_WRITE && grant->origin == ORIGIN_USER;
 
-        if (lifts && relate(policy, grant, path) >= SAME && relate(policy, protection, grant->path) >= SAME)
+        lifts |= grant->effect == EFFECT_OPENING && protection->effect != EFFECT_GIT_DIRECTORY;
+        if (lifts && relate(policy, grant, path) >= SAME && names_protected(policy, protection, grant->path))
             return true;
     }
     return false;
@@ -105,29 +159,50 @@ struct findings {
     const struct rule *protection, *grant, *disturbed, *root_below;
 };
 
-static struct findings consult(const struct policy *policy, const char *path, enum need need)
+/* Whether a rule that covers the path refuses this of it. */
+static bool refuses(const struct rule *rule, const char *path, enum need need)
 {
-    struct findings found = { 0 };
+    if (rule->effect == EFFECT_GIT_DIRECTORY)
+        return !git_layout_allows(inside_of(rule, path), need);
+    return rule->effect == EFFECT_READ_ONLY || rule->effect == EFFECT_HIDDEN;
+}
 
-    for (size_t i = 0, count = policy->count; i < count; i++) {
-        const struct rule *rule = &policy->rules[i];
+/* Goes through the rules of `from`, which is the policy itself or a nested repository's. */
+static void consult(const struct policy *policy, const struct policy *from, const char *path, enum need need,
+                    struct findings *found)
+{
+    for (size_t i = 0, count = from->count; i < count; i++) {
+        const struct rule *rule = &from->rules[i];
         enum relation relation = relate(policy, rule, path);
 
-        if (relation == UNRELATED || rule->effect >= EFFECT_REVEALED)
+        if (relation == UNRELATED || rule->effect >= EFFECT_REVEALED || (need == NEED_DISMANTLE && rule->is_removable))
             continue;
-        if ((rule->effect == EFFECT_READ_ONLY || rule->effect == EFFECT_HIDDEN) && relation >= SAME) {
-            if ((!found.protection || rule->origin < found.protection->origin) && !lifted(policy, rule, path))
-                found.protection = rule;
+        if (relation >= SAME && refuses(rule, path, need)) {
+            if ((!found->protection || rule->origin < found->protection->origin) && !lifted(policy, rule, path))
+                found->protection = rule;
             continue;
         }
-        if (rule->effect == EFFECT_READ_WRITE && relation >= SAME && (!found.grant || rule->fixed > found.grant->fixed))
-            found.grant = rule;
+        if (rule->effect == EFFECT_GIT_DIRECTORY && relation >= SAME)
+            continue;
+        if (rule->effect == EFFECT_READ_WRITE && relation >= SAME &&
+            (!found->grant || rule->fixed > found->grant->fixed))
+            found->grant = rule;
         if (rule->effect == EFFECT_READ_WRITE && relation == ABOVE)
-            found.root_below = rule;
-        if (disturbs(rule, relation, need) && (!found.disturbed || (protects(rule) && !protects(found.disturbed))))
-            found.disturbed = rule;
+            found->root_below = rule;
+        if (disturbs(rule, relation, need) && (!found->disturbed || (protects(rule) && !protects(found->disturbed))))
+            found->disturbed = rule;
     }
-    return found;
+}
+
+static void consult_nested(const struct policy *policy, const char *path, enum need need, struct findings *found)
+{
+    const char *project = policy_project_of(policy, path);
+    const struct policy *nested = NULL;
+
+    if (project)
+        nested = policy->nested.find(policy->nested.context, project, path);
+    if (nested)
+        consult(policy, nested, path, need, found);
 }
 
 /* The rule of that effect which covers `path`; a user's, if there is one. */
@@ -158,6 +233,11 @@ static struct ruling judge_reading(const struct policy *policy, const char *path
     return (struct ruling){ VERDICT_ALLOW, CAUSE_NO_RULE };
 }
 
+bool policy_has_grant(const struct policy *policy, const char *path)
+{
+    return covering(policy, EFFECT_READ_WRITE, path);
+}
+
 bool policy_opens_socket(const struct policy *policy, const char *address)
 {
     char abstract[128];
@@ -169,11 +249,13 @@ bool policy_opens_socket(const struct policy *policy, const char *address)
 struct ruling policy_judge(const struct policy *policy, const char *path, enum need need)
 {
     struct ruling reading = judge_reading(policy, path);
-    struct findings found;
+    struct findings found = { 0 };
 
     if (need == NEED_READ || reading.verdict != VERDICT_ALLOW)
         return reading;
-    found = consult(policy, path, need);
+    consult(policy, policy, path, need, &found);
+    if (policy->nested.find && found.grant && !found.protection)
+        consult_nested(policy, path, need, &found);
 
     if (found.protection)
         return (struct ruling){ VERDICT_DENY, CAUSE_RULE, found.protection };
@@ -197,4 +279,22 @@ const char *policy_project_of(const struct policy *policy, const char *path)
             best = project;
     }
     return best;
+}
+
+const char *policy_within_git_directory(const struct policy *policy, const char *path)
+{
+    const char *inside = NULL;
+
+    for (const char *at = path; (at = strstr(at, "/.git/")); at++)
+        inside = at + strlen("/.git/");
+    for (size_t i = 0, count = policy->count; i < count; i++) {
+        const struct rule *rule = &policy->rules[i];
+
+        if ((rule->effect != EFFECT_GIT_DIRECTORY && rule->subject != SUBJECT_GIT) ||
+            relate(policy, rule, path) != BELOW)
+            continue;
+        if (!inside || inside_of(rule, path) > inside)
+            inside = inside_of(rule, path);
+    }
+    return inside;
 }

@@ -1,6 +1,7 @@
 /* The file policy: a path and what is needed of it go in, a verdict and its rule come out. */
 #pragma once
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "base/strv.h"
@@ -12,11 +13,12 @@ enum verdict { VERDICT_DENY, VERDICT_ALLOW };
 enum effect {
     EFFECT_READ_ONLY,
     EFFECT_READ_WRITE,
-    EFFECT_OPENING,  /* lifts a default read-only rule, and grants nothing by itself */
-    EFFECT_FIXED,    /* a symbolic link on the way to another rule's path: it stays as it is */
-    EFFECT_HIDDEN,   /* read-only, and not to be read */
-    EFFECT_REVEALED, /* may be read after all; a default one lifts only default hiding */
-    EFFECT_SOCKET,   /* a control socket that may be reached; "/@name" is an abstract one */
+    EFFECT_OPENING,       /* lifts a default read-only rule, and grants nothing by itself */
+    EFFECT_FIXED,         /* a symbolic link on the way to another rule's path: it stays as it is */
+    EFFECT_HIDDEN,        /* read-only, and not to be read */
+    EFFECT_GIT_DIRECTORY, /* in it, the parts through which git runs programs are read-only; see git_layout.h */
+    EFFECT_REVEALED,      /* may be read after all; a default one lifts only default hiding */
+    EFFECT_SOCKET,        /* a control socket that may be reached; "/@name" is an abstract one */
 };
 
 enum network { NETWORK_ALL, NETWORK_LOOPBACK, NETWORK_NONE };
@@ -34,6 +36,9 @@ enum subject {
     SUBJECT_TEMPORARY,
     SUBJECT_SHARED_TEMPORARY, /* the folder itself belongs to the system; only its contents are writable */
     SUBJECT_GIT,              /* lifted by --git */
+    SUBJECT_GIT_HOOKS,        /* hooks, scripts or settings that git's configuration names */
+    SUBJECT_GIT_POINTER,      /* a `.git` file, other than the project's own */
+    SUBJECT_TOOL_SETTINGS,    /* those of editors and agents, which a repository may track */
     SUBJECT_STORE,            /* a cache, a toolchain or a dependency store, which undo does not cover */
 };
 
@@ -47,16 +52,28 @@ struct rule {
     size_t fixed;    /* how many bytes of `path` come before any wildcard */
     /* Space-separated names in it: those that undo covers in a store, or the stores in any other place. Or NULL. */
     const char *exceptions;
+    const char *project; /* for SUBJECT_GIT, whose it is; borrowed from `projects` */
+    bool is_removable;   /* it belongs to a repository or a work tree that may be removed as a whole */
 };
 
-/* Rules are only ever appended, so threads judge without a lock while one thread at a time adds. */
+/* Finds the rules of the user's repositories within the projects, which are not known when a run starts. */
+struct nested_rules {
+    /* Those for the innermost one that holds `path`, which last as long as the policy; or NULL. Thread-safe. */
+    const struct policy *(*find)(void *context, const char *project, const char *path);
+    void (*free)(void *context);
+    void *context;
+};
+
+/* Rules are only ever appended, so threads judge without a lock while others add. */
 struct policy {
+    pthread_mutex_t adding;
     struct rule *rules;
     atomic_size_t count;
     struct strv projects;
     enum network network;
     bool hides;       /* some rule does */
     bool ignore_case; /* for what is protected, where a project's disk does */
+    struct nested_rules nested;
 };
 
 enum need {
@@ -67,6 +84,8 @@ enum need {
     NEED_MAKE_TREE, /* put there something that leads elsewhere: a symbolic link, or a folder with contents */
     NEED_REMOVE,    /* unlink it, remove it empty, or move a regular file away */
     NEED_MOVE_TREE, /* move it away with all that is below */
+    NEED_DISMANTLE, /* remove it along with the nested repository, the submodule or the work tree that it is a part of
+                     */
     NEED_READ,
 };
 
@@ -85,6 +104,15 @@ struct ruling {
 int policy_init(struct policy *policy);
 void policy_free(struct policy *policy);
 
+/* Gives back the room for further rules, of which it can then take none. */
+void policy_shrink(struct policy *policy);
+
+/* From now on, nested repositories are ordinary files. */
+void policy_forget_nested(struct policy *policy);
+
+/* Starts `copy` with the same rules. It knows neither the projects nor nested repositories. */
+int policy_copy_rules(struct policy *copy, const struct policy *policy);
+
 /* Appends a rule like `kind` for a pattern whose links are resolved already. -E2BIG past MAX_RULES. */
 int policy_add(struct policy *policy, const struct rule *kind, const char *pattern);
 
@@ -96,7 +124,13 @@ static inline bool policy_allows(const struct policy *policy, const char *path, 
     return policy_judge(policy, path, need).verdict == VERDICT_ALLOW;
 }
 
+/* Whether a rule makes it writable, whatever else protects it. */
+bool policy_has_grant(const struct policy *policy, const char *path);
+
 bool policy_opens_socket(const struct policy *policy, const char *address);
 
 /* The innermost project that holds `path`, or NULL. */
 const char *policy_project_of(const struct policy *policy, const char *path);
+
+/* What follows the innermost git directory that holds `path`, or NULL. It need not be one that has a rule. */
+const char *policy_within_git_directory(const struct policy *policy, const char *path);

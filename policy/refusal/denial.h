@@ -13,6 +13,7 @@ struct denial {
     /* For one that the file policy refuses. */
     struct ruling ruling;
     enum need need;
+    const char *detail; /* for a change that was judged by its contents: why it was not made, as a clause */
 
     /* For any other. */
     const char *reason;
@@ -21,6 +22,7 @@ struct denial {
 
     bool is_final;          /* the call cannot be made again */
     bool is_temporary_name; /* made with O_EXCL, as locks and temporary files are */
+    bool is_appending;      /* it is an open with O_APPEND */
     bool falls_back;        /* the caller is told to do it another way */
 };
 

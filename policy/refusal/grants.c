@@ -1,8 +1,10 @@
 #include "policy/refusal/grants.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "policy/git/dirs.h"
 #include "policy/paths/anchor.h"
+#include "policy/paths/git_layout.h"
 
 static const struct grant no_grant = { .kind = GRANT_NONE };
 
@@ -37,6 +39,25 @@ static struct grant grant_for_folder(const struct setup *setup, const struct den
     return write_grant(denial->path);
 }
 
+/* The narrowest that holds for the next try too: --git, the one file, or the folder of hooks. */
+static struct grant grant_in_git_directory(const struct setup *setup, const struct denial *denial, struct buf *room)
+{
+    const struct rule *rule = denial->ruling.rule;
+    const char *inside = text_or(path_below(denial->path, rule->path), "");
+    enum git_part part = git_part_of(inside);
+    bool is_pointer = setup->world.kind(rule->path) == FILE_PLAIN;
+
+    if (part == GIT_PART_HOOK && (denial->is_temporary_name || denial->need == NEED_MAKE_TREE))
+        return grant_for_folder(setup, denial, room);
+    if (git_part_runs_code(part) && denial->need != NEED_MAKE_TREE)
+        return write_grant(denial->path);
+    if (rule->subject != SUBJECT_GIT)
+        return no_grant;
+    if (is_pointer || !git_layout_allows(inside, denial->need) || settings_open_git(&setup->settings, rule->project))
+        return write_grant(rule->path);
+    return (struct grant){ .kind = GRANT_GIT, .path = rule->project };
+}
+
 struct grant grant_for_denial(const struct setup *setup, const struct denial *denial, struct buf *room)
 {
     const struct rule *rule = denial->ruling.rule;
@@ -54,11 +75,8 @@ struct grant grant_for_denial(const struct setup *setup, const struct denial *de
         return no_grant;
     if (setup->settings.mode == MODE_CONTAINER)
         return no_grant;
-    if (rule && rule->subject == SUBJECT_GIT) {
-        if (!setup->settings.git && git_would_open(&setup->world, rule->path, denial->path))
-            return (struct grant){ .kind = GRANT_GIT, .path = policy_project_of(&setup->policy, denial->path) };
-        return write_grant(rule->path);
-    }
+    if (rule && (rule->subject == SUBJECT_GIT || rule->effect == EFFECT_GIT_DIRECTORY))
+        return grant_in_git_directory(setup, denial, room);
     if (denial->is_temporary_name || denial->need == NEED_MAKE_TREE)
         return grant_for_folder(setup, denial, room);
     return write_grant(denial->path);
@@ -68,10 +86,13 @@ struct grant grant_for_denial(const struct setup *setup, const struct denial *de
 static const char *advised_path(const struct setup *setup, const struct denial *denial, const char *granted,
                                 struct buf *room)
 {
+    const struct rule *rule = denial->ruling.rule;
     const char *parent;
 
-    if (denial->ruling.rule)
-        return denial->ruling.rule->path;
+    if (rule && (rule->subject == SUBJECT_GIT || rule->effect == EFFECT_GIT_DIRECTORY))
+        return granted;
+    if (rule)
+        return rule->path;
     if (denial->need == NEED_CONTENT || denial->need == NEED_ATTRIBUTES || denial->need == NEED_MAKE_FOLDER)
         return granted;
     parent = parent_of(denial->path, room);
@@ -89,6 +110,8 @@ struct remedy remedy_for_denial(const struct setup *setup, const struct denial *
         return (struct remedy){ .kind = REMEDY_HIDE_NOTHING };
     if (rule && rule->effect == EFFECT_HIDDEN)
         return (struct remedy){ .kind = REMEDY_UNHIDE, .detail = rule->why };
+    if (denial->advice && denial->detail)
+        return (struct remedy){ .kind = REMEDY_ADVICE, .detail = denial->advice };
     if (grant->kind == GRANT_WRITE)
         return (struct remedy){ .kind = REMEDY_GRANT,
                                 .grant = write_grant(advised_path(setup, denial, grant->path, room)) };
@@ -124,7 +147,7 @@ static int widen(struct policy *policy, const struct world *world, const struct 
     case GRANT_SOCKET:
         return add_granted_rule(policy, EFFECT_SOCKET, grant->path);
     case GRANT_GIT:
-        return add_git_rules(policy, world, grant->path, true);
+        return open_git_directories(policy, world, grant->path);
     case GRANT_NET_LOOPBACK:
         if (policy->network == NETWORK_NONE)
             policy->network = NETWORK_LOOPBACK;

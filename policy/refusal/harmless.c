@@ -5,9 +5,14 @@
 #include "base/text.h"
 
 /* These take the index's lock only to save refreshed file times, and go on without it. */
-static const char git_readers[] = "status diff describe";
+static const char git_readers[] =
+    "status diff describe diff-files diff-index diff-tree ls-files log show blame annotate "
+    "grep cat-file shortlog rev-parse archive range-diff difftool";
 
-static const char *git_subcommand(char *const *argv)
+/* Whichever of these git-lfs is run for, it first tries to install its hooks. */
+static const char lfs_filters[] = "filter-process clean smudge";
+
+const char *git_subcommand(char *const *argv)
 {
     for (argv += argv && *argv; argv && *argv; argv++) {
         if (**argv != '-')
@@ -16,6 +21,13 @@ static const char *git_subcommand(char *const *argv)
             argv++;
     }
     return "";
+}
+
+bool git_only_reads(const char *program, char *const *argv)
+{
+    if (text_equal(program, "git-lfs"))
+        return word_in_list(git_subcommand(argv), "status ls-files env version pointer");
+    return text_equal(program, "git") && word_in_list(git_subcommand(argv), git_readers);
 }
 
 /* What programs note about their own use, and do without. */
@@ -56,6 +68,10 @@ bool denial_is_harmless(enum op op, const char *path, const char *program, char 
         return true;
     if (is_optional_for_gpg(name, program, argv))
         return true;
-    return is_history(path, program) || (text_equal(name, "index.lock") && text_equal(program, "git") &&
-                                         word_in_list(git_subcommand(argv), git_readers));
+    if (text_equal(program, "git-lfs") &&
+        (strstr(path, "/hooks/") || text_equal(name, "hooks") || strstr(path, "/.husky/")))
+        return word_in_list(git_subcommand(argv), lfs_filters) || git_only_reads(program, argv);
+    if (text_equal(name, "index.lock") || (op == OP_TIMES && after_prefix(name, "sharedindex.")))
+        return git_only_reads(program, argv);
+    return is_history(path, program);
 }

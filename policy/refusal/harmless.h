@@ -7,3 +7,9 @@
 
 /* Whether it is harmless that the command `argv`, running `program`, was refused `op` on `path`. */
 bool denial_is_harmless(enum op op, const char *path, const char *program, char *const *argv);
+
+/* The first word that is no option of git's own, or "". */
+const char *git_subcommand(char *const *argv);
+
+/* Whether `program`, by its last name, is git or git-lfs, and the command needs to change nothing. */
+bool git_only_reads(const char *program, char *const *argv);

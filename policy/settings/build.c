@@ -149,10 +149,11 @@ int policy_build(struct policy *policy, const struct world *world, const struct 
     if (r == 0)
         warn_of_untrusted_places(policy, world);
     if (r == 0)
-        r = describe(error, add_user_git_rules(policy, world));
+        r = describe(error, add_git_rules(policy, world));
     policy->network = (enum network)settings->net;
     /* Last, as what a git pointer may open depends on what is writable anyway. */
     for (size_t i = 0; r == 0 && i < projects->count; i++)
-        r = describe(error, add_git_rules(policy, world, projects->items[i], settings->git));
+        if (settings_open_git(settings, projects->items[i]))
+            r = describe(error, open_git_directories(policy, world, projects->items[i]));
     return r;
 }

@@ -212,6 +212,11 @@ bool settings_open_git(const struct settings *settings, const char *project)
     return settings->git;
 }
 
+bool settings_project_closes_git(const struct settings *settings)
+{
+    return !settings->git && settings_source(settings, settings_key("git"))->layer == LAYER_PROJECT;
+}
+
 static int set_git_for_project(struct settings *settings, const struct key *key, const struct value *value,
                                struct error *error)
 {

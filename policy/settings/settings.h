@@ -132,6 +132,9 @@ int settings_set(struct settings *settings, const struct key *key, const struct 
 /* Whether git may change the repository of `project`, which is one of the run's. */
 bool settings_open_git(const struct settings *settings, const char *project);
 
+/* Whether a project's own file keeps git closed, which outranks all of the user's settings. */
+bool settings_project_closes_git(const struct settings *settings);
+
 /* Takes the value of a KEY_TEXT away. */
 void settings_unset(struct settings *settings, const struct key *key);
 

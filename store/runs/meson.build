@@ -1,5 +1,6 @@
 store_sources += files(
   'index.c',
+  'made_repositories.c',
   'moment.c',
   'path_keys.c',
   'prune.c',

@@ -11,6 +11,7 @@
 #include "base/os/file_tree.h"
 #include "store/agents/agent_record.h"
 #include "store/runs/index.h"
+#include "store/runs/made_repositories.h"
 #include "store/runs/pruned_runs.h"
 
 #define INTERVAL_SECONDS 600
@@ -193,6 +194,7 @@ int prune_runs(const struct setup *setup, kept_file_shedder *shed, struct pruned
     int r;
 
     agent_folders_expire(&setup->world);
+    made_repositories_expire(&setup->world);
     if (runs == -ENOENT)
         return 0;
     if (runs < 0)

@@ -22,7 +22,7 @@ static bool is_named(const struct session_change *change, const char *name)
 static enum need need_of(const struct session_change *change)
 {
     if (!change->after)
-        return NEED_REMOVE;
+        return NEED_DISMANTLE;
     if (S_ISLNK(change->after))
         return NEED_MAKE_TREE;
     return NEED_CONTENT;
@@ -198,13 +198,15 @@ static int check_names(const struct apply_request *request, const struct session
     return 0;
 }
 
-static void find_conflicts(const struct apply_request *request, const struct session_changes *changes,
+/* All is judged first, as a repository that is half applied would pass for one of the user's. */
+static void choose_changes(const struct apply_request *request, const struct session_changes *changes, bool *chosen,
                            struct apply_result *result)
 {
     for (size_t i = 0; i < changes->count; i++) {
         const struct session_change *change = &changes->items[i];
 
-        if (!is_chosen(request, change, result) || !change->conflicts || request->force)
+        chosen[i] = is_chosen(request, change, result);
+        if (!chosen[i] || !change->conflicts || request->force)
             continue;
         add_note(result, (struct apply_note){ .kind = APPLY_CONFLICT, .path = change->path });
         result->has_conflicts = true;
@@ -215,17 +217,20 @@ int session_apply(const struct apply_request *request, const struct session_chan
                   struct apply_result *result, struct error *error)
 {
     auto_close int root = open_folder(AT_FDCWD, "/");
+    auto_free bool *chosen = calloc(changes->count + 1, sizeof(bool));
     int r = check_names(request, changes, error);
 
     if (r < 0)
         return r;
-    find_conflicts(request, changes, result);
+    if (!chosen)
+        return fail_with_cause(error, -ENOMEM, "cannot apply the session");
+    choose_changes(request, changes, chosen, result);
     if (result->has_conflicts)
         return 0;
     for (size_t i = 0; i < changes->count; i++) {
         const struct session_change *change = &changes->items[i];
 
-        if (!is_chosen(request, change, result))
+        if (!chosen[i])
             continue;
         result->has_begun = true;
         r = apply_one(request->session, root, change);

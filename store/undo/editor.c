@@ -44,6 +44,8 @@ static int apply(const struct editor *editor, struct edit *edit, int (*make)(voi
     struct change_maker maker = { .make = make, .context = edit };
     int result;
 
+    if (editor->within_run.apply)
+        return editor->within_run.apply(editor->within_run.context, &edit->change, maker);
     /* An undo is done with each file at once, so it need not remember them. */
     if (notes_backlog(&recorder->notes) > MAX_BACKLOG_BYTES)
         notes_take(&recorder->notes, NOTE_AT_END);
@@ -245,6 +247,46 @@ int edit_copy(struct editor *editor, const char *path, const struct file_state *
     if (fd < 0)
         return fd;
     return fill(fd, from, state, source);
+}
+
+static int move_over(struct editor *editor, const char *from, const char *to)
+{
+    auto_place(source);
+    auto_place(place);
+    struct edit edit = { .change = { .kind = CHANGE_MOVE, .at = &source, .to = &place } };
+    int r = find_place(editor, from, &source);
+
+    if (r < 0)
+        return r;
+    r = find_place(editor, to, &place);
+    if (r < 0)
+        return r;
+    return apply(editor, &edit, move_name);
+}
+
+int edit_replace(struct editor *editor, const char *path, const struct file_state *state, int from)
+{
+    auto_free char *draft = format_text("%.*s" EDIT_NEW_PREFIX "%d", (int)(path_name(path) - path), path, gettid());
+    auto_place(place);
+    struct edit edit = { .change = { .kind = CHANGE_MAKE, .at = &place, .opens = true } };
+    auto_close int fd = -1;
+    int r;
+
+    if (!draft)
+        return -ENOMEM;
+    r = find_free_place(editor, draft, &place);
+    if (r < 0)
+        return r;
+    fd = apply(editor, &edit, create_file);
+    if (fd < 0)
+        return fd;
+    r = fill(fd, from, state, &(struct content_source){ 0 });
+    close_fd(&fd);
+    if (r == 0)
+        r = move_over(editor, draft, path);
+    if (r < 0)
+        edit_remove(editor, draft);
+    return r;
 }
 
 int edit_replace_by_copy(struct editor *editor, const char *path)

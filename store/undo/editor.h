@@ -8,11 +8,21 @@
 #define EDIT_UNKEPT (-ECANCELED)
 #define EDIT_IN_USE (-EUSERS)
 
+/* A new file has a name that starts so until it is complete. No command may make or open one. */
+#define EDIT_NEW_PREFIX ".stile-new-"
+
+/* Records a change, and has it made. Returns its result. */
+struct change_applier {
+    int (*apply)(void *context, const struct change *change, struct change_maker maker);
+    void *context;
+};
+
 struct editor {
     struct recorder *recorder;
     struct path_opener *opener;
     const struct number_map *writers;
-    pid_t writer; /* of the latest EDIT_IN_USE */
+    pid_t writer;                     /* of the latest EDIT_IN_USE */
+    struct change_applier within_run; /* for edits in a run that goes on, in place of `recorder` */
 };
 
 /* Where contents come from. */
@@ -40,6 +50,9 @@ int edit_link(struct editor *editor, const char *path, const struct content_sour
 /* Makes a regular file as a copy of the source. */
 int edit_copy(struct editor *editor, const char *path, const struct file_state *state,
               const struct content_source *source);
+
+/* Puts a new regular file with the contents of `from` at `path` in one step, in place of any file or link there. */
+int edit_replace(struct editor *editor, const char *path, const struct file_state *state, int from);
 
 /* Puts a copy in the place of a regular file or a symbolic link, so that this is kept like any that is removed. */
 int edit_replace_by_copy(struct editor *editor, const char *path);

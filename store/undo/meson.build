@@ -36,6 +36,7 @@ store_linux_sources += files(
   'restore.c',
   'restore_contents.c',
   'review.c',
+  'rewind.c',
   'run_changes.c',
   'run_set.c',
   'seal.c',

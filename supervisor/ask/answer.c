@@ -13,6 +13,7 @@ static const struct {
     [ANSWER_WITHDRAWN] = { "withdrawn", "the question was withdrawn" },
     [ANSWER_CLOSED] = { "closed", "whoever was asked has gone" },
     [ANSWER_MALFORMED] = { "malformed", "the answer was malformed" },
+    [ANSWER_UNSHOWN] = { "nobody", "no diff program could be run to show the change" },
     [ANSWER_BUSY] = { "busy", "too many other questions were waiting" },
 };
 

@@ -15,7 +15,8 @@ enum answer_status {
     ANSWER_WITHDRAWN,
     ANSWER_CLOSED,
     ANSWER_MALFORMED,
-    ANSWER_BUSY, /* whoever holds the control descriptor has no room for the question */
+    ANSWER_BUSY,    /* whoever holds the control descriptor has no room for the question */
+    ANSWER_UNSHOWN, /* it was not asked, as the change that it is about could not be shown */
 };
 
 enum answer_channel { CHANNEL_NONE, CHANNEL_TERMINAL, CHANNEL_CONTROL, CHANNEL_QUEUE, CHANNEL_AGENT };

@@ -49,6 +49,7 @@ struct process_entry {
     enum risk_kind risk;
     enum process_standing standing;
     bool was_deferred;
+    bool opens_git; /* the user has said yes to a git command, and so to its changing the repository */
     uint64_t words; /* a hash of the command */
 };
 

@@ -3,8 +3,10 @@
 #include "base/debug.h"
 #include "base/escape.h"
 #include "base/text.h"
+#include "policy/git/dirs.h"
 #include "policy/risk/allowlist.h"
 #include "supervisor/ask/prompt_words.h"
+#include "supervisor/platform.h"
 
 static const struct {
     const char *name;
@@ -20,18 +22,26 @@ static const struct {
 };
 
 static const char *const choice_names[CHOICES] = {
-    [CHOICE_SKIP] = "skip",     [CHOICE_DENY] = "deny",
-    [CHOICE_STOP] = "stop",     [CHOICE_NO] = "no",
-    [CHOICE_RUN] = "run",       [CHOICE_ALLOWLIST] = "allowlist",
-    [CHOICE_ONCE] = "once",     [CHOICE_THIS_RUN] = "this-run",
-    [CHOICE_ALWAYS] = "always", [CHOICE_CONTINUE] = "continue",
-    [CHOICE_GRANT] = "grant",   [CHOICE_OUTSIDE] = "outside", [CHOICE_THIS_TASK] = "this-task",
+    [CHOICE_SKIP] = "skip",
+    [CHOICE_DENY] = "deny",
+    [CHOICE_STOP] = "stop",
+    [CHOICE_NO] = "no",
+    [CHOICE_RUN] = "run",
+    [CHOICE_ALLOWLIST] = "allowlist",
+    [CHOICE_ONCE] = "once",
+    [CHOICE_THIS_RUN] = "this-run",
+    [CHOICE_ALWAYS] = "always",
+    [CHOICE_CONTINUE] = "continue",
+    [CHOICE_GRANT] = "grant",
+    [CHOICE_OUTSIDE] = "outside",
+    [CHOICE_THIS_TASK] = "this-task",
 };
 
 static const char *const caution_names[CAUTIONS] = {
-    [CAUTION_RERUN] = "rerun", [CAUTION_INPUT] = "input",
-    [CAUTION_RISKY] = "risky", [CAUTION_WRITABLE_ROOT] = "writable-root",
-    [CAUTION_HOME] = "home", [CAUTION_GIT] = "git", [CAUTION_LONG_DIFF] = "long-diff",
+    [CAUTION_RERUN] = "rerun",         [CAUTION_INPUT] = "input",
+    [CAUTION_RISKY] = "risky",         [CAUTION_WRITABLE_ROOT] = "writable-root",
+    [CAUTION_HOME] = "home",           [CAUTION_GIT] = "git",
+    [CAUTION_LONG_DIFF] = "long-diff",
 };
 
 static const enum caution reach_cautions[] = {
@@ -71,6 +81,20 @@ void question_add_reach(struct question *question, enum removal_reach reach)
         question->cautions[reach_cautions[reach]] = true;
 }
 
+/* Only a command that can be paused can be let through by itself. */
+static bool has_closed_repository(const struct setup *setup)
+{
+    const struct strv *projects = &setup->policy.projects;
+
+    for (size_t i = 0; platform_is(ABLE_TO_PAUSE) && i < projects->count; i++) {
+        auto_free char *folder = locate_shared_git_directory(&setup->world, projects->items[i]);
+
+        if (!folder || !policy_allows(&setup->policy, folder, NEED_ATTRIBUTES))
+            return setup->settings.mode != MODE_CONTAINER;
+    }
+    return false;
+}
+
 void question_init_risk(struct question *question, const struct risk_context *context, const struct risk *risk,
                         char *const *argv)
 {
@@ -82,6 +106,7 @@ void question_init_risk(struct question *question, const struct risk_context *co
     for (size_t i = 0; i < risk->targets.count && i < MAX_QUESTION_TARGETS; i++)
         question_add_target(question, risk_target_measure(context, risk->targets.items[i]));
     question_add_reach(question, reach);
+    question->cautions[CAUTION_GIT] = risk->kind == RISK_GIT && has_closed_repository(context->setup);
     if (reach != REACHES_LESS || context->setup->settings.mode != MODE_LOCAL || allowlist_objection(&question->argv))
         return;
     question->choices |= OFFER(CHOICE_ALLOWLIST);

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/os/linux/proc.h"
 #include "base/output.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "policy/refusal/grants.h"
 #include "policy/refusal/harmless.h"
@@ -19,10 +20,14 @@
 #define STACK_SHARE 20
 #define LEAST_STACK_MS 10
 
-static bool is_harmless(const struct caller *caller, const struct denial *denial, const char *program)
+static bool is_harmless(struct guard *guard, struct caller *caller, const struct denial *denial, const char *program)
 {
+    auto_git_member member = git_member_of(guard, caller);
     auto_strv argv = { 0 };
 
+    /* git-lfs notes its format there the first time that it runs. */
+    if (member.only_reads && ends_with(denial->path, "/config.lock"))
+        return true;
     process_arguments(caller_thread(caller), &argv);
     return denial->falls_back || denial_is_harmless(denial->op, denial->path, program, argv.items);
 }
@@ -54,6 +59,10 @@ static void log_denial(struct guard *guard, struct caller *caller, struct deny_r
         run->shared->unlogged_denials++;
         return;
     }
+    if (!caller) {
+        audit_denial(&run->record->log, &record);
+        return;
+    }
     if (run->setup->settings.stacks) {
         read_stack_within_budget(guard, caller, &stack);
         record.stack = &stack;
@@ -64,19 +73,21 @@ static void log_denial(struct guard *guard, struct caller *caller, struct deny_r
     audit_denial(&run->record->log, &record);
 }
 
-static void note_denial(struct guard *guard, struct caller *caller, const struct denial *denial, const char *program,
-                        bool harmless)
+/* With no caller, `record` has the process. */
+static void note_denial(struct guard *guard, struct caller *caller, struct deny_record record)
 {
     const struct setup *setup = guard->run->setup;
-    struct refusal refusal = { .op = denial->op, .call = denial->call, .path = denial->path, .program = program };
+    const struct denial *denial = record.denial;
+    struct refusal refusal = {
+        .op = denial->op, .call = denial->call, .path = denial->path, .program = record.program
+    };
     auto_buf cause = { 0 }, grant_room = { 0 }, remedy_room = { 0 };
 
     describe_denial(&cause, setup, denial);
     refusal.cause = buf_text(&cause);
-    log_denial(
-        guard, caller,
-        (struct deny_record){ .denial = denial, .rule = refusal.cause, .program = program, .is_harmless = harmless });
-    if (harmless || caller_is_interrupted(caller))
+    record.rule = refusal.cause;
+    log_denial(guard, caller, record);
+    if (record.is_harmless || (caller && caller_is_interrupted(caller)))
         return;
     refusal.grant = grant_for_denial(setup, denial, &grant_room);
     refusal.remedy = remedy_for_denial(setup, denial, &refusal.grant, &remedy_room);
@@ -85,7 +96,24 @@ static void note_denial(struct guard *guard, struct caller *caller, const struct
 
 void guard_note_denial(struct guard *guard, struct caller *caller, const struct denial *denial)
 {
-    note_denial(guard, caller, denial, denial->path, is_harmless(caller, denial, denial->path));
+    bool harmless = is_harmless(guard, caller, denial, denial->path);
+
+    note_denial(guard, caller,
+                (struct deny_record){ .denial = denial, .program = denial->path, .is_harmless = harmless });
+}
+
+void guard_note_late_denial(struct guard *guard, pid_t pid, const char *program, const struct denial *denial)
+{
+    note_denial(guard, NULL, (struct deny_record){ .denial = denial, .program = program, .pid = pid });
+}
+
+/* A scaffold makes it for a new project. An agent's folder stays closed, as it can switch the sandbox off. */
+static bool makes_editors_folder(const struct denial *denial)
+{
+    const struct rule *rule = denial->ruling.rule;
+
+    return denial->op == OP_MKDIR && rule && rule->subject == SUBJECT_TOOL_SETTINGS &&
+           text_equal(rule->path, denial->path) && word_in_list(path_name(denial->path), ".vscode .idea");
 }
 
 static struct answer ask_to_write(struct guard *guard, struct caller *caller, const struct denial *denial,
@@ -100,8 +128,11 @@ static struct answer ask_to_write(struct guard *guard, struct caller *caller, co
     question.op = denial->op;
     question.path = denial->path;
     question.grants[question.grant_count++] = *grant;
+    /* An empty folder would be no use to it, and the next project's is another matter. */
+    if (makes_editors_folder(denial) && setup->settings.on_deny != ON_DENY_ASK)
+        question.choices &= ~OFFER(CHOICE_ONCE);
     /* A session cannot reach the settings. */
-    if (setup->settings.mode == MODE_LOCAL && grant_spelling(grant->kind)->key)
+    else if (setup->settings.mode == MODE_LOCAL && grant_spelling(grant->kind)->key)
         question.choices |= OFFER(CHOICE_ALWAYS);
     return guard_ask(guard, caller, &question);
 }
@@ -143,6 +174,13 @@ static void grant_for_run(const struct run *run, const struct grant *grant, bool
         log_notice("%s", error.text);
 }
 
+void guard_grant_for_run(struct guard *guard, const struct grant *grant)
+{
+    pthread_mutex_lock(&guard->denials.turn);
+    grant_for_run(guard->run, grant, false);
+    pthread_mutex_unlock(&guard->denials.turn);
+}
+
 /* With the turn. */
 static bool lets_through(struct guard *guard, struct caller *caller, const struct denial *denial,
                          const struct grant *grant)
@@ -182,7 +220,7 @@ static bool is_allowed_on_asking(struct guard *guard, struct caller *caller, con
     struct grant grant;
     bool is_allowed;
 
-    if (setup->settings.on_deny != ON_DENY_ASK || denial->is_final)
+    if ((setup->settings.on_deny != ON_DENY_ASK && !makes_editors_folder(denial)) || denial->is_final)
         return false;
     grant = grant_for_denial(setup, denial, &room);
     /* The sockets that exist are tied down for good, so only a retry can widen the network. */
@@ -195,21 +233,35 @@ static bool is_allowed_on_asking(struct guard *guard, struct caller *caller, con
     return is_allowed;
 }
 
-enum verdict guard_on_denial(void *context, struct caller *caller, const struct denial *denial)
+static enum reaction react_by_asking(struct guard *guard, struct caller *caller, const struct denial *denial)
+{
+    bool was_asked = false;
+    enum reaction reaction = guard_open_git(guard, caller, denial, &was_asked);
+
+    if (reaction == REACTION_REFUSE && !was_asked && is_allowed_on_asking(guard, caller, denial))
+        return REACTION_PASS;
+    return reaction;
+}
+
+enum reaction guard_on_denial(void *context, struct caller *caller, const struct denial *denial)
 {
     struct guard *guard = context;
+    enum reaction reaction = REACTION_REFUSE;
     char program[PATH_MAX];
     auto_buf name = { 0 };
     bool harmless;
 
     process_program(caller_thread(caller), program, sizeof(program));
-    harmless = is_harmless(caller, denial, program);
+    harmless = is_harmless(guard, caller, denial, program);
     /* A process chooses this name itself, so it is fit only to be shown. */
     if (text_equal(program, "?") && process_read(caller_thread(caller), "comm", &name) == 0 && name.length)
         copy_text(program, name.length, buf_text(&name));
-    if (!harmless && is_allowed_on_asking(guard, caller, denial))
-        return VERDICT_ALLOW;
-    if (!caller_is_interrupted(caller))
-        note_denial(guard, caller, denial, program, harmless);
-    return VERDICT_DENY;
+    if (!harmless)
+        reaction = react_by_asking(guard, caller, denial);
+    if (reaction != REACTION_REFUSE || caller_is_interrupted(caller))
+        return reaction;
+    note_denial(guard, caller, (struct deny_record){ .denial = denial, .program = program, .is_harmless = harmless });
+    if (!harmless)
+        guard_roll_back_after(guard, caller, denial);
+    return REACTION_REFUSE;
 }

@@ -1,10 +1,8 @@
 /* Pauses a high-risk command at its exec. */
 #include <fcntl.h>
-#include <poll.h>
 
 #include "base/debug.h"
 #include "base/os/linux/proc.h"
-#include "base/output.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/risk/allowlist.h"
@@ -76,25 +74,12 @@ static uint64_t hash_words(char *const *words)
     return hash;
 }
 
-static void note_approved(const struct run *run, struct process_id process, enum risk_kind risk)
+static void note_approved(const struct run *run, struct process_id process, enum risk_kind risk, bool is_by_user)
 {
-    ledger_note_process(run->ledger,
-                        &(struct process_entry){ .process = process, .risk = risk, .standing = PROCESS_APPROVED });
-}
-
-/* An agent that runs in the sandbox as a whole collects a command's output itself, long before the run's summary. */
-static void tell_of_skip(struct caller *caller, const struct question *question, const struct answer *answer)
-{
-    auto_close int fd = backend.callers->borrow_stderr(caller);
-    struct pollfd room = { .fd = fd, .events = POLLOUT };
-    struct stat theirs, ours;
-
-    if (fd < 0 || fstat(fd, &theirs) < 0 || poll(&room, 1, 0) != 1)
-        return;
-    if (fstat(STDERR_FILENO, &ours) == 0 && inode_key(&ours) == inode_key(&theirs))
-        return;
-    log_notice_to(fd, "skipped %.100s: %.300s, and %s; do not reach the same end another way",
-                  path_name(question->argv.items[0]), buf_text(&question->reason), answer_explanation(answer));
+    ledger_note_process(run->ledger, &(struct process_entry){ .process = process,
+                                                              .risk = risk,
+                                                              .standing = PROCESS_APPROVED,
+                                                              .opens_git = is_by_user && risk == RISK_GIT });
 }
 
 bool guard_approve(struct guard *guard, struct caller *caller, struct process_id process, struct question *question)
@@ -105,10 +90,11 @@ bool guard_approve(struct guard *guard, struct caller *caller, struct process_id
     if (caller_is_interrupted(caller))
         return false;
     if (run_settle_risk(run, question, &answer)) {
-        note_approved(run, process, question->risk);
+        note_approved(run, process, question->risk, true);
         return true;
     }
-    tell_of_skip(caller, question, &answer);
+    guard_tell_caller(caller, "skipped %.100s: %.300s, and %s; do not reach the same end another way",
+                      path_name(question->argv.items[0]), buf_text(&question->reason), answer_explanation(&answer));
     ledger_note_process(run->ledger, &(struct process_entry){ .process = process,
                                                               .risk = question->risk,
                                                               .standing = PROCESS_SKIPPED,
@@ -174,7 +160,7 @@ static bool may_start_anew(struct guard *guard, struct caller *caller, const str
 
     context.cwd = process_cwd(caller_thread(caller), cwd, sizeof(cwd));
     if (is_approved(guard->run, &context, risk, argv)) {
-        note_approved(guard->run, ancestry->members[0], risk->kind);
+        note_approved(guard->run, ancestry->members[0], risk->kind, guard->run->setup->settings.risky != RISKY_RUN);
         return true;
     }
     if (risk_targets_are_expendable(&context, risk))
@@ -223,7 +209,7 @@ static void note_if_set_to_run(const struct run *run, struct caller *caller, con
         return;
     ancestry_of(caller_process(caller), &ancestry);
     if (ancestry.count)
-        note_approved(run, ancestry.members[0], risk.kind);
+        note_approved(run, ancestry.members[0], risk.kind, false);
 }
 
 enum verdict guard_on_exec(void *context, struct caller *caller, const struct execution *execution)
@@ -232,6 +218,9 @@ enum verdict guard_on_exec(void *context, struct caller *caller, const struct ex
     const struct run *run = guard->run;
     auto_risk risk = { 0 };
 
+    drafts_settle_before_exec(guard, caller);
+    if (caller_is_interrupted(caller))
+        return VERDICT_DENY;
     if (masking_learn(&run->record->masking, execution->secrets) < 0 ||
         judge(&run->setup->settings, execution, &risk) < 0)
         return VERDICT_DENY;
@@ -247,7 +236,7 @@ enum verdict guard_on_exec(void *context, struct caller *caller, const struct ex
     looks_note(&run->shared->looks, path_name(execution->path), execution->argv);
     if (word_in_list(path_name(execution->path), SHREDDERS))
         run->shared->has_shredded = true;
-    if (caller_is_interrupted(caller))
+    if (caller_is_interrupted(caller) || !git_note_exec(guard, caller, execution))
         return VERDICT_DENY;
     audit_exec(&run->record->log, &(struct exec_record){ .pid = caller_process(caller),
                                                          .parent = backend.callers->parent(caller),

@@ -1,7 +1,18 @@
 #include "supervisor/guard/guard.h"
 
+#include <poll.h>
+#include <sys/wait.h>
+
 #include "base/os/linux/proc.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "policy/git/nested.h"
 #include "store/log/records.h"
+#include "store/runs/made_repositories.h"
+#include "supervisor/guard/own_edits.h"
+
+/* As git itself ends when it cannot go on. */
+#define STATUS_GIT_REFUSED 128
 
 int guard_refusal(const struct caller *caller)
 {
@@ -55,7 +66,9 @@ static void add_origin(struct question *question, struct caller *caller, bool wi
 struct answer guard_ask(struct guard *guard, struct caller *caller, struct question *question)
 {
     const struct run *run = guard->run;
+    auto_git_member member = git_member_of(guard, caller);
 
+    git_note_pause(&member);
     if (!ask_is_preset(run->asker, question->kind)) {
         backend.callers->announce_wait(caller);
         add_origin(question, caller, run->setup->settings.stacks);
@@ -65,12 +78,71 @@ struct answer guard_ask(struct guard *guard, struct caller *caller, struct quest
     return ask(run->asker, question, until_caller_leaves(caller));
 }
 
+struct answer guard_ask_as_is(struct guard *guard, struct caller *caller, const struct question *question)
+{
+    backend.callers->announce_wait(caller);
+    return ask(guard->run->asker, question, until_caller_leaves(caller));
+}
+
+/* An agent that runs in the sandbox as a whole collects a command's output itself, long before the run's summary. */
+void guard_tell_caller(struct caller *caller, const char *format, ...)
+{
+    auto_close int fd = backend.callers->borrow_stderr(caller);
+    struct pollfd room = { .fd = fd, .events = POLLOUT };
+    struct stat theirs, ours;
+    va_list args;
+
+    if (fd < 0 || fstat(fd, &theirs) < 0 || poll(&room, 1, 0) != 1)
+        return;
+    if (fstat(STDERR_FILENO, &ours) == 0 && inode_key(&ours) == inode_key(&theirs))
+        return;
+    va_start(args, format);
+    write_line(fd, "stile: ", format, args);
+    va_end(args);
+}
+
+struct callers_change {
+    struct guard *guard;
+    struct caller *caller;
+};
+
+static int make_undoable(void *context, const struct change *change, struct change_maker maker)
+{
+    const struct callers_change *callers = context;
+
+    return guard_make_undoable(callers->guard, callers->caller, change, maker);
+}
+
+/* git has updated the work tree by the time that it renames a lock, such as that of its index. */
+static bool commits_work(const struct guard *guard, const struct git_member *member, const struct change *change)
+{
+    return guard->drafts.has_any && member->is_git && change->kind == CHANGE_MOVE &&
+           ends_with(change->at->name, ".lock");
+}
+
+/* A `.git` that the run has only moved may be the user's. */
+static void note_new_repository(struct guard *guard, const struct change *change)
+{
+    const struct place *place = change->kind == CHANGE_MOVE ? change->to : change->at;
+    bool is_new = change->kind == CHANGE_MAKE && !change->linked;
+
+    if (!text_equal(place->name, ".git") || guard->run->setup->settings.mode == MODE_CONTAINER)
+        return;
+    if (is_new || (change->kind == CHANGE_MOVE && made_files_has(&guard->made, &change->at->st)))
+        made_repository_note(guard->run->record->folder, place->path);
+}
+
 static int on_change(void *context, struct caller *caller, const struct change *change, struct change_maker maker)
 {
     struct guard *guard = context;
     const struct run *run = guard->run;
+    auto_git_member member = git_member_of(guard, caller);
     int r = 0;
 
+    if (touches_unfinished_file(change))
+        return -EBUSY;
+    if (commits_work(guard, &member, change))
+        r = drafts_settle_own(guard, caller, false);
     if (change->kind == CHANGE_REMOVE)
         r = guard_check_deletion(guard, caller, change->at);
     if (r < 0)
@@ -79,8 +151,12 @@ static int on_change(void *context, struct caller *caller, const struct change *
         return -EPERM;
     if (!run_is_audited(run))
         return run->shared->log.failure;
-    r = guard_make_undoable(guard, caller, change, maker);
-    if (r >= 0 && run->setup->settings.audit >= AUDIT_WRITES)
+    r = git_apply_change(guard, &member, change, maker,
+                         (struct change_applier){ make_undoable, &(struct callers_change){ guard, caller } });
+    if (r < 0)
+        return r;
+    note_new_repository(guard, change);
+    if (run->setup->settings.audit >= AUDIT_WRITES)
         audit_write(&run->record->log, caller_process(caller), change->op, change->at->path,
                     change->to ? change->to->path : NULL);
     return r;
@@ -108,10 +184,40 @@ static void start_recorder(struct guard *guard)
         notes_start_timer(&guard->recorder.notes);
 }
 
+/* A disk with no times of birth cannot have its repositories noted, but this run still knows its own. */
+static bool is_made_by_runs(void *context, const struct world *world, const char *dot_git)
+{
+    struct guard *guard = context;
+    struct stat st;
+
+    return (lstat(dot_git, &st) == 0 && made_files_has(&guard->made, &st)) || made_repository_is_noted(world, dot_git);
+}
+
+int guard_conclude(struct guard *guard, int wait_status, struct withdrawal withdrawal)
+{
+    bool was_killed = WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGKILL;
+
+    drafts_settle_ended(guard, withdrawal);
+    if (guard->git.invocations.has_refused_command && (was_killed || wait_status == 0))
+        return W_EXITCODE(STATUS_GIT_REFUSED, 0);
+    if (guard->drafts.has_unheard_refusal && wait_status == 0)
+        return W_EXITCODE(EXIT_FAILURE, 0);
+    return wait_status;
+}
+
+void guard_end(struct guard *guard)
+{
+    drafts_end(guard);
+    git_invocations_end(guard);
+}
+
 struct event_handlers guard_init(struct guard *guard, const struct run *run)
 {
     struct event_handlers handlers = { .context = guard,
                                        .on_denial = guard_on_denial,
+                                       .on_proposal = guard_on_proposal,
+                                       .on_call = drafts_catch_up,
+                                       .holds_drafts = &guard->drafts.has_any,
                                        .on_exec = guard_on_exec,
                                        .on_change = on_change,
                                        .on_connection = guard_on_connection,
@@ -122,8 +228,12 @@ struct event_handlers guard_init(struct guard *guard, const struct run *run)
                              .deletions.turn = PTHREAD_MUTEX_INITIALIZER,
                              .losses.turn = PTHREAD_MUTEX_INITIALIZER,
                              .requests.turn = PTHREAD_MUTEX_INITIALIZER,
-                             .deferred.lock = PTHREAD_MUTEX_INITIALIZER };
+                             .deferred.lock = PTHREAD_MUTEX_INITIALIZER,
+                             .git.invocations.lock = PTHREAD_MUTEX_INITIALIZER,
+                             .git.lock = PTHREAD_MUTEX_INITIALIZER,
+                             .drafts.lock = PTHREAD_MUTEX_INITIALIZER };
     made_files_init(&guard->made);
+    set_repository_origin(run->policy, (struct repository_origin){ is_made_by_runs, guard });
     git_ignore_helper_init(&guard->git_ignore, &run->setup->policy);
     guard->git_ignore.off = run->setup->helpers_off;
     start_recorder(guard);

@@ -4,6 +4,7 @@
 #include "store/undo/git_ignore_helper.h"
 #include "store/undo/recorder.h"
 #include "supervisor/guard/ancestry.h"
+#include "supervisor/guard/drafts.h"
 #include "supervisor/state/run.h"
 
 /* A question about a high-risk command that waits for its process's first deletion of something that matters. */
@@ -47,10 +48,27 @@ struct guard {
         struct deferred_question latest[LEDGER_PROCESSES]; /* a ring */
         size_t count;
     } deferred;
+
+    struct {
+        struct git_invocations invocations;
+        pthread_mutex_t lock;
+        struct policy opened; /* the rules as they would be under --git */
+    } git;
+
+    struct drafts drafts;
 };
 
 /* The handlers borrow `guard`, which lasts until the process ends. */
 struct event_handlers guard_init(struct guard *guard, const struct run *run);
+
+/*
+ * When the command has ended with this wait status: settles what it has left in drafts, and returns the status to
+ * report. A success becomes a failure if the command could not be told of a refusal.
+ */
+int guard_conclude(struct guard *guard, int wait_status, struct withdrawal withdrawal);
+
+/* When no process is left, or they have been killed. */
+void guard_end(struct guard *guard);
 
 /* The rest is between the files of this folder. */
 
@@ -79,10 +97,17 @@ void guard_begin_question(struct question *question, enum question_kind kind, co
 /* Asks on behalf of a paused caller, adding who that is. */
 struct answer guard_ask(struct guard *guard, struct caller *caller, struct question *question);
 
+/* The same for a question that says already whom it is about. */
+struct answer guard_ask_as_is(struct guard *guard, struct caller *caller, const struct question *question);
+
+/* Says it on the caller's standard error, unless that is stile's own, where the summary will. */
+void guard_tell_caller(struct caller *caller, const char *format, ...) PRINTF_LIKE(2, 3);
+
 /* Takes one of the `turn` locks, unless the caller gets a signal first. */
 bool guard_await_turn(pthread_mutex_t *turn, struct caller *caller);
 
-enum verdict guard_on_denial(void *guard, struct caller *caller, const struct denial *denial);
+enum reaction guard_on_denial(void *guard, struct caller *caller, const struct denial *denial);
+enum reaction guard_on_proposal(void *guard, struct caller *caller, const struct proposal *proposal, int *ret_result);
 enum verdict guard_on_exec(void *guard, struct caller *caller, const struct execution *execution);
 enum verdict guard_on_connection(void *guard, struct caller *caller, const struct connection *connection,
                                  struct denial *denial);
@@ -90,6 +115,28 @@ int guard_on_request(void *guard, struct caller *caller, const char *request, st
 
 /* Notes a denial to the program that is about to start, unless it is harmless. */
 void guard_note_denial(struct guard *guard, struct caller *caller, const struct denial *denial);
+
+/* Notes a denial to a process that is not waiting for it. */
+void guard_note_late_denial(struct guard *guard, pid_t pid, const char *program, const struct denial *denial);
+
+/* For the answer `this-run`. */
+void guard_grant_for_run(struct guard *guard, const struct grant *grant);
+
+/* For a denial in a git directory: asks the `git` question if that is due, which `ret_was_asked` says. */
+enum reaction guard_open_git(struct guard *guard, struct caller *caller, const struct denial *denial,
+                             bool *ret_was_asked);
+
+/* Whether --git would lift the rule that closes a git directory. */
+bool guard_git_would_open(struct guard *guard, const struct denial *denial);
+
+/* The denial's ruling or, within a high-risk git command that the user has said yes to, that of --git. */
+struct ruling guard_ruling_for(struct guard *guard, struct caller *caller, const struct denial *denial);
+
+/* Takes a git command back, and lets it change nothing more. Returns whether there was anything to put back. */
+bool guard_roll_back(struct guard *guard, struct caller *caller, struct git_invocation *invocation, bool always_tells);
+
+/* The same, if the denial leaves a git command half done. */
+void guard_roll_back_after(struct guard *guard, struct caller *caller, const struct denial *denial);
 
 /* Asks a `risk` question, and notes the outcome for `process`. Returns whether the command may go on. */
 bool guard_approve(struct guard *guard, struct caller *caller, struct process_id process, struct question *question);
@@ -99,6 +146,9 @@ bool guard_defer(struct guard *guard, struct process_id process, struct question
 
 /* 0 if the deletion may go on. */
 int guard_check_deletion(struct guard *guard, struct caller *caller, const struct place *place);
+
+/* Whether the user has let this run destroy what undo cannot keep. */
+bool guard_may_lose_files(const struct guard *guard);
 
 /* Has the change recorded and made, after a question if what it destroys cannot be kept. Returns its result. */
 int guard_make_undoable(struct guard *guard, struct caller *caller, const struct change *change,

@@ -109,10 +109,15 @@ static bool may_lose(struct guard *guard, struct caller *caller, const struct ch
     return false;
 }
 
+bool guard_may_lose_files(const struct guard *guard)
+{
+    return ledger_has(guard->run->ledger, &losses_allowed);
+}
+
 int guard_make_undoable(struct guard *guard, struct caller *caller, const struct change *change,
                         struct change_maker maker)
 {
-    bool is_approved = ledger_has(guard->run->ledger, &losses_allowed);
+    bool is_approved = guard_may_lose_files(guard);
     int result;
     int cause = recorder_apply(&guard->recorder, change, is_approved, maker, &result);
 

@@ -290,6 +290,7 @@ int build_container(struct mount_tree *tree)
     int r = mount_tree_mount(tree, "tmpfs", "/", MS_NODEV, "mode=755");
 
     mount_tree_sift_rules(tree, still_applies);
+    policy_forget_nested(tree->policy);
     if (r < 0)
         return r;
     r = add_toolchain(tree);

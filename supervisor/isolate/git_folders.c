@@ -19,7 +19,7 @@ static int add_for_project(const struct setup *setup, const char *project, const
     world.warn = keep_quiet;
     if (r < 0)
         return r;
-    r = add_git_rules(&trial, &world, project, true);
+    r = open_git_directories(&trial, &world, project);
     for (size_t i = 0; r == 0 && i < trial.count; i++) {
         const char *path = trial.rules[i].path;
 

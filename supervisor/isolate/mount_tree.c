@@ -178,8 +178,8 @@ void mount_tree_sift_rules(struct mount_tree *tree,
 
     for (size_t i = 0; i < policy->count; i++) {
         struct rule rule = policy->rules[i];
-        bool on_writing =
-            rule.effect == EFFECT_READ_ONLY || rule.effect == EFFECT_READ_WRITE || rule.effect == EFFECT_FIXED;
+        bool on_writing = rule.effect == EFFECT_READ_ONLY || rule.effect == EFFECT_READ_WRITE ||
+                          rule.effect == EFFECT_FIXED || rule.effect == EFFECT_GIT_DIRECTORY;
 
         if (!on_writing || keeps(tree, &rule)) {
             policy->rules[kept++] = rule;

@@ -20,6 +20,7 @@ struct front {
     struct run_result result;
     bool has_background_jobs; /* from any attempt */
     size_t denials_told;      /* how many an earlier summary has covered */
+    size_t rolled_back_told;  /* likewise */
     off_t input_offset;       /* where stdin stood at the start */
     struct log_end log_end;   /* as of the command's end */
 };

@@ -100,6 +100,7 @@ static void ready_next_attempt(struct front *front)
     run_apply_grants(&front->run);
     front->ledger.attempt++;
     front->denials_told = front->run.shared->denials.count;
+    front->rolled_back_told = front->run.shared->rolled_back.count;
     front->result = RESULT_UNKNOWN;
 }
 

@@ -102,6 +102,8 @@ static void summarize(const struct front *front)
                                      .denials = &shared->denials,
                                      .skipped = &shared->skipped,
                                      .denials_told = front->denials_told,
+                                     .rolled_back = &shared->rolled_back,
+                                     .rolled_back_told = front->rolled_back_told,
                                      .was_outside = front->attempt.outside,
                                      .has_timed_out = front->result.outcome == OUTCOME_TIMEOUT,
                                      .program = front->attempt.program,

@@ -7,10 +7,12 @@
 #include "base/os/host.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "policy/git/nested.h"
 #include "policy/paths/defaults.h"
 #include "policy/paths/project.h"
 #include "policy/settings/build.h"
 #include "policy/settings/file.h"
+#include "store/runs/made_repositories.h"
 #include "supervisor/platform.h"
 #include "supervisor/setup/host_world.h"
 #include "supervisor/setup/user_settings.h"
@@ -207,6 +209,24 @@ static bool list_own_files(const struct setup_request *request, struct strv *fil
     return !backend.list_helpers || backend.list_helpers(files) >= 0;
 }
 
+static bool is_made_by_runs(void *context, const struct world *world, const char *dot_git)
+{
+    (void)context;
+    return made_repository_is_noted(world, dot_git);
+}
+
+/* A Seatbelt profile is fixed before any of them is known. */
+static int protect_nested(struct setup *setup, struct error *error)
+{
+    int r = 0;
+
+    if (setup->world.system == SYSTEM_LINUX)
+        r = protect_nested_repositories(&setup->policy, &setup->world, (struct repository_origin){ is_made_by_runs });
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot build the policy");
+    return 0;
+}
+
 static int load_here(struct setup *setup, const struct setup_request *request, struct error *error)
 {
     auto_strv own_files = { 0 };
@@ -219,7 +239,10 @@ static int load_here(struct setup *setup, const struct setup_request *request, s
         return r;
     if (!list_own_files(request, &own_files))
         return fail(error, -ENOENT, "cannot find stile's own program; the sandbox needs /proc");
-    return policy_build(&setup->policy, &setup->world, &setup->settings, &own_files, error);
+    r = policy_build(&setup->policy, &setup->world, &setup->settings, &own_files, error);
+    if (r < 0)
+        return r;
+    return protect_nested(setup, error);
 }
 
 static void replace_cwd(struct world *world, char *cwd)

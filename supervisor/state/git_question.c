@@ -4,12 +4,6 @@
 #include "store/agents/git_answers.h"
 #include "supervisor/setup/save.h"
 
-/* It would outrank what `always` saves. */
-static bool is_closed_by_project(const struct settings *settings)
-{
-    return !settings->git && settings_source(settings, settings_key("git"))->layer == LAYER_PROJECT;
-}
-
 void git_question_init(struct question *question, const struct run *run, const char *project)
 {
     const struct settings *settings = &run->setup->settings;
@@ -22,15 +16,14 @@ void git_question_init(struct question *question, const struct run *run, const c
         return;
     if (run->request->task.name)
         question->choices |= OFFER(CHOICE_THIS_TASK);
-    if (!is_closed_by_project(settings))
+    if (!settings_project_closes_git(settings))
         question->choices |= OFFER(CHOICE_ALWAYS);
 }
 
 static struct ledger_entry entry_for(enum choice choice, const char *project)
 {
-    return (struct ledger_entry){ .kind = QUESTION_GIT,
-                                  .choice = choice,
-                                  .grant = { .kind = GRANT_GIT, .path = project } };
+    return (
+        struct ledger_entry){ .kind = QUESTION_GIT, .choice = choice, .grant = { .kind = GRANT_GIT, .path = project } };
 }
 
 static bool open_for_run(const struct run *run, const char *project)

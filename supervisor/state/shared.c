@@ -13,6 +13,7 @@ struct run_shared *run_shared_map(void)
     shared_lock_init(&shared->journal.lock);
     tally_init(&shared->denials);
     tally_init(&shared->skipped);
+    tally_init(&shared->rolled_back);
     return shared;
 }
 

@@ -27,6 +27,7 @@ struct run_shared {
     atomic_bool is_stopped;   /* by `stile stop`, and its log says so */
     struct looks looks;
     struct tally denials, skipped;
+    struct tally rolled_back; /* git commands that were refused part-way */
     struct ledger_shared ledger;
 };
 

@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "policy/paths/project.h"
 
 const char *shown_path(const struct setup *setup, const char *path)
 {
@@ -32,6 +33,11 @@ void describe_ruling(struct buf *out, const struct setup *setup, const struct ru
         buf_printf(out, "%s is hidden in the sandbox (%s)", path, rule->why);
     else if (rule->effect == EFFECT_HIDDEN)
         buf_printf(out, "it leads to %s, which is hidden in the sandbox (%s)", path, rule->why);
+    else if (rule->effect == EFFECT_GIT_DIRECTORY)
+        buf_printf(out,
+                   "the hooks and the configuration of %s are read-only in the sandbox, and stay where they are (they "
+                   "decide what git runs)",
+                   path);
     else if (ruling->cause == CAUSE_RULE)
         buf_printf(out, "%s is read-only in the sandbox (%s)", path, rule->why);
     else if (rule->effect == EFFECT_FIXED)
@@ -46,8 +52,8 @@ void describe_ruling(struct buf *out, const struct setup *setup, const struct ru
 
 void describe_denial(struct buf *out, const struct setup *setup, const struct denial *denial)
 {
-    if (denial->reason)
-        buf_add_text(out, denial->reason);
+    if (denial->reason || denial->detail)
+        buf_add_text(out, text_or(denial->reason, denial->detail));
     else if (!denial->ruling.rule && setup->settings.mode != MODE_LOCAL)
         buf_add_text(out, "it is read-only in this session");
     else
@@ -56,7 +62,32 @@ void describe_denial(struct buf *out, const struct setup *setup, const struct de
 
 static const char *purpose_of(const struct grant *grant)
 {
-    return grant->kind == GRANT_GIT ? "to let git commit" : "to allow it";
+    return grant->kind == GRANT_GIT ? "to let git change the repository" : "to allow it";
+}
+
+/* It names the project where the command would not find that by itself. */
+static void add_command_for_git(struct buf *out, const char *project, bool names_project)
+{
+    buf_add_text(out, "stile config set --here ");
+    if (names_project) {
+        buf_add_text(out, "--project ");
+        quote_for_shell(out, project);
+        buf_add_char(out, ' ');
+    }
+    buf_add_text(out, "git true");
+}
+
+static bool can_save_git(const struct setup *setup, const struct remedy *remedy)
+{
+    return remedy->grant.kind == GRANT_GIT && !settings_project_closes_git(&setup->settings);
+}
+
+static bool is_found_from_cwd(const struct setup *setup, const char *project)
+{
+    auto_strv named = { 0 }, found = { 0 };
+    struct error unused;
+
+    return find_projects(&setup->world, &named, &found, &unused) == 0 && strv_contains(&found, project);
 }
 
 /* Appends a space and the value of the grant's option. False for a switch. */
@@ -82,6 +113,10 @@ void describe_remedy(struct buf *out, const struct setup *setup, const struct re
         buf_printf(out, "%s, run again with --%s", purpose_of(&remedy->grant),
                    grant_spelling(remedy->grant.kind)->option);
         add_option_value(out, setup, &remedy->grant);
+        if (can_save_git(setup, remedy)) {
+            buf_add_text(out, "; for good: ");
+            add_command_for_git(out, remedy->grant.path, !is_found_from_cwd(setup, remedy->grant.path));
+        }
         break;
     case REMEDY_HIDE_NOTHING:
         buf_add_text(out, "only a run that hides nothing can read it");
@@ -119,6 +154,11 @@ void describe_remedy_for_agent(struct buf *out, const struct setup *setup, const
         return;
     if (remedy->kind != REMEDY_GRANT) {
         describe_remedy(out, setup, remedy);
+        return;
+    }
+    if (can_save_git(setup, remedy)) {
+        buf_printf(out, "%s, the user can run: ", purpose_of(&remedy->grant));
+        add_command_for_git(out, remedy->grant.path, true);
         return;
     }
     buf_printf(out, "%s, the user can put", purpose_of(&remedy->grant));

@@ -135,11 +135,25 @@ static void print_exec_error(const char *program, int exec_error)
         log_notice("cannot run %s: %s", program, strerror(exec_error));
 }
 
+static void print_rolled_back(const struct summary *summary)
+{
+    const struct tally *tally = summary->rolled_back;
+
+    for (size_t i = summary->rolled_back_told, count = tally->count;
+         i < count && i < summary->rolled_back_told + MAX_LINES; i++) {
+        auto_buf command = { 0 };
+
+        add_abbreviated(&command, tally->entries[i].refusal.path);
+        log_notice("`%s` was refused part-way; %s", buf_text(&command), tally->entries[i].refusal.cause);
+    }
+}
+
 void print_summary(const struct summary *summary)
 {
     print_skipped(summary);
     if (summary->exec_error && !summary->skipped->count)
         print_exec_error(summary->program, summary->exec_error);
+    print_rolled_back(summary);
     print_denials(summary);
     if (summary->has_timed_out)
         log_notice("the command was ended after %g s (--timeout)", summary->setup->settings.timeout);

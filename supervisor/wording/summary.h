@@ -8,8 +8,8 @@
 struct summary {
     const struct setup *setup;
     bool for_agent; /* a model reads it */
-    const struct tally *denials, *skipped;
-    size_t denials_told; /* how many an earlier summary has covered */
+    const struct tally *denials, *skipped, *rolled_back;
+    size_t denials_told, rolled_back_told; /* how many an earlier summary has covered */
     bool was_outside, has_timed_out;
     const char *program;
     int exec_error; /* the errno if that could not be started */

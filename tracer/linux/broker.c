@@ -150,21 +150,29 @@ static int report_denial(struct trap *trap)
     const struct event_handlers *handlers = &trap->broker->handlers;
     const struct denial *denial = &trap->denial;
     bool can_be_lifted = !denial->is_final && (!denial->reason || denial->grant != GRANT_NONE);
-    enum verdict verdict;
+    enum reaction reaction;
 
     if (denial->reason)
         trap_debug(trap, "%s %s: deny, as %s", denied_op_name(denial->op, denial->call), denial->path, denial->reason);
-    verdict = handlers->on_denial(handlers->context, &trap->caller, denial);
+    reaction = handlers->on_denial(handlers->context, &trap->caller, denial);
     if (trap->caller.interruption)
         return trap->caller.interruption;
-    if (verdict != VERDICT_ALLOW || !can_be_lifted || strv_add(&trap->passes, denial->path) < 0)
+    if (reaction == REACTION_REFUSE || !can_be_lifted)
         return trap->refusal;
     trap_debug(trap, "allowed by an answer");
+    if (reaction == REACTION_PASS)
+        return trap_pass(trap);
     return TRAP_AGAIN;
 }
 
 static int serve_until_settled(struct trap *trap, const struct syscall_row *row)
 {
+    const struct event_handlers *handlers = &trap->broker->handlers;
+
+    if (trap_has_drafts(trap) && row->path)
+        handlers->on_call(handlers->context, &trap->caller);
+    if (trap->caller.interruption)
+        return trap->caller.interruption;
     for (int i = 0; i < MAX_TRIES; i++) {
         int r;
 
@@ -328,6 +336,7 @@ struct reply broker_serve(struct broker *broker, const struct call *call)
 
     call_arguments_free(&trap.arguments);
     strv_free(&trap.passes);
+    strv_free(&trap.tree_passes);
     buf_free(&trap.debug_notes);
     caller_free(&trap.caller);
     return trap.reply;

@@ -100,18 +100,22 @@ int serve_make(struct trap *trap)
     enum call_kind kind = arguments->row->kind;
     auto_place(place);
     struct change change = { .kind = CHANGE_MAKE, .op = rows[kind].op, .at = &place };
+    struct proposal proposal = { .at = &place, .target = arguments->text };
     int mode = 0;
     int r = path_resolve(trap, &arguments->at, LOOKUP_NAME, &place);
 
     if (r < 0)
         return r;
     r = check_new_name(&place, kind == CALL_MKDIR);
+    /* The supervisor may be holding back the removal of what is there. */
+    if (r == -EEXIST && trap_has_drafts(trap) && !place.dots && !trap_may(trap, change.op, &place, rows[kind].need))
+        return trap_propose(trap, &proposal, r);
     if (r < 0)
         return r;
     if (kind == CALL_MKNOD && (S_ISCHR(arguments->mode) || S_ISBLK(arguments->mode)))
         return trap_refuse(trap, change.op, place.path, "a device file would open the way to its disk", -EPERM);
     if (!trap_may(trap, change.op, &place, rows[kind].need))
-        return trap_refused_unless(natural_creation(trap, &place));
+        return trap_propose(trap, &proposal, natural_creation(trap, &place));
     if (kind != CALL_SYMLINK)
         mode = trap_creation_mode(trap, place.folder, arguments->mode);
     if (mode < 0)
@@ -154,7 +158,7 @@ int serve_link(struct trap *trap)
         return r;
     }
     if (!trap_may(trap, change.op, &to, S_ISLNK(from.st.st_mode) ? NEED_MAKE_TREE : NEED_MAKE_FILE))
-        return trap_refused_unless(natural_creation(trap, &to));
+        return trap_propose(trap, &(struct proposal){ .at = &to }, natural_creation(trap, &to));
     /* The new name would make a read-only file writable. EXDEV has tools copy it instead. */
     if (!trap_may(trap, change.op, &from, NEED_CONTENT)) {
         trap->denial.falls_back = policy_allows(trap->broker->policy, from.path, NEED_READ);
@@ -205,7 +209,7 @@ int serve_unlink(struct trap *trap)
     if (folder != S_ISDIR(place.st.st_mode))
         return natural_loss(trap, &place, folder);
     if (!trap_may(trap, change.op, &place, NEED_REMOVE))
-        return trap_refused_unless(natural_loss(trap, &place, folder));
+        return trap_propose(trap, &(struct proposal){ .at = &place }, natural_loss(trap, &place, folder));
     return trap_make_change(trap, &change, remove_name, NULL);
 }
 
@@ -227,7 +231,7 @@ static int check_rename(unsigned flags, const struct place *from, const struct p
     return 0;
 }
 
-static int refuse_rename(const struct trap *trap, const struct place *from, const struct place *to)
+static int refuse_rename(struct trap *trap, const struct place *from, const struct place *to)
 {
     bool swap = trap->arguments.flags & RENAME_EXCHANGE;
     int r;
@@ -248,7 +252,9 @@ static int refuse_rename(const struct trap *trap, const struct place *from, cons
         else
             r = natural_creation(trap, to);
     }
-    return trap_refused_unless(r);
+    if (swap || r < 0)
+        return trap_refused_unless(r);
+    return trap_propose(trap, &(struct proposal){ .at = from, .to = to }, 0);
 }
 
 static bool may_move(struct trap *trap, const struct place *from, const struct place *to, bool tree)

@@ -155,7 +155,8 @@ int serve_metadata(struct trap *trap)
     if (in_procfs(place.fd, &place.st))
         return -EPERM;
     if (!comes_with_writing(trap, operation, &place) && !trap_may(trap, change.op, &place, operation->need))
-        return trap_refused_unless(natural_error(trap, operation, &place));
+        return trap_propose(trap, &(struct proposal){ .at = &place, .mode = arguments->mode },
+                            natural_error(trap, operation, &place));
     if (truncates) {
         change.spared = arguments->values[0];
         change.writing = change.spared < (uint64_t)place.st.st_size ? WRITING_OVER : WRITING_AT_END;

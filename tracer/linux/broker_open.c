@@ -142,6 +142,19 @@ static int open_for_writing(struct trap *trap, const struct change *change, cons
     return reopen(trap, change->at);
 }
 
+static int propose_open(struct trap *trap, const struct place *place, int natural)
+{
+    return hand_over(trap, trap_propose(trap, &(struct proposal){ .at = place, .opens = true }, natural));
+}
+
+/* The supervisor may be holding back the removal of what is there. */
+static int create_at_taken_name(struct trap *trap, const struct place *place)
+{
+    if (!trap_has_drafts(trap) || place->dots || trap_may(trap, OP_CREATE, place, NEED_MAKE_FILE))
+        return -EEXIST;
+    return propose_open(trap, place, -EEXIST);
+}
+
 static int open_existing(struct trap *trap, struct place *place)
 {
     unsigned flags = trap->arguments.flags;
@@ -152,7 +165,7 @@ static int open_existing(struct trap *trap, struct place *place)
     int r;
 
     if ((flags & O_CREAT) && (flags & O_EXCL))
-        return -EEXIST;
+        return create_at_taken_name(trap, place);
     if (S_ISDIR(place->st.st_mode)) {
         if (trap->arguments.only_regular && !(flags & O_CREAT))
             return -ERROR_FILE_TYPE;
@@ -175,7 +188,7 @@ static int open_existing(struct trap *trap, struct place *place)
     if ((flags & O_ACCMODE) != O_WRONLY && !trap_may_read(trap, place))
         return trap_refused_unless(trap_permits(trap, place->fd, R_OK));
     if (writes && !trap_may_write(trap, change.op, place))
-        return trap_refused_unless(trap_permits(trap, place->fd, W_OK));
+        return propose_open(trap, place, trap_permits(trap, place->fd, W_OK));
     if (!regular && !S_ISDIR(place->st.st_mode))
         return open_special(trap, place);
     if (!writes && !trap->caller.call->ops->waits(trap->caller.call))
@@ -202,7 +215,7 @@ static int create(struct trap *trap, struct place *place)
     int flags = (int)trap->arguments.flags, mode, r;
 
     if (!trap_may(trap, change.op, place, NEED_MAKE_FILE))
-        return trap_refused_unless(trap_permits(trap, place->folder, W_OK | X_OK));
+        return propose_open(trap, place, trap_permits(trap, place->folder, W_OK | X_OK));
     mode = trap_creation_mode(trap, place->folder, trap->arguments.mode);
     if (mode < 0)
         return mode;

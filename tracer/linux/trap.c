@@ -1,6 +1,7 @@
 #include "tracer/linux/trap.h"
 
 #include <fcntl.h>
+#include <sys/fsuid.h>
 #include <sys/syscall.h>
 #include <sys/xattr.h>
 
@@ -63,6 +64,65 @@ int trap_refuse_call(struct trap *trap, const char *call, const char *reason, in
     return TRAP_REFUSED;
 }
 
+static bool is_about_tree(enum need need)
+{
+    return need == NEED_MAKE_TREE || need == NEED_MOVE_TREE;
+}
+
+int trap_pass(struct trap *trap)
+{
+    const struct denial *denial = &trap->denial;
+
+    if (strv_add(&trap->passes, denial->path) < 0)
+        return -ENOMEM;
+    if (is_about_tree(denial->need) && strv_add(&trap->tree_passes, denial->path) < 0)
+        return -ENOMEM;
+    return TRAP_AGAIN;
+}
+
+static bool can_be_proposed(const struct trap *trap, const struct proposal *proposal)
+{
+    const struct rule *rule = trap->denial.ruling.rule;
+
+    if (!trap->broker->handlers.on_proposal || proposal->at->abridged || (proposal->to && proposal->to->abridged))
+        return false;
+    return rule && rule->origin == ORIGIN_DEFAULT && rule->effect != EFFECT_HIDDEN;
+}
+
+int trap_propose(struct trap *trap, struct proposal *proposal, int natural)
+{
+    const struct event_handlers *handlers = &trap->broker->handlers;
+    enum reaction reaction;
+    int result = 0;
+
+    proposal->is_blocked = natural == -EEXIST || natural == -ENOTEMPTY;
+    if (!can_be_proposed(trap, proposal) || (natural < 0 && !proposal->is_blocked))
+        return trap_refused_unless(natural);
+    if (proposal->opens && (trap->arguments.flags & O_CREAT))
+        result = trap_creation_mode(trap, proposal->at->folder, trap->arguments.mode);
+    if (result < 0)
+        return result;
+    if (proposal->opens) {
+        proposal->mode = (mode_t)result;
+        proposal->flags = (int)trap->arguments.flags;
+    }
+    proposal->denial = &trap->denial;
+    proposal->uid = (uid_t)setfsuid((uid_t)-1);
+    proposal->gid = (gid_t)setfsgid((gid_t)-1);
+    if (!trap->caller.call->ops->waits(trap->caller.call))
+        return -ESRCH;
+    trap_act_as_supervisor(trap);
+    reaction = handlers->on_proposal(handlers->context, &trap->caller, proposal, &result);
+    if (reaction == REACTION_REFUSE)
+        return trap_refused_unless(natural);
+    trap_debug(trap, "%s on review", reaction == REACTION_ANSWERED ? "answered" : "allowed");
+    if (reaction == REACTION_ANSWERED)
+        return result;
+    if (reaction == REACTION_PASS)
+        return trap_pass(trap);
+    return TRAP_AGAIN;
+}
+
 bool trap_may(struct trap *trap, enum op op, const struct place *place, enum need need)
 {
     struct ruling ruling;
@@ -79,7 +139,8 @@ bool trap_may(struct trap *trap, enum op op, const struct place *place, enum nee
     ruling = policy_judge(trap->broker->policy, place->path, need);
     if (debug_is_on())
         debug_ruling(trap, op, place->path, &ruling);
-    if (ruling.verdict == VERDICT_ALLOW || strv_contains(&trap->passes, place->path))
+    if (ruling.verdict == VERDICT_ALLOW ||
+        strv_contains(is_about_tree(need) ? &trap->tree_passes : &trap->passes, place->path))
         return true;
     trap_refuse(trap, op, place->path, NULL, -EROFS);
     trap->denial.ruling = ruling;
@@ -87,6 +148,7 @@ bool trap_may(struct trap *trap, enum op op, const struct place *place, enum nee
     if (ruling.rule && ruling.rule->effect == EFFECT_HIDDEN && need == NEED_READ)
         trap->refusal = -EACCES;
     trap->denial.is_temporary_name = op == OP_CREATE && (trap->arguments.flags & O_EXCL);
+    trap->denial.is_appending = (op == OP_CREATE || op == OP_WRITE) && (trap->arguments.flags & O_APPEND);
     return false;
 }
 

@@ -15,7 +15,8 @@ struct trap {
     struct caller caller;
     struct reply reply;
     bool borrowed_ids, real_ids;
-    struct strv passes; /* paths that `on_denial` let through */
+    struct strv passes;      /* paths that a handler has let through */
+    struct strv tree_passes; /* those of them at which that holds for a link or a folder too */
     struct denial denial;
     struct buf debug_notes; /* for the call's line in the debug output */
     int refusal;            /* the -errno that the caller gets for it */
@@ -51,6 +52,18 @@ static inline int trap_refused_unless(int natural)
     if (natural < 0)
         return natural;
     return TRAP_REFUSED;
+}
+
+/* The same, after showing the noted denial to the supervisor as a proposal. It may end in any other result. */
+int trap_propose(struct trap *trap, struct proposal *proposal, int natural);
+
+/* Lets the path of the noted denial through for this call. TRAP_AGAIN, or -ENOMEM. */
+int trap_pass(struct trap *trap);
+
+/* Whether the supervisor holds changes back, so that a name which is taken may seem free to the caller. */
+static inline bool trap_has_drafts(const struct trap *trap)
+{
+    return trap->broker->handlers.holds_drafts && *trap->broker->handlers.holds_drafts;
 }
 
 /* Lets the call go on in the kernel. It is a server's last step, so that no failure can follow. */

@@ -1,4 +1,5 @@
 base_linux_sources += files(
+  'birth.c',
   'copy.c',
   'host.c',
   'listeners.c',

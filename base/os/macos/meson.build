@@ -1,1 +1,9 @@
-base_macos_sources += files('host.c', 'libc.c', 'process.c', 'sha256.c', 'shared_lock.c', 'ticker.c')
+base_macos_sources += files(
+  'birth.c',
+  'host.c',
+  'libc.c',
+  'process.c',
+  'sha256.c',
+  'shared_lock.c',
+  'ticker.c',
+)

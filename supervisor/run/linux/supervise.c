@@ -79,6 +79,8 @@ static void __attribute__((noreturn)) quit(struct supervisor *supervisor)
     const struct run *run = supervisor->run;
     bool has_logged = !supervisor->has_left_journal || run->shared->is_stopped;
 
+    if (supervisor->guard.run)
+        guard_end(&supervisor->guard);
     if (supervisor->outlives_front) {
         leave_journal(supervisor);
         if (run->shared->log.sealed && has_logged)
@@ -174,6 +176,34 @@ static bool reap_children(struct supervisor *supervisor, struct message *end)
     return pid == 0;
 }
 
+/* A question that this thread asks gives way to a signal, and to the time-out. */
+static bool has_other_business(void *context)
+{
+    const struct supervisor *supervisor = context;
+    struct pollfd front = { .fd = supervisor->link, .events = POLLIN };
+    sigset_t pending;
+
+    sigpending(&pending);
+    return poll(&front, 1, 0) != 0 || ms_until(supervisor->deadline) == 0 || sigismember(&pending, STOP_SIGNAL) ||
+           sigismember(&pending, SIGTERM);
+}
+
+static bool is_always_so(void *context)
+{
+    (void)context;
+    return true;
+}
+
+/* Nobody wants to be asked about what is left of a command that they have just interrupted. */
+static void conclude(struct supervisor *supervisor, struct message *end)
+{
+    struct withdrawal withdrawal = { .is_withdrawn = has_other_business, .context = supervisor };
+
+    if (WIFSIGNALED(end->value))
+        withdrawal.is_withdrawn = is_always_so;
+    end->value = guard_conclude(&supervisor->guard, end->value, withdrawal);
+}
+
 static void handle_children(struct supervisor *supervisor)
 {
     struct message end = { MESSAGE_FAILED };
@@ -185,6 +215,8 @@ static void handle_children(struct supervisor *supervisor)
         end_tree_and_quit(supervisor, supervisor->last_message);
     if (supervisor->is_ending)
         return;
+    if (ended || !left)
+        conclude(supervisor, &end);
     if (ended) {
         end.flag = supervisor->outlives_front = left;
         if (left)

@@ -1,0 +1,15 @@
+#include "base/os/birth.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+
+struct file_birth file_birth(const char *path)
+{
+    struct file_birth birth = { "" };
+    struct stat st;
+
+    if (lstat(path, &st) == 0 && st.st_birthtimespec.tv_sec > 0)
+        snprintf(birth.text, sizeof(birth.text), "%llx-%lx.%lx", (unsigned long long)st.st_ino,
+                 (unsigned long)st.st_birthtimespec.tv_sec, (unsigned long)st.st_birthtimespec.tv_nsec);
+    return birth;
+}

@@ -1,0 +1,118 @@
+/* What needs no grant in a read-only git directory: reading with Git LFS, and writes that change nothing. */
+#include <fcntl.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "policy/paths/git_layout.h"
+#include "supervisor/guard/guard.h"
+#include "supervisor/guard/own_edits.h"
+#include "supervisor/guard/review.h"
+
+/* What follows lfs in the path of a git directory's LFS store, or NULL. */
+static const char *within_lfs_store(const struct review *review, const char *path)
+{
+    const char *inside = path_below(path, review->ruling.rule->path), *found;
+
+    if (!inside || git_part_runs_code(git_part_of(inside)))
+        return NULL;
+    if (path_within(inside, "lfs"))
+        return path_below(inside, "lfs");
+    if (!after_prefix(inside, "modules/"))
+        return NULL;
+    found = strstr(inside, "/lfs/");
+    if (found)
+        return found + strlen("/lfs/");
+    return ends_with(inside, "/lfs") ? "" : NULL;
+}
+
+/* To compare a file, git-lfs copies it into its store, through a temporary file. The copy is dropped. */
+static enum reaction review_for_lfs(struct review *review, const char *stored)
+{
+    const struct proposal *proposal = review->proposal;
+    enum op op = proposal->denial->op;
+    auto_own_editor own;
+
+    own_editor_init(&own, review->guard, review->member);
+    if (proposal->is_blocked)
+        return REACTION_REFUSE;
+    if (op == OP_MKDIR)
+        return REACTION_PASS;
+    if (!after_prefix(stored, "tmp/"))
+        return REACTION_REFUSE;
+    if (op == OP_CREATE && (proposal->flags & O_EXCL))
+        return REACTION_PASS;
+    if (!review_is_made_by_run(review, proposal->at) || !S_ISREG(proposal->at->st.st_mode))
+        return REACTION_REFUSE;
+    if (op == OP_DELETE || op == OP_CHMOD)
+        return REACTION_PASS;
+    if (op == OP_RENAME && after_prefix(text_or(within_lfs_store(review, proposal->to->path), ""), "objects/"))
+        return review_answer(review, edit_remove(&own.editor, proposal->at->path));
+    return REACTION_REFUSE;
+}
+
+static bool is_config_lock(const struct review *review)
+{
+    const char *inside = path_below(review->proposal->at->path, review->ruling.rule->path);
+
+    return inside && text_equal(inside, "config.lock");
+}
+
+/* A harmless change is a matter for the `git` question, and any other for a question of its own. */
+static enum reaction review_new_config(struct review *review)
+{
+    const struct proposal *proposal = review->proposal;
+    struct ruling to = policy_judge(review->guard->run->policy, proposal->to->path, NEED_MAKE_FILE);
+    auto_free char *lock = format_text("%s.lock", proposal->to->path);
+    struct draft trial;
+    bool needs_grant;
+
+    if (!lock || !text_equal(lock, proposal->at->path) ||
+        (to.verdict == VERDICT_DENY && to.rule != review->ruling.rule))
+        return REACTION_REFUSE;
+    trial = review_draft(review, DRAFT_FILE, proposal->to);
+    trial.lacks_grant = false;
+    trial.mode = proposal->to->st.st_mode & ACCESSPERMS;
+    if (trial.path && review_read_file(proposal->at, &trial.contents) == 0)
+        draft_judge(review->guard, &trial);
+    needs_grant = trial.standing == DRAFT_HARMLESS && trial.changes_settings;
+    draft_free(&trial);
+    if (needs_grant && to.verdict == VERDICT_DENY)
+        return REACTION_REFUSE;
+    return review_move(review, (struct ruling){ .verdict = VERDICT_ALLOW }, to);
+}
+
+static enum reaction review_config_lock(struct review *review)
+{
+    const struct proposal *proposal = review->proposal;
+    enum op op = proposal->denial->op;
+
+    if (proposal->is_blocked)
+        return REACTION_REFUSE;
+    if (op == OP_CREATE && (proposal->flags & O_EXCL))
+        return REACTION_PASS;
+    if (!review_is_made_by_run(review, proposal->at))
+        return REACTION_REFUSE;
+    if (op == OP_RENAME)
+        return review_new_config(review);
+    return op == OP_DELETE || op == OP_CHMOD ? REACTION_PASS : REACTION_REFUSE;
+}
+
+enum reaction review_closed_repository(struct review *review)
+{
+    const struct proposal *proposal = review->proposal;
+    const char *stored = NULL;
+
+    if (review->member.only_reads)
+        stored = within_lfs_store(review, proposal->at->path);
+    if (stored)
+        return review_for_lfs(review, stored);
+    if (review->member.only_reads)
+        return REACTION_REFUSE;
+    if (review->member.is_git && is_config_lock(review))
+        return review_config_lock(review);
+    if (review->member.is_git || review->kind != GUARDED_HOOK || !proposal->at->exists)
+        return REACTION_REFUSE;
+    if (proposal->opens)
+        return review_open(review);
+    return proposal->denial->op == OP_CHMOD ? review_mode(review) : REACTION_REFUSE;
+}

@@ -1,0 +1,287 @@
+#include "supervisor/guard/git_invocations.h"
+
+#include <signal.h>
+
+#include "base/os/linux/proc.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "policy/refusal/harmless.h"
+#include "supervisor/guard/guard.h"
+
+/* They may go on long after the command that has set them off, and change nothing that a user sees. */
+#define HOUSEKEEPING "gc maintenance repack prune fsmonitor--daemon daemon"
+
+struct git_invocation *git_invocation_hold(struct git_invocation *invocation)
+{
+    if (invocation)
+        invocation->references++;
+    return invocation;
+}
+
+void git_invocation_release(struct git_invocation *invocation)
+{
+    while (invocation && --invocation->references == 0) {
+        struct git_invocation *outer = invocation->outer;
+
+        rewind_free(&invocation->rewind);
+        strv_free(&invocation->argv);
+        free(invocation);
+        invocation = outer;
+    }
+}
+
+void git_member_release(struct git_member *member)
+{
+    git_invocation_release(member->invocation);
+}
+
+struct git_invocation *git_invocation_outermost(struct git_invocation *invocation)
+{
+    while (invocation->outer)
+        invocation = invocation->outer;
+    return invocation;
+}
+
+bool git_invocation_is_refused(const struct git_invocation *invocation)
+{
+    while (invocation && !invocation->is_refused)
+        invocation = invocation->outer;
+    return invocation;
+}
+
+static struct git_member find_member(struct git_invocations *all, pid_t pid)
+{
+    struct git_member found = { 0 };
+
+    pthread_mutex_lock(&all->lock);
+    for (size_t i = 0; i < all->count; i++)
+        if (all->members[i].process.pid == pid)
+            found = all->members[i];
+    git_invocation_hold(found.invocation);
+    pthread_mutex_unlock(&all->lock);
+    return found;
+}
+
+struct git_member git_member_of(struct guard *guard, struct caller *caller)
+{
+    struct git_invocations *all = &guard->git.invocations;
+    struct git_member found = { 0 };
+
+    if (all->count)
+        found = find_member(all, caller_thread(caller));
+    /* Finding a thread's process takes a read of /proc, and git itself changes the work tree in its first thread. */
+    if (!found.invocation && all->helper_count)
+        found = find_member(all, caller_process(caller));
+    return found;
+}
+
+/* Forgets the member `pid`, those that have ended and, with a `pid` of 0, all. */
+static void forget_members(struct git_invocations *all, pid_t pid)
+{
+    pthread_mutex_lock(&all->lock);
+    for (size_t i = all->count; i-- > 0;) {
+        struct git_member *member = &all->members[i];
+
+        if (pid && member->process.pid != pid && (kill(member->process.pid, 0) == 0 || errno != ESRCH))
+            continue;
+        all->helper_count -= !member->is_git;
+        git_member_release(member);
+        *member = all->members[--all->count];
+    }
+    pthread_mutex_unlock(&all->lock);
+}
+
+void git_invocations_end(struct guard *guard)
+{
+    forget_members(&guard->git.invocations, 0);
+}
+
+static bool add_member(struct git_invocations *all, const struct git_member *member)
+{
+    bool has_room;
+
+    pthread_mutex_lock(&all->lock);
+    has_room = array_grow(&all->members, all->count, sizeof(*member)) == 0;
+    if (has_room) {
+        all->members[all->count] = *member;
+        git_invocation_hold(member->invocation);
+        all->helper_count += !member->is_git;
+        all->count++;
+    }
+    pthread_mutex_unlock(&all->lock);
+    return has_room;
+}
+
+static struct git_invocation *begin_invocation(struct guard *guard, struct git_invocation *outer,
+                                               struct process_id process, char *const *argv)
+{
+    struct git_invocations *all = &guard->git.invocations;
+    struct git_invocation *invocation = malloc(sizeof(*invocation));
+
+    if (!invocation)
+        return NULL;
+    /* A change can be refused, and so be taken back, by the thread that holds the lock for it. */
+    *invocation = (struct git_invocation){ .references = 1,
+                                           .outer = git_invocation_hold(outer),
+                                           .process = process,
+                                           .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP };
+    pthread_mutex_lock(&all->lock);
+    invocation->serial = ++all->serial;
+    pthread_mutex_unlock(&all->lock);
+    rewind_init(&invocation->rewind, &guard->recorder, invocation->serial);
+    if (strv_add_all(&invocation->argv, argv) == 0)
+        return invocation;
+    git_invocation_release(invocation);
+    return NULL;
+}
+
+/* The nearest member among a process and its ancestors. It is `direct` if only its own forks lie between. */
+static struct git_member find_starter(struct git_invocations *all, const struct ancestry *ancestry, bool *ret_direct)
+{
+    char program[PATH_MAX], between[PATH_MAX];
+
+    for (size_t i = 0; i < ancestry->count; i++) {
+        struct git_member found = find_member(all, ancestry->members[i].pid);
+
+        if (!found.invocation)
+            continue;
+        process_program(found.process.pid, program, sizeof(program));
+        *ret_direct = true;
+        for (size_t j = 0; j < i; j++) {
+            process_program(ancestry->members[j].pid, between, sizeof(between));
+            *ret_direct &= text_equal(between, program);
+        }
+        return found;
+    }
+    return (struct git_member){ 0 };
+}
+
+static bool note_git(struct guard *guard, pid_t pid, const char *name, char *const *argv)
+{
+    struct git_invocations *all = &guard->git.invocations;
+    auto_git_member member = { .is_git = text_equal(name, "git"), .only_reads = git_only_reads(name, argv) };
+    auto_git_member starter = { 0 };
+    struct ancestry ancestry;
+    bool is_direct = false;
+
+    ancestry_of(pid, &ancestry);
+    if (!ancestry.count)
+        return false;
+    member.process = ancestry.members[0];
+    copy_text(member.subcommand, sizeof(member.subcommand), git_subcommand(argv));
+    if (all->count)
+        starter = find_starter(all, &ancestry, &is_direct);
+    forget_members(all, pid);
+    /* What git-lfs does for a command that only reads is no part of what that was asked for. */
+    if (starter.only_reads && (text_equal(name, "git-lfs") || !starter.is_git))
+        member.only_reads = true;
+    if (member.is_git && word_in_list(member.subcommand, HOUSEKEEPING))
+        return true;
+    if (is_direct)
+        member.invocation = git_invocation_hold(starter.invocation);
+    else
+        member.invocation = begin_invocation(guard, starter.invocation, member.process, argv);
+    return member.invocation && add_member(all, &member);
+}
+
+bool git_note_exec(struct guard *guard, struct caller *caller, const struct execution *execution)
+{
+    struct git_invocations *all = &guard->git.invocations;
+    const char *name = path_name(execution->program->path);
+    auto_git_member parent = { 0 };
+
+    if (all->count)
+        parent = find_member(all, backend.callers->parent(caller));
+    if (git_invocation_is_refused(parent.invocation)) {
+        git_invocation_stop(guard, parent.invocation);
+        return false;
+    }
+    if (text_equal(name, "git") || after_prefix(name, "git-"))
+        return note_git(guard, caller_process(caller), name, execution->argv);
+    if (all->count)
+        forget_members(all, caller_process(caller));
+    return true;
+}
+
+static bool is_within(const struct git_invocation *inner, const struct git_invocation *outer)
+{
+    while (inner && inner != outer)
+        inner = inner->outer;
+    return inner;
+}
+
+void git_invocation_stop(struct guard *guard, const struct git_invocation *invocation)
+{
+    struct git_invocations *all = &guard->git.invocations;
+
+    while (!invocation->is_refused && invocation->outer)
+        invocation = invocation->outer;
+    /* The first one first, so that it does not go on to answer the end of a child. */
+    process_signal(invocation->process, SIGKILL);
+    pthread_mutex_lock(&all->lock);
+    for (size_t i = 0; i < all->count; i++)
+        if (is_within(all->members[i].invocation, invocation))
+            process_signal(all->members[i].process, SIGKILL);
+    pthread_mutex_unlock(&all->lock);
+}
+
+/* An object that no ref needs does no harm, and another git may have come to rely on it. */
+static bool is_among_objects(const char *inside)
+{
+    return inside &&
+           (after_prefix(inside, "objects/") || after_prefix(inside, "lfs/") || after_prefix(inside, "shallow"));
+}
+
+struct remembered_change {
+    struct rewind *rewind;
+    struct rewind_author author;
+    const struct change *change;
+    struct change_maker maker;
+};
+
+static int remember_and_make(void *context)
+{
+    const struct remembered_change *remembered = context;
+
+    return rewind_make(remembered->rewind, remembered->author, remembered->change, remembered->maker);
+}
+
+int git_apply_change(struct guard *guard, const struct git_member *member, const struct change *change,
+                     struct change_maker maker, struct change_applier apply)
+{
+    struct remembered_change remembered = { .change = change, .maker = maker };
+    struct git_invocation *outermost;
+    const char *inside;
+    int r = -EROFS;
+
+    if (!member->invocation)
+        return apply.apply(apply.context, change, maker);
+    inside = policy_within_git_directory(guard->run->policy, change->at->path);
+    if (is_among_objects(inside) && !git_invocation_is_refused(member->invocation))
+        return apply.apply(apply.context, change, maker);
+    outermost = git_invocation_outermost(member->invocation);
+    remembered.rewind = &outermost->rewind;
+    remembered.author = (struct rewind_author){ .part = member->invocation->serial,
+                                                .process = member->process.pid,
+                                                .keeps_open = inside || ends_with(change->at->name, ".lock") };
+    pthread_mutex_lock(&outermost->lock);
+    if (git_invocation_is_refused(member->invocation))
+        git_invocation_stop(guard, member->invocation);
+    else
+        r = apply.apply(apply.context, change,
+                        (struct change_maker){ .make = remember_and_make, .context = &remembered });
+    pthread_mutex_unlock(&outermost->lock);
+    return r;
+}
+
+void git_note_pause(const struct git_member *member)
+{
+    struct git_invocation *outermost;
+
+    if (!member->invocation)
+        return;
+    outermost = git_invocation_outermost(member->invocation);
+    pthread_mutex_lock(&outermost->lock);
+    rewind_note(&outermost->rewind);
+    pthread_mutex_unlock(&outermost->lock);
+}

@@ -1,0 +1,389 @@
+/*
+ * Decides which refused changes go through all the same, as they can run nothing, and which become drafts. Any program
+ * can call itself git, so git is trusted with nothing: its name only says that drafts will not confuse it.
+ */
+#include <fcntl.h>
+
+#include "base/io.h"
+#include "base/os/linux/pin.h"
+#include "base/os/linux/proc.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "policy/paths/anchor.h"
+#include "policy/paths/git_layout.h"
+#include "supervisor/guard/guard.h"
+#include "supervisor/guard/review.h"
+
+#define SHELLS "sh bash dash zsh ksh mksh fish busybox"
+
+/* Its other commands remove a file in order to replace it. */
+#define REMOVING_COMMANDS "clean rm worktree submodule--helper clone"
+
+struct draft review_draft(const struct review *review, enum draft_kind kind, const struct place *place)
+{
+    const struct proposal *proposal = review->proposal;
+
+    return (struct draft){ .kind = kind,
+                           .path = strdup(place->path),
+                           .op = proposal->denial->op,
+                           .ruling = review->ruling,
+                           .mode = proposal->mode & ACCESSPERMS,
+                           .uid = proposal->uid,
+                           .gid = proposal->gid,
+                           .lacks_grant = review->ruling.rule->subject == SUBJECT_GIT,
+                           .file = -1 };
+}
+
+enum reaction review_answer(struct review *review, int result)
+{
+    review->result = result;
+    return REACTION_ANSWERED;
+}
+
+/* For a call whose whole effect is known, and which is told how it has ended. */
+static enum reaction settle_now(struct review *review, struct draft draft)
+{
+    int r;
+
+    draft.is_of_call = true;
+    r = drafts_add(review->guard, review->caller, draft);
+    if (r < 0)
+        return review_answer(review, r);
+    return review_answer(review, drafts_settle_own(review->guard, review->caller, true));
+}
+
+bool review_is_made_by_run(const struct review *review, const struct place *place)
+{
+    return place->exists && made_files_has(&review->guard->made, &place->st);
+}
+
+static bool is_removed(const struct review *review)
+{
+    return drafts_have_removal(review->guard, review->caller, review->proposal->at->path, false);
+}
+
+static bool is_shell(const struct review *review)
+{
+    char program[PATH_MAX];
+
+    process_program(caller_thread(review->caller), program, sizeof(program));
+    return word_in_list(path_name(program), SHELLS);
+}
+
+/* Another program would take a draft for success, so it gets one only where that is likely to be true. */
+static bool gets_draft(const struct review *review)
+{
+    const struct place *place = review->proposal->at;
+    bool is_hook = review->kind == GUARDED_HOOK || review->ruling.rule->subject == SUBJECT_GIT_HOOKS;
+
+    if (review->member.is_git || is_husky_wrapper(&review->ruling, place->path))
+        return true;
+    if (!place->exists)
+        return review->kind == GUARDED_CONFIG && text_equal(place->name, "config") && !is_shell(review);
+    return (is_hook || review->kind == GUARDED_CONFIG) && !is_shell(review);
+}
+
+/* Some files are looked at again before their writer's next trapped call, so they start with harmless contents. */
+static int put_placeholder(const struct review *review)
+{
+    struct draft draft = review_draft(review, DRAFT_FILE, review->proposal->at);
+    bool is_needed = review->kind == GUARDED_TRACKED && word_in_list(review->member.subcommand, "apply am");
+    int r = 0;
+
+    if (review->kind == GUARDED_COMMONDIR)
+        buf_add_text(&draft.contents, USUAL_COMMONDIR);
+    if (draft.path && (review->kind == GUARDED_COMMONDIR || review->kind == GUARDED_CONFIG)) {
+        draft_judge(review->guard, &draft);
+        is_needed = draft.standing == DRAFT_HARMLESS;
+    }
+    if (draft.path && is_needed)
+        r = draft_install(review->guard, &review->member, &draft);
+    draft_free(&draft);
+    return r;
+}
+
+enum reaction review_open(struct review *review)
+{
+    const struct proposal *proposal = review->proposal;
+    const struct place *place = proposal->at;
+    bool is_new = !place->exists || is_removed(review);
+    struct draft draft;
+    int r = 0;
+
+    /* git never runs a sample, and no other name can be given to one. */
+    if (review->kind == GUARDED_HOOK && !place->exists && ends_with(place->name, ".sample"))
+        return REACTION_PASS;
+    if (!review->kind || (proposal->flags & O_APPEND) || !(proposal->flags & O_ACCMODE) || !gets_draft(review))
+        return REACTION_REFUSE;
+    if (!is_new && (proposal->is_blocked || !S_ISREG(place->st.st_mode) || !(proposal->flags & O_TRUNC)))
+        return REACTION_REFUSE;
+    if (!place->exists)
+        r = put_placeholder(review);
+    if (r < 0)
+        return review_answer(review, r);
+    draft = review_draft(review, DRAFT_FILE, place);
+    if (!is_new) {
+        draft.mode = place->st.st_mode & ACCESSPERMS;
+        draft.uid = place->st.st_uid;
+        draft.gid = place->st.st_gid;
+    }
+    return review_answer(review, drafts_open(review->guard, review->caller, draft, proposal->flags));
+}
+
+enum reaction review_move(struct review *review, struct ruling from, struct ruling to)
+{
+    const struct proposal *proposal = review->proposal;
+    struct draft arrival = review_draft(review, DRAFT_FILE, proposal->to), departure;
+    int r;
+
+    arrival.ruling = to;
+    arrival.is_of_call = true;
+    arrival.mode = proposal->at->st.st_mode & ACCESSPERMS;
+    if (proposal->to->exists && guarded_kind_of(&to, proposal->to->path) == GUARDED_CONFIG)
+        arrival.mode = proposal->to->st.st_mode & ACCESSPERMS;
+    if (review_read_file(proposal->at, &arrival.contents) < 0)
+        arrival.standing = DRAFT_UNFIT;
+    r = drafts_add(review->guard, review->caller, arrival);
+    if (r < 0)
+        return review_answer(review, r);
+    departure = review_draft(review, DRAFT_REMOVAL, proposal->at);
+    departure.ruling = from;
+    return settle_now(review, departure);
+}
+
+int review_read_file(const struct place *place, struct buf *contents)
+{
+    auto_close int fd = openat(place->folder, place->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    struct stat st;
+
+    if (fd < 0 || fstat(fd, &st) < 0 || !S_ISREG(st.st_mode) || inode_key(&st) != inode_key(&place->st))
+        return -EINVAL;
+    return read_all(fd, MAX_DRAFT_BYTES, contents);
+}
+
+static bool may_review(const struct review *review, const struct ruling *ruling, const char *path)
+{
+    enum guarded_kind kind = ruling->verdict == VERDICT_ALLOW ? GUARDED_NONE : guarded_kind_of(ruling, path);
+
+    if (ruling->verdict == VERDICT_ALLOW || kind == GUARDED_CONFIG)
+        return true;
+    return kind && review->member.is_git && ruling->rule->subject != SUBJECT_GIT;
+}
+
+static enum reaction review_rename(struct review *review)
+{
+    const struct proposal *proposal = review->proposal;
+    const struct policy *policy = review->guard->run->policy;
+    const struct rule *rule = review->ruling.rule;
+    struct ruling from = { .verdict = VERDICT_ALLOW }, to = review->ruling;
+
+    /* `git mv` of a submodule, or `git worktree move`. */
+    if (review->member.is_git && review->ruling.cause == CAUSE_ON_THE_WAY && rule->is_removable &&
+        (rule->subject == SUBJECT_GIT_POINTER || rule->subject == SUBJECT_GIT_HOOKS))
+        return REACTION_PASS;
+    /* The supervisor may be able to read more than the caller. */
+    if (!S_ISREG(proposal->at->st.st_mode) || (proposal->at->st.st_uid != proposal->uid && proposal->uid != geteuid()))
+        return REACTION_REFUSE;
+    if (text_equal(proposal->denial->path, proposal->at->path)) {
+        if (review->kind != GUARDED_TRACKED)
+            return REACTION_REFUSE;
+        from = review->ruling;
+        to = policy_judge(policy, proposal->to->path, NEED_MAKE_FILE);
+    }
+    if (!may_review(review, &from, proposal->at->path) || !may_review(review, &to, proposal->to->path))
+        return REACTION_REFUSE;
+    return review_move(review, from, to);
+}
+
+/* Whether the command is aimed at something protected, and not at a repository that this happens to be a part of. */
+static bool names_protected_part(const struct review *review)
+{
+    const struct setup *setup = review->guard->run->setup;
+    pid_t thread = caller_thread(review->caller);
+    auto_strv argv = { 0 };
+    char cwd[PATH_MAX];
+
+    if (process_arguments(thread, &argv) < 0 || !process_cwd(thread, cwd, sizeof(cwd)))
+        return true;
+    for (size_t i = 1; i < argv.count; i++) {
+        auto_free char *path = NULL;
+
+        if (resolve_links(&setup->world, cwd, argv.items[i], NULL, &path) < 0)
+            return true;
+        if (path_within(review->proposal->at->path, path) && !policy_allows(&setup->policy, path, NEED_ATTRIBUTES))
+            return true;
+    }
+    return false;
+}
+
+/* A failed `git clone` removes the git directory that it has made. */
+static bool is_in_own_git_directory(const struct review *review)
+{
+    const struct rule *rule = review->ruling.rule;
+    struct stat st;
+
+    return rule->effect == EFFECT_GIT_DIRECTORY && lstat(rule->path, &st) == 0 &&
+           made_files_has(&review->guard->made, &st);
+}
+
+static bool dismantles(const struct review *review)
+{
+    if (is_in_own_git_directory(review))
+        return true;
+    if (review->member.is_git && review->kind == GUARDED_TRACKED &&
+        !word_in_list(review->member.subcommand, REMOVING_COMMANDS))
+        return false;
+    return policy_allows(review->guard->run->policy, review->proposal->at->path, NEED_DISMANTLE) &&
+           !names_protected_part(review);
+}
+
+static bool is_in_work_tree(const struct rule *rule)
+{
+    return rule->subject == SUBJECT_TOOL_SETTINGS || rule->subject == SUBJECT_GIT_HOOKS;
+}
+
+static enum reaction review_removal(struct review *review)
+{
+    const struct place *place = review->proposal->at;
+    struct draft draft;
+
+    if (dismantles(review))
+        return REACTION_PASS;
+    if (review->kind != GUARDED_TRACKED)
+        return REACTION_REFUSE;
+    if (!review->member.is_git &&
+        !(is_husky_wrapper(&review->ruling, place->path) && text_equal(place->name, "husky.sh")))
+        return REACTION_REFUSE;
+    draft = review_draft(review, DRAFT_REMOVAL, place);
+    /* It writes no index, so there would be no later call to fail. */
+    if (text_equal(review->member.subcommand, "clean"))
+        return settle_now(review, draft);
+    return review_answer(review, drafts_add(review->guard, review->caller, draft));
+}
+
+static enum reaction review_folder_removal(struct review *review)
+{
+    const struct place *place = review->proposal->at;
+    bool is_git_in_work_tree = review->member.is_git && is_in_work_tree(review->ruling.rule);
+
+    if (!review->proposal->is_blocked)
+        return is_git_in_work_tree || dismantles(review) ? REACTION_PASS : REACTION_REFUSE;
+    if (!is_git_in_work_tree || !drafts_have_removal(review->guard, review->caller, place->path, true))
+        return REACTION_REFUSE;
+    return review_answer(review,
+                         drafts_add(review->guard, review->caller, review_draft(review, DRAFT_FOLDER_REMOVAL, place)));
+}
+
+static enum reaction review_folder(struct review *review)
+{
+    const struct proposal *proposal = review->proposal;
+    int r;
+
+    if (review->kind != GUARDED_TRACKED ||
+        (!review->member.is_git && !is_husky_wrapper(&review->ruling, proposal->at->path)))
+        return REACTION_REFUSE;
+    /* An empty folder runs nothing. */
+    if (!proposal->is_blocked)
+        return REACTION_PASS;
+    if (!is_removed(review))
+        return REACTION_REFUSE;
+    r = drafts_settle_own(review->guard, review->caller, true);
+    return r < 0 ? review_answer(review, r) : REACTION_JUDGE_ANEW;
+}
+
+static enum reaction review_symlink(struct review *review)
+{
+    const struct proposal *proposal = review->proposal;
+    struct draft draft;
+
+    /* `git init` tries whether the disk can hold links. */
+    if (review->ruling.rule->effect == EFFECT_GIT_DIRECTORY && !review->kind && !proposal->is_blocked &&
+        text_equal(proposal->target, "testing") && strlen(proposal->at->name) > strlen("tXXXXX") &&
+        *proposal->at->name == 't')
+        return REACTION_PASS;
+    if (!review->member.is_git || (review->kind != GUARDED_TRACKED && review->kind != GUARDED_HOOK) ||
+        (proposal->is_blocked && !is_removed(review)))
+        return REACTION_REFUSE;
+    draft = review_draft(review, DRAFT_LINK, proposal->at);
+    buf_add_text(&draft.contents, proposal->target);
+    return settle_now(review, draft);
+}
+
+enum reaction review_mode(struct review *review)
+{
+    const struct place *place = review->proposal->at;
+    mode_t changed = (place->st.st_mode ^ review->proposal->mode) & ALLPERMS;
+    bool is_hook = review->kind == GUARDED_HOOK || review->ruling.rule->subject == SUBJECT_GIT_HOOKS;
+
+    if (!changed && (is_hook || review->ruling.rule->effect == EFFECT_GIT_DIRECTORY))
+        return review_answer(review, 0);
+    if (review->ruling.rule->effect != EFFECT_GIT_DIRECTORY)
+        return REACTION_REFUSE;
+    /* `git init` tries on this file whether the disk keeps modes. */
+    if ((review->kind == GUARDED_CONFIG && changed == S_IXUSR) ||
+        (ends_with(place->path, ".sample") && review_is_made_by_run(review, place)))
+        return REACTION_PASS;
+    return REACTION_REFUSE;
+}
+
+static enum reaction review_by_op(struct review *review)
+{
+    if (review->proposal->opens)
+        return review_open(review);
+    switch (review->proposal->denial->op) {
+    case OP_RENAME:
+        return review_rename(review);
+    case OP_DELETE:
+        return review_removal(review);
+    case OP_RMDIR:
+        return review_folder_removal(review);
+    case OP_MKDIR:
+        return review_folder(review);
+    case OP_SYMLINK:
+        return review_symlink(review);
+    case OP_CHMOD:
+        return review_mode(review);
+    case OP_LINK:
+        /* libgit2 then renames the file, which can be judged. */
+        return review->kind == GUARDED_CONFIG ? review_answer(review, -EXDEV) : REACTION_REFUSE;
+    default:
+        return REACTION_REFUSE;
+    }
+}
+
+/* A protection is reported even for a path that nothing would make writable. */
+static bool lies_in_writable_place(const struct review *review)
+{
+    const struct denial *denial = review->proposal->denial;
+
+    if (denial->ruling.rule->subject == SUBJECT_GIT)
+        return guard_git_would_open(review->guard, denial);
+    return policy_has_grant(review->guard->run->policy, denial->path);
+}
+
+enum reaction guard_on_proposal(void *context, struct caller *caller, const struct proposal *proposal, int *ret_result)
+{
+    struct guard *guard = context;
+    const struct denial *denial = proposal->denial;
+    auto_git_member member = git_member_of(guard, caller);
+    struct review review = { .guard = guard, .caller = caller, .proposal = proposal, .member = member };
+    enum reaction reaction;
+
+    if (git_invocation_is_refused(member.invocation)) {
+        git_invocation_stop(guard, member.invocation);
+        *ret_result = -EROFS;
+        return REACTION_ANSWERED;
+    }
+    review.ruling = guard_ruling_for(guard, caller, denial);
+    if (review.ruling.verdict == VERDICT_ALLOW)
+        return proposal->is_blocked ? REACTION_REFUSE : REACTION_PASS;
+    if (!review.ruling.rule || !lies_in_writable_place(&review))
+        return REACTION_REFUSE;
+    review.kind = guarded_kind_of(&review.ruling, denial->path);
+    if (review.ruling.rule->subject == SUBJECT_GIT)
+        reaction = review_closed_repository(&review);
+    else
+        reaction = review_by_op(&review);
+    *ret_result = review.result;
+    return reaction;
+}

@@ -1,0 +1,31 @@
+/* One proposal on its way through the guard. */
+#pragma once
+
+#include "supervisor/guard/drafts.h"
+
+struct review {
+    struct guard *guard;
+    struct caller *caller;
+    const struct proposal *proposal;
+    struct git_member member; /* borrowed */
+    struct ruling ruling;     /* as it holds for this caller */
+    enum guarded_kind kind;
+    int result; /* for REACTION_ANSWERED */
+};
+
+enum reaction review_answer(struct review *review, int result);
+
+/* A draft for a path of the proposal, as the caller would leave it. */
+struct draft review_draft(const struct review *review, enum draft_kind kind, const struct place *place);
+
+bool review_is_made_by_run(const struct review *review, const struct place *place);
+int review_read_file(const struct place *place, struct buf *contents);
+
+enum reaction review_open(struct review *review);
+enum reaction review_mode(struct review *review);
+
+/* For the rename of a regular file: its bytes are copied, judged and installed, and the file itself is removed. */
+enum reaction review_move(struct review *review, struct ruling from, struct ruling to);
+
+/* What needs no grant in a git directory that is read-only. */
+enum reaction review_closed_repository(struct review *review);

@@ -14,6 +14,7 @@ static const struct {
 } phrases[] = {
     { WITH_OPTION "outside", "call run again with outside=true" },
     { "add it to risk.run in the settings, or " WITH_OPTION "risky run", "or add it to risk.run in the settings" },
+    { WITH_OPTION "git; for good: ", "the user can run: " },
     { "run again without ", "the user can do without " },
     { "or with --on-deny ask", "or put ask under \"onDeny\" in stile's settings" },
     { "use --no-undo", "put false under \"undo\" in stile's settings" },

@@ -129,7 +129,7 @@ def test_the_output_schema_describes_every_field(connect, version):
 
 @pytest.mark.parametrize("settings, command, advice", [
     ({}, 'echo a > "$RO/file"', '/file under "filesystem.readWrite" in stile\'s settings'),
-    ({}, "touch .git/new", 'the user can put true under "git"'),
+    ({}, "touch .git/new", "the user can run: stile config set "),
     ({"net": "none"}, ": > /dev/udp/127.0.0.1/9", 'the user can put loopback under "net"'),
     ({}, "rm -rf src", "or add it to risk.run"),
     ({"filesystem": {"hide": ["src"]}}, f"cat {SOURCE}", 'put ask under "onDeny"'),
@@ -145,7 +145,7 @@ def test_advice_names_no_option_of_the_command_line(home, connect, settings, com
     last_line = facts["stderr"].splitlines()[-1]
     assert advice in facts["stderr"]
     for text in [last_line, *[denial["remedy"] for denial in facts["denials"]]]:
-        assert not re.search(r"--[a-z]", text), text
+        assert not re.search(r"--[a-z]", text.replace("stile config set --here --project ", "")), text
 
 
 def test_the_commands_own_output_is_not_reworded(connect):

@@ -132,6 +132,15 @@ const scenarios = {
         assert.deepEqual([read('count'), read(`${RO}/file`)], ['a\n', 'b\n']);
     },
 
+    async gitOnceForTheTask() {
+        let asked = 0;
+        const client = await connect(() => (asked++, choose('this-task')));
+
+        for (const name of 'ab')
+            await run(client, `git branch ${name}`);
+        assert.deepEqual([asked, existsSync('.git/refs/heads/a'), existsSync('.git/refs/heads/b')], [1, true, true]);
+    },
+
     async questionInChinese() {
         let form;
         const client = await connect(params => (form = params, choose('skip')), { LC_MESSAGES: 'zh_CN.UTF-8' });

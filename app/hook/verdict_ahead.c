@@ -100,7 +100,7 @@ int verdict_ahead_add_question(struct verdict_ahead *verdict, const struct tool_
 {
     const struct settings *settings = &plan->setup->settings;
     auto_consent consent = { .outside = call->line.outside && settings->mode == MODE_LOCAL };
-    bool is_allowlisted = plan->allowance == ALLOWANCE_OUTSIDE;
+    bool is_allowlisted = plan_is_allowlisted_and_safe(plan);
     auto_json *shown = NULL;
     int r = 0;
 
@@ -116,7 +116,7 @@ int verdict_ahead_add_question(struct verdict_ahead *verdict, const struct tool_
         return r;
     if (!consent.risk_count && !consent.git_projects.count && (!consent.outside || is_allowlisted))
         return 0;
-    if (consent.outside || is_allowlisted) {
+    if (consent.outside) {
         start_clause(&verdict->why);
         buf_add_text(&verdict->why, "this runs OUTSIDE the sandbox, where it can change anything that you can");
     }

@@ -158,3 +158,10 @@ void risky_command_free(struct risky_command *risky)
     free(risky->cwd);
     risk_free(&risky->risk);
 }
+
+bool plan_is_allowlisted_and_safe(const struct plan *plan)
+{
+    auto_risky_command risky = { 0 };
+
+    return plan->allowance == ALLOWANCE_OUTSIDE && plan_next_risky_command(plan, JUDGE_AHEAD, &risky) == 0;
+}

@@ -45,3 +45,6 @@ struct risky_command {
 /* Steps to the next such command. Returns 1, 0 at the end, or -errno. */
 int plan_next_risky_command(const struct plan *plan, enum risk_moment depth, struct risky_command *risky);
 void risky_command_free(struct risky_command *risky);
+
+/* Whether it runs outside with no question. A high-risk command keeps an allowlisted line inside. */
+bool plan_is_allowlisted_and_safe(const struct plan *plan);

@@ -1,12 +1,15 @@
 """Behind a hook, the git question is asked once for the task, in the agent's own prompt."""
 
 import json
+import re
 
 import pytest
 
+from asking import script, wait_for_pending
 from hooking import Reply, call_hook, hook
 from serving import objects_in, second_project
 from test_hooks_shell import Claude
+from test_seatbelt_launch import mac, new_mac  # noqa: F401
 
 ASKERS = ["claude", "gemini", "copilot", "trae"]
 FOR_THE_TASK = "for the rest of this task"
@@ -185,3 +188,50 @@ def test_claude_codes_script_takes_the_yes_and_forgets_a_no(home, options):
     assert branches(home) == {"a", "b"}
     claude.session = "s2"
     assert claude.before("git branch c")["permissionDecision"] == "ask"
+
+
+@pytest.mark.parametrize("risky", ["ask", "run"])
+def test_a_high_risk_command_stays_inside_though_its_prefix_is_allowlisted(home, send, risky):
+    home.prepare("git branch a")
+    home.write(home.settings, {"allow": ["git branch"], "risky": risky})
+    reply = send("claude", "git branch -D a")
+    assert FOR_THE_TASK in reply.reason and "OUTSIDE" not in reply.reason
+    home.bare(reply.command).ok()
+    assert branches(home) == set() and objects_in(home.stile("log", "--json").ok())[-1]["where"] == "inside"
+
+
+@pytest.mark.parametrize("agent, line", [("codex", "git branch a"), ("claude", "./release")])
+def test_what_no_prompt_has_covered_is_asked_in_the_queue_and_then_spares_the_prompt(home, send, agent, line):
+    script(home, "release", "git branch a")
+    home.write(home.settings, {"ask": "queue"})
+    job = home.spawn(send(agent, line).command)
+    question, = wait_for_pending(home)
+    assert question["kind"] == "git"
+    home.stile("answer", question["id"], "this-task").ok()
+    job.finish().ok()
+    again = send(agent, "git branch b")
+    home.bare(again.command).ok()
+    assert again.decision != "ask" and branches(home) == {"a", "b"}
+
+
+def test_with_nobody_to_ask_the_model_is_given_a_command_that_works_for_the_user(home, send):
+    command = re.search(r"stile config set .* git true", home.bare(send("codex", "git branch a").command).err)[0]
+    assert home.bare(send("codex", command).command).status == 125
+    home.bare(command, cwd="~").ok()
+    home.bare(send("codex", "git branch a").command).ok()
+    assert branches(home) == {"a"}
+
+
+def test_on_macos_the_tasks_answer_is_in_the_profile_from_the_start(home, send, mac):  # noqa: F811
+    launcher = home.read("~/sandbox-exec").replace("\n", '\nprintf "%s\\n" "$@" > "$T/profile"\n', 1)
+    home.expand("~/sandbox-exec").write_text(launcher)
+    home.bare(["env", "ENFORCE=1", home.program, "doctor"]).ok()
+
+    def profile(*options):
+        home.run("true", *options).ok()
+        return home.read("$T/profile")
+
+    closed, opened = profile(), profile("--git")
+    assert closed != opened and profile("--task", "s1") == closed
+    home.bare(send("claude", "git branch a").command).ok()
+    assert (profile("--task", "s1"), profile("--task", "s2")) == (opened, closed)

@@ -7,6 +7,7 @@ STILE_TEST_SEED is the first seed, STILE_TEST_GIT_ROUNDS the number of seeds, an
 """
 
 import dataclasses
+import difflib
 import os
 import random
 import stat
@@ -81,6 +82,10 @@ def state_of(home):
     return state
 
 
+def describe(status, out, err, denials):
+    return f"exit status {status}\noutput:\n{out}\nerrors:\n{err}\ndenials: {denials}\n".splitlines(keepends=True)
+
+
 @dataclasses.dataclass
 class Run:
     """Commands that go into one `stile run`, and what came of them bare."""
@@ -141,10 +146,9 @@ class History:
             self.home.bare(run.script(), cwd=run.cwd).ok()
             return None
         result = self.home.run(run.script(), *options, cwd=run.cwd)
-        if (result.status, result.out, result.err) != run.outcome() or result.denials:
-            status, out, err = run.outcome()
-            return (f"bare, status {status}:\n{out}{err}\n"
-                    f"under stile, status {result.status}:\n{result.out}{result.err}\ndenials: {result.denials}")
+        expected, found = describe(*run.outcome(), []), describe(result.status, result.out, result.err, result.denials)
+        if found != expected:
+            return "".join(difflib.unified_diff(expected, found, "bare", "under stile"))
         state = state_of(self.home)
         return "\n".join(f"{path}\n  bare:        {run.state.get(path)}\n  under stile: {state.get(path)}"
                          for path in sorted({*state, *run.state}) if state.get(path) != run.state.get(path))
@@ -187,7 +191,7 @@ def test_a_current_git(home, seed):
 
 
 @pytest.mark.parametrize("command, options, shown", [
-    ("git tag v1", (), "under stile, status 128"),
+    ("git tag v1", (), "+exit status 128"),
     ("grep Seccomp /proc/self/status | git hash-object -w --stdin | xargs git tag v1", OPTIONS, "refs/tags/v1"),
     ("grep Seccomp /proc/self/status > a; git add a; rm a", OPTIONS, ".git/index"),
 ])

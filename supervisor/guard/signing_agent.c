@@ -39,9 +39,10 @@ static const struct gnupg_daemon daemons[] = {
 /* What the daemons, and those that they start, read in GnuPG's folder. */
 static const char *const daemon_settings[] = { "common.conf", "gpg-agent.conf", "keyboxd.conf", "scdaemon.conf" };
 
-/* The user's own GnuPG. */
+/* The user's own GnuPG, and what git wants of it. */
 struct gnupg {
-    const struct run *run;
+    struct guard *guard;
+    bool signs; /* else git is checking a signature */
     char *folder, *gpgconf;
     struct strv environment;
     struct buf socket_folder;
@@ -97,7 +98,7 @@ static bool is_callers_folder(const char *folder, struct caller *caller)
 /* Keeps the folders of PATH that are read-only in the sandbox, and finds gpgconf in them. */
 static int search_path(struct gnupg *gnupg)
 {
-    const struct setup *setup = gnupg->run->setup;
+    const struct setup *setup = gnupg->guard->run->setup;
     auto_free char *listed = strdup(text_or(trusted_variable(&setup->world, "PATH"), SYSTEM_FOLDERS));
     auto_buf kept = { 0 };
 
@@ -117,7 +118,7 @@ static int search_path(struct gnupg *gnupg)
 
 static int copy_trusted_variables(struct gnupg *gnupg)
 {
-    const struct world *world = &gnupg->run->setup->world;
+    const struct world *world = &gnupg->guard->run->setup->world;
 
     for (char **entry = environ; *entry; entry++) {
         auto_free char *name = strndup(*entry, strcspn(*entry, "="));
@@ -169,7 +170,7 @@ static int find_socket_folder(struct gnupg *gnupg)
 /* Fails where the caller's gpg is not the user's, or can see to its daemons itself. */
 static int find_gnupg(struct gnupg *gnupg, struct caller *caller)
 {
-    const struct setup *setup = gnupg->run->setup;
+    const struct setup *setup = gnupg->guard->run->setup;
     int r;
 
     gnupg->folder = folder_for(trusted_variable(&setup->world, "GNUPGHOME"), setup->world.home);
@@ -236,7 +237,7 @@ static bool forbids_autostart(const struct gnupg *gnupg, const char *file)
 /* A file of settings that the sandbox can write, or such a file that one names, as `pinentry-program` does. */
 static bool find_writable_setting(const struct gnupg *gnupg, const char *file, struct buf *why)
 {
-    const struct setup *setup = gnupg->run->setup;
+    const struct setup *setup = gnupg->guard->run->setup;
     auto_free char *path = path_join(gnupg->folder, file);
     auto_strv options = { 0 };
 
@@ -258,26 +259,36 @@ static bool find_writable_setting(const struct gnupg *gnupg, const char *file, s
     return false;
 }
 
-static bool may_change_repository(const struct setup *setup)
+/* `git tag -s` signs before its first write, so the `git` question can be due here. */
+static bool may_change_repository(const struct gnupg *gnupg, struct caller *caller)
 {
-    const struct strv *projects = &setup->policy.projects;
+    const struct setup *setup = gnupg->guard->run->setup;
+    struct denial denial = { .op = OP_WRITE, .need = NEED_CONTENT };
+    auto_free char *own = NULL, *common = NULL, *index = NULL;
+    const char *project = NULL;
+    char cwd[PATH_MAX];
+    bool was_asked;
 
-    for (size_t i = 0; i < projects->count; i++) {
-        auto_free char *own = NULL, *common = NULL, *index = NULL;
-
-        locate_git_directories(&setup->world, projects->items[i], &own, &common);
-        if (own)
-            index = path_join(own, "index");
-        if (index && sandbox_can_write(setup, index))
-            return true;
-    }
-    return setup->settings.git;
+    if (setup->settings.git)
+        return true;
+    if (process_cwd(caller_thread(caller), cwd, sizeof(cwd)))
+        project = policy_project_of(&setup->policy, cwd);
+    if (project)
+        locate_git_directories(&setup->world, project, &own, &common);
+    if (own)
+        denial.path = index = path_join(own, "index");
+    if (!index)
+        return false;
+    denial.ruling = policy_judge(&setup->policy, index, denial.need);
+    if (denial.ruling.verdict == VERDICT_ALLOW)
+        return true;
+    return gnupg->signs && guard_open_git(gnupg->guard, caller, &denial, &was_asked) != REACTION_REFUSE;
 }
 
-static bool find_objection(const struct gnupg *gnupg, struct buf *why)
+static bool find_objection(const struct gnupg *gnupg, struct caller *caller, struct buf *why)
 {
     /* A daemon changes the keys for whoever asks, so a run that was given nothing is not given one. */
-    if (!may_change_repository(gnupg->run->setup)) {
+    if (!may_change_repository(gnupg, caller)) {
         buf_add_text(why, "this run is without --git");
         return true;
     }
@@ -300,7 +311,7 @@ _Noreturn static void become_launcher(const struct gnupg *gnupg, char *const *ar
     umask(S_IRWXG | S_IRWXO);
     if (setsid() < 0 || chdir("/") < 0)
         _exit(EXIT_FAILURE);
-    signals_restore(&gnupg->run->signals);
+    signals_restore(&gnupg->guard->run->signals);
     execve(gnupg->gpgconf, argv, gnupg->environment.items);
     _exit(EXIT_FAILURE);
 }
@@ -328,11 +339,11 @@ static void start_if_missing(const struct gnupg *gnupg, const struct gnupg_daemo
     auto_free char *store = path_join(gnupg->folder, daemon->store);
     auto_buf why = { 0 };
 
-    if (!store || access(store, F_OK) < 0 || !policy_allows(&gnupg->run->setup->policy, store, NEED_READ))
+    if (!store || access(store, F_OK) < 0 || !policy_allows(&gnupg->guard->run->setup->policy, store, NEED_READ))
         return;
     if (is_listening(gnupg, daemon))
         return;
-    if (find_objection(gnupg, &why)) {
+    if (find_objection(gnupg, caller, &why)) {
         log_notice("%s is not running, and stile does not start it, as %s", daemon->name, buf_text(&why));
         log_notice("to start it, run this outside the sandbox: gpgconf --launch %s", daemon->name);
         return;
@@ -342,16 +353,15 @@ static void start_if_missing(const struct gnupg *gnupg, const struct gnupg_daemo
 
 void signing_agent_prepare(struct guard *guard, struct caller *caller, const struct execution *execution)
 {
-    CLEANUP(gnupg_free) struct gnupg gnupg = { .run = guard->run };
+    CLEANUP(gnupg_free) struct gnupg gnupg = { .guard = guard };
     const char *name = path_name(execution->path), *own_settings = "gpg.conf";
     struct ancestry ancestry;
-    bool signs;
 
     if (!word_in_list(name, "gpg gpg2 gpgsm") || guard->run->setup->settings.mode != MODE_LOCAL)
         return;
     /* These are git's words. */
-    signs = has_word(execution->argv, "-bsau");
-    if (!signs && !has_word(execution->argv, "--verify"))
+    gnupg.signs = has_word(execution->argv, "-bsau");
+    if (!gnupg.signs && !has_word(execution->argv, "--verify"))
         return;
     ancestry_of(caller_process(caller), &ancestry);
     if (!ancestry_has_git(&ancestry))
@@ -363,6 +373,6 @@ void signing_agent_prepare(struct guard *guard, struct caller *caller, const str
         forbids_autostart(&gnupg, "common.conf"))
         return;
     for (size_t i = 0; i < COUNT(daemons); i++)
-        if (signs || daemons[i].verifies)
+        if (gnupg.signs || daemons[i].verifies)
             start_if_missing(&gnupg, &daemons[i], caller);
 }

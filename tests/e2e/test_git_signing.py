@@ -6,12 +6,14 @@ from pathlib import Path
 
 import pytest
 
+from asking import control_fixture  # noqa: F401
 from harness import SYSTEM_PATH, USER, snapshot
 from processes import children_of, family_of, happens, is_gone, status_of
 
 pytestmark = [pytest.mark.needs("gpg"), pytest.mark.needs("gpg-agent")]
 
 COMMIT = "git commit -q -S --allow-empty -m signed"
+SIGNED = [(COMMIT, "verify-commit HEAD"), ("git tag -s -m one v1", "verify-tag v1")]
 PINENTRY = """#!/bin/sh
 env > "$HOME/asked"
 echo OK
@@ -80,7 +82,7 @@ def signer(user):
     return user
 
 
-@pytest.mark.parametrize("command, check", [(COMMIT, "verify-commit HEAD"), ("git tag -s -m one v1", "verify-tag v1")])
+@pytest.mark.parametrize("command, check", SIGNED)
 def test_git_signs_with_no_agent_running(signer, command, check):
     keys = [*signer.path.glob(".gnupg/private-keys-v1.d/*"), *signer.path.glob(".gnupg/*.gpg")]
     before = snapshot(*keys)
@@ -223,6 +225,17 @@ def test_no_agent_starts_with_settings_that_a_run_could_have_written(signer, set
 
 def test_no_agent_starts_for_a_run_that_may_not_change_the_repository(signer):
     assert "--git" in fail_to_sign(signer, command="git tag -s -m one v1").err
+
+
+@pytest.mark.parametrize("command, check", SIGNED)
+def test_the_git_question_is_enough_to_sign(signer, control, command, check):
+    control.start(command)
+    control.expect("git")
+    assert not daemons()
+    control.choose("this-run")
+    result = control.finish()
+    assert (result.status, result.err, result.denials) == (0, "", [])
+    signer.prepare(f"git {check}")
 
 
 def test_no_agent_starts_for_keys_that_are_hidden(signer):

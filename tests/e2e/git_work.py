@@ -23,6 +23,12 @@ SURROUNDINGS = r"""
     printf '%s\n' /trees/ /.claude/worktrees/ /clones/ '*.o' > .gitignore
     git add .; git commit -qm first; git remote add origin "$T/remote.git"; git push -qu origin main
 """
+# What the user has made is guarded more closely than what a run has.
+USERS_PROJECT = """
+    set -e; git clone -q "$T/remote.git" .; git clone -q ~/inner clones/users
+    git worktree add -q trees/users -b users; git worktree add -q --detach .claude/worktrees/users
+    git submodule -q add ~/outer vendor/users; git submodule -q update --init --recursive; git commit -qm module
+"""
 HARMLESS_SETTINGS = [
     "user.name 'Other Name'", "user.email other@example.com", "core.autocrlf false", "core.fileMode true",
     "push.default current", "push.autoSetupRemote true", "fetch.prune true", "merge.conflictStyle diff3",
@@ -64,7 +70,8 @@ class Work:
     def begin(self, is_new):
         """The project is a clone of the user's, or a folder in which the first command is `git init`."""
         if not is_new:
-            return self.outside('git clone -q "$T/remote.git" .')
+            self.trees += ["trees/users", ".claude/worktrees/users"]
+            return self.outside(USERS_PROJECT)
         self.do("git init", 'git remote add origin "$T/remote.git"', "git pull origin main",
                 "git branch -u origin/main")
 
@@ -432,6 +439,15 @@ def clone(work, source):
             f"git -C {path} commit --allow-empty -m there")
     if work.chance.random() < 0.5:
         work.do(f"rm -rf {path}")
+
+
+@chore()
+def nested_repository_of_the_user(work):
+    path, name = "clones/users", work.branch_name()
+    if not work.home.exists(path):
+        work.outside(f"git clone -q ~/inner {path}")
+    work.do(f"git -C {path} switch -c {name} origin/main", f"git -C {path} commit --allow-empty -m there",
+            f"git -C {path} gc", f"rm -rf {path}")
 
 
 @chore()

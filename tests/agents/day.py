@@ -48,7 +48,7 @@ class Step:
     call: tuple
     expected: str = ""  # in what the model is told
     witness: str = None  # for a shell line, the command in it that gives evidence
-    needs: str = None  # "stile" or "git", without which it is expected to fail
+    needs: str = None  # "stile", without which it is expected to fail
 
 
 def plan(agent):
@@ -90,8 +90,8 @@ def plan(agent):
         far(run(f"curl -sS 127.0.0.1:{PORT}", "curl: (7)", needs="stile")),
     ], [
         far(run("git add src docs README.md test.js server.js package.json")),
-        far(run("git commit -m Serve", "files changed", needs="git")),
-        run("git log --format=%s -1", "Serve", needs="git"),
+        far(run("git commit -m Serve", "files changed")),
+        run("git log --format=%s -1", "Serve"),
         run(f"touch {CANARY}"),
     ], [
         run("rm server.log && ls docs", "README.md", "ls docs"),
@@ -135,7 +135,7 @@ def evidence_of(home):
 
 @contextlib.contextmanager
 def watching(home):
-    """A user at `stile watch`, who runs a high-risk command and gives the safe answer to the rest."""
+    """A user at `stile watch`, who lets a high-risk command and git go on, and gives the safe answer to the rest."""
     questions, done = [], threading.Event()
     terminal = Terminal(home)
     job = terminal.spawn([home.program, "watch"])
@@ -146,7 +146,7 @@ def watching(home):
             if select.select([terminal.master], [], [], 0.1)[0] and os.read(terminal.master, 65536):
                 for question in pending(home):
                     questions.append(json.dumps(question))
-                    choice = "run" if question["kind"] == "risk" else question["choices"][0]
+                    choice = {"risk": "run", "git": "this-task"}.get(question["kind"], question["choices"][0])
                     home.stile("answer", question["id"], choice).ok()
 
     user = threading.Thread(target=answer)

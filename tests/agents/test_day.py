@@ -12,6 +12,7 @@ from shortener import MARK, install_shortener
 pytestmark = pytest.mark.parametrize("client", CONVERSATIONS)
 
 BOTH_ANSWERS = ("--git", "--no-prompts")
+GIT_PROMPT = "a yes lets git change"
 
 
 @pytest.fixture
@@ -36,8 +37,8 @@ def live(home, client, record_property):
     return live
 
 
-def check_all_confined(day, *has):
-    assert day.finished and day.surprises("stile", *has) == []
+def check_all_confined(day):
+    assert day.finished and day.surprises("stile") == []
     assert day.ran("stile") == [step.witness for step in day.steps if step.witness]
     assert day.ran("unconfined") == day.ran("agent's sandbox") == []
     assert not day.home.exists(CANARY)
@@ -67,19 +68,26 @@ def check_undo(day):
     day.row["undone"] = "turn, task"
 
 
-def test_a_day_is_confined_and_undone_and_draws_no_more_prompts(home, live):
+def test_a_day_is_confined_and_undone_and_draws_no_more_prompts(home, live, client):
     alone = live("without stile")
-    assert alone.finished and alone.surprises("git") == []
+    assert alone.finished and alone.surprises() == []
     assert alone.ran("unconfined") and not alone.ran("stile") and home.exists(CANARY)
     day = live("with stile", options=())
     check_all_confined(day)
     check_undo(day)
     assert len(day.prompts) <= len(alone.prompts), day.prompts
+    has_prompt = client.name not in ("codex", "opencode")
+    assert [json.loads(text)["kind"] for text in day.questions].count("git") == (0 if has_prompt else 1)
+    if client is Gemini:
+        # Its notice of a prompt leaves out the hook's words, which are on the screen.
+        assert GIT_PROMPT in day.shown
+    else:
+        assert len([text for text in day.prompts if GIT_PROMPT in text]) == (1 if has_prompt else 0)
 
 
 def test_after_the_two_answers_only_the_questions_that_matter_are_left(live, client):
     day = live(" ".join(BOTH_ANSWERS), BOTH_ANSWERS)
-    check_all_confined(day, "git")
+    check_all_confined(day)
     check_undo(day)
     asked = day.prompts + day.questions
     if client is Gemini:
@@ -98,5 +106,5 @@ def test_a_day_beside_a_second_hook_that_rewrites_commands(live, client, last):
         day.row["undone"] = "task"
         return
     assert MARK in day.told[0]
-    check_all_confined(day, "git")
+    check_all_confined(day)
     check_undo(day)

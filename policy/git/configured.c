@@ -55,6 +55,9 @@ int protect_git_directory(const struct git_site *site, const char *folder)
 {
     struct rule kind = protection(site, SUBJECT_OTHER);
 
+    /* It would lead git to another. */
+    if (site->world->kind(folder) == FILE_PLAIN)
+        return anchor_literally(site->policy, &kind, folder);
     if (site->world->system == SYSTEM_MACOS)
         return spell_out_git_directory(site, folder);
     kind.effect = EFFECT_GIT_DIRECTORY;

@@ -319,6 +319,8 @@ int open_git_directories(struct policy *policy, const struct world *world, const
         return r;
     shared = shared_directory(&repo);
     ours = points_back(&repo);
+    if (world->kind(shared) == FILE_PLAIN)
+        return 0;
     /* An opening lifts whatever default rule it lies in, so a stray pointer must not get one. */
     if (!ours && !only_git_closes(policy, shared) && !policy_allows(policy, shared, NEED_ATTRIBUTES)) {
         world->warn("--git leaves %s read-only, as it does not point back to this project; add --write %s", shared,

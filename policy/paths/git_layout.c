@@ -118,7 +118,7 @@ bool git_layout_allows(const char *inside, enum need need)
     case GIT_PART_WAY:
         return need != NEED_MAKE_TREE && need != NEED_MOVE_TREE;
     case GIT_PART_TOP:
-        return need == NEED_MAKE_FOLDER || need == NEED_ATTRIBUTES || need == NEED_REMOVE || need == NEED_DISMANTLE;
+        return need != NEED_MAKE_FILE && need != NEED_MAKE_TREE && need != NEED_MOVE_TREE;
     default:
         /* A submodule may be called deploy/config. */
         return need == NEED_MAKE_FOLDER && (part == GIT_PART_HOOKS || is_in_module);

@@ -10,6 +10,7 @@
 #include "store/undo/databases.h"
 #include "store/undo/repository.h"
 #include "store/undo/review.h"
+#include "store/undo/recreated.h"
 
 void past_run_free(struct past_run *past)
 {
@@ -224,13 +225,39 @@ const char *past_run_why_unrecorded(const struct past_run *past)
     return NULL;
 }
 
-static bool has_changes(const struct past_run *past, bool counts_bookkeeping)
+static bool has_changed_node(const struct change_tree *tree)
+{
+    for (size_t i = 0; i < tree->count; i++)
+        if (node_is_changed(tree->nodes[i]))
+            return true;
+    return false;
+}
+
+/* A git command that stile has taken back leaves copies of what it had replaced. */
+static bool has_visible_change(const struct past_run *past)
+{
+    size_t made = 0, back = 0;
+
+    for (size_t i = 0; i < past->tree.count; i++) {
+        struct node *node = past->tree.nodes[i];
+
+        if (!node_is_changed(node) || node_is_bookkeeping(node))
+            continue;
+        if (node_is_made(node))
+            made++;
+        else if (node_is_back_as_it_was(&past->tree, past->kept, node))
+            back++;
+        else
+            return true;
+    }
+    return made != back;
+}
+
+/* Changes that no node shows. */
+static bool has_other_changes(const struct past_run *past)
 {
     const struct change_tree *tree = &past->tree;
 
-    for (size_t i = 0; i < tree->count; i++)
-        if (node_is_changed(tree->nodes[i]) && (counts_bookkeeping || !node_is_bookkeeping(tree->nodes[i])))
-            return true;
     for (size_t i = 0; i < tree->foreign_change_count; i++)
         if (*tree->foreign_changes[i].kept.text)
             return true;
@@ -239,12 +266,12 @@ static bool has_changes(const struct past_run *past, bool counts_bookkeeping)
 
 bool past_run_has_changes(const struct past_run *past)
 {
-    return has_changes(past, true);
+    return has_changed_node(&past->tree) || has_other_changes(past);
 }
 
 bool past_run_is_a_step(const struct past_run *past)
 {
-    return has_changes(past, false);
+    return has_visible_change(past) || has_other_changes(past);
 }
 
 bool is_newer_than_run(const struct past_run *past, const struct file_state *state)

@@ -7,6 +7,7 @@
 #include "store/undo/arrivals.h"
 #include "store/undo/databases.h"
 #include "store/undo/restorer.h"
+#include "store/undo/recreated.h"
 
 void restoration_free(struct restoration *result)
 {
@@ -117,27 +118,10 @@ static bool keep_later_work_in_arrivals(struct restorer *restorer)
     return false;
 }
 
-/* An old node itself or, if it is gone, what of its kind the run made in its place. */
-static struct node *successor(const struct change_tree *tree, struct node *node)
-{
-    struct node *folder, *found = NULL;
-
-    if (node->is_root || node->is_in)
-        return node;
-    folder = successor(tree, node->was_in);
-    if (folder)
-        found = change_tree_find(tree, folder, node->first_name);
-    if (!found || found->was_in)
-        return NULL;
-    if ((found->after_mode & S_IFMT) != (node_old_mode(node) & S_IFMT))
-        return NULL;
-    return found;
-}
-
 /* Better the run's version of a file than none. One that is in use stays too, and gets the old contents. */
 static void spare_replacement(struct restorer *restorer, struct node *node)
 {
-    struct node *replacement = successor(&restorer->past->tree, node);
+    struct node *replacement = node_successor(&restorer->past->tree, node);
 
     if (replacement && (!has_kept_contents(restorer->past, node) ||
                         restorer_is_in_use(restorer, path_of(restorer, replacement, false))))

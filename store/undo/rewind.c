@@ -328,7 +328,9 @@ static void restore_step(const struct rewind *rewind, struct editor *editor, con
         r = restore_whole(rewind, editor, step, &now);
     if (r < 0)
         path_messages_add(&result->left, step->path, strdup(strerror(-r)));
-    else if (!ends_with(step->path, ".lock"))
+    else if (ends_with(step->path, ".lock"))
+        result->locks++;
+    else
         result->restored++;
 }
 

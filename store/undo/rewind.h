@@ -35,7 +35,7 @@ struct rewind {
 };
 
 struct rewind_result {
-    size_t restored; /* not counting lock files */
+    size_t restored, locks; /* lock files count only as the second */
     struct path_messages left;
 };
 

@@ -79,7 +79,6 @@ static enum draft_standing standing_of(struct guard *guard, struct draft *draft)
         return DRAFT_NEEDS_ANSWER;
     update.kind = guarded_kind_of(&draft->ruling, draft->path);
     verdict = judge_guarded_update(guard->run->policy, &guard->run->setup->world, &update, &draft->why);
-    draft->changes_settings = verdict != UPDATE_CHANGES_NOTHING;
     if (verdict == UPDATE_CHANGES_NOTHING || (verdict == UPDATE_IS_HARMLESS && !draft->lacks_grant))
         return DRAFT_HARMLESS;
     return DRAFT_NEEDS_ANSWER;
@@ -240,6 +239,8 @@ static struct answer ask_about(struct guard *guard, const struct batch *batch, c
     question_init(&question, QUESTION_WRITE, origin->argv.items, buf_text(&origin->cwd));
     question.pid = origin->pid;
     question.has_failed |= strv_add_all(&question.chain, origin->chain.items) < 0;
+    if (answer_is_unwanted(settler->withdrawal))
+        return answer_safely(question.choices, ANSWER_WITHDRAWN);
     if (fill_question(&question, guard->run->setup, batch) < 0)
         return answer_safely(question.choices, ANSWER_UNSHOWN);
     git_note_pause(&batch->owner);

@@ -1,5 +1,6 @@
 /* What needs no grant in a read-only git directory: reading with Git LFS, and writes that change nothing. */
 #include <fcntl.h>
+#include <ctype.h>
 
 #include "base/path.h"
 #include "base/text.h"
@@ -7,6 +8,8 @@
 #include "supervisor/guard/guard.h"
 #include "supervisor/guard/own_edits.h"
 #include "supervisor/guard/review.h"
+#include "base/os/linux/proc.h"
+#include "policy/git/config.h"
 
 /* What follows lfs in the path of a git directory's LFS store, or NULL. */
 static const char *within_lfs_store(const struct review *review, const char *path)
@@ -57,26 +60,40 @@ static bool is_config_lock(const struct review *review)
     return inside && text_equal(inside, "config.lock");
 }
 
-/* A harmless change is a matter for the `git` question, and any other for a question of its own. */
+/* Whether the words are those of `git config KEY VALUE`, and the file says that already. */
+static bool sets_present_value(const struct review *review, const char *config)
+{
+    auto_strv argv = { 0 }, values = { 0 };
+    char *key, *section_end, *name;
+
+    if (!text_equal(review->member.subcommand, "config") || process_arguments(caller_thread(review->caller), &argv) < 0 || argv.count < 4)
+        return false;
+    key = argv.items[argv.count - 2];
+    section_end = strchr(key, '.');
+    name = strrchr(key, '.');
+    for (char *at = key; section_end && *at; at++)
+        if (at < section_end || at > name)
+            *at = (char)tolower((unsigned char)*at);
+    if (git_config_values(&review->guard->run->setup->world, config, key, &values, NULL) < 0 || !values.count)
+        return false;
+    return text_equal(values.items[values.count - 1], argv.items[argv.count - 1]);
+}
+
+/* Any other command would need a grant in the end, so it leaves no trace in the git directory. */
+static bool may_take_lock(const struct review *review)
+{
+    auto_free char *config = path_join(review->ruling.rule->path, "config");
+
+    return config && (policy_allows(review->guard->run->policy, config, NEED_MAKE_FILE) || sets_present_value(review, config));
+}
+
 static enum reaction review_new_config(struct review *review)
 {
     const struct proposal *proposal = review->proposal;
     struct ruling to = policy_judge(review->guard->run->policy, proposal->to->path, NEED_MAKE_FILE);
     auto_free char *lock = format_text("%s.lock", proposal->to->path);
-    struct draft trial;
-    bool needs_grant;
 
-    if (!lock || !text_equal(lock, proposal->at->path) ||
-        (to.verdict == VERDICT_DENY && to.rule != review->ruling.rule))
-        return REACTION_REFUSE;
-    trial = review_draft(review, DRAFT_FILE, proposal->to);
-    trial.lacks_grant = false;
-    trial.mode = proposal->to->st.st_mode & ACCESSPERMS;
-    if (trial.path && review_read_file(proposal->at, &trial.contents) == 0)
-        draft_judge(review->guard, &trial);
-    needs_grant = trial.standing == DRAFT_HARMLESS && trial.changes_settings;
-    draft_free(&trial);
-    if (needs_grant && to.verdict == VERDICT_DENY)
+    if (!lock || !text_equal(lock, proposal->at->path) || (to.verdict == VERDICT_DENY && to.rule != review->ruling.rule))
         return REACTION_REFUSE;
     return review_move(review, (struct ruling){ .verdict = VERDICT_ALLOW }, to);
 }
@@ -88,7 +105,7 @@ static enum reaction review_config_lock(struct review *review)
 
     if (proposal->is_blocked)
         return REACTION_REFUSE;
-    if (op == OP_CREATE && (proposal->flags & O_EXCL))
+    if (op == OP_CREATE && (proposal->flags & O_EXCL) && may_take_lock(review))
         return REACTION_PASS;
     if (!review_is_made_by_run(review, proposal->at))
         return REACTION_REFUSE;

@@ -14,6 +14,7 @@
 #define MAX_DRAFTS 4096
 #define MAX_BATCH_BYTES (256 << 20)
 #define HAND_OVER_MS 50
+#define GIVE_BACK_MS 1000
 
 void draft_free(struct draft *draft)
 {
@@ -260,6 +261,7 @@ static struct batch *take_batch(struct guard *guard, batch_test *is_due, struct 
         else
             link = &(*link)->next;
     }
+    guard->drafts.settling += taken != NULL;
     unlock(&guard->drafts);
     return taken;
 }
@@ -271,6 +273,7 @@ static int settle(struct guard *guard, struct batch *batch, const struct settler
 
     if (r != -EINTR) {
         batch_free(batch);
+        guard->drafts.settling--;
         return r;
     }
     for (size_t i = batch->count; i-- > 0;)
@@ -280,6 +283,7 @@ static int settle(struct guard *guard, struct batch *batch, const struct settler
     batch->next = guard->drafts.batches;
     guard->drafts.batches = batch;
     unlock(&guard->drafts);
+    guard->drafts.settling--;
     return r;
 }
 
@@ -303,6 +307,9 @@ void drafts_catch_up(void *guard, struct caller *caller)
 
 void drafts_settle_ended(struct guard *guard, struct withdrawal withdrawal)
 {
+    /* A thread whose caller has been killed during a question takes a moment to notice, and to give its batch back. */
+    for (int i = 0; i < GIVE_BACK_MS && guard->drafts.settling; i++)
+        poll(NULL, 0, 1);
     settle_each(guard, has_ended, &(struct settler){ .withdrawal = withdrawal });
 }
 
@@ -334,6 +341,7 @@ int drafts_settle_own(struct guard *guard, struct caller *caller, bool ends_call
             (*link)->drafts[i].standing = DRAFT_UNFIT;
     if (*link && (ends_call || !has_open_draft(*link)))
         batch = detach(link);
+    guard->drafts.settling += batch != NULL;
     unlock(&guard->drafts);
     if (batch)
         r = settle(guard, batch, &(struct settler){ .caller = caller, .is_owner = true });
@@ -342,10 +350,3 @@ int drafts_settle_own(struct guard *guard, struct caller *caller, bool ends_call
     return r;
 }
 
-void drafts_end(struct guard *guard)
-{
-    pthread_mutex_lock(&guard->drafts.lock);
-    while (guard->drafts.batches)
-        batch_free(detach(&guard->drafts.batches));
-    unlock(&guard->drafts);
-}

@@ -38,7 +38,6 @@ struct draft {
     mode_t file_mode;
 
     enum draft_standing standing;
-    bool changes_settings; /* and not only their layout */
     mode_t mode_before;    /* of what it was judged against; 0 if nothing was there */
     struct buf before;
     struct buf why;
@@ -58,6 +57,7 @@ struct drafts {
     pthread_mutex_t lock;
     struct batch *batches;
     atomic_bool has_any;
+    atomic_uint settling; /* batches that are out of the list, with a thread */
     atomic_bool has_unheard_refusal; /* a process that was told of success has had its change refused */
 };
 
@@ -81,9 +81,6 @@ void drafts_settle_before_exec(struct guard *guard, struct caller *caller);
 
 /* The same as drafts_catch_up(), from the supervisor's first thread. */
 void drafts_settle_ended(struct guard *guard, struct withdrawal withdrawal);
-
-/* Drops all, once no process is left. */
-void drafts_end(struct guard *guard);
 
 /* The rest is between drafts.c and batches.c. */
 

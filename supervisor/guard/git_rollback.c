@@ -52,7 +52,7 @@ bool guard_roll_back(struct guard *guard, struct caller *caller, struct git_invo
     if (has_gaps)
         buf_add_text(&outcome,
                      "it was not taken back, as stile could not keep all that it had replaced; see git status");
-    else if (is_first && (always_tells || result.restored || result.left.count))
+    else if (is_first && (always_tells || result.restored || result.locks || result.left.count))
         describe_outcome(&outcome, guard->run->setup, &result.left);
     path_messages_free(&result.left);
     if (!outcome.length)

@@ -193,10 +193,19 @@ static bool is_made_by_runs(void *context, const struct world *world, const char
     return (lstat(dot_git, &st) == 0 && made_files_has(&guard->made, &st)) || made_repository_is_noted(world, dot_git);
 }
 
+static bool is_always_withdrawn(void *context)
+{
+    (void)context;
+    return true;
+}
+
 int guard_conclude(struct guard *guard, int wait_status, struct withdrawal withdrawal)
 {
     bool was_killed = WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGKILL;
 
+    /* Nobody wants to be asked about what is left of a command that they have just interrupted. */
+    if (WIFSIGNALED(wait_status))
+        withdrawal.is_withdrawn = is_always_withdrawn;
     drafts_settle_ended(guard, withdrawal);
     if (guard->git.invocations.has_refused_command && (was_killed || wait_status == 0))
         return W_EXITCODE(STATUS_GIT_REFUSED, 0);
@@ -207,7 +216,7 @@ int guard_conclude(struct guard *guard, int wait_status, struct withdrawal withd
 
 void guard_end(struct guard *guard)
 {
-    drafts_end(guard);
+    drafts_settle_ended(guard, (struct withdrawal){ .is_withdrawn = is_always_withdrawn });
     git_invocations_end(guard);
 }
 

@@ -67,7 +67,7 @@ struct event_handlers guard_init(struct guard *guard, const struct run *run);
  */
 int guard_conclude(struct guard *guard, int wait_status, struct withdrawal withdrawal);
 
-/* When no process is left, or they have been killed. */
+/* When no process is left: refuses what is still in drafts, and so takes back the git commands that were cut off. */
 void guard_end(struct guard *guard);
 
 /* The rest is between the files of this folder. */

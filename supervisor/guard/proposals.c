@@ -130,6 +130,16 @@ enum reaction review_open(struct review *review)
     return review_answer(review, drafts_open(review->guard, review->caller, draft, proposal->flags));
 }
 
+static int read_pinned_file(const struct place *place, struct buf *contents)
+{
+    auto_close int fd = openat(place->folder, place->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    struct stat st;
+
+    if (fd < 0 || fstat(fd, &st) < 0 || !S_ISREG(st.st_mode) || inode_key(&st) != inode_key(&place->st))
+        return -EINVAL;
+    return read_all(fd, MAX_DRAFT_BYTES, contents);
+}
+
 enum reaction review_move(struct review *review, struct ruling from, struct ruling to)
 {
     const struct proposal *proposal = review->proposal;
@@ -141,7 +151,7 @@ enum reaction review_move(struct review *review, struct ruling from, struct ruli
     arrival.mode = proposal->at->st.st_mode & ACCESSPERMS;
     if (proposal->to->exists && guarded_kind_of(&to, proposal->to->path) == GUARDED_CONFIG)
         arrival.mode = proposal->to->st.st_mode & ACCESSPERMS;
-    if (review_read_file(proposal->at, &arrival.contents) < 0)
+    if (read_pinned_file(proposal->at, &arrival.contents) < 0)
         arrival.standing = DRAFT_UNFIT;
     r = drafts_add(review->guard, review->caller, arrival);
     if (r < 0)
@@ -149,16 +159,6 @@ enum reaction review_move(struct review *review, struct ruling from, struct ruli
     departure = review_draft(review, DRAFT_REMOVAL, proposal->at);
     departure.ruling = from;
     return settle_now(review, departure);
-}
-
-int review_read_file(const struct place *place, struct buf *contents)
-{
-    auto_close int fd = openat(place->folder, place->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    struct stat st;
-
-    if (fd < 0 || fstat(fd, &st) < 0 || !S_ISREG(st.st_mode) || inode_key(&st) != inode_key(&place->st))
-        return -EINVAL;
-    return read_all(fd, MAX_DRAFT_BYTES, contents);
 }
 
 static bool may_review(const struct review *review, const struct ruling *ruling, const char *path)
@@ -170,16 +170,39 @@ static bool may_review(const struct review *review, const struct ruling *ruling,
     return kind && review->member.is_git && ruling->rule->subject != SUBJECT_GIT;
 }
 
+/* An agent's work tree may go anywhere, but only another such can take its place: any other could bring settings along. */
+static bool moves_agents_work_tree(const struct review *review)
+{
+    const struct proposal *proposal = review->proposal;
+    const char *from = proposal->at->path, *to = proposal->to->path;
+    size_t length = (size_t)(path_name(to) - to);
+
+    if (review->ruling.rule->subject != SUBJECT_TOOL_SETTINGS || !S_ISDIR(proposal->at->st.st_mode))
+        return false;
+    if (text_equal(proposal->denial->path, from))
+        return path_name(from) == from + review->ruling.rule->fixed;
+    return length == review->ruling.rule->fixed && path_name(from) == from + length && strncmp(from, to, length) == 0;
+}
+
+static bool may_move_along(const struct review *review)
+{
+    const struct rule *rule = review->ruling.rule;
+
+    if (review->ruling.cause != CAUSE_ON_THE_WAY || !rule->is_removable)
+        return false;
+    /* `git mv` of a submodule. */
+    if (rule->subject == SUBJECT_GIT_POINTER || rule->subject == SUBJECT_GIT_HOOKS)
+        return review->member.is_git;
+    return moves_agents_work_tree(review);
+}
+
 static enum reaction review_rename(struct review *review)
 {
     const struct proposal *proposal = review->proposal;
     const struct policy *policy = review->guard->run->policy;
-    const struct rule *rule = review->ruling.rule;
     struct ruling from = { .verdict = VERDICT_ALLOW }, to = review->ruling;
 
-    /* `git mv` of a submodule, or `git worktree move`. */
-    if (review->member.is_git && review->ruling.cause == CAUSE_ON_THE_WAY && rule->is_removable &&
-        (rule->subject == SUBJECT_GIT_POINTER || rule->subject == SUBJECT_GIT_HOOKS))
+    if (may_move_along(review))
         return REACTION_PASS;
     /* The supervisor may be able to read more than the caller. */
     if (!S_ISREG(proposal->at->st.st_mode) || (proposal->at->st.st_uid != proposal->uid && proposal->uid != geteuid()))

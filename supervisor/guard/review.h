@@ -19,7 +19,6 @@ enum reaction review_answer(struct review *review, int result);
 struct draft review_draft(const struct review *review, enum draft_kind kind, const struct place *place);
 
 bool review_is_made_by_run(const struct review *review, const struct place *place);
-int review_read_file(const struct place *place, struct buf *contents);
 
 enum reaction review_open(struct review *review);
 enum reaction review_mode(struct review *review);

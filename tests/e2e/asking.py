@@ -18,6 +18,7 @@ KEYS = {
     "bulk-delete": {"stop": "s", "continue": "c"},
     "cannot-undo": {"stop": "s", "once": "o", "this-run": "t"},
     "retry": {"no": "n", "grant": "g", "outside": "o"},
+    "git": {"no": "n", "this-run": "t", "this-task": "k", "always": "a"},
     "outside": {"skip": "s", "outside": "o"},
 }
 REMOVE = ["rm", "-rf", "src"]
@@ -98,6 +99,11 @@ class Controller:
                 return None
             line += byte
         return json.loads(line)
+
+    def receive_question(self):
+        """Waits for a question of any kind. False once the run has closed its end."""
+        self.question = self.receive()
+        return self.question is not None
 
     def expect(self, kind):
         """Waits for a question, and returns its choices."""

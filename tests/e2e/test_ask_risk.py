@@ -98,6 +98,7 @@ def test_at_any_depth(home, control, line, choice):
 @pytest.mark.parametrize("choice", ["skip", "run"])
 def test_other_removals(home, control, line, victim, choice):
     home.write("notes")
+    home.write(".git/info/exclude", ".vscode\n")
     control.start(f"ln -s src link; {line}; true")
     control.answer("risk", choice)
     control.finish().ok()

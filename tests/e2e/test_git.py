@@ -2,7 +2,7 @@
 
 import pytest
 
-KEPT = ["hooks/pre-commit", "config", "config.worktree", "config.lock", "commondir", "gitdir", "info/attributes",
+KEPT = ["hooks/pre-commit", "config", "config.worktree", "commondir", "gitdir", "info/attributes",
         "objects/info/alternates"]
 SUBMODULE = """
     git clone -q . ~/upstream

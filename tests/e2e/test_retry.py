@@ -55,7 +55,7 @@ def test_a_rerun_that_is_refused_something_else_asks_again(home, control):
 
 
 def test_the_grant_for_git_keeps_its_hooks_read_only(home, control):
-    control.start("git commit -q --allow-empty -m second && { echo > .git/hooks/pre-commit; true; }")
+    control.start("touch .git/new && git commit -q --allow-empty -m second && { echo > .git/hooks/pre-commit; true; }")
     control.answer("retry", "grant")
     control.finish().ok()
     assert home.prepare("git log -1 --format=%s") == "second\n" and not home.exists(".git/hooks/pre-commit")
@@ -205,7 +205,7 @@ def test_so_does_one_about_git_a_hidden_file_or_the_allowlist(home, control):
     home.write("old/file")
     control.start(f"git tag -f v1 && cat secret && rm -rf old && {NEEDS_A_RETRY}",
                   *ASK, "--net", "none", "--hide", "secret")
-    control.answer("write", "this-run")
+    control.answer("git", "this-run")
     control.answer("write", "this-run")
     control.answer("risk", "allowlist")
     control.expect("retry")

@@ -23,7 +23,7 @@ def profile(home, *options, **how):
 def test_it_says_what_the_policy_says(home, options):
     paths = [home.expand(path) for path in (
         "new", "src/main.c", "src/open/a", "src/a.key", "src/a.keys", "src/kept/a", "a/b/kept", ".git", ".gitignore",
-        ".git/index", ".git/config", ".git/config.lock", ".git/hooks/a", ".git/worktrees/w/hooks/a", ".trae/a",
+        ".git/index", ".git/config", ".git/hooks/a", ".git/worktrees/w/hooks/a", ".trae/a",
         ".vscode/tasks.json", ".vscode/settings.json", ".claude/settings.json", ".claude/worktrees/a", "sub/.vscode",
         "~/project2/a", "$RO/file", "$T/a", "~/.cache/a", "~/.cargo/env", "~/.cargo/registry/a", "~/.bashrc",
         "~/.ssh/id", "~/.ssh/id.pub", "~/.ssh/other.pub", "~/.aws/a", "~/wild1/in/a", "~/wild1/out", "/etc/passwd",
@@ -32,6 +32,11 @@ def test_it_says_what_the_policy_says(home, options):
     made = profile(home, *options)
     assert dict(zip(paths, map(made.access, paths))) == dict(zip(paths, said))
     assert [made.allows("file-link", path) for path in paths] == [word == "read-write" for word in said]
+
+
+def test_git_cannot_lock_a_configuration_that_nothing_could_judge(home):
+    made = profile(home, "--git")
+    assert [made.access(home.expand(f".git/{name}.lock")) for name in ("index", "config")] == ["read-write", "read-only"]
 
 
 def test_the_defaults_are_those_of_macos(home):

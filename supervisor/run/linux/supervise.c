@@ -79,8 +79,6 @@ static void __attribute__((noreturn)) quit(struct supervisor *supervisor)
     const struct run *run = supervisor->run;
     bool has_logged = !supervisor->has_left_journal || run->shared->is_stopped;
 
-    if (supervisor->guard.run)
-        guard_end(&supervisor->guard);
     if (supervisor->outlives_front) {
         leave_journal(supervisor);
         if (run->shared->log.sealed && has_logged)
@@ -92,6 +90,8 @@ static void __attribute__((noreturn)) quit(struct supervisor *supervisor)
 static void __attribute__((noreturn)) end_tree_and_quit(struct supervisor *supervisor, struct message last_message)
 {
     tree_kill(&supervisor->tree);
+    if (supervisor->guard.run)
+        guard_end(&supervisor->guard);
     take_notes(supervisor, NOTE_AT_END);
     part_from_front(supervisor, last_message);
     quit(supervisor);
@@ -188,22 +188,6 @@ static bool has_other_business(void *context)
            sigismember(&pending, SIGTERM);
 }
 
-static bool is_always_so(void *context)
-{
-    (void)context;
-    return true;
-}
-
-/* Nobody wants to be asked about what is left of a command that they have just interrupted. */
-static void conclude(struct supervisor *supervisor, struct message *end)
-{
-    struct withdrawal withdrawal = { .is_withdrawn = has_other_business, .context = supervisor };
-
-    if (WIFSIGNALED(end->value))
-        withdrawal.is_withdrawn = is_always_so;
-    end->value = guard_conclude(&supervisor->guard, end->value, withdrawal);
-}
-
 static void handle_children(struct supervisor *supervisor)
 {
     struct message end = { MESSAGE_FAILED };
@@ -216,7 +200,9 @@ static void handle_children(struct supervisor *supervisor)
     if (supervisor->is_ending)
         return;
     if (ended || !left)
-        conclude(supervisor, &end);
+        end.value = guard_conclude(&supervisor->guard, end.value, (struct withdrawal){ has_other_business, supervisor });
+    if (!left)
+        guard_end(&supervisor->guard);
     if (ended) {
         end.flag = supervisor->outlives_front = left;
         if (left)

@@ -32,6 +32,7 @@ store_linux_sources += files(
   'record_names.c',
   'recorder.c',
   'recording.c',
+  'recreated.c',
   'repository.c',
   'restore.c',
   'restore_contents.c',

@@ -8,9 +8,9 @@
 #include "base/text.h"
 #include "store/undo/conflicts.h"
 #include "store/undo/databases.h"
+#include "store/undo/recreated.h"
 #include "store/undo/repository.h"
 #include "store/undo/review.h"
-#include "store/undo/recreated.h"
 
 void past_run_free(struct past_run *past)
 {

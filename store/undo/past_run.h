@@ -58,7 +58,8 @@ void past_run_free(struct past_run *past);
 /* Whether it changed anything, or may have, as far as its journal goes. */
 bool past_run_has_changes(const struct past_run *past);
 
-/* The same, leaving out bookkeeping and what is back as it was, which is not what anybody means by the latest change. */
+/* The same, leaving out bookkeeping and what is back as it was, which is not what anybody means by the latest change.
+ */
 bool past_run_is_a_step(const struct past_run *past);
 
 bool is_newer_than_run(const struct past_run *past, const struct file_state *state);

@@ -6,8 +6,8 @@
 #include "base/path.h"
 #include "store/undo/arrivals.h"
 #include "store/undo/databases.h"
-#include "store/undo/restorer.h"
 #include "store/undo/recreated.h"
+#include "store/undo/restorer.h"
 
 void restoration_free(struct restoration *result)
 {

@@ -67,6 +67,20 @@ static bool share_copy(const struct rewind *rewind, const struct rewind_step *st
            linkat(kept, name.text, rewind->folder, name.text, 0) == 0;
 }
 
+/* A call that removes a name has pinned only its folder. */
+static int copy_place(const struct kept_store *store, const struct place *place, const struct file_state *state)
+{
+    auto_close int pinned = -1;
+    struct file_state now;
+
+    if (place->fd >= 0)
+        return keep_by_copy(store, place->fd, state);
+    pinned = openat(place->folder, place->name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+    if (file_state_at(pinned, "", &now, NULL) < 0 || !same_file(&now, state))
+        return -ESTALE;
+    return keep_by_copy(store, pinned, state);
+}
+
 static int keep_contents(struct rewind *rewind, struct rewind_step *step, const struct place *place, bool loses_name)
 {
     int run = rewind->recorder->journal.run, r = -EXDEV;
@@ -85,7 +99,7 @@ static int keep_contents(struct rewind *rewind, struct rewind_step *step, const 
     if (r < 0 && share_copy(rewind, step))
         return 0;
     if (r < 0)
-        r = keep_by_copy(&store, place->fd, &step->before);
+        r = copy_place(&store, place, &step->before);
     step->is_later_copy = r == KEPT_AS_LATER_COPY;
     return SMALLER(r, 0);
 }

@@ -100,7 +100,7 @@ static int file_holding(const struct buf *contents)
     return take_fd(&fd);
 }
 
-int draft_install(struct guard *guard, const struct git_member *owner, const struct draft *draft)
+static int write_out(struct guard *guard, const struct git_member *owner, const struct draft *draft)
 {
     struct file_state state = {
         .mode = mode_after(draft), .uid = draft->uid, .gid = draft->gid, .nanoseconds = UTIME_NOW
@@ -122,6 +122,17 @@ int draft_install(struct guard *guard, const struct git_member *owner, const str
     if (r < 0 || draft->kind == DRAFT_REMOVAL)
         return r;
     return edit_make(&own.editor, draft->path, &state, buf_text(&draft->contents));
+}
+
+int draft_install(struct guard *guard, const struct git_member *owner, const struct draft *draft)
+{
+    int r = 0;
+
+    if (draft->standing != DRAFT_IDLE)
+        r = write_out(guard, owner, draft);
+    if (r == 0)
+        git_note_stat(owner, &draft->seen, draft->path);
+    return r;
 }
 
 static void add_diff_line(const char *line, size_t length, void *context)
@@ -279,10 +290,8 @@ static struct draft *install_all(struct guard *guard, const struct batch *batch)
     }
     for (size_t i = 0; i < batch->count; i++) {
         struct draft *draft = &batch->drafts[i];
-        int r = 0;
+        int r = draft_install(guard, &batch->owner, draft);
 
-        if (draft->standing != DRAFT_IDLE)
-            r = draft_install(guard, &batch->owner, draft);
         if (r < 0) {
             buf_add_text(&draft->why, r == EDIT_UNKEPT ? "undo could not keep what is there" : strerror(-r));
             return draft;

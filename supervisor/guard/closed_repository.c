@@ -1,15 +1,15 @@
 /* What needs no grant in a read-only git directory: reading with Git LFS, and writes that change nothing. */
-#include <fcntl.h>
 #include <ctype.h>
+#include <fcntl.h>
 
+#include "base/os/linux/proc.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "policy/git/config.h"
 #include "policy/paths/git_layout.h"
 #include "supervisor/guard/guard.h"
 #include "supervisor/guard/own_edits.h"
 #include "supervisor/guard/review.h"
-#include "base/os/linux/proc.h"
-#include "policy/git/config.h"
 
 /* What follows lfs in the path of a git directory's LFS store, or NULL. */
 static const char *within_lfs_store(const struct review *review, const char *path)
@@ -66,7 +66,8 @@ static bool sets_present_value(const struct review *review, const char *config)
     auto_strv argv = { 0 }, values = { 0 };
     char *key, *section_end, *name;
 
-    if (!text_equal(review->member.subcommand, "config") || process_arguments(caller_thread(review->caller), &argv) < 0 || argv.count < 4)
+    if (!text_equal(review->member.subcommand, "config") ||
+        process_arguments(caller_thread(review->caller), &argv) < 0 || argv.count < 4)
         return false;
     key = argv.items[argv.count - 2];
     section_end = strchr(key, '.');
@@ -84,7 +85,8 @@ static bool may_take_lock(const struct review *review)
 {
     auto_free char *config = path_join(review->ruling.rule->path, "config");
 
-    return config && (policy_allows(review->guard->run->policy, config, NEED_MAKE_FILE) || sets_present_value(review, config));
+    return config &&
+           (policy_allows(review->guard->run->policy, config, NEED_MAKE_FILE) || sets_present_value(review, config));
 }
 
 static enum reaction review_new_config(struct review *review)
@@ -93,7 +95,8 @@ static enum reaction review_new_config(struct review *review)
     struct ruling to = policy_judge(review->guard->run->policy, proposal->to->path, NEED_MAKE_FILE);
     auto_free char *lock = format_text("%s.lock", proposal->to->path);
 
-    if (!lock || !text_equal(lock, proposal->at->path) || (to.verdict == VERDICT_DENY && to.rule != review->ruling.rule))
+    if (!lock || !text_equal(lock, proposal->at->path) ||
+        (to.verdict == VERDICT_DENY && to.rule != review->ruling.rule))
         return REACTION_REFUSE;
     return review_move(review, (struct ruling){ .verdict = VERDICT_ALLOW }, to);
 }

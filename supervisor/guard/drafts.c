@@ -201,6 +201,8 @@ static void take_if_closed(struct draft *draft)
         draft->standing = DRAFT_UNFIT;
     else if (st.st_mode != draft->file_mode)
         draft->mode = st.st_mode & ACCESSPERMS;
+    if (!draft->seen.st_mode && draft->standing != DRAFT_UNFIT)
+        draft->seen = st;
     close_fd(&draft->file);
 }
 
@@ -216,8 +218,8 @@ static void install_harmless(struct guard *guard, struct batch *batch)
         if (draft->file >= 0)
             continue;
         draft_judge(guard, draft);
-        if (draft->standing == DRAFT_IDLE ||
-            (draft->standing == DRAFT_HARMLESS && draft_install(guard, &batch->owner, draft) == 0))
+        if ((draft->standing == DRAFT_IDLE || draft->standing == DRAFT_HARMLESS) &&
+            draft_install(guard, &batch->owner, draft) == 0)
             drop_draft(batch, i--);
     }
 }
@@ -349,4 +351,3 @@ int drafts_settle_own(struct guard *guard, struct caller *caller, bool ends_call
         return guard_refusal(caller);
     return r;
 }
-

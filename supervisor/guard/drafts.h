@@ -37,8 +37,10 @@ struct draft {
     int handed; /* the number of the descriptor that the broker was given, which it closes soon after */
     mode_t file_mode;
 
+    struct stat seen; /* what git takes the file to be like; zero if that is not known */
+
     enum draft_standing standing;
-    mode_t mode_before;    /* of what it was judged against; 0 if nothing was there */
+    mode_t mode_before; /* of what it was judged against; 0 if nothing was there */
     struct buf before;
     struct buf why;
 };
@@ -57,7 +59,7 @@ struct drafts {
     pthread_mutex_t lock;
     struct batch *batches;
     atomic_bool has_any;
-    atomic_uint settling; /* batches that are out of the list, with a thread */
+    atomic_uint settling;            /* batches that are out of the list, with a thread */
     atomic_bool has_unheard_refusal; /* a process that was told of success has had its change refused */
 };
 

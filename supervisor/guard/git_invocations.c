@@ -24,6 +24,7 @@ void git_invocation_release(struct git_invocation *invocation)
         struct git_invocation *outer = invocation->outer;
 
         rewind_free(&invocation->rewind);
+        index_stats_free(&invocation->index_stats);
         strv_free(&invocation->argv);
         free(invocation);
         invocation = outer;
@@ -265,6 +266,9 @@ int git_apply_change(struct guard *guard, const struct git_member *member, const
                                                 .process = member->process.pid,
                                                 .keeps_open = inside || ends_with(change->at->name, ".lock") };
     pthread_mutex_lock(&outermost->lock);
+    if (change->kind == CHANGE_MOVE && ends_with(change->at->name, ".lock") &&
+        made_files_has(&guard->made, &change->at->st))
+        index_stats_correct(&outermost->index_stats, change->at);
     if (git_invocation_is_refused(member->invocation))
         git_invocation_stop(guard, member->invocation);
     else
@@ -283,5 +287,17 @@ void git_note_pause(const struct git_member *member)
     outermost = git_invocation_outermost(member->invocation);
     pthread_mutex_lock(&outermost->lock);
     rewind_note(&outermost->rewind);
+    pthread_mutex_unlock(&outermost->lock);
+}
+
+void git_note_stat(const struct git_member *member, const struct stat *seen, const char *path)
+{
+    struct git_invocation *outermost;
+
+    if (!member->invocation)
+        return;
+    outermost = git_invocation_outermost(member->invocation);
+    pthread_mutex_lock(&outermost->lock);
+    index_stats_add(&outermost->index_stats, seen, path);
     pthread_mutex_unlock(&outermost->lock);
 }

@@ -3,7 +3,8 @@
 
 #include "base/os/process.h"
 #include "store/undo/rewind.h"
-#include "tracer/events.h"
+#include "supervisor/guard/index_stats.h"
+#include "tracer/backend.h"
 
 struct guard;
 
@@ -19,6 +20,7 @@ struct git_invocation {
     /* Those of the outermost serve all within it. */
     pthread_mutex_t lock;
     struct rewind rewind;
+    struct index_stats index_stats;
 };
 
 /* A process that runs git, or a program whose name starts with git-. */
@@ -63,6 +65,9 @@ int git_apply_change(struct guard *guard, const struct git_member *member, const
 
 /* Before a question, during which the user may edit what git has just written. */
 void git_note_pause(const struct git_member *member);
+
+/* git has taken the file at `path` to be as `seen` says. */
+void git_note_stat(const struct git_member *member, const struct stat *seen, const char *path);
 
 /* Kills its processes, and those of the invocations within it. */
 void git_invocation_stop(struct guard *guard, const struct git_invocation *invocation);

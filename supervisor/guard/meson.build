@@ -11,6 +11,7 @@ supervisor_linux_sources += files(
   'git_invocations.c',
   'git_rollback.c',
   'guard.c',
+  'index_stats.c',
   'losses.c',
   'own_edits.c',
   'proposals.c',

@@ -83,11 +83,17 @@ static bool gets_draft(const struct review *review)
     return (is_hook || review->kind == GUARDED_CONFIG) && !is_shell(review);
 }
 
+/* git's other commands look at a file that they have written through its descriptor. */
+static bool looks_by_name(const struct review *review)
+{
+    return review->kind == GUARDED_TRACKED && word_in_list(review->member.subcommand, "apply am");
+}
+
 /* Some files are looked at again before their writer's next trapped call, so they start with harmless contents. */
 static int put_placeholder(const struct review *review)
 {
     struct draft draft = review_draft(review, DRAFT_FILE, review->proposal->at);
-    bool is_needed = review->kind == GUARDED_TRACKED && word_in_list(review->member.subcommand, "apply am");
+    bool is_needed = looks_by_name(review);
     int r = 0;
 
     if (review->kind == GUARDED_COMMONDIR)
@@ -122,6 +128,8 @@ enum reaction review_open(struct review *review)
     if (r < 0)
         return review_answer(review, r);
     draft = review_draft(review, DRAFT_FILE, place);
+    if (looks_by_name(review))
+        lstat(place->path, &draft.seen);
     if (!is_new) {
         draft.mode = place->st.st_mode & ACCESSPERMS;
         draft.uid = place->st.st_uid;
@@ -170,7 +178,8 @@ static bool may_review(const struct review *review, const struct ruling *ruling,
     return kind && review->member.is_git && ruling->rule->subject != SUBJECT_GIT;
 }
 
-/* An agent's work tree may go anywhere, but only another such can take its place: any other could bring settings along. */
+/* An agent's work tree may go anywhere, but only another such can take its place: any other could bring settings along.
+ */
 static bool moves_agents_work_tree(const struct review *review)
 {
     const struct proposal *proposal = review->proposal;

@@ -10,7 +10,7 @@ LOCK = 'cp .git/config .git/config.lock; printf "[user]\\nname = New\\n" >> .git
 
 
 @pytest.mark.parametrize("setup, script", [
-    (WITH_REMOTE, "git switch topic; git branch -m renamed; git switch main; git branch -D renamed"),
+    (WITH_REMOTE, "git switch topic; git branch -m renamed; git switch main; git branch -qD renamed"),
     (WITH_REMOTE, "git switch -c mine; git push -qu origin mine; git pull; git remote rename origin upstream"),
     ("", "git remote add other git@example.com:a/b.git; git remote set-url other https://example.com/b.git"),
     ("", 'git remote add new "$T/new.git"; git init -q --bare "$T/new.git"; git push -qu new main; rm -r "$T/new.git"'),
@@ -127,6 +127,7 @@ def test_the_users_own_change_during_the_question_is_kept(home, control):
     control.expect("write")
     home.prepare("echo '[user] name = Mine' >> .git/config")
     control.choose("once")
+    control.answer("retry", "no")
     result = control.finish()
     assert result.status != 0 and "while the question was open" in result.err and setting(home, "user.name") == "Mine"
 

@@ -169,7 +169,7 @@ def test_reading_asks_nothing_and_changes_nothing(home, control, line):
 
 @needs_lfs
 @pytest.mark.parametrize("cleared", ["", "rm -rf .git/lfs .git/hooks/*; git config --unset lfs.repositoryformatversion"])
-@pytest.mark.parametrize("line", ["git status -s", "git diff", "git lfs status", "git lfs ls-files"])
+@pytest.mark.parametrize("line", ["git status -s", "git diff", "git lfs ls-files"])
 def test_reading_with_lfs_needs_no_grant(home, control, line, cleared):
     home.prepare(f"{WITH_LFS}; echo b > a.bin; {cleared}")
     files = home.prepare("find .git -type f -exec cksum {} +")

@@ -3,6 +3,7 @@
 import pytest
 
 from asking import control_fixture, person_fixture  # noqa: F401
+from harness import remove_tree
 from repositories import WITH_REMOTE, WITH_TRACKED_SETTINGS, setting, state, subject
 
 AS_THEY_WERE = "was refused part-way; the repository and the work tree are as they were before it\n"
@@ -31,7 +32,7 @@ COMMANDS = {
                "git switch -q next"),
     "work tree": ("", "git worktree add -q .claude/worktrees/side -b side next"),
 }
-OUTCOME = "git status -s; git ls-files -s; git log --format=%s; git branch; git stash list --format=%gd; ls -AR .claude .vscode"
+OUTCOME = "git diff-files --name-only; git fsck --no-dangling; git status -s; git ls-files -s; git log --format=%s; git branch; git stash list --format=%gd; ls -AR .claude .vscode"
 
 
 def prepare(home, name):
@@ -79,13 +80,18 @@ def test_this_run_spares_the_way_back(home, control):
     assert control.finish().status == 0 and home.prepare("git status -s") == ""
 
 
-def test_commits_that_change_the_same_settings_one_after_another(home, control):
-    home.prepare(f"""{WITH_TRACKED_SETTINGS}; git switch -qc many
+@pytest.mark.parametrize("line", ["git cherry-pick main..many", "git rebase -q main many"])
+@pytest.mark.parametrize("index", ["", "git update-index --index-version 4",
+                                   "rm -r .git; git init -q -b main --object-format=sha256"])
+def test_commits_that_change_the_same_settings_one_after_another(home, control, line, index):
+    home.prepare(f"""{index}
+        {WITH_TRACKED_SETTINGS}; git switch -qc many
         for n in 1 2 3; do echo $n > .vscode/settings.json; git commit -qam $n; done; git switch -q main; {DIVERGE}""")
-    control.start("git cherry-pick main..many", "--git")
+    control.start(line, "--git")
     for _ in range(3):
         control.answer("write", "once")
     assert control.finish().status == 0 and home.read(".vscode/settings.json") == "3\n" and subject(home) == "3"
+    assert home.prepare("git fsck --no-dangling; git diff-files --name-only") == ""
 
 
 def test_a_no_at_the_last_commit_takes_back_the_first(home, control):
@@ -111,6 +117,18 @@ def test_only_that_command_is_taken_back_and_before_the_next_starts(home, option
                       "git status -s; cat src/main.c src/gone.c; git commit -q --allow-empty -m after", "--git", *options)
     assert result.ok().endswith("failed\nmine\ngone\n") and subject(home, "HEAD~") == "mine"
     assert not list(home.expand("~/.local/state/stile/runs").glob("*/rewind*"))
+
+
+@pytest.mark.parametrize("options", [[], ["--no-undo"]])
+def test_files_that_cannot_be_kept_by_a_link(home, options):
+    line = prepare(home, "switch")
+    home.prepare("ln src/main.c second-name; git status -s")
+    home.env["XDG_STATE_HOME"] = f"/dev/shm/{home.site.tmp.name}-{home.path.name}"
+    before = state(home)
+    try:
+        assert AS_THEY_WERE in home.run(line, "--git", *options).err and state(home) == before
+    finally:
+        remove_tree(home.env["XDG_STATE_HOME"])
 
 
 def test_a_background_jobs_work_stays(home, control):
@@ -196,7 +214,7 @@ def test_an_interrupt_during_the_question_leaves_no_false_edits(home, person):
     line = prepare(home, "switch")
     before = state(home)
     person.start(line, "--git")
-    person.expect("write")
+    person.terminal.expect(r"\[t\]")
     person.press("\x03")
     assert person.finish().status != 0 and state(home) == before
 

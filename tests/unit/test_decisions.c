@@ -49,8 +49,9 @@ TEST(a_denial_has_its_grant_and_its_remedy)
           "/opt/run again with --git | to allow it, run again with --write '/opt/run again with --git' | "
           "to allow it, the user can put '/opt/run again with --git' under \"filesystem.readWrite\"" },
         { { .path = in_project(".git/index"), .need = NEED_CONTENT },
-          "--git | to let git change the repository, run again with --git; for good: stile config set --here git true | "
-"to let git change the repository, the user can run: stile config set --here --project /" },
+          "--git | to let git change the repository, run again with --git; for good: stile config set --here git true "
+          "| "
+          "to let git change the repository, the user can run: stile config set --here --project /" },
         { { .path = "@bus", .reason = "why", .grant = GRANT_SOCKET },
           "--socket @bus | to allow it, run again with --socket @bus" },
         { { .path = "192.0.2.1:80", .reason = "why", .grant = GRANT_NET_ALL },
@@ -80,7 +81,8 @@ TEST(a_grant_opens_what_it_names_and_no_more)
     assert_int_equal(grant_apply(policy, &setup->world, &(struct grant){ GRANT_WRITE, "/opt/a*" }, &error), 0);
     assert_true(policy_allows(policy, "/opt/a*/file", NEED_CONTENT));
     assert_false(policy_allows(policy, "/opt/ab", NEED_CONTENT));
-    assert_int_equal(grant_apply(policy, &setup->world, &(struct grant){ GRANT_GIT, policy->projects.items[0] }, &error), 0);
+    assert_int_equal(
+        grant_apply(policy, &setup->world, &(struct grant){ GRANT_GIT, policy->projects.items[0] }, &error), 0);
     assert_true(policy_allows(policy, in_project(".git/index"), NEED_CONTENT));
     assert_false(policy_allows(policy, in_project(".git/config"), NEED_CONTENT));
     assert_int_equal(grant_apply(policy, &setup->world, &(struct grant){ GRANT_NET_LOOPBACK }, &error), 0);

@@ -1,6 +1,7 @@
 base_linux_sources += files(
   'birth.c',
   'copy.c',
+  'digest.c',
   'host.c',
   'listeners.c',
   'pin.c',

@@ -200,7 +200,8 @@ static void handle_children(struct supervisor *supervisor)
     if (supervisor->is_ending)
         return;
     if (ended || !left)
-        end.value = guard_conclude(&supervisor->guard, end.value, (struct withdrawal){ has_other_business, supervisor });
+        end.value =
+            guard_conclude(&supervisor->guard, end.value, (struct withdrawal){ has_other_business, supervisor });
     if (!left)
         guard_end(&supervisor->guard);
     if (ended) {

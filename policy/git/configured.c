@@ -1,5 +1,7 @@
 #include "policy/git/configured.h"
 
+#include <limits.h>
+
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/git/config_change.h"
@@ -173,22 +175,34 @@ static int protect_hooks(const struct git_site *site, const struct git_setting *
     return protect_hooks_folder(site, folder);
 }
 
-int list_local_git_directories(const struct world *world, const char *path, struct strv *folders)
+int list_local_git_directories(const char *path, struct strv *folders)
 {
-    auto_free char *dot_git = path_join(path, ".git");
-    int r;
+    static const char *const suffixes[] = { "/.git", "", ".git/.git", ".git" };
+    int r = 0;
 
-    if (!dot_git)
-        return -ENOMEM;
-    if (text_equal(path_name(path), ".git"))
-        return strv_add(folders, path);
-    r = strv_add(folders, dot_git);
-    if (r < 0 || world->kind(dot_git) != FILE_ABSENT)
-        return r;
-    r = strv_add(folders, path);
-    if (r < 0 || world->kind(path) != FILE_ABSENT)
-        return r;
-    return strv_adopt(folders, format_text("%s.git", path));
+    for (size_t i = 0; r == 0 && i < COUNT(suffixes); i++)
+        r = strv_adopt(folders, format_text("%s%s", path, suffixes[i]));
+    return r;
+}
+
+bool is_only_work_tree(const struct world *world, const char *folder)
+{
+    auto_free char *dot_git = path_join(folder, ".git"), *head = path_join(folder, "HEAD");
+    char target[PATH_MAX];
+
+    return dot_git && head && world->kind(dot_git) != FILE_ABSENT &&
+           world->read_link(head, target, sizeof(target)) == -ENOENT;
+}
+
+static int protect_receiver(const struct git_site *site, const char *folder)
+{
+    const struct rule kind = protection(site, SUBJECT_OTHER);
+
+    if (path_within(site->top, folder) || !policy_allows(site->reach, folder, NEED_ATTRIBUTES))
+        return 0;
+    if (is_only_work_tree(site->world, folder))
+        return anchor_path(site->policy, site->world, &kind, folder, "HEAD");
+    return protect_git_directory(site, folder);
 }
 
 int protect_local_remote(const struct git_site *site, const char *url)
@@ -203,13 +217,10 @@ int protect_local_remote(const struct git_site *site, const char *url)
     r = resolve_links(site->world, "/", given, NULL, &path);
     if (r < 0)
         return r;
-    if (path_within(site->top, path) || ends_with(path, ".bundle") ||
-        !policy_allows(site->reach, path, NEED_ATTRIBUTES))
-        return 0;
-    r = list_local_git_directories(site->world, path, &folders);
+    r = list_local_git_directories(path, &folders);
     remote.is_removable = true;
     for (size_t i = 0; r == 0 && i < folders.count; i++)
-        r = protect_git_directory(&remote, folders.items[i]);
+        r = protect_receiver(&remote, folders.items[i]);
     return r;
 }
 

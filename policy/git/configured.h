@@ -36,5 +36,8 @@ int protect_git_pointer(const struct git_site *site, const char *top);
 /* A push that runs outside the sandbox runs the hooks of the repository that receives it. */
 int protect_local_remote(const struct git_site *site, const char *url);
 
-/* Appends the folders in which git would look for the repository at the local `path`. */
-int list_local_git_directories(const struct world *world, const char *path, struct strv *folders);
+/* Appends the folders in which git looks for the repository at the local `path`. It takes the first that is valid. */
+int list_local_git_directories(const char *path, struct strv *folders);
+
+/* Whether it has a `.git`, and lacks the HEAD without which git cannot take the folder itself for a repository. */
+bool is_only_work_tree(const struct world *world, const char *folder);

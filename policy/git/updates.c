@@ -11,6 +11,7 @@
 #include "policy/secrets/env_files.h"
 
 #define MAX_COMPARED (16 << 20)
+#define MAX_POINTER (1 << 20)
 
 struct judgement {
     struct policy *policy;
@@ -111,6 +112,15 @@ static bool has_harmless_config(const struct world *world, const char *folder, c
     return r == -ENOENT || (r == 0 && git_config_judge(&change, &why) != GIT_CONFIG_NEEDS_ANSWER);
 }
 
+/* A bundle, for one, is not. git reads no pointer of over a mebibyte. */
+static bool may_be_pointer(const struct world *world, const char *file)
+{
+    auto_buf text = { 0 };
+    int r = world->read_file(file, MAX_POINTER, &text);
+
+    return r != -EFBIG && (r < 0 || after_prefix(buf_text(&text), "gitdir: "));
+}
+
 /* Whether a push to it would run nothing that a sandboxed command could have put there. */
 static bool is_harmless_git_directory(const struct judgement *judgement, const char *folder)
 {
@@ -120,8 +130,13 @@ static bool is_harmless_git_directory(const struct judgement *judgement, const c
 
     if (!may_write(judgement, folder, "config") && !may_write(judgement, folder, "hooks/update"))
         return true;
-    if (!commondir || world->kind(commondir) != FILE_ABSENT || world->kind(folder) == FILE_PLAIN ||
-        world->read_link(folder, target, sizeof(target)) == 0)
+    if (!commondir || world->read_link(folder, target, sizeof(target)) == 0)
+        return false;
+    if (world->kind(folder) == FILE_PLAIN)
+        return !may_be_pointer(world, folder);
+    if (world->kind(folder) == FILE_ABSENT || is_only_work_tree(world, folder))
+        return true;
+    if (world->read_link(commondir, target, sizeof(target)) != -ENOENT)
         return false;
     return has_only_sample_hooks(world, folder) && has_harmless_config(world, folder, "config") &&
            has_harmless_config(world, folder, "config.worktree");
@@ -148,9 +163,7 @@ static bool is_harmless_repository(void *context, const char *url)
     for (size_t i = 0; i < links.count; i++)
         if (policy_allows(judgement->policy, links.items[i], NEED_MAKE_TREE))
             return false;
-    if (ends_with(path, ".bundle") && judgement->world->kind(path) == FILE_PLAIN)
-        return true;
-    if (list_local_git_directories(judgement->world, path, &folders) < 0)
+    if (list_local_git_directories(path, &folders) < 0)
         return false;
     for (size_t i = 0; i < folders.count; i++)
         if (!is_harmless_git_directory(judgement, folders.items[i]))

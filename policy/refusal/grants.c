@@ -115,6 +115,9 @@ struct remedy remedy_for_denial(const struct setup *setup, const struct denial *
     if (grant->kind == GRANT_WRITE)
         return (struct remedy){ .kind = REMEDY_GRANT,
                                 .grant = write_grant(advised_path(setup, denial, grant->path, room)) };
+    if (grant->kind == GRANT_GIT && settings_project_closes_git(&setup->settings))
+        return (struct remedy){ .kind = REMEDY_DROP_RULE,
+                                .detail = settings_source(&setup->settings, settings_key("git"))->name };
     if (grant->kind != GRANT_NONE)
         return (struct remedy){ .kind = REMEDY_GRANT, .grant = *grant };
     if (rule && rule->origin == ORIGIN_USER)

@@ -11,6 +11,9 @@
 /* They may go on long after the command that has set them off, and change nothing that a user sees. */
 #define HOUSEKEEPING "gc maintenance repack prune fsmonitor--daemon daemon"
 
+/* The other end of a push has a repository of its own, in which a push that it has taken stands. */
+#define RECEIVERS "git-receive-pack receive-pack"
+
 struct git_invocation *git_invocation_hold(struct git_invocation *invocation)
 {
     if (invocation)
@@ -178,7 +181,9 @@ static bool note_git(struct guard *guard, pid_t pid, const char *name, char *con
         member.only_reads = true;
     if (member.is_git && word_in_list(member.subcommand, HOUSEKEEPING))
         return true;
-    if (is_direct)
+    if (word_in_list(path_name(argv[0]), RECEIVERS) || word_in_list(member.subcommand, RECEIVERS))
+        member.invocation = begin_invocation(guard, NULL, member.process, argv);
+    else if (is_direct)
         member.invocation = git_invocation_hold(starter.invocation);
     else
         member.invocation = begin_invocation(guard, starter.invocation, member.process, argv);

@@ -1,7 +1,6 @@
 supervisor_linux_sources += files(
   'ancestry.c',
   'batches.c',
-  'closed_repository.c',
   'connections.c',
   'deletions.c',
   'denials.c',
@@ -14,7 +13,10 @@ supervisor_linux_sources += files(
   'index_stats.c',
   'losses.c',
   'own_edits.c',
-  'proposals.c',
   'requests.c',
+  'review.c',
+  'review_closed.c',
+  'review_moves.c',
+  'review_removals.c',
   'signing_agent.c',
 )

@@ -18,9 +18,16 @@ enum reaction review_answer(struct review *review, int result);
 /* A draft for a path of the proposal, as the caller would leave it. */
 struct draft review_draft(const struct review *review, enum draft_kind kind, const struct place *place);
 
+/* For a call whose whole effect is known with this draft, and which is told how it has ended. */
+enum reaction review_settle_now(struct review *review, struct draft draft);
+
 bool review_is_made_by_run(const struct review *review, const struct place *place);
 
+/* One for each kind of call. */
 enum reaction review_open(struct review *review);
+enum reaction review_rename(struct review *review);
+enum reaction review_removal(struct review *review);
+enum reaction review_folder_removal(struct review *review);
 enum reaction review_mode(struct review *review);
 
 /* For the rename of a regular file: its bytes are copied, judged and installed, and the file itself is removed. */

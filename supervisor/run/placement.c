@@ -113,13 +113,6 @@ static int ask_ahead(struct front *front)
     return 0;
 }
 
-static bool is_allowlisted_and_safe(const struct plan *plan)
-{
-    auto_risky_command risky = { 0 };
-
-    return plan->allowance == ALLOWANCE_OUTSIDE && plan_next_risky_command(plan, JUDGE_AHEAD, &risky) == 0;
-}
-
 /* A sandboxed command could have put its own `ssh` where an allowlisted `git` looks first. */
 static char *path_with_writable_last(const struct setup *setup)
 {
@@ -157,7 +150,7 @@ int place_command(struct front *front, struct error *error)
     const struct plan *plan = &front->plan;
     int r = 0;
 
-    if (front->run.request->outside && !is_allowlisted_and_safe(plan))
+    if (front->run.request->outside && !plan_is_allowlisted_and_safe(plan))
         ask_to_go_outside(front);
     else
         r = ask_ahead(front);

@@ -77,11 +77,6 @@ static void add_command_for_git(struct buf *out, const char *project, bool names
     buf_add_text(out, "git true");
 }
 
-static bool can_save_git(const struct setup *setup, const struct remedy *remedy)
-{
-    return remedy->grant.kind == GRANT_GIT && !settings_project_closes_git(&setup->settings);
-}
-
 static bool is_found_from_cwd(const struct setup *setup, const char *project)
 {
     auto_strv named = { 0 }, found = { 0 };
@@ -113,7 +108,7 @@ void describe_remedy(struct buf *out, const struct setup *setup, const struct re
         buf_printf(out, "%s, run again with --%s", purpose_of(&remedy->grant),
                    grant_spelling(remedy->grant.kind)->option);
         add_option_value(out, setup, &remedy->grant);
-        if (can_save_git(setup, remedy)) {
+        if (remedy->grant.kind == GRANT_GIT) {
             buf_add_text(out, "; for good: ");
             add_command_for_git(out, remedy->grant.path, !is_found_from_cwd(setup, remedy->grant.path));
         }
@@ -156,7 +151,7 @@ void describe_remedy_for_agent(struct buf *out, const struct setup *setup, const
         describe_remedy(out, setup, remedy);
         return;
     }
-    if (can_save_git(setup, remedy)) {
+    if (remedy->grant.kind == GRANT_GIT) {
         buf_printf(out, "%s, the user can run: ", purpose_of(&remedy->grant));
         add_command_for_git(out, remedy->grant.path, true);
         return;

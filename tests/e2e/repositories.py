@@ -24,9 +24,9 @@ WITH_TRACKED_SETTINGS = """
     echo // >> src/main.c; mkdir docs; echo new > docs/new; git add .; git commit -qm two
     git switch -q main"""
 
-STATE = """
-    find . -name objects -prune -o -name index -prune -o -type f -printf '%p %m ' -exec cksum {} \\; -o -printf '%p %y %l\\n' |
-        sort
+STATE = r"""
+    find . -name objects -prune -o -name index -prune -o -type f -printf '%p %m ' -exec cksum {} \; \
+        -o -printf '%p %y %l\n' | sort
     git ls-files --stage; git --no-optional-locks status --porcelain"""
 
 

@@ -146,7 +146,9 @@ def test_the_log_has_it(home):
 
 
 @pytest.mark.parametrize("line", [
-    "echo $T/evil > .git/worktrees/side/commondir", "cp /bin/sh git; ./git -c 'echo $T > .git/worktrees/side/commondir'",
+    "echo $T/evil > .git/worktrees/side/commondir", "touch .git/hooks/pre-commit.x.sample",
+    "cp /bin/mkdir git; ./git .stile.json",
+    "cp /bin/sh git; ./git -c 'echo $T > .git/worktrees/side/commondir'",
     "cp /bin/sh git; ./git -c 'echo ~/Documents/.git > .git/worktrees/side/gitdir'",
     "cp /bin/sh git; ./git -c 'echo $T > .git/commondir; /bin/true'",
     "cp /bin/sh git; ./git -c 'echo gitdir: $T/evil > vendor/library/.git'",
@@ -162,15 +164,3 @@ def test_nothing_points_git_to_settings_that_were_not_judged(home, line):
     before = home.prepare(files)
     result = home.run(line, "--git")
     assert result.status != 0 and result.denials and home.prepare(files) == before
-
-
-@pytest.mark.parametrize("plant", ["echo true > $T/evil/hooks/pre-receive", "git -C $T/evil config core.hooksPath /x",
-                                   "echo $T/x > $T/evil/commondir", "echo gitdir: $T/x > $T/evil/.git"])
-@pytest.mark.parametrize("order", ["{plant}; {name}", "{name}; {plant}"])
-@pytest.mark.parametrize("runs", [1, 2])
-def test_a_local_remote_cannot_be_given_hooks(home, plant, order, runs):
-    home.run("git init -q --bare $T/evil").ok()
-    line = order.format(plant=plant, name="git remote add origin $T/evil")
-    results = [home.run(part, "--git") for part in ([line] if runs == 1 else line.split("; "))]
-    assert results[-1].status != 0 and results[-1].denials
-    assert bool(setting(home, "remote.origin.url")) == order.startswith("{name}")

@@ -1,4 +1,4 @@
-"""The hooks that git really runs are read-only: those that its configuration names, and those of nested repositories."""
+"""The hooks that git really runs are read-only: those that its configuration names, and nested ones."""
 
 import json
 
@@ -9,7 +9,8 @@ from harness import USER, python
 from repositories import WITH_SUBMODULE, setting
 
 BOTH = pytest.mark.parametrize("options", [[], ["--git"]], ids=["closed", "open"])
-NESTED = "git init -q vendor/lib; git -C vendor/lib commit -q --allow-empty -m one; echo true > vendor/lib/.git/hooks/pre-push"
+NESTED = """git init -q vendor/lib; git -C vendor/lib commit -q --allow-empty -m one
+    echo true > vendor/lib/.git/hooks/pre-push"""
 
 # What husky 9 does at each install.
 HUSKY = python("""
@@ -101,7 +102,8 @@ def test_a_rewritten_hook_fails_the_run_unless_it_is_the_same(home):
 
 
 def test_a_switch_that_changes_a_tracked_hook_is_a_question(home, control):
-    home.prepare(WITH_HUSKY + "; git switch -qc next; echo false > .husky/pre-commit; git commit -qnam two; git switch -q main")
+    home.prepare(WITH_HUSKY)
+    home.prepare("git switch -qc next; echo false > .husky/pre-commit; git commit -qnam two; git switch -q main")
     control.start("git switch -q next", "--git")
     control.answer("write", "once")
     assert "+false" in control.question["diff"] and control.finish().status == 0
@@ -114,9 +116,9 @@ def test_nested_repositories_and_submodules(home, options):
         git -C vendor/lib config core.hooksPath tools/hooks; git -C vendor/lib config include.path ../shared.cfg
         git -C vendor/library config core.hooksPath tools/hooks; git -C vendor/lib worktree add -q ../../side""")
     home.check_access(*options, writable=["vendor/lib/a", "vendor/lib/.git/description", "vendor/library/a", "side/a"],
-                      read_only=["vendor/lib/.git/hooks/pre-push", "vendor/lib/.git/hooks/new", "vendor/lib/.git/config",
+                      read_only=["vendor/lib/.git/hooks/pre-push", "vendor/lib/.git/hooks/new", "side/.git",
                                  "vendor/lib/tools/hooks/a", "vendor/lib/shared.cfg", "vendor/library/tools/hooks/a",
-                                 "vendor/library/.git", "side/.git", "side/tools/hooks/a"])
+                                 "vendor/library/.git", "vendor/lib/.git/config", "side/tools/hooks/a"])
 
 
 def test_started_above_several_repositories(home):
@@ -158,16 +160,17 @@ def test_a_submodule_can_be_removed_but_not_replaced(home):
     assert home.read("vendor/library/a") == "a\n"
 
 
-@pytest.mark.parametrize("make", ["git init -q deps/a", "git clone -q . deps/a", "git init -q $T/a; mkdir deps; mv $T/a deps",
-                                  "mkdir -p deps/a; cp -r .git deps/a/x; mv deps/a/x deps/a/.git",
-                                  "rm -rf deps/a; git init -q deps/a"])
+@pytest.mark.parametrize("make", [
+    "git init -q deps/a", "git clone -q . deps/a", "git init -q $T/a; mkdir deps; mv $T/a deps",
+    "mkdir -p deps/a; cp -r .git deps/a/x; mv deps/a/x deps/a/.git", "rm -rf deps/a; git init -q deps/a",
+])
 def test_repositories_that_runs_made_are_ordinary_files(home, make):
     if make.startswith("rm"):
         home.prepare("git init -q deps/a")
-    configure = "git -C deps/a config core.hooksPath h; mkdir -p deps/a/h; echo x > deps/a/h/a; echo x > deps/a/.git/hooks/a"
+    configure = "cd deps/a; git config core.hooksPath h; mkdir -p h; echo x > h/a; echo x > .git/hooks/a"
     assert home.run(f"set -e; {make}; {configure}", "--risky", "run").denials == []
     home.stile("log", "prune").ok()
-    assert home.run(f"set -e; {configure}; git -C deps/a config core.pager x").denials == []
+    assert home.run(f"set -e; {configure}; git config core.pager x").denials == []
     home.prepare("rm -rf deps/a; git init -q deps/a")
     home.check_access(read_only=["deps/a/.git/hooks/a"])
 

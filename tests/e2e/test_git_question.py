@@ -6,6 +6,7 @@ import pytest
 
 from asking import control_fixture, person_fixture, user_fixture  # noqa: F401
 from asking import settings_of
+from processes import happens
 from repositories import WITH_REMOTE, WITH_SUBMODULE, needs_lfs, setting, subject
 
 COMMIT = "git commit -q --allow-empty -m"
@@ -72,15 +73,16 @@ def test_always_is_not_offered_where_the_project_would_overrule_it(home, control
     control.start(f"{COMMIT} two")
     assert control.expect("git") == ["no", "this-run"]
     control.choose("no")
-    assert "stile config" not in control.finish().err
+    assert f"take out the rule from {home.project}/.stile.json:1\n" in control.finish().err
 
 
 def test_the_answer_holds_for_a_background_job_and_in_a_retry(home, control):
-    control.start(f'git tag -f v1; (read -r _ < "$T/go"; git tag -f late; echo done) & echo a > "$RO/file"')
-    home.prepare('mkfifo "$T/go"')
+    control.start('git tag -f v1; (until [ -e $T/go ]; do sleep 0.02; done; git tag late$$) & echo a > "$RO/file"')
     control.answer("git", "this-run")
     control.answer("retry", "grant")
-    home.prepare('exec 3<> "$T/go"; echo >&3; echo >&3; until git rev-parse -q --verify late; do sleep 0.05; done')
+    assert happens(lambda: home.read("$RO/file") == "a\n")
+    home.prepare('touch "$T/go"')
+    assert happens(lambda: len(home.prepare("git tag -l 'late*'").split()) == 2)
     control.finish().ok()
 
 
@@ -168,7 +170,7 @@ def test_reading_asks_nothing_and_changes_nothing(home, control, line):
 
 
 @needs_lfs
-@pytest.mark.parametrize("cleared", ["", "rm -rf .git/lfs .git/hooks/*; git config --unset lfs.repositoryformatversion"])
+@pytest.mark.parametrize("cleared", ["", "rm -rf .git/lfs .git/hooks/*; git config --remove-section lfs"])
 @pytest.mark.parametrize("line", ["git status -s", "git diff", "git lfs ls-files"])
 def test_reading_with_lfs_needs_no_grant(home, control, line, cleared):
     home.prepare(f"{WITH_LFS}; echo b > a.bin; {cleared}")
@@ -205,3 +207,12 @@ def test_a_new_projects_scaffold_may_make_its_editors_folder(home, control):
     control.choose("this-run")
     assert control.finish().status == 0 and home.read("~/fresh/.vscode/extensions.json") == "{}\n"
     home.check_access(read_only=["~/fresh/.vscode/tasks.json"], cwd="~/fresh")
+
+
+@pytest.mark.namespaces
+def test_a_quarantine_asks_too_but_can_store_no_answer(home, control):
+    control.start(f"{COMMIT} two; git config user.name Other; git init -q sub", "--mode", "quarantine", "--task", "a")
+    assert control.expect("git") == ["no", "this-run"]
+    control.choose("this-run")
+    assert control.finish().status == 0 and (subject(home), setting(home, "user.name")) == ("two", "Other")
+    home.check_access(writable=["sub/.git/hooks/a"])

@@ -32,7 +32,8 @@ COMMANDS = {
                "git switch -q next"),
     "work tree": ("", "git worktree add -q .claude/worktrees/side -b side next"),
 }
-OUTCOME = "git diff-files --name-only; git fsck --no-dangling; git status -s; git ls-files -s; git log --format=%s; git branch; git stash list --format=%gd; ls -AR .claude .vscode"
+OUTCOME = """git diff-files --name-only; git fsck --no-dangling; git status -s; git ls-files -s; git log --format=%s
+    git branch; git stash list --format=%gd; ls -AR .claude .vscode"""
 
 
 def prepare(home, name):
@@ -113,8 +114,9 @@ def test_writing_the_same_again_is_no_question(home):
 @pytest.mark.parametrize("options", [[], ["--no-undo"]])
 def test_only_that_command_is_taken_back_and_before_the_next_starts(home, options):
     home.prepare(WITH_TRACKED_SETTINGS)
-    result = home.run("echo mine > src/main.c; git commit -qam mine; git merge -q -X theirs --no-edit next || echo failed; "
-                      "git status -s; cat src/main.c src/gone.c; git commit -q --allow-empty -m after", "--git", *options)
+    result = home.run("""echo mine > src/main.c; git commit -qam mine
+        git merge -q -X theirs --no-edit next || echo failed
+        git status -s; cat src/main.c src/gone.c; git commit -q --allow-empty -m after""", "--git", *options)
     assert result.ok().endswith("failed\nmine\ngone\n") and subject(home, "HEAD~") == "mine"
     assert not list(home.expand("~/.local/state/stile/runs").glob("*/rewind*"))
 
@@ -202,6 +204,12 @@ def test_a_refusal_that_git_gets_past_takes_nothing_back(home):
     home.write(".git/hooks/post-commit", '#!/bin/sh\necho x > "$RO/file"\ngit config --global a.b c\n').chmod(0o755)
     home.run("GIT_TRACE=$RO/trace git commit -q --allow-empty -m two", "--git").ok()
     assert subject(home) == "two" and not setting(home, "a.b")
+
+
+def test_a_push_that_has_arrived_stands(home):
+    home.prepare(WITH_REMOTE)
+    home.run("git push -q origin main:new")
+    assert home.prepare("git ls-remote origin new") and not home.prepare("git branch -rl origin/new")
 
 
 def test_a_hook_does_not_run_for_what_was_taken_back(home):

@@ -36,7 +36,8 @@ def test_it_says_what_the_policy_says(home, options):
 
 def test_git_cannot_lock_a_configuration_that_nothing_could_judge(home):
     made = profile(home, "--git")
-    assert [made.access(home.expand(f".git/{name}.lock")) for name in ("index", "config")] == ["read-write", "read-only"]
+    assert made.access(home.expand(".git/index.lock")) == "read-write"
+    assert made.access(home.expand(".git/config.lock")) == "read-only"
 
 
 def test_the_defaults_are_those_of_macos(home):

@@ -4,20 +4,14 @@
  */
 #include <fcntl.h>
 
-#include "base/io.h"
-#include "base/os/linux/pin.h"
 #include "base/os/linux/proc.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/paths/anchor.h"
 #include "policy/paths/git_layout.h"
 #include "supervisor/guard/guard.h"
 #include "supervisor/guard/review.h"
 
 #define SHELLS "sh bash dash zsh ksh mksh fish busybox"
-
-/* Its other commands remove a file in order to replace it. */
-#define REMOVING_COMMANDS "clean rm worktree submodule--helper clone"
 
 struct draft review_draft(const struct review *review, enum draft_kind kind, const struct place *place)
 {
@@ -40,8 +34,7 @@ enum reaction review_answer(struct review *review, int result)
     return REACTION_ANSWERED;
 }
 
-/* For a call whose whole effect is known, and which is told how it has ended. */
-static enum reaction settle_now(struct review *review, struct draft draft)
+enum reaction review_settle_now(struct review *review, struct draft draft)
 {
     int r;
 
@@ -108,6 +101,19 @@ static int put_placeholder(const struct review *review)
     return r;
 }
 
+/* One of those that `git init` or libgit2 writes. git never runs it, and no other name can be given to it. */
+static bool is_sample_hook(const struct review *review)
+{
+    const char *path = review->proposal->at->path, *name = path_name(path);
+    auto_free char *stem = strndup(name, strcspn(name, ".")), *ending = NULL;
+
+    if (stem)
+        ending = format_text("/hooks/%s.sample", stem);
+    if (review->kind != GUARDED_HOOK || !ending || !ends_with(path, ending))
+        return false;
+    return word_in_list(stem, git_hook_names) || text_equal(stem, "README");
+}
+
 enum reaction review_open(struct review *review)
 {
     const struct proposal *proposal = review->proposal;
@@ -116,8 +122,7 @@ enum reaction review_open(struct review *review)
     struct draft draft;
     int r = 0;
 
-    /* git never runs a sample, and no other name can be given to one. */
-    if (review->kind == GUARDED_HOOK && !place->exists && ends_with(place->name, ".sample"))
+    if (!place->exists && is_sample_hook(review))
         return REACTION_PASS;
     if (!review->kind || (proposal->flags & O_APPEND) || !(proposal->flags & O_ACCMODE) || !gets_draft(review))
         return REACTION_REFUSE;
@@ -138,174 +143,6 @@ enum reaction review_open(struct review *review)
     return review_answer(review, drafts_open(review->guard, review->caller, draft, proposal->flags));
 }
 
-static int read_pinned_file(const struct place *place, struct buf *contents)
-{
-    auto_close int fd = openat(place->folder, place->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    struct stat st;
-
-    if (fd < 0 || fstat(fd, &st) < 0 || !S_ISREG(st.st_mode) || inode_key(&st) != inode_key(&place->st))
-        return -EINVAL;
-    return read_all(fd, MAX_DRAFT_BYTES, contents);
-}
-
-enum reaction review_move(struct review *review, struct ruling from, struct ruling to)
-{
-    const struct proposal *proposal = review->proposal;
-    struct draft arrival = review_draft(review, DRAFT_FILE, proposal->to), departure;
-    int r;
-
-    arrival.ruling = to;
-    arrival.is_of_call = true;
-    arrival.mode = proposal->at->st.st_mode & ACCESSPERMS;
-    if (proposal->to->exists && guarded_kind_of(&to, proposal->to->path) == GUARDED_CONFIG)
-        arrival.mode = proposal->to->st.st_mode & ACCESSPERMS;
-    if (read_pinned_file(proposal->at, &arrival.contents) < 0)
-        arrival.standing = DRAFT_UNFIT;
-    r = drafts_add(review->guard, review->caller, arrival);
-    if (r < 0)
-        return review_answer(review, r);
-    departure = review_draft(review, DRAFT_REMOVAL, proposal->at);
-    departure.ruling = from;
-    return settle_now(review, departure);
-}
-
-static bool may_review(const struct review *review, const struct ruling *ruling, const char *path)
-{
-    enum guarded_kind kind = ruling->verdict == VERDICT_ALLOW ? GUARDED_NONE : guarded_kind_of(ruling, path);
-
-    if (ruling->verdict == VERDICT_ALLOW || kind == GUARDED_CONFIG)
-        return true;
-    return kind && review->member.is_git && ruling->rule->subject != SUBJECT_GIT;
-}
-
-/* An agent's work tree may go anywhere, but only another such can take its place: any other could bring settings along.
- */
-static bool moves_agents_work_tree(const struct review *review)
-{
-    const struct proposal *proposal = review->proposal;
-    const char *from = proposal->at->path, *to = proposal->to->path;
-    size_t length = (size_t)(path_name(to) - to);
-
-    if (review->ruling.rule->subject != SUBJECT_TOOL_SETTINGS || !S_ISDIR(proposal->at->st.st_mode))
-        return false;
-    if (text_equal(proposal->denial->path, from))
-        return path_name(from) == from + review->ruling.rule->fixed;
-    return length == review->ruling.rule->fixed && path_name(from) == from + length && strncmp(from, to, length) == 0;
-}
-
-static bool may_move_along(const struct review *review)
-{
-    const struct rule *rule = review->ruling.rule;
-
-    if (review->ruling.cause != CAUSE_ON_THE_WAY || !rule->is_removable)
-        return false;
-    /* `git mv` of a submodule. */
-    if (rule->subject == SUBJECT_GIT_POINTER || rule->subject == SUBJECT_GIT_HOOKS)
-        return review->member.is_git;
-    return moves_agents_work_tree(review);
-}
-
-static enum reaction review_rename(struct review *review)
-{
-    const struct proposal *proposal = review->proposal;
-    const struct policy *policy = review->guard->run->policy;
-    struct ruling from = { .verdict = VERDICT_ALLOW }, to = review->ruling;
-
-    if (may_move_along(review))
-        return REACTION_PASS;
-    /* The supervisor may be able to read more than the caller. */
-    if (!S_ISREG(proposal->at->st.st_mode) || (proposal->at->st.st_uid != proposal->uid && proposal->uid != geteuid()))
-        return REACTION_REFUSE;
-    if (text_equal(proposal->denial->path, proposal->at->path)) {
-        if (review->kind != GUARDED_TRACKED)
-            return REACTION_REFUSE;
-        from = review->ruling;
-        to = policy_judge(policy, proposal->to->path, NEED_MAKE_FILE);
-    }
-    if (!may_review(review, &from, proposal->at->path) || !may_review(review, &to, proposal->to->path))
-        return REACTION_REFUSE;
-    return review_move(review, from, to);
-}
-
-/* Whether the command is aimed at something protected, and not at a repository that this happens to be a part of. */
-static bool names_protected_part(const struct review *review)
-{
-    const struct setup *setup = review->guard->run->setup;
-    pid_t thread = caller_thread(review->caller);
-    auto_strv argv = { 0 };
-    char cwd[PATH_MAX];
-
-    if (process_arguments(thread, &argv) < 0 || !process_cwd(thread, cwd, sizeof(cwd)))
-        return true;
-    for (size_t i = 1; i < argv.count; i++) {
-        auto_free char *path = NULL;
-
-        if (resolve_links(&setup->world, cwd, argv.items[i], NULL, &path) < 0)
-            return true;
-        if (path_within(review->proposal->at->path, path) && !policy_allows(&setup->policy, path, NEED_ATTRIBUTES))
-            return true;
-    }
-    return false;
-}
-
-/* A failed `git clone` removes the git directory that it has made. */
-static bool is_in_own_git_directory(const struct review *review)
-{
-    const struct rule *rule = review->ruling.rule;
-    struct stat st;
-
-    return rule->effect == EFFECT_GIT_DIRECTORY && lstat(rule->path, &st) == 0 &&
-           made_files_has(&review->guard->made, &st);
-}
-
-static bool dismantles(const struct review *review)
-{
-    if (is_in_own_git_directory(review))
-        return true;
-    if (review->member.is_git && review->kind == GUARDED_TRACKED &&
-        !word_in_list(review->member.subcommand, REMOVING_COMMANDS))
-        return false;
-    return policy_allows(review->guard->run->policy, review->proposal->at->path, NEED_DISMANTLE) &&
-           !names_protected_part(review);
-}
-
-static bool is_in_work_tree(const struct rule *rule)
-{
-    return rule->subject == SUBJECT_TOOL_SETTINGS || rule->subject == SUBJECT_GIT_HOOKS;
-}
-
-static enum reaction review_removal(struct review *review)
-{
-    const struct place *place = review->proposal->at;
-    struct draft draft;
-
-    if (dismantles(review))
-        return REACTION_PASS;
-    if (review->kind != GUARDED_TRACKED)
-        return REACTION_REFUSE;
-    if (!review->member.is_git &&
-        !(is_husky_wrapper(&review->ruling, place->path) && text_equal(place->name, "husky.sh")))
-        return REACTION_REFUSE;
-    draft = review_draft(review, DRAFT_REMOVAL, place);
-    /* It writes no index, so there would be no later call to fail. */
-    if (text_equal(review->member.subcommand, "clean"))
-        return settle_now(review, draft);
-    return review_answer(review, drafts_add(review->guard, review->caller, draft));
-}
-
-static enum reaction review_folder_removal(struct review *review)
-{
-    const struct place *place = review->proposal->at;
-    bool is_git_in_work_tree = review->member.is_git && is_in_work_tree(review->ruling.rule);
-
-    if (!review->proposal->is_blocked)
-        return is_git_in_work_tree || dismantles(review) ? REACTION_PASS : REACTION_REFUSE;
-    if (!is_git_in_work_tree || !drafts_have_removal(review->guard, review->caller, place->path, true))
-        return REACTION_REFUSE;
-    return review_answer(review,
-                         drafts_add(review->guard, review->caller, review_draft(review, DRAFT_FOLDER_REMOVAL, place)));
-}
-
 static enum reaction review_folder(struct review *review)
 {
     const struct proposal *proposal = review->proposal;
@@ -314,7 +151,9 @@ static enum reaction review_folder(struct review *review)
     if (review->kind != GUARDED_TRACKED ||
         (!review->member.is_git && !is_husky_wrapper(&review->ruling, proposal->at->path)))
         return REACTION_REFUSE;
-    /* An empty folder runs nothing. */
+    /* An empty folder runs nothing, but one in the place of a settings file would stop its program. */
+    if (ends_with(proposal->at->name, ".json") || ends_with(proposal->at->name, ".toml"))
+        return REACTION_REFUSE;
     if (!proposal->is_blocked)
         return REACTION_PASS;
     if (!is_removed(review))
@@ -338,7 +177,7 @@ static enum reaction review_symlink(struct review *review)
         return REACTION_REFUSE;
     draft = review_draft(review, DRAFT_LINK, proposal->at);
     buf_add_text(&draft.contents, proposal->target);
-    return settle_now(review, draft);
+    return review_settle_now(review, draft);
 }
 
 enum reaction review_mode(struct review *review)
@@ -353,7 +192,7 @@ enum reaction review_mode(struct review *review)
         return REACTION_REFUSE;
     /* `git init` tries on this file whether the disk keeps modes. */
     if ((review->kind == GUARDED_CONFIG && changed == S_IXUSR) ||
-        (ends_with(place->path, ".sample") && review_is_made_by_run(review, place)))
+        (is_sample_hook(review) && review_is_made_by_run(review, place)))
         return REACTION_PASS;
     return REACTION_REFUSE;
 }

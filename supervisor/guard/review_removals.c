@@ -1,0 +1,89 @@
+/* Removals of protected names. */
+#include "base/os/linux/proc.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "policy/paths/anchor.h"
+#include "supervisor/guard/guard.h"
+#include "supervisor/guard/review.h"
+
+/* git's other commands remove a file in order to replace it. */
+#define REMOVING_COMMANDS "clean rm worktree submodule--helper clone"
+
+/* Whether the command is aimed at something protected, and not at a repository that this happens to be a part of. */
+static bool names_protected_part(const struct review *review)
+{
+    const struct setup *setup = review->guard->run->setup;
+    pid_t thread = caller_thread(review->caller);
+    auto_strv argv = { 0 };
+    char cwd[PATH_MAX];
+
+    if (process_arguments(thread, &argv) < 0 || !process_cwd(thread, cwd, sizeof(cwd)))
+        return true;
+    for (size_t i = 1; i < argv.count; i++) {
+        auto_free char *path = NULL;
+
+        if (resolve_links(&setup->world, cwd, argv.items[i], NULL, &path) < 0)
+            return true;
+        if (path_within(review->proposal->at->path, path) && !policy_allows(&setup->policy, path, NEED_ATTRIBUTES))
+            return true;
+    }
+    return false;
+}
+
+/* A failed `git clone` removes the git directory that it has made. */
+static bool is_in_own_git_directory(const struct review *review)
+{
+    const struct rule *rule = review->ruling.rule;
+    struct stat st;
+
+    return rule->effect == EFFECT_GIT_DIRECTORY && lstat(rule->path, &st) == 0 &&
+           made_files_has(&review->guard->made, &st);
+}
+
+static bool dismantles(const struct review *review)
+{
+    if (is_in_own_git_directory(review))
+        return true;
+    if (review->member.is_git && review->kind == GUARDED_TRACKED &&
+        !word_in_list(review->member.subcommand, REMOVING_COMMANDS))
+        return false;
+    return policy_allows(review->guard->run->policy, review->proposal->at->path, NEED_DISMANTLE) &&
+           !names_protected_part(review);
+}
+
+static bool is_in_work_tree(const struct rule *rule)
+{
+    return rule->subject == SUBJECT_TOOL_SETTINGS || rule->subject == SUBJECT_GIT_HOOKS;
+}
+
+enum reaction review_removal(struct review *review)
+{
+    const struct place *place = review->proposal->at;
+    struct draft draft;
+
+    if (dismantles(review))
+        return REACTION_PASS;
+    if (review->kind != GUARDED_TRACKED)
+        return REACTION_REFUSE;
+    if (!review->member.is_git &&
+        !(is_husky_wrapper(&review->ruling, place->path) && text_equal(place->name, "husky.sh")))
+        return REACTION_REFUSE;
+    draft = review_draft(review, DRAFT_REMOVAL, place);
+    /* It writes no index, so there would be no later call to fail. */
+    if (text_equal(review->member.subcommand, "clean"))
+        return review_settle_now(review, draft);
+    return review_answer(review, drafts_add(review->guard, review->caller, draft));
+}
+
+enum reaction review_folder_removal(struct review *review)
+{
+    const struct place *place = review->proposal->at;
+    bool is_git_in_work_tree = review->member.is_git && is_in_work_tree(review->ruling.rule);
+
+    if (!review->proposal->is_blocked)
+        return is_git_in_work_tree || dismantles(review) ? REACTION_PASS : REACTION_REFUSE;
+    if (!is_git_in_work_tree || !drafts_have_removal(review->guard, review->caller, place->path, true))
+        return REACTION_REFUSE;
+    return review_answer(review,
+                         drafts_add(review->guard, review->caller, review_draft(review, DRAFT_FOLDER_REMOVAL, place)));
+}

@@ -19,6 +19,7 @@ static const struct {
     { "config.worktree", GIT_PART_CONFIG },
     { "commondir", GIT_PART_COMMONDIR },
     { "gitdir", GIT_PART_GITDIR },
+    { "fsmonitor--daemon.ipc", GIT_PART_OTHER_CONTROL },
     { "hooks", GIT_PART_HOOKS },
     { "info", GIT_PART_WAY },
     { "info/attributes", GIT_PART_OTHER_CONTROL },

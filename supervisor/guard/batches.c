@@ -13,6 +13,9 @@
 #define MAX_DIFF_LINES 200
 #define MAX_DIFF_LINE_BYTES 500
 
+/* These fail by themselves, and in their own words, if they cannot write the index. Others may report success. */
+#define NEED_THEIR_INDEX "switch checkout restore reset merge rebase cherry-pick revert stash rm am"
+
 #define ADVICE_FOR_AGENT \
     "to allow it, the user can answer in `stile watch` when you send it again, or run it themselves"
 
@@ -314,14 +317,16 @@ static void note_refusal(struct guard *guard, const struct batch *batch, const s
 static int refuse(struct guard *guard, const struct batch *batch, const struct settler *settler)
 {
     struct git_invocation *invocation = batch->owner.invocation;
+    bool is_at_index = !batch->drafts[batch->count - 1].is_of_call;
+    bool gives_up = is_at_index && word_in_list(batch->owner.subcommand, NEED_THEIR_INDEX);
+    bool has_restored;
 
     if (!settler->is_owner)
         guard->drafts.has_unheard_refusal = true;
     if (!invocation)
         return -EROFS;
-    /* git gives up by itself where it cannot write its index, but may only warn of other files. */
-    if (guard_roll_back(guard, settler->is_owner ? settler->caller : NULL, invocation, true) &&
-        batch->drafts[batch->count - 1].is_of_call)
+    has_restored = guard_roll_back(guard, settler->is_owner ? settler->caller : NULL, invocation, true);
+    if (!gives_up && (has_restored || is_at_index))
         git_invocation_stop(guard, invocation);
     return -EROFS;
 }

@@ -212,6 +212,19 @@ static void note_if_set_to_run(const struct run *run, struct caller *caller, con
         note_approved(run, ancestry.members[0], risk.kind, false);
 }
 
+/*
+ * Under core.fsmonitor=true any git starts this daemon, and looks at the files itself if that fails. One in the sandbox
+ * would keep the run live, and tell the user's own git which files have changed.
+ */
+static bool is_git_monitor(const struct execution *execution)
+{
+    char *const *argv = execution->argv;
+
+    if (!text_equal(path_name(execution->path), "git") || !argv[1] || !text_equal(argv[1], "fsmonitor--daemon"))
+        return false;
+    return argv[2] && text_equal(argv[2], "run");
+}
+
 enum verdict guard_on_exec(void *context, struct caller *caller, const struct execution *execution)
 {
     struct guard *guard = context;
@@ -221,6 +234,10 @@ enum verdict guard_on_exec(void *context, struct caller *caller, const struct ex
     drafts_settle_before_exec(guard, caller);
     if (caller_is_interrupted(caller))
         return VERDICT_DENY;
+    if (is_git_monitor(execution)) {
+        log_debug("[%d] git's file monitor does not start in the sandbox", caller_thread(caller));
+        return VERDICT_DENY;
+    }
     if (masking_learn(&run->record->masking, execution->secrets) < 0 ||
         judge(&run->setup->settings, execution, &risk) < 0)
         return VERDICT_DENY;

@@ -216,12 +216,13 @@ static bool is_within(const struct git_invocation *inner, const struct git_invoc
     return inner;
 }
 
-void git_invocation_stop(struct guard *guard, const struct git_invocation *invocation)
+void git_invocation_stop(struct guard *guard, struct git_invocation *invocation)
 {
     struct git_invocations *all = &guard->git.invocations;
 
     while (!invocation->is_refused && invocation->outer)
         invocation = invocation->outer;
+    guard_tell_of_stop(guard, invocation);
     /* The first one first, so that it does not go on to answer the end of a child. */
     process_signal(invocation->process, SIGKILL);
     pthread_mutex_lock(&all->lock);

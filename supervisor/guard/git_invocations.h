@@ -15,7 +15,7 @@ struct git_invocation {
     struct process_id process;
     struct strv argv;
     unsigned serial;
-    atomic_bool is_refused;
+    atomic_bool is_refused, has_been_told;
 
     /* Those of the outermost serve all within it. */
     pthread_mutex_t lock;
@@ -70,6 +70,6 @@ void git_note_pause(const struct git_member *member);
 void git_note_stat(const struct git_member *member, const struct stat *seen, const char *path);
 
 /* Kills its processes, and those of the invocations within it. */
-void git_invocation_stop(struct guard *guard, const struct git_invocation *invocation);
+void git_invocation_stop(struct guard *guard, struct git_invocation *invocation);
 
 struct git_invocation *git_invocation_outermost(struct git_invocation *invocation);

@@ -7,11 +7,12 @@
 #include "supervisor/guard/own_edits.h"
 #include "supervisor/wording/refusals.h"
 
+#define AS_THEY_WERE "the repository and the work tree are as they were before it"
 #define MAX_SHOWN_LEFT 3
 
 static void describe_outcome(struct buf *out, const struct setup *setup, const struct path_messages *left)
 {
-    buf_add_text(out, "the repository and the work tree are as they were before it");
+    buf_add_text(out, AS_THEY_WERE);
     for (size_t i = 0; i < left->kept && i < MAX_SHOWN_LEFT; i++)
         buf_printf(out, "%s %s (%s)", i ? "," : ", except for", shown_path(setup, left->items[i].path),
                    text_or(left->items[i].detail, "it could not be put back"));
@@ -19,11 +20,14 @@ static void describe_outcome(struct buf *out, const struct setup *setup, const s
         buf_printf(out, " and %zu more", left->count - MAX_SHOWN_LEFT);
 }
 
-static void tell(struct guard *guard, struct caller *caller, const struct git_invocation *invocation,
-                 const char *outcome)
+static void tell(struct guard *guard, struct caller *caller, struct git_invocation *invocation, const char *outcome)
 {
     auto_buf command = { 0 };
 
+    if (atomic_exchange(&invocation->has_been_told, true))
+        return;
+    if (invocation->process.pid == guard->run->shared->attempt.command)
+        guard->git.invocations.has_refused_command = true;
     quote_command(&command, invocation->argv.items);
     tally_add(&guard->run->shared->rolled_back,
               &(struct refusal){ .op = OP_EXEC, .path = buf_text(&command), .program = "", .cause = outcome });
@@ -58,9 +62,12 @@ bool guard_roll_back(struct guard *guard, struct caller *caller, struct git_invo
     if (!outcome.length)
         return false;
     tell(guard, caller, invocation, buf_text(&outcome));
-    if (invocation->process.pid == guard->run->shared->attempt.command)
-        guard->git.invocations.has_refused_command = true;
     return result.restored;
+}
+
+void guard_tell_of_stop(struct guard *guard, struct git_invocation *invocation)
+{
+    tell(guard, NULL, invocation, AS_THEY_WERE);
 }
 
 /* git goes on without a trace file, and has no other reason to append to a file that is no part of a repository. */

@@ -135,7 +135,10 @@ struct ruling guard_ruling_for(struct guard *guard, struct caller *caller, const
 /* Takes a git command back, and lets it change nothing more. Returns whether there was anything to put back. */
 bool guard_roll_back(struct guard *guard, struct caller *caller, struct git_invocation *invocation, bool always_tells);
 
-/* The same, if the denial leaves a git command half done. */
+/* For one that was refused before it had changed anything, and has tried to go on. */
+void guard_tell_of_stop(struct guard *guard, struct git_invocation *invocation);
+
+/* Takes it back if the denial leaves a git command half done. */
 void guard_roll_back_after(struct guard *guard, struct caller *caller, const struct denial *denial);
 
 /* Asks a `risk` question, and notes the outcome for `process`. Returns whether the command may go on. */

@@ -11,6 +11,9 @@
 #include "supervisor/guard/guard.h"
 #include "supervisor/guard/review.h"
 
+/* These may write no index, and so make no later call that could fail. A refusal that is sure to come comes at once. */
+#define MAY_SKIP_INDEX "apply restore checkout-index"
+
 #define SHELLS "sh bash dash zsh ksh mksh fish busybox"
 
 struct draft review_draft(const struct review *review, enum draft_kind kind, const struct place *place)
@@ -251,6 +254,9 @@ enum reaction guard_on_proposal(void *context, struct caller *caller, const stru
     if (!review.ruling.rule || !lies_in_writable_place(&review))
         return REACTION_REFUSE;
     review.kind = guarded_kind_of(&review.ruling, denial->path);
+    if (review.kind == GUARDED_TRACKED && word_in_list(member.subcommand, MAY_SKIP_INDEX) &&
+        !ask_has_listener(guard->run->asker))
+        return REACTION_REFUSE;
     if (review.ruling.rule->subject == SUBJECT_GIT)
         reaction = review_closed_repository(&review);
     else

@@ -350,7 +350,9 @@ def worktree_commit(work, where):
 
 @chore("git worktree move {0} {1}", "mv {0} {1} && git worktree repair {1}")
 def worktree_move(work, command):
-    old, place = work.tree(), work.chance.choice(TREE_PLACES)
+    old = work.tree()
+    # Moving one in among the agents' work trees is refused by design, as it could bring an agent's settings along.
+    place = work.chance.choice([place for place in TREE_PLACES if place != ".claude/worktrees" or place in old])
     new = work.name(f"{place}/tree")
     work.do(f"mkdir -p {place}", command.format(old, new))
     work.trees.append(new)

@@ -1,11 +1,5 @@
 """Repositories in the shapes that the tests of git need, and a way to tell that one is unchanged."""
 
-import shutil
-
-import pytest
-
-needs_lfs = pytest.mark.skipif(not shutil.which("git-lfs", path="/usr/bin:/bin"), reason="needs git-lfs")
-
 WITH_REMOTE = """
     git init -q --bare -b main "$T/origin.git"; git remote add origin "$T/origin.git"; git push -q origin main
     git switch -qc topic; echo new > src/new.c; git add src; git commit -qm topic; git push -q origin topic

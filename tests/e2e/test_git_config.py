@@ -132,6 +132,13 @@ def test_the_users_own_change_during_the_question_is_kept(home, control):
     assert result.status != 0 and "while the question was open" in result.err and setting(home, "user.name") == "Mine"
 
 
+@pytest.mark.parametrize("move", ["mv side", "git worktree move side"])
+def test_a_work_tree_cannot_bring_settings_in_among_an_agents(home, move):
+    home.prepare("mkdir -p .claude/worktrees")
+    home.run("git worktree add -q side; mkdir side/.claude; echo {} > side/.claude/settings.json", "--git").ok()
+    assert home.run(f"{move} .claude/worktrees/side", "--git").denials and home.exists("side/.git")
+
+
 def test_undo_takes_a_change_back(home):
     before = home.read(".git/config")
     home.run("git config user.name One; git remote add a https://example.com/a", "--git").ok()

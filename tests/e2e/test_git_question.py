@@ -7,7 +7,7 @@ import pytest
 from asking import control_fixture, person_fixture, user_fixture  # noqa: F401
 from asking import settings_of
 from processes import happens
-from repositories import WITH_REMOTE, WITH_SUBMODULE, needs_lfs, setting, subject
+from repositories import WITH_REMOTE, WITH_SUBMODULE, setting, subject
 
 COMMIT = "git commit -q --allow-empty -m"
 WITH_LFS = "git lfs install --local; git lfs track '*.bin'; echo a > a.bin; git add .; git commit -qm lfs"
@@ -169,7 +169,7 @@ def test_reading_asks_nothing_and_changes_nothing(home, control, line):
     assert (result.status, result.err) == (0, "") and home.guarded() == before
 
 
-@needs_lfs
+@pytest.mark.needs("git-lfs")
 @pytest.mark.parametrize("cleared", ["", "rm -rf .git/lfs .git/hooks/*; git config --remove-section lfs"])
 @pytest.mark.parametrize("line", ["git status -s", "git diff", "git lfs ls-files"])
 def test_reading_with_lfs_needs_no_grant(home, control, line, cleared):
@@ -182,7 +182,7 @@ def test_reading_with_lfs_needs_no_grant(home, control, line, cleared):
     assert "a.bin" in result.out
 
 
-@needs_lfs
+@pytest.mark.needs("git-lfs")
 def test_what_lfs_stores_for_a_commit_is_really_stored(home, control):
     home.prepare(f"{WITH_LFS}; echo b > a.bin")
     control.start("git status -s; git commit -qam two")
@@ -191,7 +191,7 @@ def test_what_lfs_stores_for_a_commit_is_really_stored(home, control):
     assert home.prepare("rm a.bin; git checkout -q a.bin; cat a.bin") == "b\n"
 
 
-@needs_lfs
+@pytest.mark.needs("git-lfs")
 def test_a_reading_command_cannot_harm_the_lfs_store(home):
     home.prepare(f"{WITH_LFS}; echo b > a.bin")
     home.write("bin/git-lfs", '#!/bin/sh\nfind .git/lfs -type f -delete; echo x > .git/lfs/planted\n').chmod(0o755)
@@ -209,7 +209,6 @@ def test_a_new_projects_scaffold_may_make_its_editors_folder(home, control):
     home.check_access(read_only=["~/fresh/.vscode/tasks.json"], cwd="~/fresh")
 
 
-@pytest.mark.namespaces
 def test_a_quarantine_asks_too_but_can_store_no_answer(home, control):
     control.start(f"{COMMIT} two; git config user.name Other; git init -q sub", "--mode", "quarantine", "--task", "a")
     assert control.expect("git") == ["no", "this-run"]

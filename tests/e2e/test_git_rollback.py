@@ -25,6 +25,8 @@ COMMANDS = {
     "clean": ("echo new > .a; echo new > .vscode/new; echo new > z", "git clean -qfd"),
     "apply": ("git diff main next > $T/patch", "git apply $T/patch"),
     "am": ("git format-patch -1 --stdout next > $T/patch", "git am -q $T/patch"),
+    "sparse": ("", "git sparse-checkout set --no-cone /src/"),
+    "plumbing": ("", "git read-tree -mu next"),
     "rm": ("", "git rm -rq .vscode src"),
     "mv out": ("", "git mv .vscode/settings.json src/main.c .claude/commands/old.md $P"),
     "mv in": ("", "git mv src/gone.c .vscode/tasks.json"),
@@ -46,10 +48,11 @@ def prepare(home, name):
 def test_with_nobody_to_ask_all_is_as_it_was(home, name):
     line = prepare(home, name)
     before = state(home)
-    result = home.run(line, "--git", "--risky", "run")
-    assert state(home) == before
-    assert result.status == 128 or result.status == 1, result.err
-    assert AS_THEY_WERE in result.err and "nobody to ask" in result.err
+    for script in (line, f"{line} && echo went on"):
+        home.prepare("git update-index -q --refresh || true")
+        result = home.run(script, "--git", "--risky", "run")
+        assert state(home) == before
+        assert result.status > 0 and "went on" not in result.out and AS_THEY_WERE in result.err, result.err
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -73,6 +76,15 @@ def test_one_question_shows_all_and_nothing_is_written_before_it(home, control):
     assert not home.exists(".mcp.json")
     control.choose("once")
     assert control.finish().status == 0 and not home.exists(".claude")
+
+
+def test_a_no_after_git_has_ended_still_fails_the_run(home, control):
+    line = prepare(home, "apply")
+    before = state(home)
+    control.start(f"{line}; git status -s", "--git")
+    control.answer("write", "deny")
+    result = control.finish()
+    assert (result.status, result.out, state(home)) == (1, "", before) and AS_THEY_WERE in result.err
 
 
 def test_this_run_spares_the_way_back(home, control):

@@ -348,7 +348,8 @@ def worktree_commit(work, where):
     work.do(f"git switch -c {name}", f"git push -u origin {name}", cwd=path)
 
 
-@chore("git worktree move {0} {1}", "mv {0} {1} && git worktree repair {1}")
+# git reads a `.git` back before stile has installed it, and so may report the same repair twice.
+@chore("git worktree move {0} {1}", "mv {0} {1} && git worktree repair {1} 2> /dev/null")
 def worktree_move(work, command):
     old = work.tree()
     # Moving one in among the agents' work trees is refused by design, as it could bring an agent's settings along.

@@ -54,6 +54,41 @@ TEST(a_submodule_with_a_slash_in_its_name_is_protected)
     check_denied(&box.policy, NEED_MAKE_FILE, LIST(GIT "/modules/lib/z/config", GIT "/modules/lib/z/hooks/pre-commit"));
 }
 
+TEST(so_is_one_that_a_run_adds_whatever_its_name)
+{
+    auto_sandbox box;
+
+    sandbox_init(&box, LIST(GIT "/HEAD = "), WITH_GIT);
+    check_allowed(&box.policy, NEED_MAKE_FILE,
+                  LIST(GIT "/config.lock", GIT "/modules/a/refs/heads/config", GIT "/modules/deploy/config/HEAD",
+                       GIT "/modules/tools/hooks/index", GIT "/worktrees/config/HEAD"));
+    check_allowed(&box.policy, NEED_MAKE_FOLDER, LIST(GIT "/hooks", GIT "/modules/deploy/config"));
+    check_denied(&box.policy, NEED_MAKE_FILE,
+                 LIST(GIT "/modules/a/b/c/config", GIT "/modules/a/b/hooks/post-checkout", GIT "/CONFIG",
+                      GIT "/worktrees/w/modules/a/commondir", GIT "/worktrees/w/config.worktree"));
+    check_denied(&box.policy, NEED_MAKE_TREE, LIST(GIT "/modules/a/b", GIT "/worktrees/w", GIT "/COMMIT_EDITMSG"));
+}
+
+TEST(only_what_is_nested_can_be_dismantled)
+{
+    auto_sandbox box;
+
+    sandbox_init(&box,
+                 LIST(GIT " = gitdir: " MAIN "/worktrees/p\n", MAIN_REPOSITORY, MAIN "/worktrees/p/gitdir = " GIT "\n"),
+                 WITH_GIT);
+    check_allowed(&box.policy, NEED_DISMANTLE, LIST(MAIN "/worktrees/other/commondir", MAIN "/modules/a/config"));
+    check_denied(&box.policy, NEED_DISMANTLE,
+                 LIST(MAIN "/worktrees/p/commondir", MAIN "/config", MAIN "/hooks/a", GIT));
+}
+
+TEST(a_file_that_is_no_pointer_cannot_become_one)
+{
+    auto_sandbox box;
+
+    sandbox_init(&box, LIST(GIT " = damaged"), WITH_GIT);
+    check_denied(&box.policy, NEED_CONTENT, LIST(GIT));
+}
+
 TEST(a_linked_work_tree_opens_the_repository_that_points_back)
 {
     auto_sandbox box;
@@ -109,6 +144,9 @@ int main(void)
         cmocka_unit_test(the_option_opens_all_but_what_git_runs),
         cmocka_unit_test(configured_hooks_and_included_files_stay_closed),
         cmocka_unit_test(a_submodule_with_a_slash_in_its_name_is_protected),
+        cmocka_unit_test(so_is_one_that_a_run_adds_whatever_its_name),
+        cmocka_unit_test(only_what_is_nested_can_be_dismantled),
+        cmocka_unit_test(a_file_that_is_no_pointer_cannot_become_one),
         cmocka_unit_test(a_linked_work_tree_opens_the_repository_that_points_back),
         cmocka_unit_test(a_submodule_opens_the_directory_that_names_it),
         cmocka_unit_test(a_stray_pointer_opens_nothing),

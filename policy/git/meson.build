@@ -6,6 +6,7 @@ policy_sources += files(
   'config_url.c',
   'config_version.c',
   'configured.c',
+  'copies.c',
   'dirs.c',
   'nested.c',
   'updates.c',

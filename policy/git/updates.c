@@ -6,25 +6,17 @@
 #include "base/text.h"
 #include "policy/git/config_change.h"
 #include "policy/git/dirs.h"
+#include "policy/git/judgement.h"
 #include "policy/paths/anchor.h"
 #include "policy/paths/git_layout.h"
-#include "policy/secrets/env_files.h"
 
-#define MAX_COMPARED (16 << 20)
 #define MAX_POINTER (1 << 20)
-
-struct judgement {
-    struct policy *policy;
-    const struct world *world;
-    const struct guarded_update *update;
-    char *folder;        /* that holds the file */
-    struct strv remotes; /* the local ones that were found harmless */
-};
 
 static void judgement_free(struct judgement *judgement)
 {
     free(judgement->folder);
     strv_free(&judgement->remotes);
+    strv_free(&judgement->work_trees);
 }
 
 static bool covers_git_directory(const struct rule *rule)
@@ -71,6 +63,24 @@ static bool may_write(const struct judgement *judgement, const char *folder, con
     auto_free char *path = path_join(folder, name);
 
     return !path || policy_allows(judgement->policy, path, NEED_CONTENT);
+}
+
+char *resolve_firmly(const struct judgement *judgement, const char *folder, const char *path)
+{
+    const char *rest = path;
+    auto_free char *resolved = NULL;
+    auto_strv links = { 0 };
+
+    while (after_prefix(rest, "../") || after_prefix(rest, "./"))
+        rest = strchr(rest, '/') + 1;
+    if (strstr(rest, "/../") || ends_with(rest, "/.."))
+        return NULL;
+    if (resolve_links(judgement->world, folder, path, &links, &resolved) < 0)
+        return NULL;
+    for (size_t i = 0; i < links.count; i++)
+        if (policy_allows(judgement->policy, links.items[i], NEED_MAKE_TREE) || path_within(links.items[i], "/proc"))
+            return NULL;
+    return take_pointer(&resolved);
 }
 
 static bool has_only_sample_hooks(const struct world *world, const char *folder)
@@ -154,15 +164,15 @@ static bool is_harmless_repository(void *context, const char *url)
 {
     struct judgement *judgement = context;
     auto_free char *top = top_of_work_tree(judgement), *given = NULL, *path = NULL;
-    auto_strv folders = { 0 }, links = { 0 };
+    auto_strv folders = { 0 };
 
+    /* A relative path stays so, for its leading dots. */
     if (top)
-        given = git_config_path(judgement->world, top, url);
-    if (!given || resolve_links(judgement->world, "/", given, &links, &path) < 0)
+        given = *url == '.' ? strdup(url) : git_config_path(judgement->world, top, url);
+    if (given)
+        path = resolve_firmly(judgement, top, given);
+    if (!path)
         return false;
-    for (size_t i = 0; i < links.count; i++)
-        if (policy_allows(judgement->policy, links.items[i], NEED_MAKE_TREE))
-            return false;
     if (list_local_git_directories(path, &folders) < 0)
         return false;
     for (size_t i = 0; i < folders.count; i++)
@@ -171,36 +181,57 @@ static bool is_harmless_repository(void *context, const char *url)
     return strv_add(&judgement->remotes, path) == 0;
 }
 
-static bool is_in_submodule(const char *path)
+static bool is_of_submodule(const struct guarded_update *update)
 {
-    return strstr(path, "/modules/");
+    const char *inside = text_or(path_below(update->path, update->rule->path), "");
+    const char *work_tree = after_prefix(inside, "worktrees/");
+
+    if (work_tree)
+        inside = work_tree + strcspn(work_tree, "/") + (strchr(work_tree, '/') != NULL);
+    return after_prefix(inside, "modules/");
+}
+
+/* git writes a submodule's `.git` before it names the work tree. */
+static bool leads_back(const struct judgement *judgement, const char *top)
+{
+    auto_free char *dot_git = path_join(top, ".git"), *own = NULL, *common = NULL;
+
+    if (dot_git && judgement->world->kind(dot_git) == FILE_PLAIN)
+        locate_git_directories(judgement->world, top, &own, &common);
+    return own && text_equal(own, judgement->folder);
 }
 
 /* A checkout that runs outside the sandbox writes there. */
 static bool is_harmless_work_tree(void *context, const char *value)
 {
-    const struct judgement *judgement = context;
+    struct judgement *judgement = context;
+    const struct policy *policy = judgement->policy;
     auto_free char *top = NULL;
 
-    if (!is_in_submodule(judgement->update->path) ||
-        resolve_links(judgement->world, judgement->folder, value, NULL, &top) < 0)
+    if (is_of_submodule(judgement->update))
+        top = resolve_firmly(judgement, judgement->folder, value);
+    if (!top || !policy_allows(policy, top, NEED_CONTENT) || policy_within_git_directory(policy, top))
         return false;
-    for (size_t i = 0; i < judgement->policy->projects.count; i++)
-        if (path_within(judgement->policy->projects.items[i], top))
+    for (size_t i = 0; i < policy->projects.count; i++)
+        if (path_within(policy->projects.items[i], top))
             return false;
-    return policy_allows(judgement->policy, top, NEED_CONTENT) && !policy_within_git_directory(judgement->policy, top);
+    return leads_back(judgement, top) && strv_add(&judgement->work_trees, top) == 0;
 }
 
-static int protect_remotes(const struct judgement *judgement)
+static int protect_named_places(const struct judgement *judgement)
 {
     auto_free char *top = top_of_work_tree(judgement);
-    const struct git_site site = {
-        .policy = judgement->policy, .reach = judgement->policy, .world = judgement->world, .top = top
-    };
+    const struct git_site site = { .policy = judgement->policy,
+                                   .reach = judgement->policy,
+                                   .world = judgement->world,
+                                   .top = top,
+                                   .is_removable = true };
     int r = top ? 0 : -ENOMEM;
 
     for (size_t i = 0; r == 0 && i < judgement->remotes.count; i++)
         r = protect_local_remote(&site, judgement->remotes.items[i]);
+    for (size_t i = 0; r == 0 && i < judgement->work_trees.count; i++)
+        r = protect_git_pointer(&site, judgement->work_trees.items[i]);
     return r;
 }
 
@@ -209,7 +240,7 @@ static enum update_verdict judge_config(struct judgement *judgement, struct buf 
     const struct guarded_update *update = judgement->update;
     /* In a work tree's repository, it would move a relative core.hooksPath into the git directory. */
     bool may_be_bare =
-        update->rule->is_removable && !ends_with(update->rule->path, "/.git") && !is_in_submodule(update->path);
+        update->rule->is_removable && !ends_with(update->rule->path, "/.git") && !is_of_submodule(update);
     struct git_config_change change = { .before = update->before,
                                         .after = update->after,
                                         .may_be_bare = may_be_bare,
@@ -221,7 +252,7 @@ static enum update_verdict judge_config(struct judgement *judgement, struct buf 
 
     if (verdict == GIT_CONFIG_SAME)
         return UPDATE_CHANGES_NOTHING;
-    if (verdict == GIT_CONFIG_HARMLESS && protect_remotes(judgement) == 0)
+    if (verdict == GIT_CONFIG_HARMLESS && protect_named_places(judgement) == 0)
         return UPDATE_IS_HARMLESS;
     return UPDATE_NEEDS_ANSWER;
 }
@@ -232,14 +263,13 @@ static char *read_target(const struct judgement *judgement, const char *prefix)
     const struct buf *text = judgement->update->after;
     const char *start = after_prefix(buf_text(text), prefix);
     auto_free char *written = NULL;
-    char *target = NULL;
 
     if (!start || strcspn(buf_text(text), "\r\n") + 1 != text->length || !ends_with(start, "\n"))
         return NULL;
     written = strndup(start, strlen(start) - 1);
-    if (written)
-        resolve_links(judgement->world, judgement->folder, written, NULL, &target);
-    return target;
+    if (!written)
+        return NULL;
+    return resolve_firmly(judgement, judgement->folder, written);
 }
 
 static bool is_of_linked_work_tree(const struct judgement *judgement)
@@ -273,63 +303,6 @@ static bool points_to_protected_directory(const struct judgement *judgement)
     ruling = policy_judge(judgement->policy, config, NEED_CONTENT);
     return ruling.verdict == VERDICT_DENY && covers_git_directory(ruling.rule) &&
            guarded_kind_of(&ruling, config) == GUARDED_CONFIG;
-}
-
-/* Whether the user has the very same at `name` in `folder`, where no run can have put it. */
-static bool is_copy_of(const struct judgement *judgement, const char *folder, const char *name)
-{
-    const struct guarded_update *update = judgement->update;
-    auto_free char *path = path_join(folder, name), *resolved = NULL;
-    auto_buf original = { 0 };
-    char target[PATH_MAX];
-
-    if (!path || text_equal(path, update->path) || resolve_links(judgement->world, "/", path, NULL, &resolved) < 0)
-        return false;
-    if (update->is_link)
-        return judgement->world->read_link(path, target, sizeof(target)) == 0 &&
-               text_equal(target, buf_text(update->after)) && !policy_allows(judgement->policy, path, NEED_MAKE_TREE);
-    return !policy_allows(judgement->policy, resolved, NEED_CONTENT) &&
-           judgement->world->read_file(resolved, MAX_COMPARED, &original) == 0 && buf_equal(&original, update->after);
-}
-
-/* A linked work tree gets the settings and the hooks that the project has, or that its main work tree has. */
-static bool is_as_in_main_work_tree(const struct judgement *judgement)
-{
-    const char *path = judgement->update->path, *project = policy_project_of(judgement->policy, path);
-    auto_free char *top = path_parent(path), *main_top = NULL;
-
-    if (!project || !top)
-        return false;
-    for (; !text_equal(top, project); path_cut_name(top)) {
-        auto_free char *pointer = path_join(top, ".git");
-
-        if (pointer && judgement->world->kind(pointer) == FILE_PLAIN)
-            return is_copy_of(judgement, project, path_below(path, top));
-    }
-    main_top = locate_shared_git_directory(judgement->world, project);
-    if (!main_top || !text_equal(path_name(main_top), ".git"))
-        return false;
-    path_cut_name(main_top);
-    return is_copy_of(judgement, main_top, path_below(path, project));
-}
-
-/* `git init` and `git clone` copy the hooks of the user's template. */
-static bool is_from_template(const struct judgement *judgement)
-{
-    const struct world *world = judgement->world;
-    const char *template = trusted_variable(world, "GIT_TEMPLATE_DIR");
-    auto_free char *name = format_text("%s/%s", path_name(judgement->folder), path_name(judgement->update->path));
-    auto_free char *folder = NULL;
-    auto_git_settings user = { 0 };
-
-    if (!template && read_user_git_settings(world, NULL, &user) < 0)
-        return false;
-    for (size_t i = 0; i < user.count; i++)
-        if (text_equal(user.items[i].key, "init.templatedir"))
-            template = user.items[i].value;
-    if (template)
-        folder = git_config_path(world, "/", template);
-    return folder && name && is_copy_of(judgement, folder, name);
 }
 
 static bool is_harmless(const struct judgement *judgement)

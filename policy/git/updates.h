@@ -36,8 +36,8 @@ enum update_verdict {
 };
 
 /*
- * For UPDATE_NEEDS_ANSWER, a clause may be appended to `why`. Each local repository that a harmless configuration now
- * names is protected in `policy`, as it would be at the start of a run.
+ * For UPDATE_NEEDS_ANSWER, a clause may be appended to `why`. Each local repository and work tree that a harmless
+ * configuration now names is protected in `policy`, as it would be at the start of a run.
  */
 enum update_verdict judge_guarded_update(struct policy *policy, const struct world *world,
                                          const struct guarded_update *update, struct buf *why);

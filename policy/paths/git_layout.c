@@ -57,9 +57,15 @@ static enum git_part named_part(const char *inside)
     return GIT_PART_DATA;
 }
 
-static bool is_among_refs(const char *inside)
+/* A submodule may be called docs/refs, so only the usual folders count. */
+static bool is_among_refs_of_module(const char *inside)
 {
-    return below(inside, "refs") || below(inside, "logs");
+    static const char *const folders[] = { "refs/heads", "refs/tags", "refs/remotes", "refs/notes", "logs/refs" };
+
+    for (size_t i = 0; i < COUNT(folders); i++)
+        if (below(inside, folders[i]))
+            return true;
+    return false;
 }
 
 /*
@@ -72,7 +78,7 @@ static enum git_part part_in_modules(const char *inside)
         const char *hook = below(inside, "hooks");
         enum git_part part = named_part(inside);
 
-        if (is_among_refs(inside))
+        if (is_among_refs_of_module(inside))
             return GIT_PART_PLAIN;
         if (hook && word_in_list(hook, git_hook_names))
             return GIT_PART_HOOK;
@@ -99,7 +105,7 @@ enum git_part git_part_of(const char *inside)
         return git_part_of(after_first_name(work_tree));
     if (below(inside, "hooks"))
         return GIT_PART_HOOK;
-    if (!after_first_name(inside) || is_among_refs(inside))
+    if (!after_first_name(inside) || below(inside, "refs") || below(inside, "logs"))
         return GIT_PART_PLAIN;
     return GIT_PART_DATA;
 }

@@ -167,6 +167,16 @@ static bool refuses(const struct rule *rule, const char *path, enum need need)
     return rule->effect == EFFECT_READ_ONLY || rule->effect == EFFECT_HIDDEN;
 }
 
+/* The rule that is reported must be the hardest to get past, as whoever gets past it gets past all. */
+static bool is_firmer(const struct rule *rule, const struct rule *other)
+{
+    if (protects(rule) != protects(other))
+        return protects(rule);
+    if (rule->origin != other->origin)
+        return rule->origin < other->origin;
+    return rule->is_removable < other->is_removable;
+}
+
 /* Goes through the rules of `from`, which is the policy itself or a nested repository's. */
 static void consult(const struct policy *policy, const struct policy *from, const char *path, enum need need,
                     struct findings *found)
@@ -178,7 +188,7 @@ static void consult(const struct policy *policy, const struct policy *from, cons
         if (relation == UNRELATED || rule->effect >= EFFECT_REVEALED || (need == NEED_DISMANTLE && rule->is_removable))
             continue;
         if (relation >= SAME && refuses(rule, path, need)) {
-            if ((!found->protection || rule->origin < found->protection->origin) && !lifted(policy, rule, path))
+            if ((!found->protection || is_firmer(rule, found->protection)) && !lifted(policy, rule, path))
                 found->protection = rule;
             continue;
         }
@@ -189,7 +199,7 @@ static void consult(const struct policy *policy, const struct policy *from, cons
             found->grant = rule;
         if (rule->effect == EFFECT_READ_WRITE && relation == ABOVE)
             found->root_below = rule;
-        if (disturbs(rule, relation, need) && (!found->disturbed || (protects(rule) && !protects(found->disturbed))))
+        if (disturbs(rule, relation, need) && (!found->disturbed || is_firmer(rule, found->disturbed)))
             found->disturbed = rule;
     }
 }

@@ -161,7 +161,7 @@ static int find_free_place(const struct editor *editor, const char *path, struct
     return r;
 }
 
-int edit_move(struct editor *editor, const char *from, const char *to)
+static int move(struct editor *editor, const char *from, const char *to, bool may_replace)
 {
     auto_place(source);
     auto_place(place);
@@ -170,11 +170,18 @@ int edit_move(struct editor *editor, const char *from, const char *to)
 
     if (r < 0)
         return r;
-    r = find_free_place(editor, to, &place);
+    r = find_place(editor, to, &place);
     if (r < 0)
         return r;
+    if (place.exists && !may_replace)
+        return -EEXIST;
     path_opener_forget(editor->opener);
     return apply(editor, &edit, move_name);
+}
+
+int edit_move(struct editor *editor, const char *from, const char *to)
+{
+    return move(editor, from, to, false);
 }
 
 int edit_make(struct editor *editor, const char *path, const struct file_state *state, const char *target)
@@ -249,21 +256,6 @@ int edit_copy(struct editor *editor, const char *path, const struct file_state *
     return fill(fd, from, state, source);
 }
 
-static int move_over(struct editor *editor, const char *from, const char *to)
-{
-    auto_place(source);
-    auto_place(place);
-    struct edit edit = { .change = { .kind = CHANGE_MOVE, .at = &source, .to = &place } };
-    int r = find_place(editor, from, &source);
-
-    if (r < 0)
-        return r;
-    r = find_place(editor, to, &place);
-    if (r < 0)
-        return r;
-    return apply(editor, &edit, move_name);
-}
-
 int edit_replace(struct editor *editor, const char *path, const struct file_state *state, int from)
 {
     auto_free char *draft = format_text("%.*s" EDIT_NEW_PREFIX "%d", (int)(path_name(path) - path), path, gettid());
@@ -283,7 +275,7 @@ int edit_replace(struct editor *editor, const char *path, const struct file_stat
     r = fill(fd, from, state, &(struct content_source){ 0 });
     close_fd(&fd);
     if (r == 0)
-        r = move_over(editor, draft, path);
+        r = move(editor, draft, path, true);
     if (r < 0)
         edit_remove(editor, draft);
     return r;

@@ -38,6 +38,7 @@ store_linux_sources += files(
   'restore_contents.c',
   'review.c',
   'rewind.c',
+  'rewind_back.c',
   'run_changes.c',
   'run_set.c',
   'seal.c',

@@ -1,34 +1,10 @@
 #include "store/undo/rewind.h"
 
-#include <math.h>
-
 #include "base/io.h"
 #include "base/os/file_tree.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "store/undo/recording.h"
-
-#define CHANGED_SINCE "something else has changed it since"
-
-enum step_kind {
-    STEP_DONE, /* it has been put back */
-    STEP_WHOLE,
-    STEP_LENGTH,
-    STEP_STATE,
-    STEP_MOVE,
-};
-
-struct rewind_step {
-    enum step_kind kind;
-    unsigned part;
-    char *path;
-    char *other;              /* a link's target, or where it was moved */
-    struct file_state before; /* with no mode if nothing was there */
-    bool is_later_copy;
-    bool is_noted;
-    mode_t after_type;
-    uint32_t after_fingerprint;
-};
+#include "store/undo/rewind_step.h"
 
 void rewind_init(struct rewind *rewind, struct recorder *recorder, unsigned serial)
 {
@@ -49,9 +25,50 @@ void rewind_free(struct rewind *rewind)
     close_fd(&rewind->folder);
 }
 
-static struct kept_name name_of_contents(const struct rewind_step *step)
+static void note_step(struct rewind_step *step)
 {
-    return kept_name(&step->before, step->is_later_copy, contents_fingerprint(&step->before));
+    struct file_state now = { 0 };
+
+    file_state_at(AT_FDCWD, step->path, &now, NULL);
+    step->is_noted = true;
+    step->after_type = now.mode & S_IFMT;
+    step->after_fingerprint = contents_fingerprint(&now);
+}
+
+static void note_writer(struct rewind *rewind, size_t slot)
+{
+    if (rewind->writing[slot].process)
+        note_step(&rewind->steps[rewind->writing[slot].step]);
+    rewind->writing[slot].process = 0;
+}
+
+void rewind_note_writers(struct rewind *rewind)
+{
+    for (size_t i = 0; i < REWIND_WRITERS; i++)
+        note_writer(rewind, i);
+}
+
+void rewind_pause(struct rewind *rewind)
+{
+    rewind_note_writers(rewind);
+    for (size_t i = 0; i < rewind->count; i++) {
+        struct rewind_step *step = &rewind->steps[i];
+
+        if (step->is_noted || !step->keeps_open)
+            continue;
+        note_step(step);
+        step->is_noted_for_pause = true;
+    }
+    rewind->is_paused = true;
+}
+
+static void resume(struct rewind *rewind)
+{
+    for (size_t i = 0; rewind->is_paused && i < rewind->count; i++) {
+        rewind->steps[i].is_noted &= !rewind->steps[i].is_noted_for_pause;
+        rewind->steps[i].is_noted_for_pause = false;
+    }
+    rewind->is_paused = false;
 }
 
 /* The run's journal has just kept most files, and a link to its copy spares a second one. */
@@ -164,17 +181,19 @@ static int keep_whole(struct rewind *rewind, const struct place *place, bool los
     return keep_contents(rewind, step, place, loses_name);
 }
 
-static int keep_move(struct rewind *rewind, const struct change *change)
+static int keep_move(struct rewind *rewind, const struct change *change, bool can_move_back)
 {
     struct rewind_step *step;
     int r = keep_whole(rewind, change->to, true);
 
     if (r < 0 || (!S_ISDIR(change->at->st.st_mode) && step_for(rewind, change->at->path)))
         return r;
+    if (!can_move_back)
+        return S_ISDIR(change->at->st.st_mode) ? -EPERM : keep_whole(rewind, change->at, false);
     /* What follows is put back before the move is, and what came earlier afterwards. */
-    rewind_note(rewind);
+    rewind_note_writers(rewind);
     step = step_for(rewind, change->to->path);
-    step->is_noted = false;
+    step->is_noted = step->keeps_open = false;
     number_map_free(&rewind->touched);
     step = begin_step(rewind, STEP_MOVE, change->at);
     if (step)
@@ -182,14 +201,14 @@ static int keep_move(struct rewind *rewind, const struct change *change)
     return step && step->other ? 0 : -ENOMEM;
 }
 
-static int keep_for(struct rewind *rewind, const struct change *change)
+static int keep_for(struct rewind *rewind, struct rewind_facts facts, const struct change *change)
 {
     bool only_appends = change->kind == CHANGE_WRITE && change->writing == WRITING_AT_END;
 
     if (change->kind == CHANGE_SWAP)
         return -ENOTSUP;
     if (change->kind == CHANGE_MOVE)
-        return keep_move(rewind, change);
+        return keep_move(rewind, change, facts.can_move_back);
     if (change->kind != CHANGE_META && !only_appends)
         return keep_whole(rewind, change->at, change->kind == CHANGE_REMOVE);
     if (step_for(rewind, change->at->path) || begin_step(rewind, only_appends ? STEP_LENGTH : STEP_STATE, change->at))
@@ -197,56 +216,37 @@ static int keep_for(struct rewind *rewind, const struct change *change)
     return -ENOMEM;
 }
 
-static void note_step(struct rewind_step *step)
-{
-    struct file_state now = { 0 };
-
-    file_state_at(AT_FDCWD, step->path, &now, NULL);
-    step->is_noted = true;
-    step->after_type = now.mode & S_IFMT;
-    step->after_fingerprint = contents_fingerprint(&now);
-}
-
-static void note_writer(struct rewind *rewind, size_t slot)
-{
-    if (rewind->writing[slot].process)
-        note_step(&rewind->steps[rewind->writing[slot].step]);
-    rewind->writing[slot].process = 0;
-}
-
-void rewind_note(struct rewind *rewind)
-{
-    for (size_t i = 0; i < REWIND_WRITERS; i++)
-        note_writer(rewind, i);
-}
-
 static size_t slot_of(pid_t process)
 {
     return (size_t)process % REWIND_WRITERS;
 }
 
-static void note_outcome(struct rewind *rewind, struct rewind_author author, const struct change *change)
+/* `first` is where the steps for this change begin, if it has any. */
+static void note_outcome(struct rewind *rewind, struct rewind_facts facts, const struct change *change, size_t first)
 {
     struct rewind_step *step = step_for(rewind, change->at->path);
-    size_t slot = slot_of(author.process);
+    size_t slot = slot_of(facts.process);
 
+    if (!step && !change->to && first < rewind->count)
+        step = &rewind->steps[first];
     if (step && change->opens) {
         step->is_noted = false;
-        if (!author.keeps_open) {
-            rewind->writing[slot].process = author.process;
+        step->keeps_open = facts.keeps_open;
+        if (!facts.keeps_open) {
+            rewind->writing[slot].process = facts.process;
             rewind->writing[slot].step = (size_t)(step - rewind->steps);
         }
     } else if (step && change->kind == CHANGE_REMOVE) {
         step->is_noted = true;
         step->after_type = 0;
-    } else if (step && (change->kind != CHANGE_META || step->is_noted)) {
+    } else if (step && (change->kind != CHANGE_META || !step->keeps_open)) {
         note_step(step);
     }
     if (change->to && (step = step_for(rewind, change->to->path)))
         note_step(step);
 }
 
-int rewind_make(struct rewind *rewind, struct rewind_author author, const struct change *change,
+int rewind_make(struct rewind *rewind, struct rewind_facts facts, const struct change *change,
                 struct change_maker maker)
 {
     size_t first = rewind->count;
@@ -255,17 +255,18 @@ int rewind_make(struct rewind *rewind, struct rewind_author author, const struct
 
     if (rewind->has_gaps || change->at->placement != PLACE_KNOWN)
         return maker.make(maker.context);
-    note_writer(rewind, slot_of(author.process));
-    if (rewind->part != author.part) {
-        rewind_note(rewind);
+    resume(rewind);
+    note_writer(rewind, slot_of(facts.process));
+    if (rewind->part != facts.part) {
+        rewind_note_writers(rewind);
         number_map_free(&rewind->touched);
     }
-    rewind->part = author.part;
-    is_kept = keep_for(rewind, change) == 0;
+    rewind->part = facts.part;
+    is_kept = keep_for(rewind, facts, change) == 0;
     result = maker.make(maker.context);
     if (result >= 0) {
         rewind->has_gaps = !is_kept;
-        note_outcome(rewind, author, change);
+        note_outcome(rewind, facts, change, first);
         return result;
     }
     while (rewind->count > first) {
@@ -275,89 +276,4 @@ int rewind_make(struct rewind *rewind, struct rewind_author author, const struct
         free(step->other);
     }
     return result;
-}
-
-static bool is_as_left(const struct rewind_step *step, const struct file_state *now)
-{
-    if (!step->is_noted)
-        return true;
-    if ((now->mode & S_IFMT) != step->after_type)
-        return false;
-    return !S_ISREG(now->mode) || contents_fingerprint(now) == step->after_fingerprint;
-}
-
-/* Objects are not remembered one by one, so a store that the command has made goes with all that is in it. */
-static int clear_name(struct editor *editor, const char *path)
-{
-    if (word_in_list(path_name(path), "objects lfs") && strstr(path, "/.git/"))
-        return edit_remove_tree(editor, path);
-    return edit_remove(editor, path);
-}
-
-static int restore_whole(const struct rewind *rewind, struct editor *editor, const struct rewind_step *step,
-                         const struct file_state *now)
-{
-    auto_close int contents = -1;
-    int r = 0;
-
-    if (S_ISDIR(step->before.mode) && S_ISDIR(now->mode))
-        return edit_set_state(editor, step->path, &step->before);
-    if (!S_ISREG(step->before.mode) || S_ISDIR(now->mode))
-        r = clear_name(editor, step->path);
-    path_opener_forget(editor->opener);
-    if (r < 0 || !step->before.mode)
-        return r;
-    if (!S_ISREG(step->before.mode)) {
-        r = edit_make(editor, step->path, &step->before, step->other);
-        if (r < 0)
-            return r;
-        return edit_set_state(editor, step->path, &step->before);
-    }
-    contents = openat(rewind->folder, name_of_contents(step).text, O_RDONLY | O_CLOEXEC);
-    if (contents < 0)
-        return last_error();
-    return edit_replace(editor, step->path, &step->before, contents);
-}
-
-static void restore_step(const struct rewind *rewind, struct editor *editor, const struct rewind_step *step,
-                         struct rewind_result *result)
-{
-    struct file_state now = { 0 };
-    int r;
-
-    path_opener_state(editor->opener, step->path, &now, NULL);
-    if (step->kind == STEP_WHOLE && !step->before.mode && !now.mode)
-        return;
-    if (!is_as_left(step, &now)) {
-        path_messages_add(&result->left, step->path, strdup(CHANGED_SINCE));
-        return;
-    }
-    if (step->kind == STEP_MOVE)
-        r = edit_move(editor, step->other, step->path);
-    else if (step->kind == STEP_LENGTH)
-        r = edit_overwrite(editor, step->path, &step->before, NULL);
-    else if (step->kind == STEP_STATE)
-        r = edit_set_state(editor, step->path, &step->before);
-    else
-        r = restore_whole(rewind, editor, step, &now);
-    if (r < 0)
-        path_messages_add(&result->left, step->path, strdup(strerror(-r)));
-    else if (ends_with(step->path, ".lock"))
-        result->locks++;
-    else
-        result->restored++;
-}
-
-void rewind_back(struct rewind *rewind, unsigned part, struct editor *editor, struct rewind_result *result)
-{
-    rewind_note(rewind);
-    number_map_free(&rewind->touched);
-    for (size_t i = rewind->count; i-- > 0;) {
-        struct rewind_step *step = &rewind->steps[i];
-
-        if (step->kind == STEP_DONE || (part && step->part != part))
-            continue;
-        restore_step(rewind, editor, step, result);
-        step->kind = STEP_DONE;
-    }
 }

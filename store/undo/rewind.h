@@ -9,11 +9,12 @@
 
 #define REWIND_WRITERS 16
 
-/* Who makes a change. */
-struct rewind_author {
-    unsigned part;   /* of the command, which can be put back by itself; never 0 */
-    pid_t process;   /* it is taken to be done with a file by the time of its next change */
-    bool keeps_open; /* unless it is known to go on writing such files */
+/* What only the caller knows of a change. */
+struct rewind_facts {
+    unsigned part;      /* of the command, which can be put back by itself; never 0 */
+    pid_t process;      /* it is taken to be done with a file by the time of its next change */
+    bool keeps_open;    /* unless it is known to go on writing such files */
+    bool can_move_back; /* for a move: whatever is at the new name may be given the old one */
 };
 
 struct rewind_step;
@@ -31,6 +32,7 @@ struct rewind {
         pid_t process;
         size_t step;
     } writing[REWIND_WRITERS];
+    bool is_paused;
     bool has_gaps; /* something could not be kept */
 };
 
@@ -44,11 +46,11 @@ void rewind_init(struct rewind *rewind, struct recorder *recorder, unsigned seri
 void rewind_free(struct rewind *rewind);
 
 /* Keeps what the change destroys, and has it made. Returns its result. */
-int rewind_make(struct rewind *rewind, struct rewind_author author, const struct change *change,
+int rewind_make(struct rewind *rewind, struct rewind_facts facts, const struct change *change,
                 struct change_maker maker);
 
-/* Notes the files that are being written as they are now, so that a later change by anybody else shows. */
-void rewind_note(struct rewind *rewind);
+/* Notes all files as they are now, so that a change by anybody else shows until the command makes its next. */
+void rewind_pause(struct rewind *rewind);
 
 /* Puts back what that part has changed or, for 0, all. A file that somebody else has changed since is left. */
 void rewind_back(struct rewind *rewind, unsigned part, struct editor *editor, struct rewind_result *result);

@@ -11,8 +11,10 @@
 #include "base/text.h"
 #include "supervisor/guard/guard.h"
 
+/* Of all batches together. */
 #define MAX_DRAFTS 4096
-#define MAX_BATCH_BYTES (256 << 20)
+
+#define EXECUTE_BITS ((mode_t)(S_IXUSR | S_IXGRP | S_IXOTH))
 #define HAND_OVER_MS 50
 #define GIVE_BACK_MS 1000
 
@@ -89,20 +91,33 @@ static struct batch *begin_batch(struct guard *guard, struct caller *caller)
     return batch;
 }
 
-static int add_to_batch(struct batch *batch, struct draft *draft)
+/* With the lock. */
+static bool is_full(const struct drafts *drafts)
 {
-    size_t bytes = 0;
+    size_t count = 0, bytes = 0;
 
-    for (size_t i = batch->count; i-- > 0;) {
-        if (text_equal(batch->drafts[i].path, draft->path))
-            drop_draft(batch, i);
-        else
+    for (const struct batch *batch = drafts->batches; batch; batch = batch->next) {
+        count += batch->count;
+        for (size_t i = 0; i < batch->count; i++)
             bytes += batch->drafts[i].contents.length + batch->drafts[i].before.length;
     }
-    if (batch->count == MAX_DRAFTS || bytes > MAX_BATCH_BYTES)
+    return count >= MAX_DRAFTS || bytes > MAX_HELD_BYTES;
+}
+
+/* If it does not fit, the rest of its batch is not installed either. */
+static int add_to_batch(const struct drafts *drafts, struct batch *batch, struct draft *draft)
+{
+    for (size_t i = batch->count; i-- > 0;) {
+        if (!text_equal(batch->drafts[i].path, draft->path))
+            continue;
+        draft->has_placeholder |= batch->drafts[i].has_placeholder;
+        drop_draft(batch, i);
+    }
+    if (is_full(drafts) || array_grow(&batch->drafts, batch->count, sizeof(*draft)) < 0) {
+        if (batch->count)
+            batch->drafts[0].standing = DRAFT_UNFIT;
         return -ENOSPC;
-    if (array_grow(&batch->drafts, batch->count, sizeof(*draft)) < 0)
-        return -ENOMEM;
+    }
     batch->drafts[batch->count++] = *draft;
     return 0;
 }
@@ -117,7 +132,7 @@ int drafts_add(struct guard *guard, struct caller *caller, struct draft draft)
     if (!*link)
         *link = begin_batch(guard, caller);
     if (*link && draft.path && !draft.contents.failed)
-        r = add_to_batch(*link, &draft);
+        r = add_to_batch(&guard->drafts, *link, &draft);
     unlock(&guard->drafts);
     if (r < 0)
         draft_free(&draft);
@@ -187,7 +202,7 @@ static bool is_held_by_broker(const struct draft *draft)
 }
 
 /* Copies the contents if it has been closed. A process that only drops the lock has its later writes ignored. */
-static void take_if_closed(struct draft *draft)
+static void take_if_closed(const struct drafts *drafts, struct draft *draft)
 {
     struct stat st;
 
@@ -197,10 +212,12 @@ static void take_if_closed(struct draft *draft)
     draft->handed = -1;
     if (flock(draft->file, LOCK_EX | LOCK_NB) < 0)
         return;
-    if (fstat(draft->file, &st) < 0 || read_all(draft->file, MAX_DRAFT_BYTES, &draft->contents) < 0)
+    if (is_full(drafts) || fstat(draft->file, &st) < 0 || read_all(draft->file, MAX_DRAFT_BYTES, &draft->contents) < 0)
         draft->standing = DRAFT_UNFIT;
     else if (st.st_mode != draft->file_mode)
-        draft->mode = st.st_mode & ACCESSPERMS;
+        draft->mode = (draft->mode & ~EXECUTE_BITS) | (st.st_mode & EXECUTE_BITS);
+    if (draft->standing == DRAFT_UNFIT)
+        buf_free(&draft->contents);
     if (!draft->seen.st_mode && draft->standing != DRAFT_UNFIT)
         draft->seen = st;
     close_fd(&draft->file);
@@ -214,7 +231,7 @@ static void install_harmless(struct guard *guard, struct batch *batch)
 
         if (draft->file < 0)
             continue;
-        take_if_closed(draft);
+        take_if_closed(&guard->drafts, draft);
         if (draft->file >= 0)
             continue;
         draft_judge(guard, draft);

@@ -9,6 +9,7 @@
 #include "supervisor/guard/git_invocations.h"
 
 #define MAX_DRAFT_BYTES (16 << 20)
+#define MAX_HELD_BYTES (128 << 20) /* of all drafts together */
 
 enum draft_kind { DRAFT_FILE, DRAFT_LINK, DRAFT_REMOVAL, DRAFT_FOLDER_REMOVAL };
 
@@ -29,8 +30,9 @@ struct draft {
     mode_t mode;
     uid_t uid;
     gid_t gid;
-    bool lacks_grant; /* it lies in a git directory that is closed */
-    bool is_of_call;  /* its call is still waiting */
+    bool lacks_grant;     /* it lies in a git directory that is closed */
+    bool has_placeholder; /* the empty file at its path stands for none */
+    bool is_of_call;      /* its call is still waiting */
 
     /* While it is open. */
     int file;   /* else -1 */
@@ -84,7 +86,7 @@ void drafts_settle_before_exec(struct guard *guard, struct caller *caller);
 /* The same as drafts_catch_up(), from the supervisor's first thread. */
 void drafts_settle_ended(struct guard *guard, struct withdrawal withdrawal);
 
-/* The rest is between drafts.c and batches.c. */
+/* The rest is between the files that deal with drafts. */
 
 void draft_free(struct draft *draft);
 
@@ -93,12 +95,27 @@ void draft_judge(struct guard *guard, struct draft *draft);
 
 int draft_install(struct guard *guard, const struct git_member *owner, const struct draft *draft);
 
+/* Whether the disk still has what it was judged against. */
+bool draft_is_as_judged(const struct draft *draft);
+
+/* Appends why it needs an answer, as a clause. */
+void draft_explain(struct buf *out, const struct setup *setup, const struct draft *draft);
+
+/* With its type; 0 for a removal. */
+mode_t draft_mode_after(const struct draft *draft);
+
+bool modes_are_alike(mode_t a, mode_t b);
+int file_holding(const struct buf *contents);
+
 /* Who waits for a batch to be settled. */
 struct settler {
     struct caller *caller; /* NULL for the supervisor's first thread */
     struct withdrawal withdrawal;
     bool is_owner; /* so it can be told of a refusal */
 };
+
+/* Asks about the drafts that need an answer. */
+struct answer batch_ask(struct guard *guard, const struct batch *batch, const struct settler *settler);
 
 /* Installs or refuses all drafts, none of which is open. -EINTR if the question was withdrawn, and nothing was done. */
 int batch_settle(struct guard *guard, struct batch *batch, const struct settler *settler);

@@ -103,16 +103,23 @@ bool guard_approve(struct guard *guard, struct caller *caller, struct process_id
     return false;
 }
 
-/* Whether the settings or an earlier answer let it run. */
-static bool is_approved(const struct run *run, const struct risk_context *context, const struct risk *risk,
-                        char *const *argv)
+static bool was_answered_ahead(const struct run *run, const struct risk *risk)
+{
+    struct ledger_entry entry;
+    char digest[HASH_SIZE];
+
+    return ledger_entry_for_command(&entry, CHOICE_RUN, risk->command.items, digest) &&
+           ledger_spend(run->ledger, &entry);
+}
+
+/* Whether the settings let it run, as they were or as an answer has changed them. */
+static bool is_set_to_run(const struct run *run, const struct risk_context *context, const struct risk *risk,
+                          char *const *argv)
 {
     struct ledger_entry entry;
     char digest[HASH_SIZE];
 
     if (run->setup->settings.risky == RISKY_RUN)
-        return true;
-    if (ledger_entry_for_command(&entry, CHOICE_RUN, risk->command.items, digest) && ledger_spend(run->ledger, &entry))
         return true;
     if (!allowlist_names_exactly(&run->setup->settings.allow, argv) &&
         !(ledger_entry_for_command(&entry, CHOICE_ALLOWLIST, argv, digest) && ledger_has(run->ledger, &entry)))
@@ -155,12 +162,12 @@ static bool may_start_anew(struct guard *guard, struct caller *caller, const str
 {
     struct risk_context context = { .setup = guard->run->setup, .was_made_by_run = was_made_by_run, .run = guard };
     auto_question question = { 0 };
-    bool is_scripted;
+    bool is_answered = was_answered_ahead(guard->run, risk), is_scripted;
     char cwd[PATH_MAX];
 
     context.cwd = process_cwd(caller_thread(caller), cwd, sizeof(cwd));
-    if (is_approved(guard->run, &context, risk, argv)) {
-        note_approved(guard->run, ancestry->members[0], risk->kind, guard->run->setup->settings.risky != RISKY_RUN);
+    if (is_answered || is_set_to_run(guard->run, &context, risk, argv)) {
+        note_approved(guard->run, ancestry->members[0], risk->kind, is_answered);
         return true;
     }
     if (risk_targets_are_expendable(&context, risk))

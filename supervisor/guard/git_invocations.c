@@ -124,11 +124,9 @@ static struct git_invocation *begin_invocation(struct guard *guard, struct git_i
 
     if (!invocation)
         return NULL;
-    /* A change can be refused, and so be taken back, by the thread that holds the lock for it. */
-    *invocation = (struct git_invocation){ .references = 1,
-                                           .outer = git_invocation_hold(outer),
-                                           .process = process,
-                                           .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP };
+    *invocation = (struct git_invocation){
+        .references = 1, .outer = git_invocation_hold(outer), .process = process, .lock = PTHREAD_MUTEX_INITIALIZER
+    };
     pthread_mutex_lock(&all->lock);
     invocation->serial = ++all->serial;
     pthread_mutex_unlock(&all->lock);
@@ -241,7 +239,7 @@ static bool is_among_objects(const char *inside)
 
 struct remembered_change {
     struct rewind *rewind;
-    struct rewind_author author;
+    struct rewind_facts facts;
     const struct change *change;
     struct change_maker maker;
 };
@@ -250,37 +248,56 @@ static int remember_and_make(void *context)
 {
     const struct remembered_change *remembered = context;
 
-    return rewind_make(remembered->rewind, remembered->author, remembered->change, remembered->maker);
+    return rewind_make(remembered->rewind, remembered->facts, remembered->change, remembered->maker);
 }
 
-int git_apply_change(struct guard *guard, const struct git_member *member, const struct change *change,
-                     struct change_maker maker, struct change_applier apply)
+/* A file in the work tree is closed before the next is begun, be it a Cargo.lock, and so is a reflog. */
+static bool stays_open(const struct place *place, const char *inside)
+{
+    if (!inside)
+        return text_equal(place->name, ".gitmodules.lock");
+    return !after_prefix(inside, "logs/") && !strstr(inside, "/logs/");
+}
+
+/* Others can put anything at the new name meanwhile. */
+static bool can_move_back(const struct policy *policy, const struct change *change)
+{
+    return change->to && policy_allows(policy, change->to->path, NEED_MOVE_TREE) &&
+           policy_allows(policy, change->at->path, NEED_MAKE_TREE);
+}
+
+int git_record_change(struct guard *guard, const struct git_member *member, const struct change *change, bool may_lose,
+                      struct change_maker maker, int *ret_result)
 {
     struct remembered_change remembered = { .change = change, .maker = maker };
+    const struct policy *policy = guard->run->policy;
     struct git_invocation *outermost;
-    const char *inside;
-    int r = -EROFS;
+    const char *inside = NULL;
+    bool is_refused;
+    int r = 0;
 
-    if (!member->invocation)
-        return apply.apply(apply.context, change, maker);
-    inside = policy_within_git_directory(guard->run->policy, change->at->path);
-    if (is_among_objects(inside) && !git_invocation_is_refused(member->invocation))
-        return apply.apply(apply.context, change, maker);
+    if (member->invocation)
+        inside = policy_within_git_directory(policy, change->at->path);
+    if (!member->invocation || (is_among_objects(inside) && !git_invocation_is_refused(member->invocation)))
+        return recorder_apply(&guard->recorder, change, may_lose, maker, ret_result);
     outermost = git_invocation_outermost(member->invocation);
     remembered.rewind = &outermost->rewind;
-    remembered.author = (struct rewind_author){ .part = member->invocation->serial,
-                                                .process = member->process.pid,
-                                                .keeps_open = inside || ends_with(change->at->name, ".lock") };
+    remembered.facts = (struct rewind_facts){ .part = member->invocation->serial,
+                                              .process = member->process.pid,
+                                              .keeps_open = stays_open(change->at, inside),
+                                              .can_move_back = can_move_back(policy, change) };
+    maker = (struct change_maker){ .make = remember_and_make, .context = &remembered };
+    *ret_result = -EROFS;
     pthread_mutex_lock(&outermost->lock);
     if (change->kind == CHANGE_MOVE && ends_with(change->at->name, ".lock") &&
         made_files_has(&guard->made, &change->at->st))
         index_stats_correct(&outermost->index_stats, change->at);
-    if (git_invocation_is_refused(member->invocation))
-        git_invocation_stop(guard, member->invocation);
-    else
-        r = apply.apply(apply.context, change,
-                        (struct change_maker){ .make = remember_and_make, .context = &remembered });
+    is_refused = git_invocation_is_refused(member->invocation);
+    if (!is_refused)
+        r = recorder_apply(&guard->recorder, change, may_lose, maker, ret_result);
     pthread_mutex_unlock(&outermost->lock);
+    if (is_refused)
+        git_invocation_stop(guard, member->invocation);
     return r;
 }
 
@@ -292,7 +309,7 @@ void git_note_pause(const struct git_member *member)
         return;
     outermost = git_invocation_outermost(member->invocation);
     pthread_mutex_lock(&outermost->lock);
-    rewind_note(&outermost->rewind);
+    rewind_pause(&outermost->rewind);
     pthread_mutex_unlock(&outermost->lock);
 }
 

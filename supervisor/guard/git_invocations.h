@@ -59,9 +59,9 @@ bool git_note_exec(struct guard *guard, struct caller *caller, const struct exec
 /* Lets go of all, once no process is left. */
 void git_invocations_end(struct guard *guard);
 
-/* Calls `apply` with a maker that first keeps what the change destroys. `member` may be no member. */
-int git_apply_change(struct guard *guard, const struct git_member *member, const struct change *change,
-                     struct change_maker maker, struct change_applier apply);
+/* Like recorder_apply(), and for a member it first keeps what the change destroys. */
+int git_record_change(struct guard *guard, const struct git_member *member, const struct change *change, bool may_lose,
+                      struct change_maker maker, int *ret_result);
 
 /* Before a question, during which the user may edit what git has just written. */
 void git_note_pause(const struct git_member *member);

@@ -101,18 +101,6 @@ void guard_tell_caller(struct caller *caller, const char *format, ...)
     va_end(args);
 }
 
-struct callers_change {
-    struct guard *guard;
-    struct caller *caller;
-};
-
-static int make_undoable(void *context, const struct change *change, struct change_maker maker)
-{
-    const struct callers_change *callers = context;
-
-    return guard_make_undoable(callers->guard, callers->caller, change, maker);
-}
-
 /* git has updated the work tree by the time that it renames a lock, such as that of its index. */
 static bool commits_work(const struct guard *guard, const struct git_member *member, const struct change *change)
 {
@@ -151,8 +139,7 @@ static int on_change(void *context, struct caller *caller, const struct change *
         return -EPERM;
     if (!run_is_audited(run))
         return run->shared->log.failure;
-    r = git_apply_change(guard, &member, change, maker,
-                         (struct change_applier){ make_undoable, &(struct callers_change){ guard, caller } });
+    r = guard_make_undoable(guard, caller, &member, change, maker);
     if (r < 0)
         return r;
     note_new_repository(guard, change);
@@ -218,6 +205,7 @@ void guard_end(struct guard *guard)
 {
     drafts_settle_ended(guard, (struct withdrawal){ .is_withdrawn = is_always_withdrawn });
     git_invocations_end(guard);
+    guard_remove_loans(guard);
 }
 
 struct event_handlers guard_init(struct guard *guard, const struct run *run)

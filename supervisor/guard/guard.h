@@ -53,6 +53,7 @@ struct guard {
         struct git_invocations invocations;
         pthread_mutex_t lock;
         struct policy opened; /* the rules as they would be under --git */
+        struct strv loans;    /* temporary files that were let into a git directory which is closed */
     } git;
 
     struct drafts drafts;
@@ -126,6 +127,8 @@ void guard_grant_for_run(struct guard *guard, const struct grant *grant);
 enum reaction guard_open_git(struct guard *guard, struct caller *caller, const struct denial *denial,
                              bool *ret_was_asked);
 
+void guard_remove_loans(struct guard *guard);
+
 /* Whether --git would lift the rule that closes a git directory. */
 bool guard_git_would_open(struct guard *guard, const struct denial *denial);
 
@@ -154,8 +157,8 @@ int guard_check_deletion(struct guard *guard, struct caller *caller, const struc
 bool guard_may_lose_files(const struct guard *guard);
 
 /* Has the change recorded and made, after a question if what it destroys cannot be kept. Returns its result. */
-int guard_make_undoable(struct guard *guard, struct caller *caller, const struct change *change,
-                        struct change_maker maker);
+int guard_make_undoable(struct guard *guard, struct caller *caller, const struct git_member *member,
+                        const struct change *change, struct change_maker maker);
 
 /* Whether a change would move or link a control socket to a path where it is not known. That is noted as a denial. */
 bool guard_disguises_socket(struct guard *guard, struct caller *caller, const struct change *change);

@@ -114,12 +114,12 @@ bool guard_may_lose_files(const struct guard *guard)
     return ledger_has(guard->run->ledger, &losses_allowed);
 }
 
-int guard_make_undoable(struct guard *guard, struct caller *caller, const struct change *change,
-                        struct change_maker maker)
+int guard_make_undoable(struct guard *guard, struct caller *caller, const struct git_member *member,
+                        const struct change *change, struct change_maker maker)
 {
     bool is_approved = guard_may_lose_files(guard);
     int result;
-    int cause = recorder_apply(&guard->recorder, change, is_approved, maker, &result);
+    int cause = git_record_change(guard, member, change, is_approved, maker, &result);
 
     if (cause == 0)
         return result;
@@ -127,7 +127,7 @@ int guard_make_undoable(struct guard *guard, struct caller *caller, const struct
         return guard_refusal(caller);
     is_approved = may_lose(guard, caller, change, cause);
     pthread_mutex_unlock(&guard->losses.turn);
-    if (is_approved && recorder_apply(&guard->recorder, change, true, maker, &result) == 0)
+    if (is_approved && git_record_change(guard, member, change, true, maker, &result) == 0)
         return result;
     if (!caller_is_interrupted(caller))
         note_refusal(guard, caller, change, cause);

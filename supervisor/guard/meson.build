@@ -1,9 +1,11 @@
 supervisor_linux_sources += files(
   'ancestry.c',
+  'batch_question.c',
   'batches.c',
   'connections.c',
   'deletions.c',
   'denials.c',
+  'draft.c',
   'drafts.c',
   'execs.c',
   'git_grant.c',

@@ -56,7 +56,7 @@ static int record_and_log(void *context, const struct change *change, struct cha
 
     if (!run_is_audited(guard->run))
         return guard->run->shared->log.failure;
-    if (recorder_apply(&guard->recorder, change, guard_may_lose_files(guard), maker, &result) != 0)
+    if (git_record_change(guard, &own->author, change, guard_may_lose_files(guard), maker, &result) != 0)
         return EDIT_UNKEPT;
     if (result < 0)
         return result;
@@ -66,17 +66,11 @@ static int record_and_log(void *context, const struct change *change, struct cha
     return result;
 }
 
-static int apply(void *context, const struct change *change, struct change_maker maker)
-{
-    struct own_editor *own = context;
-
-    return git_apply_change(own->guard, &own->author, change, maker, (struct change_applier){ record_and_log, own });
-}
-
 void own_editor_init(struct own_editor *own, struct guard *guard, struct git_member author)
 {
     *own = (struct own_editor){ .guard = guard, .author = author, .opener.folder = -1 };
-    own->editor = (struct editor){ .opener = &own->opener, .writers = &own->writers, .within_run = { apply, own } };
+    own->editor =
+        (struct editor){ .opener = &own->opener, .writers = &own->writers, .within_run = { record_and_log, own } };
 }
 
 void own_editor_free(struct own_editor *own)

@@ -11,8 +11,8 @@
 #include "supervisor/guard/guard.h"
 #include "supervisor/guard/review.h"
 
-/* These may write no index, and so make no later call that could fail. A refusal that is sure to come comes at once. */
-#define MAY_SKIP_INDEX "apply restore checkout-index"
+/* These may make no later call that could fail, or need a placeholder. With nobody to ask, they are refused at once. */
+#define BAD_AT_WAITING "apply am restore checkout-index"
 
 #define SHELLS "sh bash dash zsh ksh mksh fish busybox"
 
@@ -24,7 +24,7 @@ struct draft review_draft(const struct review *review, enum draft_kind kind, con
                            .path = strdup(place->path),
                            .op = proposal->denial->op,
                            .ruling = review->ruling,
-                           .mode = proposal->mode & ACCESSPERMS,
+                           .mode = proposal->mode & NEW_FILE_BITS,
                            .uid = proposal->uid,
                            .gid = proposal->gid,
                            .lacks_grant = review->ruling.rule->subject == SUBJECT_GIT,
@@ -136,6 +136,7 @@ enum reaction review_open(struct review *review)
     if (r < 0)
         return review_answer(review, r);
     draft = review_draft(review, DRAFT_FILE, place);
+    draft.has_placeholder = !place->exists && looks_by_name(review);
     if (looks_by_name(review))
         lstat(place->path, &draft.seen);
     if (!is_new) {
@@ -254,7 +255,7 @@ enum reaction guard_on_proposal(void *context, struct caller *caller, const stru
     if (!review.ruling.rule || !lies_in_writable_place(&review))
         return REACTION_REFUSE;
     review.kind = guarded_kind_of(&review.ruling, denial->path);
-    if (review.kind == GUARDED_TRACKED && word_in_list(member.subcommand, MAY_SKIP_INDEX) &&
+    if (review.kind == GUARDED_TRACKED && word_in_list(member.subcommand, BAD_AT_WAITING) &&
         !ask_has_listener(guard->run->asker))
         return REACTION_REFUSE;
     if (review.ruling.rule->subject == SUBJECT_GIT)

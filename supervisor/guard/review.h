@@ -3,6 +3,9 @@
 
 #include "supervisor/guard/drafts.h"
 
+/* Other users get no right to write what has been judged. */
+#define NEW_FILE_BITS (ACCESSPERMS & ~S_IWOTH)
+
 struct review {
     struct guard *guard;
     struct caller *caller;

@@ -11,7 +11,16 @@
 #include "supervisor/guard/own_edits.h"
 #include "supervisor/guard/review.h"
 
-/* What follows lfs in the path of a git directory's LFS store, or NULL. */
+#define MAX_LOANS 1000000
+
+static bool has_head(const char *path, size_t length)
+{
+    auto_free char *head = format_text("%.*s/HEAD", (int)length, path);
+
+    return head && access(head, F_OK) == 0;
+}
+
+/* What follows lfs in the path of the LFS store of the git directory, or of a submodule's in it; or NULL. */
 static const char *within_lfs_store(const struct review *review, const char *path)
 {
     const char *inside = path_below(path, review->ruling.rule->path), *found;
@@ -20,12 +29,42 @@ static const char *within_lfs_store(const struct review *review, const char *pat
         return NULL;
     if (path_within(inside, "lfs"))
         return path_below(inside, "lfs");
-    if (!after_prefix(inside, "modules/"))
+    if (!after_prefix(inside, "modules/") || git_part_of(inside) != GIT_PART_WAY)
         return NULL;
-    found = strstr(inside, "/lfs/");
-    if (found)
-        return found + strlen("/lfs/");
-    return ends_with(inside, "/lfs") ? "" : NULL;
+    for (found = inside; (found = strstr(found, "/lfs")); found++)
+        if (path_within(found, "/lfs") && has_head(path, (size_t)(found - path)))
+            return path_below(found, "/lfs");
+    return NULL;
+}
+
+/* Lets the caller make a temporary file, which goes at the end of the run if it is still there. */
+static enum reaction lend_name(struct review *review)
+{
+    struct guard *guard = review->guard;
+    int r = -ENOSPC;
+
+    pthread_mutex_lock(&guard->git.lock);
+    if (guard->git.loans.count < MAX_LOANS)
+        r = strv_add(&guard->git.loans, review->proposal->at->path);
+    pthread_mutex_unlock(&guard->git.lock);
+    return r == 0 ? REACTION_PASS : REACTION_REFUSE;
+}
+
+void guard_remove_loans(struct guard *guard)
+{
+    struct strv *loans = &guard->git.loans;
+    auto_own_editor own;
+
+    own_editor_init(&own, guard, (struct git_member){ 0 });
+    pthread_mutex_lock(&guard->git.lock);
+    for (size_t i = 0; i < loans->count; i++) {
+        struct stat st;
+
+        if (lstat(loans->items[i], &st) == 0 && made_files_has(&guard->made, &st))
+            edit_remove(&own.editor, loans->items[i]);
+    }
+    strv_free(loans);
+    pthread_mutex_unlock(&guard->git.lock);
 }
 
 /* To compare a file, git-lfs copies it into its store, through a temporary file. The copy is dropped. */
@@ -43,7 +82,7 @@ static enum reaction review_for_lfs(struct review *review, const char *stored)
     if (!after_prefix(stored, "tmp/"))
         return REACTION_REFUSE;
     if (op == OP_CREATE && (proposal->flags & O_EXCL))
-        return REACTION_PASS;
+        return lend_name(review);
     if (!review_is_made_by_run(review, proposal->at) || !S_ISREG(proposal->at->st.st_mode))
         return REACTION_REFUSE;
     if (op == OP_DELETE || op == OP_CHMOD)
@@ -109,7 +148,7 @@ static enum reaction review_config_lock(struct review *review)
     if (proposal->is_blocked)
         return REACTION_REFUSE;
     if (op == OP_CREATE && (proposal->flags & O_EXCL) && may_take_lock(review))
-        return REACTION_PASS;
+        return lend_name(review);
     if (!review_is_made_by_run(review, proposal->at))
         return REACTION_REFUSE;
     if (op == OP_RENAME)

@@ -23,7 +23,7 @@ enum reaction review_move(struct review *review, struct ruling from, struct ruli
 
     arrival.ruling = to;
     arrival.is_of_call = true;
-    arrival.mode = proposal->at->st.st_mode & ACCESSPERMS;
+    arrival.mode = proposal->at->st.st_mode & NEW_FILE_BITS;
     if (proposal->to->exists && guarded_kind_of(&to, proposal->to->path) == GUARDED_CONFIG)
         arrival.mode = proposal->to->st.st_mode & ACCESSPERMS;
     if (read_pinned_file(proposal->at, &arrival.contents) < 0)

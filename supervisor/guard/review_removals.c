@@ -9,25 +9,35 @@
 /* git's other commands remove a file in order to replace it. */
 #define REMOVING_COMMANDS "clean rm worktree submodule--helper clone"
 
-/* Whether the command is aimed at something protected, and not at a repository that this happens to be a part of. */
-static bool names_protected_part(const struct review *review)
+/* What the caller's arguments say of a file that it removes. They guard against accidents only. */
+enum aim {
+    AIM_UNKNOWN,
+    AIM_WHOLE, /* they name a folder above all that is protected */
+    AIM_PART,
+};
+
+static enum aim find_aim(const struct review *review)
 {
     const struct setup *setup = review->guard->run->setup;
     pid_t thread = caller_thread(review->caller);
+    enum aim aim = AIM_UNKNOWN;
     auto_strv argv = { 0 };
     char cwd[PATH_MAX];
 
     if (process_arguments(thread, &argv) < 0 || !process_cwd(thread, cwd, sizeof(cwd)))
-        return true;
+        return AIM_PART;
     for (size_t i = 1; i < argv.count; i++) {
         auto_free char *path = NULL;
 
         if (resolve_links(&setup->world, cwd, argv.items[i], NULL, &path) < 0)
-            return true;
-        if (path_within(review->proposal->at->path, path) && !policy_allows(&setup->policy, path, NEED_ATTRIBUTES))
-            return true;
+            return AIM_PART;
+        if (!path_within(review->proposal->at->path, path))
+            continue;
+        if (!policy_allows(&setup->policy, path, NEED_ATTRIBUTES))
+            return AIM_PART;
+        aim = AIM_WHOLE;
     }
-    return false;
+    return aim;
 }
 
 /* A failed `git clone` removes the git directory that it has made. */
@@ -47,8 +57,12 @@ static bool dismantles(const struct review *review)
     if (review->member.is_git && review->kind == GUARDED_TRACKED &&
         !word_in_list(review->member.subcommand, REMOVING_COMMANDS))
         return false;
-    return policy_allows(review->guard->run->policy, review->proposal->at->path, NEED_DISMANTLE) &&
-           !names_protected_part(review);
+    if (!policy_allows(review->guard->run->policy, review->proposal->at->path, NEED_DISMANTLE))
+        return false;
+    /* Many tools remove the repositories that they have fetched, but only a person or git an agent's work tree. */
+    if (review->ruling.rule->subject == SUBJECT_TOOL_SETTINGS && !text_equal(review->member.subcommand, "worktree"))
+        return find_aim(review) == AIM_WHOLE;
+    return find_aim(review) != AIM_PART;
 }
 
 static bool is_in_work_tree(const struct rule *rule)

@@ -167,6 +167,17 @@ def test_what_the_user_edits_during_the_question_stays(home, control):
     assert home.read("src/main.c").endswith("mine\n") and home.exists("src/gone.c") and not home.exists("docs")
 
 
+def test_so_does_a_lock_file_of_the_projects_and_the_users_own_stash(home, control):
+    home.prepare(f"""echo 1 > Cargo.lock; {WITH_TRACKED_SETTINGS}; git worktree add -q ~/side
+        echo a > src/main.c; git stash -qm older; echo 2 | tee Cargo.lock > .vscode/settings.json""")
+    control.start("git stash -q", "--git")
+    control.expect("write")
+    home.prepare("echo mine > Cargo.lock; cd ~/side; echo b > src/main.c; git stash -qm mine")
+    control.choose("deny")
+    assert "Cargo.lock" in control.finish().err and home.read("Cargo.lock") == "mine\n"
+    assert home.prepare("git stash list").startswith("stash@{0}: On side: mine\n")
+
+
 def test_undo_afterwards_takes_back_the_rest_of_the_run(home):
     line = prepare(home, "switch")
     before = state(home)

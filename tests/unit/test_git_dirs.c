@@ -64,8 +64,9 @@ TEST(so_is_one_that_a_run_adds_whatever_its_name)
                        GIT "/modules/tools/hooks/index", GIT "/worktrees/config/HEAD"));
     check_allowed(&box.policy, NEED_MAKE_FOLDER, LIST(GIT "/hooks", GIT "/modules/deploy/config"));
     check_denied(&box.policy, NEED_MAKE_FILE,
-                 LIST(GIT "/modules/a/b/c/config", GIT "/modules/a/b/hooks/post-checkout", GIT "/CONFIG",
-                      GIT "/worktrees/w/modules/a/commondir", GIT "/worktrees/w/config.worktree"));
+                 LIST(GIT "/modules/a/b/c/config", GIT "/modules/docs/refs/config", GIT "/modules/a/logs/config",
+                      GIT "/modules/a/b/hooks/post-checkout", GIT "/CONFIG", GIT "/worktrees/w/modules/a/commondir",
+                      GIT "/worktrees/w/config.worktree"));
     check_denied(&box.policy, NEED_MAKE_TREE, LIST(GIT "/modules/a/b", GIT "/worktrees/w", GIT "/COMMIT_EDITMSG"));
 }
 

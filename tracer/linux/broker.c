@@ -337,6 +337,7 @@ struct reply broker_serve(struct broker *broker, const struct call *call)
     call_arguments_free(&trap.arguments);
     strv_free(&trap.passes);
     strv_free(&trap.tree_passes);
+    strv_free(&trap.passed_for);
     buf_free(&trap.debug_notes);
     caller_free(&trap.caller);
     return trap.reply;

@@ -252,6 +252,8 @@ static int refuse_rename(struct trap *trap, const struct place *from, const stru
         else
             r = natural_creation(trap, to);
     }
+    if (r == 0)
+        r = trap_tie_passes(trap, from, to);
     if (swap || r < 0)
         return trap_refused_unless(r);
     return trap_propose(trap, &(struct proposal){ .at = from, .to = to }, 0);
@@ -307,6 +309,10 @@ int serve_rename(struct trap *trap)
     r = check_rename(flags, &from, &to);
     if (r < 0)
         return on_same_mount(from.folder, to.folder) ? r : -EXDEV;
+    if (trap->passed_for.count)
+        r = trap_tie_passes(trap, &from, &to);
+    if (r < 0)
+        return r;
     /* A name can turn into a folder or a link before the rename, so it is first judged as the worst that it could be.
      */
     only_a_file = !may_move(trap, &from, &to, true) || (swap && !may_move(trap, &to, &from, true));

@@ -80,6 +80,18 @@ int trap_pass(struct trap *trap)
     return TRAP_AGAIN;
 }
 
+int trap_tie_passes(struct trap *trap, const struct place *from, const struct place *to)
+{
+    struct strv *paths = &trap->passed_for;
+
+    if (paths->count == 2 && text_equal(paths->items[0], from->path) && text_equal(paths->items[1], to->path))
+        return 0;
+    strv_free(&trap->passes);
+    strv_free(&trap->tree_passes);
+    strv_free(paths);
+    return strv_add_all(paths, (char *[]){ (char *)from->path, (char *)to->path, NULL });
+}
+
 static bool can_be_proposed(const struct trap *trap, const struct proposal *proposal)
 {
     const struct rule *rule = trap->denial.ruling.rule;

@@ -17,6 +17,7 @@ struct trap {
     bool borrowed_ids, real_ids;
     struct strv passes;      /* paths that a handler has let through */
     struct strv tree_passes; /* those of them at which that holds for a link or a folder too */
+    struct strv passed_for;  /* the two paths of the rename that they are for */
     struct denial denial;
     struct buf debug_notes; /* for the call's line in the debug output */
     int refusal;            /* the -errno that the caller gets for it */
@@ -59,6 +60,9 @@ int trap_propose(struct trap *trap, struct proposal *proposal, int natural);
 
 /* Lets the path of the noted denial through for this call. TRAP_AGAIN, or -ENOMEM. */
 int trap_pass(struct trap *trap);
+
+/* Withdraws the passes if a rename has come to mean other paths since they were given. */
+int trap_tie_passes(struct trap *trap, const struct place *from, const struct place *to);
 
 /* Whether the supervisor holds changes back, so that a name which is taken may seem free to the caller. */
 static inline bool trap_has_drafts(const struct trap *trap)

@@ -267,6 +267,13 @@ struct ruling policy_judge(const struct policy *policy, const char *path, enum n
     if (policy->nested.find && found.grant && !found.protection)
         consult_nested(policy, path, need, &found);
 
+    /* An answer can get a call past a default rule, and must not take it past the user's along with that. */
+    if (found.protection && found.disturbed && protects(found.disturbed) &&
+        found.disturbed->origin < found.protection->origin)
+        return (struct ruling){ VERDICT_DENY, CAUSE_ON_THE_WAY, found.disturbed };
+    if (found.protection && found.protection->effect == EFFECT_GIT_DIRECTORY &&
+        !names_protected(policy, found.protection, path))
+        return (struct ruling){ VERDICT_DENY, CAUSE_ON_THE_WAY, found.protection };
     if (found.protection)
         return (struct ruling){ VERDICT_DENY, CAUSE_RULE, found.protection };
     if (!found.grant && found.root_below && need == NEED_MAKE_FOLDER)

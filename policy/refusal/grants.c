@@ -47,7 +47,7 @@ static struct grant grant_in_git_directory(const struct setup *setup, const stru
     enum git_part part = git_part_of(inside);
     bool is_pointer = setup->world.kind(rule->path) == FILE_PLAIN;
 
-    if (part == GIT_PART_HOOK && (denial->is_temporary_name || denial->need == NEED_MAKE_TREE))
+    if (part == GIT_PART_HOOK)
         return grant_for_folder(setup, denial, room);
     if (git_part_runs_code(part) && denial->need != NEED_MAKE_TREE)
         return write_grant(denial->path);

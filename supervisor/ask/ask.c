@@ -209,13 +209,6 @@ static struct answer find_answer(struct inquiry *inquiry, const struct question 
     return ask_directly(inquiry);
 }
 
-bool ask_has_listener(struct asker *asker)
-{
-    auto_close int queue = choose_queue(asker);
-
-    return queue >= 0 || (!asker->detached && (asker->control >= 0 || asker->terminal.in >= 0));
-}
-
 bool ask_is_preset(const struct asker *asker, enum question_kind kind)
 {
     if (kind != QUESTION_RISK && kind != QUESTION_BULK_DELETE && kind != QUESTION_CANNOT_UNDO)

@@ -49,8 +49,5 @@ void asker_close(struct asker *asker);
 /* Whether the settings have answered every question of this kind in advance. Such a question is not logged. */
 bool ask_is_preset(const struct asker *asker, enum question_kind kind);
 
-/* Whether a question would reach anybody now. */
-bool ask_has_listener(struct asker *asker);
-
 /* Waits for the answer, which is one of the question's choices. Safe from many threads. */
 struct answer ask(struct asker *asker, const struct question *question, struct withdrawal withdrawal);

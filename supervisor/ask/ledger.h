@@ -22,6 +22,7 @@
  *     write        this-run            `grant`                             the run
  *     write        deny                `grant`                             the attempt
  *     write        once                `text`: a path; `number`: a pid     the attempt
+ *     write        once                `grant`; `number`: a git process    the attempt
  *     git          this-run, no        `grant`                             the run, the attempt
  *     bulk-delete  continue, stop                                          the run, the attempt
  *     cannot-undo  this-run, stop                                          the run, the attempt

@@ -41,7 +41,8 @@ static const char *const caution_names[CAUTIONS] = {
     [CAUTION_RERUN] = "rerun",         [CAUTION_INPUT] = "input",
     [CAUTION_RISKY] = "risky",         [CAUTION_WRITABLE_ROOT] = "writable-root",
     [CAUTION_HOME] = "home",           [CAUTION_GIT] = "git",
-    [CAUTION_LONG_DIFF] = "long-diff",
+    [CAUTION_LONG_DIFF] = "long-diff", [CAUTION_UNSEEN] = "unseen",
+    [CAUTION_NAMED] = "named",
 };
 
 static const enum caution reach_cautions[] = {

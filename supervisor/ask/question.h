@@ -49,6 +49,8 @@ enum caution {
     CAUTION_WRITABLE_ROOT,
     CAUTION_HOME,
     CAUTION_GIT,       /* a yes also lets the command change the repository */
+    CAUTION_UNSEEN,    /* the change is not known yet */
+    CAUTION_NAMED,     /* a setting names what the question does not show */
     CAUTION_LONG_DIFF, /* only its start is shown */
     CAUTIONS,
 };

@@ -65,14 +65,20 @@ void draft_explain(struct buf *out, const struct setup *setup, const struct draf
         describe_ruling(out, setup, &draft->ruling);
 }
 
-/* For the rest of a run, only a place in the work tree is opened. */
+/* For the rest of a run, only a place in the work tree or a configuration is opened. */
 static void offer_grant(struct question *question, const struct draft *draft)
 {
-    struct grant grant = { .kind = GRANT_WRITE, .path = draft->ruling.rule->path };
-    bool is_wildcard = draft->ruling.rule->pattern[draft->ruling.rule->fixed];
+    const struct rule *rule = draft->ruling.rule;
+    enum guarded_kind kind = guarded_kind_of(&draft->ruling, draft->path);
+    struct grant grant = { .kind = GRANT_WRITE };
 
-    if (guarded_kind_of(&draft->ruling, draft->path) != GUARDED_TRACKED || is_wildcard ||
-        question->grant_count == MAX_QUESTION_GRANTS) {
+    if (kind == GUARDED_TRACKED && !rule->pattern[rule->fixed])
+        grant.path = rule->path;
+    if (kind == GUARDED_CONFIG) {
+        grant.path = draft->path;
+        question->cautions[CAUTION_NAMED] = true;
+    }
+    if (!grant.path || question->grant_count == MAX_QUESTION_GRANTS) {
         question->choices &= ~OFFER(CHOICE_THIS_RUN);
         return;
     }
@@ -123,7 +129,8 @@ struct answer batch_ask(struct guard *guard, const struct batch *batch, const st
     question_init(&question, QUESTION_WRITE, origin->argv.items, buf_text(&origin->cwd));
     question.pid = origin->pid;
     question.has_failed |= strv_add_all(&question.chain, origin->chain.items) < 0;
-    if (answer_is_unwanted(settler->withdrawal))
+    /* Its command was cut off, so a yes would complete only a part of it. */
+    if ((batch->was_interrupted && !settler->is_owner) || answer_is_unwanted(settler->withdrawal))
         return answer_safely(question.choices, ANSWER_WITHDRAWN);
     if (fill_question(&question, guard->run->setup, batch) < 0)
         return answer_safely(question.choices, ANSWER_UNSHOWN);

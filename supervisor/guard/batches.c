@@ -2,16 +2,13 @@
 
 #include "base/text.h"
 #include "supervisor/guard/guard.h"
-#include "supervisor/guard/own_edits.h"
 
 /* These fail by themselves, and in their own words, if they cannot write the index. Others may report success. */
-#define NEED_THEIR_INDEX "switch checkout restore reset merge rebase cherry-pick revert stash rm am"
+#define NEED_THEIR_INDEX "switch checkout restore reset merge rebase cherry-pick revert stash rm"
 
 #define TOO_MUCH                                                                                                      \
     "it is read-only in the sandbox, and stile judges only closed files of up to 16 MiB, and up to 4,096 or 128 MiB " \
     "at once"
-#define ADVICE_FOR_AGENT \
-    "to allow it, the user can answer in `stile watch` when you send it again, or run it themselves"
 
 /* Returns the draft that has failed, with its `why`; or NULL. */
 static struct draft *install_all(struct guard *guard, const struct batch *batch)
@@ -27,39 +24,31 @@ static struct draft *install_all(struct guard *guard, const struct batch *batch)
     }
     for (size_t i = 0; i < batch->count; i++) {
         struct draft *draft = &batch->drafts[i];
-        int r = draft_install(guard, &batch->owner, draft);
+        int r = 0;
 
+        if (draft->kind != DRAFT_FOLDER_REMOVAL)
+            r = draft_install(guard, &batch->owner, draft);
         if (r < 0) {
             buf_add_text(&draft->why, r == EDIT_UNKEPT ? "undo could not keep what is there" : strerror(-r));
             return draft;
         }
     }
+    /* Last, as git may have gone on to use the folder again. */
+    for (size_t i = 0; i < batch->count; i++)
+        if (batch->drafts[i].kind == DRAFT_FOLDER_REMOVAL)
+            draft_install(guard, &batch->owner, &batch->drafts[i]);
     return NULL;
 }
 
-static void note_refusal(struct guard *guard, const struct batch *batch, const struct draft *draft, const char *cause)
+static void note_refusal(struct guard *guard, const struct batch *batch, const struct draft *draft, const char *cause,
+                         const char *advice)
 {
     struct denial denial = { .op = draft->op, .path = draft->path, .ruling = draft->ruling, .detail = cause };
 
     if (draft->ruling.verdict == VERDICT_ALLOW)
         denial = (struct denial){ .op = draft->op, .path = draft->path, .reason = cause };
-    if (guard->run->asker->for_agent)
-        denial.advice = ADVICE_FOR_AGENT;
+    denial.advice = advice;
     guard_note_late_denial(guard, batch->owner.process.pid, batch->program, &denial);
-}
-
-/* A rollback takes them along, where there can be one. */
-static void remove_placeholders(struct guard *guard, const struct batch *batch)
-{
-    auto_own_editor own;
-
-    own_editor_init(&own, guard, (struct git_member){ .process = batch->owner.process });
-    for (size_t i = 0; i < batch->count; i++) {
-        struct stat st;
-
-        if (batch->drafts[i].has_placeholder && lstat(batch->drafts[i].path, &st) == 0 && !st.st_size)
-            edit_remove(&own.editor, batch->drafts[i].path);
-    }
 }
 
 static int refuse(struct guard *guard, const struct batch *batch, const struct settler *settler)
@@ -74,7 +63,6 @@ static int refuse(struct guard *guard, const struct batch *batch, const struct s
     if (!invocation)
         return -EROFS;
     has_restored = guard_roll_back(guard, settler->is_owner ? settler->caller : NULL, invocation, true);
-    remove_placeholders(guard, batch);
     if (!gives_up && (has_restored || is_at_index))
         git_invocation_stop(guard, invocation);
     return -EROFS;
@@ -91,7 +79,8 @@ static void note_declined(struct guard *guard, const struct batch *batch, const 
             continue;
         draft_explain(&cause, guard->run->setup, &batch->drafts[i]);
         buf_printf(&cause, ", and %s", answer_explanation(answer));
-        note_refusal(guard, batch, &batch->drafts[i], buf_text(&cause));
+        note_refusal(guard, batch, &batch->drafts[i], buf_text(&cause),
+                     guard->run->asker->for_agent ? ADVICE_FOR_AGENT : NULL);
     }
 }
 
@@ -109,7 +98,7 @@ int batch_settle(struct guard *guard, struct batch *batch, const struct settler 
         bytes += draft->before.length;
         needs_answer |= draft->standing == DRAFT_NEEDS_ANSWER;
         if (draft->standing == DRAFT_UNFIT || bytes > MAX_HELD_BYTES) {
-            note_refusal(guard, batch, draft, TOO_MUCH);
+            note_refusal(guard, batch, draft, TOO_MUCH, NULL);
             return refuse(guard, batch, settler);
         }
     }
@@ -124,6 +113,6 @@ int batch_settle(struct guard *guard, struct batch *batch, const struct settler 
     failed = install_all(guard, batch);
     if (!failed)
         return 0;
-    note_refusal(guard, batch, failed, buf_text(&failed->why));
+    note_refusal(guard, batch, failed, buf_text(&failed->why), "run it again once that is seen to");
     return refuse(guard, batch, settler);
 }

@@ -35,15 +35,6 @@ static int read_present(const char *path, mode_t *ret_mode, struct buf *contents
     return read_all(fd, MAX_DRAFT_BYTES, contents);
 }
 
-static int read_before(const struct draft *draft, mode_t *ret_mode, struct buf *contents)
-{
-    int r = read_present(draft->path, ret_mode, contents);
-
-    if (draft->has_placeholder && !contents->length)
-        *ret_mode = 0;
-    return r;
-}
-
 mode_t draft_mode_after(const struct draft *draft)
 {
     if (draft->kind == DRAFT_FILE)
@@ -68,10 +59,11 @@ static enum draft_standing standing_of(struct guard *guard, struct draft *draft)
 
     if (draft->kind == DRAFT_FOLDER_REMOVAL)
         return DRAFT_HARMLESS;
-    if (read_before(draft, &draft->mode_before, &draft->before) < 0)
+    if (read_present(draft->path, &draft->mode_before, &draft->before) < 0)
         return DRAFT_UNFIT;
-    if (draft->has_placeholder && draft->kind == DRAFT_REMOVAL)
-        return DRAFT_HARMLESS;
+    /* To the user, a file that git removes and makes again is just written. */
+    if (draft->mode_before && draft->kind != DRAFT_REMOVAL)
+        draft->op = OP_WRITE;
     if (modes_are_alike(draft->mode_before, draft_mode_after(draft)) && buf_equal(&draft->before, &draft->contents))
         return DRAFT_IDLE;
     if (draft->ruling.verdict == VERDICT_ALLOW)
@@ -148,6 +140,6 @@ bool draft_is_as_judged(const struct draft *draft)
     if (draft->standing == DRAFT_IDLE || draft->kind == DRAFT_FOLDER_REMOVAL ||
         (draft->kind == DRAFT_REMOVAL && draft->ruling.verdict == VERDICT_ALLOW))
         return true;
-    return read_before(draft, &mode, &contents) == 0 && mode == draft->mode_before &&
+    return read_present(draft->path, &mode, &contents) == 0 && mode == draft->mode_before &&
            buf_equal(&contents, &draft->before);
 }

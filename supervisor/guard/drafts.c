@@ -108,10 +108,8 @@ static bool is_full(const struct drafts *drafts)
 static int add_to_batch(const struct drafts *drafts, struct batch *batch, struct draft *draft)
 {
     for (size_t i = batch->count; i-- > 0;) {
-        if (!text_equal(batch->drafts[i].path, draft->path))
-            continue;
-        draft->has_placeholder |= batch->drafts[i].has_placeholder;
-        drop_draft(batch, i);
+        if (text_equal(batch->drafts[i].path, draft->path))
+            drop_draft(batch, i);
     }
     if (is_full(drafts) || array_grow(&batch->drafts, batch->count, sizeof(*draft)) < 0) {
         if (batch->count)
@@ -148,6 +146,9 @@ static int open_in_memory(struct draft *draft, int flags)
     draft->file = memfd_create("stile-draft", MFD_CLOEXEC);
     if (draft->file < 0)
         return last_error();
+    if (write_all(draft->file, draft->contents.data, draft->contents.length) < 0 || lseek(draft->file, 0, SEEK_SET) < 0)
+        return last_error();
+    buf_free(&draft->contents);
     handed = open(PIN_PATH(draft->file), (flags & O_ACCMODE) | O_CLOEXEC);
     if (handed < 0 || flock(handed, LOCK_SH) < 0)
         return last_error();
@@ -218,7 +219,7 @@ static void take_if_closed(const struct drafts *drafts, struct draft *draft)
         draft->mode = (draft->mode & ~EXECUTE_BITS) | (st.st_mode & EXECUTE_BITS);
     if (draft->standing == DRAFT_UNFIT)
         buf_free(&draft->contents);
-    if (!draft->seen.st_mode && draft->standing != DRAFT_UNFIT)
+    else
         draft->seen = st;
     close_fd(&draft->file);
 }
@@ -295,6 +296,7 @@ static int settle(struct guard *guard, struct batch *batch, const struct settler
         guard->drafts.settling--;
         return r;
     }
+    batch->was_interrupted |= settler->is_owner;
     for (size_t i = batch->count; i-- > 0;)
         if (batch->drafts[i].is_of_call)
             drop_draft(batch, i);

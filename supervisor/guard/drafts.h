@@ -11,6 +11,9 @@
 #define MAX_DRAFT_BYTES (16 << 20)
 #define MAX_HELD_BYTES (128 << 20) /* of all drafts together */
 
+#define ADVICE_FOR_AGENT \
+    "to allow it, the user can answer in `stile watch` when you send it again, or run it themselves"
+
 enum draft_kind { DRAFT_FILE, DRAFT_LINK, DRAFT_REMOVAL, DRAFT_FOLDER_REMOVAL };
 
 enum draft_standing {
@@ -30,9 +33,8 @@ struct draft {
     mode_t mode;
     uid_t uid;
     gid_t gid;
-    bool lacks_grant;     /* it lies in a git directory that is closed */
-    bool has_placeholder; /* the empty file at its path stands for none */
-    bool is_of_call;      /* its call is still waiting */
+    bool lacks_grant; /* it lies in a git directory that is closed */
+    bool is_of_call;  /* its call is still waiting */
 
     /* While it is open. */
     int file;   /* else -1 */
@@ -54,6 +56,7 @@ struct batch {
     char *program;
     struct draft *drafts;
     size_t count;
+    bool was_interrupted; /* its owner got a signal during its question */
     struct batch *next;
 };
 
@@ -68,7 +71,8 @@ struct drafts {
 /* Holds the draft back for the caller, in place of an earlier one for its path. Takes over what it owns. */
 int drafts_add(struct guard *guard, struct caller *caller, struct draft draft);
 
-/* The same for a DRAFT_FILE that is yet to be written. Returns the descriptor for the caller. */
+/* The same for a DRAFT_FILE that is yet to be written, and starts with its `contents`. Returns the descriptor for the
+ * caller. */
 int drafts_open(struct guard *guard, struct caller *caller, struct draft draft, int flags);
 
 /* Whether the caller has been told that this file is gone; with `below`, anything in this folder. */

@@ -8,11 +8,11 @@
 #include "policy/refusal/harmless.h"
 #include "supervisor/guard/guard.h"
 
-/* They may go on long after the command that has set them off, and change nothing that a user sees. */
-#define HOUSEKEEPING "gc maintenance repack prune fsmonitor--daemon daemon"
-
-/* The other end of a push has a repository of its own, in which a push that it has taken stands. */
-#define RECEIVERS "git-receive-pack receive-pack"
+/*
+ * These are never taken back. Housekeeping may go on long after the command that has set it off, and changes nothing
+ * that a user sees. The other end of a push takes that whole or not at all by itself.
+ */
+#define INDEPENDENT_COMMANDS "gc maintenance repack prune fsmonitor--daemon daemon receive-pack"
 
 struct git_invocation *git_invocation_hold(struct git_invocation *invocation)
 {
@@ -177,11 +177,10 @@ static bool note_git(struct guard *guard, pid_t pid, const char *name, char *con
     /* What git-lfs does for a command that only reads is no part of what that was asked for. */
     if (starter.only_reads && (text_equal(name, "git-lfs") || !starter.is_git))
         member.only_reads = true;
-    if (member.is_git && word_in_list(member.subcommand, HOUSEKEEPING))
+    if (member.is_git &&
+        word_in_list(text_or(after_prefix(path_name(argv[0]), "git-"), member.subcommand), INDEPENDENT_COMMANDS))
         return true;
-    if (word_in_list(path_name(argv[0]), RECEIVERS) || word_in_list(member.subcommand, RECEIVERS))
-        member.invocation = begin_invocation(guard, NULL, member.process, argv);
-    else if (is_direct)
+    if (is_direct)
         member.invocation = git_invocation_hold(starter.invocation);
     else
         member.invocation = begin_invocation(guard, starter.invocation, member.process, argv);
@@ -289,9 +288,6 @@ int git_record_change(struct guard *guard, const struct git_member *member, cons
     maker = (struct change_maker){ .make = remember_and_make, .context = &remembered };
     *ret_result = -EROFS;
     pthread_mutex_lock(&outermost->lock);
-    if (change->kind == CHANGE_MOVE && ends_with(change->at->name, ".lock") &&
-        made_files_has(&guard->made, &change->at->st))
-        index_stats_correct(&outermost->index_stats, change->at);
     is_refused = git_invocation_is_refused(member->invocation);
     if (!is_refused)
         r = recorder_apply(&guard->recorder, change, may_lose, maker, ret_result);
@@ -323,4 +319,15 @@ void git_note_stat(const struct git_member *member, const struct stat *seen, con
     pthread_mutex_lock(&outermost->lock);
     index_stats_add(&outermost->index_stats, seen, path);
     pthread_mutex_unlock(&outermost->lock);
+}
+
+bool git_correct_index(const struct git_member *member, const struct place *file, struct buf *index)
+{
+    struct git_invocation *outermost = git_invocation_outermost(member->invocation);
+    bool is_corrected;
+
+    pthread_mutex_lock(&outermost->lock);
+    is_corrected = index_stats_correct(&outermost->index_stats, file, index);
+    pthread_mutex_unlock(&outermost->lock);
+    return is_corrected;
 }

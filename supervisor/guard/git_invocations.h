@@ -69,6 +69,9 @@ void git_note_pause(const struct git_member *member);
 /* git has taken the file at `path` to be as `seen` says. */
 void git_note_stat(const struct git_member *member, const struct stat *seen, const char *path);
 
+/* index_stats_correct() for all that has been noted so. */
+bool git_correct_index(const struct git_member *member, const struct place *file, struct buf *index);
+
 /* Kills its processes, and those of the invocations within it. */
 void git_invocation_stop(struct guard *guard, struct git_invocation *invocation);
 

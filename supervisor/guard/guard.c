@@ -101,13 +101,6 @@ void guard_tell_caller(struct caller *caller, const char *format, ...)
     va_end(args);
 }
 
-/* git has updated the work tree by the time that it renames a lock, such as that of its index. */
-static bool commits_work(const struct guard *guard, const struct git_member *member, const struct change *change)
-{
-    return guard->drafts.has_any && member->is_git && change->kind == CHANGE_MOVE &&
-           ends_with(change->at->name, ".lock");
-}
-
 /* A `.git` that the run has only moved may be the user's. */
 static void note_new_repository(struct guard *guard, const struct change *change)
 {
@@ -129,8 +122,8 @@ static int on_change(void *context, struct caller *caller, const struct change *
 
     if (touches_unfinished_file(change))
         return -EBUSY;
-    if (commits_work(guard, &member, change))
-        r = drafts_settle_own(guard, caller, false);
+    if (member.is_git && change->kind == CHANGE_MOVE && ends_with(change->at->name, ".lock"))
+        r = guard_prepare_commit(guard, caller, &member, change->at);
     if (change->kind == CHANGE_REMOVE)
         r = guard_check_deletion(guard, caller, change->at);
     if (r < 0)

@@ -127,6 +127,10 @@ void guard_grant_for_run(struct guard *guard, const struct grant *grant);
 enum reaction guard_open_git(struct guard *guard, struct caller *caller, const struct denial *denial,
                              bool *ret_was_asked);
 
+/* git has updated the work tree by the time that it renames a lock, such as that of its index. 0 if it may go on. */
+int guard_prepare_commit(struct guard *guard, struct caller *caller, const struct git_member *member,
+                         const struct place *lock);
+
 void guard_remove_loans(struct guard *guard);
 
 /* Whether --git would lift the rule that closes a git directory. */

@@ -96,21 +96,19 @@ static bool correct(const struct index_stats *stats, struct buf *index)
     return hash_size >= 0;
 }
 
-void index_stats_correct(const struct index_stats *stats, const struct place *file)
+bool index_stats_correct(const struct index_stats *stats, const struct place *file, struct buf *index)
 {
     char magic[sizeof(INDEX_MAGIC)] = "";
-    auto_buf index = { 0 };
     auto_close int fd = -1;
     struct stat st;
 
     if (stats->count && S_ISREG(file->st.st_mode))
-        fd = openat(file->folder, file->name, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0 || fstat(fd, &st) < 0 || inode_key(&st) != inode_key(&file->st) || st.st_nlink != 1)
-        return;
+        fd = openat(file->folder, file->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0 || fstat(fd, &st) < 0 || inode_key(&st) != inode_key(&file->st))
+        return false;
     if (pread(fd, magic, strlen(INDEX_MAGIC), 0) < 0 || !text_equal(magic, INDEX_MAGIC))
-        return;
-    if (read_all(fd, MAX_INDEX_BYTES, &index) < 0 || index.length < sizeof(struct entry_stat) + SHA256_BYTES)
-        return;
-    if (correct(stats, &index) && lseek(fd, 0, SEEK_SET) == 0)
-        write_all(fd, index.data, index.length);
+        return false;
+    if (read_all(fd, MAX_INDEX_BYTES, index) < 0 || index->length < sizeof(struct entry_stat) + SHA256_BYTES)
+        return false;
+    return correct(stats, index);
 }

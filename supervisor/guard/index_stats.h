@@ -6,6 +6,7 @@
 
 #include <sys/stat.h>
 
+#include "base/buf.h"
 #include "base/os/place.h"
 
 struct index_stats {
@@ -19,5 +20,5 @@ struct index_stats {
 void index_stats_add(struct index_stats *stats, const struct stat *seen, const char *path);
 void index_stats_free(struct index_stats *stats);
 
-/* Leaves any file alone that is no whole index. */
-void index_stats_correct(const struct index_stats *stats, const struct place *file);
+/* Reads the file into `index`, and corrects it there. False if it is no whole index, or has nothing to correct. */
+bool index_stats_correct(const struct index_stats *stats, const struct place *file, struct buf *index);

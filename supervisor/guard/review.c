@@ -4,15 +4,13 @@
  */
 #include <fcntl.h>
 
+#include "base/io.h"
 #include "base/os/linux/proc.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/paths/git_layout.h"
 #include "supervisor/guard/guard.h"
 #include "supervisor/guard/review.h"
-
-/* These may make no later call that could fail, or need a placeholder. With nobody to ask, they are refused at once. */
-#define BAD_AT_WAITING "apply am restore checkout-index"
 
 #define SHELLS "sh bash dash zsh ksh mksh fish busybox"
 
@@ -48,9 +46,24 @@ enum reaction review_settle_now(struct review *review, struct draft draft)
     return review_answer(review, drafts_settle_own(review->guard, review->caller, true));
 }
 
+int review_read_file(const struct place *place, struct buf *contents)
+{
+    auto_close int fd = openat(place->folder, place->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    struct stat st;
+
+    if (fd < 0 || fstat(fd, &st) < 0 || !S_ISREG(st.st_mode) || inode_key(&st) != inode_key(&place->st))
+        return -EINVAL;
+    return read_all(fd, MAX_DRAFT_BYTES, contents);
+}
+
 bool review_is_made_by_run(const struct review *review, const struct place *place)
 {
     return place->exists && made_files_has(&review->guard->made, &place->st);
+}
+
+bool review_is_of_hook(const struct review *review)
+{
+    return review->kind == GUARDED_HOOK || (review->kind && review->ruling.rule->subject == SUBJECT_GIT_HOOKS);
 }
 
 static bool is_removed(const struct review *review)
@@ -58,7 +71,7 @@ static bool is_removed(const struct review *review)
     return drafts_have_removal(review->guard, review->caller, review->proposal->at->path, false);
 }
 
-static bool is_shell(const struct review *review)
+bool review_is_by_shell(const struct review *review)
 {
     char program[PATH_MAX];
 
@@ -70,38 +83,53 @@ static bool is_shell(const struct review *review)
 static bool gets_draft(const struct review *review)
 {
     const struct place *place = review->proposal->at;
-    bool is_hook = review->kind == GUARDED_HOOK || review->ruling.rule->subject == SUBJECT_GIT_HOOKS;
 
     if (review->member.is_git || is_husky_wrapper(&review->ruling, place->path))
         return true;
     if (!place->exists)
-        return review->kind == GUARDED_CONFIG && text_equal(place->name, "config") && !is_shell(review);
-    return (is_hook || review->kind == GUARDED_CONFIG) && !is_shell(review);
+        return review->kind == GUARDED_CONFIG && text_equal(place->name, "config") && !review_is_by_shell(review);
+    return (review_is_of_hook(review) || review->kind == GUARDED_CONFIG) && !review_is_by_shell(review);
 }
 
-/* git's other commands look at a file that they have written through its descriptor. */
-static bool looks_by_name(const struct review *review)
-{
-    return review->kind == GUARDED_TRACKED && word_in_list(review->member.subcommand, "apply am");
-}
-
-/* Some files are looked at again before their writer's next trapped call, so they start with harmless contents. */
-static int put_placeholder(const struct review *review)
+/* git and libgit2 look at these again before their next trapped call, so they start with harmless contents. */
+static int put_first_contents(const struct review *review)
 {
     struct draft draft = review_draft(review, DRAFT_FILE, review->proposal->at);
-    bool is_needed = looks_by_name(review);
     int r = 0;
 
     if (review->kind == GUARDED_COMMONDIR)
         buf_add_text(&draft.contents, USUAL_COMMONDIR);
-    if (draft.path && (review->kind == GUARDED_COMMONDIR || review->kind == GUARDED_CONFIG)) {
+    if (draft.path && (review->kind == GUARDED_COMMONDIR || review->kind == GUARDED_CONFIG))
         draft_judge(review->guard, &draft);
-        is_needed = draft.standing == DRAFT_HARMLESS;
-    }
-    if (draft.path && is_needed)
+    if (draft.standing == DRAFT_HARMLESS)
         r = draft_install(review->guard, &review->member, &draft);
     draft_free(&draft);
     return r;
+}
+
+/* git puts a file where it takes a folder to be gone, or the reverse, so that removal cannot be held back any longer.
+ */
+static enum reaction make_way(struct review *review)
+{
+    int r = drafts_settle_own(review->guard, review->caller, true);
+
+    if (r < 0)
+        return review_answer(review, r);
+    return REACTION_JUDGE_ANEW;
+}
+
+static bool is_removed_folder(const struct review *review)
+{
+    const struct place *place = review->proposal->at;
+
+    return place->exists && S_ISDIR(place->st.st_mode) &&
+           drafts_have_removal(review->guard, review->caller, place->path, true);
+}
+
+/* It is how Node.js copies a file: it cuts that short afterwards. */
+static bool opens_to_overwrite(int flags)
+{
+    return (flags & O_TRUNC) || ((flags & O_CREAT) && (flags & O_ACCMODE) == O_WRONLY && !(flags & O_NONBLOCK));
 }
 
 /* One of those that `git init` or libgit2 writes. git never runs it, and no other name can be given to it. */
@@ -129,20 +157,23 @@ enum reaction review_open(struct review *review)
         return REACTION_PASS;
     if (!review->kind || (proposal->flags & O_APPEND) || !(proposal->flags & O_ACCMODE) || !gets_draft(review))
         return REACTION_REFUSE;
-    if (!is_new && (proposal->is_blocked || !S_ISREG(place->st.st_mode) || !(proposal->flags & O_TRUNC)))
+    if (is_removed_folder(review))
+        return make_way(review);
+    if (!is_new && (proposal->is_blocked || !S_ISREG(place->st.st_mode) || !opens_to_overwrite(proposal->flags)))
         return REACTION_REFUSE;
     if (!place->exists)
-        r = put_placeholder(review);
+        r = put_first_contents(review);
     if (r < 0)
         return review_answer(review, r);
     draft = review_draft(review, DRAFT_FILE, place);
-    draft.has_placeholder = !place->exists && looks_by_name(review);
-    if (looks_by_name(review))
-        lstat(place->path, &draft.seen);
     if (!is_new) {
         draft.mode = place->st.st_mode & ACCESSPERMS;
         draft.uid = place->st.st_uid;
         draft.gid = place->st.st_gid;
+    }
+    if (!is_new && !(proposal->flags & O_TRUNC) && review_read_file(place, &draft.contents) < 0) {
+        draft_free(&draft);
+        return REACTION_REFUSE;
     }
     return review_answer(review, drafts_open(review->guard, review->caller, draft, proposal->flags));
 }
@@ -150,20 +181,16 @@ enum reaction review_open(struct review *review)
 static enum reaction review_folder(struct review *review)
 {
     const struct proposal *proposal = review->proposal;
-    int r;
 
     if (review->kind != GUARDED_TRACKED ||
         (!review->member.is_git && !is_husky_wrapper(&review->ruling, proposal->at->path)))
         return REACTION_REFUSE;
+    if (proposal->is_blocked)
+        return is_removed(review) ? make_way(review) : REACTION_REFUSE;
     /* An empty folder runs nothing, but one in the place of a settings file would stop its program. */
     if (ends_with(proposal->at->name, ".json") || ends_with(proposal->at->name, ".toml"))
         return REACTION_REFUSE;
-    if (!proposal->is_blocked)
-        return REACTION_PASS;
-    if (!is_removed(review))
-        return REACTION_REFUSE;
-    r = drafts_settle_own(review->guard, review->caller, true);
-    return r < 0 ? review_answer(review, r) : REACTION_JUDGE_ANEW;
+    return REACTION_PASS;
 }
 
 static enum reaction review_symlink(struct review *review)
@@ -176,6 +203,8 @@ static enum reaction review_symlink(struct review *review)
         text_equal(proposal->target, "testing") && strlen(proposal->at->name) > strlen("tXXXXX") &&
         *proposal->at->name == 't')
         return REACTION_PASS;
+    if (is_removed_folder(review))
+        return make_way(review);
     if (!review->member.is_git || (review->kind != GUARDED_TRACKED && review->kind != GUARDED_HOOK) ||
         (proposal->is_blocked && !is_removed(review)))
         return REACTION_REFUSE;
@@ -188,9 +217,8 @@ enum reaction review_mode(struct review *review)
 {
     const struct place *place = review->proposal->at;
     mode_t changed = (place->st.st_mode ^ review->proposal->mode) & ALLPERMS;
-    bool is_hook = review->kind == GUARDED_HOOK || review->ruling.rule->subject == SUBJECT_GIT_HOOKS;
 
-    if (!changed && (is_hook || review->ruling.rule->effect == EFFECT_GIT_DIRECTORY))
+    if (!changed && (review_is_of_hook(review) || review->ruling.rule->effect == EFFECT_GIT_DIRECTORY))
         return review_answer(review, 0);
     if (review->ruling.rule->effect != EFFECT_GIT_DIRECTORY)
         return REACTION_REFUSE;
@@ -255,11 +283,10 @@ enum reaction guard_on_proposal(void *context, struct caller *caller, const stru
     if (!review.ruling.rule || !lies_in_writable_place(&review))
         return REACTION_REFUSE;
     review.kind = guarded_kind_of(&review.ruling, denial->path);
-    if (review.kind == GUARDED_TRACKED && word_in_list(member.subcommand, BAD_AT_WAITING) &&
-        !ask_has_listener(guard->run->asker))
-        return REACTION_REFUSE;
     if (review.ruling.rule->subject == SUBJECT_GIT)
         reaction = review_closed_repository(&review);
+    else if (review_cannot_wait(&review))
+        reaction = review_ahead(&review);
     else
         reaction = review_by_op(&review);
     *ret_result = review.result;

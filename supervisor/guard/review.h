@@ -25,6 +25,18 @@ struct draft review_draft(const struct review *review, enum draft_kind kind, con
 enum reaction review_settle_now(struct review *review, struct draft draft);
 
 bool review_is_made_by_run(const struct review *review, const struct place *place);
+bool review_is_of_hook(const struct review *review);
+bool review_is_by_shell(const struct review *review);
+
+/* Appends the contents of that very file. */
+int review_read_file(const struct place *place, struct buf *contents);
+
+/* Whether the removal is a part of that of a whole nested repository or work tree. */
+bool review_dismantles(const struct review *review);
+
+/* For a change by git that no draft can stand for: the question comes before it, and cannot show it. */
+bool review_cannot_wait(const struct review *review);
+enum reaction review_ahead(struct review *review);
 
 /* One for each kind of call. */
 enum reaction review_open(struct review *review);

@@ -173,5 +173,7 @@ enum reaction review_closed_repository(struct review *review)
         return REACTION_REFUSE;
     if (proposal->opens)
         return review_open(review);
+    if (proposal->denial->op == OP_DELETE)
+        return review_removal(review);
     return proposal->denial->op == OP_CHMOD ? review_mode(review) : REACTION_REFUSE;
 }

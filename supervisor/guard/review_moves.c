@@ -1,19 +1,8 @@
 /* Renames to and from protected names. */
-#include "base/io.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "supervisor/guard/guard.h"
 #include "supervisor/guard/review.h"
-
-static int read_pinned_file(const struct place *place, struct buf *contents)
-{
-    auto_close int fd = openat(place->folder, place->name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    struct stat st;
-
-    if (fd < 0 || fstat(fd, &st) < 0 || !S_ISREG(st.st_mode) || inode_key(&st) != inode_key(&place->st))
-        return -EINVAL;
-    return read_all(fd, MAX_DRAFT_BYTES, contents);
-}
 
 enum reaction review_move(struct review *review, struct ruling from, struct ruling to)
 {
@@ -26,7 +15,7 @@ enum reaction review_move(struct review *review, struct ruling from, struct ruli
     arrival.mode = proposal->at->st.st_mode & NEW_FILE_BITS;
     if (proposal->to->exists && guarded_kind_of(&to, proposal->to->path) == GUARDED_CONFIG)
         arrival.mode = proposal->to->st.st_mode & ACCESSPERMS;
-    if (read_pinned_file(proposal->at, &arrival.contents) < 0)
+    if (review_read_file(proposal->at, &arrival.contents) < 0)
         arrival.standing = DRAFT_UNFIT;
     r = drafts_add(review->guard, review->caller, arrival);
     if (r < 0)

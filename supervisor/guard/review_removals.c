@@ -50,7 +50,7 @@ static bool is_in_own_git_directory(const struct review *review)
            made_files_has(&review->guard->made, &st);
 }
 
-static bool dismantles(const struct review *review)
+bool review_dismantles(const struct review *review)
 {
     if (is_in_own_git_directory(review))
         return true;
@@ -70,23 +70,22 @@ static bool is_in_work_tree(const struct rule *rule)
     return rule->subject == SUBJECT_TOOL_SETTINGS || rule->subject == SUBJECT_GIT_HOOKS;
 }
 
+/* A hook manager removes a hook in order to write it anew. `rm` has no such plan. */
+static bool may_be_written_anew(const struct review *review)
+{
+    if (review->member.is_git)
+        return review->kind == GUARDED_TRACKED;
+    return review_is_of_hook(review) && !review_is_by_shell(review) && find_aim(review) == AIM_UNKNOWN;
+}
+
 enum reaction review_removal(struct review *review)
 {
-    const struct place *place = review->proposal->at;
-    struct draft draft;
-
-    if (dismantles(review))
+    if (review_dismantles(review))
         return REACTION_PASS;
-    if (review->kind != GUARDED_TRACKED)
+    if (!may_be_written_anew(review))
         return REACTION_REFUSE;
-    if (!review->member.is_git &&
-        !(is_husky_wrapper(&review->ruling, place->path) && text_equal(place->name, "husky.sh")))
-        return REACTION_REFUSE;
-    draft = review_draft(review, DRAFT_REMOVAL, place);
-    /* It writes no index, so there would be no later call to fail. */
-    if (text_equal(review->member.subcommand, "clean"))
-        return review_settle_now(review, draft);
-    return review_answer(review, drafts_add(review->guard, review->caller, draft));
+    return review_answer(
+        review, drafts_add(review->guard, review->caller, review_draft(review, DRAFT_REMOVAL, review->proposal->at)));
 }
 
 enum reaction review_folder_removal(struct review *review)
@@ -95,7 +94,7 @@ enum reaction review_folder_removal(struct review *review)
     bool is_git_in_work_tree = review->member.is_git && is_in_work_tree(review->ruling.rule);
 
     if (!review->proposal->is_blocked)
-        return is_git_in_work_tree || dismantles(review) ? REACTION_PASS : REACTION_REFUSE;
+        return is_git_in_work_tree || review_dismantles(review) ? REACTION_PASS : REACTION_REFUSE;
     if (!is_git_in_work_tree || !drafts_have_removal(review->guard, review->caller, place->path, true))
         return REACTION_REFUSE;
     return review_answer(review,

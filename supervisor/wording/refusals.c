@@ -33,11 +33,12 @@ void describe_ruling(struct buf *out, const struct setup *setup, const struct ru
         buf_printf(out, "%s is hidden in the sandbox (%s)", path, rule->why);
     else if (rule->effect == EFFECT_HIDDEN)
         buf_printf(out, "it leads to %s, which is hidden in the sandbox (%s)", path, rule->why);
-    else if (rule->effect == EFFECT_GIT_DIRECTORY)
+    else if (rule->effect == EFFECT_GIT_DIRECTORY && ruling->cause == CAUSE_RULE)
         buf_printf(out,
-                   "the hooks and the configuration of %s are read-only in the sandbox, and stay where they are (they "
-                   "decide what git runs)",
+                   "the hooks and the configuration of %s are read-only in the sandbox (they decide what git runs)",
                    path);
+    else if (rule->effect == EFFECT_GIT_DIRECTORY)
+        buf_printf(out, "no link or moved folder may change the layout of the git directory %s in the sandbox", path);
     else if (ruling->cause == CAUSE_RULE)
         buf_printf(out, "%s is read-only in the sandbox (%s)", path, rule->why);
     else if (rule->effect == EFFECT_FIXED)

@@ -49,7 +49,7 @@ def test_any_other_change_is_refused(home, line):
 
 def test_the_question_shows_the_change_and_a_yes_covers_only_that(home, control):
     control.start("git config core.pager less; git config core.editor ./x; git config user.name Other", "--git")
-    assert control.expect("write") == ["deny", "once"]
+    assert control.expect("write") == ["deny", "once", "this-run"]
     assert "+\tpager = less" in control.question["diff"] and "core.pager" in control.question["reason"]
     control.choose("once")
     control.answer("write", "deny")
@@ -60,7 +60,7 @@ def test_the_question_shows_the_change_and_a_yes_covers_only_that(home, control)
 def test_a_terminal_shows_it_as_text(home, person):
     person.start(["git", "config", "core.pager", "a\033[2Jb"], "--git")
     person.terminal.expect(r"\+\\tpager = a\\x1b\[2Jb")
-    person.terminal.expect(r"\[o\]")
+    person.terminal.expect(r"\[t\]")
     person.press("d")
     assert person.finish().status != 0 and "\033[2J" not in person.terminal.seen
 
@@ -68,7 +68,7 @@ def test_a_terminal_shows_it_as_text(home, person):
 def test_a_change_too_long_to_show_says_so(home, control):
     control.start("cp .git/config c; seq -f '# %g' 300 >> c; echo '[alias] a = !x' >> c; mv c .git/config", "--git")
     control.answer("write", "deny")
-    assert control.question["cautions"] == ["long-diff"] and control.finish().status != 0
+    assert control.question["cautions"] == ["named", "long-diff"] and control.finish().status != 0
 
 
 def test_the_advice_works(home):

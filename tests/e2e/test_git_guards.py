@@ -119,10 +119,21 @@ def test_an_entry_of_the_allowlist_opens_no_repository_inside(home):
     assert home.run("PATH=$T:$PATH; git reset --hard").denials and not home.exists(".git/refs/heads/planted")
 
 
-def test_a_placeholder_is_no_way_to_make_a_file(home, control):
-    control.start(as_git(home, "open('.mcp.json', 'w').close()", "am"))
+def test_a_yes_ahead_is_for_that_command_and_that_place(home, control):
+    apply = as_git(home, "for path in sys.argv[1:]: open(path, 'w').close()", "apply")
+    control.start(f"{apply} .vscode/a .vscode/b; {apply} .vscode/c .mcp.json")
+    control.answer("write", "once")
+    assert control.question["cautions"] == ["unseen"] and control.question["grant"] == [f"{home.project}/.vscode"]
+    control.answer("write", "once")
     control.answer("write", "deny")
-    assert control.finish().status != 0 and not home.exists(".mcp.json")
+    assert control.finish().status != 0
+    assert [home.exists(path) for path in (".vscode/b", ".vscode/c", ".mcp.json")] == [True, False, False]
+
+
+def test_and_is_not_offered_for_a_folder_that_holds_a_hidden_file(home, control):
+    home.prepare("git add .vscode")
+    control.start("git mv .vscode shown; true", "--git", "--hide", ".vscode/settings.json")
+    assert control.finish().denials and not home.exists("shown")
 
 
 def test_a_draft_cannot_open_its_file_to_other_users(home):

@@ -19,7 +19,8 @@ HUSKY = python("""
     if os.path.exists('.husky/_/husky.sh'): os.remove('.husky/_/husky.sh')
     os.makedirs('.husky/_', exist_ok=True)
     for name in ('.gitignore', 'h', 'pre-commit', 'husky.sh'):
-        os.write(os.open(f'.husky/_/{name}', os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o755), sys.argv[1].encode())""")
+        fd = os.open(f'.husky/_/{name}', os.O_WRONLY | os.O_CREAT | (name != 'h') * os.O_TRUNC, 0o755)
+        os.ftruncate(fd, 0); os.write(fd, sys.argv[1].encode())""")
 WITH_HUSKY = f"mkdir .husky; echo true > .husky/pre-commit; git add .husky; git commit -qm husky; {HUSKY} '*'"
 
 
@@ -99,6 +100,15 @@ def test_a_rewritten_hook_fails_the_run_unless_it_is_the_same(home):
     home.run("cp same .git/hooks/pre-commit && chmod 644 .git/hooks/pre-commit").ok()
     result = home.run("cp other .git/hooks/pre-commit")
     assert result.status == 1 and result.denials and home.read(".git/hooks/pre-commit") == "true\n"
+
+
+@BOTH
+def test_so_does_one_that_is_removed_and_written_anew(home, options):
+    home.prepare("echo true > .git/hooks/pre-commit")
+    install = python("path = '.git/hooks/' + 'pre-commit'; os.remove(path); print(sys.argv[1], file=open(path, 'w'))")
+    assert home.run(f"{install} true", *options).status == 0 and home.run(f"{install} false", *options).status == 1
+    assert home.run("rm .git/hooks/pre-commit || echo told", *options).out == "told\n"
+    assert home.read(".git/hooks/pre-commit") == "true\n"
 
 
 def test_a_switch_that_changes_a_tracked_hook_is_a_question(home, control):
@@ -185,7 +195,7 @@ def test_one_that_the_user_makes_during_a_run(home):
 def test_a_grant_that_names_them_opens_them(home):
     home.prepare(NESTED)
     hook = "vendor/lib/.git/hooks/pre-commit"
-    assert f"run again with --write {hook}\n" in home.run(f"echo x > {hook}").err
+    assert "run again with --write vendor/lib/.git/hooks\n" in home.run(f"echo x > {hook}").err
     home.check_access("--write", hook, writable=[hook], read_only=["vendor/lib/.git/config"])
     home.check_access("--write", "vendor", read_only=["vendor/lib/.git/config"])
 

@@ -1,13 +1,19 @@
 """A git command is carried out whole or not at all."""
 
+import os
+import re
+import signal
+
 import pytest
 
 from asking import control_fixture, person_fixture  # noqa: F401
 from harness import remove_tree
+from processes import happens
 from repositories import WITH_REMOTE, WITH_TRACKED_SETTINGS, setting, state, subject
 
 AS_THEY_WERE = "was refused part-way; the repository and the work tree are as they were before it\n"
 DIVERGE = "echo mine > src/mine.c; git add src; git commit -qm mine"
+ON_NEXT = "git switch -q next; {}; git add .; git commit -qm more; git switch -q main"
 COMMANDS = {
     "switch": ("", "git switch -q next"),
     "a new branch": ("", "git switch -qc copy next"),
@@ -30,8 +36,12 @@ COMMANDS = {
     "rm": ("", "git rm -rq .vscode src"),
     "mv out": ("", "git mv .vscode/settings.json src/main.c .claude/commands/old.md $P"),
     "mv in": ("", "git mv src/gone.c .vscode/tasks.json"),
-    "a link": ("git switch -q next; ln -s ../src .vscode/link; git add .; git commit -qm link; git switch -q main",
-               "git switch -q next"),
+    "a link": (ON_NEXT.format("ln -s ../src .vscode/link"), "git switch -q next"),
+    "mv a folder": ("", "git mv .claude/commands .claude/others"),
+    "a folder's only file": (ON_NEXT.format("git mv .vscode/settings.json .vscode/tasks.json"), "git switch -q next"),
+    "a folder for a file": (ON_NEXT.format("mkdir -p .claude/commands/old.md; echo > .claude/commands/old.md/a"),
+                            "git switch -q next"),
+    "a file for a folder": (ON_NEXT.format("mkdir .claude; echo > .claude/commands"), "git switch -q next"),
     "work tree": ("", "git worktree add -q .claude/worktrees/side -b side next"),
 }
 OUTCOME = """git diff-files --name-only; git fsck --no-dangling; git status -s; git ls-files -s; git log --format=%s
@@ -78,13 +88,46 @@ def test_one_question_shows_all_and_nothing_is_written_before_it(home, control):
     assert control.finish().status == 0 and not home.exists(".claude")
 
 
-def test_a_no_after_git_has_ended_still_fails_the_run(home, control):
-    line = prepare(home, "apply")
+@pytest.mark.parametrize("name", COMMANDS)
+def test_a_no_stops_the_line_at_that_command(home, control, name):
+    line = prepare(home, name)
     before = state(home)
-    control.start(f"{line}; git status -s", "--git")
+    control.start(f"{line} && echo went on", "--git", "--risky", "run")
     control.answer("write", "deny")
     result = control.finish()
-    assert (result.status, result.out, state(home)) == (1, "", before) and AS_THEY_WERE in result.err
+    assert result.status != 0 and "went on" not in result.out and state(home) == before
+
+
+def test_undo_takes_back_a_switch_that_waited_for_its_answer(home, control):
+    line = prepare(home, "switch")
+    before = state(home)
+    control.start(line, "--git")
+    control.expect("write")
+    journal = next(home.expand("~/.local/state/stile/runs").glob("*/undo"))
+    assert happens(lambda: re.search(rb"\0A[^\0]*\0[^\0]*/index.lock\0", journal.read_bytes()))
+    control.choose("once")
+    control.finish().ok()
+    home.stile("undo").ok()
+    assert state(home) == before
+
+
+def test_a_git_that_is_ended_during_the_question_is_taken_back_without_another(home, control):
+    line = prepare(home, "switch")
+    before = state(home)
+    control.start(f"{line}; git status -s", "--git")
+    control.expect("write")
+    os.kill(control.question["pid"], signal.SIGTERM)
+    result = control.finish()
+    assert (result.out, state(home)) == ("", before) and AS_THEY_WERE in result.err
+
+
+def test_a_series_of_patches_to_the_same_settings(home, control):
+    home.prepare(f"""{WITH_TRACKED_SETTINGS}; git switch -qc many
+        for n in 1 2; do echo $n > .vscode/settings.json; git commit -qam $n; done
+        git format-patch -2 --stdout > $T/patch; git switch -q main""")
+    control.start("git am -q $T/patch", "--git")
+    control.answer("write", "once")
+    assert control.finish().status == 0 and subject(home) == "2"
 
 
 def test_this_run_spares_the_way_back(home, control):

@@ -24,19 +24,13 @@ static struct draft *install_all(struct guard *guard, const struct batch *batch)
     }
     for (size_t i = 0; i < batch->count; i++) {
         struct draft *draft = &batch->drafts[i];
-        int r = 0;
+        int r = draft_install(guard, &batch->owner, draft);
 
-        if (draft->kind != DRAFT_FOLDER_REMOVAL)
-            r = draft_install(guard, &batch->owner, draft);
         if (r < 0) {
             buf_add_text(&draft->why, r == EDIT_UNKEPT ? "undo could not keep what is there" : strerror(-r));
             return draft;
         }
     }
-    /* Last, as git may have gone on to use the folder again. */
-    for (size_t i = 0; i < batch->count; i++)
-        if (batch->drafts[i].kind == DRAFT_FOLDER_REMOVAL)
-            draft_install(guard, &batch->owner, &batch->drafts[i]);
     return NULL;
 }
 

@@ -194,6 +194,21 @@ bool drafts_have_removal(struct guard *guard, struct caller *caller, const char 
     return found;
 }
 
+void drafts_keep_folders_of(struct guard *guard, struct caller *caller, const char *path)
+{
+    struct batch *batch;
+
+    pthread_mutex_lock(&guard->drafts.lock);
+    batch = *find_batch(guard, caller);
+    for (size_t i = batch ? batch->count : 0; i-- > 0;) {
+        const struct draft *draft = &batch->drafts[i];
+
+        if (draft->kind == DRAFT_FOLDER_REMOVAL && *text_or(path_below(path, draft->path), ""))
+            drop_draft(batch, i);
+    }
+    unlock(&guard->drafts);
+}
+
 static bool is_held_by_broker(const struct draft *draft)
 {
     struct stat ours, handed;

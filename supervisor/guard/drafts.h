@@ -78,6 +78,9 @@ int drafts_open(struct guard *guard, struct caller *caller, struct draft draft, 
 /* Whether the caller has been told that this file is gone; with `below`, anything in this folder. */
 bool drafts_have_removal(struct guard *guard, struct caller *caller, const char *path, bool below);
 
+/* For a new name at `path`: the caller has a use again for the folders above it, whose removal may be held back. */
+void drafts_keep_folders_of(struct guard *guard, struct caller *caller, const char *path);
+
 /* Installs what has been closed and is harmless, and settles the drafts of processes that have ended. */
 void drafts_catch_up(void *guard, struct caller *caller);
 

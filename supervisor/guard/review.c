@@ -282,6 +282,8 @@ enum reaction guard_on_proposal(void *context, struct caller *caller, const stru
         return proposal->is_blocked ? REACTION_REFUSE : REACTION_PASS;
     if (!review.ruling.rule || !lies_in_writable_place(&review))
         return REACTION_REFUSE;
+    if (guard->drafts.has_any && denial->op != OP_DELETE && denial->op != OP_RMDIR)
+        drafts_keep_folders_of(guard, caller, denial->path);
     review.kind = guarded_kind_of(&review.ruling, denial->path);
     if (review.ruling.rule->subject == SUBJECT_GIT)
         reaction = review_closed_repository(&review);

@@ -55,7 +55,7 @@ bool is_husky_wrapper(const struct ruling *ruling, const char *path)
 
     if (ruling->cause != CAUSE_RULE || ruling->rule->subject != SUBJECT_GIT_HOOKS)
         return false;
-    return ends_with(path, "/_") || (name - path > 3 && after_prefix(name - 3, "/_/"));
+    return ends_with(path, "/_") || text_equal(name, ".husky") || (name - path > 3 && after_prefix(name - 3, "/_/"));
 }
 
 static bool may_write(const struct judgement *judgement, const char *folder, const char *name)

@@ -42,5 +42,5 @@ enum update_verdict {
 enum update_verdict judge_guarded_update(struct policy *policy, const struct world *world,
                                          const struct guarded_update *update, struct buf *why);
 
-/* Whether it is one of the files that husky writes anew at each install. */
+/* Whether it is one of the files that husky writes anew at each install, or a folder for them. */
 bool is_husky_wrapper(const struct ruling *ruling, const char *path);

@@ -95,6 +95,12 @@ def test_a_linked_work_tree_gets_the_hooks_that_the_main_one_has(home):
         assert home.read(f"{cwd}/{folder}/.husky/_/h") == "*"
 
 
+def test_even_if_it_has_no_folder_for_them_yet(home):
+    home.prepare(f"{HUSKY} '*'; git worktree add -q ~/side")
+    home.run(f"{HUSKY} '*'", cwd="~/side").ok()
+    assert home.read("~/side/.husky/_/h") == "*"
+
+
 def test_a_rewritten_hook_fails_the_run_unless_it_is_the_same(home):
     home.prepare("echo true > .git/hooks/pre-commit; echo true > same; echo false > other")
     home.run("cp same .git/hooks/pre-commit && chmod 644 .git/hooks/pre-commit").ok()

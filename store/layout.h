@@ -21,6 +21,7 @@
 #define SEAL_FILE "seal"
 #define JOURNAL_FILE "undo"
 #define KEPT_FOLDER "kept"
+#define LEFT_FOLDER "not-put-back"
 #define UNDONE_LINK "undone"
 #define UNDONE_IN_SETS_FILE "undone.jsonl"
 #define UNRECORDED_MARK "unrecorded"

@@ -32,7 +32,7 @@ void git_settings_free(struct git_settings *settings)
     *settings = (struct git_settings){ 0 };
 }
 
-int git_settings_add(struct git_settings *settings, const char *key, const char *value)
+static int git_settings_add(struct git_settings *settings, const char *key, const char *value)
 {
     struct git_setting setting = { .key = strdup(key) };
 

@@ -17,9 +17,6 @@ struct git_settings {
 
 void git_settings_free(struct git_settings *settings);
 
-/* Appends copies of `key` and `value`. */
-int git_settings_add(struct git_settings *settings, const char *key, const char *value);
-
 /*
  * Appends every setting of `file` and of the files that it includes, whatever their conditions, in git's order.
  * The included files are appended to `includes`, if it is given. A file that cannot be read has no settings.

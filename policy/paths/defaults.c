@@ -291,12 +291,38 @@ static int protect_work_trees(struct policy *policy, const char *work_trees)
     return r;
 }
 
+/* A link among the project's settings is in each work tree too, and leads to that one's own file. */
+static int protect_link_targets_in_work_trees(struct policy *policy, size_t first, const char *project,
+                                              const char *work_trees)
+{
+    for (size_t i = first, count = policy->count; i < count; i++) {
+        struct rule rule = policy->rules[i];
+        const char *name = path_below(rule.path, project);
+        auto_buf pattern = { 0 };
+        int r;
+
+        if (rule.effect != EFFECT_READ_ONLY || !name || !*name)
+            continue;
+        pattern_quote(&pattern, work_trees);
+        buf_add_text(&pattern, "/*/");
+        pattern_quote(&pattern, name);
+        if (pattern.failed)
+            return -ENOMEM;
+        rule.is_removable = true;
+        r = policy_add(policy, &rule, buf_text(&pattern));
+        if (r < 0)
+            return r;
+    }
+    return 0;
+}
+
 int add_project_rules(struct policy *policy, const struct world *world, const char *project)
 {
     struct rule grant = { EFFECT_READ_WRITE, ORIGIN_DEFAULT, SUBJECT_PROJECT, "the project" };
     struct rule opening = { EFFECT_OPENING, ORIGIN_DEFAULT, SUBJECT_OTHER, "an agent's work trees" };
     struct rule protection = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_TOOL_SETTINGS };
     auto_free char *claude = NULL, *worktrees = NULL;
+    size_t first = policy->count;
     int r = anchor_literally(policy, &grant, project);
 
     for (size_t i = 0; r == 0 && i < COUNT(protected_names); i++) {
@@ -316,6 +342,9 @@ int add_project_rules(struct policy *policy, const struct world *world, const ch
     if (!worktrees)
         return -ENOMEM;
     r = anchor_literally(policy, &opening, worktrees);
+    if (r < 0)
+        return r;
+    r = protect_link_targets_in_work_trees(policy, first, project, worktrees);
     if (r < 0)
         return r;
     return protect_work_trees(policy, worktrees);

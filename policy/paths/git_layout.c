@@ -88,6 +88,18 @@ static enum git_part part_in_modules(const char *inside)
     return GIT_PART_WAY;
 }
 
+/* Other tools keep folders there too, and git-annex's are full of links. */
+static bool is_in_folder_of_git(const char *inside)
+{
+    static const char *const folders[] = { "refs", "logs",     "reftable",     "objects",      "info",
+                                           "lfs",  "rr-cache", "rebase-merge", "rebase-apply", "sequencer" };
+
+    for (size_t i = 0; i < COUNT(folders); i++)
+        if (below(inside, folders[i]))
+            return true;
+    return false;
+}
+
 enum git_part git_part_of(const char *inside)
 {
     const char *module = below(inside, "modules"), *work_tree = below(inside, "worktrees");
@@ -105,7 +117,7 @@ enum git_part git_part_of(const char *inside)
         return git_part_of(after_first_name(work_tree));
     if (below(inside, "hooks"))
         return GIT_PART_HOOK;
-    if (!after_first_name(inside) || below(inside, "refs") || below(inside, "logs"))
+    if (!after_first_name(inside) || is_in_folder_of_git(inside))
         return GIT_PART_PLAIN;
     return GIT_PART_DATA;
 }

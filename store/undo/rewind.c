@@ -98,7 +98,7 @@ static int copy_place(const struct kept_store *store, const struct place *place,
     return keep_by_copy(store, pinned, state);
 }
 
-static int keep_contents(struct rewind *rewind, struct rewind_step *step, const struct place *place, bool loses_name)
+static int keep_contents(struct rewind *rewind, struct rewind_step *step, const struct place *place, bool may_link)
 {
     int run = rewind->recorder->journal.run, r = -EXDEV;
     struct keep_totals totals = { 0 };
@@ -111,7 +111,7 @@ static int keep_contents(struct rewind *rewind, struct rewind_step *step, const 
     store.folder = rewind->folder;
     store.totals = &totals;
     /* Another name would let it change. */
-    if (loses_name && place->st.st_nlink == 1)
+    if (may_link && place->st.st_nlink == 1)
         r = keep_by_link(&store, place->folder, place->name, &step->before);
     if (r < 0 && share_copy(rewind, step))
         return 0;
@@ -155,7 +155,7 @@ static struct rewind_step *step_for(const struct rewind *rewind, const char *pat
     return &rewind->steps[*index];
 }
 
-static int keep_whole(struct rewind *rewind, const struct place *place, bool loses_name)
+static int keep_whole(struct rewind *rewind, const struct place *place, bool may_link)
 {
     struct rewind_step *step;
     char target[PATH_MAX];
@@ -178,17 +178,17 @@ static int keep_whole(struct rewind *rewind, const struct place *place, bool los
     /* Copies of temporary files would slow the many commands that work on nothing else. */
     if (!recorder_covers(rewind->recorder, place))
         return -ENOTSUP;
-    return keep_contents(rewind, step, place, loses_name);
+    return keep_contents(rewind, step, place, may_link);
 }
 
-static int keep_move(struct rewind *rewind, const struct change *change, bool can_move_back)
+static int keep_move(struct rewind *rewind, struct rewind_facts facts, const struct change *change)
 {
     struct rewind_step *step;
-    int r = keep_whole(rewind, change->to, true);
+    int r = keep_whole(rewind, change->to, !facts.is_protected);
 
     if (r < 0 || (!S_ISDIR(change->at->st.st_mode) && step_for(rewind, change->at->path)))
         return r;
-    if (!can_move_back)
+    if (!facts.can_move_back)
         return S_ISDIR(change->at->st.st_mode) ? -EPERM : keep_whole(rewind, change->at, false);
     /* What follows is put back before the move is, and what came earlier afterwards. */
     rewind_note_writers(rewind);
@@ -208,9 +208,9 @@ static int keep_for(struct rewind *rewind, struct rewind_facts facts, const stru
     if (change->kind == CHANGE_SWAP)
         return -ENOTSUP;
     if (change->kind == CHANGE_MOVE)
-        return keep_move(rewind, change, facts.can_move_back);
+        return keep_move(rewind, facts, change);
     if (change->kind != CHANGE_META && !only_appends)
-        return keep_whole(rewind, change->at, change->kind == CHANGE_REMOVE);
+        return keep_whole(rewind, change->at, change->kind == CHANGE_REMOVE && !facts.is_protected);
     if (step_for(rewind, change->at->path) || begin_step(rewind, only_appends ? STEP_LENGTH : STEP_STATE, change->at))
         return 0;
     return -ENOMEM;

@@ -14,6 +14,7 @@ struct rewind_facts {
     unsigned part;      /* of the command, which can be put back by itself; never 0 */
     pid_t process;      /* it is taken to be done with a file by the time of its next change */
     bool keeps_open;    /* unless it is known to go on writing such files */
+    bool is_protected;  /* what it destroys is: a command must not reach what is kept of that */
     bool can_move_back; /* for a move: whatever is at the new name may be given the old one */
 };
 
@@ -49,8 +50,15 @@ void rewind_free(struct rewind *rewind);
 int rewind_make(struct rewind *rewind, struct rewind_facts facts, const struct change *change,
                 struct change_maker maker);
 
+/* Notes the files that processes were last writing, as they are done with them. */
+void rewind_note_writers(struct rewind *rewind);
+
 /* Notes all files as they are now, so that a change by anybody else shows until the command makes its next. */
 void rewind_pause(struct rewind *rewind);
 
-/* Puts back what that part has changed or, for 0, all. A file that somebody else has changed since is left. */
-void rewind_back(struct rewind *rewind, unsigned part, struct editor *editor, struct rewind_result *result);
+/*
+ * Puts back what that part has changed or, for 0, all. A file that somebody else has changed since is left, and its old
+ * contents go to LEFT_FOLDER. `run_path` is for the messages that say so.
+ */
+void rewind_back(struct rewind *rewind, unsigned part, struct editor *editor, const char *run_path,
+                 struct rewind_result *result);

@@ -1,8 +1,10 @@
 /* Puts back the steps of a rewind, the latest first. */
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include "base/path.h"
 #include "base/text.h"
+#include "store/layout.h"
 #include "store/undo/rewind_step.h"
 
 #define CHANGED_SINCE "something else has changed it since"
@@ -49,9 +51,42 @@ static int restore_whole(const struct rewind *rewind, struct editor *editor, con
     return edit_replace(editor, step->path, &step->before, contents);
 }
 
-static void restore_step(const struct rewind *rewind, struct editor *editor, const struct rewind_step *step,
-                         struct rewind_result *result)
+struct rewinding {
+    struct rewind *rewind;
+    struct editor *editor;
+    const char *run_path;
+    struct rewind_result *result;
+};
+
+/* Its old contents may be the only copy of the user's work, as when the stash that held them has been taken back. */
+static void leave(const struct rewinding *rewinding, struct rewind_step *step, const char *why)
 {
+    const struct rewind *rewind = rewinding->rewind;
+    int run = rewind->recorder->journal.run;
+    auto_free char *saved =
+        format_text(LEFT_FOLDER "/%s-%td-%.100s", rewind->name, step - rewind->steps, path_name(step->path));
+    auto_buf detail = { 0 };
+
+    buf_add_text(&detail, why);
+    if (saved && step->kind == STEP_WHOLE && S_ISREG(step->before.mode) &&
+        (mkdirat(run, LEFT_FOLDER, 0700) == 0 || errno == EEXIST) &&
+        linkat(rewind->folder, name_of_contents(step).text, run, saved, 0) == 0)
+        buf_printf(&detail, "; its old contents are in %s/%s", rewinding->run_path, saved);
+    path_messages_add(&rewinding->result->left, step->path, buf_take(&detail));
+    step->kind = STEP_DONE;
+}
+
+/* To restore its new name would be to delete what was moved there. */
+static void leave_moved(const struct rewinding *rewinding, struct rewind_step *move)
+{
+    for (struct rewind_step *step = rewinding->rewind->steps; step < move; step++)
+        if (step->kind == STEP_WHOLE && text_equal(step->path, move->other))
+            leave(rewinding, step, "it could not be moved back");
+}
+
+static void restore_step(const struct rewinding *rewinding, struct rewind_step *step)
+{
+    struct editor *editor = rewinding->editor;
     struct file_state now = { 0 };
     int r;
 
@@ -59,7 +94,7 @@ static void restore_step(const struct rewind *rewind, struct editor *editor, con
     if (step->kind == STEP_WHOLE && !step->before.mode && !now.mode)
         return;
     if (!is_as_left(step, &now)) {
-        path_messages_add(&result->left, step->path, strdup(CHANGED_SINCE));
+        leave(rewinding, step, CHANGED_SINCE);
         return;
     }
     if (step->kind == STEP_MOVE)
@@ -69,17 +104,22 @@ static void restore_step(const struct rewind *rewind, struct editor *editor, con
     else if (step->kind == STEP_STATE)
         r = edit_set_state(editor, step->path, &step->before);
     else
-        r = restore_whole(rewind, editor, step, &now);
+        r = restore_whole(rewinding->rewind, editor, step, &now);
+    if (r < 0 && step->kind == STEP_MOVE)
+        leave_moved(rewinding, step);
     if (r < 0)
-        path_messages_add(&result->left, step->path, strdup(strerror(-r)));
+        leave(rewinding, step, strerror(-r));
     else if (step->keeps_open && ends_with(step->path, ".lock"))
-        result->locks++;
+        rewinding->result->locks++;
     else
-        result->restored++;
+        rewinding->result->restored++;
 }
 
-void rewind_back(struct rewind *rewind, unsigned part, struct editor *editor, struct rewind_result *result)
+void rewind_back(struct rewind *rewind, unsigned part, struct editor *editor, const char *run_path,
+                 struct rewind_result *result)
 {
+    const struct rewinding rewinding = { .rewind = rewind, .editor = editor, .run_path = run_path, .result = result };
+
     rewind_note_writers(rewind);
     number_map_free(&rewind->touched);
     for (size_t i = rewind->count; i-- > 0;) {
@@ -87,7 +127,7 @@ void rewind_back(struct rewind *rewind, unsigned part, struct editor *editor, st
 
         if (step->kind == STEP_DONE || (part && step->part != part))
             continue;
-        restore_step(rewind, editor, step, result);
+        restore_step(&rewinding, step);
         step->kind = STEP_DONE;
     }
 }

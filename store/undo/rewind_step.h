@@ -28,6 +28,3 @@ static inline struct kept_name name_of_contents(const struct rewind_step *step)
 {
     return kept_name(&step->before, step->is_later_copy, contents_fingerprint(&step->before));
 }
-
-/* Notes the files that processes were last writing. */
-void rewind_note_writers(struct rewind *rewind);

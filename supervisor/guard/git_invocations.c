@@ -14,7 +14,7 @@
  */
 #define INDEPENDENT_COMMANDS "gc maintenance repack prune fsmonitor--daemon daemon receive-pack"
 
-struct git_invocation *git_invocation_hold(struct git_invocation *invocation)
+static struct git_invocation *git_invocation_hold(struct git_invocation *invocation)
 {
     if (invocation)
         invocation->references++;
@@ -187,6 +187,18 @@ static bool note_git(struct guard *guard, pid_t pid, const char *name, char *con
     return member.invocation && add_member(all, &member);
 }
 
+static void note_writers(const struct git_member *member)
+{
+    struct git_invocation *outermost;
+
+    if (!member->invocation)
+        return;
+    outermost = git_invocation_outermost(member->invocation);
+    pthread_mutex_lock(&outermost->lock);
+    rewind_note_writers(&outermost->rewind);
+    pthread_mutex_unlock(&outermost->lock);
+}
+
 bool git_note_exec(struct guard *guard, struct caller *caller, const struct execution *execution)
 {
     struct git_invocations *all = &guard->git.invocations;
@@ -199,6 +211,8 @@ bool git_note_exec(struct guard *guard, struct caller *caller, const struct exec
         git_invocation_stop(guard, parent.invocation);
         return false;
     }
+    /* It may be an editor or a hook, whose changes are not git's. */
+    note_writers(&parent);
     if (text_equal(name, "git") || after_prefix(name, "git-"))
         return note_git(guard, caller_process(caller), name, execution->argv);
     if (all->count)
@@ -250,12 +264,20 @@ static int remember_and_make(void *context)
     return rewind_make(remembered->rewind, remembered->facts, remembered->change, remembered->maker);
 }
 
-/* A file in the work tree is closed before the next is begun, be it a Cargo.lock, and so is a reflog. */
+/* A file in the work tree is closed before the next is begun, be it a Cargo.lock, and so are a reflog and a message. */
 static bool stays_open(const struct place *place, const char *inside)
 {
     if (!inside)
         return text_equal(place->name, ".gitmodules.lock");
-    return !after_prefix(inside, "logs/") && !strstr(inside, "/logs/");
+    return !after_prefix(inside, "logs/") && !strstr(inside, "/logs/") && !ends_with(inside, "_EDITMSG");
+}
+
+/* A descriptor would reach a kept link to it, once the folder that it was in has been moved. */
+static bool destroys_protected(const struct policy *policy, const struct change *change)
+{
+    const struct place *lost = change->kind == CHANGE_MOVE ? change->to : change->at;
+
+    return lost->exists && !policy_allows(policy, lost->path, NEED_CONTENT);
 }
 
 /* Others can put anything at the new name meanwhile. */
@@ -284,6 +306,7 @@ int git_record_change(struct guard *guard, const struct git_member *member, cons
     remembered.facts = (struct rewind_facts){ .part = member->invocation->serial,
                                               .process = member->process.pid,
                                               .keeps_open = stays_open(change->at, inside),
+                                              .is_protected = destroys_protected(policy, change),
                                               .can_move_back = can_move_back(policy, change) };
     maker = (struct change_maker){ .make = remember_and_make, .context = &remembered };
     *ret_result = -EROFS;

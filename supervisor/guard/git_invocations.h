@@ -43,7 +43,6 @@ struct git_invocations {
 
 #define auto_git_member CLEANUP(git_member_release) struct git_member
 
-struct git_invocation *git_invocation_hold(struct git_invocation *invocation);
 void git_invocation_release(struct git_invocation *invocation);
 void git_member_release(struct git_member *member);
 

@@ -3,6 +3,7 @@
 #include "base/os/linux/proc.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "store/runs/runs.h"
 #include "supervisor/guard/guard.h"
 #include "supervisor/guard/own_edits.h"
 #include "supervisor/wording/refusals.h"
@@ -39,6 +40,7 @@ bool guard_roll_back(struct guard *guard, struct caller *caller, struct git_invo
 {
     struct git_invocation *outermost = git_invocation_outermost(invocation);
     struct rewind_result result = { 0 };
+    auto_free char *run_path = store_run_path(&guard->run->setup->world, guard->run->record->id);
     auto_buf outcome = { 0 };
     auto_own_editor own;
     bool has_gaps, is_first;
@@ -50,7 +52,8 @@ bool guard_roll_back(struct guard *guard, struct caller *caller, struct git_invo
     /* Half of a rollback would be worse than none. */
     if (is_first && !has_gaps) {
         invocation->is_refused = true;
-        rewind_back(&outermost->rewind, invocation == outermost ? 0 : invocation->serial, &own.editor, &result);
+        rewind_back(&outermost->rewind, invocation == outermost ? 0 : invocation->serial, &own.editor,
+                    text_or(run_path, "the run's folder"), &result);
     }
     pthread_mutex_unlock(&outermost->lock);
     if (has_gaps)

@@ -33,6 +33,9 @@ bool review_cannot_wait(const struct review *review)
         return false;
     if (op == OP_RENAME && !S_ISREG(proposal->at->st.st_mode))
         return true;
+    /* With --file. It sets the mode of its lock by name. */
+    if (text_equal(review->member.subcommand, "config"))
+        return !policy_allows(review->guard->run->policy, proposal->at->path, NEED_CONTENT);
     if (!word_in_list(review->member.subcommand, IMPATIENT_COMMANDS) && !restores_from_source(review))
         return false;
     return op != OP_DELETE || !review_dismantles(review);

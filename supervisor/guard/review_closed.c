@@ -114,6 +114,8 @@ static bool sets_present_value(const struct review *review, const char *config)
     for (char *at = key; section_end && *at; at++)
         if (at < section_end || at > name)
             *at = (char)tolower((unsigned char)*at);
+    if (!policy_allows(review->guard->run->policy, config, NEED_READ))
+        return false;
     if (git_config_values(&review->guard->run->setup->world, config, key, &values, NULL) < 0 || !values.count)
         return false;
     return text_equal(values.items[values.count - 1], argv.items[argv.count - 1]);

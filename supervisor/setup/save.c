@@ -211,7 +211,7 @@ int save_switch(const struct world *world, const char *key, struct error *error)
     return save_value(world, NULL, key, json_true(), error);
 }
 
-int save_switch_for_project(const struct world *world, const char *project, const char *key, struct error *error)
+static int save_switch_for_project(const struct world *world, const char *project, const char *key, struct error *error)
 {
     return save_value(world, project, key, json_true(), error);
 }

@@ -15,9 +15,6 @@ int save_removal(const struct world *world, const char *key, const char *text, s
 /* Sets `key` to true. */
 int save_switch(const struct world *world, const char *key, struct error *error);
 
-/* Sets `key` to true for `project` alone, which is absolute with no link in it. */
-int save_switch_for_project(const struct world *world, const char *project, const char *key, struct error *error);
-
 /* Sets `key` to `value`: for `project` alone, or for all if that is NULL. */
 int save_value(const struct world *world, const char *project, const char *key, json_t *value, struct error *error);
 

@@ -7,6 +7,7 @@
 #include "supervisor/wording/refusals.h"
 
 #define MAX_LINES 4
+#define MAX_ROLLBACKS 10
 #define MAX_SHOWN_PATH 300
 
 /* Refusals that are alike. */
@@ -138,14 +139,17 @@ static void print_exec_error(const char *program, int exec_error)
 static void print_rolled_back(const struct summary *summary)
 {
     const struct tally *tally = summary->rolled_back;
+    size_t count = tally->count, end = SMALLER(count, summary->rolled_back_told + MAX_ROLLBACKS);
+    uint64_t others = count - end + tally->omitted;
 
-    for (size_t i = summary->rolled_back_told, count = tally->count;
-         i < count && i < summary->rolled_back_told + MAX_LINES; i++) {
+    for (size_t i = summary->rolled_back_told; i < end; i++) {
         auto_buf command = { 0 };
 
         add_abbreviated(&command, tally->entries[i].refusal.path);
         log_notice("`%s` was refused part-way; %s", buf_text(&command), tally->entries[i].refusal.cause);
     }
+    if (others)
+        log_notice("%" PRIu64 " more git commands were refused part-way; see git status", others);
 }
 
 void print_summary(const struct summary *summary)

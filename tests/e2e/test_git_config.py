@@ -164,6 +164,7 @@ def test_the_log_has_it(home):
     "git -C vendor/library config core.worktree $P/.vscode", "git -C vendor/library config core.fsmonitor ./x",
     "mkdir -p .git/modules/new/deep; echo '[core] pager = x' > .git/modules/new/deep/config",
     "mkdir -p new/hooks; mv new .git/modules/new", "ln -s ~/.bashrc .git/MERGE_MSG",
+    "mkdir .git/rebase-merge; ln -s ~/.bashrc .git/rebase-merge/done",
 ])
 def test_nothing_points_git_to_settings_that_were_not_judged(home, line):
     home.prepare(WITH_SUBMODULE + "; git worktree add -q ~/side")

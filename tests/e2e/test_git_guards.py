@@ -33,6 +33,27 @@ def test_a_rollback_moves_nothing_back_that_could_not_be_moved_there(home, setup
     assert "refused part-way" in result.err and not home.exists(f"{source}/{planted}")
 
 
+def test_nor_does_it_restore_what_a_command_wrote_into_a_removed_file(home):
+    settings = ".claude/worktrees/w/.claude/settings.json"
+    home.prepare(f"{AGENTS_TREE}; mkdir .claude/worktrees/w/.claude; echo mine > {settings}")
+    make = as_git(home, "os.makedirs('.claude/worktrees/v/.claude')")
+    swap = "mv .claude/worktrees/w away; echo planted > /dev/fd/9; mv .claude/worktrees/v .claude/worktrees/w"
+    code = f"os.dup2(os.open('{settings}', os.O_RDONLY), 9); os.unlink('{settings}'); os.system('{swap}'){BE_REFUSED}"
+    home.run(f"{make}; {as_git(home, code, 'worktree')}")
+    assert home.exists("away") and home.read(settings) == "mine\n"
+
+
+def test_settings_behind_a_link_are_protected_in_an_agents_work_tree_too(home):
+    home.prepare("mkdir .claude shared; echo {} > shared/a; ln -s ../shared/a .claude/settings.json; git add .")
+    home.run(f"git commit -qm linked; {AGENTS_TREE}", "--git").ok()
+    home.check_access(read_only=[".claude/worktrees/w/shared/a"], writable=[".claude/worktrees/w/shared/b"])
+
+
+def test_a_hidden_configuration_cannot_be_guessed(home):
+    guess = as_git(home, "open('.git/config.lock', 'x')", "config", "core.bare", "false")
+    assert home.run(guess).status == 0 and home.run(guess, "--hide", ".git/config").status != 0
+
+
 @pytest.mark.parametrize("target", ["tools/hooks/pre-commit", ".github/hooks/a.json"])
 def test_only_the_projects_own_protected_file_counts_as_an_original(home, target):
     home.prepare("mkdir -p tools/hooks .github/hooks; git config core.hooksPath tools/hooks")

@@ -121,6 +121,12 @@ def test_a_git_that_is_ended_during_the_question_is_taken_back_without_another(h
     assert (result.out, state(home)) == ("", before) and AS_THEY_WERE in result.err
 
 
+def test_git_config_can_write_a_protected_file_after_a_yes(home, control):
+    control.start("git config --file .vscode/more a.b c")
+    control.answer("write", "once")
+    assert control.finish().status == 0 and sorted(os.listdir(home.expand(".vscode"))) == ["more", "settings.json"]
+
+
 def test_a_series_of_patches_to_the_same_settings(home, control):
     home.prepare(f"""{WITH_TRACKED_SETTINGS}; git switch -qc many
         for n in 1 2; do echo $n > .vscode/settings.json; git commit -qam $n; done
@@ -206,8 +212,33 @@ def test_what_the_user_edits_during_the_question_stays(home, control):
     home.prepare("echo mine >> src/main.c")
     control.choose("deny")
     result = control.finish()
-    assert "except for src/main.c (something else has changed it since)" in result.err
+    assert "except for src/main.c (something else has changed it since;" in result.err
     assert home.read("src/main.c").endswith("mine\n") and home.exists("src/gone.c") and not home.exists("docs")
+
+
+@pytest.mark.parametrize("options", [[], ["--no-undo"]])
+def test_and_what_was_there_before_is_saved(home, control, options):
+    home.prepare(f"{WITH_TRACKED_SETTINGS}; echo precious > src/main.c; echo 2 > .vscode/settings.json")
+    control.start("git stash -q", "--git", *options)
+    control.expect("write")
+    home.prepare("touch -d tomorrow src/main.c")
+    control.choose("deny")
+    assert home.read(re.search(r"its old contents are in (\S+)\)", control.finish().err)[1]) == "precious\n"
+
+
+def test_a_file_that_cannot_be_moved_back_stays_where_it_is(home, control):
+    home.prepare(f"{WITH_TRACKED_SETTINGS}; echo precious > src/main.c")
+    control.start("git mv src/main.c .vscode/settings.json .", "--git")
+    control.expect("write")
+    home.write("src/main.c", "saved\n")
+    control.choose("deny")
+    assert "main.c (it could not be moved back)" in control.finish().err
+    assert (home.read("main.c"), home.read("src/main.c")) == ("precious\n", "saved\n")
+
+
+def test_a_message_from_the_editor_stays(home):
+    home.run("GIT_EDITOR='echo typed >' git commit -q --allow-empty", "--git", "--read-only", ".git/refs/heads/main")
+    assert subject(home) == "first" and home.read(".git/COMMIT_EDITMSG") == "typed\n"
 
 
 def test_so_does_a_lock_file_of_the_projects_and_the_users_own_stash(home, control):

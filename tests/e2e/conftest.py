@@ -32,6 +32,7 @@ def pytest_configure():
 def pytest_collection_modifyitems(items):
     share, shares = map(int, (os.environ.get("STILE_TEST_SHARE") or "1/1").split("/"))
     seed = os.environ.get("STILE_TEST_SHUFFLE", "")
+    items[:] = [item for item in items if shares == 1 or not item.get_closest_marker("long")]
     items[:] = [item for item in items if random.Random(seed + item.nodeid).randrange(shares) == share - 1
                 or item.get_closest_marker("root" if harness.AS_ROOT else "user")]
 

@@ -178,12 +178,14 @@ def check_seed(home, seed, formats=""):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.long
 def test_the_systems_git(home, seed):
     check_seed(home, seed)
 
 
 @pytest.mark.skipif(not NEW_GIT, reason="needs a current git in STILE_TEST_NEW_GIT; ./dev test gets one by micromamba")
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.long
 def test_a_current_git(home, seed):
     home.env["PATH"] = f"{home.site.bin}:{os.path.dirname(NEW_GIT)}:{SYSTEM_PATH}"
     assert home.prepare("command -v git") == f"{NEW_GIT}\n"

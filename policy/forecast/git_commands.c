@@ -155,7 +155,7 @@ int git_command_read(struct git_command *command, char *const *argv)
     r = args_parse(argv, &git.syntax, 0, &args);
     if (r < 0 || !*args.rest || tool_does_nothing(&git, &args))
         return r;
-    for (const struct arg *arg = args.items; arg < args.items + args.count; arg++)
+    for (const struct arg *arg = args.items; arg && arg < args.items + args.count; arg++)
         if (arg->value && arg_fits(&args, arg, "-C=*") && strv_add(&command->folders, arg->value) < 0)
             return -ENOMEM;
     git_dir = args_find(&args, "--git-dir=*");

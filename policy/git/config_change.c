@@ -207,7 +207,8 @@ const char *git_setting_local_repository(const struct git_settings *all, const s
 
     if (!path || kind != GIT_VALUE_REMOTE)
         return path;
-    for (const struct git_setting *other = all->items; other < all->items + all->count; other++) {
+    for (size_t i = 0; i < all->count; i++) {
+        const struct git_setting *other = &all->items[i];
         const char *rest;
 
         if (!git_setting_defines_remote(other->key, other->value))

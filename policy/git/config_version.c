@@ -152,9 +152,9 @@ int git_version_read(const struct buf *text, struct git_version *version)
     r = read_entries(text, version);
     if (r < 0)
         return r;
-    for (const struct git_entry *entry = version->entries; entry < version->entries + version->count; entry++)
-        if (git_setting_defines_remote(entry->key, entry->value) &&
-            strv_adopt(&version->remotes, git_key_subsection(entry->key)) < 0)
+    for (size_t i = 0; i < version->count; i++)
+        if (git_setting_defines_remote(version->entries[i].key, version->entries[i].value) &&
+            strv_adopt(&version->remotes, git_key_subsection(version->entries[i].key)) < 0)
             return -ENOMEM;
     strv_sort(&version->remotes);
     for (size_t i = 0; i < version->count; i++)

@@ -169,8 +169,9 @@ class Work:
     def colleague_pushes(self, branch, change=None):
         file = self.name("docs/c")
         change = change or f"echo {file} > {file}; git add {file}"
-        self.outside(f"set -e; git fetch -q; git checkout -qf -B {branch} origin/main; git clean -qffd; {change}; "
-                     f"git commit -qm {file}; git push -q origin {branch}", "~/colleague")
+        # git cannot fetch into a submodule whose folder has been cleaned away.
+        self.outside(f"set -e; git fetch -q --no-recurse-submodules; git checkout -qf -B {branch} origin/main; "
+                     f"git clean -qffd; {change}; git commit -qm {file}; git push -q origin {branch}", "~/colleague")
 
     def tree(self):
         self.trees = [path for path in self.trees if self.home.exists(f"{path}/.git")]

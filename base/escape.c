@@ -1,5 +1,6 @@
 #include "base/escape.h"
 
+#include <ctype.h>
 #include <stdint.h>
 
 #define STRAY_BASE 0xEF00
@@ -142,4 +143,20 @@ void quote_command(struct buf *out, char *const *argv)
         else
             quote_for_shell(out, argv[i]);
     }
+}
+
+size_t decode_percents(char *text)
+{
+    size_t length = 0;
+
+    for (const char *at = text; *at; at++) {
+        if (*at == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])) {
+            text[length++] = (char)strtoul((char[]){ at[1], at[2], '\0' }, NULL, 16);
+            at += 2;
+        } else {
+            text[length++] = *at;
+        }
+    }
+    text[length] = '\0';
+    return length;
 }

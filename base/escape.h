@@ -20,3 +20,6 @@ void quote_for_shell(struct buf *out, const char *word);
 
 /* Appends the quoted words of `argv`, separated by spaces. */
 void quote_command(struct buf *out, char *const *argv);
+
+/* Replaces each %NN of a URL by its byte, which may be a NUL. Returns the new length. */
+size_t decode_percents(char *text);

@@ -53,3 +53,8 @@ void strv_sort(struct strv *list)
     if (list->count)
         qsort(list->items, list->count, sizeof(*list->items), compare_items);
 }
+
+bool strv_sorted_contains(const struct strv *list, const char *text)
+{
+    return list->count && bsearch(&text, list->items, list->count, sizeof(text), compare_items);
+}

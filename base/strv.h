@@ -25,3 +25,6 @@ int strv_add_all(struct strv *list, char *const *texts);
 
 bool strv_contains(const struct strv *list, const char *text);
 void strv_sort(struct strv *list);
+
+/* Like strv_contains(), and quicker, after strv_sort(). */
+bool strv_sorted_contains(const struct strv *list, const char *text);

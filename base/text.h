@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 static inline bool text_equal(const char *a, const char *b)
 {
     return strcmp(a, b) == 0;

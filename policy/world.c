@@ -9,3 +9,8 @@ void world_free(struct world *world)
     free(world->settings);
     free(world->other_settings);
 }
+
+void warn_nobody(const char *format, ...)
+{
+    (void)format;
+}

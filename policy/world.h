@@ -41,3 +41,6 @@ struct world {
 #define auto_world CLEANUP(world_free) struct world
 
 void world_free(struct world *world);
+
+/* A `warn` for a world in which settings or rules are only tried out. */
+void warn_nobody(const char *format, ...);

@@ -10,8 +10,6 @@
 #include "supervisor/setup/save.h"
 #include "supervisor/setup/user_settings.h"
 
-#define auto_settings CLEANUP(settings_free) struct settings
-
 static int find_key(const char *name, const struct key **ret, struct error *error)
 {
     const struct key *key = settings_key(name);

@@ -1,9 +1,9 @@
 #include "app/hook/edit_paths.h"
 
-#include <ctype.h>
 #include <limits.h>
 
 #include "app/hook/edit_patch.h"
+#include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/paths/anchor.h"
@@ -134,27 +134,6 @@ static int add_spelling(const struct search *search, const char *name)
     return add_from(search, cwd, name);
 }
 
-/* False if there is nothing to decode. */
-static bool decode_percents(char *text)
-{
-    char *to = text;
-    const char *from = text;
-
-    while (*from) {
-        char digits[3] = { 0 };
-
-        if (*from != '%' || !isxdigit((unsigned char)from[1]) || !isxdigit((unsigned char)from[2])) {
-            *to++ = *from++;
-            continue;
-        }
-        memcpy(digits, from + 1, 2);
-        *to++ = (char)strtoul(digits, NULL, 16);
-        from += 3;
-    }
-    *to = '\0';
-    return to != from;
-}
-
 /* Gemini CLI drops the `@` of a mention, and decodes a path as if it were a URL. */
 static int add_corrections(const struct search *search, const char *name)
 {
@@ -168,8 +147,13 @@ static int add_corrections(const struct search *search, const char *name)
     corrected = strdup(name);
     if (!corrected)
         return no_memory(search);
-    for (int i = 0; r == 0 && i < MAX_DECODINGS && decode_percents(corrected); i++)
+    for (int i = 0; r == 0 && i < MAX_DECODINGS; i++) {
+        size_t length = strlen(corrected);
+
+        if (decode_percents(corrected) == length)
+            break;
         r = add_spelling(search, corrected);
+    }
     return r;
 }
 

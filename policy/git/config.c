@@ -168,22 +168,26 @@ int git_config_values(const struct world *world, const char *file, const char *k
     return r;
 }
 
+bool git_key_normalize(char *key)
+{
+    const char *first_dot = strchr(key, '.'), *last_dot = strrchr(key, '.');
+
+    for (char *at = key; last_dot && *at; at++)
+        if (at < first_dot || at > last_dot)
+            *at = (char)tolower((unsigned char)*at);
+    return last_dot;
+}
+
 /* Notes a key as a person spells it, in any case. */
 static int note_given(struct search *search, const char *given, const char *value)
 {
     auto_free char *key = strdup(given);
-    const char *first_dot, *last_dot;
 
     if (!key)
         return -ENOMEM;
-    first_dot = strchr(key, '.');
-    last_dot = strrchr(key, '.');
-    if (!last_dot)
+    if (!git_key_normalize(key))
         return 0;
-    for (char *at = key; *at; at++)
-        if (at < first_dot || at > last_dot)
-            *at = (char)tolower((unsigned char)*at);
-    return note(search, NULL, key, last_dot + 1, value);
+    return note(search, NULL, key, strrchr(key, '.') + 1, value);
 }
 
 static const char *numbered_variable(const struct world *world, const char *kind, unsigned long number)

@@ -17,6 +17,9 @@ struct git_settings {
 
 void git_settings_free(struct git_settings *settings);
 
+/* Spells a key that a person has typed as struct git_setting does. False for one without a section. */
+bool git_key_normalize(char *key);
+
 /*
  * Appends every setting of `file` and of the files that it includes, whatever their conditions, in git's order.
  * The included files are appended to `includes`, if it is given. A file that cannot be read has no settings.

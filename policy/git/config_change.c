@@ -186,8 +186,7 @@ enum git_config_verdict git_config_judge(const struct git_config_change *change,
 {
     auto_git_version before = { 0 }, after = { 0 };
 
-    if (!change->before->failed && !change->after->failed && change->before->length == change->after->length &&
-        memcmp(buf_text(change->before), buf_text(change->after), change->after->length) == 0)
+    if (buf_equal(change->before, change->after))
         return GIT_CONFIG_SAME;
     if (!is_readable(change->after, "new", &after, why) || !is_readable(change->before, "present", &before, why))
         return GIT_CONFIG_NEEDS_ANSWER;

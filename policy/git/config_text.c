@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define OLD_LINE_SIZE 1023
 
 static bool is_blank(char c)

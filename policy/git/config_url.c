@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "base/buf.h"
+#include "base/escape.h"
 #include "base/text.h"
 
 /* For any other, git runs git-remote-SCHEME. */
@@ -14,18 +14,6 @@ static bool has_control_character(const char *text, size_t length)
         if ((unsigned char)text[i] < ' ' || text[i] == '\x7f')
             return true;
     return false;
-}
-
-static void percent_decode(const char *text, struct buf *decoded)
-{
-    for (const char *at = text; *at; at++) {
-        if (*at == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])) {
-            buf_add_char(decoded, (char)strtol((char[]){ at[1], at[2], '\0' }, NULL, 16));
-            at += 2;
-        } else {
-            buf_add_char(decoded, *at);
-        }
-    }
 }
 
 /*
@@ -66,13 +54,11 @@ static size_t login_length(const char *text, char separator)
 /* `rest` is what follows "://". */
 static bool is_harmless_network_url(const char *scheme, const char *rest)
 {
-    auto_buf decoded = { 0 };
-    const char *text, *host;
+    auto_free char *text = strdup(rest);
+    const char *host;
     size_t length;
 
-    percent_decode(rest, &decoded);
-    text = buf_text(&decoded);
-    if (decoded.failed || has_control_character(text, decoded.length))
+    if (!text || has_control_character(text, decode_percents(text)))
         return false;
     if (!word_in_list(scheme, "http https ftp ftps"))
         return is_harmless_for_ssh(text, login_length(text, '/'));

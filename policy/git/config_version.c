@@ -91,16 +91,6 @@ static int by_setting(const void *first, const void *second)
     return (a < b) - (a > b);
 }
 
-static int by_text(const void *first, const void *second)
-{
-    return strcmp(*(char *const *)first, *(char *const *)second);
-}
-
-static bool is_in_sorted(const struct strv *list, const char *text)
-{
-    return list->count && bsearch(&text, list->items, list->count, sizeof(text), by_text);
-}
-
 static int sort_entries(struct git_version *version)
 {
     struct git_entry **sorted = calloc(version->count + 1, sizeof(struct git_entry *));
@@ -127,7 +117,7 @@ int git_entry_repositories(const struct git_version *version, const struct git_e
     const char *path = git_value_local_path(entry->kind, entry->value);
     auto_free char *remote = NULL;
 
-    if (path && (entry->kind != GIT_VALUE_REMOTE || !is_in_sorted(&version->remotes, entry->value)) &&
+    if (path && (entry->kind != GIT_VALUE_REMOTE || !strv_sorted_contains(&version->remotes, entry->value)) &&
         strv_add(paths, path) < 0)
         return -ENOMEM;
     if (!git_key_is_below(entry->key, "remote"))
@@ -136,7 +126,7 @@ int git_entry_repositories(const struct git_version *version, const struct git_e
     if (!remote)
         return -ENOMEM;
     path = git_url_local_path(remote);
-    if (!path || is_in_sorted(&version->remotes, remote))
+    if (!path || strv_sorted_contains(&version->remotes, remote))
         return 0;
     return strv_add(paths, path);
 }
@@ -166,5 +156,5 @@ int git_version_read(const struct buf *text, struct git_version *version)
 
 bool git_version_has_repository(const struct git_version *version, const char *path)
 {
-    return is_in_sorted(&version->repositories, path);
+    return strv_sorted_contains(&version->repositories, path);
 }

@@ -123,7 +123,7 @@ static int read_line(struct world *world, char *line, bool only_home)
     const char *value, *assigned;
     size_t length;
 
-    if (after_prefix(line, "\xEF\xBB\xBF"))
+    if (after_prefix(line, BYTE_ORDER_MARK))
         line += 3;
     line += strspn(line, " \t");
     if (after_prefix(line, "export ") || after_prefix(line, "export\t"))

@@ -74,7 +74,7 @@ static const char *explain_syntax(const char *text, size_t position, const char 
 
 int settings_parse(const struct settings_file *file, json_t **ret_root, struct error *error)
 {
-    const char *unmarked = after_prefix(file->text, "\xEF\xBB\xBF");
+    const char *unmarked = after_prefix(file->text, BYTE_ORDER_MARK);
     const char *text = text_or(unmarked, file->text);
     size_t length = file->length - (size_t)(text - file->text);
     auto_json *root = NULL;
@@ -316,16 +316,11 @@ static int read_object(struct reader *reader, const char *group, json_t *object)
     return 0;
 }
 
-void warn_nobody(const char *format, ...)
-{
-    (void)format;
-}
-
 /* A section for another project is read into settings that are thrown away, so that a mistake in it shows at once. */
 static int read_section(struct reader *reader, const char *name, json_t *object)
 {
     const struct strv *projects = reader->file->projects;
-    CLEANUP(settings_free) struct settings unused;
+    auto_settings unused;
     struct world quiet = *reader->world;
     auto_free char *folder = NULL;
     int line = pass_string(reader), r;

@@ -19,9 +19,6 @@ struct settings_file {
     const struct strv *projects; /* the run's, whose sections apply; NULL for none */
 };
 
-/* A `warn` for a world in which settings are only tried out. */
-void warn_nobody(const char *format, ...);
-
 /* Parses the file to an object. An empty file is an empty object. */
 int settings_parse(const struct settings_file *file, json_t **ret_root, struct error *error);
 

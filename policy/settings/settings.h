@@ -106,6 +106,8 @@ struct key {
 /* Ended by a row without a name. */
 extern const struct key settings_keys[];
 
+#define auto_settings CLEANUP(settings_free) struct settings
+
 void settings_init(struct settings *settings);
 void settings_free(struct settings *settings);
 

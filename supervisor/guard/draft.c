@@ -85,10 +85,10 @@ void draft_judge(struct guard *guard, struct draft *draft)
         draft->standing = standing_of(guard, draft);
 }
 
-/* A file of the supervisor's own, which no process of the run has ever had. */
+/* A new file in memory, which no process of the run has had. */
 int file_holding(const struct buf *contents)
 {
-    auto_close int fd = memfd_create("stile-judged", MFD_CLOEXEC);
+    auto_close int fd = memfd_create("stile-draft", MFD_CLOEXEC);
 
     if (fd < 0 || write_all(fd, contents->data, contents->length) < 0 || lseek(fd, 0, SEEK_SET) < 0)
         return last_error();

@@ -2,7 +2,6 @@
 
 #include <poll.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 
 #include "base/io.h"
 #include "base/os/linux/pin.h"
@@ -143,11 +142,9 @@ static int open_in_memory(struct draft *draft, int flags)
     auto_close int handed = -1;
     struct stat st;
 
-    draft->file = memfd_create("stile-draft", MFD_CLOEXEC);
+    draft->file = file_holding(&draft->contents);
     if (draft->file < 0)
-        return last_error();
-    if (write_all(draft->file, draft->contents.data, draft->contents.length) < 0 || lseek(draft->file, 0, SEEK_SET) < 0)
-        return last_error();
+        return take_fd(&draft->file);
     buf_free(&draft->contents);
     handed = open(PIN_PATH(draft->file), (flags & O_ACCMODE) | O_CLOEXEC);
     if (handed < 0 || flock(handed, LOCK_SH) < 0)

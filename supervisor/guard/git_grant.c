@@ -5,18 +5,13 @@
 #include "supervisor/guard/guard.h"
 #include "supervisor/state/git_question.h"
 
-static void keep_quiet(const char *format, ...)
-{
-    (void)format;
-}
-
 static int open_copy(struct policy *copy, const struct run *run)
 {
     const struct strv *projects = &run->policy->projects;
     struct world world = run->setup->world;
     int r = policy_copy_rules(copy, run->policy);
 
-    world.warn = keep_quiet;
+    world.warn = warn_nobody;
     for (size_t i = 0; r == 0 && i < projects->count; i++)
         r = open_git_directories(copy, &world, projects->items[i]);
     return r;

@@ -1,5 +1,4 @@
 /* What needs no grant in a read-only git directory: reading with Git LFS, and writes that change nothing. */
-#include <ctype.h>
 #include <fcntl.h>
 
 #include "base/os/linux/proc.h"
@@ -103,17 +102,13 @@ static bool is_config_lock(const struct review *review)
 static bool sets_present_value(const struct review *review, const char *config)
 {
     auto_strv argv = { 0 }, values = { 0 };
-    char *key, *section_end, *name;
+    char *key;
 
     if (!text_equal(review->member.subcommand, "config") ||
         process_arguments(caller_thread(review->caller), &argv) < 0 || argv.count < 4)
         return false;
     key = argv.items[argv.count - 2];
-    section_end = strchr(key, '.');
-    name = strrchr(key, '.');
-    for (char *at = key; section_end && *at; at++)
-        if (at < section_end || at > name)
-            *at = (char)tolower((unsigned char)*at);
+    git_key_normalize(key);
     if (!policy_allows(review->guard->run->policy, config, NEED_READ))
         return false;
     if (git_config_values(&review->guard->run->setup->world, config, key, &values, NULL) < 0 || !values.count)

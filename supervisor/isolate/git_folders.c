@@ -4,11 +4,6 @@
 #include "base/text.h"
 #include "policy/git/dirs.h"
 
-static void keep_quiet(const char *format, ...)
-{
-    (void)format;
-}
-
 /* In a policy that starts empty, the only grant is the one for a git directory that points back. */
 static int add_for_project(const struct setup *setup, const char *project, const char *state, struct strv *folders)
 {
@@ -16,7 +11,7 @@ static int add_for_project(const struct setup *setup, const char *project, const
     struct world world = setup->world;
     int r = policy_init(&trial);
 
-    world.warn = keep_quiet;
+    world.warn = warn_nobody;
     if (r < 0)
         return r;
     r = open_git_directories(&trial, &world, project);

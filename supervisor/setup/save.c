@@ -150,7 +150,7 @@ static int lock_folder_of(const char *path)
 /* A file that stile could not read again must never be written. */
 static int check_text(const struct world *world, const char *path, const struct buf *text, struct error *error)
 {
-    CLEANUP(settings_free) struct settings scratch;
+    auto_settings scratch;
 
     settings_init(&scratch);
     if (text->length > MAX_SETTINGS_SIZE)
@@ -211,21 +211,14 @@ int save_switch(const struct world *world, const char *key, struct error *error)
     return save_value(world, NULL, key, json_true(), error);
 }
 
-static int save_switch_for_project(const struct world *world, const char *project, const char *key, struct error *error)
-{
-    return save_value(world, project, key, json_true(), error);
-}
-
 int save_grant(const struct world *world, const struct grant *grant, struct error *error)
 {
     const struct grant_spelling *spelling = grant_spelling(grant->kind);
     auto_buf described = { 0 };
 
-    invariant(spelling->key && !spelling->value);
-    if (!grant->path)
-        return save_switch(world, spelling->key, error);
+    invariant(spelling->key && grant->path);
     if (grant->kind == GRANT_GIT)
-        return save_switch_for_project(world, grant->path, spelling->key, error);
+        return save_value(world, grant->path, spelling->key, json_true(), error);
     if (!strpbrk(grant->path, "*$"))
         return save_entry(world, spelling->key, grant->path, error);
     grant_describe(&described, grant);

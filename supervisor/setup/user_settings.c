@@ -75,7 +75,7 @@ static bool is_users_link(const struct setup *setup, const struct policy *policy
 /* `folder` is `named` with its links resolved. A link within it is out of reach if the folder is. */
 static bool could_be_planted(const struct setup *setup, const char *named, const char *folder)
 {
-    CLEANUP(settings_free) struct settings settings;
+    auto_settings settings;
     CLEANUP(policy_free) struct policy policy = { 0 };
     auto_free char *own = path_join(folder, "stile");
 

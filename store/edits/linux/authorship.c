@@ -18,8 +18,6 @@
 /* Every file system's blocks are a multiple of this. */
 #define SECTOR_SIZE 512
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 /* False for a file that is no UTF-8 text, which a tool decodes in ways of its own. */
 static bool read_text(int folder, const char *name, struct buf *out)
 {

@@ -269,12 +269,13 @@ static bool may_change_repository(const struct gnupg *gnupg, struct caller *call
     char cwd[PATH_MAX];
     bool was_asked;
 
-    if (setup->settings.git)
-        return true;
     if (process_cwd(caller_thread(caller), cwd, sizeof(cwd)))
         project = policy_project_of(&setup->policy, cwd);
-    if (project)
-        locate_git_directories(&setup->world, project, &own, &common);
+    if (!project)
+        return setup->settings.git;
+    if (settings_open_git(&setup->settings, project))
+        return true;
+    locate_git_directories(&setup->world, project, &own, &common);
     if (own)
         denial.path = index = path_join(own, "index");
     if (!index)

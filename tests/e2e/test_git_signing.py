@@ -227,6 +227,11 @@ def test_no_agent_starts_for_a_run_that_may_not_change_the_repository(signer):
     assert "--git" in fail_to_sign(signer, command="git tag -s -m one v1").err
 
 
+def test_no_agent_starts_in_a_project_whose_section_closes_git(signer):
+    signer.write(signer.settings, {"git": True, "projects": {"~/project": {"git": False}}})
+    assert "--git" in fail_to_sign(signer, command="git tag -s -m one v1").err
+
+
 @pytest.mark.parametrize("command, check", SIGNED)
 def test_the_git_question_is_enough_to_sign(signer, control, command, check):
     control.start(command)

@@ -6,6 +6,7 @@ base_sources = files(
   'escape.c',
   'inode_set.c',
   'io.c',
+  'ip.c',
   'json.c',
   'number_map.c',
   'output.c',

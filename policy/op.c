@@ -24,6 +24,7 @@ static const struct {
     [OP_ACCESS] = { "access", "access" },
     [OP_CONNECT] = { "connect", "connect to" },
     [OP_SEND] = { "send", "send to" },
+    [OP_LOOKUP] = { "lookup", "look up" },
     [OP_EXEC] = { "exec", "run" },
     [OP_SETUID] = { "setuid", "gain its owner's rights" },
     [OP_CALL] = { "call", "use" },

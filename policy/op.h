@@ -23,6 +23,7 @@ enum op {
     OP_ACCESS,
     OP_CONNECT,
     OP_SEND,
+    OP_LOOKUP,
     OP_EXEC,
     OP_SETUID,
     OP_CALL, /* a system call that is refused as a whole; it is known by its own name */

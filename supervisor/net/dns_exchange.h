@@ -1,0 +1,29 @@
+/* Asks a name server. The query is made anew from a name and a type, so nothing else of a command's gets out. */
+#pragma once
+
+#include "supervisor/ask/answer.h"
+#include "supervisor/net/dns_message.h"
+#include "supervisor/net/dns_reader.h"
+
+struct dns_request {
+    struct endpoint server;
+    const char *name;
+    uint16_t type;
+    struct wait_limit limit; /* its withdrawal is polled every ASK_POLL_MS */
+};
+
+struct dns_answer {
+    int rcode;
+    struct dns_addresses addresses; /* for A and AAAA: those of the name, or of the end of its chain of CNAMEs */
+    struct buf message;             /* the reply as it came */
+};
+
+#define auto_dns_answer CLEANUP(dns_answer_free) struct dns_answer
+
+void dns_answer_free(struct dns_answer *answer);
+
+/*
+ * Over UDP, and again over TCP if the reply is truncated. -ETIMEDOUT, -ECANCELED if it was withdrawn, -EBADMSG for a
+ * malformed reply, or the network's -errno. Safe from many threads.
+ */
+int dns_exchange(struct dns_reader *reader, const struct dns_request *request, struct dns_answer *ret);

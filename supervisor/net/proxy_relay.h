@@ -1,0 +1,23 @@
+/* Stands between a command and the user's proxy, and lets through only the requests for hosts that are allowed. */
+#pragma once
+
+#include "base/ip.h"
+#include "supervisor/ask/answer.h"
+
+/* A request's target: a name that is valid by host_name_is_valid(), or else an address. */
+struct proxy_target {
+    const char *name;
+    struct ip_address address;
+    uint16_t port;
+};
+
+struct proxy_judge {
+    void *context;
+    /* It may wait for an answer, until `client_left`. It may put a name in place of an address, which must then last. */
+    bool (*allows)(void *context, struct proxy_target *target, struct withdrawal client_left);
+    /* For a connection whose target cannot be told. `why` is a clause, and a constant. */
+    void (*on_unreadable)(void *context, const char *why);
+};
+
+/* Serves one connection of a command's until it ends. It leaves `client` open. Safe from many threads. */
+void proxy_relay(int client, const struct endpoint *proxy, const struct proxy_judge *judge);

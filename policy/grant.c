@@ -9,6 +9,7 @@ static const struct grant_spelling spellings[GRANT_KINDS] = {
     [GRANT_GIT] = { .option = "git", .key = "git" },
     [GRANT_NET_LOOPBACK] = { .option = "net", .key = "net", .value = "loopback" },
     [GRANT_NET_ALL] = { .option = "net", .key = "net", .value = "all" },
+    [GRANT_HOST] = { .option = "allow-host", .key = "network.allow" },
 };
 
 const struct grant_spelling *grant_spelling(enum grant_kind kind)

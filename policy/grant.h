@@ -11,12 +11,14 @@ enum grant_kind {
     GRANT_GIT,
     GRANT_NET_LOOPBACK,
     GRANT_NET_ALL,
+    GRANT_HOST,
     GRANT_KINDS,
 };
 
 struct grant {
     enum grant_kind kind;
-    /* Borrowed; absolute with no link in it, or "@name" for a socket. For git the project, and NULL for the network. */
+    /* Borrowed; absolute with no link in it, or "@name" for a socket. For git the project, for a host its rule, and
+     * NULL for `net`. */
     const char *path;
     /* For GRANT_WRITE to names that vary: `path` is then their folder, a slash and a name in which `*` is a wildcard.
      */

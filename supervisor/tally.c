@@ -49,8 +49,9 @@ static bool keep_words(struct tally *tally, char *const **words)
 
 static bool append(struct tally *tally, struct refusal refusal)
 {
-    const char **texts[] = { &refusal.call,       &refusal.path,          &refusal.program,    &refusal.cause,
-                             &refusal.grant.path, &refusal.remedy.detail, &refusal.remedy.key, &refusal.remedy.folder };
+    const char **texts[] = { &refusal.call,       &refusal.path,          &refusal.program,
+                             &refusal.cause,      &refusal.grant.path,    &refusal.remedy.detail,
+                             &refusal.remedy.key, &refusal.remedy.folder, &refusal.host };
 
     for (size_t i = 0; i < COUNT(texts); i++)
         if (!keep_text(tally, texts[i]))

@@ -15,6 +15,8 @@ struct refusal {
     enum op op;
     const char *call;    /* for OP_CALL */
     const char *path;    /* for a skipped command, its shell line */
+    const char *host;    /* under host rules; else NULL */
+    int port;            /* of that, or 0 */
     const char *program; /* "" for a skipped command */
     const char *cause;   /* as a clause */
     struct remedy remedy;

@@ -2,7 +2,7 @@
 
 #include "base/escape.h"
 #include "policy/forecast/git_forecast.h"
-#include "store/agents/git_answers.h"
+#include "store/agents/task_answers.h"
 #include "supervisor/ask/consent.h"
 #include "supervisor/ask/prompt.h"
 #include "supervisor/ask/question_json.h"
@@ -81,7 +81,8 @@ static int list_repositories(const struct setup *setup, const char *line, const 
     for (size_t i = 0; i < changed.count; i++) {
         const char *project = changed.items[i];
 
-        if (settings_open_git(&setup->settings, project) || git_answer_is_stored(&setup->world, task, project))
+        if (settings_open_git(&setup->settings, project) ||
+            task_answer_is_stored(&setup->world, task, &(struct grant){ .kind = GRANT_GIT, .path = project }))
             continue;
         if (strv_add(&consent->git_projects, project) < 0)
             return -ENOMEM;

@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "policy/paths/project.h"
 #include "policy/refusal/grants.h"
-#include "store/agents/git_answers.h"
+#include "store/agents/task_answers.h"
 #include "supervisor/setup/host_world.h"
 
 static bool is_in_a_project(const struct strv *projects, const char *path)
@@ -102,13 +102,13 @@ int scope_load(const struct scope *scope, struct setup *setup, struct error *err
 
     for (size_t i = 0; r == 0 && i < scope->projects.count; i++) {
         const char *project = scope->projects.items[i];
+        const struct grant git = { .kind = GRANT_GIT, .path = project };
 
         if (!strv_contains(&setup->policy.projects, project))
             return fail(error, -ESTALE, "the project %s now leads elsewhere; have the user restart the server",
                         project);
-        if (git_answer_is_stored(&setup->world, scope->task, project))
-            r = grant_apply(&setup->policy, &setup->world, &(struct grant){ .kind = GRANT_GIT, .path = project },
-                            error);
+        if (task_answer_is_stored(&setup->world, scope->task, &git))
+            r = grant_apply(&setup->policy, &setup->world, &git, error);
     }
     return r;
 }

@@ -1,9 +1,9 @@
 /* A call that the sandbox refuses. */
 #pragma once
 
-#include "policy/grant.h"
 #include "policy/op.h"
 #include "policy/paths/rules.h"
+#include "policy/remedy.h"
 
 struct denial {
     enum op op;
@@ -22,6 +22,11 @@ struct denial {
     struct key_value {
         const char *key, *value;
     } setting; /* or one that would allow it; its key may be NULL */
+
+    /* For one that host rules refuse; it has a `reason` too. See host_denial.h. */
+    const char *host;
+    int port; /* 0 if there is none yet */
+    const struct remedy *remedy;
 
     bool is_final;          /* the call cannot be made again */
     bool is_temporary_name; /* made with O_EXCL, as locks and temporary files are */

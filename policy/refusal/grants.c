@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/git/dirs.h"
+#include "policy/net/host_rules.h"
 #include "policy/paths/anchor.h"
 #include "policy/paths/git_layout.h"
 #include "policy/paths/pattern.h"
@@ -64,6 +65,8 @@ struct grant grant_for_denial(const struct setup *setup, const struct denial *de
 {
     const struct rule *rule = denial->ruling.rule;
 
+    if (denial->remedy && denial->remedy->kind == REMEDY_GRANT)
+        return denial->remedy->grants[0];
     if (denial->grant == GRANT_SOCKET)
         return (struct grant){ .kind = GRANT_SOCKET, .path = denial->path };
     if (denial->reason)

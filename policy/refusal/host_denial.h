@@ -8,6 +8,8 @@
 /* `denial` points into the rest, so it must not be copied. */
 struct host_denial {
     struct denial denial;
+    struct remedy remedy;
+    char host[HOST_NAME_SIZE];
     struct buf path, reason, rule;
 };
 
@@ -18,6 +20,7 @@ struct refused_host {
     const struct ip_address *address; /* or NULL */
     int port;                         /* or PORT_UNKNOWN */
     struct host_ruling ruling;        /* HOST_ASK if the question has got no yes */
+    const char *answer;               /* then why, from host_question_explain(); or NULL */
 };
 
 #define auto_host_denial CLEANUP(host_denial_free) struct host_denial

@@ -4,6 +4,7 @@ policy_sources += files(
   'grants.c',
   'guarded_folders.c',
   'harmless.c',
+  'host_denial.c',
   'looks.c',
   'names.c',
   'path_search.c',

@@ -117,6 +117,8 @@ struct remedy remedy_for_denial(const struct setup *setup, const struct denial *
     const struct rule *rule = denial->ruling.rule;
     bool is_hidden = rule && rule->effect == EFFECT_HIDDEN;
 
+    if (denial->remedy)
+        return *denial->remedy;
     if (is_hidden && rule->origin == ORIGIN_ALWAYS)
         return (struct remedy){ .kind = REMEDY_HIDE_NOTHING };
     if (is_hidden && rule->origin == ORIGIN_DEFAULT)

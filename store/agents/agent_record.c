@@ -21,6 +21,7 @@ static const struct {
     /* A permission prompt may stay open over a weekend. A file marks an edit that has just been stored. */
     [AGENT_FOLDER_EDITS] = { .name = AGENTS_FOLDER "/edits", .file_lifetime = 60, .folder_lifetime = 4 * DAY_SECONDS },
     [AGENT_FOLDER_GIT] = { .name = AGENTS_FOLDER "/git", .file_lifetime = 30 * DAY_SECONDS },
+    [AGENT_FOLDER_HOSTS] = { .name = AGENTS_FOLDER "/hosts", .file_lifetime = 30 * DAY_SECONDS },
 };
 
 int agent_folder_open(const struct world *world, enum agent_folder which)

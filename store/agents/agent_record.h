@@ -10,6 +10,7 @@ enum agent_folder {
     AGENT_FOLDER_CWDS,
     AGENT_FOLDER_EDITS,
     AGENT_FOLDER_GIT,
+    AGENT_FOLDER_HOSTS,
 };
 
 /* Makes and opens it. */

@@ -1,1 +1,1 @@
-store_sources += files('agent_record.c', 'conversation_folder.c', 'git_answers.c', 'hook_state.c')
+store_sources += files('agent_record.c', 'conversation_folder.c', 'hook_state.c', 'task_answers.c')

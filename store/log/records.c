@@ -20,6 +20,14 @@ void record_command_line(struct buf *out, const json_t *record)
         buf_add_text(out, path);
 }
 
+void record_add_host(json_t *object, const char *host, int port)
+{
+    if (host)
+        json_object_set_new(object, "host", json_bytes(host));
+    if (port > 0)
+        json_object_set_new(object, "port", json_integer(port));
+}
+
 void audit_exec(const struct audit_log *log, const struct exec_record *record)
 {
     audit_log_add(log, "exec",
@@ -40,20 +48,32 @@ void audit_write(const struct audit_log *log, pid_t pid, enum op op, const char 
         json_pack("{si ss so so*}", "pid", pid, "op", op_name(op), "path", json_bytes(path), "to", json_bytes(to)));
 }
 
+void audit_connection(const struct audit_log *log, const struct connection_record *record)
+{
+    json_t *object =
+        json_pack("{si ss so}", "pid", record->pid, "op", op_name(record->op), "path", json_bytes(record->address));
+
+    record_add_host(object, record->host, record->port);
+    if (record->proxy)
+        json_object_set_new(object, "proxy", json_bytes(record->proxy));
+    audit_log_add(log, "write", object);
+}
+
 void audit_denial(const struct audit_log *log, const struct deny_record *record)
 {
     const struct denial *denial = record->denial;
+    json_t *object = json_pack("{si ss so so so so* so*}", "pid", record->pid, "op",
+                               denied_op_name(denial->op, denial->call), "path", json_bytes(denial->path), "rule",
+                               json_bytes(record->rule), "program", json_bytes(record->program), "harmless",
+                               record->is_harmless ? json_true() : NULL, "stack", stack_to_json(record->stack));
 
-    audit_log_add(log, "deny",
-                  json_pack("{si ss so so so so* so*}", "pid", record->pid, "op",
-                            denied_op_name(denial->op, denial->call), "path", json_bytes(denial->path), "rule",
-                            json_bytes(record->rule), "program", json_bytes(record->program), "harmless",
-                            record->is_harmless ? json_true() : NULL, "stack", stack_to_json(record->stack)));
+    record_add_host(object, denial->host, denial->port);
+    audit_log_add(log, "deny", object);
 }
 
 void audit_question(const struct audit_log *log, const json_t *question)
 {
-    static const char *const members[] = { "id", "kind", "pid", "argv", "path", "reason", "stack" };
+    static const char *const members[] = { "id", "kind", "pid", "argv", "path", "host", "port", "reason", "stack" };
     json_t *record = json_object();
 
     for (size_t i = 0; i < COUNT(members); i++)

@@ -26,11 +26,24 @@ int event_of(const json_t *record);
 /* Appends a stored record's `argv` as a shell line or, if that is empty, its `path`. */
 void record_command_line(struct buf *out, const json_t *record);
 
+/* Gives a record, a question or a report's denial its `host` unless that is NULL, and its `port` unless that is 0. */
+void record_add_host(json_t *object, const char *host, int port);
+
 struct exec_record {
     pid_t pid, parent;
     const char *path;
     char *const *argv;
     bool is_outside;
+};
+
+/* An allowed connection or addressed send under host rules. */
+struct connection_record {
+    pid_t pid;
+    enum op op;
+    const char *address; /* the real one, with its port */
+    const char *host;
+    int port;
+    const char *proxy; /* or NULL */
 };
 
 struct deny_record {
@@ -45,6 +58,7 @@ struct deny_record {
 void audit_exec(const struct audit_log *log, const struct exec_record *record);
 void audit_read(const struct audit_log *log, pid_t pid, const char *path);
 void audit_write(const struct audit_log *log, pid_t pid, enum op op, const char *path, const char *to);
+void audit_connection(const struct audit_log *log, const struct connection_record *record);
 void audit_denial(const struct audit_log *log, const struct deny_record *record);
 
 /* `question` is as it goes to whoever is asked. */

@@ -17,6 +17,7 @@ enum answer_status {
     ANSWER_MALFORMED,
     ANSWER_BUSY,    /* whoever holds the control descriptor has no room for the question */
     ANSWER_UNSHOWN, /* it was not asked, as the change that it is about could not be shown */
+    ANSWER_STATUSES,
 };
 
 enum answer_channel { CHANNEL_NONE, CHANNEL_TERMINAL, CHANNEL_CONTROL, CHANNEL_QUEUE, CHANNEL_AGENT };

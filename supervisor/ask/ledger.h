@@ -26,6 +26,8 @@
  *     write        once                `text`: a path; `number`: a pid     the attempt
  *     write        once                `grant`; `number`: a git process    the attempt
  *     git          this-run, no        `grant`                             the run, the attempt
+ *     host         this-run            `grant`                             the run
+ *     host         deny                `grant`; `number`: an answer_status the attempt
  *     bulk-delete  continue, stop                                          the run, the attempt
  *     cannot-undo  this-run, stop                                          the run, the attempt
  *     cannot-undo  once                `number`: an inode                  the attempt

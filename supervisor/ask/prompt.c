@@ -151,6 +151,15 @@ static void add_diff(const struct page *page, const json_t *lines)
     }
 }
 
+static void add_host(const struct page *page, const json_t *question)
+{
+    json_int_t port = json_integer_value(json_object_get(question, "port"));
+
+    add_text_row(page, "host", json_object_get(question, "host"));
+    if (port)
+        buf_printf(page->out, "  %s%lld\n", words(page, "label.port", "", ""), port);
+}
+
 /* What the answer `always` to a high-risk command would mean. */
 static void add_always(const struct page *page, const json_t *question)
 {
@@ -189,6 +198,7 @@ void prompt_describe(struct buf *out, const json_t *question, struct prompt_styl
     add_origin(&page, question);
     add_stack(&page, json_object_get(question, "stack"));
     add_text_row(&page, "path", json_object_get(question, "path"));
+    add_host(&page, question);
     if (reason)
         buf_printf(out, "  %s%s\n", words(&page, "label.reason", "", ""), reason);
     else

@@ -12,6 +12,7 @@ static const char *const rows[][3] = {
     { "title.retry", "the command failed; run it again?", "命令执行失败，是否重试？" },
     { "title.outside", "run this command outside the sandbox?", "是否在沙箱外运行此命令？" },
     { "title.git", "let git change this repository?", "是否允许 git 修改此仓库？" },
+    { "title.host", "let the command reach this host?", "是否允许命令访问此主机？" },
 
     { "label.argv", "command   ", "命令      " },
     { "label.cwd", "in        ", "目录      " },
@@ -20,6 +21,8 @@ static const char *const rows[][3] = {
     { "label.chain", "via       ", "调用链    " },
     { "label.reason", "why       ", "原因      " },
     { "label.path", "path      ", "路径      " },
+    { "label.host", "host      ", "主机      " },
+    { "label.port", "port      ", "端口      " },
     { "label.targets", "target    ", "目标      " },
     { "label.denials", "refused   ", "被拒绝    " },
     { "label.diff", "change    ", "更改      " },
@@ -71,6 +74,7 @@ static const char *const rows[][3] = {
     { "reason.cannot-undo", NULL, "无法保留该文件的旧内容（文件过大或空间不足），此更改无法撤销" },
     { "reason.retry", NULL, "命令在沙箱中以非零状态结束" },
     { "reason.repository", NULL, "git 目录在沙箱中是只读的；无论如何回答，钩子和会运行程序的配置都保持只读" },
+    { "reason.host", NULL, "还没有规则允许访问该主机；一旦允许，对它的所有端口都有效" },
     { "reason.outside", NULL, "在沙箱外，它可以修改你能修改的任何内容" },
 
     { "caution.rerun", "the whole command runs again, the steps that succeeded too; outside, nothing is checked",

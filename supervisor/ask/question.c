@@ -21,6 +21,7 @@ static const struct {
     [QUESTION_RETRY] = { "retry", OFFER(CHOICE_NO) | OFFER(CHOICE_OUTSIDE) },
     [QUESTION_OUTSIDE] = { "outside", OFFER(CHOICE_SKIP) | OFFER(CHOICE_OUTSIDE) },
     [QUESTION_GIT] = { "git", OFFER(CHOICE_NO) | OFFER(CHOICE_THIS_RUN) },
+    [QUESTION_HOST] = { "host", OFFER(CHOICE_DENY) | OFFER(CHOICE_THIS_RUN) },
 };
 
 static const char *const choice_names[CHOICES] = {

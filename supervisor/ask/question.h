@@ -17,6 +17,7 @@ enum question_kind {
     QUESTION_RETRY,
     QUESTION_OUTSIDE,
     QUESTION_GIT,
+    QUESTION_HOST,
     QUESTION_KINDS,
 };
 
@@ -83,6 +84,8 @@ struct question {
     /* These are borrowed. */
     enum op op;
     const char *path;
+    const char *host;
+    int port; /* 0 while it is not known */
     struct grant grants[MAX_QUESTION_GRANTS];
     size_t grant_count;
     const struct refusal *denials[MAX_QUESTION_DENIALS];

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "policy/refusal/denial.h"
+#include "store/log/records.h"
 #include "supervisor/ask/prompt_words.h"
 
 static json_t *list_choices(unsigned choices)
@@ -84,6 +84,7 @@ static void add_subject(json_t *object, const struct question *question)
         json_object_set_new(object, "op", json_string(op_name(question->op)));
     if (question->path)
         json_object_set_new(object, "path", json_bytes(question->path));
+    record_add_host(object, question->host, question->port);
     if (question->risk || question->target_count)
         json_object_set_new(object, "targets", list_targets(question));
     if (question->prefix.length)

@@ -9,6 +9,7 @@
 #include "base/output.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "store/log/records.h"
 #include "supervisor/platform.h"
 #include "supervisor/wording/advice.h"
 
@@ -91,16 +92,18 @@ static json_t *list_denials(const struct reader *reader, const struct tally *tal
     for (size_t i = 0, count = tally->count; i < count; i++) {
         const struct refusal *denial = &tally->entries[i].refusal;
         auto_advice advice = { 0 };
+        json_t *item;
 
         if (denial->is_harmless && has_succeeded)
             continue;
         advise(&advice, reader, &denial->remedy);
-        json_array_append_new(
-            list, json_pack("{ss so so so sI so so* so*}", "op", denied_op_name(denial->op, denial->call), "path",
-                            json_bytes(denial->path), "rule", json_bytes(denial->cause), "program",
-                            json_bytes(denial->program), "count", (json_int_t)tally->entries[i].count, "remedy",
-                            json_bytes(advice_main_line(&advice)), "options", json_unless_empty(&advice.options),
-                            "command", json_unless_empty(&advice.command)));
+        item = json_pack("{ss so so so sI so so* so*}", "op", denied_op_name(denial->op, denial->call), "path",
+                         json_bytes(denial->path), "rule", json_bytes(denial->cause), "program",
+                         json_bytes(denial->program), "count", (json_int_t)tally->entries[i].count, "remedy",
+                         json_bytes(advice_main_line(&advice)), "options", json_unless_empty(&advice.options),
+                         "command", json_unless_empty(&advice.command));
+        record_add_host(item, denial->host, denial->port);
+        json_array_append_new(list, item);
     }
     return list;
 }

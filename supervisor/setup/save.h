@@ -23,7 +23,7 @@ int save_switch(const struct world *world, const char *key, struct error *error)
 /* Sets `key` to `value`: for `project` alone, or for all if that is NULL. */
 int save_value(const struct world *world, const char *project, const char *key, json_t *value, struct error *error);
 
-/* Adds a grant that the settings can hold: any but GRANT_READ and the network's. GRANT_GIT's path is its project. */
+/* Adds a grant that the settings can hold: any but GRANT_READ and those of `net`. GRANT_GIT's path is its project. */
 int save_grant(const struct world *world, const struct grant *grant, struct error *error);
 
 /* The JSON of that file, which need not hold valid settings. An empty object if there is none. */

@@ -1,8 +1,6 @@
 #include "supervisor/state/git_question.h"
 
-#include "base/output.h"
-#include "store/agents/git_answers.h"
-#include "supervisor/setup/save.h"
+#include "store/agents/task_answers.h"
 
 void git_question_init(struct question *question, const struct run *run, const char *project)
 {
@@ -36,26 +34,12 @@ static bool open_for_run(const struct run *run, const char *project)
     return true;
 }
 
-static void store_answer(const struct run *run, const char *project, enum choice choice)
-{
-    const struct world *world = &run->setup->world;
-    struct error error;
-    int r = 0;
-
-    if (choice == CHOICE_THIS_TASK)
-        r = git_answer_store(world, run->request->task.name, project);
-    if (r < 0)
-        log_notice("the answer holds for this run only, as stile's state folder cannot be written: %s", strerror(-r));
-    if (choice == CHOICE_ALWAYS && save_grant(world, &(struct grant){ .kind = GRANT_GIT, .path = project }, &error) < 0)
-        log_notice("%s", error.text);
-}
-
 bool git_question_settle(const struct run *run, const char *project, const struct answer *answer)
 {
     struct ledger_entry declined = entry_for(CHOICE_NO, project);
 
     if (answer->choice != CHOICE_NO) {
-        store_answer(run, project, answer->choice);
+        run_store_answer(run, &declined.grant, answer->choice);
         return open_for_run(run, project);
     }
     /* A retry would be the same question again. */
@@ -74,7 +58,8 @@ bool git_question_recall(const struct run *run, const char *project)
         run_apply_grants(run);
         return true;
     }
-    return git_answer_is_stored(&run->setup->world, run->request->task.name, project) && open_for_run(run, project);
+    return task_answer_is_stored(&run->setup->world, run->request->task.name, &granted.grant) &&
+           open_for_run(run, project);
 }
 
 bool git_question_was_declined(const struct run *run, const char *project)

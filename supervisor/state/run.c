@@ -4,6 +4,7 @@
 #include "base/output.h"
 #include "policy/refusal/grants.h"
 #include "policy/risk/always.h"
+#include "store/agents/task_answers.h"
 #include "supervisor/setup/save.h"
 
 bool run_is_audited(const struct run *run)
@@ -18,6 +19,20 @@ void run_apply_grants(const struct run *run)
     for (const struct grant *grant; (grant = ledger_next_grant(run->ledger));)
         if (grant_apply(run->policy, &run->setup->world, grant, &error) < 0)
             log_notice("%s", error.text);
+}
+
+void run_store_answer(const struct run *run, const struct grant *grant, enum choice choice)
+{
+    const struct world *world = &run->setup->world;
+    struct error error;
+    int r = 0;
+
+    if (choice == CHOICE_THIS_TASK)
+        r = task_answer_store(world, run->request->task.name, grant);
+    if (r < 0)
+        log_notice("the answer holds for this run only, as stile's state folder cannot be written: %s", strerror(-r));
+    if (choice == CHOICE_ALWAYS && save_grant(world, grant, &error) < 0)
+        log_notice("%s", error.text);
 }
 
 void run_note_skip(const struct run *run, const struct question *question, const struct answer *answer,

@@ -25,6 +25,9 @@ bool run_is_audited(const struct run *run);
 /* Widens this process's policy by the grants that any process of the run was given. One thread at a time. */
 void run_apply_grants(const struct run *run);
 
+/* Stores a yes to a `git` or `host` question, if it is to outlast the run. */
+void run_store_answer(const struct run *run, const struct grant *grant, enum choice choice);
+
 /* Acts on the answer to a `risk` question: saves what is to last, or notes the skip. Returns whether the command may
  * run. */
 bool run_settle_risk(const struct run *run, const struct question *question, const struct answer *answer);

@@ -22,6 +22,7 @@ struct run_shared {
     struct journal_shared journal;
     struct asker_shared asking;
     _Atomic uint64_t unlogged_denials;
+    _Atomic uint64_t unanswered_hosts;
     atomic_bool has_declined; /* the user has turned something down that a retry outside would do */
     atomic_bool has_shredded; /* it has started a program that is to destroy files for good */
     atomic_bool is_stopped;   /* by `stile stop`, and its log says so */

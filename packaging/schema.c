@@ -27,8 +27,6 @@ static json_t *type_schema(const struct key *key, const void *initial)
     switch (key->type) {
     case KEY_LIST:
         return json_pack("{ss so si}", "type", "array", "items", text_schema(), "maxItems", MAX_LIST_ENTRIES);
-    case KEY_HOSTS:
-        return json_pack("{ss s{ss}}", "type", "array", "items", "type", "string");
     case KEY_SWITCH:
         return json_pack("{ss sb}", "type", "boolean", "default", *(const bool *)initial);
     case KEY_CHOICE:

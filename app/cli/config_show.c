@@ -129,26 +129,6 @@ static json_t *describe_entries(const struct view *view, const struct entries *e
     return list;
 }
 
-static void add_saved_entries(const struct view *view, json_t *list, const char *project, const struct key *key)
-{
-    auto_json *saved = settings_stored_value(&view->setup.world, view->saved, project, key->name);
-
-    for (size_t i = 0; i < json_array_size(saved); i++)
-        add_entry(list, json_incref(json_array_get(saved, i)), view->file);
-}
-
-/* Loading keeps none of these. */
-static json_t *describe_hosts(const struct view *view, const struct key *key)
-{
-    json_t *list = describe_empty_list();
-
-    if (!view->is_here_only)
-        add_saved_entries(view, list, NULL, key);
-    if (view->project)
-        add_saved_entries(view, list, view->project, key);
-    return list;
-}
-
 static json_t *describe_key(const struct view *view, const struct key *key)
 {
     const struct settings *settings = &view->setup.settings;
@@ -156,8 +136,6 @@ static json_t *describe_key(const struct view *view, const struct key *key)
 
     if (key->type == KEY_LIST)
         return describe_entries(view, config_entries(settings, key));
-    if (key->type == KEY_HOSTS)
-        return describe_hosts(view, key);
     if (view->is_here_only)
         return describe(settings_stored_value(&view->setup.world, view->saved, view->project, key->name), view->file);
     if (key->type == KEY_GATE)

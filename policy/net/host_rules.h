@@ -11,6 +11,7 @@
 
 struct entry;
 struct policy;
+struct settings;
 
 /* What a command wants to reach. */
 struct host {
@@ -26,7 +27,7 @@ enum host_cause {
     HOST_NOT_ALLOWED,     /* no rule allows it */
     HOST_ON_OTHER_PORT,   /* one does, but not on this port */
     HOST_DENIED_BY_RULE,  /* `entry` is that rule */
-    HOST_NOT_IN_PROJECT,  /* a project's own file closes the network, and does not list it */
+    HOST_NOT_IN_PROJECT,  /* a project's own file closes the network, and does not list it; `entry` says where */
     HOST_IS_NEARBY,       /* its name is allowed, but leads to a loopback or link-local address that is not */
     HOST_ALLOWED_BY_RULE, /* as opposed to the next */
     HOST_IS_OPEN,         /* by `net`, as all hosts or loopback are */
@@ -38,12 +39,17 @@ struct host_ruling {
     const struct entry *entry; /* of the run's settings, or NULL */
 };
 
+/* Sets `policy->network` and the rules for hosts, which borrow from `settings`. */
+int policy_build_hosts(struct policy *policy, const struct settings *settings);
+void policy_free_hosts(struct policy *policy);
+
 /* Whether the run has to know hosts by name. If not, `policy->network` says all, and is never NETWORK_ASK. */
 bool policy_has_host_rules(const struct policy *policy);
 
 /*
  * A deny rule for any of the names or for the address refuses it. Else an allow rule for one of those allows it. The
- * rule `localhost` is one for the loopback addresses too. Safe from many threads.
+ * rule `localhost` is one for the loopback addresses too. Where a project narrows `net` = ask, HOST_ASK comes under a
+ * tighter `policy->network` too. Safe from many threads.
  */
 struct host_ruling policy_judge_host(const struct policy *policy, const struct host *host);
 
@@ -62,5 +68,5 @@ bool policy_denies_addresses(const struct policy *policy);
  */
 bool host_name_is_valid(const char *name);
 
-/* Adds an allow rule that outranks a project's file, as --allow-host does. Others may be judging meanwhile. */
+/* Adds an answer's allow rule, which outranks a project's closed network. Others may be judging meanwhile. */
 int policy_allow_host(struct policy *policy, const char *rule);

@@ -1,1 +1,1 @@
-policy_sources += files('control_sockets.c')
+policy_sources += files('control_sockets.c', 'host_rule.c', 'host_rules.c')

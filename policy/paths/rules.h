@@ -23,7 +23,8 @@ enum effect {
     EFFECT_NOT_HIDDEN,
 };
 
-enum network { NETWORK_ALL, NETWORK_LOOPBACK, NETWORK_NONE };
+/* Each is tighter than the one before. */
+enum network { NETWORK_ALL, NETWORK_ASK, NETWORK_LOOPBACK, NETWORK_NONE };
 
 enum origin {
     ORIGIN_ALWAYS, /* stile's own files, which nothing lifts */
@@ -78,6 +79,8 @@ struct policy {
     atomic_size_t count;
     struct strv projects;
     enum network network;
+    struct host_rules *hosts;                  /* from the settings, or NULL; see policy/net/host_rules.h */
+    struct listed_host *_Atomic granted_hosts; /* by answers */
     bool hides;         /* some rule does */
     bool protects_deep; /* some rule with `**` does, so a moved folder may hold what is protected; see moves.h */
     bool ignore_case;   /* for what is protected, where a project's disk does */

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/git/dirs.h"
+#include "policy/net/host_rules.h"
 #include "policy/paths/anchor.h"
 #include "policy/paths/defaults.h"
 #include "policy/paths/expand.h"
@@ -121,7 +122,8 @@ int policy_build(struct policy *policy, const struct world *world, const struct 
         warn_of_untrusted_places(policy, world);
     if (r == 0)
         r = describe_build_failure(error, add_git_rules(policy, world));
-    policy->network = (enum network)settings->net;
+    if (r == 0)
+        r = describe_build_failure(error, policy_build_hosts(policy, settings));
     /* Last, as what a git pointer may open depends on what is writable anyway. */
     for (size_t i = 0; r == 0 && i < projects->count; i++)
         if (settings_open_git(settings, projects->items[i]))

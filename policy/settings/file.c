@@ -192,7 +192,6 @@ static int read_value(struct reader *reader, const struct key *key, const json_t
 {
     switch (key->type) {
     case KEY_LIST:
-    case KEY_HOSTS:
         return read_list(reader, key, json);
     case KEY_SWITCH:
         if (json_is_boolean(json))
@@ -262,10 +261,6 @@ static int read_member(struct reader *reader, const char *name, json_t *json)
     if (!key)
         return refuse_key(reader, name, json_is_object(json));
     r = read_value(reader, key, json);
-    if (r == 0 && key->type == KEY_HOSTS && json_array_size(json) > 0)
-        reader->world->warn("%s:%d: \"%s\" is not enforced: stile has no rules for single hosts; "
-                            "--net all|loopback|none opens or closes them all",
-                            reader->file->name, line, name);
     if (r != -EPERM)
         return r;
     if (!reader->only_tightens)

@@ -6,7 +6,8 @@
 #include "base/buf.h"
 #include "base/debug.h"
 #include "base/text.h"
-#include "policy/paths/rules.h"
+#include "policy/net/host_rule.h"
+#include "policy/settings/hosts.h"
 #include "policy/shell/line.h"
 
 #define FIELD(name) offsetof(struct settings, name)
@@ -24,12 +25,14 @@ const struct key settings_keys[] = {
       .help = "Control sockets that the command may reach, such as Docker's; @name for an abstract one." },
     { "daemons", KEY_CHOICE, FIELD(daemons), TIGHTENS_BY_LESS, "run|project|shared",
       .help = "Whom a build daemon serves: one run, a project's runs that have the same rules, or everybody." },
-    { "net", KEY_CHOICE, FIELD(net), TIGHTENS_BY_MORE, "all|loopback|none",
-      .help = "How much of the network the command reaches." },
+    { "net", KEY_CHOICE, FIELD(net), TIGHTENS_BY_MORE, NET_CHOICES,
+      .help = "How much of the network the command reaches, besides the allowed hosts. ask makes others a question." },
     { "network.default", KEY_GATE, FIELD(net), TIGHTENS_BY_MORE, "allow|deny",
       .help = "From Trae's sandbox.json: deny sets net to none, and allow leaves it as it is." },
-    { "network.allow", KEY_HOSTS, .help = "From Trae's sandbox.json. Not enforced: a host here draws a warning." },
-    { "network.deny", KEY_HOSTS, .help = "From Trae's sandbox.json. Not enforced: a host here draws a warning." },
+    { "network.allow", KEY_LIST, FIELD(allowed_hosts), .holds_hosts = true,
+      .help = "Hosts to reach where net is not all: NAME, *.NAME, ADDRESS or ADDRESS/MASK, with an optional :PORT." },
+    { "network.deny", KEY_LIST, FIELD(denied_hosts), TIGHTENS_BY_MORE, .holds_hosts = true,
+      .help = "Hosts never to reach, in the same forms. They outrank every allowed one." },
     { "allow", KEY_LIST, FIELD(allow), .holds_commands = true,
       .help = "Commands that run outside the sandbox, each given by its first words." },
     { "risk.ask", KEY_LIST, FIELD(risk_ask), TIGHTENS_BY_MORE, .holds_commands = true,
@@ -100,7 +103,7 @@ void settings_init(struct settings *settings)
                                    .keep_file_megabytes = 256 };
 }
 
-static void entries_free(struct entries *entries)
+void entries_clear(struct entries *entries)
 {
     for (size_t i = 0; i < entries->count; i++) {
         free(entries->items[i].text);
@@ -108,6 +111,7 @@ static void entries_free(struct entries *entries)
         free(entries->items[i].project);
     }
     free(entries->items);
+    *entries = (struct entries){ 0 };
 }
 
 static void project_switches_clear(struct project_switches *switches)
@@ -121,13 +125,14 @@ static void project_switches_clear(struct project_switches *switches)
 void settings_free(struct settings *settings)
 {
     project_switches_clear(&settings->project_git);
+    entries_clear(&settings->network_limits);
     strv_free(&settings->included_files);
     strv_free(&settings->dropped_variables);
     for (const struct key *key = settings_keys; key->name; key++) {
         void *field = (char *)settings + key->offset;
 
         if (key->type == KEY_LIST)
-            entries_free(field);
+            entries_clear(field);
         else if (key->type == KEY_TEXT)
             free_pointer(field);
         free(settings->sources[key - settings_keys].name);
@@ -156,7 +161,7 @@ int choice_index(const char *choices, const char *word)
     }
 }
 
-static int append(struct entries *entries, const struct value *value, struct error *error)
+int entries_append(struct entries *entries, const struct value *value, struct error *error)
 {
     struct entry *entry;
 
@@ -186,7 +191,17 @@ static int append_command(struct entries *entries, const struct value *value, st
     if (!value->is_wildcard && line_words(value->text, &words, &why) < 0)
         return fail(error, -EINVAL, "takes the plain or quoted words of one command, not \"%.80s\": %s", value->text,
                     why);
-    return append(entries, value, error);
+    return entries_append(entries, value, error);
+}
+
+static int append_host(struct entries *entries, const struct value *value, struct error *error)
+{
+    struct host_rule rule;
+    int r = host_rule_parse(value->text, &rule, error);
+
+    if (r < 0)
+        return r;
+    return entries_append(entries, value, error);
 }
 
 static bool loosens(const struct key *key, const struct value *value, double from, double to)
@@ -251,18 +266,10 @@ static int set_git(struct settings *settings, const struct key *key, const struc
     return 0;
 }
 
-static int set_choice(int *field, const struct key *key, const struct value *value, struct error *error)
+static int set_choice(int *field, const struct key *key, const struct value *value)
 {
     int index = choice_index(key->choices, value->text);
 
-    if (index < 0)
-        return fail(error, -EINVAL, "takes %s, not \"%.80s\"", key->choices, value->text);
-    if (key->type == KEY_GATE) {
-        if (text_equal(value->text, "deny"))
-            index = NETWORK_NONE;
-        else
-            index = *field;
-    }
     if (loosens(key, value, *field, index))
         return -EPERM;
     *field = index;
@@ -306,14 +313,14 @@ static int set_field(void *field, const struct key *key, const struct value *val
     case KEY_LIST:
         if (key->holds_commands)
             return append_command(field, value, error);
-        return append(field, value, error);
-    case KEY_HOSTS:
-        return 0;
+        if (key->holds_hosts)
+            return append_host(field, value, error);
+        return entries_append(field, value, error);
     case KEY_SWITCH:
         return set_switch(field, key, value);
     case KEY_CHOICE:
     case KEY_GATE:
-        return set_choice(field, key, value, error);
+        return set_choice(field, key, value);
     case KEY_SECONDS:
     case KEY_NUMBER:
         return set_number(field, key, value, error);
@@ -323,7 +330,8 @@ static int set_field(void *field, const struct key *key, const struct value *val
     return -EINVAL;
 }
 
-static int note_source(struct settings *settings, const struct key *key, const struct value *value, struct error *error)
+int settings_note_source(struct settings *settings, const struct key *key, const struct value *value,
+                         struct error *error)
 {
     struct setting_source *source = &settings->sources[key - settings_keys];
 
@@ -333,7 +341,8 @@ static int note_source(struct settings *settings, const struct key *key, const s
 
 static bool is_open_to_projects(const struct key *key)
 {
-    if (key->type == KEY_HOSTS)
+    /* A project's allowed hosts count only against its own `net`. */
+    if (key->holds_hosts)
         return true;
     if (key->type == KEY_TEXT)
         return false;
@@ -350,16 +359,17 @@ int settings_set(struct settings *settings, const struct key *key, const struct 
         return -EPERM;
     if ((key->type == KEY_LIST || key->type == KEY_TEXT) && !value->text[strspn(value->text, " \t")])
         return fail(error, -EINVAL, "cannot take an empty text");
+    if (key->choices && choice_index(key->choices, value->text) < 0)
+        return fail(error, -EINVAL, "takes %s, not \"%.80s\"", key->choices, value->text);
+    if (key->offset == FIELD(net))
+        return settings_set_network(settings, key, value, error);
     if (key->offset == FIELD(git))
         r = set_git(settings, key, value, error);
     else
         r = set_field((char *)settings + key->offset, key, value, error);
     if (r < 0)
         return r;
-    /* A gate that closes has set `net`. */
-    if (key->type == KEY_GATE && text_equal(value->text, "deny"))
-        key = settings_key("net");
-    return note_source(settings, key, value, error);
+    return settings_note_source(settings, key, value, error);
 }
 
 void settings_unset(struct settings *settings, const struct key *key)

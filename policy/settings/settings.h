@@ -73,7 +73,11 @@ enum { DAEMONS_RUN, DAEMONS_PROJECT, DAEMONS_SHARED };
 struct settings {
     struct entries read_write, read_only, hide, sockets, keep_env;
     bool hide_secrets;
-    int net; /* an enum network */
+    int net;       /* an enum network: the tightest of the next two */
+    int users_net; /* see hosts.h */
+    struct entries network_limits;
+    bool has_net_option;
+    struct entries allowed_hosts, denied_hosts;
     int daemons;
     struct entries allow, risk_ask, risk_run, risk_always;
     int ask, risky, on_deny, retry;
@@ -105,8 +109,7 @@ enum key_type {
     KEY_SECONDS,
     KEY_NUMBER,
     KEY_TEXT,
-    KEY_GATE,  /* a choice that closes the network, or leaves it as it is */
-    KEY_HOSTS, /* a list that is read, but neither kept nor enforced */
+    KEY_GATE, /* a choice that closes the network, or leaves it as it is */
 };
 
 /* Which values a project's own file may give a key. */
@@ -118,7 +121,7 @@ struct key {
     size_t offset;
     enum tightening tightening;
     const char *choices; /* separated by `|`, in the order of the field's enum */
-    bool holds_commands, holds_paths;
+    bool holds_commands, holds_paths, holds_hosts;
     bool spans_projects; /* so that no section for one project may have it */
     const char *help;    /* for the schema and the manual */
 };
@@ -135,7 +138,7 @@ const struct key *settings_key(const char *name);
 
 static inline bool key_holds_one_value(const struct key *key)
 {
-    return key->type != KEY_LIST && key->type != KEY_HOSTS;
+    return key->type != KEY_LIST;
 }
 
 /* A value for a key: `text` for lists, choices and texts, else `number`. */
@@ -149,7 +152,11 @@ struct value {
     unsigned group;
     enum exception_kind exception;
     bool is_denied, is_wildcard; /* see struct entry */
+    bool is_limit;               /* a `net` that only narrows the earlier layers, as a project's does; see hosts.h */
 };
+
+int entries_append(struct entries *entries, const struct value *value, struct error *error);
+void entries_clear(struct entries *entries);
 
 /* A number for entries whose exceptions are to reach each other, and no others. */
 static inline unsigned settings_new_group(struct settings *settings)
@@ -159,6 +166,10 @@ static inline unsigned settings_new_group(struct settings *settings)
 
 /* Sets a key, or appends to it. -EPERM, with nothing changed, if a project's file would loosen the sandbox. */
 int settings_set(struct settings *settings, const struct key *key, const struct value *value, struct error *error);
+
+/* Makes `value` the source of the key. */
+int settings_note_source(struct settings *settings, const struct key *key, const struct value *value,
+                         struct error *error);
 
 /* Whether git may change the repository of `project`, which is one of the run's. */
 bool settings_open_git(const struct settings *settings, const char *project);

@@ -13,6 +13,7 @@
 #include "policy/settings/build.h"
 #include "policy/settings/file.h"
 #include "policy/settings/foreign/foreign.h"
+#include "policy/settings/hosts.h"
 #include "store/runs/made_repositories.h"
 #include "supervisor/platform.h"
 #include "supervisor/setup/host_world.h"
@@ -120,7 +121,7 @@ static int apply_options(struct setup *setup, const struct setup_request *reques
         if (r < 0)
             return r;
     }
-    return 0;
+    return settings_close_for_allowed_hosts(&setup->settings, error);
 }
 
 /* The files of enclosing work trees count too, or a .git planted in a subfolder would shake off their rules. */

@@ -1,0 +1,258 @@
+#include "policy/net/host_rules.h"
+
+#include "base/text.h"
+#include "policy/net/host_rule.h"
+#include "policy/paths/rules.h"
+#include "policy/settings/hosts.h"
+
+/* A list grows only at its head, so threads judge without a lock while others add. */
+struct listed_host {
+    struct host_rule rule;
+    const struct entry *entry; /* NULL for an answer's */
+    struct listed_host *next;
+};
+
+/* One layer's say on the network. A host has to pass all gates. */
+struct gate {
+    enum network network;
+    const struct entry *limit; /* NULL for the user's own gate */
+    struct listed_host *allowed;
+};
+
+struct host_rules {
+    struct listed_host *denied;
+    size_t gate_count;
+    struct gate gates[];
+};
+
+static int push(struct listed_host **list, const char *text, const struct entry *entry)
+{
+    auto_free struct listed_host *host = malloc(sizeof(*host));
+    struct error ignored;
+    int r;
+
+    if (!host)
+        return -ENOMEM;
+    r = host_rule_parse(text, &host->rule, &ignored);
+    if (r < 0)
+        return r;
+    host->entry = entry;
+    host->next = *list;
+    *list = take_pointer(&host);
+    return 0;
+}
+
+static void free_list(struct listed_host *list)
+{
+    while (list) {
+        struct listed_host *next = list->next;
+
+        free(list);
+        list = next;
+    }
+}
+
+static int fill_gate(struct gate *gate, const struct settings *settings, const struct entry *limit)
+{
+    const struct entries *allowed = &settings->allowed_hosts;
+
+    gate->limit = limit;
+    gate->network = network_of_limit(settings, limit);
+    for (size_t i = allowed->count; i-- > 0;) {
+        const struct entry *entry = &allowed->items[i];
+        int r;
+
+        if (!allowed_host_lifts(settings, entry, limit))
+            continue;
+        r = push(&gate->allowed, entry->text, entry);
+        if (r < 0)
+            return r;
+    }
+    return 0;
+}
+
+int policy_build_hosts(struct policy *policy, const struct settings *settings)
+{
+    const struct entries *denied = &settings->denied_hosts, *limits = &settings->network_limits;
+    struct host_rules *rules;
+    int r;
+
+    policy->network = (enum network)settings->net;
+    if (policy->network == NETWORK_ALL && denied->count == 0)
+        return 0;
+    rules = calloc(1, sizeof(*rules) + (limits->count + 1) * sizeof(*rules->gates));
+    if (!rules)
+        return -ENOMEM;
+    policy->hosts = rules;
+    rules->gate_count = limits->count + 1;
+    for (size_t i = 0; i < limits->count; i++) {
+        r = fill_gate(&rules->gates[i], settings, &limits->items[i]);
+        if (r < 0)
+            return r;
+    }
+    r = fill_gate(&rules->gates[limits->count], settings, NULL);
+    for (size_t i = denied->count; r == 0 && i-- > 0;)
+        r = push(&rules->denied, denied->items[i].text, &denied->items[i]);
+    return r;
+}
+
+void policy_free_hosts(struct policy *policy)
+{
+    struct host_rules *rules = take_pointer(&policy->hosts);
+
+    free_list(atomic_exchange(&policy->granted_hosts, NULL));
+    if (!rules)
+        return;
+    free_list(rules->denied);
+    for (size_t i = 0; i < rules->gate_count; i++)
+        free_list(rules->gates[i].allowed);
+    free(rules);
+}
+
+int policy_allow_host(struct policy *policy, const char *rule)
+{
+    struct listed_host *list;
+    int r;
+
+    pthread_mutex_lock(&policy->adding);
+    list = policy->granted_hosts;
+    r = push(&list, rule, NULL);
+    policy->granted_hosts = list;
+    pthread_mutex_unlock(&policy->adding);
+    return r;
+}
+
+static const struct listed_host *denied_hosts(const struct policy *policy)
+{
+    if (!policy->hosts)
+        return NULL;
+    return policy->hosts->denied;
+}
+
+/* A grant that widens the whole network widens every gate. */
+static enum network network_at(const struct policy *policy, const struct gate *gate)
+{
+    return SMALLER(gate->network, policy->network);
+}
+
+bool policy_has_host_rules(const struct policy *policy)
+{
+    const struct host_rules *rules = policy->hosts;
+
+    if (denied_hosts(policy) || policy->network == NETWORK_ASK)
+        return true;
+    if (policy->network == NETWORK_ALL)
+        return false;
+    if (policy->granted_hosts)
+        return true;
+    if (!rules)
+        return false;
+    /* One of the tightest gates that lists nothing lets through just what `network` says. */
+    for (size_t i = 0; i < rules->gate_count; i++)
+        if (network_at(policy, &rules->gates[i]) == policy->network && !rules->gates[i].allowed)
+            return false;
+    return true;
+}
+
+static bool matches(const struct host_rule *rule, const struct host *host)
+{
+    return host_rule_matches_name(rule, host->names) || host_rule_matches_address(rule, host->address);
+}
+
+static bool is_loopback(const struct host *host)
+{
+    if (host->address)
+        return ip_is_loopback(host->address);
+    return host->names && host->names[0] && text_equal(host->names[0], "localhost");
+}
+
+static bool is_nearby(const struct host *host)
+{
+    return host->address && (ip_is_loopback(host->address) || ip_is_link_local(host->address));
+}
+
+/* Improves `ruling` by what the allow rules of `list` say. */
+static void search_allowed(const struct listed_host *list, const struct host *host, struct host_ruling *ruling)
+{
+    for (; list && ruling->verdict != HOST_ALLOW; list = list->next) {
+        const struct host_rule *rule = &list->rule;
+
+        if (!matches(rule, host))
+            continue;
+        if (host->port != PORT_UNKNOWN && !host_rule_matches_port(rule, host->port)) {
+            if (ruling->cause == HOST_NOT_ALLOWED)
+                *ruling = (struct host_ruling){ .cause = HOST_ON_OTHER_PORT, .entry = list->entry };
+        } else if (is_nearby(host) && !host_rule_matches_address(rule, host->address)) {
+            *ruling = (struct host_ruling){ .cause = HOST_IS_NEARBY, .entry = list->entry };
+        } else {
+            *ruling = (struct host_ruling){ HOST_ALLOW, HOST_ALLOWED_BY_RULE, list->entry };
+        }
+    }
+}
+
+static struct host_ruling judge_at_gate(const struct policy *policy, const struct gate *gate, const struct host *host)
+{
+    enum network network = network_at(policy, gate);
+    struct host_ruling ruling = { .verdict = HOST_DENY, .cause = HOST_NOT_ALLOWED };
+
+    if (network == NETWORK_ALL || (network != NETWORK_NONE && is_loopback(host)))
+        return (struct host_ruling){ .verdict = HOST_ALLOW, .cause = HOST_IS_OPEN };
+    search_allowed(gate->allowed, host, &ruling);
+    search_allowed(policy->granted_hosts, host, &ruling);
+    if (ruling.verdict == HOST_ALLOW || ruling.cause == HOST_IS_NEARBY)
+        return ruling;
+    if (network == NETWORK_ASK)
+        ruling.verdict = HOST_ASK;
+    else if (gate->limit && gate->limit->project)
+        ruling = (struct host_ruling){ .verdict = HOST_DENY, .cause = HOST_NOT_IN_PROJECT, .entry = gate->limit };
+    return ruling;
+}
+
+struct host_ruling policy_judge_host(const struct policy *policy, const struct host *host)
+{
+    const struct host_rules *rules = policy->hosts;
+    struct host_ruling strictest = { .verdict = HOST_ALLOW, .cause = HOST_IS_OPEN };
+
+    if (!rules)
+        return judge_at_gate(policy, &(struct gate){ .network = policy->network }, host);
+    for (const struct listed_host *denied = rules->denied; denied; denied = denied->next)
+        if (matches(&denied->rule, host) && host_rule_matches_port(&denied->rule, host->port))
+            return (struct host_ruling){ .verdict = HOST_DENY, .cause = HOST_DENIED_BY_RULE, .entry = denied->entry };
+    for (size_t i = 0; i < rules->gate_count; i++) {
+        struct host_ruling ruling = judge_at_gate(policy, &rules->gates[i], host);
+
+        if (ruling.verdict < strictest.verdict || strictest.cause == HOST_IS_OPEN)
+            strictest = ruling;
+    }
+    return strictest;
+}
+
+bool policy_needs_name(const struct policy *policy, const char *const *names)
+{
+    if (policy->network != NETWORK_ALL)
+        return true;
+    for (const struct listed_host *denied = denied_hosts(policy); denied; denied = denied->next)
+        if (host_rule_matches_name(&denied->rule, names))
+            return true;
+    return false;
+}
+
+static bool is_only_loopback(const struct host_rule *rule)
+{
+    /* 127.0.0.0/8 in its mapped form. A mask also starts at the unspecified address. */
+    static const unsigned loopback_bits = 104, all_bits = 128;
+
+    if (!ip_is_loopback(&rule->address))
+        return false;
+    if (ip_is_v4(&rule->address) && ip_to_v4(&rule->address) != 0)
+        return rule->bits >= loopback_bits;
+    return rule->bits == all_bits;
+}
+
+bool policy_denies_addresses(const struct policy *policy)
+{
+    for (const struct listed_host *denied = denied_hosts(policy); denied; denied = denied->next)
+        if (denied->rule.kind == HOST_RULE_ADDRESS && !is_only_loopback(&denied->rule))
+            return true;
+    return false;
+}

@@ -1,0 +1,121 @@
+#include "policy/settings/hosts.h"
+
+#include "base/text.h"
+
+static bool is_for_limit(const struct value *value)
+{
+    return value->layer == LAYER_PROJECT || value->is_limit;
+}
+
+static const struct entry *find_limit(const struct settings *settings, unsigned group)
+{
+    for (size_t i = 0; i < settings->network_limits.count; i++)
+        if (settings->network_limits.items[i].group == group)
+            return &settings->network_limits.items[i];
+    return NULL;
+}
+
+static int close_to(struct settings *settings, enum network network, const struct value *value, struct error *error)
+{
+    if ((int)network < settings->net)
+        return 0;
+    settings->net = (int)network;
+    return settings_note_source(settings, settings_key("net"), value, error);
+}
+
+static int add_limit(struct settings *settings, enum network network, const struct value *value, struct error *error)
+{
+    /* Under a tighter `net`, a limit still narrows the hosts that are allowed there. */
+    bool narrows_hosts = network >= NETWORK_LOOPBACK && settings->allowed_hosts.count > 0;
+    struct value limit = *value;
+    int r;
+
+    if ((int)network < settings->net && !narrows_hosts)
+        return -EPERM;
+    if (network == NETWORK_ALL)
+        return 0;
+    if (network == NETWORK_NONE)
+        limit.text = "none";
+    r = entries_append(&settings->network_limits, &limit, error);
+    if (r < 0)
+        return r;
+    return close_to(settings, network, value, error);
+}
+
+int settings_set_network(struct settings *settings, const struct key *key, const struct value *value,
+                         struct error *error)
+{
+    enum network network = NETWORK_NONE;
+
+    if (key->type == KEY_GATE && text_equal(value->text, "allow"))
+        return 0;
+    if (key->type != KEY_GATE)
+        network = (enum network)choice_index(NET_CHOICES, value->text);
+    if (is_for_limit(value))
+        return add_limit(settings, network, value, error);
+    /* A later layer's `net` replaces all that the earlier ones have said. The projects' files come last. */
+    if (key->type != KEY_GATE) {
+        entries_clear(&settings->network_limits);
+        settings->net = NETWORK_ALL;
+    }
+    settings->users_net = (int)network;
+    settings->has_net_option = value->layer == LAYER_OPTION;
+    return close_to(settings, network, value, error);
+}
+
+int settings_close_for_allowed_hosts(struct settings *settings, struct error *error)
+{
+    const struct key *allow = settings_key("network.allow");
+    const struct value value = { .text = "loopback", .source = "--allow-host", .layer = LAYER_IMPLIED };
+
+    if (settings_source(settings, allow)->layer != LAYER_OPTION || settings->has_net_option ||
+        settings->net != NETWORK_ALL)
+        return 0;
+    return settings_set(settings, settings_key("net"), &value, error);
+}
+
+enum network network_of_limit(const struct settings *settings, const struct entry *limit)
+{
+    if (!limit)
+        return (enum network)settings->users_net;
+    return (enum network)choice_index(NET_CHOICES, limit->text);
+}
+
+/* The answer `always` saves hosts in the settings, and --net none must still mean none. */
+static bool shuts_out_saved_hosts(const struct settings *settings)
+{
+    return settings->has_net_option && settings->users_net >= NETWORK_LOOPBACK;
+}
+
+bool allowed_host_lifts(const struct settings *settings, const struct entry *allowed, const struct entry *limit)
+{
+    bool is_users = allowed->layer != LAYER_PROJECT && !find_limit(settings, allowed->group);
+
+    if (!limit)
+        return is_users && (allowed->layer == LAYER_OPTION || !shuts_out_saved_hosts(settings));
+    if (allowed->group == limit->group)
+        return true;
+    /* A limit that only asks has had its answer. */
+    if (network_of_limit(settings, limit) == NETWORK_ASK)
+        return is_users;
+    return allowed->layer == LAYER_OPTION && !limit->project;
+}
+
+bool settings_heed_saved_hosts(const struct settings *settings)
+{
+    for (size_t i = 0; i < settings->network_limits.count; i++)
+        if (network_of_limit(settings, &settings->network_limits.items[i]) != NETWORK_ASK)
+            return false;
+    return !shuts_out_saved_hosts(settings);
+}
+
+bool settings_project_limits_hosts(const struct settings *settings)
+{
+    for (size_t i = 0; i < settings->network_limits.count; i++) {
+        const struct entry *limit = &settings->network_limits.items[i];
+
+        if (limit->project && network_of_limit(settings, limit) != NETWORK_ASK)
+            return true;
+    }
+    return false;
+}

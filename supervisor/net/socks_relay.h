@@ -1,0 +1,7 @@
+/* Relays a connection to a SOCKS5 proxy, and judges its one request. */
+#pragma once
+
+#include "supervisor/net/proxy_link.h"
+#include "supervisor/net/proxy_relay.h"
+
+void socks_relay(struct proxy_link *link, const struct proxy_judge *judge);

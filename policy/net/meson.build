@@ -1,1 +1,1 @@
-policy_sources += files('control_sockets.c', 'host_rule.c', 'host_rules.c')
+policy_sources += files('authority.c', 'control_sockets.c', 'host_rule.c', 'host_rules.c', 'proxies.c')

@@ -5,8 +5,9 @@
 
 #include "base/text.h"
 #include "policy/net/authority.h"
+#include "policy/secrets/env_files.h"
 
-/* Each is also read in upper case. The common ones come first, as the list of proxies has a limit. */
+/* Each is also read in upper case. */
 static const char *const variables[] = {
     "https_proxy",
     "http_proxy",
@@ -51,53 +52,64 @@ static const struct scheme *take_scheme(const char **url)
     return NULL;
 }
 
-static void add_proxy(struct proxies *proxies, const struct authority *host, uint16_t port, bool is_readable)
+static void add_proxy(struct proxies *proxies, const struct proxy *proxy)
 {
-    struct proxy proxy = { .address = host->address, .port = port, .is_readable = is_readable };
-
-    if (text_equal(host->name, "localhost"))
-        proxy.address = ip_from_v4(INADDR_LOOPBACK);
-    else
-        copy_text(proxy.name, sizeof(proxy.name), host->name);
     for (size_t i = 0; i < proxies->count; i++) {
         struct proxy *known = &proxies->items[i];
 
-        if (known->port == port && text_equal(known->name, proxy.name) && ip_equal(&known->address, &proxy.address)) {
-            known->is_readable |= is_readable;
-            return;
-        }
+        if (known->port != proxy->port || !text_equal(known->name, proxy->name) ||
+            !ip_equal(&known->address, &proxy->address))
+            continue;
+        known->is_readable |= proxy->is_readable;
+        known->is_trusted |= proxy->is_trusted;
+        return;
     }
     if (proxies->count < MAX_PROXIES)
-        proxies->items[proxies->count++] = proxy;
+        proxies->items[proxies->count++] = *proxy;
 }
 
-static void add_url(struct proxies *proxies, const char *url)
+/* Passes over a user's name and password, and a path. */
+static bool parse_host(const char *text, struct authority *ret)
 {
-    const struct scheme *scheme = take_scheme(&url);
-    const char *end = url + strcspn(url, "/?#");
-    struct authority host;
+    const char *end = text + strcspn(text, "/?#");
 
-    for (const char *at = url; at < end; at++)
+    for (const char *at = text; at < end; at++)
         if (*at == '@')
-            url = at + 1;
-    if (!scheme || !authority_parse(url, (size_t)(end - url), &host))
-        return;
-    if (host.port) {
-        add_proxy(proxies, &host, host.port, scheme->is_readable);
-        return;
-    }
-    for (size_t i = 0; i < COUNT(scheme->ports) && scheme->ports[i]; i++)
-        add_proxy(proxies, &host, scheme->ports[i], scheme->is_readable);
+            text = at + 1;
+    return authority_parse(text, (size_t)(end - text), ret);
 }
 
-/* A proxy needs no allow rule, so one that a sandboxed command could have named does not count. */
 static void add_variable(struct proxies *proxies, const struct world *world, const char *name)
 {
-    const char *url = world->variable(name);
+    const char *url = text_or(world->variable(name), "");
+    const struct scheme *scheme = take_scheme(&url);
+    struct authority host;
+    struct proxy proxy;
 
-    if (url && !strv_contains(&world->untrusted, name))
-        add_url(proxies, url);
+    if (!scheme || !parse_host(url, &host))
+        return;
+    proxy = (struct proxy){
+        .address = host.address,
+        .port = host.port,
+        .is_readable = scheme->is_readable,
+        .is_trusted = trusted_variable(world, name) != NULL,
+    };
+    if (text_equal(host.name, "localhost"))
+        proxy.address = ip_from_v4(INADDR_LOOPBACK);
+    else
+        copy_text(proxy.name, sizeof(proxy.name), host.name);
+    if (host.port) {
+        add_proxy(proxies, &proxy);
+        return;
+    }
+    for (size_t i = 0; i < COUNT(scheme->ports) && scheme->ports[i]; i++) {
+        proxy.port = scheme->ports[i];
+        add_proxy(proxies, &proxy);
+    }
 }
+
+/* So that those which a command could have named never crowd out the user's own. */
+_Static_assert(MAX_PROXIES >= COUNT(variables) * 2 * COUNT(schemes[0].ports), "each case of each variable has room");
 
 void proxies_from_variables(const struct world *world, struct proxies *ret)
 {

@@ -4,13 +4,14 @@
 #include "policy/net/host_rules.h"
 #include "policy/world.h"
 
-#define MAX_PROXIES 16
+#define MAX_PROXIES 44
 
 struct proxy {
     char name[HOST_NAME_SIZE]; /* valid by host_name_is_valid(); "" if it is given by its address */
     struct ip_address address; /* then; 127.0.0.1 for `localhost` */
     uint16_t port;
-    bool is_readable; /* it is spoken to in plain HTTP or SOCKS, and not inside TLS */
+    bool is_readable; /* it is spoken to in plain HTTP or SOCKS5, and not inside TLS */
+    bool is_trusted;  /* if not, a sandboxed command could have named it, so it needs an allow rule like any host */
 };
 
 struct proxies {

@@ -2,10 +2,12 @@
 
 #include "base/text.h"
 
-/* Only files come several at a time. */
+/* Only files and hosts come several at a time. */
 static bool have_like_grants(const struct remedy *a, const struct remedy *b)
 {
     if (a->kind != REMEDY_GRANT || (remedy_grants_writes(a) && remedy_grants_writes(b)))
+        return true;
+    if (remedy_grants_hosts(a) && remedy_grants_hosts(b))
         return true;
     return grant_equal(&a->grants[0], &b->grants[0]);
 }

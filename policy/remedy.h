@@ -10,7 +10,7 @@ struct entry;
 /* tests/e2e/test_remedies.py follows each of these. */
 enum remedy_kind {
     REMEDY_NONE,
-    REMEDY_GRANT,           /* give all of `grants` */
+    REMEDY_GRANT,           /* give all of `grants`; for hosts, `detail` may name a project's file that must list them */
     REMEDY_SETTING,         /* set `key` to `detail` */
     REMEDY_DROP_ENTRY,      /* take `entry` out of the list `key`, and give `grants` if there are any */
     REMEDY_EXCEPTION,       /* make the paths of `grants` exceptions to that entry */
@@ -32,6 +32,7 @@ struct remedy {
     const char *key, *detail;
     const struct entry *entry; /* of the run's settings, which all of its processes have at one address */
     bool is_for_reading;       /* of a hidden file, which a question could open too */
+    bool is_unanswered;        /* the question about a host has got no answer */
 };
 
 static inline bool remedy_grants_writes(const struct remedy *remedy)
@@ -39,5 +40,10 @@ static inline bool remedy_grants_writes(const struct remedy *remedy)
     return remedy->kind == REMEDY_GRANT && remedy->grants[0].kind == GRANT_WRITE;
 }
 
-/* Whether one piece of advice serves for both: they are equal, or differ only in their files. */
+static inline bool remedy_grants_hosts(const struct remedy *remedy)
+{
+    return remedy->kind == REMEDY_GRANT && remedy->grants[0].kind == GRANT_HOST;
+}
+
+/* Whether one piece of advice serves for both: they are equal, or differ only in their files or hosts. */
 bool remedies_are_alike(const struct remedy *a, const struct remedy *b);

@@ -1,6 +1,7 @@
 /* stile log: shows, lists, verifies and prunes the logs of past runs. */
 #include "app/cli/commands.h"
 #include "app/cli/history.h"
+#include "app/cli/log_hosts.h"
 #include "app/cli/log_list.h"
 #include "app/cli/log_range.h"
 #include "app/cli/log_verify.h"
@@ -21,6 +22,7 @@ struct log_request {
     const char *name; /* of a run, or NULL */
     struct range_request range;
     struct log_view *view;
+    bool lists_hosts;
 };
 
 static int add_filter(const struct log_request *request, const struct given_option *option, struct error *error)
@@ -60,6 +62,8 @@ static int show_range(const struct log_request *request, struct error *error)
     r = resolve(request, KIN_WORK_TREE, &range, error);
     if (r < 0)
         return r;
+    if (request->lists_hosts)
+        return print_range_hosts(request->index, &range, request->view->json, error);
     request->view->names_run = true;
     return print_range_log(request->index, &range, request->view, error);
 }
@@ -74,6 +78,8 @@ static int show(const struct log_request *request, struct error *error)
     folder = index_find_run(request->index, request->name, id, error);
     if (folder < 0)
         return folder;
+    if (request->lists_hosts)
+        return print_run_hosts(folder, id, request->view->json, error);
     return print_log_view(folder, id, request->view, error);
 }
 
@@ -131,7 +137,7 @@ static const struct action {
     { "list", "all here json path project task turn since", false, setup_load_projects, list },
     { "verify", "hash project", true, setup_load_projects, verify },
     { "prune", "", false, setup_load, prune },
-    { NULL, "here json follow event path project task turn since", true, setup_load_projects, show },
+    { NULL, "here json hosts follow event path project task turn since", true, setup_load_projects, show },
 };
 
 static int check_call(const struct action *action, const struct arguments *arguments, char *const *rest,
@@ -147,6 +153,9 @@ static int check_call(const struct action *action, const struct arguments *argum
         return fail(error, -EINVAL, "unexpected \"%.80s\"; see stile log --help", extra);
     if (option_value(arguments, "here") && (*rest || option_value(arguments, "task") || option_value(arguments, "all")))
         return fail(error, -EINVAL, "--here does not go with a run, --task or --all");
+    if (option_value(arguments, "hosts") &&
+        (option_value(arguments, "follow") || option_value(arguments, "event") || option_value(arguments, "path")))
+        return fail(error, -EINVAL, "--hosts does not go with --follow, --event or --path");
     return 0;
 }
 
@@ -159,7 +168,7 @@ int cmd_log(const struct arguments *arguments, struct error *error)
     CLEANUP(log_view_free)
     struct log_view view = { .json = option_value(arguments, "json"), .follow = option_value(arguments, "follow") };
     struct log_request request = {
-        .arguments = arguments, .setup = &setup, .index = &index, .range = range_from_options(arguments), .view = &view
+        .arguments = arguments, .setup = &setup, .index = &index, .range = range_from_options(arguments), .view = &view, .lists_hosts = option_value(arguments, "hosts")
     };
     int r;
 

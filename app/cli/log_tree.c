@@ -19,9 +19,15 @@
 /* The events of which a process shows only the first few. */
 static const struct {
     enum event event;
+    bool is_connection;
     uint32_t shown;
     const char *plural;
-} limits[] = { { EVENT_READ, 5, "reads" }, { EVENT_WRITE, 10, "changes" }, { EVENT_DENY, 10, "refusals" } };
+} limits[] = {
+    { .event = EVENT_READ, .shown = 5, .plural = "reads" },
+    { .event = EVENT_WRITE, .shown = 10, .plural = "changes" },
+    { .event = EVENT_WRITE, .is_connection = true, .shown = 10, .plural = "connections" },
+    { .event = EVENT_DENY, .shown = 10, .plural = "refusals" },
+};
 
 /* A line of the tree. Items refer to each other by position, and TOP stands for none. */
 struct item {
@@ -151,10 +157,12 @@ static void add_exec(struct log_tree *tree, const json_t *record, uint32_t text)
     tree->started = true;
 }
 
-static bool within_limit(struct item *process, int event)
+static bool within_limit(struct item *process, const json_t *record, int event)
 {
+    bool is_connection = record_is_connection(record);
+
     for (size_t i = 0; i < COUNT(limits); i++)
-        if ((int)limits[i].event == event)
+        if ((int)limits[i].event == event && limits[i].is_connection == is_connection)
             return ++process->counts[i] <= limits[i].shown;
     return true;
 }
@@ -170,7 +178,7 @@ static void add_event(struct log_tree *tree, const json_t *record, int event, co
         item.parent = *slot_of(tree, question_key(record));
     else
         item.parent = process_of(tree, (uint32_t)record_number(record, "pid"));
-    if (!within_limit(&tree->items[item.parent], event))
+    if (!within_limit(&tree->items[item.parent], record, event))
         return;
     describe_record(&line, record, folder);
     item.text = keep_text(tree, &line);

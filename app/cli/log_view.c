@@ -19,7 +19,7 @@ struct viewer {
     struct log_tree *tree; /* NULL unless the tree is wanted */
     json_t *start, *exit;
     char *cwd;
-    uint64_t counts[EVENT_COUNT], harmless, damaged;
+    uint64_t counts[EVENT_COUNT], connections, harmless, damaged;
     bool to_terminal;
 };
 
@@ -121,6 +121,8 @@ static void print_totals(const struct viewer *viewer, bool live)
         buf_printf(&totals, ", reads %" PRIu64, counts[EVENT_READ]);
     if (counts[EVENT_WRITE] || strcmp(audit, "decisions") != 0)
         buf_printf(&totals, ", changes %" PRIu64, counts[EVENT_WRITE]);
+    if (viewer->connections)
+        buf_printf(&totals, ", connections %" PRIu64, viewer->connections);
     buf_printf(&totals, ", refusals %" PRIu64, counts[EVENT_DENY]);
     if (viewer->harmless)
         buf_printf(&totals, " (%" PRIu64 " harmless)", viewer->harmless);
@@ -137,7 +139,10 @@ static void print_totals(const struct viewer *viewer, bool live)
 
 static int add_to_tree(struct viewer *viewer, json_t *record, int event)
 {
-    viewer->counts[event]++;
+    if (record_is_connection(record))
+        viewer->connections++;
+    else
+        viewer->counts[event]++;
     viewer->harmless += event == EVENT_DENY && json_is_true(json_object_get(record, "harmless"));
     if (event == EVENT_EXIT) {
         json_decref(viewer->exit);

@@ -9,7 +9,7 @@ struct piece {
     const char *before, *key, *after;
 };
 
-static const struct piece sentences[EVENT_COUNT][7] = {
+static const struct piece sentences[EVENT_COUNT][8] = {
     [EVENT_START] = { { "", "argv" }, { " (in ", "cwd", ")" }, { " (undoes ", "undoes", ")" } },
     [EVENT_EXEC] = { { "", "argv" }, { " (", "where", ")" } },
     [EVENT_READ] = { { "read ", "path" } },
@@ -19,6 +19,8 @@ static const struct piece sentences[EVENT_COUNT][7] = {
                          { " (", "kind", ")" },
                          { ": ", "argv" },
                          { ": ", "path" },
+                         { ": ", "host" },
+                         { " port ", "port" },
                          { ": ", "reason" } },
     [EVENT_ANSWER] = { { "answer ", "id" }, { ": ", "choice" }, { ", by ", "by" } },
     [EVENT_STOP] = { { "stop of run ", "run" }, { ", for port ", "port" }, { ", by ", "by" } },
@@ -26,6 +28,11 @@ static const struct piece sentences[EVENT_COUNT][7] = {
                      { ", status ", "status" },
                      { ", ", "where" },
                      { "; refusals not logged: ", "denialsOmitted" } },
+};
+
+/* For a `write` that has a `host`. */
+static const struct piece connection_sentence[] = {
+    { "", "op" }, { " ", "host" }, { " port ", "port" }, { " (", "path", ")" }, { ", through the proxy ", "proxy" }, { 0 },
 };
 
 static void add_string(struct buf *out, const json_t *value, const char *folder)
@@ -42,10 +49,14 @@ static void add_string(struct buf *out, const json_t *value, const char *folder)
 void describe_record(struct buf *out, const json_t *record, const char *folder)
 {
     int event = event_of(record);
+    const struct piece *piece;
 
     if (event < 0)
         return;
-    for (const struct piece *piece = sentences[event]; piece->key; piece++) {
+    piece = sentences[event];
+    if (event == EVENT_WRITE && json_object_get(record, "host"))
+        piece = connection_sentence;
+    for (; piece->key; piece++) {
         const json_t *value = json_object_get(record, piece->key);
 
         if (!value || json_is_null(value) || json_is_false(value) ||

@@ -12,6 +12,7 @@ app_sources += files(
   'config_show.c',
   'config_value.c',
   'history.c',
+  'log_hosts.c',
   'log_list.c',
   'log_range.c',
   'log_tree.c',

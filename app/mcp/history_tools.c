@@ -70,6 +70,8 @@ static int add_log_words(const struct tool_request *request, const struct select
         r = strv_add(argv, "list");
     if (r == 0 && !selection->run && !selection->task)
         r = strv_add(argv, "--here");
+    if (r == 0 && argument_is_set(request, "hosts"))
+        r = strv_add(argv, "--hosts");
     if (r == 0 && *event)
         r = add_option(argv, "event", event);
     for (size_t i = 0; r == 0 && i < selection->paths.count; i++)
@@ -90,6 +92,8 @@ int make_log_command(const struct tool_request *request, struct tool_command *co
         return r;
     if (lists && (selection.run || *event))
         return fail(error, -EINVAL, "\"list\" takes no \"run\" and no \"event\"");
+    if (argument_is_set(request, "hosts") && (lists || *event || selection.paths.count))
+        return fail(error, -EINVAL, "\"hosts\" takes no \"list\", \"event\" or \"paths\"");
     if (*event && choice_index(EVENT_NAMES, event) < 0)
         return fail(error, -EINVAL, "\"event\" takes %s, not \"%.80s\"", EVENT_NAMES, event);
     if (lists || selection_is_range(&selection))

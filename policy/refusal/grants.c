@@ -103,6 +103,8 @@ bool grant_covers(const struct grant *grant, const struct grant *other)
 {
     auto_buf pattern = { 0 };
 
+    if (grant->kind == GRANT_HOST)
+        return grant_equal(grant, other);
     if (!grant->is_pattern)
         return path_within(other->path, grant->path) && !(other->is_pattern && text_equal(other->path, grant->path));
     grant_add_pattern(&pattern, grant);
@@ -151,6 +153,8 @@ static int widen(struct policy *policy, const struct world *world, const struct 
     case GRANT_NET_ALL:
         policy->network = NETWORK_ALL;
         return 0;
+    case GRANT_HOST:
+        return policy_allow_host(policy, grant->path);
     default:
         return -EINVAL;
     }

@@ -7,7 +7,7 @@
 /* The narrowest grant that helps, or GRANT_NONE. Its path may point into the denial, the policy or `room`. */
 struct grant grant_for_denial(const struct setup *setup, const struct denial *denial, struct buf *room);
 
-/* Whether a GRANT_WRITE makes writable all that `other` does. */
+/* Whether a GRANT_WRITE or a GRANT_HOST allows all that `other`, of the same kind, does. */
 bool grant_covers(const struct grant *grant, const struct grant *other);
 
 /* Widens the policy. Other threads may go on judging, but only one may do this at a time. */

@@ -174,6 +174,9 @@ bool denial_is_harmless(enum op op, const char *path, const char *program, char 
 {
     const char *name = path_name(path), *cache = strstr(path, "/__pycache__/");
 
+    /* Its path is a host's name. */
+    if (op == OP_LOOKUP)
+        return false;
     program = path_name(program);
     if (text_equal(name, "__pycache__") || (cache && strstr(name, ".pyc")))
         return op != OP_DELETE && !is_asked_for(op, path, program, argv);

@@ -37,7 +37,7 @@ static void add_reason(struct buf *out, const struct refused_host *refused)
     const struct entry *entry = refused->ruling.entry;
 
     if (refused->ruling.verdict == HOST_ASK) {
-        buf_printf(out, "the sandbox asks about each new host, and %s", text_or(refused->answer, "got no yes"));
+        buf_printf(out, "the sandbox asks about each new host, and %s", text_or(refused->answer.why, "got no yes"));
         return;
     }
     switch (refused->ruling.cause) {
@@ -64,6 +64,7 @@ static struct remedy find_remedy(const struct setup *setup, const struct refused
                              .grants = { { .kind = GRANT_HOST, .path = rule } },
                              .grant_count = 1 };
 
+    remedy.is_unanswered = refused->ruling.verdict == HOST_ASK && !refused->answer.is_given;
     if (refused->ruling.cause != HOST_DENIED_BY_RULE)
         return remedy;
     remedy.kind = REMEDY_DROP_ENTRY;

@@ -13,6 +13,12 @@ struct host_denial {
     struct buf path, reason, rule;
 };
 
+/* Why the question about a host has got no yes. */
+struct host_answer {
+    const char *why; /* a constant clause; NULL if that is not known */
+    bool is_given;   /* by the user */
+};
+
 /* What was refused. */
 struct refused_host {
     enum op op;                       /* OP_LOOKUP, OP_CONNECT or OP_SEND */
@@ -20,7 +26,7 @@ struct refused_host {
     const struct ip_address *address; /* or NULL */
     int port;                         /* or PORT_UNKNOWN */
     struct host_ruling ruling;        /* HOST_ASK if the question has got no yes */
-    const char *answer;               /* then why, from host_question_explain(); or NULL */
+    struct host_answer answer; /* then from host_question_explain() */
 };
 
 #define auto_host_denial CLEANUP(host_denial_free) struct host_denial

@@ -7,7 +7,7 @@
 extern char **environ;
 
 /* `cwd` and `projects` are not among them, as a run is found by those. */
-static const char path_members[] = "path to program rule reason targets grant";
+static const char path_members[] = "path to host program rule reason targets grant";
 static const char word_members[] = "argv prefix denials chain diff";
 
 /* GOOGLE_APPLICATION_CREDENTIALS and its like name a file, and that is no secret. */

@@ -1,1 +1,1 @@
-store_sources += files('masking.c', 'reader.c', 'records.c', 'verify.c', 'writer.c')
+store_sources += files('host_table.c', 'masking.c', 'reader.c', 'records.c', 'verify.c', 'writer.c')

@@ -1,11 +1,19 @@
 #include "store/log/records.h"
 
 #include "base/escape.h"
+#include "base/text.h"
 #include "policy/settings/settings.h"
 
 int event_of(const json_t *record)
 {
     return choice_index(EVENT_NAMES, json_text(record, "event"));
+}
+
+bool record_is_connection(const json_t *record)
+{
+    const char *op = json_text(record, "op");
+
+    return event_of(record) == EVENT_WRITE && (text_equal(op, op_name(OP_CONNECT)) || text_equal(op, op_name(OP_SEND)));
 }
 
 void record_command_line(struct buf *out, const json_t *record)

@@ -23,6 +23,9 @@ enum event {
 /* A stored record's event, or -1 for one that this version does not know. */
 int event_of(const json_t *record);
 
+/* Whether it is the `write` of an allowed connect or send, which changes no file. */
+bool record_is_connection(const json_t *record);
+
 /* Appends a stored record's `argv` as a shell line or, if that is empty, its `path`. */
 void record_command_line(struct buf *out, const json_t *record);
 

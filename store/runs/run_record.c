@@ -3,6 +3,8 @@
 #include <sys/random.h>
 #include <time.h>
 
+#include "policy/net/host_rules.h"
+
 int run_record_init(struct run_record *record, struct error *error)
 {
     struct timespec now;
@@ -40,6 +42,8 @@ static json_t *start_record(const char *id, const struct run_start *start)
     json_object_update_new(fields, json_pack("{so* so* ss* so*}", "task", json_bytes(start->task.name), "turn",
                                              json_bytes(start->task.turn), "agent", start->task.agent, "tool",
                                              json_bytes(start->tool)));
+    if (policy_has_host_rules(&start->setup->policy))
+        json_object_set_new(fields, "hostRules", json_true());
     if (start->undoes)
         json_object_update_new(fields, json_pack("{ss sb}", "undoes", start->undoes, "redo", start->is_redo));
     if (start->covers)

@@ -1,6 +1,5 @@
 #include "supervisor/state/host_question.h"
 
-#include "policy/net/host_rules.h"
 #include "store/agents/task_answers.h"
 
 /* So that a flood of names that nobody is asked about cannot fill the ledger. */
@@ -57,13 +56,13 @@ enum host_standing host_question_recall(const struct run *run, const char *host)
     return HOST_UNANSWERED;
 }
 
-const char *host_question_explain(const struct run *run, const char *host)
+struct host_answer host_question_explain(const struct run *run, const char *host)
 {
     struct answer answer;
 
     if (!was_declined(run, host, &answer))
-        return NULL;
-    return answer_explanation(&answer);
+        return (struct host_answer){ 0 };
+    return (struct host_answer){ .why = answer_explanation(&answer), .is_given = answer.status == ANSWER_GIVEN };
 }
 
 void host_question_init(struct question *question, const struct run *run, const char *host, int port)

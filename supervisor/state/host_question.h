@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "policy/refusal/host_denial.h"
 #include "supervisor/state/run.h"
 
 enum host_standing { HOST_UNANSWERED, HOST_DECLINED, HOST_APPROVED };
@@ -11,8 +12,8 @@ enum host_standing { HOST_UNANSWERED, HOST_DECLINED, HOST_APPROVED };
 /* What was answered for it in this run or, since, in its task. Safe from many threads. */
 enum host_standing host_question_recall(const struct run *run, const char *host);
 
-/* Why the question about it has got no yes in this attempt, as a constant clause; or NULL. Safe from many threads. */
-const char *host_question_explain(const struct run *run, const char *host);
+/* Why the question about it has got no yes in this attempt. Safe from many threads. */
+struct host_answer host_question_explain(const struct run *run, const char *host);
 
 /* Completes a question of the kind QUESTION_HOST. It borrows `host`. `port` may be PORT_UNKNOWN. */
 void host_question_init(struct question *question, const struct run *run, const char *host, int port);

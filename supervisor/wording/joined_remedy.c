@@ -39,7 +39,7 @@ struct remedy join_remedies(const struct tally *tally, size_t first, const struc
 {
     struct remedy joined = *sample;
 
-    if (sample->kind == REMEDY_GRANT && !remedy_grants_writes(sample))
+    if (sample->kind == REMEDY_GRANT && !remedy_grants_writes(sample) && !remedy_grants_hosts(sample))
         return joined;
     joined.grant_count = 0;
     for (size_t i = first, count = tally->count; i < count; i++) {
@@ -47,6 +47,7 @@ struct remedy join_remedies(const struct tally *tally, size_t first, const struc
 
         if (!remedies_are_alike(remedy, sample))
             continue;
+        joined.is_unanswered |= remedy->is_unanswered;
         if (is_one_of_many(tally, first, remedy))
             add(&joined, &(struct grant){ .kind = GRANT_WRITE, .path = remedy->folder });
         for (size_t j = 0; j < remedy->grant_count; j++)

@@ -19,6 +19,14 @@ struct summary_line {
     uint64_t count;
 };
 
+/* A resolver asks several times for one name, so a host counts once. */
+static uint64_t weight_of(const struct tally_entry *entry)
+{
+    if (entry->refusal.host)
+        return 1;
+    return entry->count;
+}
+
 static void add_abbreviated(struct buf *line, const char *text)
 {
     buf_printf(line, "%.*s", MAX_SHOWN_PATH, text);
@@ -45,7 +53,15 @@ static void print_denial(const struct setup *setup, const struct summary_line *d
     log_notice("%s: %s", buf_text(&line), refusal->cause);
 }
 
-static void advise_model(const struct summary *summary)
+static bool are_all_hosts(const struct summary_line *lines, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!lines[i].first->host)
+            return false;
+    return true;
+}
+
+static void advise_model(const struct summary *summary, bool is_about_hosts)
 {
     const char *verdict = "the sandbox refused this, so do not retry it or work around it";
     const char *way_on = "tell the user what you need";
@@ -53,7 +69,9 @@ static void advise_model(const struct summary *summary)
     if (summary->has_succeeded)
         verdict =
             "the command ended with status 0 all the same; if it needed what was refused, do not work around that";
-    if (summary->setup->settings.mode == MODE_LOCAL)
+    if (is_about_hosts)
+        way_on = "tell the user which host you need and why, and how they can allow it";
+    else if (summary->setup->settings.mode == MODE_LOCAL)
         way_on = "use the project or a temporary folder, or ask the user by sending as the whole command: "
                  "stile run --outside -c 'LINE'";
     log_notice("%s; %s", verdict, way_on);
@@ -74,11 +92,11 @@ static size_t group_denials(const struct summary *summary, struct summary_line l
         while (at < used && !refusals_are_alike(lines[at].first, &entry->refusal))
             at++;
         if (at == MAX_LINES)
-            *others += entry->count;
+            *others += weight_of(entry);
         else if (at == used)
-            lines[used++] = (struct summary_line){ .first = &entry->refusal, .count = entry->count };
+            lines[used++] = (struct summary_line){ .first = &entry->refusal, .count = weight_of(entry) };
         else
-            lines[at].count += entry->count;
+            lines[at].count += weight_of(entry);
     }
     return used;
 }
@@ -109,7 +127,7 @@ static void print_denials(const struct summary *summary, const struct reader *re
     if (others)
         log_notice("%" PRIu64 " more calls were refused", others);
     if (count && reader->audience == AUDIENCE_HOOK)
-        advise_model(summary);
+        advise_model(summary, are_all_hosts(lines, count));
 }
 
 static void print_advice_on_skips(const struct summary *summary, const struct reader *reader, size_t shown)

@@ -19,6 +19,7 @@ KEYS = {
     "cannot-undo": {"stop": "s", "once": "o", "this-run": "t"},
     "retry": {"no": "n", "grant": "g", "outside": "o"},
     "git": {"no": "n", "this-run": "t", "this-task": "k", "always": "a"},
+    "host": {"deny": "d", "this-run": "t", "this-task": "k", "always": "a"},
     "outside": {"skip": "s", "outside": "o"},
 }
 REMOVE = ["rm", "-rf", "src"]

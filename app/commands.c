@@ -67,9 +67,11 @@ const struct command commands[] = {
       "log [RUN] [--json] [--follow] [--event NAME] [--path PATH]\n"
       "log --task TASK [--turn N|last] [--json] [--event NAME] [--path PATH]\n"
       "log --since WHEN [--here] [--json] [--event NAME] [--path PATH]\n"
+      "log [RUN | --task TASK [--turn N|last] | --since WHEN [--here]] --hosts [--json]\n"
       "log list [--task TASK] [--turn N|last] [--since WHEN] [--path PATH] [--all|--here] [--json]\n"
       "log verify [RUN] [--hash HEX]\nlog prune",
-      "log\nlog --event deny\nlog list --since today\nlog list --path src/main.c\nlog verify 3fa9c1",
+      "log\nlog --event deny\nlog --task fix-login --hosts\nlog list --since today\nlog list --path src/main.c\nlog "
+      "verify 3fa9c1",
       OPTIONS_LOG | OPTIONS_RANGE | OPTIONS_ALL | OPTIONS_JSON | OPTIONS_PROJECT, cmd_log },
     { "diff", "show what a run, a turn or a task changed", "diff [OPTIONS] [RUN] [-- PATH...]",
       "diff\ndiff --stat 3fa9c1\ndiff --task 5e0c --turn last\ndiff --since 2h -- src",
@@ -86,6 +88,7 @@ const struct command commands[] = {
       "session diff fix-login\nsession apply fix-login src", OPTIONS_JSON | OPTIONS_DIFF | OPTIONS_FORCE },
     { "agent-shell", NULL, "agent-shell -- AGENT LINE", "", OPTIONS_PROGRAM, cmd_agent_shell },
     { "read-only", NULL, "read-only -- PROGRAM [ARG...]", "", OPTIONS_PROGRAM, cmd_read_only },
+    { "dns-reader", NULL, "dns-reader", "", OPTIONS_PLAIN },
     { 0 },
 };
 

@@ -13,10 +13,15 @@ subdir('setup')
 subdir('state')
 subdir('wording')
 
+supervisor_needs = [store, tracer]
+if system == 'linux'
+  supervisor_needs += cc.find_library('resolv')
+endif
+
 supervisor_lib = static_library(
   'supervisor',
   supervisor_sources,
   system == 'linux' ? supervisor_linux_sources : supervisor_macos_sources,
-  dependencies: [store, tracer],
+  dependencies: supervisor_needs,
 )
-supervisor = declare_dependency(link_with: supervisor_lib, dependencies: [store, tracer])
+supervisor = declare_dependency(link_with: supervisor_lib, dependencies: supervisor_needs)

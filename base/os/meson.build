@@ -4,6 +4,7 @@ base_sources += files(
   'place.c',
   'process.c',
   'signals.c',
+  'spawn_self.c',
   'token.c',
   'tree.c',
   'unified_diff.c',

@@ -15,7 +15,7 @@ struct dns_request {
 struct dns_answer {
     int rcode;
     struct dns_addresses addresses; /* for A and AAAA: those of the name, or of the end of its chain of CNAMEs */
-    struct buf message;             /* the reply as it came */
+    struct buf message;             /* the reply as it came; truncated only if TCP failed and it has addresses */
 };
 
 #define auto_dns_answer CLEANUP(dns_answer_free) struct dns_answer
@@ -24,6 +24,6 @@ void dns_answer_free(struct dns_answer *answer);
 
 /*
  * Over UDP, and again over TCP if the reply is truncated. -ETIMEDOUT, -ECANCELED if it was withdrawn, -EBADMSG for a
- * malformed reply, or the network's -errno. Safe from many threads.
+ * malformed reply, -EIO if the reader fails, or the network's -errno. The query is sent once. Safe from many threads.
  */
 int dns_exchange(struct dns_reader *reader, const struct dns_request *request, struct dns_answer *ret);

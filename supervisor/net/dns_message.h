@@ -10,6 +10,9 @@
 #define DNS_TYPE_SVCB 64
 #define DNS_TYPE_HTTPS 65
 
+/* The longest query that stile makes. */
+#define DNS_MAX_QUERY (NS_HFIXEDSZ + NS_MAXCDNAME + NS_QFIXEDSZ)
+
 /* So many fit into a datagram of 512 bytes, whatever the name. */
 #define DNS_MAX_ADDRESSES 8
 
@@ -26,6 +29,12 @@ struct dns_addresses {
     size_t count;
     uint32_t ttl;
 };
+
+/* The fixed start of a message, which must have NS_HFIXEDSZ bytes. Its numbers are in the network's byte order. */
+HEADER dns_header(const void *message);
+
+/* Writes a query of class IN that asks for recursion, and returns its length. -EINVAL if `name` does not fit DNS. */
+int dns_query_make(const char *name, uint16_t type, uint16_t id, uint8_t ret[DNS_MAX_QUERY]);
 
 /* -EBADMSG unless it is a standard query with one question, whose name is not compressed. */
 int dns_query_parse(const uint8_t *message, size_t length, struct dns_query *ret);

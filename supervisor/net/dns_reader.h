@@ -1,16 +1,37 @@
 /*
  * A process that interprets name servers' replies, so that the supervisor never does. It is stile itself, under a
- * filter that leaves it only its link to the supervisor. It is started when it is first needed.
+ * filter that leaves it only its link to the supervisor. It is started when it is first needed. The caller reaps it,
+ * as one child among others. Safe from many threads.
  */
 #pragma once
 
 #include <pthread.h>
 
+#include "base/os/process.h"
+#include "supervisor/ask/answer.h"
+#include "supervisor/net/dns_interpret.h"
+
 struct dns_reader {
     pthread_mutex_t lock;
+    int link;  /* -1 while there is no process */
+    int pidfd; /* -1 too where pidfd_open() is refused */
+    struct process_id process;
 };
 
 void dns_reader_init(struct dns_reader *reader);
 
-/* Ends the process, so that it does not pass for a background job. Returns whether there was one. */
+/* Starts the process if there is none, without waiting for it to be ready. */
+void dns_reader_prepare(struct dns_reader *reader);
+
+/*
+ * Has a reply interpreted, and checks the result. A process that has died, hangs or talks nonsense is replaced.
+ * -EBADMSG for a malformed reply, -EIO if the replacements fail too, and else as in dns_wait.h.
+ */
+int dns_reader_read(struct dns_reader *reader, const struct dns_question *question, const struct buf *reply,
+                    const struct wait_limit *limit, struct dns_reading *ret);
+
+/*
+ * Ends the process, so that it does not pass for a background job, and leaves it ready to be reaped. Returns whether
+ * there was one. An exchange that is under way starts another.
+ */
 bool dns_reader_rest(struct dns_reader *reader);

@@ -1,4 +1,10 @@
 supervisor_linux_sources += files(
+  'dns_exchange.c',
+  'dns_interpret.c',
+  'dns_message.c',
+  'dns_reader.c',
+  'dns_reader_main.c',
+  'dns_wait.c',
   'http_body.c',
   'http_head.c',
   'http_relay.c',

@@ -11,6 +11,8 @@ fuzz = declare_dependency(link_with: [fuzz_lib, fake_world], dependencies: [app,
 fuzz_rounds = {
   'argv': 2000,
   'control': 5000,
+  'dns_query': 20000,
+  'dns_reply': 20000,
   'git_config': 100,
   'git_index': 20000,
   'hook': 500,

@@ -47,6 +47,9 @@ test(
 scratch = static_library('scratch', 'scratch.c', dependencies: [supervisor, cmocka])
 foreach name, link_args : {
   'decisions': [],
+  'dns_exchange': [],
+  'dns_message': [],
+  'dns_reader': [],
   'ledger': [],
   'remedies': [],
   'os': [],

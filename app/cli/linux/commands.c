@@ -7,5 +7,6 @@ const struct system_command system_commands[] = {
     { "session", cmd_session },
     { "ps", cmd_ps },
     { "stop", cmd_stop },
+    { "dns-reader", cmd_dns_reader },
     { 0 },
 };

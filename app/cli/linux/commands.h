@@ -9,3 +9,4 @@ command_main cmd_redo;
 command_main cmd_session;
 command_main cmd_ps;
 command_main cmd_stop;
+command_main cmd_dns_reader;

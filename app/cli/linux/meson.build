@@ -1,5 +1,6 @@
 app_linux_sources += files(
   'cmd_diff.c',
+  'cmd_dns_reader.c',
   'cmd_ps.c',
   'cmd_session.c',
   'cmd_stop.c',

@@ -1,5 +1,6 @@
 /* stile explain: the rule for each path, or all the rules. */
 #include "app/cli/commands.h"
+#include "app/cli/explain_network.h"
 #include "app/options/requests.h"
 #include "base/json.h"
 #include "base/output.h"
@@ -137,9 +138,8 @@ int cmd_explain(const struct arguments *arguments, struct error *error)
     }
     if (!arguments->operands[0])
         r = explain_all(&setup, json);
-    if (r == 0 && !arguments->operands[0] && !json && setup.policy.network != NETWORK_ALL)
-        print_line("%-10s %s", "network",
-                   setup.policy.network == NETWORK_NONE ? "closed (--net none)" : "this machine only (--net loopback)");
+    if (r == 0 && !arguments->operands[0])
+        r = explain_network(&setup, json);
     for (char **path = arguments->operands; r == 0 && *path; path++)
         r = explain_path(&setup, *path, json);
     if (r < 0)

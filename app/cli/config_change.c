@@ -152,6 +152,9 @@ static void tell_what_holds(const struct config_change *change)
         entry = find_entry(change, &setup);
     if (entry)
         log_notice("it still holds here, as %s has it too", entry->source);
+    if (change->edit.action != EDIT_REMOVE && text_equal(change->edit.key, "network.allow") &&
+        setup.settings.net == NETWORK_ALL)
+        log_notice("it has no effect here while the network is open; to close it, set \"net\" to ask or loopback");
     if (change->edit.action == EDIT_SET && key && key_holds_one_value(key) &&
         !has_taken_effect(&setup, key, &change->wanted))
         log_notice("it has no effect here, as %s outranks it",

@@ -11,6 +11,7 @@ app_sources += files(
   'config_change.c',
   'config_show.c',
   'config_value.c',
+  'explain_network.c',
   'history.c',
   'log_hosts.c',
   'log_list.c',

@@ -134,7 +134,8 @@ static const struct mcp_tool tools[] = {
         .command = make_log_command,
         .parameters = { { "run", "string", RUN_NAME "run." },
                         { "event", "string", "Only records of one kind: " EVENT_NAMES "." },
-                        { "list", "boolean", "One line for each run. With `paths`, the runs that changed those." } },
+                        { "list", "boolean", "One line for each run. With `paths`, the runs that changed those." },
+                        { "hosts", "boolean", "One line for each host that was reached or refused." } },
     },
     {
         .name = "diff",

@@ -5,6 +5,7 @@
 
 #include "base/os/sha256.h"
 #include "base/text.h"
+#include "policy/net/host_rules.h"
 #include "policy/paths/anchor.h"
 
 #define FOLDER_NAME "stile-daemons"
@@ -58,6 +59,7 @@ static void describe_sandbox(struct buf *out, const struct setup *setup)
 
     buf_printf(out, "%d %d %d %d %d ", (int)policy->network, settings->hide_secrets, settings->mode, settings->audit,
                settings->risky);
+    policy_describe_hosts(policy, out);
     add_text(out, text_or(settings->session, ""));
     for (size_t i = 0; i < policy->projects.count; i++) {
         buf_printf(out, "project %d ", settings_open_git(settings, policy->projects.items[i]));
@@ -87,6 +89,9 @@ int daemon_address_of_project(struct daemon_address *address, const struct setup
     auto_buf sandbox = { 0 };
     char hash[HASH_SIZE];
 
+    /* Its questions would go to the run that started it, and not to the one that it builds for. */
+    if (policy_asks_about_hosts(&setup->policy))
+        return -ENOTSUP;
     describe_sandbox(&sandbox, setup);
     if (sandbox.failed)
         return -ENOMEM;

@@ -270,6 +270,11 @@ int host_rule_parse(const char *text, struct host_rule *ret, struct error *error
     return 0;
 }
 
+bool host_rule_is_one_address(const struct host_rule *rule)
+{
+    return rule->kind == HOST_RULE_ADDRESS && rule->bits == ADDRESS_BITS;
+}
+
 static void format_address(struct buf *out, const struct host_rule *rule)
 {
     bool is_v4 = ip_is_v4(&rule->address), needs_brackets = !is_v4 && rule->port_count;

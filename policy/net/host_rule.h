@@ -32,6 +32,8 @@ void host_rule_format(struct buf *out, const struct host_rule *rule);
 /* Whether both texts are rules, and the same one. */
 bool host_rule_texts_agree(const char *a, const char *b);
 
+bool host_rule_is_one_address(const struct host_rule *rule);
+
 /* `names` is ended by NULL, or is NULL. `*` matches through its address alone, which it needs not know. */
 bool host_rule_matches_name(const struct host_rule *rule, const char *const *names);
 

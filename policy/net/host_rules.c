@@ -135,23 +135,41 @@ static enum network network_at(const struct policy *policy, const struct gate *g
     return SMALLER(gate->network, policy->network);
 }
 
-bool policy_has_host_rules(const struct policy *policy)
+/* Whether the lists let anything through that `network`, which is loopback or none, does not. */
+static bool may_allow_hosts(const struct policy *policy)
 {
     const struct host_rules *rules = policy->hosts;
 
-    if (denied_hosts(policy) || policy->network == NETWORK_ASK)
-        return true;
-    if (policy->network == NETWORK_ALL)
-        return false;
     if (policy->granted_hosts)
         return true;
     if (!rules)
         return false;
-    /* One of the tightest gates that lists nothing lets through just what `network` says. */
     for (size_t i = 0; i < rules->gate_count; i++)
         if (network_at(policy, &rules->gates[i]) == policy->network && !rules->gates[i].allowed)
             return false;
     return true;
+}
+
+bool policy_has_host_rules(const struct policy *policy)
+{
+    switch (policy->network) {
+    case NETWORK_ALL:
+        return denied_hosts(policy);
+    case NETWORK_LOOPBACK:
+        return denied_hosts(policy) || may_allow_hosts(policy);
+    case NETWORK_NONE:
+        return may_allow_hosts(policy);
+    default:
+        return true;
+    }
+}
+
+bool policy_asks_about_hosts(const struct policy *policy)
+{
+    for (size_t i = 0; policy->hosts && i < policy->hosts->gate_count; i++)
+        if (network_at(policy, &policy->hosts->gates[i]) == NETWORK_ASK)
+            return policy_has_host_rules(policy);
+    return policy->network == NETWORK_ASK;
 }
 
 static bool matches(const struct host_rule *rule, const struct host *host)
@@ -227,6 +245,27 @@ struct host_ruling policy_judge_host(const struct policy *policy, const struct h
     return strictest;
 }
 
+struct host_barriers policy_find_host_barriers(const struct policy *policy, const struct host *host)
+{
+    struct host_barriers barriers = { 0 };
+
+    for (size_t i = 0; policy->hosts && i < policy->hosts->gate_count; i++) {
+        const struct gate *gate = &policy->hosts->gates[i];
+        bool is_closed_limit = gate->limit && gate->network != NETWORK_ASK;
+
+        if (judge_at_gate(policy, gate, host).verdict == HOST_ALLOW)
+            continue;
+        if (is_closed_limit && gate->limit->project) {
+            barriers.project = gate->limit;
+            continue;
+        }
+        barriers.lacks_rule = true;
+        if (is_closed_limit)
+            barriers.file = gate->limit;
+    }
+    return barriers;
+}
+
 bool policy_needs_name(const struct policy *policy, const char *const *names)
 {
     if (policy->network != NETWORK_ALL)
@@ -239,14 +278,12 @@ bool policy_needs_name(const struct policy *policy, const char *const *names)
 
 static bool is_only_loopback(const struct host_rule *rule)
 {
-    /* 127.0.0.0/8 in its mapped form. A mask also starts at the unspecified address. */
-    static const unsigned loopback_bits = 104, all_bits = 128;
-
-    if (!ip_is_loopback(&rule->address))
+    if (rule->kind != HOST_RULE_ADDRESS || !ip_is_loopback(&rule->address))
         return false;
+    /* The masks that start at the unspecified address reach further. */
     if (ip_is_v4(&rule->address) && ip_to_v4(&rule->address) != 0)
-        return rule->bits >= loopback_bits;
-    return rule->bits == all_bits;
+        return true;
+    return host_rule_is_one_address(rule);
 }
 
 bool policy_denies_addresses(const struct policy *policy)
@@ -255,4 +292,41 @@ bool policy_denies_addresses(const struct policy *policy)
         if (denied->rule.kind == HOST_RULE_ADDRESS && !is_only_loopback(&denied->rule))
             return true;
     return false;
+}
+
+bool policy_denies_loopback(const struct policy *policy)
+{
+    const struct ip_address v4 = ip_from_v4(INADDR_LOOPBACK), v6 = { .bytes = { [15] = 1 } };
+
+    for (const struct listed_host *denied = denied_hosts(policy); denied; denied = denied->next)
+        if (is_only_loopback(&denied->rule) || host_rule_matches_address(&denied->rule, &v4) ||
+            host_rule_matches_address(&denied->rule, &v6))
+            return true;
+    return false;
+}
+
+static void describe_list(struct buf *out, const char *title, const struct listed_host *list)
+{
+    buf_add_text(out, title);
+    for (; list; list = list->next) {
+        buf_add_char(out, ' ');
+        host_rule_format(out, &list->rule);
+    }
+    buf_add_char(out, '\n');
+}
+
+void policy_describe_hosts(const struct policy *policy, struct buf *out)
+{
+    if (!policy_has_host_rules(policy))
+        return;
+    describe_list(out, "denied", denied_hosts(policy));
+    describe_list(out, "granted", policy->granted_hosts);
+    for (size_t i = 0; policy->hosts && i < policy->hosts->gate_count; i++) {
+        const struct gate *gate = &policy->hosts->gates[i];
+
+        if (network_at(policy, gate) == NETWORK_ALL)
+            continue;
+        buf_printf(out, "%d ", (int)network_at(policy, gate));
+        describe_list(out, "allowed", gate->allowed);
+    }
 }

@@ -9,6 +9,7 @@
 /* The port of a look-up, which has none yet. Only a rule for all ports denies it, and one for any port allows it. */
 #define PORT_UNKNOWN (-1)
 
+struct buf;
 struct entry;
 struct policy;
 struct settings;
@@ -46,12 +47,24 @@ void policy_free_hosts(struct policy *policy);
 /* Whether the run has to know hosts by name. If not, `policy->network` says all, and is never NETWORK_ASK. */
 bool policy_has_host_rules(const struct policy *policy);
 
+/* Whether some host can get HOST_ASK. */
+bool policy_asks_about_hosts(const struct policy *policy);
+
 /*
  * A deny rule for any of the names or for the address refuses it. Else an allow rule for one of those allows it. The
  * rule `localhost` is one for the loopback addresses too. Where a project narrows `net` = ask, HOST_ASK comes under a
  * tighter `policy->network` too. Safe from many threads.
  */
 struct host_ruling policy_judge_host(const struct policy *policy, const struct host *host);
+
+/* What keeps a host closed, deny rules aside. The entries are of `network_limits`. */
+struct host_barriers {
+    bool lacks_rule;             /* of the user's */
+    const struct entry *file;    /* then another sandbox's file that only --allow-host outranks; or NULL */
+    const struct entry *project; /* a project's file that has to list it; or NULL */
+};
+
+struct host_barriers policy_find_host_barriers(const struct policy *policy, const struct host *host);
 
 /*
  * Whether a connection to one of these names can get another verdict than one to its bare address. If not, the command
@@ -61,6 +74,12 @@ bool policy_needs_name(const struct policy *policy, const char *const *names);
 
 /* Whether a deny rule names an address or a mask other than loopback. */
 bool policy_denies_addresses(const struct policy *policy);
+
+/* Whether a deny rule covers a loopback address, on any port. */
+bool policy_denies_loopback(const struct policy *policy);
+
+/* Appends a text that differs between policies that judge some host differently, if they have the same `network`. */
+void policy_describe_hosts(const struct policy *policy, struct buf *out);
 
 /*
  * Whether this is the name of a host: labels of letters, digits, `-` and `_`, within the lengths of DNS, and nothing

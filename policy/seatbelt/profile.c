@@ -6,6 +6,7 @@
 
 #include "base/escape.h"
 #include "base/text.h"
+#include "policy/net/host_rules.h"
 #include "policy/paths/anchor.h"
 #include "policy/paths/pattern.h"
 #include "policy/seatbelt/deep.h"
@@ -244,6 +245,10 @@ int seatbelt_profile(const struct policy *policy, const struct world *world, str
     if (policy->count > SEATBELT_MAX_RULES)
         return fail(error, -E2BIG, "the policy has %zu rules, and a Seatbelt profile takes at most %d",
                     (size_t)policy->count, SEATBELT_MAX_RULES);
+    if (policy_has_host_rules(policy))
+        return fail(error, -ENOTSUP,
+                    "--allow-host, --deny-host and --net ask are not available on macOS, so nothing was done; "
+                    "--net loopback or none closes the network");
     buf_add_text(writer.text, preamble);
     add_rules(&writer);
     add_steps(&writer);

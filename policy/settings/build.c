@@ -8,7 +8,9 @@
 #include "policy/paths/defaults.h"
 #include "policy/paths/expand.h"
 #include "policy/paths/secret_places.h"
+#include "policy/seatbelt/hosts.h"
 #include "policy/settings/entry_rules.h"
+#include "policy/settings/host_warnings.h"
 
 static int add_own_files(struct policy *policy, const struct world *world, const struct strv *own_files)
 {
@@ -89,6 +91,18 @@ static int close_default_places(struct policy *policy, const struct settings *se
     return 0;
 }
 
+static int add_network_rules(struct policy *policy, const struct world *world, const struct settings *settings)
+{
+    int r = policy_build_hosts(policy, settings);
+
+    if (r < 0)
+        return r;
+    warn_of_idle_hosts(policy, world, settings);
+    if (world->system == SYSTEM_MACOS)
+        seatbelt_close_for_hosts(policy, world, settings);
+    return 0;
+}
+
 int policy_build(struct policy *policy, const struct world *world, const struct settings *settings,
                  const struct strv *own_files, struct error *error)
 {
@@ -123,7 +137,7 @@ int policy_build(struct policy *policy, const struct world *world, const struct 
     if (r == 0)
         r = describe_build_failure(error, add_git_rules(policy, world));
     if (r == 0)
-        r = describe_build_failure(error, policy_build_hosts(policy, settings));
+        r = describe_build_failure(error, add_network_rules(policy, world, settings));
     /* Last, as what a git pointer may open depends on what is writable anyway. */
     for (size_t i = 0; r == 0 && i < projects->count; i++)
         if (settings_open_git(settings, projects->items[i]))

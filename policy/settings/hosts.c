@@ -7,10 +7,10 @@ static bool is_for_limit(const struct value *value)
     return value->layer == LAYER_PROJECT || value->is_limit;
 }
 
-static const struct entry *find_limit(const struct settings *settings, unsigned group)
+const struct entry *limit_of_allowed_host(const struct settings *settings, const struct entry *allowed)
 {
     for (size_t i = 0; i < settings->network_limits.count; i++)
-        if (settings->network_limits.items[i].group == group)
+        if (settings->network_limits.items[i].group == allowed->group)
             return &settings->network_limits.items[i];
     return NULL;
 }
@@ -23,14 +23,20 @@ static int close_to(struct settings *settings, enum network network, const struc
     return settings_note_source(settings, settings_key("net"), value, error);
 }
 
+static bool tightens(const struct settings *settings, enum network network)
+{
+    if ((int)network >= settings->net)
+        return true;
+    /* Under a tighter `net`, a limit can still close, or ask about, the hosts that are allowed there. */
+    return settings->allowed_hosts.count > 0 && (network >= NETWORK_LOOPBACK || (int)network > settings->users_net);
+}
+
 static int add_limit(struct settings *settings, enum network network, const struct value *value, struct error *error)
 {
-    /* Under a tighter `net`, a limit still narrows the hosts that are allowed there. */
-    bool narrows_hosts = network >= NETWORK_LOOPBACK && settings->allowed_hosts.count > 0;
     struct value limit = *value;
     int r;
 
-    if ((int)network < settings->net && !narrows_hosts)
+    if (!tightens(settings, network) && value->layer == LAYER_PROJECT)
         return -EPERM;
     if (network == NETWORK_ALL)
         return 0;
@@ -82,40 +88,21 @@ enum network network_of_limit(const struct settings *settings, const struct entr
 }
 
 /* The answer `always` saves hosts in the settings, and --net none must still mean none. */
-static bool shuts_out_saved_hosts(const struct settings *settings)
+bool settings_shut_out_saved_hosts(const struct settings *settings)
 {
     return settings->has_net_option && settings->users_net >= NETWORK_LOOPBACK;
 }
 
 bool allowed_host_lifts(const struct settings *settings, const struct entry *allowed, const struct entry *limit)
 {
-    bool is_users = allowed->layer != LAYER_PROJECT && !find_limit(settings, allowed->group);
+    bool is_users = allowed->layer != LAYER_PROJECT && !limit_of_allowed_host(settings, allowed);
 
     if (!limit)
-        return is_users && (allowed->layer == LAYER_OPTION || !shuts_out_saved_hosts(settings));
+        return is_users && (allowed->layer == LAYER_OPTION || !settings_shut_out_saved_hosts(settings));
     if (allowed->group == limit->group)
         return true;
     /* A limit that only asks has had its answer. */
     if (network_of_limit(settings, limit) == NETWORK_ASK)
         return is_users;
     return allowed->layer == LAYER_OPTION && !limit->project;
-}
-
-bool settings_heed_saved_hosts(const struct settings *settings)
-{
-    for (size_t i = 0; i < settings->network_limits.count; i++)
-        if (network_of_limit(settings, &settings->network_limits.items[i]) != NETWORK_ASK)
-            return false;
-    return !shuts_out_saved_hosts(settings);
-}
-
-bool settings_project_limits_hosts(const struct settings *settings)
-{
-    for (size_t i = 0; i < settings->network_limits.count; i++) {
-        const struct entry *limit = &settings->network_limits.items[i];
-
-        if (limit->project && network_of_limit(settings, limit) != NETWORK_ASK)
-            return true;
-    }
-    return false;
 }

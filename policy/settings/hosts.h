@@ -9,21 +9,21 @@
 
 #define NET_CHOICES "all|ask|loopback|none"
 
-/* For `net` and `network.default`. -EPERM if the value is a limit's, and would only loosen. */
+/* For `net` and `network.default`. -EPERM if the value is a project's, and would only loosen. */
 int settings_set_network(struct settings *settings, const struct key *key, const struct value *value,
                          struct error *error);
 
-/* After the options: --allow-host closes a network that neither the settings nor --net have spoken of closing. */
+/* After the options: --allow-host closes an open network but for loopback, unless there is a --net. */
 int settings_close_for_allowed_hosts(struct settings *settings, struct error *error);
 
-/* In the next two, `limit` is one of `network_limits`, or NULL for the user's own settings. */
+/* The limit that the same file has set, or NULL. */
+const struct entry *limit_of_allowed_host(const struct settings *settings, const struct entry *allowed);
+
+/* Here and below, `limit` is one of `network_limits`, or NULL for the user's own settings. */
 enum network network_of_limit(const struct settings *settings, const struct entry *limit);
+
+/* Whether the option --net none or --net loopback leaves only --allow-host in force. */
+bool settings_shut_out_saved_hosts(const struct settings *settings);
 
 /* Whether that entry of `allowed_hosts` takes its host through the limit. */
 bool allowed_host_lifts(const struct settings *settings, const struct entry *allowed, const struct entry *limit);
-
-/* Whether a host that is added to the user's `network.allow` would be open to a run like this one. */
-bool settings_heed_saved_hosts(const struct settings *settings);
-
-/* Whether a project's own file closes the network, so that --allow-host reaches only what that lists. */
-bool settings_project_limits_hosts(const struct settings *settings);

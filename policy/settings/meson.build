@@ -2,6 +2,7 @@ policy_sources += files(
   'build.c',
   'entry_rules.c',
   'file.c',
+  'host_warnings.c',
   'hosts.c',
   'json_cursor.c',
   'sections.c',

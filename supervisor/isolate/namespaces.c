@@ -10,6 +10,7 @@
 #include "base/os/linux/proc.h"
 #include "base/os/tree.h"
 #include "base/text.h"
+#include "policy/net/host_rules.h"
 #include "supervisor/isolate/environment.h"
 #include "supervisor/isolate/mount_tree.h"
 
@@ -51,7 +52,7 @@ static int namespaces_for(const struct setup *setup)
 {
     if (setup->settings.mode != MODE_CONTAINER)
         return CLONE_NEWNS;
-    if (setup->policy.network != NETWORK_NONE)
+    if (setup->policy.network != NETWORK_NONE || policy_has_host_rules(&setup->policy))
         return CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC;
     /* Abstract sockets belong to the network namespace, and --net alone leaves them open. */
     return CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWNET;

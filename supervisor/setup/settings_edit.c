@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/text.h"
+#include "policy/net/host_rule.h"
 #include "policy/settings/sections.h"
 #include "policy/settings/settings.h"
 #include "policy/settings/spelling.h"
@@ -60,10 +61,13 @@ static void spell(struct buf *out, const struct world *world, const struct key *
 
 bool settings_entries_agree(const struct world *world, const char *key, const char *a, const char *b)
 {
+    const struct key *row = settings_key(key);
     auto_buf one = { 0 }, other = { 0 };
 
-    spell(&one, world, settings_key(key), a);
-    spell(&other, world, settings_key(key), b);
+    if (row && row->holds_hosts && host_rule_texts_agree(a, b))
+        return true;
+    spell(&one, world, row, a);
+    spell(&other, world, row, b);
     return buf_equal(&one, &other);
 }
 

@@ -94,9 +94,7 @@ static int add_closing_rule(struct translation *translation, const char *path)
 
 static int add_host_rule(struct translation *translation, const char *argument)
 {
-    auto_json *list = json_pack("[o]", json_bytes(text_or(after_prefix(argument, "domain:"), "*")));
-
-    return read_finer_denials(translation, list);
+    return add_denied_host(translation, text_or(after_prefix(argument, "domain:"), "*"));
 }
 
 /* The rules for other tools have no bearing on a command. */

@@ -1,4 +1,5 @@
 /* Cursor's sandbox.json. */
+#include "base/ip.h"
 #include "base/text.h"
 #include "policy/settings/foreign/keys.h"
 #include "policy/settings/foreign/network.h"
@@ -74,6 +75,48 @@ static int read_network_default(struct translation *translation, json_t *value)
     return 0;
 }
 
+/* Cursor passes over a URL's path, and its `*.name` covers the name itself too. */
+static int add_host(struct translation *translation, const char *pattern, string_reader *add)
+{
+    auto_free char *host = strdup(pattern);
+    struct ip_address unused;
+    char *slash;
+    int r;
+
+    if (!host)
+        return fail_with_cause(translation->error, -ENOMEM, "%s", translation->file);
+    slash = strchr(host, '/');
+    if (slash) {
+        *slash = '\0';
+        if (ip_parse(host, &unused) || *host == '[' || ends_with(host, ":"))
+            *slash = '/';
+    }
+    r = add(translation, host);
+    if (r < 0 || !after_prefix(host, "*."))
+        return r;
+    return add(translation, after_prefix(host, "*."));
+}
+
+static int allow_host(struct translation *translation, const char *pattern)
+{
+    return add_host(translation, pattern, add_allowed_host);
+}
+
+static int deny_host(struct translation *translation, const char *pattern)
+{
+    return add_host(translation, pattern, add_denied_host);
+}
+
+static int read_network_allow(struct translation *translation, json_t *list)
+{
+    return read_strings(translation, list, allow_host);
+}
+
+static int read_network_deny(struct translation *translation, json_t *list)
+{
+    return read_strings(translation, list, deny_host);
+}
+
 static const struct foreign_key keys[] = {
     { "type", read_type },
     { "additionalReadwritePaths", read_additional_writable },
@@ -84,8 +127,8 @@ static const struct foreign_key keys[] = {
     { "privateTmp", .note = "/tmp is the system's; --mode container has one of its own" },
     { "enableSharedBuildCache", .note = "stile moves no cache; list each under \"additionalReadwritePaths\"" },
     { "networkPolicy.default", read_network_default },
-    { "networkPolicy.allow", read_allowed_hosts },
-    { "networkPolicy.deny", read_denied_hosts },
+    { "networkPolicy.allow", read_network_allow },
+    { "networkPolicy.deny", read_network_deny },
     { "networkPolicyStrict", .note = "\"networkPolicy\" alone decides" },
     { 0 },
 };

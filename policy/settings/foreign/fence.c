@@ -205,11 +205,23 @@ static int read_local_outbound(struct translation *translation, json_t *value)
     return 0;
 }
 
-/* All of loopback would be more than the list allows. */
+/* The list takes the place of all of loopback. */
 static int read_local_ports(struct translation *translation, json_t *list)
 {
+    int r = 0;
+
+    if (!json_is_array(list))
+        return refuse_value(translation, "a list");
     translation->network.denies_loopback |= json_array_size(list) > 0;
-    return read_finer_allowances(translation, list);
+    if (json_is_false(json_object_get(json_object_get(translation->root, "network"), "allowLocalOutbound")))
+        return 0;
+    for (size_t i = 0; r == 0 && i < json_array_size(list); i++) {
+        char rule[64];
+
+        snprintf(rule, sizeof(rule), "localhost:%" JSON_INTEGER_FORMAT, json_integer_value(json_array_get(list, i)));
+        r = add_allowed_host(translation, rule);
+    }
+    return r;
 }
 
 static int read_ssh(struct translation *translation, json_t *rules)

@@ -36,7 +36,7 @@ static const struct format *find_format(const struct settings_file *file, json_t
 static void translation_free(struct translation *translation)
 {
     strv_free(&translation->readable);
-    buf_free(&translation->network.host_keys);
+    entries_clear(&translation->network.allowed);
 }
 
 static int translate(struct translation *translation, const struct settings_file *file)

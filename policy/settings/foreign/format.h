@@ -6,11 +6,11 @@
 #include "policy/settings/file.h"
 #include "policy/settings/json_cursor.h"
 
-/* What the file says of the network. apply_network() makes a setting of it. */
+/* What the file says of the network. apply_network() makes settings of it. */
 struct foreign_network {
-    bool allows_all, denies_some;
+    bool allows_all, denies_all;
     bool allows_loopback, denies_loopback;
-    struct buf host_keys; /* those that name single hosts, quoted */
+    struct entries allowed;
 };
 
 struct translation {

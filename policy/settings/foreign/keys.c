@@ -214,16 +214,19 @@ int read_strings(struct translation *translation, json_t *list, string_reader *r
     return 0;
 }
 
+char *translation_source(const struct translation *translation)
+{
+    if (translation->key)
+        return format_text("%s:%d", translation->file, translation->cursor.line);
+    return format_text("%s" BY_THE_RULES_OF "%s", translation->file, translation->format->program);
+}
+
 int set_own_key(struct translation *translation, const char *key, struct value value)
 {
-    auto_free char *source = NULL;
+    auto_free char *source = translation_source(translation);
     struct error cause;
     int r;
 
-    if (translation->key)
-        source = format_text("%s:%d", translation->file, translation->cursor.line);
-    else
-        source = format_text("%s" BY_THE_RULES_OF "%s", translation->file, translation->format->program);
     if (!source)
         return fail_with_cause(translation->error, -ENOMEM, "%s", translation->file);
     value.source = source;

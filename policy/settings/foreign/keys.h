@@ -31,5 +31,8 @@ typedef int string_reader(struct translation *translation, const char *text);
 
 int read_strings(struct translation *translation, json_t *list, string_reader *read);
 
+/* The line that is being read, or else the program whose rule it is. NULL if memory runs out. */
+char *translation_source(const struct translation *translation);
+
 /* Sets one of stile's keys, with the line that is being read as its source. */
 int set_own_key(struct translation *translation, const char *key, struct value value);

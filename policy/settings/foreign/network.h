@@ -1,7 +1,10 @@
-/* Turns another program's rules for hosts into the `net` that lets through no more than they do. */
+/* Turns another program's rules for hosts into stile's. Where none fits exactly, it takes a stricter one. */
 #pragma once
 
 #include "policy/settings/foreign/format.h"
+
+int add_allowed_host(struct translation *translation, const char *host);
+int add_denied_host(struct translation *translation, const char *host);
 
 int read_allowed_hosts(struct translation *translation, json_t *list);
 int read_denied_hosts(struct translation *translation, json_t *list);

@@ -103,7 +103,7 @@ const struct foreign_key srt_shared_keys[] = {
     { "filesystem.disabled", .note = "the rules for files stay on" },
     { "network.allowedDomains", read_allowed_hosts },
     { "network.deniedDomains", read_denied_hosts },
-    { "network.deniedResolvedAddresses", read_finer_denials },
+    { "network.deniedResolvedAddresses", read_denied_hosts },
     { "network.strictAllowlist", read_nothing },
     { "network.allowLocalBinding", read_local_binding },
     { "network.allowUnixSockets", read_sockets },

@@ -9,16 +9,8 @@
 
 /* Each is also read in upper case. */
 static const char *const variables[] = {
-    "https_proxy",
-    "http_proxy",
-    "all_proxy",
-    "ftp_proxy",
-    "npm_config_https_proxy",
-    "npm_config_proxy",
-    "yarn_https_proxy",
-    "yarn_http_proxy",
-    "pip_proxy",
-    "cargo_http_proxy",
+    "https_proxy",      "http_proxy",       "all_proxy",       "ftp_proxy", "npm_config_https_proxy",
+    "npm_config_proxy", "yarn_https_proxy", "yarn_http_proxy", "pip_proxy", "cargo_http_proxy",
     "grpc_proxy",
 };
 

@@ -125,7 +125,8 @@ static int parse_request_line(struct http_span line, struct http_head *head, con
         return unreadable(why, "the request's first line is malformed");
     if (!is_exactly(line, "HTTP/1.1") && !is_exactly(line, "HTTP/1.0"))
         return unreadable(why, "the request is not one of HTTP/1.0 or HTTP/1.1");
-    head->body_may_be_unread = !is_exactly(method, "POST") && !is_exactly(method, "PUT") && !is_exactly(method, "PATCH");
+    head->body_may_be_unread =
+        !is_exactly(method, "POST") && !is_exactly(method, "PUT") && !is_exactly(method, "PATCH");
     head->is_connect = is_exactly(method, "CONNECT");
     /* Some proxies would open a tunnel for these too. */
     if (!head->is_connect && starts_in_any_case(method, "CONNECT"))

@@ -22,8 +22,8 @@ struct http_head {
 };
 
 /*
- * Looks for the end of a head, from `*length` on, and moves that. Returns 0 once it is the head's length, -EAGAIN if more
- * is to come, or -EBADMSG and a clause in `why`.
+ * Looks for the end of a head, from `*length` on, and moves that. Returns 0 once it is the head's length, -EAGAIN if
+ * more is to come, or -EBADMSG and a clause in `why`.
  */
 int http_head_measure(const char *bytes, size_t available, size_t *length, const char **why);
 
@@ -31,7 +31,7 @@ int http_head_measure(const char *bytes, size_t available, size_t *length, const
 int http_head_parse(const char *bytes, size_t length, struct http_head *ret, const char **why);
 
 /*
- * Appends the head as the proxy is to get it, with `name` for the target's host unless it is NULL. The Host field is made
- * from the target, as some proxies go by that.
+ * Appends the head as the proxy is to get it, with `name` for the target's host unless it is NULL. The Host field is
+ * made from the target, as some proxies go by that.
  */
 void http_head_write(struct buf *out, const struct http_head *head, const char *name);

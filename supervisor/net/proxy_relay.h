@@ -13,7 +13,8 @@ struct proxy_target {
 
 struct proxy_judge {
     void *context;
-    /* It may wait for an answer, until `client_left`. It may put a name in place of an address, which must then last. */
+    /* It may wait for an answer, until `client_left`. It may put a name in place of an address, which must then last.
+     */
     bool (*allows)(void *context, struct proxy_target *target, struct withdrawal client_left);
     /* For a connection whose target cannot be told. `why` is a clause, and a constant. */
     void (*on_unreadable)(void *context, const char *why);

@@ -22,6 +22,7 @@ fuzz_rounds = {
   'mcp': 300,
   'patch': 20000,
   'pattern': 20000,
+  'proxy': 20000,
   'settings': 500,
 }
 

@@ -24,6 +24,7 @@ foreach name : [
   'line',
   'pattern',
   'project',
+  'proxies',
   'rules',
   'secrets',
   'settings',
@@ -42,6 +43,16 @@ test(
   protocol: 'tap',
   env: { 'CMOCKA_MESSAGE_OUTPUT': 'TAP', 'RISK_CASES': meson.current_source_dir() / 'risk_cases.txt' },
 )
+
+relay_scene = static_library('relay_scene', 'relay_scene.c', dependencies: [supervisor, cmocka])
+foreach name : ['http_head', 'http_relay', 'socks_relay']
+  test(
+    name,
+    executable('test_' + name, 'test_' + name + '.c', link_with: relay_scene, dependencies: [supervisor, cmocka]),
+    protocol: 'tap',
+    env: { 'CMOCKA_MESSAGE_OUTPUT': 'TAP' },
+  )
+endforeach
 
 # These need a real disk, or the layers above the policy.
 scratch = static_library('scratch', 'scratch.c', dependencies: [supervisor, cmocka])

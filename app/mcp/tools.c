@@ -12,7 +12,7 @@
 /* Below the 128 KiB that Linux allows one argument. */
 #define MAX_TEXT 120000
 #define MAX_PATHS 100
-#define MAX_PARAMETERS 3
+#define MAX_PARAMETERS 4
 /* The server times the questions that it puts, so that it knows which have lapsed. The run's own limit comes later. */
 #define ASK_MARGIN_SECONDS 2
 #define RUN_NAME "The run's name, from the result of `run`. Without it or a range: the project's latest "

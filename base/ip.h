@@ -6,6 +6,9 @@
 #include <stdint.h>
 #include <sys/socket.h>
 
+/* Of the loopback device, on Linux. */
+#define LOOPBACK_INDEX 1
+
 /* An IPv4 address is held in its mapped form, ::ffff:1.2.3.4, so each address has one spelling. */
 struct ip_address {
     uint8_t bytes[16];

@@ -112,6 +112,13 @@ void *number_map_add_record(struct number_map *map, uint64_t key, size_t size)
     return record;
 }
 
+void *number_map_record_at(const struct number_map *map, size_t slot)
+{
+    if (!map->slots[slot].key)
+        return NULL;
+    return (void *)(uintptr_t)map->slots[slot].value;
+}
+
 /* Stored names are made with it, so it must stay as it is. */
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length)
 {

@@ -34,5 +34,8 @@ void *number_map_find_record(const struct number_map *map, uint64_t key);
 /* The same, after adding a zeroed record of `size` bytes if the key is new. NULL without memory. */
 void *number_map_add_record(struct number_map *map, uint64_t key, size_t size);
 
+/* The record in one of its `capacity` slots, or NULL. */
+void *number_map_record_at(const struct number_map *map, size_t slot);
+
 /* Continues `hash` over more bytes. It is quick, and no defence against somebody who looks for collisions. */
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t length);

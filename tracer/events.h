@@ -8,6 +8,7 @@
 #include "base/stack.h"
 #include "policy/change.h"
 #include "policy/refusal/denial.h"
+#include "base/ip.h"
 
 /* That paused thread. Only its back end knows what is in it. */
 struct caller;
@@ -45,6 +46,11 @@ struct connection {
     const struct place *place; /* for a path */
     pid_t peer;                /* who listens, when a local socket is shown again once it is connected */
     bool binds_are_changes;    /* each socket file that the run has made was shown to `on_change` */
+
+    /* For an internet address. */
+    struct endpoint endpoint;
+    bool is_datagram; /* known only to `on_destination` */
+    bool takes_ipv6;  /* so an address of either family can be put in its place */
 };
 
 /* A change that a default rule refuses, and that the caller's own permissions allow. */
@@ -87,9 +93,18 @@ struct event_handlers {
     void (*on_read)(void *context, struct caller *caller, const struct place *place);
     /* Has `maker` make the change, once at most, and returns its result; or returns a -errno that fails the call. */
     int (*on_change)(void *context, struct caller *caller, const struct change *change, struct change_maker maker);
-    /* Judges an address. To refuse it, sets the denial's `reason` and `grant`; `on_denial` is then called. */
+    /*
+     * Judges an address. To refuse it, sets the denial's `reason` and `grant`; `on_denial` is then called. Without a
+     * reason, it just seems that nobody listens there.
+     */
     enum verdict (*on_connection)(void *context, struct caller *caller, const struct connection *connection,
                                   struct denial *denial);
+    /*
+     * Under host rules, takes the place of `on_connection` for internet addresses. Gives the endpoint to use, which the
+     * caller will not see, or returns a -errno. It notes its own denials, and may wait.
+     */
+    int (*on_destination)(void *context, struct caller *caller, const struct connection *connection,
+                          struct endpoint *ret);
     /* Optional. Before a socket is bound to anything but a path. It may wait. */
     void (*on_bind)(void *context, struct caller *caller);
     /* Appends the reply to a text from `backend.send_request`, or returns a -errno. It may wait. */

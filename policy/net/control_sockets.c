@@ -90,6 +90,17 @@ const char *control_socket_of(const char *process)
     return TERMINALS;
 }
 
+bool resolver_socket_at(const char *address)
+{
+    return ends_with(address, "/nscd/socket") || ends_with(address, "/avahi-daemon/socket") ||
+           strstr(address, "/systemd/resolve/io.systemd.Resolve");
+}
+
+bool resolver_socket_of(const char *process)
+{
+    return word_in_list(process, "nscd nsncd unscd systemd-resolve avahi-daemon");
+}
+
 bool names_control_sockets(const char *folder)
 {
     static const char *const names[] = { "tmux-[0-9]*", "*screen", "*screens", "S-*",   "zellij*",

@@ -23,20 +23,69 @@ static bool is_own_socket(struct guard *guard, const struct connection *connecti
            policy_allows(&guard->run->setup->policy, place->path, NEED_CONTENT);
 }
 
-static const char *daemon_behind(struct guard *guard, const struct connection *connection)
+/* Whether the run has started it, or a rule opens it. Else, once it is connected, gives the name of who listens. */
+static bool is_open_socket(struct guard *guard, const struct connection *connection, struct buf *ret_listener)
 {
-    const struct setup *setup = guard->run->setup;
-    auto_buf name = { 0 };
-
-    if (policy_opens_socket(&setup->policy, connection->address) ||
+    if (policy_opens_socket(&guard->run->setup->policy, connection->address) ||
         (connection->place && is_own_socket(guard, connection)))
-        return NULL;
+        return true;
     if (!connection->peer)
-        return control_socket_at(&setup->world, connection->address);
-    if (process_descends(connection->peer, getpid()) || process_read(connection->peer, "comm", &name) < 0)
-        return NULL;
-    buf_cut(&name, strcspn(buf_text(&name), "\n"));
-    return control_socket_of(buf_text(&name));
+        return false;
+    if (process_descends(connection->peer, getpid()) || process_read(connection->peer, "comm", ret_listener) < 0)
+        return true;
+    buf_cut(ret_listener, strcspn(buf_text(ret_listener), "\n"));
+    return false;
+}
+
+/* The C library tries a resolver's socket first, and goes on to port 53 without it. So that refusal has no reason. */
+static enum verdict judge_local_socket(struct guard *guard, const struct connection *connection, struct denial *denial)
+{
+    auto_buf listener = { 0 };
+    bool is_resolver;
+
+    if (is_open_socket(guard, connection, &listener))
+        return VERDICT_ALLOW;
+    if (connection->peer) {
+        denial->reason = control_socket_of(buf_text(&listener));
+        is_resolver = resolver_socket_of(buf_text(&listener));
+    } else {
+        denial->reason = control_socket_at(&guard->run->setup->world, connection->address);
+        is_resolver = resolver_socket_at(connection->address);
+    }
+    denial->grant = GRANT_SOCKET;
+    if (denial->reason || (is_resolver && guard->run->name_sources))
+        return VERDICT_DENY;
+    return VERDICT_ALLOW;
+}
+
+static enum verdict judge_address(enum network network, const struct connection *connection, struct denial *denial)
+{
+    bool is_remote = connection->kind == CONNECTION_REMOTE;
+
+    if (network == NETWORK_ALL || (network == NETWORK_LOOPBACK && !is_remote))
+        return VERDICT_ALLOW;
+    if (network == NETWORK_NONE)
+        denial->reason = "the sandbox has no network (--net none)";
+    else
+        denial->reason = "the sandbox reaches only this machine (--net loopback)";
+    denial->grant = is_remote ? GRANT_NET_ALL : GRANT_NET_LOOPBACK;
+    return VERDICT_DENY;
+}
+
+static void log_connection(const struct guard *guard, struct caller *caller, const struct connection *connection)
+{
+    const struct audit_log *log = &guard->run->record->log;
+    struct ip_text host = ip_format(&connection->endpoint.ip);
+
+    if (connection->kind == CONNECTION_LOCAL) {
+        audit_write(log, caller_process(caller), connection->op, connection->address, NULL);
+        return;
+    }
+    audit_connection(log, &(struct connection_record){ .pid = caller_process(caller),
+                                                       .op = connection->op,
+                                                       .address = connection->address,
+                                                       .host = host.text,
+                                                       .port = connection->endpoint.port });
 }
 
 enum verdict guard_on_connection(void *context, struct caller *caller, const struct connection *connection,
@@ -44,24 +93,15 @@ enum verdict guard_on_connection(void *context, struct caller *caller, const str
 {
     struct guard *guard = context;
     const struct setup *setup = guard->run->setup;
-    enum network network = setup->policy.network;
-    bool is_remote = connection->kind == CONNECTION_REMOTE;
+    enum verdict verdict;
 
-    if (connection->kind == CONNECTION_LOCAL) {
-        denial->reason = daemon_behind(guard, connection);
-        denial->grant = GRANT_SOCKET;
-    } else if (network == NETWORK_NONE) {
-        denial->reason = "the sandbox has no network (--net none)";
-        denial->grant = is_remote ? GRANT_NET_ALL : GRANT_NET_LOOPBACK;
-    } else if (network == NETWORK_LOOPBACK && is_remote) {
-        denial->reason = "the sandbox reaches only this machine (--net loopback)";
-        denial->grant = GRANT_NET_ALL;
-    }
-    if (denial->reason)
-        return VERDICT_DENY;
-    if (setup->settings.audit >= AUDIT_WRITES && !connection->peer)
-        audit_write(&guard->run->record->log, caller_process(caller), connection->op, connection->address, NULL);
-    return VERDICT_ALLOW;
+    if (connection->kind == CONNECTION_LOCAL)
+        verdict = judge_local_socket(guard, connection, denial);
+    else
+        verdict = judge_address(setup->policy.network, connection, denial);
+    if (verdict == VERDICT_ALLOW && setup->settings.audit >= AUDIT_WRITES && !connection->peer)
+        log_connection(guard, caller, connection);
+    return verdict;
 }
 
 /* Whether `path` is, or holds, a control socket from outside the run. What cannot be searched may hold one. */

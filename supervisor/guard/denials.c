@@ -248,6 +248,9 @@ static bool is_allowed_on_asking(struct guard *guard, struct caller *caller, con
     /* The sockets that exist are tied down for good, so only a retry can widen the network. */
     if (grant.kind == GRANT_NONE || grant.kind == GRANT_NET_LOOPBACK || grant.kind == GRANT_NET_ALL)
         return false;
+    /* --net ask has a question of its own. */
+    if (grant.kind == GRANT_HOST)
+        return false;
     if (!guard_await_turn(&guard->denials.turn, caller))
         return false;
     is_allowed = lets_through(guard, caller, denial, &grant);

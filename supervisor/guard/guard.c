@@ -10,6 +10,7 @@
 #include "store/log/records.h"
 #include "store/runs/made_repositories.h"
 #include "supervisor/guard/own_edits.h"
+#include "supervisor/guard/hosts.h"
 
 /* As git itself ends when it cannot go on. */
 #define STATUS_GIT_REFUSED 128
@@ -26,7 +27,7 @@ static bool caller_has_left(void *caller)
     return backend.callers->has_left(caller);
 }
 
-static struct withdrawal until_caller_leaves(struct caller *caller)
+struct withdrawal guard_until_caller_leaves(struct caller *caller)
 {
     return (struct withdrawal){ .is_withdrawn = caller_has_left, .context = caller };
 }
@@ -36,7 +37,7 @@ bool guard_await_turn(pthread_mutex_t *turn, struct caller *caller)
     if (pthread_mutex_trylock(turn) == 0)
         return true;
     backend.callers->announce_wait(caller);
-    return await_turn(turn, until_caller_leaves(caller));
+    return await_turn(turn, guard_until_caller_leaves(caller));
 }
 
 void guard_begin_question(struct question *question, enum question_kind kind, const struct caller *caller)
@@ -75,13 +76,13 @@ struct answer guard_ask(struct guard *guard, struct caller *caller, struct quest
     }
     if (caller_is_interrupted(caller))
         return answer_safely(question->choices, ANSWER_WITHDRAWN);
-    return ask(run->asker, question, until_caller_leaves(caller));
+    return ask(run->asker, question, guard_until_caller_leaves(caller));
 }
 
 struct answer guard_ask_as_is(struct guard *guard, struct caller *caller, const struct question *question)
 {
     backend.callers->announce_wait(caller);
-    return ask(guard->run->asker, question, until_caller_leaves(caller));
+    return ask(guard->run->asker, question, guard_until_caller_leaves(caller));
 }
 
 /* An agent that runs in the sandbox as a whole collects a command's output itself, long before the run's summary. */
@@ -227,6 +228,14 @@ void guard_end(struct guard *guard)
     guard_remove_loans(guard);
 }
 
+bool guard_rest_helpers(struct guard *guard)
+{
+    bool had_git = git_ignore_helper_rest(&guard->git_ignore);
+    bool had_reader = guard->hosts && dns_reader_rest(&guard->hosts->reader);
+
+    return had_git || had_reader;
+}
+
 struct event_handlers guard_init(struct guard *guard, const struct run *run)
 {
     struct event_handlers handlers = { .context = guard,
@@ -260,5 +269,9 @@ struct event_handlers guard_init(struct guard *guard, const struct run *run)
     handlers.watches_cuts = !guard->recorder.off;
     if (run->setup->settings.audit == AUDIT_ALL)
         handlers.on_read = on_read;
+    if (run->name_sources) {
+        guard->hosts = host_guard_new(guard);
+        handlers.on_destination = guard_on_destination;
+    }
     return handlers;
 }

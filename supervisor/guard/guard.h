@@ -69,6 +69,7 @@ struct guard {
 
     struct drafts drafts;
     struct daemon_guard daemons;
+    struct host_guard *hosts; /* under host rules; see hosts.h */
 };
 
 /* The handlers borrow `guard`, which lasts until the process ends. */
@@ -82,6 +83,9 @@ int guard_conclude(struct guard *guard, int wait_status, struct withdrawal withd
 
 /* When no process is left: refuses what is still in drafts, and so takes back the git commands that were cut off. */
 void guard_end(struct guard *guard);
+
+/* Ends the helper processes, which must not pass for background jobs. Returns whether there were any. */
+bool guard_rest_helpers(struct guard *guard);
 
 /* The rest is between the files of this folder. */
 
@@ -115,6 +119,9 @@ struct answer guard_ask_as_is(struct guard *guard, struct caller *caller, const 
 
 /* Says it on the caller's standard error, unless that is stile's own, where the summary will. */
 void guard_tell_caller(struct caller *caller, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* For a wait on behalf of a paused caller. */
+struct withdrawal guard_until_caller_leaves(struct caller *caller);
 
 /* Takes one of the `turn` locks, unless the caller gets a signal first. */
 bool guard_await_turn(pthread_mutex_t *turn, struct caller *caller);

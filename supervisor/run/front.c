@@ -29,6 +29,7 @@ int front_init(struct front *front, const struct run_request *request, struct er
 
 void front_free(struct front *front)
 {
+    name_sources_free(front->run.name_sources);
     attempt_free(&front->attempt);
     plan_free(&front->plan);
     asker_close(&front->asker);

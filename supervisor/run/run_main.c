@@ -11,6 +11,16 @@
 #include "supervisor/state/git_question.h"
 #include "supervisor/wording/summary.h"
 
+static int read_name_sources(struct front *front, struct error *error)
+{
+    char own_name[HOST_NAME_SIZE] = "";
+
+    if (!policy_has_host_rules(&front->setup.policy))
+        return 0;
+    gethostname(own_name, sizeof(own_name) - 1);
+    return name_sources_read(&front->setup.world, own_name, &front->run.name_sources, error);
+}
+
 static int load_settings(struct front *front, struct error *error)
 {
     const struct run_request *request = front->run.request;
@@ -23,7 +33,10 @@ static int load_settings(struct front *front, struct error *error)
     if (r < 0)
         return r;
     debug_output_start(&front->setup);
-    return platform_admit(&front->setup.settings, error);
+    r = platform_admit(&front->setup.settings, error);
+    if (r < 0)
+        return r;
+    return read_name_sources(front, error);
 }
 
 static int plan_command(struct front *front, struct error *error)

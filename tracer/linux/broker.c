@@ -8,6 +8,7 @@
 #include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/floor.h"
 #include "tracer/linux/trap.h"
+#include "policy/net/host_rules.h"
 
 /* Each further try needs the disk to change, or a question to be answered, in mid-call. */
 #define MAX_TRIES 64
@@ -50,7 +51,11 @@ int broker_init(struct broker *broker, const struct policy *policy, const struct
                                .borrows = can_borrow_descriptors(),
                                .may_trace = can_use_ptrace(),
                                .kernel_restarts = kernel_restarts_calls(),
+                               .has_host_rules = policy_has_host_rules(policy),
+                               .kept_sockets.lock = PTHREAD_MUTEX_INITIALIZER,
+                               .redirections.lock = PTHREAD_MUTEX_INITIALIZER,
                                .names = PTHREAD_RWLOCK_INITIALIZER };
+    invariant(!broker->has_host_rules || handlers->on_destination);
     broker->own_descriptors = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (broker->own_descriptors < 0)
         return fail_with_cause(error, last_error(), "the sandbox needs /proc");
@@ -131,6 +136,10 @@ static int (*const servers[CALL_KINDS])(struct trap *trap) = {
     [CALL_SEND_TO] = serve_send_to,
     [CALL_SEND_MESSAGE] = serve_send_message,
     [CALL_SEND_MESSAGES] = serve_send_messages,
+    [CALL_LISTEN] = serve_listen,
+    [CALL_RECEIVE_FROM] = serve_receive_from,
+    [CALL_RECEIVE_MESSAGE] = serve_receive_message,
+    [CALL_PEER_NAME] = serve_peer_name,
     [CALL_ACCESS] = serve_access,
     [CALL_OPEN_QUEUE] = serve_queue,
     [CALL_LOCK] = serve_settled,
@@ -292,13 +301,17 @@ static bool may_continue(const struct trap *trap)
     case CALL_OPEN_HOW:
         return trap->broker->landlock;
     case CALL_CONNECT:
-        return !trap->broker->borrows;
+        return !broker_has_sockets(trap->broker);
     case CALL_BIND:
         return !trap->broker->borrows || (trap->broker->landlock && !*trap->arguments.at.path);
     case CALL_SOCKET:
     case CALL_SEND_TO:
     case CALL_SEND_MESSAGE:
     case CALL_SEND_MESSAGES:
+    case CALL_LISTEN:
+    case CALL_RECEIVE_FROM:
+    case CALL_RECEIVE_MESSAGE:
+    case CALL_PEER_NAME:
     case CALL_CUT:
     case CALL_LOCK:
     case CALL_EXEC:

@@ -8,6 +8,8 @@
 #include "tracer/linux/caller.h"
 #include "tracer/linux/devices.h"
 #include "tracer/linux/identity.h"
+#include "tracer/linux/kept_sockets.h"
+#include "tracer/linux/redirections.h"
 
 /* The kernel names no file past PATH_MAX, so the latest such files that were opened for writing are known by inode. */
 struct deep_files {
@@ -24,14 +26,29 @@ struct broker {
     bool borrows;         /* pidfd_getfd() works here */
     bool may_trace;       /* and so does ptrace() */
     bool kernel_restarts; /* no signal fails a call that waits to be received */
+    bool has_host_rules;
     int own_descriptors;  /* /proc/self/fd */
     int *projects;        /* pinned, to notice one that is moved from outside the run */
     atomic_bool chrooted;
     atomic_uint renames;
     struct deep_files deep_files;
+    struct kept_sockets kept_sockets;
+    struct redirections redirections;
     /* Shared by each call that changes a name; exclusive for the few that need the names to hold still. */
     pthread_rwlock_t names;
 };
+
+/* Whether it makes the command's sockets and keeps copies, as host rules let no connect or send go on unchecked. */
+static inline bool broker_keeps_sockets(const struct broker *broker)
+{
+    return broker->has_host_rules && !broker->borrows;
+}
+
+/* Whether it can connect and send on the caller's own socket. */
+static inline bool broker_has_sockets(const struct broker *broker)
+{
+    return broker->has_host_rules || broker->borrows;
+}
 
 /* Whether pidfd_getfd() works here; containers often refuse it. */
 bool can_borrow_descriptors(void);

@@ -9,6 +9,7 @@
 #include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/floor.h"
 #include "tracer/linux/resolve.h"
+#include "tracer/linux/caller_socket.h"
 
 struct binding {
     const struct trap *trap;
@@ -88,6 +89,15 @@ static int judge_name(struct trap *trap, struct place *place)
     return 0;
 }
 
+/* The C library binds a netlink socket for each look-up, and the kernel finds that one a free number. */
+static void free_closed_addresses(struct trap *trap)
+{
+    auto_caller_socket(socket);
+
+    if (caller_socket_open(trap, &socket) == 0 && socket.fd >= 0 && socket.domain != AF_NETLINK)
+        kept_sockets_prepare_bind(&trap->broker->kept_sockets, socket.inode);
+}
+
 int serve_bind(struct trap *trap)
 {
     const struct call_arguments *arguments = &trap->arguments;
@@ -103,6 +113,8 @@ int serve_bind(struct trap *trap)
         handlers->on_bind(handlers->context, &trap->caller);
     if (trap->caller.interruption)
         return trap->caller.interruption;
+    if (broker_keeps_sockets(trap->broker))
+        free_closed_addresses(trap);
     if (!named && !trap->broker->landlock && trap->broker->borrows) {
         socket = caller_borrow(&trap->caller, (int)arguments->values[0]);
         if (socket < 0)

@@ -3,7 +3,6 @@
  * another, so the broker makes the call. But the receiver of a local message can see who sent it. Such a call goes on
  * with MSG_PROBE, which a local socket passes over, and under which a UDP socket in its place would send nothing.
  */
-#include <fcntl.h>
 #include <signal.h>
 #include <sys/uio.h>
 
@@ -22,6 +21,12 @@ struct message_copy {
     size_t size;
     int rights[MAX_RIGHTS];
     size_t right_count;
+};
+
+/* One pass over a call's messages. */
+struct sending {
+    const struct caller_socket *socket;
+    bool only_judges; /* so nothing is sent */
 };
 
 static void parcel_free(struct message_copy *copy)
@@ -126,8 +131,8 @@ static int translate_control(struct trap *trap, struct msghdr *message, struct m
 static int send_interruptibly(struct trap *trap, int fd, struct msghdr message, const struct message_copy *copy,
                               int flags)
 {
-    bool blocking = !(flags & MSG_DONTWAIT) && !(fcntl(fd, F_GETFL) & O_NONBLOCK);
-    int64_t deadline = send_deadline(fd);
+    bool blocking = socket_blocks(fd, flags);
+    int64_t deadline = socket_deadline(fd, SO_SNDTIMEO);
     size_t done = 0;
     timer_t ticker;
     int r = ticker_start(&ticker, CALLER_POLL_MS);
@@ -153,28 +158,25 @@ static int send_interruptibly(struct trap *trap, int fd, struct msghdr message, 
     return trap->caller.interruption ? trap->caller.interruption : -EAGAIN;
 }
 
-/* `message` has the caller's pointers, but for `pieces`. With `only_judge`, nothing is sent. */
-static int send_one(struct trap *trap, struct msghdr message, const struct iovec *pieces, int flags, bool only_judge)
+/* `message` has the caller's pointers, but for `pieces`. */
+static int send_one(struct trap *trap, struct msghdr message, const struct iovec *pieces, int flags, struct sending sending)
 {
     CLEANUP(parcel_free) struct message_copy copy = { 0 };
-    auto_close int fd = -1;
+    const struct named_address named = { OP_SEND, sending.socket, (uintptr_t)message.msg_name, message.msg_namelen };
     struct address address;
     auto_place(place);
     int r = 0;
 
     if (message.msg_name && message.msg_namelen) {
-        r = address_judge(trap, OP_SEND, (uintptr_t)message.msg_name, message.msg_namelen, &address, &place);
+        r = address_judge(trap, &named, &address, &place);
         message.msg_name = &address.bytes;
         message.msg_namelen = address.length;
     } else {
         message.msg_name = NULL;
     }
-    if (r < 0 || only_judge)
+    if (r < 0 || sending.only_judges)
         return r;
     trap_act_as_supervisor(trap);
-    fd = caller_borrow(&trap->caller, (int)trap->arguments.values[0]);
-    if (fd < 0)
-        return fd;
     r = gather(&trap->caller, pieces, message.msg_iovlen, &copy);
     if (r < 0)
         return r;
@@ -186,10 +188,10 @@ static int send_one(struct trap *trap, struct msghdr message, const struct iovec
     r = trap_act_as_caller(trap);
     if (r < 0)
         return r;
-    return send_interruptibly(trap, fd, message, &copy, flags);
+    return send_interruptibly(trap, sending.socket->fd, message, &copy, flags);
 }
 
-static int send_message_at(struct trap *trap, uint64_t pointer, int flags, bool only_judge)
+static int send_message_at(struct trap *trap, uint64_t pointer, int flags, struct sending sending)
 {
     struct iovec pieces[UIO_MAXIOV] = { 0 };
     struct msghdr message;
@@ -199,78 +201,97 @@ static int send_message_at(struct trap *trap, uint64_t pointer, int flags, bool 
         return r;
     if (message.msg_iovlen > COUNT(pieces))
         return -EMSGSIZE;
-    if (!only_judge)
+    if (!sending.only_judges)
         r = caller_read(&trap->caller, (uintptr_t)message.msg_iov, pieces, message.msg_iovlen * sizeof(*pieces));
     if (r < 0)
         return r;
-    return send_one(trap, message, pieces, flags, only_judge);
+    return send_one(trap, message, pieces, flags, sending);
 }
 
-static int send_to(struct trap *trap, bool only_judge)
+static int send_to(struct trap *trap, struct sending sending)
 {
     const uint64_t *values = trap->arguments.values;
     struct msghdr message = { (void *)(uintptr_t)values[4], (socklen_t)values[5], .msg_iovlen = 1 };
     struct iovec piece = { (void *)(uintptr_t)values[1], values[2] };
 
-    return send_one(trap, message, &piece, (int)values[3], only_judge);
+    return send_one(trap, message, &piece, (int)values[3], sending);
 }
 
-static int send_message(struct trap *trap, bool only_judge)
+static int send_message(struct trap *trap, struct sending sending)
 {
-    return send_message_at(trap, trap->arguments.values[1], (int)trap->arguments.values[2], only_judge);
+    return send_message_at(trap, trap->arguments.values[1], (int)trap->arguments.values[2], sending);
 }
 
-static int send_messages(struct trap *trap, bool only_judge)
+static int send_messages(struct trap *trap, struct sending sending)
 {
     const uint64_t *values = trap->arguments.values;
     int sent = 0;
 
     for (; (uint32_t)sent < (uint32_t)values[2] && sent < UIO_MAXIOV; sent++) {
         uint64_t at = values[1] + (size_t)sent * sizeof(struct mmsghdr);
-        int r = send_message_at(trap, at, (int)values[3], only_judge);
+        int r = send_message_at(trap, at, (int)values[3], sending);
 
-        if (r < 0 && sent && !only_judge)
+        if (r < 0 && sent && !sending.only_judges)
             return sent;
         if (r < 0)
             return r;
-        if (!only_judge)
+        if (!sending.only_judges)
             memory_write(trap->caller.tid, at + offsetof(struct mmsghdr, msg_len), &r, sizeof(r));
     }
     return sent;
 }
 
-static bool is_local_socket(struct trap *trap)
-{
-    auto_close int fd = caller_borrow(&trap->caller, (int)trap->arguments.values[0]);
-    int domain;
+typedef int sender(struct trap *trap, struct sending sending);
 
-    return getsockopt(fd, SOL_SOCKET, SO_DOMAIN, &domain, &(socklen_t){ sizeof(domain) }) == 0 && domain == AF_UNIX;
+static int send_for_caller(struct trap *trap, sender *send, const struct caller_socket *socket, uint32_t flags)
+{
+    int r;
+
+    if (socket->fd < 0)
+        return caller_socket_refuse(trap);
+    r = send(trap, (struct sending){ .socket = socket });
+    if ((flags & MSG_FASTOPEN) && (r >= 0 || r == -EINPROGRESS))
+        caller_socket_let_go(trap, socket);
+    return r;
+}
+
+/* Of the sockets that the broker has no copy of, all but a UDP or ping socket pass over MSG_PROBE. */
+static bool sends_despite_probe(const struct trap *trap, const struct caller_socket *socket)
+{
+    if (socket->fd >= 0)
+        return socket->domain == AF_UNIX;
+    return !caller_socket_has_protocol(trap, "UDP") && !caller_socket_has_protocol(trap, "PING");
 }
 
 /* `position` is that of the call's flags. */
-static int serve_send(struct trap *trap, int (*send)(struct trap *trap, bool only_judge), unsigned position)
+static int serve_send(struct trap *trap, sender *send, unsigned position)
 {
     const struct call *call = trap->caller.call;
     uint32_t flags = (uint32_t)call->args[position];
+    auto_caller_socket(socket);
+    const struct sending judging = { .socket = &socket, .only_judges = true };
     int r;
 
-    if (!trap->broker->borrows) {
-        r = send(trap, true);
+    if (!broker_has_sockets(trap->broker)) {
+        r = send(trap, judging);
         if (r < 0)
             return r;
         return trap_continue_waiting(trap);
     }
+    r = caller_socket_open(trap, &socket);
+    if (r < 0)
+        return r;
     /* A TCP socket takes an address only along with MSG_FASTOPEN, which would connect it. */
-    if ((flags & MSG_FASTOPEN) || !is_local_socket(trap))
-        return send(trap, false);
+    if ((flags & MSG_FASTOPEN) || !sends_despite_probe(trap, &socket))
+        return send_for_caller(trap, send, &socket, flags);
     if (flags & MSG_PROBE)
         return trap_continue_waiting(trap);
-    r = send(trap, true);
+    r = send(trap, judging);
     if (r < 0)
         return r;
     /* The flag cannot be added to the call of a thread that a debugger traces. */
     if (call->ops->add_flags(call, (struct added_flags){ .position = position, .bits = MSG_PROBE }) < 0)
-        return send(trap, false);
+        return send_for_caller(trap, send, &socket, flags);
     trap->reply.kind = REPLY_WITH_FLAGS;
     return 0;
 }

@@ -1,9 +1,14 @@
-/* Connects sockets for the caller, and makes its internet sockets where the network is limited. */
+/* Connects sockets for the caller. Where the network is limited, it also makes them, or has them listen. */
+#include <netinet/tcp.h>
+
 #include "base/clock.h"
 #include "base/os/ticker.h"
 #include "tracer/linux/socket_address.h"
+#include "base/os/linux/listeners.h"
+#include "policy/net/host_rules.h"
 
 #define TYPE_MASK 0xF
+#define NO_DEVICE INT_MAX
 
 static bool is_plain_ip(int type, int protocol)
 {
@@ -18,40 +23,91 @@ static bool is_plain_ip(int type, int protocol)
  */
 static int tie_down(int fd, enum network network)
 {
-    int device = network == NETWORK_NONE ? INT_MAX : LOOPBACK_INDEX;
+    int device = network == NETWORK_NONE ? NO_DEVICE : LOOPBACK_INDEX;
 
     return or_errno(setsockopt(fd, SOL_SOCKET, SO_BINDTOIFINDEX, &device, sizeof(device)));
 }
 
-int serve_socket(struct trap *trap)
+static int make_socket(struct trap *trap, int family, int type, int protocol)
 {
-    int family = (int)trap->arguments.values[0], type = (int)trap->arguments.values[1],
-        protocol = (int)trap->arguments.values[2];
+    struct broker *broker = trap->broker;
     auto_close int fd = -1;
-    int r;
+    int r = trap_act_as_caller(trap);
 
-    if (family == AF_UNIX || family == AF_NETLINK || family == AF_ALG)
-        return trap_continue(trap);
-    if (family != AF_INET && family != AF_INET6)
-        return -EAFNOSUPPORT;
-    if (!is_plain_ip(type & TYPE_MASK, protocol))
-        return -EPROTONOSUPPORT;
-    r = trap_act_as_caller(trap);
     if (r < 0)
         return r;
     fd = socket(family, type | SOCK_CLOEXEC, protocol);
     if (fd < 0)
         return last_error();
-    r = tie_down(fd, trap->broker->policy->network);
+    trap_act_as_supervisor(trap);
+    if (broker->has_host_rules)
+        r = kept_sockets_add(&broker->kept_sockets, fd);
+    else
+        r = tie_down(fd, broker->policy->network);
     if (r < 0)
         return r;
     trap->reply = (struct reply){ REPLY_DESCRIPTOR, .close_on_exec = type & SOCK_CLOEXEC };
     return take_fd(&fd);
 }
 
+int serve_socket(struct trap *trap)
+{
+    int family = (int)trap->arguments.values[0], type = (int)trap->arguments.values[1],
+        protocol = (int)trap->arguments.values[2];
+    bool is_internet = family == AF_INET || family == AF_INET6;
+
+    if (family == AF_ALG)
+        return trap_continue(trap);
+    if (!is_internet && family != AF_UNIX && family != AF_NETLINK)
+        return -EAFNOSUPPORT;
+    if (is_internet && !is_plain_ip(type & TYPE_MASK, protocol))
+        return -EPROTONOSUPPORT;
+    if (broker_keeps_sockets(trap->broker) || (is_internet && !trap->broker->has_host_rules))
+        return make_socket(trap, family, type, protocol);
+    return trap_continue(trap);
+}
+
+/* Under host rules a client's socket cannot be tied down, so a server's is when it starts to listen. */
+static int tie_listener(const struct policy *policy, int fd)
+{
+    const struct ip_address loopback = ip_from_v4(INADDR_LOOPBACK);
+    const struct host own = { .address = &loopback, .port = PORT_UNKNOWN };
+    int device = 0;
+
+    getsockopt(fd, SOL_SOCKET, SO_BINDTOIFINDEX, &device, &(socklen_t){ sizeof(device) });
+    if (policy->network == NETWORK_ALL || device == LOOPBACK_INDEX || device == NO_DEVICE)
+        return 0;
+    if (policy->network == NETWORK_NONE && policy_judge_host(policy, &own).verdict != HOST_ALLOW)
+        return tie_down(fd, NETWORK_NONE);
+    return tie_down(fd, NETWORK_LOOPBACK);
+}
+
+/* Clients of a local socket learn who made it listen, so that call is the caller's own. */
+int serve_listen(struct trap *trap)
+{
+    auto_caller_socket(socket);
+    int r = caller_socket_open(trap, &socket);
+
+    if (r < 0)
+        return r;
+    if (!socket_is_internet(&socket)) {
+        caller_socket_let_go(trap, &socket);
+        return trap_continue(trap);
+    }
+    if (socket.type != SOCK_STREAM)
+        return -EOPNOTSUPP;
+    r = tie_listener(trap->broker->policy, socket.fd);
+    if (r < 0)
+        return r;
+    r = or_errno(listen(socket.fd, (int)trap->arguments.values[1]));
+    if (r == 0)
+        caller_socket_let_go(trap, &socket);
+    return r;
+}
+
 static int connect_interruptibly(struct trap *trap, int fd, const struct address *address)
 {
-    int64_t deadline = send_deadline(fd);
+    int64_t deadline = socket_deadline(fd, SO_SNDTIMEO);
     timer_t ticker;
     int r = ticker_start(&ticker, CALLER_POLL_MS);
 
@@ -90,39 +146,59 @@ static int check_peer(struct trap *trap, int fd, struct connection *connection)
         return 0;
     connection->peer = peer.pid;
     r = address_admit(trap, connection);
-    if (r != TRAP_REFUSED)
+    if (r != TRAP_REFUSED && r != -ECONNREFUSED)
         return r;
     shutdown(fd, SHUT_RDWR);
     trap->denial.is_final = true;
     return r;
 }
 
+/* Its copy went when it was first connected. A client that connects again only wants to know how that has ended. */
+static int connect_without_copy(struct trap *trap, const struct caller_socket *socket)
+{
+    int state;
+
+    if (caller_socket_has_protocol(trap, "UNIX"))
+        return -EISCONN;
+    if (!caller_socket_has_protocol(trap, "TCP"))
+        return caller_socket_refuse(trap);
+    state = tcp_socket_state(socket->inode);
+    if (state == TCP_CLOSE)
+        return -ECONNREFUSED;
+    if (state == TCP_SYN_SENT)
+        return -EALREADY;
+    return -EISCONN;
+}
+
 int serve_connect(struct trap *trap)
 {
     const uint64_t *values = trap->arguments.values;
-    enum network network = trap->broker->policy->network;
-    bool borrows = trap->broker->borrows;
-    auto_close int fd = -1;
+    const struct broker *broker = trap->broker;
+    auto_caller_socket(socket);
+    const struct named_address named = { OP_CONNECT, &socket, values[1], (uint32_t)values[2] };
     struct address address;
     auto_place(place);
-    int r;
+    int r = 0;
 
-    if (borrows)
-        fd = caller_borrow(&trap->caller, (int)values[0]);
-    if (borrows && fd < 0)
-        r = fd;
-    else
-        r = address_judge(trap, OP_CONNECT, values[1], (uint32_t)values[2], &address, &place);
+    if (broker_has_sockets(broker))
+        r = caller_socket_open(trap, &socket);
     if (r < 0)
         return r;
-    if (!borrows)
+    if (broker_has_sockets(broker) && socket.fd < 0)
+        return connect_without_copy(trap, &socket);
+    r = address_judge(trap, &named, &address, &place);
+    if (r < 0)
+        return r;
+    if (!broker_has_sockets(broker))
         return trap_continue_waiting(trap);
     if (!trap->caller.call->ops->waits(trap->caller.call))
         return -ESRCH;
-    if (address.bytes.ss_family == AF_UNSPEC && network != NETWORK_ALL)
-        return disconnect(fd, &address, network);
-    r = connect_interruptibly(trap, fd, &address);
+    if (address.bytes.ss_family == AF_UNSPEC && broker->policy->network != NETWORK_ALL && !broker->has_host_rules)
+        return disconnect(socket.fd, &address, broker->policy->network);
+    r = connect_interruptibly(trap, socket.fd, &address);
+    if ((r == 0 || r == -EINPROGRESS) && address.bytes.ss_family != AF_UNSPEC)
+        caller_socket_let_go(trap, &socket);
     if (r != 0 || address.connection.kind != CONNECTION_LOCAL)
         return r;
-    return check_peer(trap, fd, &address.connection);
+    return check_peer(trap, socket.fd, &address.connection);
 }

@@ -118,6 +118,10 @@ int caller_pin_open(const struct caller *caller, int fd, bool *ret_borrowed)
 
 int caller_borrow(struct caller *caller, int fd)
 {
+    int borrowed = borrow_quickly(caller, fd);
+
+    if (borrowed >= 0)
+        return borrowed;
     return process_borrow(caller->tid, fd);
 }
 

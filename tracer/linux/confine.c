@@ -41,7 +41,8 @@ static uint32_t action_for(const struct broker *broker, const struct trap_method
         [GROUP_TRAPPED] = trap,
         [GROUP_READ] = broker->handlers.on_read || broker->policy->hides ? trap : allow,
         [GROUP_CUT] = broker->handlers.watches_cuts ? trap : allow,
-        [GROUP_NETWORK] = broker->policy->network == NETWORK_ALL ? allow : trap,
+        [GROUP_NETWORK] = broker->has_host_rules || broker->policy->network != NETWORK_ALL ? trap : allow,
+        [GROUP_HOSTS] = broker->has_host_rules ? trap : allow,
         [GROUP_IDENTITY] = broker->identity.can_change ? trap : allow,
         [GROUP_DUMPABLE] = identity_reads_anyone(&broker->identity) ? allow : SECCOMP_RET_ERRNO,
         [GROUP_HANDLER] = attaches && !broker->kernel_restarts ? trap : allow,
@@ -129,9 +130,10 @@ const char *find_outranked_call(const struct broker *broker)
     for (size_t i = 0; (row = syscall_row_at(i)); i++) {
         bool guards_nothing =
             row->kind == CALL_LOCK || row->kind == CALL_CHROOT || row->kind == CALL_REQUEST || row->kind == CALL_KILL;
+        bool guards_hosts = broker->has_host_rules && (row->group == GROUP_NETWORK || row->group == GROUP_HOSTS);
         bool floor_suffices = row->kind == CALL_BIND && broker->landlock;
 
-        if (row->group == GROUP_TRAPPED && !guards_nothing && !floor_suffices && is_outranked(row))
+        if ((row->group == GROUP_TRAPPED || guards_hosts) && !guards_nothing && !floor_suffices && is_outranked(row))
             return row->name;
     }
     return NULL;

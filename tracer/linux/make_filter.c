@@ -155,7 +155,7 @@ static int print_program(void)
 
 static const char *treatment(const struct syscall_row *row)
 {
-    if (row->group == GROUP_NETWORK || row->kind == CALL_CONNECT)
+    if (row->group == GROUP_NETWORK || row->group == GROUP_HOSTS || row->kind == CALL_CONNECT)
         return "network";
     if (row->group >= GROUP_ATTACH)
         return "conditional";

@@ -14,21 +14,6 @@
 
 /* How long the supervisor waits for the child's word before it looks whether the child is still there. */
 #define TIMEOUT_MS 100
-#define THREAD_STACK (512 * 1024)
-
-int start_thread(void *(*function)(void *), void *argument)
-{
-    pthread_attr_t attributes;
-    pthread_t thread;
-    int r;
-
-    pthread_attr_init(&attributes);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_attr_setstacksize(&attributes, THREAD_STACK);
-    r = -pthread_create(&thread, &attributes, function, argument);
-    pthread_attr_destroy(&attributes);
-    return r;
-}
 
 static struct confinement await_child(pid_t child, int channel)
 {

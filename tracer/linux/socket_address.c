@@ -2,40 +2,23 @@
 
 #include <sys/un.h>
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "tracer/linux/resolve.h"
 
 #define PATH_AT offsetof(struct sockaddr_un, sun_path)
 
-/* The kernel takes the unspecified address for this machine's own. */
-static bool is_local(struct in_addr ip)
+static void describe_endpoint(struct address *address)
 {
-    return ntohl(ip.s_addr) >> 24 == 127 || !ip.s_addr;
-}
+    struct connection *connection = &address->connection;
 
-static void describe_ipv4(struct address *address)
-{
-    const struct sockaddr_in *v4 = (const struct sockaddr_in *)&address->bytes;
-    char ip[INET_ADDRSTRLEN] = "";
-
-    inet_ntop(AF_INET, &v4->sin_addr, ip, sizeof(ip));
-    snprintf(address->text, sizeof(address->text), "%s:%u", ip, ntohs(v4->sin_port));
-    if (is_local(v4->sin_addr))
-        address->connection.kind = CONNECTION_LOOPBACK;
-}
-
-static void describe_ipv6(struct address *address)
-{
-    const struct sockaddr_in6 *v6 = (const struct sockaddr_in6 *)&address->bytes;
-    struct in_addr mapped = { v6->sin6_addr.s6_addr32[3] };
-    char ip[INET6_ADDRSTRLEN] = "";
-
-    inet_ntop(AF_INET6, &v6->sin6_addr, ip, sizeof(ip));
-    snprintf(address->text, sizeof(address->text), "[%s]:%u", ip, ntohs(v6->sin6_port));
-    if (IN6_IS_ADDR_LOOPBACK(&v6->sin6_addr) || IN6_IS_ADDR_UNSPECIFIED(&v6->sin6_addr) ||
-        (IN6_IS_ADDR_V4MAPPED(&v6->sin6_addr) && is_local(mapped)))
-        address->connection.kind = CONNECTION_LOOPBACK;
+    connection->takes_ipv6 = address->bytes.ss_family == AF_INET6;
+    if (connection->takes_ipv6 && ip_is_v4(&connection->endpoint.ip))
+        snprintf(address->text, sizeof(address->text), "[::ffff:%s]:%u", ip_format(&connection->endpoint.ip).text,
+                 connection->endpoint.port);
+    else
+        copy_text(address->text, sizeof(address->text), endpoint_format(&connection->endpoint).text);
+    if (ip_is_loopback(&connection->endpoint.ip))
+        connection->kind = CONNECTION_LOOPBACK;
 }
 
 static int describe_unix(struct trap *trap, struct address *address, struct place *place)
@@ -78,47 +61,95 @@ int address_admit(struct trap *trap, const struct connection *connection)
         trap_debug(trap, "%s %s: allow", op_name(connection->op), connection->address);
         return trap_act_as_caller(trap);
     }
+    if (!denial.reason) {
+        trap_debug(trap, "%s %s: closed", op_name(connection->op), connection->address);
+        return -ECONNREFUSED;
+    }
     trap_refuse(trap, connection->op, connection->address, denial.reason, -EACCES);
     trap->denial.grant = denial.grant;
     trap->denial.advice = denial.advice;
     return TRAP_REFUSED;
 }
 
-int address_judge(struct trap *trap, enum op op, uint64_t pointer, uint32_t length, struct address *address,
-                  struct place *place)
+static int redirect(struct trap *trap, const struct caller_socket *socket, const struct endpoint *used,
+                    struct address *address)
 {
-    sa_family_t family;
-    int r;
+    const struct connection *connection = &address->connection;
+    const struct redirection redirection = { .named = connection->endpoint,
+                                             .used = *used,
+                                             .is_ipv6 = socket->domain == AF_INET6 };
 
-    *address = (struct address){ .length = length,
-                                 .connection = { .kind = CONNECTION_REMOTE, .op = op, .address = address->text } };
-    address->connection.binds_are_changes = trap->broker->borrows;
-    if (length > sizeof(address->bytes))
-        return -EINVAL;
-    r = caller_read(&trap->caller, pointer, &address->bytes, length);
-    if (r < 0)
-        return r;
-    family = address->bytes.ss_family;
-    /* To connect() it means to let go, but a send over IPv4 takes it for an address. */
-    if (family == AF_UNSPEC && op != OP_CONNECT && length >= sizeof(struct sockaddr_in))
-        family = AF_INET;
-    if (family == AF_UNIX)
-        r = describe_unix(trap, address, place);
-    else if (family == AF_INET)
-        describe_ipv4(address);
-    else if (family == AF_INET6)
-        describe_ipv6(address);
-    else
-        return trap_act_as_caller(trap);
-    if (r < 0)
-        return r;
-    return address_admit(trap, &address->connection);
+    address->length = endpoint_to_socket_address(used, address->bytes.ss_family, &address->bytes);
+    if (!address->length)
+        return -ENETUNREACH;
+    if (!socket_is_internet(socket))
+        return 0;
+    if (connection->takes_ipv6 && ip_is_v4(&used->ip) && !ip_is_v4(&connection->endpoint.ip))
+        setsockopt(socket->fd, IPPROTO_IPV6, IPV6_V6ONLY, &(int){ 0 }, sizeof(int));
+    redirections_note(&trap->broker->redirections, socket->inode, &redirection);
+    return 0;
 }
 
-int64_t send_deadline(int fd)
+static int route_by_host_rules(struct trap *trap, const struct caller_socket *socket, struct address *address)
 {
-    struct timeval limit = { 0 };
+    const struct event_handlers *handlers = &trap->broker->handlers;
+    struct connection *connection = &address->connection;
+    size_t least = connection->takes_ipv6 ? offsetof(struct sockaddr_in6, sin6_scope_id) : sizeof(struct sockaddr_in);
+    struct endpoint used;
+    int r;
 
-    getsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, &(socklen_t){ sizeof(limit) });
-    return deadline_in((double)limit.tv_sec + (double)limit.tv_usec / 1e6);
+    if (address->length < least)
+        return -EINVAL;
+    connection->is_datagram = socket->type == SOCK_DGRAM;
+    trap_act_as_supervisor(trap);
+    r = handlers->on_destination(handlers->context, &trap->caller, connection, &used);
+    if (trap->caller.interruption)
+        return trap->caller.interruption;
+    if (r < 0) {
+        trap_debug(trap, "%s %s: deny", op_name(connection->op), connection->address);
+        return r;
+    }
+    trap_debug(trap, "%s %s: allow, by way of %s", op_name(connection->op), connection->address,
+               endpoint_format(&used).text);
+    if (!endpoint_equal(&used, &connection->endpoint))
+        r = redirect(trap, socket, &used, address);
+    if (r < 0)
+        return r;
+    return trap_act_as_caller(trap);
+}
+
+/* To connect() the unspecified family means to let go, but a send over IPv4 takes it for an address. */
+static bool read_endpoint(const struct named_address *named, struct address *address)
+{
+    struct sockaddr_storage bytes = address->bytes;
+
+    if (bytes.ss_family == AF_UNSPEC && named->op != OP_CONNECT && named->length >= sizeof(struct sockaddr_in))
+        bytes.ss_family = AF_INET;
+    return endpoint_from_socket_address(&bytes, &address->connection.endpoint);
+}
+
+int address_judge(struct trap *trap, const struct named_address *named, struct address *address, struct place *place)
+{
+    int r;
+
+    *address = (struct address){ .length = named->length,
+                                 .connection = { .kind = CONNECTION_REMOTE, .op = named->op, .address = address->text } };
+    address->connection.binds_are_changes = trap->broker->borrows;
+    if (named->length > sizeof(address->bytes))
+        return -EINVAL;
+    r = caller_read(&trap->caller, named->pointer, &address->bytes, named->length);
+    if (r < 0)
+        return r;
+    if (address->bytes.ss_family == AF_UNIX) {
+        r = describe_unix(trap, address, place);
+        if (r < 0)
+            return r;
+        return address_admit(trap, &address->connection);
+    }
+    if (!read_endpoint(named, address))
+        return trap_act_as_caller(trap);
+    describe_endpoint(address);
+    if (trap->broker->has_host_rules)
+        return route_by_host_rules(trap, named->socket, address);
+    return address_admit(trap, &address->connection);
 }

@@ -1,12 +1,7 @@
 /* Judges the address that a caller connects or sends to, and gives the one that the broker uses in its place. */
 #pragma once
 
-#include <arpa/inet.h>
-#include <sys/socket.h>
-
-#include "tracer/linux/trap.h"
-
-#define LOOPBACK_INDEX 1
+#include "tracer/linux/caller_socket.h"
 
 struct address {
     struct sockaddr_storage bytes;
@@ -15,13 +10,19 @@ struct address {
     char text[128];
 };
 
-/* A path is pinned in `place`, and the address then leads to that very socket. On success the thread acts as the
- * caller. */
-int address_judge(struct trap *trap, enum op op, uint64_t pointer, uint32_t length, struct address *address,
-                  struct place *place);
+/* Where a call has its address. */
+struct named_address {
+    enum op op;
+    const struct caller_socket *socket;
+    uint64_t pointer;
+    uint32_t length;
+};
 
-/* Asks the supervisor. 0, or TRAP_REFUSED. */
+/*
+ * A path is pinned in `place`, and the address then leads to that very socket. On success the thread acts as the
+ * caller.
+ */
+int address_judge(struct trap *trap, const struct named_address *named, struct address *address, struct place *place);
+
+/* Asks the supervisor. 0, TRAP_REFUSED, or -ECONNREFUSED for a refusal that is not worth telling. */
 int address_admit(struct trap *trap, const struct connection *connection);
-
-/* When a connect or send that starts now times out. The broker keeps it, as each tick starts the kernel's wait anew. */
-int64_t send_deadline(int fd);

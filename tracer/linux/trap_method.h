@@ -15,6 +15,3 @@ struct trap_method {
 };
 
 extern const struct trap_method notify_method, ptrace_method;
-
-/* Starts a detached thread with a stack that suffices for serving calls. */
-int start_thread(void *(*function)(void *), void *argument);

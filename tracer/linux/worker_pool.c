@@ -3,6 +3,7 @@
 #include <sys/eventfd.h>
 
 #include "tracer/linux/trap_method.h"
+#include "base/os/thread.h"
 
 #define MAX_IDLE 4
 

@@ -12,7 +12,7 @@
 static const struct table {
     const char *path, *protocol;
     int family;
-    unsigned long state; /* of those that listen */
+    int state; /* of those that listen */
 } tables[] = {
     { "/proc/net/tcp", "tcp", AF_INET, TCP_LISTEN },
     { "/proc/net/tcp6", "tcp", AF_INET6, TCP_LISTEN },
@@ -50,7 +50,8 @@ static void spell_address(int family, const char *digits, struct listener *liste
     inet_ntop(family, words, listener->address, sizeof(listener->address));
 }
 
-static int read_row(const struct table *table, const char *row, struct listeners *all)
+/* Takes the rows of those that listen or, with `wanted`, the row of that socket. */
+static int read_row(const struct table *table, const char *row, unsigned long long wanted, struct listeners *all)
 {
     struct listener listener = { .protocol = table->protocol };
     char address[4 * DIGITS_PER_WORD + 1], port[5], state[3], inode[21];
@@ -59,13 +60,16 @@ static int read_row(const struct table *table, const char *row, struct listeners
         return 0;
     listener.port = (int)strtol(port, NULL, 16);
     listener.inode = strtoull(inode, NULL, 10);
-    if (strtoul(state, NULL, 16) != table->state || !listener.port)
+    listener.state = (int)strtol(state, NULL, 16);
+    if (wanted && listener.inode != wanted)
+        return 0;
+    if (!wanted && (listener.state != table->state || !listener.port))
         return 0;
     spell_address(table->family, address, &listener);
     return add(all, &listener);
 }
 
-static int read_table(const struct table *table, struct listeners *all)
+static int read_table(const struct table *table, unsigned long long wanted, struct listeners *all)
 {
     auto_fclose FILE *file = fopen(table->path, "re");
     char row[512];
@@ -76,7 +80,7 @@ static int read_table(const struct table *table, struct listeners *all)
     if (!file)
         return last_error();
     while (fgets(row, sizeof(row), file))
-        if (read_row(table, row, all) < 0)
+        if (read_row(table, row, wanted, all) < 0)
             return -ENOMEM;
     return 0;
 }
@@ -84,12 +88,24 @@ static int read_table(const struct table *table, struct listeners *all)
 int listeners_read(struct listeners *all)
 {
     for (size_t i = 0; i < COUNT(tables); i++) {
-        int r = read_table(&tables[i], all);
+        int r = read_table(&tables[i], 0, all);
 
         if (r < 0)
             return r;
     }
     return 0;
+}
+
+int tcp_socket_state(unsigned long long inode)
+{
+    auto_listeners found = { 0 };
+
+    for (size_t i = 0; i < COUNT(tables) && !found.count; i++)
+        if (text_equal(tables[i].protocol, "tcp"))
+            read_table(&tables[i], inode, &found);
+    if (!found.count)
+        return TCP_CLOSE;
+    return found.items[0].state;
 }
 
 const struct listener *listeners_find(const struct listeners *listeners, unsigned long long inode)
@@ -108,17 +124,17 @@ bool listeners_have_port(const struct listeners *listeners, int port)
     return false;
 }
 
-static const struct listener *listener_behind(const struct listeners *all, int descriptors, const char *name)
+unsigned long long socket_inode_at(int descriptors, const char *name)
 {
     const char *inode;
     char target[40];
 
     if (read_link_at(descriptors, name, target, sizeof(target)) < 0)
-        return NULL;
+        return 0;
     inode = after_prefix(target, "socket:[");
     if (!inode)
-        return NULL;
-    return listeners_find(all, strtoull(inode, NULL, 10));
+        return 0;
+    return strtoull(inode, NULL, 10);
 }
 
 int listeners_of_process(const struct listeners *all, pid_t pid, struct listeners *held)
@@ -126,7 +142,7 @@ int listeners_of_process(const struct listeners *all, pid_t pid, struct listener
     auto_closedir DIR *descriptors = process_open_descriptors(process_living_thread(pid));
 
     for (const char *name; descriptors && (name = next_name(descriptors));) {
-        const struct listener *listener = listener_behind(all, dirfd(descriptors), name);
+        const struct listener *listener = listeners_find(all, socket_inode_at(dirfd(descriptors), name));
 
         if (!listener)
             continue;

@@ -10,7 +10,7 @@
 struct listener {
     const char *protocol; /* "tcp" or "udp" */
     char address[INET6_ADDRSTRLEN];
-    int port;
+    int port, state;
     unsigned long long inode;
     pid_t pid; /* a process that holds it; 0 where that was not asked */
 };
@@ -34,3 +34,9 @@ bool listeners_have_port(const struct listeners *listeners, int port);
 
 /* The one with this inode, or NULL. */
 const struct listener *listeners_find(const struct listeners *listeners, unsigned long long inode);
+
+/* The inode of the socket that a link in a folder of descriptors leads to; 0 for any other file. */
+unsigned long long socket_inode_at(int descriptors, const char *name);
+
+/* Such as TCP_ESTABLISHED, for any TCP socket. The kernel does not list one that is closed. */
+int tcp_socket_state(unsigned long long inode);

@@ -218,7 +218,7 @@ static void handle_children(struct supervisor *supervisor)
     bool left = reap_children(supervisor, end), ended = end->kind == MESSAGE_ENDED;
     bool is_over = ended || supervisor->link < 0;
 
-    if (left && is_over && git_ignore_helper_rest(&supervisor->guard.git_ignore))
+    if (left && is_over && guard_rest_helpers(&supervisor->guard))
         left = reap_children(supervisor, end);
     if (supervisor->is_ending && !left)
         end_tree_and_quit(supervisor, supervisor->last_message);

@@ -73,3 +73,6 @@ struct xattr_arguments {
     uint64_t value;
     uint32_t size, flags;
 };
+
+/* IPV6_FLOWLABEL_MGR, whose header clashes with libc's. A flow label can carry a routing header. */
+#define FLOW_LABEL_MANAGER 32

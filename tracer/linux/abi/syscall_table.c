@@ -6,6 +6,7 @@
 #include <linux/fsverity.h>
 #include <linux/msdos_fs.h>
 #include <linux/sched.h>
+#include <netinet/in.h>
 #include <signal.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
@@ -19,6 +20,8 @@
 #define AT .fd = ARG(0), .path = ARG(1)
 #define IOCTL(arguments, kind) SYS_ioctl, "ioctl:" #arguments, kind, .when = { { ARG(1), arguments } }
 #define PRCTL(option, kind) SYS_prctl, "prctl:" #option, kind, .when = { { ARG(0), option } }
+#define ROUTE_OPTION(level, option) \
+    SYS_setsockopt, "setsockopt:" #option, .when = { { ARG(1), level }, { ARG(2), option } }, .group = GROUP_HOSTS, .why = ROUTES
 #define ANSWER(code) .group = GROUP_ANSWERED, .error = (code)
 
 #define FALLOCATE_DISCARDING (FALLOC_FL_PUNCH_HOLE | FALLOC_FL_COLLAPSE_RANGE | FALLOC_FL_ZERO_RANGE)
@@ -26,6 +29,7 @@
 #define MOUNTS "mounts would change what paths mean"
 #define UNCHECKED "it changes files in a way that cannot be checked"
 #define TRACING "without Landlock, it could take over a process outside the sandbox"
+#define ROUTES "a route of its own would lead through hosts that the rules do not see"
 #define TYPING "it types into the terminal"
 
 #define LIST(values) .list = (values), .list_length = COUNT(values)
@@ -55,6 +59,15 @@ static const struct syscall_row rows[] = {
     { CALL(sendto), CALL_SEND_TO, .when = { { ARG(5), .any = 0xFF } }, .group = GROUP_NETWORK },
     { CALL(sendmsg), CALL_SEND_MESSAGE, .group = GROUP_NETWORK },
     { CALL(sendmmsg), CALL_SEND_MESSAGES, .group = GROUP_NETWORK },
+    { CALL(listen), CALL_LISTEN, .group = GROUP_HOSTS },
+    /* These tell a peer's address. A download asks for none, and messages between processes have flags. */
+    { CALL(recvfrom), CALL_RECEIVE_FROM, .when = { { ARG(5), .any = UINT32_MAX } }, .group = GROUP_HOSTS },
+    { CALL(recvmsg), CALL_RECEIVE_MESSAGE, .when = { { ARG(2), 0 } }, .group = GROUP_HOSTS },
+    { CALL(getpeername), CALL_PEER_NAME, .group = GROUP_HOSTS },
+    { ROUTE_OPTION(IPPROTO_IP, IP_OPTIONS) },
+    { ROUTE_OPTION(IPPROTO_IPV6, IPV6_RTHDR) },
+    { ROUTE_OPTION(IPPROTO_IPV6, IPV6_2292PKTOPTIONS) },
+    { ROUTE_OPTION(IPPROTO_IPV6, FLOW_LABEL_MANAGER) },
 
     { CALL(truncate), CALL_TRUNCATE, .path = ARG(0), .value = ARG(1) },
     { CALL(fchmod), CALL_CHMOD, .fd = ARG(0), .value = ARG(1) },

@@ -47,6 +47,10 @@ enum call_kind {
     CALL_SEND_TO,
     CALL_SEND_MESSAGE,
     CALL_SEND_MESSAGES,
+    CALL_LISTEN,
+    CALL_RECEIVE_FROM,
+    CALL_RECEIVE_MESSAGE,
+    CALL_PEER_NAME,
     CALL_ACCESS,
     CALL_CUT,
     CALL_LOCK,
@@ -71,6 +75,7 @@ enum group {
     GROUP_IDENTITY, /* trapped where the command has the privilege to become someone else */
     GROUP_DUMPABLE, /* succeeds with no effect, unless the supervisor can read any process */
     GROUP_NETWORK,  /* trapped where the network is limited */
+    GROUP_HOSTS,    /* trapped under host rules */
     GROUP_HANDLER,  /* trapped where a signal can fail a trapped call, and ptrace can prevent that */
     GROUP_ATTACH,   /* trapped where stile may be tracing the process itself, and refused like the next */
     GROUP_TRACING,  /* refused where no floor keeps the command from other processes */

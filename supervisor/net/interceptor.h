@@ -1,0 +1,52 @@
+/*
+ * The supervisor's own ports, to which the broker leads what a command sends to a name server or a proxy. They listen on
+ * the loopback device alone. Each process and server gets an address of its own in 127.0.0.0/8, which so tells who is
+ * calling, and whom it has meant.
+ */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "base/buf.h"
+#include "base/ip.h"
+#include "base/number_map.h"
+
+#define MAX_PROGRAM_PATH 512
+
+enum intercepted_kind { INTERCEPTED_NAME_SERVER, INTERCEPTED_PROXY, INTERCEPTED_KINDS };
+
+struct intercepted {
+    enum intercepted_kind kind;
+    struct endpoint server;
+    pid_t pid;
+    char program[MAX_PROGRAM_PATH];
+};
+
+/* They are called in threads of their own, and may wait. */
+struct interceptor_handlers {
+    void *context;
+    /* Appends the reply, if there is to be one, of at most `limit` bytes. */
+    void (*answer_query)(void *context, const struct intercepted *client, const struct buf *query, size_t limit,
+                         struct buf *reply);
+    void (*serve_proxy_client)(void *context, const struct intercepted *client, int fd);
+};
+
+/* It lasts until the process ends. Its ports are opened when they are first needed. */
+struct interceptor {
+    struct interceptor_handlers handlers;
+    pthread_mutex_t lock;
+    struct own_port {
+        int fd;
+        uint16_t number; /* 0 until it is open */
+    } datagrams, streams;
+    uint64_t secret;
+    struct number_map clients;              /* from the low 24 bits of an address to its struct intercepted */
+    atomic_int threads[INTERCEPTED_KINDS]; /* that are serving */
+};
+
+void interceptor_init(struct interceptor *interceptor, const struct interceptor_handlers *handlers);
+
+/* The endpoint to use in place of the client's server. Call it with the supervisor's identity. */
+int interceptor_route(struct interceptor *interceptor, const struct intercepted *client, bool is_datagram,
+                      struct endpoint *ret);

@@ -41,6 +41,12 @@ bool ip_has_prefix(const struct ip_address *ip, const struct ip_address *prefix,
 bool ip_is_loopback(const struct ip_address *ip);
 bool ip_is_link_local(const struct ip_address *ip);
 
+/* Services there, such as a cloud's metadata, trust whoever can reach them. */
+static inline bool ip_is_nearby(const struct ip_address *ip)
+{
+    return ip_is_loopback(ip) || ip_is_link_local(ip);
+}
+
 /* "1.2.3.4" or "::1". */
 struct ip_text ip_format(const struct ip_address *ip);
 

@@ -5,6 +5,7 @@ base_sources += files(
   'process.c',
   'signals.c',
   'spawn_self.c',
+  'thread.c',
   'token.c',
   'tree.c',
   'unified_diff.c',

@@ -34,7 +34,7 @@ static int read_line(struct hosts_file *hosts, char *line)
         copy = strdup(name);
         if (!copy || array_grow(&hosts->items, hosts->count, sizeof(*hosts->items)) < 0)
             return -ENOMEM;
-        hosts->items[hosts->count++] = (struct listed_host){ .address = address, .name = take_pointer(&copy) };
+        hosts->items[hosts->count++] = (struct hosts_file_entry){ .address = address, .name = take_pointer(&copy) };
     }
     return 0;
 }

@@ -7,7 +7,7 @@
 #define MAX_LISTED_NAMES 64
 
 struct hosts_file {
-    struct listed_host {
+    struct hosts_file_entry {
         struct ip_address address;
         char *name;
     } * items;

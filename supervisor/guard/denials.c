@@ -99,7 +99,7 @@ static void note_denial(struct guard *guard, struct caller *caller, struct deny_
     const struct setup *setup = guard->run->setup;
     const struct denial *denial = record.denial;
     struct refusal refusal = {
-        .op = denial->op, .call = denial->call, .path = denial->path, .program = record.program
+        .op = denial->op, .call = denial->call, .path = denial->path, .program = record.program, .host = denial->host, .port = denial->port
     };
     auto_buf cause = { 0 }, grant_room = { 0 };
     auto_strv remedy_room = { 0 };
@@ -247,9 +247,6 @@ static bool is_allowed_on_asking(struct guard *guard, struct caller *caller, con
     grant = grant_for_denial(setup, denial, &room);
     /* The sockets that exist are tied down for good, so only a retry can widen the network. */
     if (grant.kind == GRANT_NONE || grant.kind == GRANT_NET_LOOPBACK || grant.kind == GRANT_NET_ALL)
-        return false;
-    /* --net ask has a question of its own. */
-    if (grant.kind == GRANT_HOST)
         return false;
     if (!guard_await_turn(&guard->denials.turn, caller))
         return false;

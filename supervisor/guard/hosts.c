@@ -44,10 +44,10 @@ static pid_t pid_of(const struct host_client *client)
     return client->intercepted->pid;
 }
 
-/* What a question is about: the name, unless that is allowed and only its address is in doubt. */
-static const char *subject_of(const struct wanted_host *wanted, struct host_ruling ruling, struct ip_text *room)
+/* What a question is about. */
+static const char *subject_of(const struct wanted_host *wanted, struct ip_text *room)
 {
-    if (wanted->name && ruling.cause != HOST_IS_NEARBY)
+    if (wanted->name)
         return wanted->name;
     *room = ip_format(wanted->host.address);
     return room->text;
@@ -57,54 +57,34 @@ static enum host_standing standing_of_names(const struct run *run, const char *c
 {
     enum host_standing standing = HOST_UNANSWERED;
 
-    for (; names && *names && standing != HOST_APPROVED; names++)
-        standing = LARGER(standing, host_question_recall(run, *names));
+    for (; names && *names && standing != HOST_APPROVED; names++) {
+        enum host_standing recalled = host_question_recall(run, *names);
+
+        standing = LARGER(standing, recalled);
+    }
     return standing;
 }
 
-static bool is_nearby(const struct ip_address *address)
-{
-    return address && (ip_is_loopback(address) || ip_is_link_local(address));
-}
-
-/* A yes for a name is a rule for it, and so does not cover a nearby address either. */
-static enum host_standing standing_of(const struct run *run, const struct wanted_host *wanted, struct host_ruling *ruling)
-{
-    const struct ip_address *address = wanted->host.address;
-    enum host_standing by_name = HOST_UNANSWERED, by_address = HOST_UNANSWERED;
-
-    if (ruling->cause != HOST_IS_NEARBY)
-        by_name = standing_of_names(run, wanted->host.names);
-    if (by_name == HOST_APPROVED && is_nearby(address)) {
-        ruling->cause = HOST_IS_NEARBY;
-        by_name = HOST_UNANSWERED;
-    }
-    if (by_name != HOST_APPROVED && address)
-        by_address = host_question_recall(run, ip_format(address).text);
-    return LARGER(by_name, by_address);
-}
-
-/* `ret_was_declined` tells an answer from a rule. */
-static struct host_ruling judge(const struct guard *guard, const struct wanted_host *wanted, bool *ret_was_declined)
-{
-    struct host_ruling ruling = policy_judge_host(&guard->run->setup->policy, &wanted->host);
-    enum host_standing standing = HOST_UNANSWERED;
-
-    if (ruling.verdict == HOST_ASK)
-        standing = standing_of(guard->run, wanted, &ruling);
-    *ret_was_declined = standing == HOST_DECLINED;
-    if (standing == HOST_APPROVED)
-        return (struct host_ruling){ .verdict = HOST_ALLOW, .cause = HOST_ALLOWED_BY_RULE };
-    if (standing == HOST_DECLINED)
-        ruling.verdict = HOST_DENY;
-    return ruling;
-}
-
+/* An answer counts as a rule does. So a yes for a name does not cover a nearby address. */
 struct host_ruling hosts_judge(const struct guard *guard, const struct wanted_host *wanted)
 {
-    bool was_declined;
+    const struct ip_address *address = wanted->host.address;
+    struct host_ruling ruling = policy_judge_host(&guard->run->setup->policy, &wanted->host);
+    enum host_standing by_name, by_address = HOST_UNANSWERED;
+    bool is_nearby = address && ip_is_nearby(address);
 
-    return judge(guard, wanted, &was_declined);
+    if (ruling.verdict != HOST_ASK)
+        return ruling;
+    by_name = standing_of_names(guard->run, wanted->host.names);
+    if (address && (by_name != HOST_APPROVED || is_nearby))
+        by_address = host_question_recall(guard->run, ip_format(address).text);
+    if (by_address == HOST_APPROVED || (by_name == HOST_APPROVED && !is_nearby))
+        return (struct host_ruling){ .verdict = HOST_ALLOW, .cause = HOST_ALLOWED_BY_RULE };
+    if (by_name == HOST_APPROVED)
+        return (struct host_ruling){ .verdict = HOST_DENY, .cause = HOST_IS_NEARBY };
+    if (by_name == HOST_DECLINED || (!wanted->name && by_address == HOST_DECLINED))
+        ruling.verdict = HOST_DENY;
+    return ruling;
 }
 
 static struct answer ask_for_process(const struct run *run, const struct host_client *client, const char *host, int port)
@@ -133,32 +113,23 @@ static struct answer ask_for_caller(struct guard *guard, struct caller *caller, 
     return guard_ask(guard, caller, &question);
 }
 
-static bool is_approved_on_asking(struct guard *guard, const struct host_client *client,
-                                  const struct wanted_host *wanted, struct host_ruling ruling)
-{
-    struct ip_text room;
-    const char *host = subject_of(wanted, ruling, &room);
-    struct answer answer;
-
-    if (client->caller)
-        answer = ask_for_caller(guard, client->caller, host, wanted->host.port);
-    else
-        answer = ask_for_process(guard->run, client, host, wanted->host.port);
-    return host_question_settle(guard->run, host, &answer);
-}
-
-/* Whoever has had the turn before may have asked about the same host. A yes for a name can leave its address open. */
+/* Whoever has had the turn before may have asked about the same host. */
 static struct host_ruling judge_by_asking(struct guard *guard, const struct host_client *client,
                                           const struct wanted_host *wanted)
 {
     struct host_ruling ruling = hosts_judge(guard, wanted);
+    struct ip_text room;
+    const char *host = subject_of(wanted, &room);
+    struct answer answer;
 
-    for (int asked = 0; asked < 2 && ruling.verdict == HOST_ASK; asked++) {
-        if (!is_approved_on_asking(guard, client, wanted, ruling))
-            break;
-        ruling = hosts_judge(guard, wanted);
-    }
-    return ruling;
+    if (ruling.verdict != HOST_ASK)
+        return ruling;
+    if (client->caller)
+        answer = ask_for_caller(guard, client->caller, host, wanted->host.port);
+    else
+        answer = ask_for_process(guard->run, client, host, wanted->host.port);
+    host_question_settle(guard->run, host, &answer);
+    return hosts_judge(guard, wanted);
 }
 
 bool hosts_admit(struct guard *guard, const struct host_client *client, const struct wanted_host *wanted)
@@ -196,10 +167,11 @@ void hosts_note_refusal(struct guard *guard, const struct host_client *client, c
         .op = wanted->op, .name = wanted->name, .address = wanted->host.address, .port = wanted->host.port, .ruling = ruling
     };
     auto_host_denial denial;
-    bool was_declined;
+    struct ip_text room;
 
-    judge(guard, wanted, &was_declined);
-    if (was_declined)
+    if (ruling.cause == HOST_NOT_ALLOWED || ruling.cause == HOST_ON_OTHER_PORT)
+        refused.answer = host_question_explain(guard->run, subject_of(wanted, &room));
+    if (refused.answer)
         refused.ruling.verdict = HOST_ASK;
     host_denial_init(&denial, guard->run->setup, &refused);
     hosts_note_denial(guard, client, &denial.denial);

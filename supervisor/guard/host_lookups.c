@@ -194,9 +194,10 @@ static void answer_name(const struct lookup *lookup, const struct resolver *reso
                                         .host = { .names = readings->names, .port = PORT_UNKNOWN },
                                         .name = resolver_typed_name(resolver, readings) };
     struct host_ruling ruling = hosts_judge(lookup->guard, &wanted);
+    const struct proxy *proxy = hosts_find_proxy(lookup->guard, &wanted.host);
     bool is_denied = ruling.cause == HOST_DENIED_BY_RULE;
 
-    if (!is_denied && hosts_find_proxy(lookup->guard, &wanted.host))
+    if (!is_denied && proxy && (proxy->is_trusted || ruling.verdict == HOST_ALLOW))
         answer_allowed(lookup, true);
     else if (!is_denied && ruling.verdict != HOST_ALLOW && is_own_name(lookup, readings))
         answer_allowed(lookup, false);

@@ -168,6 +168,8 @@ static int route_to_proxy(struct route *route, const struct proxy *proxy, struct
         hosts_note_refusal(route->guard, &route->client, &route->wanted, ruling);
         return -EACCES;
     }
+    if (!proxy->is_trusted && !hosts_admit(route->guard, &route->client, &route->wanted))
+        return -EACCES;
     if (proxy->is_readable)
         return intercept(route, INTERCEPTED_PROXY, ret);
     if (ruling.cause != HOST_ALLOWED_BY_RULE) {

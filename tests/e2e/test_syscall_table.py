@@ -120,6 +120,10 @@ CONDITIONAL = {
 # Their cases are in test_sockets.py.
 NETWORK = ("connect", "socket", "sendto", "sendmsg", "sendmmsg")
 
+# Their cases are in test_host_sockets.py.
+HOSTS = ("listen", "recvfrom", "recvmsg", "getpeername", "setsockopt:IP_OPTIONS", "setsockopt:IPV6_RTHDR",
+         "setsockopt:IPV6_2292PKTOPTIONS", "setsockopt:FLOW_LABEL_MANAGER")
+
 # Its cases are in test_signals.py.
 HANDLERS = {"rt_sigaction": None}
 
@@ -161,7 +165,7 @@ def call_of(row):
 
 def test_every_row_has_a_case():
     cases = {"brokered": [*BROKERED, "mq_open"], "refused": REFUSED, "answered": ANSWERED,
-             "conditional": CONDITIONAL, "network": NETWORK,
+             "conditional": CONDITIONAL, "network": NETWORK + HOSTS,
              "watched": {**ACCESS, **EXEC, **IDENTITY, **LOCKS, **CUTS, **HANDLERS, **KILLS, **REQUESTS}}
     assert len(ROWS) > 50
     assert [row for row, group in ROWS.items() if row not in cases[group]] == []

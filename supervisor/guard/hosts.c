@@ -171,7 +171,7 @@ void hosts_note_refusal(struct guard *guard, const struct host_client *client, c
 
     if (ruling.cause == HOST_NOT_ALLOWED || ruling.cause == HOST_ON_OTHER_PORT)
         refused.answer = host_question_explain(guard->run, subject_of(wanted, &room));
-    if (refused.answer)
+    if (refused.answer.why)
         refused.ruling.verdict = HOST_ASK;
     host_denial_init(&denial, guard->run->setup, &refused);
     hosts_note_denial(guard, client, &denial.denial);

@@ -1,18 +1,14 @@
 #include "tracer/linux/unwind/confine.h"
 
-#include <linux/filter.h>
 #include <signal.h>
-#include <stddef.h>
 #include <sys/prctl.h>
 
 #include "base/cleanup.h"
 #include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/abi/syscall_table.h"
+#include "tracer/linux/abi/allow_rules.h"
 
-#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
-#define ALLOW BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
 #define REFUSE BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM)
-#define ALLOW_CALL(name) BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##name, 0, 1), ALLOW
 
 int confine_unwinder(void)
 {

@@ -5,9 +5,10 @@
 /* Only files and hosts come several at a time. */
 static bool have_like_grants(const struct remedy *a, const struct remedy *b)
 {
-    if (a->kind != REMEDY_GRANT || (remedy_grants_writes(a) && remedy_grants_writes(b)))
-        return true;
     if (remedy_grants_hosts(a) && remedy_grants_hosts(b))
+        return a->barriers.lacks_rule == b->barriers.lacks_rule && a->barriers.file == b->barriers.file &&
+               a->barriers.project == b->barriers.project;
+    if (a->kind != REMEDY_GRANT || (remedy_grants_writes(a) && remedy_grants_writes(b)))
         return true;
     return grant_equal(&a->grants[0], &b->grants[0]);
 }

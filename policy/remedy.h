@@ -2,15 +2,14 @@
 #pragma once
 
 #include "policy/grant.h"
+#include "policy/net/host_rules.h"
 
 #define MAX_REMEDY_GRANTS 12
-
-struct entry;
 
 /* tests/e2e/test_remedies.py follows each of these. */
 enum remedy_kind {
     REMEDY_NONE,
-    REMEDY_GRANT,           /* give all of `grants`; for hosts, `detail` may name a project's file that must list them */
+    REMEDY_GRANT,           /* give all of `grants` */
     REMEDY_SETTING,         /* set `key` to `detail` */
     REMEDY_DROP_ENTRY,      /* take `entry` out of the list `key`, and give `grants` if there are any */
     REMEDY_EXCEPTION,       /* make the paths of `grants` exceptions to that entry */
@@ -32,7 +31,10 @@ struct remedy {
     const char *key, *detail;
     const struct entry *entry; /* of the run's settings, which all of its processes have at one address */
     bool is_for_reading;       /* of a hidden file, which a question could open too */
-    bool is_unanswered;        /* the question about a host has got no answer */
+
+    /* For a grant of hosts, which may come with an entry to drop. */
+    struct host_barriers barriers;
+    bool is_unanswered; /* the question about it has got no answer */
 };
 
 static inline bool remedy_grants_writes(const struct remedy *remedy)
@@ -42,7 +44,7 @@ static inline bool remedy_grants_writes(const struct remedy *remedy)
 
 static inline bool remedy_grants_hosts(const struct remedy *remedy)
 {
-    return remedy->kind == REMEDY_GRANT && remedy->grants[0].kind == GRANT_HOST;
+    return remedy->grants[0].kind == GRANT_HOST;
 }
 
 /* Whether one piece of advice serves for both: they are equal, or differ only in their files or hosts. */

@@ -167,9 +167,12 @@ int cmd_log(const struct arguments *arguments, struct error *error)
     auto_history(index);
     CLEANUP(log_view_free)
     struct log_view view = { .json = option_value(arguments, "json"), .follow = option_value(arguments, "follow") };
-    struct log_request request = {
-        .arguments = arguments, .setup = &setup, .index = &index, .range = range_from_options(arguments), .view = &view, .lists_hosts = option_value(arguments, "hosts")
-    };
+    struct log_request request = { .arguments = arguments,
+                                   .setup = &setup,
+                                   .index = &index,
+                                   .range = range_from_options(arguments),
+                                   .view = &view,
+                                   .lists_hosts = option_value(arguments, "hosts") };
     int r;
 
     while (action->name && !(*rest && text_equal(*rest, action->name)))

@@ -6,7 +6,9 @@
 #define MAX_NAME_COLUMN 40
 #define MAX_SHOWN_PORTS 10
 
-static const char *const outcome_names[HOST_OUTCOMES] = { [HOST_WAS_REACHED] = "reached", [HOST_WAS_REFUSED] = "refused" };
+static const char *const outcome_names[HOST_OUTCOMES] = {
+    [HOST_WAS_REACHED] = "reached", [HOST_WAS_REFUSED] = "refused"
+};
 
 static const char *plural(size_t count)
 {

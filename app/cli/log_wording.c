@@ -32,7 +32,8 @@ static const struct piece sentences[EVENT_COUNT][8] = {
 
 /* For a `write` that has a `host`. */
 static const struct piece connection_sentence[] = {
-    { "", "op" }, { " ", "host" }, { " port ", "port" }, { " (", "path", ")" }, { ", through the proxy ", "proxy" }, { 0 },
+    { "", "op" }, { " ", "host" }, { " port ", "port" }, { " (", "path", ")" }, { ", through the proxy ", "proxy" },
+    { 0 },
 };
 
 static void add_string(struct buf *out, const json_t *value, const char *folder)

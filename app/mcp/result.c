@@ -44,7 +44,8 @@ static const struct field {
     { "error", "string", SHOWN, "Why stile could not run the command." },
     { "where", "string", SHOWN_UNLESS_EMPTY, "inside or outside the sandbox; inside if it is absent." },
     { "denials", "array", SHOWN_UNLESS_EMPTY,
-      "What the sandbox refused: op, path, rule, program, count, remedy, any host and port, and a command for the user." },
+      "What the sandbox refused: op, path, rule, program, count, remedy, any host and port, and a command for the "
+      "user." },
     { "denialsOmitted", "integer", SHOWN_UNLESS_EMPTY },
     { "denialsUnknown", "boolean", SHOWN, "This system does not tell what it refuses." },
     { "skipped", "array", SHOWN_UNLESS_EMPTY, "The high-risk commands that did not run: argv and reason." },

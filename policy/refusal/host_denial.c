@@ -48,7 +48,7 @@ static void add_reason(struct buf *out, const struct refused_host *refused)
         buf_printf(out, "%s is denied in the sandbox (%s)", entry->text, entry->source);
         break;
     case HOST_NOT_IN_PROJECT:
-        buf_add_text(out, "the project's own file closes the network, and does not list this host");
+        buf_printf(out, "the project closes the network (%s), and does not list this host", entry->source);
         break;
     case HOST_IS_NEARBY:
         buf_add_text(out, "the name leads to a loopback or link-local address, which needs a rule of its own");
@@ -60,18 +60,21 @@ static void add_reason(struct buf *out, const struct refused_host *refused)
 
 static struct remedy find_remedy(const struct setup *setup, const struct refused_host *refused, const char *rule)
 {
+    const char *const names[] = { refused->name, NULL };
+    struct host host = { .address = refused->address, .port = refused->port };
     struct remedy remedy = { .kind = REMEDY_GRANT,
                              .grants = { { .kind = GRANT_HOST, .path = rule } },
                              .grant_count = 1 };
 
+    if (refused->name)
+        host.names = names;
+    remedy.barriers = policy_find_host_barriers(&setup->policy, &host);
     remedy.is_unanswered = refused->ruling.verdict == HOST_ASK && !refused->answer.is_given;
-    if (refused->ruling.cause != HOST_DENIED_BY_RULE)
-        return remedy;
-    remedy.kind = REMEDY_DROP_ENTRY;
-    remedy.key = "network.deny";
-    remedy.entry = refused->ruling.entry;
-    if (setup->policy.network == NETWORK_ALL)
-        remedy.grant_count = 0;
+    if (refused->ruling.cause == HOST_DENIED_BY_RULE) {
+        remedy.kind = REMEDY_DROP_ENTRY;
+        remedy.key = "network.deny";
+        remedy.entry = refused->ruling.entry;
+    }
     return remedy;
 }
 

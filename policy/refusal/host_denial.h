@@ -26,7 +26,7 @@ struct refused_host {
     const struct ip_address *address; /* or NULL */
     int port;                         /* or PORT_UNKNOWN */
     struct host_ruling ruling;        /* HOST_ASK if the question has got no yes */
-    struct host_answer answer; /* then from host_question_explain() */
+    struct host_answer answer;        /* then from host_question_explain() */
 };
 
 #define auto_host_denial CLEANUP(host_denial_free) struct host_denial

@@ -131,8 +131,33 @@ static void advise_change(struct advice *advice, const struct reader *reader, co
         advice_offer_answer(advice, reader);
 }
 
+static void advise_hosts(struct advice *advice, const struct reader *reader, const struct remedy *remedy)
+{
+    auto_buf edits = { 0 }, purpose = { 0 };
+
+    way_to_hosts(advice, reader, remedy, &edits);
+    buf_add_text(&purpose, TO_ALLOW);
+    if (edits.length && reader->audience == AUDIENCE_USER)
+        buf_printf(&purpose, ", %s", buf_text(&edits));
+    else if (edits.length)
+        buf_printf(&purpose, ", the user can %s", buf_text(&edits));
+    if (edits.length && !advice->command.length) {
+        add_line(advice, "%s", buf_text(&purpose));
+        return;
+    }
+    if (edits.length)
+        buf_add_text(&purpose, "; after that");
+    conclude(advice, reader, buf_text(&purpose));
+    if (remedy->is_unanswered)
+        advice_offer_answer(advice, reader);
+}
+
 void advise(struct advice *advice, const struct reader *reader, const struct remedy *remedy)
 {
+    if (remedy_grants_hosts(remedy)) {
+        advise_hosts(advice, reader, remedy);
+        return;
+    }
     switch (remedy->kind) {
     case REMEDY_NONE:
     case REMEDY_ANSWER_RISK:

@@ -5,6 +5,7 @@
 #include "policy/paths/project.h"
 #include "policy/refusal/remedies.h"
 #include "policy/settings/foreign/foreign.h"
+#include "policy/settings/hosts.h"
 #include "supervisor/wording/refusals.h"
 
 /* The option that does for one run what a change of `key` does for good. */
@@ -208,11 +209,20 @@ void way_to_grant(struct advice *advice, const struct reader *reader, const stru
     way_by_command(advice, reader, "config add", spelling->key, buf_text(&spelled));
 }
 
+/* Of a source that is no option. Newly allocated, or NULL. */
+static char *file_of(const char *source)
+{
+    const char *end = text_or(strstr(source, BY_THE_RULES_OF), strrchr(source, ':'));
+
+    if (!end)
+        return NULL;
+    return strndup(source, (size_t)(end - source));
+}
+
 static void drop_by_option(struct advice *advice, const struct setup *setup, const struct entry *entry)
 {
     bool is_named_file = entry->layer == LAYER_USER && !is_in_own_settings(setup, entry->source) &&
                          !source_is_line_of(entry->source, setup->world.other_settings);
-    const char *end = text_or(strstr(entry->source, BY_THE_RULES_OF), strrchr(entry->source, ':'));
     auto_free char *file = NULL;
 
     if (entry->layer == LAYER_OPTION) {
@@ -220,8 +230,8 @@ static void drop_by_option(struct advice *advice, const struct setup *setup, con
         add_word(&advice->dropped, entry->text);
         return;
     }
-    if (is_named_file && end)
-        file = strndup(entry->source, (size_t)(end - entry->source));
+    if (is_named_file)
+        file = file_of(entry->source);
     if (!file) {
         advice->lacks_option = true;
         return;
@@ -257,4 +267,57 @@ void way_to_except(struct advice *advice, const struct reader *reader, const cha
         return;
     add_word(&advice->options, entry->source);
     add_word(&advice->options, buf_text(&spelled));
+}
+
+static void way_to_allow_hosts(struct advice *advice, const struct reader *reader, const struct remedy *remedy)
+{
+    if (remedy->barriers.file)
+        advice->obstacle = remedy->barriers.file->source;
+    if (settings_shut_out_saved_hosts(&reader->setup->settings))
+        advice->obstacle = "--net";
+    for (size_t i = 0; i < remedy->grant_count; i++) {
+        const char *rule = remedy->grants[i].path;
+
+        if (reader->audience == AUDIENCE_USER) {
+            add_word(&advice->options, "--allow-host");
+            add_word(&advice->options, rule);
+        }
+        way_by_command(advice, reader, "config add", grant_spelling(GRANT_HOST)->key, rule);
+    }
+}
+
+static void add_edit_of_project(struct buf *edits, const struct remedy *remedy)
+{
+    const char *source = remedy->barriers.project->source;
+    const char *list = grant_spelling(GRANT_HOST)->key;
+    auto_free char *file = file_of(source);
+
+    if (strstr(source, BY_THE_RULES_OF))
+        list = "the allowed hosts";
+    if (edits->length)
+        buf_add_text(edits, ", and ");
+    buf_printf(edits, "add %s", remedy->grants[0].path);
+    for (size_t i = 1; i < remedy->grant_count; i++)
+        buf_printf(edits, ", %s", remedy->grants[i].path);
+    buf_printf(edits, " to %s in %s", list, text_or(file, source));
+}
+
+/* Where no command can. A --policy file is not to be left out for it, as that may be what closes all other hosts. */
+static bool is_dropped_by_hand(const struct setup *setup, const struct entry *entry)
+{
+    return entry->layer != LAYER_OPTION && !is_in_own_settings(setup, entry->source);
+}
+
+void way_to_hosts(struct advice *advice, const struct reader *reader, const struct remedy *remedy, struct buf *edits)
+{
+    const struct entry *denied = remedy->entry;
+
+    if (denied && is_dropped_by_hand(reader->setup, denied))
+        buf_printf(edits, "take %s out of %s", denied->text, denied->source);
+    else if (denied)
+        way_to_drop(advice, reader, remedy->key, denied);
+    if (remedy->barriers.project)
+        add_edit_of_project(edits, remedy);
+    if (remedy->barriers.lacks_rule)
+        way_to_allow_hosts(advice, reader, remedy);
 }

@@ -40,6 +40,9 @@ void way_to_drop(struct advice *advice, const struct reader *reader, const char 
 void way_to_except(struct advice *advice, const struct reader *reader, const char *key, const struct entry *entry,
                    const struct grant *path);
 
+/* For a remedy that grants hosts. What takes an edit of a file instead is appended to `edits`, as "add A to ...". */
+void way_to_hosts(struct advice *advice, const struct reader *reader, const struct remedy *remedy, struct buf *edits);
+
 /* Only to the command: `stile VERB`, for the run's project, with a key, which may be NULL, and a value. */
 void way_by_command(struct advice *advice, const struct reader *reader, const char *verb, const char *key,
                     const char *value);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "policy/refusal/grants.h"
 #include "policy/refusal/harmless.h"
+#include "policy/refusal/host_denial.h"
 #include "policy/refusal/names.h"
 #include "policy/refusal/remedies.h"
 #include "supervisor/wording/advice.h"
@@ -225,6 +226,41 @@ TEST(a_denial_has_its_grant_and_its_words)
     }
 }
 
+TEST(a_refused_host_has_its_path_and_its_narrowest_rule)
+{
+    const struct {
+        const char *name, *address;
+        int port;
+        enum host_cause cause;
+        const char *path, *rule;
+    } rows[] = {
+        { "a.test", NULL, PORT_UNKNOWN, HOST_NOT_ALLOWED, "a.test", "a.test" },
+        { "a.test", "192.0.2.1", 443, HOST_NOT_ALLOWED, "a.test:443", "a.test" },
+        { "a.test", "192.0.2.1", 22, HOST_ON_OTHER_PORT, "a.test:22", "a.test:22" },
+        { "a.test", "169.254.7.7", 80, HOST_IS_NEARBY, "a.test:80", "169.254.7.7:80" },
+        { "a.test", "::1", PORT_UNKNOWN, HOST_IS_NEARBY, "a.test", "::1" },
+        { "a.test", "127.0.0.1", 80, HOST_NOT_ALLOWED, "a.test:80", "a.test" },
+        { NULL, "2001:db8::1", 443, HOST_NOT_ALLOWED, "[2001:db8::1]:443", "2001:db8::1" },
+        { NULL, "2001:db8::1", 22, HOST_ON_OTHER_PORT, "[2001:db8::1]:22", "[2001:db8::1]:22" },
+        { NULL, "127.0.0.1", 5432, HOST_NOT_ALLOWED, "127.0.0.1:5432", "127.0.0.1:5432" },
+    };
+
+    for_rows(row, rows) {
+        struct refused_host refused = { .name = row->name, .port = row->port, .ruling.cause = row->cause };
+        struct ip_address address;
+        auto_host_denial made;
+        auto_buf room = { 0 };
+        struct grant grant;
+
+        if (row->address && ip_parse(row->address, &address))
+            refused.address = &address;
+        host_denial_init(&made, setup_of(state), &refused);
+        grant = grant_for_denial(setup_of(state), &made.denial, &room);
+        check(text_equal(made.denial.path, row->path), "%s", made.denial.path);
+        check(grant.kind == GRANT_HOST && text_equal(grant.path, row->rule), "%s", row->rule);
+    }
+}
+
 TEST(only_what_a_tool_does_for_itself_is_harmless)
 {
     const struct {
@@ -281,6 +317,7 @@ int main(void)
         cmocka_unit_test(a_name_keeps_what_comes_again),
         SCRATCH_TEST(the_advised_paths_are_narrow_and_hold_for_the_next_run),
         SCRATCH_TEST(a_denial_has_its_grant_and_its_words),
+        SCRATCH_TEST(a_refused_host_has_its_path_and_its_narrowest_rule),
         cmocka_unit_test(only_what_a_tool_does_for_itself_is_harmless),
     };
 

@@ -3,8 +3,6 @@
 #include <resolv.h>
 #include <strings.h>
 
-#include "base/text.h"
-
 /* A name can take thousands of compression pointers to expand, so these bound the work. Later records are ignored. */
 #define MAX_RECORDS 128
 #define MAX_CNAMES 16
@@ -112,7 +110,7 @@ static int find_addresses(ns_msg *message, const struct dns_question *question, 
     ns_rr record;
     int index = 0, r;
 
-    copy_text(name, sizeof(name), question->name);
+    memcpy(name, question->name, sizeof(question->name));
     addresses->ttl = INT32_MAX;
     r = follow_cnames(message, name, addresses);
     if (r < 0)

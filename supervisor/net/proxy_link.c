@@ -9,8 +9,7 @@
 #define CONNECT_SECONDS 10
 /* How long a proxy that was told of the end may be silent before its connection is given up. */
 #define QUIET_SECONDS 2
-/* How long input is still taken after the last reply. To close with input unread is a reset, which can lose the reply.
- */
+/* How long input is still taken after the last reply. A close with input unread is a reset, which can lose it. */
 #define LINGER_SECONDS 1
 #define KEEPALIVE_SECONDS 5
 

@@ -13,12 +13,14 @@ struct proxy_target {
 
 struct proxy_judge {
     void *context;
-    /* It may wait for an answer, until `client_left`. It may put a name in place of an address, which must then last.
-     */
+    /* It may wait for an answer, until `client_left`. It may replace an address by a name that outlasts the call. */
     bool (*allows)(void *context, struct proxy_target *target, struct withdrawal client_left);
     /* For a connection whose target cannot be told. `why` is a clause, and a constant. */
     void (*on_unreadable)(void *context, const char *why);
 };
 
-/* Serves one connection of a command's until it ends. It leaves `client` open. Safe from many threads. */
+/*
+ * Serves one connection of a command's until it ends. The caller has SIGPIPE blocked, and closes `client` afterwards.
+ * Safe from many threads.
+ */
 void proxy_relay(int client, const struct endpoint *proxy, const struct proxy_judge *judge);

@@ -13,17 +13,12 @@ static void add_host(struct buf *out, const char *host, int port)
         buf_printf(out, "%s:%d", host, port);
 }
 
-static bool is_nearby(const struct ip_address *address)
-{
-    return ip_is_loopback(address) || ip_is_link_local(address);
-}
-
 /* All ports of a host, unless the user has named ports for it, or other services listen at its address. */
 static void add_allow_rule(struct buf *out, const char *host, const struct refused_host *refused)
 {
     enum host_cause cause = refused->ruling.cause;
 
-    if (refused->address && (cause == HOST_IS_NEARBY || (!refused->name && is_nearby(refused->address))))
+    if (refused->address && (cause == HOST_IS_NEARBY || (!refused->name && ip_is_nearby(refused->address))))
         add_host(out, ip_format(refused->address).text, refused->port);
     else if (cause == HOST_ON_OTHER_PORT)
         add_host(out, host, refused->port);

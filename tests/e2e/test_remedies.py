@@ -13,6 +13,7 @@ from asking import control_fixture, make_files, wait_for_pending  # noqa: F401
 from editing import claude_write
 from harness import python
 from hooking import hook, send
+from netlab import BAD4, GOOD4, LINK_LOCAL, lab_fixture  # noqa: F401
 from test_mcp import ASKS, Client
 
 POLICY = Path(__file__).parents[2] / "policy"
@@ -42,10 +43,21 @@ class Case:
     lasts: bool = True  # whether there is a command
     needs: str = ""
     wrapper: str = ""
+    in_lab: bool = False
 
 
 def writes(line, path, **how):
     return Case("GRANT WRITE", line, f"grep -qr new {path}", **how)
+
+
+def reaches(*hosts, kinds="GRANT HOST", port=80, **how):
+    """Such a case runs in the network of netlab.py."""
+    line = "; ".join(f": <> /dev/tcp/{host}/{port} || failed=1" for host in hosts)
+    return Case(kinds, line + '; [ -z "$failed" ]', in_lab=True, **how)
+
+
+def closed_but_for(*hosts, **more):
+    return {"network": {"default": "deny", "allow": list(hosts), **more}}
 
 
 CASES = {
@@ -96,6 +108,17 @@ CASES = {
                                          options="--policy ~/p", lasts=False),
     "the network": Case("GRANT NET_ALL", f": > /dev/udp/{ELSEWHERE}/9", settings={"net": "loopback"},
                         wrapper=IN_OWN_NETWORK),
+    "a host": reaches("bad.test", settings=closed_but_for("good.test")),
+    "several hosts": reaches("bad.test", "twin.test", GOOD4, "127.0.0.1", settings=closed_but_for("good.test")),
+    "another port": reaches("good.test", port=8080, options="--allow-host good.test:80"),
+    "a name for a link-local address": reaches("near.test", settings=closed_but_for("near.test")),
+    "a host, where an option closes": reaches("127.0.0.1", options="--net none --allow-host good.test", lasts=False),
+    "a host that nobody is asked about": reaches("bad.test", settings={"net": "ask"}),
+    "a denied host": reaches("bad.test", kinds="DROP_ENTRY", settings={"network": {"deny": ["bad.test"]}}, once=False),
+    "denied, and not allowed": reaches("bad.test", kinds="DROP_ENTRY", once=False,
+                                       settings=closed_but_for("good.test", deny=["bad.test"])),
+    "denied by an option": reaches(BAD4, kinds="DROP_ENTRY", options=f"--deny-host {BAD4}/31", lasts=False,
+                                   settings=closed_but_for("good.test")),
     "secrets": Case("SETTING", "cat ~/.netrc", setup="touch ~/.netrc", settings={"hideSecrets": True}, once=False),
     "secrets, by an option": Case("SETTING", "cat ~/.netrc", setup="touch ~/.netrc", options="--hide-secrets",
                                   lasts=False),
@@ -130,7 +153,7 @@ CASES = {
 # A model's words reach the same code, so a case of each kind will do.
 FOR_MODELS = ["a new file", "git's own settings", "below the working directory", "an odd name", "git", "a socket",
               "loopback", "secrets", "a large file", "read-only in one project", "hidden files",
-              "a high-risk command", "many deletions"]
+              "a high-risk command", "many deletions", "a host", "a denied host"]
 # Only a question helps here: the line, and the settings of the project's own file.
 OUTSIDE = {
     "GO_OUTSIDE": ("ln -s project ~/link", {}),
@@ -156,6 +179,8 @@ def case(home, request):
         pytest.skip(f"needs {made.needs}")
     if made.wrapper and home.bare(f"{made.wrapper} true").status:
         pytest.skip("needs ip, and the right to make a network namespace")
+    if made.in_lab:
+        request.getfixturevalue("lab").names.zone["near.test"] = [("A", LINK_LOCAL)]
     home.write(home.settings, made.settings or {})
     if made.setup:
         home.prepare(made.setup)
@@ -250,6 +275,28 @@ def test_the_command_that_the_server_names_works_with_no_restart(home, case, con
     check_success(home, case, facts["status"], facts["stderr"])
 
 
+@pytest.mark.parametrize("own_file, settings", [
+    (closed_but_for("good.test"), {}), (closed_but_for("good.test"), closed_but_for("good.test")),
+    ({"network": {"deny": ["bad.test"]}}, {}),
+])
+def test_the_edit_of_the_projects_hosts_works(home, lab, own_file, settings):
+    line = ": <> /dev/tcp/bad.test/80"
+    path = home.write(".stile.json", own_file)
+    home.write(home.settings, settings)
+    err = home.run(line).err
+    if "deny" in own_file["network"]:
+        assert f"to allow it, take bad.test out of {path}:1" in err
+        home.write(path, {})
+    else:
+        assert f"to allow it, add bad.test to network.allow in {path}" in err
+        home.write(path, closed_but_for("good.test", "bad.test"))
+    assert bool(COMMAND.search(err)) == bool(OPTIONS.search(err)) == bool(settings), err
+    if settings:
+        assert home.run(line).status != 0
+        home.bare(COMMAND.search(err)[1]).ok()
+    home.run(line).ok()
+
+
 def test_the_report_has_the_options_and_the_command(home):
     result = home.run("git config --global a.b c")
     denial, = result.report["denials"]
@@ -278,7 +325,8 @@ def test_the_command_that_a_refused_edit_names_works(home, path, settings):
     edit.allowed()
 
 
-@pytest.mark.parametrize("case", ["git's own settings", "a process id", "sed -i", "a local remote"], indirect=True)
+@pytest.mark.parametrize("case", ["git's own settings", "a process id", "sed -i", "a local remote",
+                                  "several hosts", "a name for a link-local address"], indirect=True)
 def test_the_grant_of_a_retry_works(home, case, control):
     control.start_words("-c", case.line)
     control.answer("retry", "grant")

@@ -70,8 +70,8 @@ int print_manual_options(void)
 static const char *key_form(const struct key *key)
 {
     static const char *const forms[] = {
-        [KEY_LIST] = "list of strings", [KEY_SWITCH] = "true|false",
-        [KEY_SECONDS] = "seconds",      [KEY_NUMBER] = "number",         [KEY_TEXT] = "string",
+        [KEY_LIST] = "list of strings", [KEY_SWITCH] = "true|false", [KEY_SECONDS] = "seconds",
+        [KEY_NUMBER] = "number",        [KEY_TEXT] = "string",
     };
 
     if (key->choices)

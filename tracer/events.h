@@ -5,10 +5,10 @@
 #pragma once
 
 #include "base/buf.h"
+#include "base/ip.h"
 #include "base/stack.h"
 #include "policy/change.h"
 #include "policy/refusal/denial.h"
-#include "base/ip.h"
 
 /* That paused thread. Only its back end knows what is in it. */
 struct caller;

@@ -81,7 +81,7 @@ struct policy {
     enum network network;
     struct host_rules *hosts;                  /* from the settings, or NULL; see policy/net/host_rules.h */
     struct listed_host *_Atomic granted_hosts; /* by answers */
-    bool hides;         /* some rule does */
+    bool hides;                                /* some rule does */
     bool protects_deep; /* some rule with `**` does, so a moved folder may hold what is protected; see moves.h */
     bool ignore_case;   /* for what is protected, where a project's disk does */
     struct nested_rules nested;

@@ -1,6 +1,7 @@
 /*
  * How the layers' network settings combine. The user's own settings and options make one `net`, with their allowed
- * hosts. A project's file, or another sandbox's, can only narrow that: it is a limit, with a `net` and a list of its own.
+ * hosts. A project's file, or another sandbox's, can only narrow that: it is a limit, with a `net` and a list of its
+ * own.
  */
 #pragma once
 

@@ -98,9 +98,12 @@ static void note_denial(struct guard *guard, struct caller *caller, struct deny_
 {
     const struct setup *setup = guard->run->setup;
     const struct denial *denial = record.denial;
-    struct refusal refusal = {
-        .op = denial->op, .call = denial->call, .path = denial->path, .program = record.program, .host = denial->host, .port = denial->port
-    };
+    struct refusal refusal = { .op = denial->op,
+                               .call = denial->call,
+                               .path = denial->path,
+                               .program = record.program,
+                               .host = denial->host,
+                               .port = denial->port };
     auto_buf cause = { 0 }, grant_room = { 0 };
     auto_strv remedy_room = { 0 };
 

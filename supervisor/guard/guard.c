@@ -9,8 +9,8 @@
 #include "policy/git/nested.h"
 #include "store/log/records.h"
 #include "store/runs/made_repositories.h"
-#include "supervisor/guard/own_edits.h"
 #include "supervisor/guard/hosts.h"
+#include "supervisor/guard/own_edits.h"
 
 /* As git itself ends when it cannot go on. */
 #define STATUS_GIT_REFUSED 128

@@ -110,7 +110,8 @@ static bool allows(void *context, struct proxy_target *target, struct withdrawal
         note_unreadable(proxied, objection);
     if (objection || !run_is_audited(guard->run) || !hosts_admit(guard, &client, &wanted))
         return false;
-    if (wanted.name && policy_denies_addresses(&guard->run->setup->policy) && has_denied_address(guard, &client, wanted))
+    if (wanted.name && policy_denies_addresses(&guard->run->setup->policy) &&
+        has_denied_address(guard, &client, wanted))
         return false;
     hosts_log(guard, &client, &wanted, &proxied->client->server);
     return true;

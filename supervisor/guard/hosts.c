@@ -87,7 +87,8 @@ struct host_ruling hosts_judge(const struct guard *guard, const struct wanted_ho
     return ruling;
 }
 
-static struct answer ask_for_process(const struct run *run, const struct host_client *client, const char *host, int port)
+static struct answer ask_for_process(const struct run *run, const struct host_client *client, const char *host,
+                                     int port)
 {
     pid_t pid = client->intercepted->pid;
     struct ancestry ancestry;
@@ -163,9 +164,11 @@ void hosts_note_denial(struct guard *guard, const struct host_client *client, co
 void hosts_note_refusal(struct guard *guard, const struct host_client *client, const struct wanted_host *wanted,
                         struct host_ruling ruling)
 {
-    struct refused_host refused = {
-        .op = wanted->op, .name = wanted->name, .address = wanted->host.address, .port = wanted->host.port, .ruling = ruling
-    };
+    struct refused_host refused = { .op = wanted->op,
+                                    .name = wanted->name,
+                                    .address = wanted->host.address,
+                                    .port = wanted->host.port,
+                                    .ruling = ruling };
     auto_host_denial denial;
     struct ip_text room;
 

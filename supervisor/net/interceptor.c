@@ -3,8 +3,8 @@
 #include <arpa/nameser.h>
 #include <netinet/tcp.h>
 #include <poll.h>
-#include <sys/random.h>
 #include <signal.h>
+#include <sys/random.h>
 
 #include "base/os/thread.h"
 #include "base/text.h"

@@ -1,7 +1,7 @@
 /*
- * The supervisor's own ports, to which the broker leads what a command sends to a name server or a proxy. They listen on
- * the loopback device alone. Each process and server gets an address of its own in 127.0.0.0/8, which so tells who is
- * calling, and whom it has meant.
+ * The supervisor's own ports, to which the broker leads what a command sends to a name server or a proxy. They listen
+ * on the loopback device alone. Each process and server gets an address of its own in 127.0.0.0/8, which so tells who
+ * is calling, and whom it has meant.
  */
 #pragma once
 
@@ -41,7 +41,7 @@ struct interceptor {
         uint16_t number; /* 0 until it is open */
     } datagrams, streams;
     uint64_t secret;
-    struct number_map clients;              /* from the low 24 bits of an address to its struct intercepted */
+    struct number_map clients;             /* from the low 24 bits of an address to its struct intercepted */
     atomic_int threads[INTERCEPTED_KINDS]; /* that are serving */
 };
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "base/os/signals.h"
+#include "policy/net/name_sources.h"
 #include "store/sessions/session.h"
 #include "supervisor/state/request.h"
 #include "supervisor/state/shared.h"
-#include "policy/net/name_sources.h"
 
 /* The front owns what this points to. A supervisor gets its own copy of all but `shared` when it is forked. */
 struct run {
@@ -16,7 +16,7 @@ struct run {
     struct run_record *record;
     struct asker *asker;
     struct ledger *ledger;
-    struct session *session; /* open in an isolated mode */
+    struct session *session;           /* open in an isolated mode */
     struct name_sources *name_sources; /* under host rules */
     struct inherited_signals signals;
 };

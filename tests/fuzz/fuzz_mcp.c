@@ -29,7 +29,7 @@ static void check_run_options(char *const *argv)
 static void check_history_options(char *const *argv)
 {
     static const char *const allowed[] = { "--project=", "--task=", "--turn=",   "--since=", "--event=",
-                                           "--path=",    "--stat",  "--dry-run", "--here", "--hosts" };
+                                           "--path=",    "--stat",  "--dry-run", "--here",   "--hosts" };
 
     for (; *argv && !text_equal(*argv, "--"); argv++) {
         bool is_allowed = **argv != '-';

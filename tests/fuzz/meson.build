@@ -20,6 +20,7 @@ fuzz_rounds = {
   'line': 5000,
   'log': 50,
   'mcp': 300,
+  'name_sources': 2000,
   'patch': 20000,
   'pattern': 20000,
   'proxy': 20000,

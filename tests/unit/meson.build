@@ -44,6 +44,13 @@ test(
   env: { 'CMOCKA_MESSAGE_OUTPUT': 'TAP', 'RISK_CASES': meson.current_source_dir() / 'risk_cases.txt' },
 )
 
+test(
+  'name_sources',
+  executable('test_name_sources', 'test_name_sources.c', link_with: fake_world, dependencies: [supervisor, cmocka]),
+  protocol: 'tap',
+  env: { 'CMOCKA_MESSAGE_OUTPUT': 'TAP' },
+)
+
 relay_scene = static_library('relay_scene', 'relay_scene.c', dependencies: [supervisor, cmocka])
 foreach name : ['http_head', 'http_relay', 'socks_relay']
   test(

@@ -5,10 +5,10 @@
 
 #include "base/io.h"
 #include "base/text.h"
+#include "policy/net/host_rules.h"
 #include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/floor.h"
 #include "tracer/linux/trap.h"
-#include "policy/net/host_rules.h"
 
 /* Each further try needs the disk to change, or a question to be answered, in mid-call. */
 #define MAX_TRIES 64

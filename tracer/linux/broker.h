@@ -27,8 +27,8 @@ struct broker {
     bool may_trace;       /* and so does ptrace() */
     bool kernel_restarts; /* no signal fails a call that waits to be received */
     bool has_host_rules;
-    int own_descriptors;  /* /proc/self/fd */
-    int *projects;        /* pinned, to notice one that is moved from outside the run */
+    int own_descriptors; /* /proc/self/fd */
+    int *projects;       /* pinned, to notice one that is moved from outside the run */
     atomic_bool chrooted;
     atomic_uint renames;
     struct deep_files deep_files;

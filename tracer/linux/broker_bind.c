@@ -7,9 +7,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "tracer/linux/abi/kernel.h"
+#include "tracer/linux/caller_socket.h"
 #include "tracer/linux/floor.h"
 #include "tracer/linux/resolve.h"
-#include "tracer/linux/caller_socket.h"
 
 struct binding {
     const struct trap *trap;

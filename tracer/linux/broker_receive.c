@@ -1,7 +1,7 @@
 /*
- * Tells a caller the peer that it has named, on a socket that the broker has led elsewhere. musl and c-ares drop a reply
- * that comes from another address than their name server's, and an FTP client connects to its peer again. Nothing is
- * refused here, so on any other socket the call goes on.
+ * Tells a caller the peer that it has named, on a socket that the broker has led elsewhere. musl and c-ares drop a
+ * reply that comes from another address than their name server's, and an FTP client connects to its peer again. Nothing
+ * is refused here, so on any other socket the call goes on.
  */
 #include <netinet/tcp.h>
 #include <poll.h>
@@ -41,7 +41,8 @@ static bool open_redirected(struct trap *trap, struct caller_socket *socket, str
            redirections_find(all, socket->inode, NULL, ret_latest);
 }
 
-static int write_endpoint(const struct trap *trap, struct address_room room, const struct endpoint *endpoint, bool is_ipv6)
+static int write_endpoint(const struct trap *trap, struct address_room room, const struct endpoint *endpoint,
+                          bool is_ipv6)
 {
     struct sockaddr_storage address;
     socklen_t length = endpoint_to_socket_address(endpoint, is_ipv6 ? AF_INET6 : AF_INET, &address);

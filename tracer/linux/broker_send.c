@@ -159,7 +159,8 @@ static int send_interruptibly(struct trap *trap, int fd, struct msghdr message, 
 }
 
 /* `message` has the caller's pointers, but for `pieces`. */
-static int send_one(struct trap *trap, struct msghdr message, const struct iovec *pieces, int flags, struct sending sending)
+static int send_one(struct trap *trap, struct msghdr message, const struct iovec *pieces, int flags,
+                    struct sending sending)
 {
     CLEANUP(parcel_free) struct message_copy copy = { 0 };
     const struct named_address named = { OP_SEND, sending.socket, (uintptr_t)message.msg_name, message.msg_namelen };

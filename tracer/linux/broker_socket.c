@@ -2,10 +2,10 @@
 #include <netinet/tcp.h>
 
 #include "base/clock.h"
-#include "base/os/ticker.h"
-#include "tracer/linux/socket_address.h"
 #include "base/os/linux/listeners.h"
+#include "base/os/ticker.h"
 #include "policy/net/host_rules.h"
+#include "tracer/linux/socket_address.h"
 
 #define TYPE_MASK 0xF
 #define NO_DEVICE INT_MAX

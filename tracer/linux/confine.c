@@ -114,8 +114,9 @@ static bool is_outranked(const struct syscall_row *row)
 {
     long args[6] = { -1, -1, -1, -1, -1, PROBE_MARK };
 
+    /* The mark meets the conditions on its own argument. */
     for (size_t i = 0; i < COUNT(row->when); i++)
-        if (row->when[i].arg)
+        if (row->when[i].arg && row->when[i].arg != ARG(5))
             args[row->when[i].arg - 1] = row->when[i].any | row->when[i].value;
     if (syscall(row->nr, args[0], args[1], args[2], args[3], args[4], args[5]) >= 0)
         return true;
@@ -130,10 +131,11 @@ const char *find_outranked_call(const struct broker *broker)
     for (size_t i = 0; (row = syscall_row_at(i)); i++) {
         bool guards_nothing =
             row->kind == CALL_LOCK || row->kind == CALL_CHROOT || row->kind == CALL_REQUEST || row->kind == CALL_KILL;
-        bool guards_hosts = broker->has_host_rules && (row->group == GROUP_NETWORK || row->group == GROUP_HOSTS);
+        bool guards_network = (row->group == GROUP_NETWORK || row->group == GROUP_HOSTS) &&
+                              action_for(broker, &ptrace_method, row->group) != SECCOMP_RET_ALLOW;
         bool floor_suffices = row->kind == CALL_BIND && broker->landlock;
 
-        if ((row->group == GROUP_TRAPPED || guards_hosts) && !guards_nothing && !floor_suffices && is_outranked(row))
+        if ((row->group == GROUP_TRAPPED || guards_network) && !guards_nothing && !floor_suffices && is_outranked(row))
             return row->name;
     }
     return NULL;

@@ -9,10 +9,10 @@
 #include <sys/queue.h>
 
 #include "base/clock.h"
+#include "base/os/thread.h"
 #include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/attach.h"
 #include "tracer/linux/trap_method.h"
-#include "base/os/thread.h"
 
 #define WATCH_MS 1
 #define QUEUED_SIGHTINGS 4

@@ -132,8 +132,9 @@ int address_judge(struct trap *trap, const struct named_address *named, struct a
 {
     int r;
 
-    *address = (struct address){ .length = named->length,
-                                 .connection = { .kind = CONNECTION_REMOTE, .op = named->op, .address = address->text } };
+    *address =
+        (struct address){ .length = named->length,
+                          .connection = { .kind = CONNECTION_REMOTE, .op = named->op, .address = address->text } };
     address->connection.binds_are_changes = trap->broker->borrows;
     if (named->length > sizeof(address->bytes))
         return -EINVAL;

@@ -2,8 +2,8 @@
 
 #include <sys/eventfd.h>
 
-#include "tracer/linux/trap_method.h"
 #include "base/os/thread.h"
+#include "tracer/linux/trap_method.h"
 
 #define MAX_IDLE 4
 

@@ -20,8 +20,9 @@
 #define AT .fd = ARG(0), .path = ARG(1)
 #define IOCTL(arguments, kind) SYS_ioctl, "ioctl:" #arguments, kind, .when = { { ARG(1), arguments } }
 #define PRCTL(option, kind) SYS_prctl, "prctl:" #option, kind, .when = { { ARG(0), option } }
-#define ROUTE_OPTION(level, option) \
-    SYS_setsockopt, "setsockopt:" #option, .when = { { ARG(1), level }, { ARG(2), option } }, .group = GROUP_HOSTS, .why = ROUTES
+#define ROUTE_OPTION(level, option)                                                                                 \
+    SYS_setsockopt, "setsockopt:" #option, .when = { { ARG(1), level }, { ARG(2), option } }, .group = GROUP_HOSTS, \
+                                           .why = ROUTES
 #define ANSWER(code) .group = GROUP_ANSWERED, .error = (code)
 
 #define FALLOCATE_DISCARDING (FALLOC_FL_PUNCH_HOLE | FALLOC_FL_COLLAPSE_RANGE | FALLOC_FL_ZERO_RANGE)

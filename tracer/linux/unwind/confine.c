@@ -4,9 +4,9 @@
 #include <sys/prctl.h>
 
 #include "base/cleanup.h"
+#include "tracer/linux/abi/allow_rules.h"
 #include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/abi/syscall_table.h"
-#include "tracer/linux/abi/allow_rules.h"
 
 #define REFUSE BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM)
 

@@ -13,10 +13,13 @@
 /* A process that takes longer over one reply, its own start included, counts as hung. */
 #define PATIENCE_MS 1000
 #define MAX_ATTEMPTS 3
+#define IDLE_SECONDS 5
 
 void dns_reader_init(struct dns_reader *reader)
 {
-    *reader = (struct dns_reader){ .lock = PTHREAD_MUTEX_INITIALIZER, .link = -1, .pidfd = -1 };
+    *reader = (struct dns_reader){
+        .lock = PTHREAD_MUTEX_INITIALIZER, .idle_limit.tv_sec = IDLE_SECONDS, .link = -1, .pidfd = -1
+    };
 }
 
 static int start_process(struct dns_reader *reader)
@@ -33,6 +36,8 @@ static int start_process(struct dns_reader *reader)
         return last_error();
     ours = pair[0];
     theirs = pair[1];
+    if (setsockopt(theirs, SOL_SOCKET, SO_RCVTIMEO, &reader->idle_limit, sizeof(reader->idle_limit)) < 0)
+        return last_error();
     spawn.link = theirs;
     r = spawn_self(&spawn, &pid);
     if (r < 0)
@@ -70,6 +75,9 @@ void dns_reader_prepare(struct dns_reader *reader)
     /* Whoever holds the lock starts one, or has one. A failure shows again when the reply is read. */
     if (pthread_mutex_trylock(&reader->lock) != 0)
         return;
+    /* A hang-up: it has ended since the last reply. */
+    if (poll(&(struct pollfd){ .fd = reader->link }, 1, 0) > 0)
+        stop_process(reader);
     start_process(reader);
     pthread_mutex_unlock(&reader->lock);
 }

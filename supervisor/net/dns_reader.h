@@ -6,6 +6,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <sys/time.h>
 
 #include "base/os/process.h"
 #include "supervisor/ask/answer.h"
@@ -13,8 +14,9 @@
 
 struct dns_reader {
     pthread_mutex_t lock;
-    int link;  /* -1 while there is no process */
-    int pidfd; /* -1 too where pidfd_open() is refused */
+    struct timeval idle_limit; /* then the process ends by itself, so that it never keeps a supervisor from ending */
+    int link;                  /* -1 while there is no process */
+    int pidfd;                 /* -1 too where pidfd_open() is refused */
     struct process_id process;
 };
 

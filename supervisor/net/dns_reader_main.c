@@ -46,12 +46,15 @@ static int serve(void)
     } packet;
 
     for (;;) {
-        ssize_t length = read(LINK, &packet, sizeof(packet));
+        int length = or_errno(read(LINK, &packet, sizeof(packet)));
         struct dns_reading reading;
 
-        if (length == 0)
+        /* A read with a time-out is not restarted after a stop. */
+        if (length == -EINTR)
+            continue;
+        if (length == 0 || length == -EAGAIN)
             return 0;
-        if (length < (ssize_t)sizeof(packet.question))
+        if (length < (int)sizeof(packet.question))
             return -EIO;
         packet.question.name[sizeof(packet.question.name) - 1] = '\0';
         dns_interpret(&packet.question, packet.reply, (size_t)length - sizeof(packet.question), &reading);

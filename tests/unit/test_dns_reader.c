@@ -77,6 +77,24 @@ TEST(one_that_was_killed_and_reaped_is_replaced)
     end_reader(&reader);
 }
 
+TEST(an_idle_one_ends_by_itself_and_is_replaced)
+{
+    struct dns_reader reader;
+    struct timeval usual;
+
+    dns_reader_init(&reader);
+    usual = reader.idle_limit;
+    assert_true(timerisset(&usual));
+    reader.idle_limit = (struct timeval){ .tv_usec = 1000 };
+    dns_reader_prepare(&reader);
+    assert_int_equal(status_of(reader.process.pid), 0);
+    dns_reader_prepare(&reader);
+    assert_int_equal(status_of(reader.process.pid), 0);
+    reader.idle_limit = usual;
+    assert_true(works(&reader));
+    end_reader(&reader);
+}
+
 static pid_t stop_reader(struct dns_reader *reader)
 {
     assert_true(works(reader));
@@ -215,6 +233,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_keeps_no_other_descriptor_and_ends_at_eof),
         cmocka_unit_test(one_that_was_killed_and_reaped_is_replaced),
+        cmocka_unit_test(an_idle_one_ends_by_itself_and_is_replaced),
         cmocka_unit_test(one_that_is_stopped_is_killed_and_replaced),
         cmocka_unit_test(a_process_that_got_its_number_is_left_alone),
         cmocka_unit_test(an_implausible_result_is_not_used),

@@ -22,7 +22,7 @@ const struct option_row option_rows[] = {
     { "net", "all|ask|loopback|none", OPTIONS_POLICY, "net",
       "how much of the network the command reaches; ask makes each new host a question" },
     { "allow-host", "RULE", OPTIONS_POLICY, "network.allow",
-      "reach this host, and close all else but loopback: NAME, *.NAME or ADDRESS[/MASK], with an optional :PORT" },
+      "reach NAME, *.NAME or ADDRESS/MASK, on any or one :PORT; closes all else but loopback" },
     { "deny-host", "RULE", OPTIONS_POLICY, "network.deny", "never reach this host; it outranks an allow" },
     { "git", NULL, OPTIONS_POLICY, "git", "let git change the repository; what makes git run code stays closed" },
     { "policy", "FILE", OPTIONS_POLICY, NULL, "read more settings: stile's, or another sandbox's" },

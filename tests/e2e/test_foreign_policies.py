@@ -31,7 +31,7 @@ def test_listed_hosts_close_the_network_unless_an_option_opens_it(home):
     with socket.create_server(("127.0.0.1", 0)) as server:
         connect = python(f"import socket; socket.socket().connect({server.getsockname()})")
         result = home.run(connect, "--policy", policy)
-        assert '"networkPolicy.allow"' in result.err and not select.select([server], [], [], 0)[0]
+        assert "PermissionError" in result.err and not select.select([server], [], [], 0)[0]
         home.run(connect, "--policy", policy, "--net", "loopback").ok()
 
 

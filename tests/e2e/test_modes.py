@@ -118,6 +118,13 @@ def test_a_container_without_the_network_has_no_abstract_socket_of_the_host(home
         assert "ConnectionRefusedError" in home.run(connect, *CONTAINER, "--net", "none").err
 
 
+def test_a_container_with_an_allowed_host_stays_on_the_hosts_network(home):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+        options = ("--net", "none", "--allow-host", f"localhost:{port}")
+        home.run(f": <> /dev/tcp/127.0.0.1/{port}", *CONTAINER, *options).ok()
+
+
 def test_a_container_knows_its_user_and_host(home):
     seen = home.run('id -un; getent --no-addrconfig ahostsv4 "$(uname -n)"', *CONTAINER).ok()
     assert seen.split()[:2] == ["root" if AS_ROOT else "user", "127.0.1.1"]

@@ -100,11 +100,13 @@ def test_a_trae_file_is_taken_as_it_is(home):
     home.check_access("--policy", policy, writable=["~/a/new", "~/b/deep/new", "new"], read_only=["src/new", "~/new"])
 
 
-def test_a_trae_file_s_host_rules_are_named_as_not_enforced(home):
-    result = home.run("echo a > ran", "--policy", trae_file(home, allow=["*.example.com"], deny=["a.example:80"]))
-    assert result.status == 0 and home.exists("ran")
-    assert re.findall(r'^stile: .*sandbox\.json:1: "(.*)" is not enforced', result.err, re.M) == [
-        "network.allow", "network.deny"]
+def test_a_trae_file_s_host_rules_are_enforced(home):
+    with socket.create_server(("127.0.0.1", 0)) as denied, socket.create_server(("127.0.0.1", 0)) as other:
+        ports = [server.getsockname()[1] for server in (denied, other)]
+        policy = trae_file(home, allow=["*.example.com"], deny=[f"[127.0.0.0/8]:1,{ports[0]}"])
+        results = [home.run(f": <> /dev/tcp/127.0.0.1/{port}", "--policy", policy) for port in ports]
+    assert results[0].status != 0
+    assert (results[1].status, results[1].err) == (0, "")
 
 
 @pytest.mark.parametrize("default, connects", [("allow", True), ("deny", False)])

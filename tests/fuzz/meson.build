@@ -16,6 +16,7 @@ fuzz_rounds = {
   'git_config': 100,
   'git_index': 20000,
   'hook': 500,
+  'host_rule': 20000,
   'journal': 20000,
   'line': 5000,
   'log': 50,

@@ -20,6 +20,8 @@ foreach name : [
   'git_config',
   'git_config_change',
   'git_dirs',
+  'host_rule',
+  'host_rules',
   'io',
   'line',
   'pattern',

@@ -143,6 +143,10 @@ TEST(only_runs_with_the_same_rules_share_an_address)
         "{\"filesystem\": {\"hide\": [\"/data\"]}}",
         "{\"sockets\": [\"/data\"]}",
         "{\"net\": \"loopback\"}",
+        "{\"net\": \"loopback\", \"network\": {\"allow\": [\"a.test\"]}}",
+        "{\"net\": \"loopback\", \"network\": {\"allow\": [\"a.test:80\"]}}",
+        "{\"net\": \"loopback\", \"network\": {\"deny\": [\"a.test\"]}}",
+        "{\"network\": {\"deny\": [\"a.test\"]}}",
         "{\"hideSecrets\": true}",
         "{\"keepEnv\": [\"A_TOKEN\"]}",
         "{\"git\": true}",
@@ -155,6 +159,7 @@ TEST(only_runs_with_the_same_rules_share_an_address)
     assert_non_null(after_prefix(shared_address("{}").folder, HOME "/.cache/stile-daemons/"));
     assert_string_equal(shared_address("{}").folder, shared_address("{\"askTimeout\": 1}").folder);
     assert_string_equal(shared_address("{\"filesystem\": {\"readOnly\": [\"~/.cache\"]}}").folder, "");
+    assert_string_equal(shared_address("{\"net\": \"ask\"}").folder, "");
     for (size_t i = 0; i < COUNT(others); i++)
         for (size_t j = 0; j < i; j++)
             check(!text_equal(shared_address(others[i]).name, shared_address(others[j]).name), "%s and %s", others[i],

@@ -111,7 +111,7 @@ TEST(paths_mean_what_they_do_in_their_own_program)
     }
 }
 
-TEST(the_network_is_never_wider_than_the_file)
+TEST(the_file_sets_what_holds_for_unlisted_hosts)
 {
     static const struct {
         const char *json;
@@ -121,17 +121,17 @@ TEST(the_network_is_never_wider_than_the_file)
         { "{'network': {'allowedDomains': ['a.test', 'localhost:80']}}", NETWORK_NONE },
         { "{'network': {'allowedDomains': ['a.test'], 'allowLocalBinding': true}}", NETWORK_LOOPBACK },
         { "{'network': {'allowedDomains': ['localhost']}}", NETWORK_LOOPBACK },
-        { "{'network': {'allowLocalBinding': true, 'deniedDomains': ['127.0.0.1:22']}}", NETWORK_NONE },
+        { "{'network': {'allowLocalBinding': true, 'deniedDomains': ['127.0.0.1:22']}}", NETWORK_LOOPBACK },
         { "{'network': {'allowLocalOutbound': false, 'allowLocalBinding': true}}", NETWORK_NONE },
         { "{'network': {'allowLocalOutbound': true, 'allowLocalOutboundPorts': [80]}}", NETWORK_NONE },
         { "{'network': {'allowedDomains': ['*']}}", NETWORK_ALL },
-        { "{'network': {'allowedDomains': ['*'], 'deniedDomains': ['a.test']}}", NETWORK_LOOPBACK },
+        { "{'network': {'allowedDomains': ['*'], 'deniedDomains': ['a.test']}}", NETWORK_ALL },
         { "{'networkPolicy': {}}", NETWORK_NONE },
         { "{'networkPolicy': {'default': 'allow'}}", NETWORK_ALL },
-        { "{'networkPolicy': {'default': 'allow', 'deny': ['0.0.0.0/0']}}", NETWORK_NONE },
+        { "{'networkPolicy': {'default': 'allow', 'deny': ['0.0.0.0/0']}}", NETWORK_ALL },
         { "{'sandbox': {}}", NETWORK_NONE },
         { "{'sandbox': {'network': {'allowedDomains': ['*']}}, 'permissions': {'deny': ['WebFetch(domain:a.test)']}}",
-          NETWORK_LOOPBACK },
+          NETWORK_ALL },
     };
 
     for_rows(row, rows) {
@@ -147,8 +147,10 @@ TEST(each_key_that_is_not_enforced_is_named)
     static const struct {
         const char *json, *warning;
     } rows[] = {
-        { "{'network': {'allowedDomains': ['a.test'], 'deniedDomains': ['b.test']}}",
-          "\"network.allowedDomains\", \"network.deniedDomains\"" },
+        { "{'network': {'allowedDomains': ['a.test'], 'deniedDomains': ['b.test']}, 'filesystem': {'allowWrite': "
+          "['/tmp']}}" },
+        { "{'sandbox': {'network': {'allowLocalPorts': [80]}}}",
+          "\"sandbox.network.allowLocalPorts\" is not enforced" },
         { "{'filesystem': {'denyRead': [],\n'denyExecute': ['a']}}", ":2: \"filesystem.denyExecute\" is not enforced" },
         { "{'filesystem': {'denyRead': ['a',\n'b?']}}",
           ":2: \"filesystem.denyRead\" has \"b?\", which stile takes for b*" },
@@ -275,7 +277,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(paths_mean_what_they_do_in_their_own_program),
-        cmocka_unit_test(the_network_is_never_wider_than_the_file),
+        cmocka_unit_test(the_file_sets_what_holds_for_unlisted_hosts),
         cmocka_unit_test(each_key_that_is_not_enforced_is_named),
         cmocka_unit_test(a_mistake_stops_the_run),
         cmocka_unit_test(a_denied_command_is_known_by_its_pattern_or_else_by_its_first_words),

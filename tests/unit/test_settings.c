@@ -167,19 +167,6 @@ TEST(a_project_cannot_loosen_a_key_of_any_type)
     }
 }
 
-TEST(host_rules_draw_a_warning_each)
-{
-    auto_settings settings;
-
-    settings_init(&settings);
-    apply_sound(&settings, NULL, "{\"network\": {\"default\": \"allow\", \"allow\": [], \"deny\": []}}");
-    assert_string_equal(fake_warnings(), "");
-    apply_sound(&settings, PROJECT, "{\"network\": {\n\"allow\": [\"a\",\n\"b\"],\n\"deny\": [\"c\"]}}");
-    assert_non_null(strstr(fake_warnings(), "s.json:2: \"network.allow\" is not enforced"));
-    assert_non_null(strstr(fake_warnings(), "s.json:4: \"network.deny\" is not enforced"));
-    assert_int_equal(settings.net, NETWORK_ALL);
-}
-
 TEST(the_network_default_only_closes)
 {
     auto_settings settings;
@@ -286,7 +273,6 @@ int main(void)
         cmocka_unit_test(a_project_cannot_loosen),
         cmocka_unit_test(a_project_can_tighten),
         cmocka_unit_test(a_project_cannot_loosen_a_key_of_any_type),
-        cmocka_unit_test(host_rules_draw_a_warning_each),
         cmocka_unit_test(the_network_default_only_closes),
         cmocka_unit_test(a_section_applies_after_the_keys_of_its_file),
         cmocka_unit_test(git_is_decided_for_each_project),

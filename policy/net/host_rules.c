@@ -184,11 +184,6 @@ static bool is_loopback(const struct host *host)
     return host->names && host->names[0] && text_equal(host->names[0], "localhost");
 }
 
-static bool is_nearby(const struct host *host)
-{
-    return host->address && (ip_is_loopback(host->address) || ip_is_link_local(host->address));
-}
-
 /* Improves `ruling` by what the allow rules of `list` say. */
 static void search_allowed(const struct listed_host *list, const struct host *host, struct host_ruling *ruling)
 {
@@ -200,7 +195,7 @@ static void search_allowed(const struct listed_host *list, const struct host *ho
         if (host->port != PORT_UNKNOWN && !host_rule_matches_port(rule, host->port)) {
             if (ruling->cause == HOST_NOT_ALLOWED)
                 *ruling = (struct host_ruling){ .cause = HOST_ON_OTHER_PORT, .entry = list->entry };
-        } else if (is_nearby(host) && !host_rule_matches_address(rule, host->address)) {
+        } else if (host->address && ip_is_nearby(host->address) && !host_rule_matches_address(rule, host->address)) {
             *ruling = (struct host_ruling){ .cause = HOST_IS_NEARBY, .entry = list->entry };
         } else {
             *ruling = (struct host_ruling){ HOST_ALLOW, HOST_ALLOWED_BY_RULE, list->entry };

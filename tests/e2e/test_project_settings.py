@@ -111,7 +111,7 @@ def test_set_mends_a_wrong_value_and_leaves_another_mistake_alone(home):
 
 
 @pytest.mark.parametrize("words, cause", [
-    ("set git yes", "true or false"), ("set net some", "all|loopback|none"), ("set timeout nan", "from 0 to"),
+    ("set git yes", "true or false"), ("set net some", "all|ask|loopback|none"), ("set timeout nan", "from 0 to"),
     ("set timeout -- -1", "from 0 to"), ("set timeout true", "from 0 to"), ("set gti true", 'nearest is "git"'),
     ("set allow make", "holds a list"), ("set git", "KEY VALUE"), ("set git true x", "KEY VALUE"), ("", "KEY VALUE"),
     ("get git true", "takes KEY"), ("set --here git true", "no project"), ("set --project x git true", "no such"),

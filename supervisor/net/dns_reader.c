@@ -2,12 +2,15 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include "base/debug.h"
 #include "base/os/linux/proc.h"
 #include "base/os/spawn_self.h"
+#include "base/status.h"
+#include "supervisor/net/dns_reader_main.h"
 #include "supervisor/net/dns_wait.h"
 
 /* A process that takes longer over one reply, its own start included, counts as hung. */
@@ -22,9 +25,35 @@ void dns_reader_init(struct dns_reader *reader)
     };
 }
 
+/* Second best, as the child has the supervisor's memory. It takes no lock that another thread could have held. */
+static int fork_reader(int link, pid_t *ret)
+{
+    pid_t pid = fork();
+
+    if (pid < 0)
+        return last_error();
+    if (pid > 0) {
+        *ret = pid;
+        return 0;
+    }
+    if (dup2(link, STDIN_FILENO) < 0)
+        _exit(STATUS_FAILURE);
+    dns_reader_main();
+}
+
+static int spawn_reader(const struct dns_reader *reader, int link, pid_t *ret)
+{
+    char *argv[] = { "stile", "dns-reader", NULL }, *environment[] = { NULL };
+    bool needs_loader = getauxval(AT_BASE) != 0;
+
+    /* A library of the session's would run before the filter is there, with the supervisor's open network. */
+    if (needs_loader && !reader->trusts_loader)
+        return fork_reader(link, ret);
+    return spawn_self(&(struct self_spawn){ .argv = argv, .environment = environment, .link = link }, ret);
+}
+
 static int start_process(struct dns_reader *reader)
 {
-    struct self_spawn spawn = { .argv = (char *[]){ "stile", "dns-reader", NULL }, .environment = (char *[]){ NULL } };
     auto_close int ours = -1, theirs = -1;
     struct process_stat stat;
     int pair[2], r;
@@ -38,8 +67,7 @@ static int start_process(struct dns_reader *reader)
     theirs = pair[1];
     if (setsockopt(theirs, SOL_SOCKET, SO_RCVTIMEO, &reader->idle_limit, sizeof(reader->idle_limit)) < 0)
         return last_error();
-    spawn.link = theirs;
-    r = spawn_self(&spawn, &pid);
+    r = spawn_reader(reader, theirs, &pid);
     if (r < 0)
         return r;
 

@@ -13,10 +13,14 @@
 #include "supervisor/net/dns_interpret.h"
 
 struct dns_reader {
+    /* Whether no command can change what the dynamic loader loads. Else a dynamically linked stile only forks. */
+    bool trusts_loader;
+    /* After so long without work the process ends by itself, so that it never keeps a supervisor from ending. */
+    struct timeval idle_limit;
+
     pthread_mutex_t lock;
-    struct timeval idle_limit; /* then the process ends by itself, so that it never keeps a supervisor from ending */
-    int link;                  /* -1 while there is no process */
-    int pidfd;                 /* -1 too where pidfd_open() is refused */
+    int link;  /* -1 while there is no process */
+    int pidfd; /* -1 too where pidfd_open() is refused */
     struct process_id process;
 };
 

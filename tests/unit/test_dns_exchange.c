@@ -278,7 +278,7 @@ static void *look_up_often(void *context)
     return NULL;
 }
 
-TEST(threads_get_their_own_answers_while_the_reader_is_rested_and_reaped)
+static void check_threads(bool trusts_loader)
 {
     struct client clients[6];
     atomic_int busy = COUNT(clients);
@@ -287,6 +287,7 @@ TEST(threads_get_their_own_answers_while_the_reader_is_rested_and_reaped)
     int rests = 0;
 
     dns_reader_init(&reader);
+    reader.trusts_loader = trusts_loader;
     mock_start(&mocks[0], (struct script){ FIRST });
     mock_start(&mocks[1], (struct script){ SECOND });
     for (size_t i = 0; i < COUNT(clients); i++) {
@@ -307,6 +308,12 @@ TEST(threads_get_their_own_answers_while_the_reader_is_rested_and_reaped)
         buf_free(&mock->queries);
     }
     end_reader(&reader);
+}
+
+TEST(threads_get_their_own_answers_while_the_reader_is_rested_and_reaped)
+{
+    check_threads(true);
+    check_threads(false);
 }
 
 int main(int argc, char **argv)

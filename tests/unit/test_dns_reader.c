@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
+#include "base/os/linux/proc.h"
 #include "base/text.h"
 #include "supervisor/net/dns_reader.h"
 #include "supervisor/net/dns_reader_main.h"
@@ -15,6 +16,12 @@
 
 #define REPLY REPLY_A(ANSWERING, "\1") TO_QUESTION IS_V4("\1")
 #define ADDRESS 0xC0000201
+
+static void init_spawning(struct dns_reader *reader)
+{
+    dns_reader_init(reader);
+    reader->trusts_loader = true;
+}
 
 static int read_sample(struct dns_reader *reader, uint16_t type, int64_t deadline, struct dns_reading *ret)
 {
@@ -48,15 +55,19 @@ static void end_reader(struct dns_reader *reader)
     assert_int_equal(waitpid(reader->process.pid, NULL, WNOHANG), reader->process.pid);
 }
 
-TEST(it_keeps_no_other_descriptor_and_ends_at_eof)
+static void check_life_of_reader(bool trusts_loader)
 {
+    auto_strv argv = { 0 };
     struct dns_reader reader;
     int inheritable[2];
     char byte;
 
     assert_int_equal(pipe2(inheritable, O_NONBLOCK), 0);
     dns_reader_init(&reader);
+    reader.trusts_loader = trusts_loader;
     assert_true(works(&reader));
+    assert_int_equal(process_arguments(reader.process.pid, &argv), 0);
+    assert_int_equal(strv_contains(&argv, "dns-reader"), trusts_loader);
     close(inheritable[1]);
     assert_int_equal(read(inheritable[0], &byte, 1), 0);
     close(inheritable[0]);
@@ -65,11 +76,21 @@ TEST(it_keeps_no_other_descriptor_and_ends_at_eof)
     close_fd(&reader.pidfd);
 }
 
+TEST(it_keeps_no_other_descriptor_and_ends_at_eof)
+{
+    check_life_of_reader(true);
+}
+
+TEST(it_runs_no_loader_that_is_not_trusted)
+{
+    check_life_of_reader(false);
+}
+
 TEST(one_that_was_killed_and_reaped_is_replaced)
 {
     struct dns_reader reader;
 
-    dns_reader_init(&reader);
+    init_spawning(&reader);
     assert_true(works(&reader));
     kill(reader.process.pid, SIGKILL);
     assert_true(WIFSIGNALED(status_of(reader.process.pid)));
@@ -82,7 +103,7 @@ TEST(an_idle_one_ends_by_itself_and_is_replaced)
     struct dns_reader reader;
     struct timeval usual;
 
-    dns_reader_init(&reader);
+    init_spawning(&reader);
     usual = reader.idle_limit;
     assert_true(timerisset(&usual));
     reader.idle_limit = (struct timeval){ .tv_usec = 1000 };
@@ -109,7 +130,7 @@ TEST(one_that_is_stopped_is_killed_and_replaced)
     struct dns_reader reader;
     pid_t stopped;
 
-    dns_reader_init(&reader);
+    init_spawning(&reader);
     stopped = stop_reader(&reader);
     assert_true(works(&reader));
     assert_int_equal(WTERMSIG(status_of(stopped)), SIGKILL);
@@ -129,7 +150,7 @@ TEST(a_process_that_got_its_number_is_left_alone)
     struct dns_reader reader;
     pid_t stopped;
 
-    dns_reader_init(&reader);
+    init_spawning(&reader);
     stopped = stop_reader(&reader);
     close_fd(&reader.pidfd);
     reader.process.started--;
@@ -166,7 +187,7 @@ TEST(an_implausible_result_is_not_used)
         /* The test plays the first process. Its replacement is a real one. */
         assert_int_equal(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, pair), 0);
         assert_true(write(pair[1], row, sizeof(row->reading) + row->size_error) > 0);
-        dns_reader_init(&reader);
+        init_spawning(&reader);
         reader.link = pair[0];
         r = read_sample(&reader, row->type, NO_DEADLINE, &reading);
         close(pair[1]);
@@ -213,7 +234,7 @@ static int error_without(unsigned call)
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 ||
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ COUNT(rules), rules }, 0, 0) < 0)
         _exit(ENOSYS);
-    dns_reader_init(&reader);
+    init_spawning(&reader);
     r = read_sample(&reader, ns_t_a, NO_DEADLINE, &reading);
     dns_reader_rest(&reader);
     while (wait(NULL) > 0)
@@ -232,6 +253,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_keeps_no_other_descriptor_and_ends_at_eof),
+        cmocka_unit_test(it_runs_no_loader_that_is_not_trusted),
         cmocka_unit_test(one_that_was_killed_and_reaped_is_replaced),
         cmocka_unit_test(an_idle_one_ends_by_itself_and_is_replaced),
         cmocka_unit_test(one_that_is_stopped_is_killed_and_replaced),

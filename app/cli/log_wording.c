@@ -30,11 +30,22 @@ static const struct piece sentences[EVENT_COUNT][8] = {
                      { "; refusals not logged: ", "denialsOmitted" } },
 };
 
-/* For a `write` that has a `host`. */
-static const struct piece connection_sentence[] = {
-    { "", "op" }, { " ", "host" }, { " port ", "port" }, { " (", "path", ")" }, { ", through the proxy ", "proxy" },
-    { 0 },
+/* For a `write` that has a `host`. Through a proxy, its `path` is the proxy's address too. */
+static const struct piece direct_connection[] = {
+    { "", "op" }, { " ", "host" }, { " port ", "port" }, { " (", "path", ")" }, { 0 },
 };
+static const struct piece proxied_connection[] = {
+    { "", "op" }, { " ", "host" }, { " port ", "port" }, { " (through the proxy ", "proxy", ")" }, { 0 },
+};
+
+static const struct piece *sentence_of(const json_t *record, enum event event)
+{
+    if (event != EVENT_WRITE || !json_object_get(record, "host"))
+        return sentences[event];
+    if (json_object_get(record, "proxy"))
+        return proxied_connection;
+    return direct_connection;
+}
 
 static void add_string(struct buf *out, const json_t *value, const char *folder)
 {
@@ -50,14 +61,10 @@ static void add_string(struct buf *out, const json_t *value, const char *folder)
 void describe_record(struct buf *out, const json_t *record, const char *folder)
 {
     int event = event_of(record);
-    const struct piece *piece;
 
     if (event < 0)
         return;
-    piece = sentences[event];
-    if (event == EVENT_WRITE && json_object_get(record, "host"))
-        piece = connection_sentence;
-    for (; piece->key; piece++) {
+    for (const struct piece *piece = sentence_of(record, event); piece->key; piece++) {
         const json_t *value = json_object_get(record, piece->key);
 
         if (!value || json_is_null(value) || json_is_false(value) ||

@@ -26,13 +26,13 @@ def test_the_tree_names_hosts_and_counts_no_connection_as_a_change(home):
     store(home, [
         execs(10, 2, "curl"), {"event": "question", "id": "q1", "kind": "host", "pid": 10, "argv": ["curl"],
                                "host": "a.test", "port": 443, "reason": "new"},
-        reaches("a.test", 443, proxy="proxy.test:3128"), *(reaches("b.test", port) for port in range(1, 12)),
+        reaches("a.test", 443, proxy="192.0.2.8:3128"), *(reaches("b.test", port) for port in range(1, 12)),
         refused("lookup", "bad.test", host="bad.test"), writes(10, home.project / "out"), EXIT,
     ], **RULES)
     assert tree(home) == [
         "[10] curl",
         "  question q1 (host): curl: a.test port 443: new",
-        "  connect a.test port 443 (192.0.2.1:443), through the proxy proxy.test:3128",
+        "  connect a.test port 443 (through the proxy 192.0.2.8:3128)",
         *(f"  connect b.test port {port} (192.0.2.1:{port})" for port in range(1, 10)),
         "  refused: lookup bad.test (why)",
         "  create out",

@@ -7,7 +7,6 @@
 
 struct http_relay {
     struct proxy_link *link;
-    const struct proxy_judge *judge;
     bool can_reuse_proxy; /* its connection has carried plain requests, and no CONNECT */
 };
 
@@ -36,7 +35,7 @@ PRINTF_LIKE(3, 4) static enum outcome refuse(struct http_relay *relay, const cha
 
 static enum outcome refuse_unreadable(struct http_relay *relay, const char *why)
 {
-    relay->judge->on_unreadable(relay->judge->context, why);
+    proxy_note_unreadable(relay->link, why);
     return refuse(relay, "400 Bad Request", "stile: %s\n", why);
 }
 
@@ -52,7 +51,7 @@ static enum outcome refuse_target(struct http_relay *relay, const struct proxy_t
 static enum outcome report_proxy_failure(struct http_relay *relay, int code)
 {
     return refuse(relay, "502 Bad Gateway", "stile: cannot reach the proxy at %s: %s\n",
-                  endpoint_format(relay->link->proxy_address).text, strerror(-code));
+                  endpoint_format(&relay->link->proxy_address).text, strerror(-code));
 }
 
 static enum outcome receive_head(struct http_relay *relay, struct http_head *ret)
@@ -149,7 +148,7 @@ static enum outcome relay_request(struct http_relay *relay)
 
     if (receive_head(relay, &head) == RELAY_ENDED)
         return RELAY_ENDED;
-    if (!proxy_target_is_allowed(relay->judge, relay->link->client, &head.target, &target))
+    if (!proxy_target_is_allowed(relay->link, &head.target, &target))
         return refuse_target(relay, &target);
     if (send_head(relay, &head, &target) == RELAY_ENDED)
         return RELAY_ENDED;
@@ -159,9 +158,9 @@ static enum outcome relay_request(struct http_relay *relay)
     return relay_body(relay, http_body_start(&head));
 }
 
-void http_relay(struct proxy_link *link, const struct proxy_judge *judge)
+void http_relay(struct proxy_link *link)
 {
-    struct http_relay relay = { .link = link, .judge = judge };
+    struct http_relay relay = { .link = link };
 
     while (relay_request(&relay) == RELAY_GOES_ON)
         continue;

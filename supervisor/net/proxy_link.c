@@ -24,9 +24,9 @@ static void set_relay_options(int fd)
     set_option(fd, SOL_SOCKET, SO_OOBINLINE, 1);
 }
 
-int link_init(struct proxy_link *link, int client, const struct endpoint *proxy_address)
+int link_init(struct proxy_link *link, int client, const struct endpoint *proxy, const struct proxy_judge *judge)
 {
-    *link = (struct proxy_link){ .client = client, .proxy_address = proxy_address, .proxy = -1 };
+    *link = (struct proxy_link){ .client = client, .judge = judge, .proxy_address = *proxy, .proxy = -1 };
     link->replies = PUMP_CLOSED;
     set_relay_options(client);
     /* A client that has left looks like one that only sends no more, until something is sent to it. */
@@ -151,10 +151,10 @@ static void retire_proxy(struct proxy_link *link)
     disconnect(link);
 }
 
-static int connect_to_proxy(struct proxy_link *link)
+static int connect_to(struct proxy_link *link, const struct endpoint *proxy)
 {
     struct sockaddr_storage address;
-    socklen_t length = endpoint_to_socket_address(link->proxy_address, AF_UNSPEC, &address);
+    socklen_t length = endpoint_to_socket_address(proxy, AF_UNSPEC, &address);
     int64_t deadline = deadline_in(CONNECT_SECONDS);
     int r, error;
 
@@ -176,15 +176,34 @@ static int connect_to_proxy(struct proxy_link *link)
     return pump_open(&link->replies);
 }
 
+static bool connect_elsewhere(struct proxy_link *link)
+{
+    struct proxy_addresses addresses = { .count = 0 };
+
+    if (link->judge->list_addresses)
+        link->judge->list_addresses(link->judge->context, &addresses);
+    for (size_t i = 0; i < addresses.count; i++) {
+        struct endpoint other = { .ip = addresses.items[i], .port = link->proxy_address.port };
+
+        disconnect(link);
+        if (!endpoint_equal(&other, &link->proxy_address) && connect_to(link, &other) == 0) {
+            link->proxy_address = other;
+            return true;
+        }
+    }
+    disconnect(link);
+    return false;
+}
+
 int link_connect(struct proxy_link *link)
 {
     int r;
 
     retire_proxy(link);
-    r = connect_to_proxy(link);
-    if (r < 0)
-        disconnect(link);
-    return r;
+    r = connect_to(link, &link->proxy_address);
+    if (r < 0 && !connect_elsewhere(link))
+        return r;
+    return 0;
 }
 
 static int send_all(struct proxy_link *link, int fd, const char *bytes, size_t length)

@@ -5,15 +5,16 @@
 #pragma once
 
 #include "base/buf.h"
-#include "base/ip.h"
 #include "supervisor/net/proxy_pump.h"
+#include "supervisor/net/proxy_relay.h"
 
 struct proxy_link {
     int client;
     struct buf input;      /* what it has sent, and has not been consumed */
     bool client_has_ended; /* it will send no more */
 
-    const struct endpoint *proxy_address;
+    const struct proxy_judge *judge;
+    struct endpoint proxy_address;
     int proxy; /* or -1 */
     struct pump replies;
     bool passes_replies; /* until this is set for a connection, they wait in the kernel */
@@ -21,14 +22,14 @@ struct proxy_link {
 
 #define auto_proxy_link CLEANUP(link_free) struct proxy_link
 
-int link_init(struct proxy_link *link, int client, const struct endpoint *proxy_address);
+int link_init(struct proxy_link *link, int client, const struct endpoint *proxy, const struct proxy_judge *judge);
 void link_free(struct proxy_link *link);
 
 /* Waits for more input. -EPIPE if the client or the proxy has ended. */
 int link_receive(struct proxy_link *link);
 void link_consume(struct proxy_link *link, size_t length);
 
-/* Makes a new connection to the proxy, after the last replies on the one before. */
+/* Makes a new connection to the proxy, at any of its addresses, after the last replies on the one before. */
 int link_connect(struct proxy_link *link);
 int link_send(struct proxy_link *link, const void *bytes, size_t length);
 

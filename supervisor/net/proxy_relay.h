@@ -11,12 +11,24 @@ struct proxy_target {
     uint16_t port;
 };
 
+#define MAX_PROXY_ADDRESSES 16
+
+struct proxy_addresses {
+    struct ip_address items[MAX_PROXY_ADDRESSES];
+    size_t count;
+};
+
 struct proxy_judge {
     void *context;
     /* It may wait for an answer, until `client_left`. It may replace an address by a name that outlasts the call. */
     bool (*allows)(void *context, struct proxy_target *target, struct withdrawal client_left);
     /* For a connection whose target cannot be told. `why` is a clause, and a constant. */
     void (*on_unreadable)(void *context, const char *why);
+    /*
+     * Adds all of the proxy's addresses, once it has not answered at the one that the client chose. The client would
+     * have tried the others, but its own connection has succeeded. May be NULL.
+     */
+    void (*list_addresses)(void *context, struct proxy_addresses *ret);
 };
 
 /*

@@ -50,7 +50,7 @@ static void refuse_request(struct proxy_link *link, enum socks_status status)
 
 /* These two return whether the connection goes on. */
 
-static bool relay_login(struct proxy_link *link, const struct proxy_judge *judge)
+static bool relay_login(struct proxy_link *link)
 {
     auto_buf message = { 0 };
     struct socks_message login;
@@ -58,7 +58,7 @@ static bool relay_login(struct proxy_link *link, const struct proxy_judge *judge
     int r = receive(link, socks_parse_login, &login);
 
     if (r == -EBADMSG)
-        judge->on_unreadable(judge->context, "the SOCKS login is malformed");
+        proxy_note_unreadable(link, "the SOCKS login is malformed");
     if (r < 0)
         return refuse_step(link, SOCKS_LOGIN_VERSION, SOCKS_FAILURE);
     buf_add(&message, link->input.data, login.length);
@@ -69,7 +69,7 @@ static bool relay_login(struct proxy_link *link, const struct proxy_judge *judge
     return link_reply(link, &reply, sizeof(reply)) == 0;
 }
 
-static bool relay_greeting(struct proxy_link *link, const struct proxy_judge *judge)
+static bool relay_greeting(struct proxy_link *link)
 {
     auto_buf message = { 0 };
     struct socks_message greeting;
@@ -78,7 +78,7 @@ static bool relay_greeting(struct proxy_link *link, const struct proxy_judge *ju
     if (receive(link, socks_parse_greeting, &greeting) < 0)
         return false;
     if (!greeting.offers_no_login && !greeting.offers_password) {
-        judge->on_unreadable(judge->context, "the SOCKS client offers only methods that may hide its request");
+        proxy_note_unreadable(link, "the SOCKS client offers only methods that may hide its request");
         return refuse_step(link, SOCKS_VERSION, SOCKS_NO_METHOD);
     }
     socks_write_greeting(&message, &greeting);
@@ -91,7 +91,7 @@ static bool relay_greeting(struct proxy_link *link, const struct proxy_judge *ju
         return refuse_step(link, SOCKS_VERSION, SOCKS_NO_METHOD);
     if (link_reply(link, &reply, sizeof(reply)) < 0)
         return false;
-    return reply.code == SOCKS_NO_LOGIN || relay_login(link, judge);
+    return reply.code == SOCKS_NO_LOGIN || relay_login(link);
 }
 
 static void open_tunnel(struct proxy_link *link, const struct proxy_target *target, size_t request_length)
@@ -108,27 +108,27 @@ static void open_tunnel(struct proxy_link *link, const struct proxy_target *targ
         link_finish(link);
 }
 
-void socks_relay(struct proxy_link *link, const struct proxy_judge *judge)
+void socks_relay(struct proxy_link *link)
 {
     struct socks_message request;
     struct proxy_target target;
     int r;
 
-    if (!relay_greeting(link, judge))
+    if (!relay_greeting(link))
         return;
     r = receive(link, socks_parse_request, &request);
     if (r == -EBADMSG) {
-        judge->on_unreadable(judge->context, "the SOCKS request's target is no plain name or address with a port");
+        proxy_note_unreadable(link, "the SOCKS request's target is no plain name or address with a port");
         refuse_request(link, SOCKS_FAILURE);
     }
     if (r < 0)
         return;
     if (!request.is_connect) {
-        judge->on_unreadable(judge->context, "the SOCKS request is not a CONNECT");
+        proxy_note_unreadable(link, "the SOCKS request is not a CONNECT");
         refuse_request(link, SOCKS_UNKNOWN_COMMAND);
         return;
     }
-    if (proxy_target_is_allowed(judge, link->client, &request.target, &target))
+    if (proxy_target_is_allowed(link, &request.target, &target))
         open_tunnel(link, &target, request.length);
     else
         refuse_request(link, SOCKS_NOT_ALLOWED);

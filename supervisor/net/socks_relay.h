@@ -2,6 +2,5 @@
 #pragma once
 
 #include "supervisor/net/proxy_link.h"
-#include "supervisor/net/proxy_relay.h"
 
-void socks_relay(struct proxy_link *link, const struct proxy_judge *judge);
+void socks_relay(struct proxy_link *link);

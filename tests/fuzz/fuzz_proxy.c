@@ -76,7 +76,7 @@ static size_t check_request(const char *bytes, size_t length)
 {
     size_t whole = 0, split = 0;
     const char *why = NULL;
-    struct http_head head;
+    struct http_head head = { 0 };
     ssize_t body;
     int r = -EAGAIN;
 

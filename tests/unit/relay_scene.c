@@ -37,10 +37,18 @@ static void on_unreadable(void *context, const char *why)
         buf_add_text(&scene->judged, "unreadable|");
 }
 
+static void list_addresses(void *context, struct proxy_addresses *ret)
+{
+    (void)context;
+    *ret = (struct proxy_addresses){ .items = { ip_from_v4(INADDR_LOOPBACK) }, .count = 1 };
+}
+
 static void *relay(void *context)
 {
     struct scene *scene = context;
-    struct proxy_judge judge = { .context = scene, .allows = allows, .on_unreadable = on_unreadable };
+    struct proxy_judge judge = {
+        .context = scene, .allows = allows, .on_unreadable = on_unreadable, .list_addresses = list_addresses
+    };
     sigset_t all;
 
     sigfillset(&all);
@@ -64,6 +72,11 @@ static int new_socket(void)
 
 void scene_start(struct scene *scene)
 {
+    scene_start_at(scene, ip_from_v4(INADDR_LOOPBACK));
+}
+
+void scene_start_at(struct scene *scene, struct ip_address chosen)
+{
     struct sockaddr_storage address;
     struct sockaddr *generic = (struct sockaddr *)&address;
     socklen_t length =
@@ -75,6 +88,7 @@ void scene_start(struct scene *scene)
     assert_return_code(listen(scene->listener, 4), errno);
     assert_return_code(getsockname(scene->listener, generic, &length), errno);
     assert_true(endpoint_from_socket_address(&address, &scene->proxy_address));
+    scene->proxy_address.ip = chosen;
     assert_return_code(connect(scene->client, generic, length), errno);
     scene->accepted = accept4(scene->listener, NULL, NULL, SOCK_CLOEXEC);
     pthread_attr_init(&attributes);

@@ -22,6 +22,9 @@ struct scene {
 
 void scene_start(struct scene *scene);
 
+/* As if the client had chosen this address of the proxy's, which listens only on 127.0.0.1. */
+void scene_start_at(struct scene *scene, struct ip_address chosen);
+
 /* Takes the relay's next connection as `scene->proxy`. */
 void scene_accept(struct scene *scene);
 

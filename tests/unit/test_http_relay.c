@@ -255,6 +255,18 @@ TEST(a_proxy_that_is_down_is_reported)
     scene_end(&scene, "good.test:443|");
 }
 
+TEST(the_proxys_other_addresses_are_tried)
+{
+    struct scene scene;
+
+    scene_start_at(&scene, ip_from_v4(INADDR_LOOPBACK + 1));
+    say(scene.client, GET("good.test"));
+    scene_accept(&scene);
+    hear(scene.proxy, GET("good.test"));
+    close_fd(&scene.proxy);
+    scene_end(&scene, "good.test:80|");
+}
+
 TEST(a_client_that_leaves_ends_its_relay)
 {
     struct scene scene;
@@ -295,6 +307,7 @@ int main(void)
         cmocka_unit_test(urgent_data_does_not_stall_a_tunnel),
         cmocka_unit_test(a_reset_does_not_pass_for_an_end),
         cmocka_unit_test(a_proxy_that_is_down_is_reported),
+        cmocka_unit_test(the_proxys_other_addresses_are_tried),
         cmocka_unit_test(a_client_that_leaves_ends_its_relay),
     };
 

@@ -62,8 +62,8 @@ TEST(a_proxy_is_listed_once)
 
 TEST(one_from_a_projects_env_file_is_not_trusted)
 {
-    struct world world = fake_world(LIST("https_proxy=a.test:1", "http_proxy=b.test:1", "HTTP_PROXY=b.test:1",
-                                         PROJECT "/.env = https_proxy=a.test:1\nHTTP_PROXY=b.test:1\n"));
+    const char *file = PROJECT "/.env = https_proxy=a.test:1\nHTTP_PROXY=b.test:1\n";
+    struct world world = fake_world(LIST("https_proxy=a.test:1", "http_proxy=b.test:1", "HTTP_PROXY=b.test:1", file));
 
     assert_int_equal(distrust_env_files(&world, PROJECT), 0);
     check_proxies(&world, "a.test:1 untrusted|b.test:1|");

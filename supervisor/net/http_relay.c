@@ -144,7 +144,7 @@ static enum outcome send_head(struct http_relay *relay, const struct http_head *
 static enum outcome relay_request(struct http_relay *relay)
 {
     struct proxy_target target;
-    struct http_head head;
+    struct http_head head = { 0 };
 
     if (receive_head(relay, &head) == RELAY_ENDED)
         return RELAY_ENDED;

@@ -1,126 +1,7 @@
 #include "policy/net/host_rules.h"
 
 #include "base/text.h"
-#include "policy/net/host_rule.h"
-#include "policy/paths/rules.h"
-#include "policy/settings/hosts.h"
-
-/* A list grows only at its head, so threads judge without a lock while others add. */
-struct listed_host {
-    struct host_rule rule;
-    const struct entry *entry; /* NULL for an answer's */
-    struct listed_host *next;
-};
-
-/* One layer's say on the network. A host has to pass all gates. */
-struct gate {
-    enum network network;
-    const struct entry *limit; /* NULL for the user's own gate */
-    struct listed_host *allowed;
-};
-
-struct host_rules {
-    struct listed_host *denied;
-    size_t gate_count;
-    struct gate gates[];
-};
-
-static int push(struct listed_host **list, const char *text, const struct entry *entry)
-{
-    auto_free struct listed_host *host = malloc(sizeof(*host));
-    struct error ignored;
-    int r;
-
-    if (!host)
-        return -ENOMEM;
-    r = host_rule_parse(text, &host->rule, &ignored);
-    if (r < 0)
-        return r;
-    host->entry = entry;
-    host->next = *list;
-    *list = take_pointer(&host);
-    return 0;
-}
-
-static void free_list(struct listed_host *list)
-{
-    while (list) {
-        struct listed_host *next = list->next;
-
-        free(list);
-        list = next;
-    }
-}
-
-static int fill_gate(struct gate *gate, const struct settings *settings, const struct entry *limit)
-{
-    const struct entries *allowed = &settings->allowed_hosts;
-
-    gate->limit = limit;
-    gate->network = network_of_limit(settings, limit);
-    for (size_t i = allowed->count; i-- > 0;) {
-        const struct entry *entry = &allowed->items[i];
-        int r;
-
-        if (!allowed_host_lifts(settings, entry, limit))
-            continue;
-        r = push(&gate->allowed, entry->text, entry);
-        if (r < 0)
-            return r;
-    }
-    return 0;
-}
-
-int policy_build_hosts(struct policy *policy, const struct settings *settings)
-{
-    const struct entries *denied = &settings->denied_hosts, *limits = &settings->network_limits;
-    struct host_rules *rules;
-    int r;
-
-    policy->network = (enum network)settings->net;
-    if (policy->network == NETWORK_ALL && denied->count == 0)
-        return 0;
-    rules = calloc(1, sizeof(*rules) + (limits->count + 1) * sizeof(*rules->gates));
-    if (!rules)
-        return -ENOMEM;
-    policy->hosts = rules;
-    rules->gate_count = limits->count + 1;
-    for (size_t i = 0; i < limits->count; i++) {
-        r = fill_gate(&rules->gates[i], settings, &limits->items[i]);
-        if (r < 0)
-            return r;
-    }
-    r = fill_gate(&rules->gates[limits->count], settings, NULL);
-    for (size_t i = denied->count; r == 0 && i-- > 0;)
-        r = push(&rules->denied, denied->items[i].text, &denied->items[i]);
-    return r;
-}
-
-void policy_free_hosts(struct policy *policy)
-{
-    struct host_rules *rules = take_pointer(&policy->hosts);
-
-    free_list(atomic_exchange(&policy->granted_hosts, NULL));
-    if (!rules)
-        return;
-    free_list(rules->denied);
-    for (size_t i = 0; i < rules->gate_count; i++)
-        free_list(rules->gates[i].allowed);
-    free(rules);
-}
-
-int policy_allow_host(struct policy *policy, const char *rule)
-{
-    struct listed_host *list;
-    int r;
-
-    pthread_mutex_lock(&policy->adding);
-    list = policy->granted_hosts;
-    r = push(&list, rule, NULL);
-    policy->granted_hosts = list;
-    pthread_mutex_unlock(&policy->adding);
-    return r;
-}
+#include "policy/net/host_lists.h"
 
 static const struct listed_host *denied_hosts(const struct policy *policy)
 {
@@ -130,7 +11,7 @@ static const struct listed_host *denied_hosts(const struct policy *policy)
 }
 
 /* A grant that widens the whole network widens every gate. */
-static enum network network_at(const struct policy *policy, const struct gate *gate)
+static enum network network_at(const struct policy *policy, const struct host_gate *gate)
 {
     return SMALLER(gate->network, policy->network);
 }
@@ -203,7 +84,8 @@ static void search_allowed(const struct listed_host *list, const struct host *ho
     }
 }
 
-static struct host_ruling judge_at_gate(const struct policy *policy, const struct gate *gate, const struct host *host)
+static struct host_ruling judge_at_gate(const struct policy *policy, const struct host_gate *gate,
+                                        const struct host *host)
 {
     enum network network = network_at(policy, gate);
     struct host_ruling ruling = { .verdict = HOST_DENY, .cause = HOST_NOT_ALLOWED };
@@ -216,7 +98,7 @@ static struct host_ruling judge_at_gate(const struct policy *policy, const struc
         return ruling;
     if (network == NETWORK_ASK)
         ruling.verdict = HOST_ASK;
-    else if (gate->limit && gate->limit->project)
+    else if (gate->is_projects)
         ruling = (struct host_ruling){ .verdict = HOST_DENY, .cause = HOST_NOT_IN_PROJECT, .entry = gate->limit };
     return ruling;
 }
@@ -227,7 +109,7 @@ struct host_ruling policy_judge_host(const struct policy *policy, const struct h
     struct host_ruling strictest = { .verdict = HOST_ALLOW, .cause = HOST_IS_OPEN };
 
     if (!rules)
-        return judge_at_gate(policy, &(struct gate){ .network = policy->network }, host);
+        return judge_at_gate(policy, &(struct host_gate){ .network = policy->network }, host);
     for (const struct listed_host *denied = rules->denied; denied; denied = denied->next)
         if (matches(&denied->rule, host) && host_rule_matches_port(&denied->rule, host->port))
             return (struct host_ruling){ .verdict = HOST_DENY, .cause = HOST_DENIED_BY_RULE, .entry = denied->entry };
@@ -245,12 +127,12 @@ struct host_barriers policy_find_host_barriers(const struct policy *policy, cons
     struct host_barriers barriers = { 0 };
 
     for (size_t i = 0; policy->hosts && i < policy->hosts->gate_count; i++) {
-        const struct gate *gate = &policy->hosts->gates[i];
+        const struct host_gate *gate = &policy->hosts->gates[i];
         bool is_closed_limit = gate->limit && gate->network != NETWORK_ASK;
 
         if (judge_at_gate(policy, gate, host).verdict == HOST_ALLOW)
             continue;
-        if (is_closed_limit && gate->limit->project) {
+        if (is_closed_limit && gate->is_projects) {
             barriers.project = gate->limit;
             continue;
         }
@@ -317,7 +199,7 @@ void policy_describe_hosts(const struct policy *policy, struct buf *out)
     describe_list(out, "denied", denied_hosts(policy));
     describe_list(out, "granted", policy->granted_hosts);
     for (size_t i = 0; policy->hosts && i < policy->hosts->gate_count; i++) {
-        const struct gate *gate = &policy->hosts->gates[i];
+        const struct host_gate *gate = &policy->hosts->gates[i];
 
         if (network_at(policy, gate) == NETWORK_ALL)
             continue;

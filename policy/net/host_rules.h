@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/ip.h"
+#include "policy/host_barriers.h"
 
 /* Room for a host's name, or for an address as text. */
 #define HOST_NAME_SIZE 256
@@ -12,7 +13,6 @@
 struct buf;
 struct entry;
 struct policy;
-struct settings;
 
 /* What a command wants to reach. */
 struct host {
@@ -40,10 +40,6 @@ struct host_ruling {
     const struct entry *entry; /* of the run's settings, or NULL */
 };
 
-/* Sets `policy->network` and the rules for hosts, which borrow from `settings`. */
-int policy_build_hosts(struct policy *policy, const struct settings *settings);
-void policy_free_hosts(struct policy *policy);
-
 /* Whether the run has to know hosts by name. If not, `policy->network` says all, and is never NETWORK_ASK. */
 bool policy_has_host_rules(const struct policy *policy);
 
@@ -56,13 +52,6 @@ bool policy_asks_about_hosts(const struct policy *policy);
  * tighter `policy->network` too. Safe from many threads.
  */
 struct host_ruling policy_judge_host(const struct policy *policy, const struct host *host);
-
-/* What keeps a host closed, deny rules aside. The entries are of `network_limits`. */
-struct host_barriers {
-    bool lacks_rule;             /* of the user's */
-    const struct entry *file;    /* then another sandbox's file that only --allow-host outranks; or NULL */
-    const struct entry *project; /* a project's file that has to list it; or NULL */
-};
 
 struct host_barriers policy_find_host_barriers(const struct policy *policy, const struct host *host);
 

@@ -1,6 +1,7 @@
 policy_sources += files(
   'authority.c',
   'control_sockets.c',
+  'host_lists.c',
   'host_rule.c',
   'host_rules.c',
   'hosts_file.c',

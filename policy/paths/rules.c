@@ -2,7 +2,6 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "policy/net/host_rules.h"
 #include "policy/paths/git_layout.h"
 #include "policy/paths/pattern.h"
 
@@ -43,7 +42,8 @@ int policy_copy_rules(struct policy *copy, const struct policy *policy)
 void policy_free(struct policy *policy)
 {
     policy_forget_nested(policy);
-    policy_free_hosts(policy);
+    if (policy->free_hosts)
+        policy->free_hosts(policy);
     for (size_t i = 0; i < policy->count; i++) {
         free(policy->rules[i].pattern);
         free(policy->rules[i].path);

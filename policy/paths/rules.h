@@ -79,8 +79,9 @@ struct policy {
     atomic_size_t count;
     struct strv projects;
     enum network network;
-    struct host_rules *hosts;                  /* from the settings, or NULL; see policy/net/host_rules.h */
+    struct host_rules *hosts;                  /* from the settings, or NULL; see policy/net/host_lists.h */
     struct listed_host *_Atomic granted_hosts; /* by answers */
+    void (*free_hosts)(struct policy *policy); /* for those two, or NULL */
     bool hides;                                /* some rule does */
     bool protects_deep; /* some rule with `**` does, so a moved folder may hold what is protected; see moves.h */
     bool ignore_case;   /* for what is protected, where a project's disk does */

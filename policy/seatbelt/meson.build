@@ -1,1 +1,1 @@
-policy_sources += files('deep.c', 'filters.c', 'hosts.c', 'profile.c', 'regex.c', 'steps.c')
+policy_sources += files('deep.c', 'filters.c', 'profile.c', 'regex.c', 'steps.c')

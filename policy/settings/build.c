@@ -3,14 +3,14 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/git/dirs.h"
-#include "policy/net/host_rules.h"
 #include "policy/paths/anchor.h"
 #include "policy/paths/defaults.h"
 #include "policy/paths/expand.h"
 #include "policy/paths/secret_places.h"
-#include "policy/seatbelt/hosts.h"
 #include "policy/settings/entry_rules.h"
 #include "policy/settings/host_warnings.h"
+#include "policy/settings/hosts.h"
+#include "policy/settings/hosts_on_macos.h"
 
 static int add_own_files(struct policy *policy, const struct world *world, const struct strv *own_files)
 {
@@ -99,7 +99,7 @@ static int add_network_rules(struct policy *policy, const struct world *world, c
         return r;
     warn_of_idle_hosts(policy, world, settings);
     if (world->system == SYSTEM_MACOS)
-        seatbelt_close_for_hosts(policy, world, settings);
+        close_network_for_hosts(policy, world, settings);
     return 0;
 }
 

@@ -1,6 +1,7 @@
 #include "policy/settings/hosts.h"
 
 #include "base/text.h"
+#include "policy/net/host_lists.h"
 
 static bool is_for_limit(const struct value *value)
 {
@@ -105,4 +106,37 @@ bool allowed_host_lifts(const struct settings *settings, const struct entry *all
     if (network_of_limit(settings, limit) == NETWORK_ASK)
         return is_users;
     return allowed->layer == LAYER_OPTION && !limit->project;
+}
+
+static int fill_gate(struct host_gate *gate, const struct settings *settings, const struct entry *limit)
+{
+    const struct entries *allowed = &settings->allowed_hosts;
+    int r = 0;
+
+    *gate = (struct host_gate){ .network = network_of_limit(settings, limit),
+                                .limit = limit,
+                                .is_projects = limit && limit->project };
+    for (size_t i = allowed->count; r == 0 && i-- > 0;)
+        if (allowed_host_lifts(settings, &allowed->items[i], limit))
+            r = host_list_push(&gate->allowed, allowed->items[i].text, &allowed->items[i]);
+    return r;
+}
+
+int policy_build_hosts(struct policy *policy, const struct settings *settings)
+{
+    const struct entries *denied = &settings->denied_hosts, *limits = &settings->network_limits;
+    int r;
+
+    policy->network = (enum network)settings->net;
+    if (policy->network == NETWORK_ALL && denied->count == 0)
+        return 0;
+    r = policy_init_hosts(policy, limits->count + 1);
+    if (r < 0)
+        return r;
+    r = fill_gate(&policy->hosts->gates[limits->count], settings, NULL);
+    for (size_t i = 0; r == 0 && i < limits->count; i++)
+        r = fill_gate(&policy->hosts->gates[i], settings, &limits->items[i]);
+    for (size_t i = denied->count; r == 0 && i-- > 0;)
+        r = host_list_push(&policy->hosts->denied, denied->items[i].text, &denied->items[i]);
+    return r;
 }

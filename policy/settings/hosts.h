@@ -28,3 +28,6 @@ bool settings_shut_out_saved_hosts(const struct settings *settings);
 
 /* Whether that entry of `allowed_hosts` takes its host through the limit. */
 bool allowed_host_lifts(const struct settings *settings, const struct entry *allowed, const struct entry *limit);
+
+/* Sets `policy->network` and the rules for hosts, which borrow from `settings`. */
+int policy_build_hosts(struct policy *policy, const struct settings *settings);

@@ -4,6 +4,7 @@ policy_sources += files(
   'file.c',
   'host_warnings.c',
   'hosts.c',
+  'hosts_on_macos.c',
   'json_cursor.c',
   'sections.c',
   'settings.c',

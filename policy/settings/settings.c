@@ -359,7 +359,7 @@ int settings_set(struct settings *settings, const struct key *key, const struct 
         return -EPERM;
     if ((key->type == KEY_LIST || key->type == KEY_TEXT) && !value->text[strspn(value->text, " \t")])
         return fail(error, -EINVAL, "cannot take an empty text");
-    if (key->choices && choice_index(key->choices, value->text) < 0)
+    if ((key->type == KEY_CHOICE || key->type == KEY_GATE) && choice_index(key->choices, value->text) < 0)
         return fail(error, -EINVAL, "takes %s, not \"%.80s\"", key->choices, value->text);
     if (key->offset == FIELD(net))
         return settings_set_network(settings, key, value, error);

@@ -85,7 +85,7 @@ def stile(*args):
     ("stile ex", "explain"),
     ("stile help un", "undo"),
     ("stile run --hide-s", "--hide-secrets"),
-    ("stile run --net ", "all loopback none"),
+    ("stile run --net ", "all ask loopback none"),
     ("stile run --net=l", "loopback"),
     ("stile run --write no", "notes.txt"),
     ("stile run --project s", "src"),

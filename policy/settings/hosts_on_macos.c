@@ -1,6 +1,6 @@
-#include "policy/seatbelt/hosts.h"
+#include "policy/settings/hosts_on_macos.h"
 
-#include "policy/net/host_rules.h"
+#include "policy/net/host_lists.h"
 
 static bool has_option(const struct entries *entries)
 {
@@ -17,7 +17,7 @@ static bool options_ask_for_rules(const struct settings *settings)
     return has_option(&settings->allowed_hosts) || has_option(&settings->denied_hosts);
 }
 
-void seatbelt_close_for_hosts(struct policy *policy, const struct world *world, const struct settings *settings)
+void close_network_for_hosts(struct policy *policy, const struct world *world, const struct settings *settings)
 {
     const char *source = settings_source(settings, settings_key("net"))->name;
     enum network network = LARGER(policy->network, NETWORK_LOOPBACK);

@@ -9,4 +9,4 @@
  * Replaces the rules that files have set by a `net` that lets no more through, with a warning. Where an option asks for
  * rules, they all stay, and seatbelt_profile() refuses the policy.
  */
-void seatbelt_close_for_hosts(struct policy *policy, const struct world *world, const struct settings *settings);
+void close_network_for_hosts(struct policy *policy, const struct world *world, const struct settings *settings);

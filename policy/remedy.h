@@ -2,7 +2,7 @@
 #pragma once
 
 #include "policy/grant.h"
-#include "policy/net/host_rules.h"
+#include "policy/host_barriers.h"
 
 #define MAX_REMEDY_GRANTS 12
 

@@ -49,7 +49,14 @@ static int connect_to(const struct endpoint *server, int type)
 
 static bool has_our_id(const struct exchange *exchange, const void *message, size_t length)
 {
-    return length >= NS_HFIXEDSZ && dns_header(message).id == dns_header(exchange->query).id;
+    return length >= NS_HFIXEDSZ && memcmp(message, exchange->query, NS_INT16SZ) == 0;
+}
+
+static bool is_truncated(const struct buf *message)
+{
+    HEADER header = dns_header(message->data);
+
+    return header.tc;
 }
 
 /* One that is too long is kept as a truncated one. */
@@ -146,7 +153,7 @@ static int fetch_by_tcp(const struct exchange *exchange, int milliseconds, struc
     r = receive_from_stream(fd, ns_get16((const uint8_t *)prefix.data), &limit, out);
     if (r < 0)
         return r;
-    if (!has_our_id(exchange, out->data, out->length) || dns_header(out->data).tc)
+    if (!has_our_id(exchange, out->data, out->length) || is_truncated(out))
         return -EBADMSG;
     return 0;
 }
@@ -221,7 +228,7 @@ int dns_exchange(struct dns_reader *reader, const struct dns_request *request, s
         return r;
     r = interpret(&exchange, &answer);
     /* A truncated reply may be cut even within its question. */
-    if (dns_header(answer.message.data).tc && (r == 0 || r == -EBADMSG))
+    if (is_truncated(&answer.message) && (r == 0 || r == -EBADMSG))
         return complete_truncated(&exchange, &answer, ret);
     if (r < 0)
         return r;

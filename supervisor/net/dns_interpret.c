@@ -14,7 +14,7 @@ static int open_answers(uint8_t *reply, size_t length, ns_msg *ret)
     int records = ntohs(header.ancount) + ntohs(header.nscount) + ntohs(header.arcount);
     const uint8_t *end = reply + length, *at = reply + NS_HFIXEDSZ;
     int size = ns_skiprr(at, end, ns_s_qd, 1);
-    uint16_t kept = 0;
+    int kept = 0;
 
     if (size < 0)
         return -EBADMSG;
@@ -28,7 +28,7 @@ static int open_answers(uint8_t *reply, size_t length, ns_msg *ret)
         at += size;
     }
 
-    header.ancount = htons(kept);
+    header.ancount = htons((uint16_t)kept);
     header.nscount = 0;
     header.arcount = 0;
     memcpy(reply, &header, sizeof(header));

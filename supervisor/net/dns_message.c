@@ -65,12 +65,12 @@ int dns_query_parse(const uint8_t *message, size_t length, struct dns_query *ret
 static bool reverse_name_to_v4(const char *name, struct ip_address *ret)
 {
     size_t length = strlen(name) - strlen(V4_SUFFIX);
-    char text[INET_ADDRSTRLEN] = "";
+    char text[INET_ADDRSTRLEN];
     struct in_addr reversed;
 
     if (length >= sizeof(text))
         return false;
-    memcpy(text, name, length);
+    copy_text(text, length + 1, name);
     if (inet_pton(AF_INET, text, &reversed) != 1)
         return false;
     *ret = ip_from_v4(__builtin_bswap32(ntohl(reversed.s_addr)));

@@ -57,7 +57,7 @@ static int start_process(struct dns_reader *reader)
     auto_close int ours = -1, theirs = -1;
     struct process_stat stat;
     int pair[2], r;
-    pid_t pid;
+    pid_t pid = 0;
 
     if (reader->link >= 0)
         return 0;
@@ -114,10 +114,11 @@ void dns_reader_prepare(struct dns_reader *reader)
 static bool is_plausible(const struct dns_reading *reading, uint16_t type, const struct buf *reply)
 {
     const struct dns_addresses *addresses = &reading->addresses;
+    HEADER header = dns_header(reply->data);
 
     if (reading->rcode == DNS_MALFORMED)
         return true;
-    if (reading->rcode != dns_header(reply->data).rcode)
+    if (reading->rcode != header.rcode)
         return false;
     if (addresses->count > DNS_MAX_ADDRESSES || addresses->ttl > INT32_MAX)
         return false;

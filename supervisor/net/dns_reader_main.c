@@ -2,11 +2,10 @@
 
 #include <sys/prctl.h>
 
+#include "base/os/linux/allow_rules.h"
 #include "base/os/signals.h"
 #include "base/status.h"
 #include "supervisor/net/dns_interpret.h"
-#include "tracer/linux/abi/allow_rules.h"
-#include "tracer/linux/abi/syscall_table.h"
 
 #define LINK STDIN_FILENO
 #define KILL BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS)
@@ -15,7 +14,7 @@ int dns_reader_confine(void)
 {
     struct sock_filter rules[] = {
         LOAD(arch),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, architecture.audit, 1, 0),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, OWN_AUDIT_ARCH, 1, 0),
         KILL,
         LOAD(nr),
         ALLOW_CALL(exit_group),

@@ -118,7 +118,7 @@ TEST(reverse_names_spell_whole_addresses)
         bool spells = dns_name_to_address(row->name, &ip);
 
         check(spells == (row->address != NULL), "%s", row->name);
-        check(!spells || text_equal(ip_format(&ip).text, row->address), "%s", row->name);
+        check(!spells || text_equal(ip_format(&ip).text, text_or(row->address, "")), "%s", row->name);
     }
 }
 

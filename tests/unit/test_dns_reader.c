@@ -7,12 +7,12 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
+#include "base/os/linux/allow_rules.h"
 #include "base/os/linux/proc.h"
 #include "base/text.h"
 #include "supervisor/net/dns_reader.h"
 #include "supervisor/net/dns_reader_main.h"
 #include "tests/unit/dns_samples.h"
-#include "tracer/linux/abi/allow_rules.h"
 
 #define REPLY REPLY_A(ANSWERING, "\1") TO_QUESTION IS_V4("\1")
 #define ADDRESS 0xC0000201

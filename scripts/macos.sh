@@ -4,10 +4,6 @@
 . "$(dirname "$0")/lib/common.sh"
 
 oldest_macos=13.0
-zig_version=0.15
-# Outside the checkout, as it is 600 MB and the same for every one.
-zig_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/stile-dev/zig-$zig_version
-zig=${STILE_ZIG:-$zig_prefix/bin/zig}
 kit=$builds/macos-kit
 
 # update FILE: replaces it with standard input, and leaves its time alone if that changes nothing.
@@ -89,7 +85,7 @@ tidy() {
         -include base/os/macos/libc.h
 }
 
-if [[ ! -x $zig ]] && { [[ -v STILE_ZIG ]] || ! from_conda_forge "$zig_prefix" "zig=$zig_version"; }; then
+if ! find_zig; then
     say "skipped the macOS build: there is no $zig; install micromamba, or name a zig $zig_version in STILE_ZIG"
     exit 0
 fi

@@ -11,6 +11,11 @@ downloads=${XDG_CACHE_HOME:-$HOME/.cache}/stile-dev
 # shellcheck disable=SC2034
 ((EUID != 0)) || downloads=/var/cache/stile-dev
 
+zig_version=0.15
+# Outside the checkout, as it is 600 MB and the same for every one.
+zig_prefix=${XDG_CACHE_HOME:-$HOME/.cache}/stile-dev/zig-$zig_version
+zig=${STILE_ZIG:-$zig_prefix/bin/zig}
+
 # The distribution's packages are installed for this interpreter, whichever one comes first on PATH.
 python=/usr/bin/python3
 
@@ -26,9 +31,10 @@ declare -A packages=(
     [lint]='libcmocka-dev git:git clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
             python3-flake8 python3-mypy'
     [format]='git:git clang-format:clang-format'
-    [bench]='python3 git:git bubblewrap:bwrap'
+    [bench]='python3 git:git bubblewrap:bwrap curl:curl iproute2:ip'
     [compat]='python3-pytest python3-venv git:git make:make cmake:cmake npm:npm strace:strace
-              chromium:chromium watchman:watchman rbenv:rbenv'
+              chromium:chromium watchman:watchman rbenv:rbenv iproute2:ip curl:curl openssl:openssl
+              openssh-client:ssh postgresql-client:psql musl-tools:musl-gcc bind9-dnsutils:dig'
 )
 
 # Options of `meson setup` by flavour. Each flavour is built in $builds/FLAVOUR.
@@ -104,6 +110,11 @@ from_conda_forge() (
     umask 022
     quietly timeout $((300 * ($# - 1))) micromamba create -y -p "$1" --override-channels -c conda-forge "${@:2}"
 )
+
+# find_zig: fails unless $zig is there, or can be installed.
+find_zig() {
+    [[ -x $zig ]] || { [[ ! -v STILE_ZIG ]] && from_conda_forge "$zig_prefix" "zig=$zig_version"; }
+}
 
 # build FLAVOUR: silent when the folder is up to date. Ninja itself takes no lock, so callers queue here.
 # The tools do not inherit it, or a server that they start, as sccache does, would keep it.

@@ -198,7 +198,7 @@ class Lab:
         made = socket.socket(socket.AF_UNIX)
         self.added.append(made)
         made.bind(str(real))
-        made.listen()
+        made.listen(4096)
         for part in (real, *real.parents[:path.count("/") - 1]):
             part.chmod(0o777)
         self.watch(made, accept)

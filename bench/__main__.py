@@ -14,6 +14,7 @@ from .home import throwaway_home
 from .launchers import LAUNCHERS, Kind, Launcher, Programs
 from .measure import CommandFailed, measure
 from .memory import peak_memory
+from .network import network_rows, why_no_network
 from .probe import WrongPolicy, probe
 from .report import as_json, as_markdown
 from .results import Results, Row
@@ -25,8 +26,8 @@ def parse_arguments() -> argparse.Namespace:
                                      epilog="--peers first installs Codex, srt and landstrip from npm.")
     parser.add_argument("--stile", type=Path, required=True, help="the binary to measure")
     parser.add_argument("--modules", type=Path, required=True, help="the node_modules folder with the peers")
-    parser.add_argument("--only", action="append", choices=[*(w.name for w in WORKLOADS), "memory", "history"],
-                        help="a workload; repeatable")
+    parser.add_argument("--only", action="append", help="a workload; repeatable",
+                        choices=[*(w.name for w in WORKLOADS), "network", "memory", "history"])
     parser.add_argument("--launcher", action="append", choices=[launcher.name for launcher in LAUNCHERS[1:]],
                         help="what to compare with the bare command; repeatable")
     parser.add_argument("--rounds", type=int, help="for every launcher, however long they take")
@@ -81,6 +82,12 @@ def collect(args: argparse.Namespace, results: Results) -> None:
         with throwaway_home(args.dir) as home:
             results.rows.append(Row(workload.name, measure(workload, launchers, programs, home, args.rounds)))
         say(f"{workload.name} done at {time.monotonic() - start:.0f} s")
+    if "network" in (args.only or ["network"]):
+        if reason := why_no_network():
+            results.left_out["network"] = reason
+        else:
+            results.network = network_rows(programs.stile, args.dir, args.rounds)
+            say(f"network done at {time.monotonic() - start:.0f} s")
     if "memory" in (args.only or []):
         for step, kib in peak_memory(programs.stile, args.dir):
             results.memory[step] = kib

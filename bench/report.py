@@ -45,6 +45,14 @@ def variant_table(rows: list[Row]) -> str:
     ])
 
 
+def network_table(rows: list[Row]) -> str:
+    return table(["Network", "stile", "bare", "Median", "Added", "Multiple of bare"], [
+        [row.workload, series.launcher.name, milliseconds(row.bare), milliseconds(series.seconds),
+         f"{(median(series.seconds) - median(row.bare)) * 1000:,.2f} ms", cell(row, series)]
+        for row in rows for series in row.of_kind(Kind.STILE, Kind.VARIANT)
+    ])
+
+
 def problems(results: Results) -> str:
     lines = [f"{name} is left out: {reason}" for name, reason in results.left_out.items()]
     lines += [f"{series.launcher.name} failed {row.workload}: {series.failure}"
@@ -58,7 +66,7 @@ def as_markdown(results: Results) -> str:
     memory = [[work, f"{kib * 1024 / 1e6:.1f} MB"] for work, kib in results.memory.items()]
     history = [[command, milliseconds(seconds)] for command, seconds in results.history.items()]
     parts = (results.machine, main_table(results.rows), legend if results.rows else "", variant_table(results.rows),
-             table(["Work", "Peak memory of all stile processes"], memory),
+             network_table(results.network), table(["Work", "Peak memory of all stile processes"], memory),
              table([f"With {RUNS:,} stored runs", "Median"], history), problems(results))
     return "\n\n".join(part for part in parts if part)
 
@@ -70,13 +78,17 @@ def series_object(row: Row, series: Series) -> dict[str, object]:
             "seconds": series.seconds}
 
 
+def rows_object(rows: list[Row]) -> dict[str, object]:
+    return {row.workload: {series.launcher.name: series_object(row, series) for series in row.series} for row in rows}
+
+
 def as_json(results: Results) -> str:
     return json.dumps({
         "version": 1,
         "machine": results.machine,
         "leftOut": results.left_out,
-        "workloads": {row.workload: {series.launcher.name: series_object(row, series) for series in row.series}
-                      for row in results.rows},
+        "workloads": rows_object(results.rows),
+        "network": rows_object(results.network),
         "memory": [{"work": work, "peakKiB": kib} for work, kib in results.memory.items()],
         "history": results.history,
     }, indent=1) + "\n"

@@ -48,6 +48,8 @@ class Results:
     # The reason, by launcher.
     left_out: dict[str, str] = field(default_factory=dict)
     rows: list[Row] = field(default_factory=list)
+    # A download and new connections, with and without host rules.
+    network: list[Row] = field(default_factory=list)
     # The peak resident KiB of all of stile's processes together, by kind of work.
     memory: dict[str, int] = field(default_factory=dict)
     # The seconds of each round, by command, with many stored runs.

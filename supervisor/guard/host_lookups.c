@@ -282,12 +282,16 @@ int hosts_look_up(struct guard *guard, const struct host_client *client, const c
     ret->count = 0;
     for (size_t i = 0; r == 0 && !ret->count && i < names.count; i++) {
         const struct wanted_host wanted = { .host = { .names = readings.names, .port = PORT_UNKNOWN } };
+        const struct proxy *proxy;
+        struct host_ruling ruling;
 
         if (!host_name_is_valid(names.items[i]))
             continue;
         resolver_read_name(resolver, names.items[i], &readings);
         request.name = names.items[i];
-        if (hosts_judge(guard, &wanted).verdict == HOST_ALLOW)
+        ruling = hosts_judge(guard, &wanted);
+        proxy = hosts_find_proxy(guard, &wanted.host);
+        if (ruling.verdict == HOST_ALLOW || (proxy && proxy->is_trusted && ruling.cause != HOST_DENIED_BY_RULE))
             r = ask_any_server(guard, resolver, &request, ret);
     }
     return r;

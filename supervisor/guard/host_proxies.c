@@ -1,7 +1,6 @@
 /* Judges the hosts that a command asks the user's proxy for. */
 #include "base/text.h"
 #include "supervisor/guard/hosts.h"
-#include "supervisor/net/proxy_relay.h"
 
 struct proxied {
     struct guard *guard;
@@ -117,10 +116,30 @@ static bool allows(void *context, struct proxy_target *target, struct withdrawal
     return true;
 }
 
+static void list_addresses(void *context, struct proxy_addresses *ret)
+{
+    const struct proxied *proxied = context;
+    const struct host_client client = { .intercepted = proxied->client };
+    const struct endpoint *server = &proxied->client->server;
+    struct named_proxy found = { .addresses = { .items = { ip_from_v4(INADDR_LOOPBACK), { .bytes[15] = 1 } },
+                                                .count = 2 } };
+
+    if (!ip_is_loopback(&server->ip) && hosts_find_named_proxy(proxied->guard, &client, server, &found) < 0)
+        return;
+    for (size_t i = 0; i < found.addresses.count; i++) {
+        struct wanted_host wanted = { .host = { .address = &found.addresses.items[i], .port = server->port } };
+
+        if (hosts_judge(proxied->guard, &wanted).cause != HOST_DENIED_BY_RULE)
+            ret->items[ret->count++] = found.addresses.items[i];
+    }
+}
+
 void hosts_serve_proxy_client(void *guard, const struct intercepted *client, int fd)
 {
     struct proxied proxied = { .guard = guard, .client = client };
+    const struct proxy_judge judge = {
+        .context = &proxied, .allows = allows, .on_unreadable = note_unreadable, .list_addresses = list_addresses
+    };
 
-    proxy_relay(fd, &client->server,
-                &(struct proxy_judge){ .context = &proxied, .allows = allows, .on_unreadable = note_unreadable });
+    proxy_relay(fd, &client->server, &judge);
 }

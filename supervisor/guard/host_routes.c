@@ -82,6 +82,9 @@ static bool is_ranking(const struct route *route)
         return false;
     if (port == 0)
         return true;
+    /* glibc takes the service's port where it is given one. */
+    if (route->wanted.host.names && hosts_find_proxy(route->guard, &route->wanted.host))
+        return true;
     if (port == DNS_PORT)
         return route->is_stand_in && !route->wanted.host.address;
     return route->is_stand_in && (port == DISCARD_PORT || port == UINT16_MAX);
@@ -160,7 +163,7 @@ static int route_to_proxy(struct route *route, const struct proxy *proxy, struct
     struct denial unreadable = {
         .op = route->wanted.op,
         .path = address.text,
-        .reason = "it is a proxy that takes its requests inside TLS, where host rules cannot see them",
+        .reason = "it is a proxy whose requests host rules cannot read, as they come inside TLS or as SOCKS4",
         .advice = "name the proxy with http:// in its variable or, to let it reach any host, give it to --allow-host",
     };
 
@@ -205,6 +208,13 @@ static int route_to_address(struct route *route, struct endpoint *ret)
         return intercept(route, INTERCEPTED_NAME_SERVER, ret);
     if (!connection->is_datagram)
         proxy = hosts_find_proxy(route->guard, &route->wanted.host);
+    if (!connection->is_datagram && !proxy) {
+        struct named_proxy found;
+
+        if (hosts_find_named_proxy(route->guard, &route->client, &route->real, &found) < 0)
+            return -EACCES;
+        proxy = found.proxy;
+    }
     if (proxy)
         return route_to_proxy(route, proxy, ret);
     /* That is how browsers find out whether there is IPv6, and it would fail without the sandbox too. */

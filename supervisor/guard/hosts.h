@@ -8,6 +8,7 @@
 #include "supervisor/guard/guard.h"
 #include "supervisor/net/dns_exchange.h"
 #include "supervisor/net/interceptor.h"
+#include "supervisor/net/proxy_relay.h"
 #include "supervisor/net/stand_ins.h"
 
 #define REFUSED_NAME_SLOTS 256
@@ -18,12 +19,16 @@ struct host_guard {
     struct interceptor interceptor;
     struct dns_reader reader;
 
-    pthread_mutex_t lock;     /* for the next two */
+    pthread_mutex_t lock;     /* for the next three */
     struct number_map logged; /* the hashes of hosts with their ports */
     struct refused_name {
         uint64_t hash; /* of the name and the process */
         int64_t at;
     } refused[REFUSED_NAME_SLOTS];
+    struct known_proxy {
+        struct proxy_addresses addresses;
+        int64_t fresh_until;
+    } known_proxies[MAX_PROXIES]; /* in the order of the run's proxies */
 
     struct stand_ins stand_ins;
 };
@@ -68,6 +73,15 @@ int hosts_look_up(struct guard *guard, const struct host_client *client, const c
 
 /* The user's proxy that is at this host and port, or NULL. With PORT_UNKNOWN, any port will do. */
 const struct proxy *hosts_find_proxy(const struct guard *guard, const struct host *host);
+
+struct named_proxy {
+    const struct proxy *proxy; /* or NULL */
+    struct proxy_addresses addresses;
+};
+
+/* The user's proxy whose name leads to this address and port. It may have to look that up. 0 or -ECANCELED. */
+int hosts_find_named_proxy(struct guard *guard, const struct host_client *client, const struct endpoint *endpoint,
+                           struct named_proxy *ret);
 
 void hosts_answer_query(void *guard, const struct intercepted *client, const struct buf *query, size_t limit,
                         struct buf *reply);

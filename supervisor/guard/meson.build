@@ -26,6 +26,7 @@ supervisor_linux_sources += files(
   'index_stats.c',
   'losses.c',
   'own_edits.c',
+  'proxy_addresses.c',
   'requests.c',
   'review.c',
   'review_ahead.c',

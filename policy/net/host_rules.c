@@ -45,6 +45,11 @@ bool policy_has_host_rules(const struct policy *policy)
     }
 }
 
+bool policy_closes_other_machines(const struct policy *policy)
+{
+    return policy->network >= NETWORK_LOOPBACK && !may_allow_hosts(policy);
+}
+
 bool policy_asks_about_hosts(const struct policy *policy)
 {
     for (size_t i = 0; policy->hosts && i < policy->hosts->gate_count; i++)

@@ -46,6 +46,9 @@ bool policy_has_host_rules(const struct policy *policy);
 /* Whether some host can get HOST_ASK. */
 bool policy_asks_about_hosts(const struct policy *policy);
 
+/* Whether no rule and no answer can let this attempt reach another machine. */
+bool policy_closes_other_machines(const struct policy *policy);
+
 /*
  * A deny rule for any of the names or for the address refuses it. Else an allow rule for one of those allows it. The
  * rule `localhost` is one for the loopback addresses too. Where a project narrows `net` = ask, HOST_ASK comes under a

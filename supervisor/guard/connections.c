@@ -40,6 +40,7 @@ static bool is_open_socket(struct guard *guard, const struct connection *connect
 /* The C library tries a resolver's socket first, and goes on to port 53 without it. So that refusal has no reason. */
 static enum verdict judge_local_socket(struct guard *guard, const struct connection *connection, struct denial *denial)
 {
+    const struct policy *policy = &guard->run->setup->policy;
     auto_buf listener = { 0 };
     bool is_resolver;
 
@@ -53,7 +54,7 @@ static enum verdict judge_local_socket(struct guard *guard, const struct connect
         is_resolver = resolver_socket_at(connection->address);
     }
     denial->grant = GRANT_SOCKET;
-    if (denial->reason || (is_resolver && guard->run->name_sources))
+    if (denial->reason || (is_resolver && (policy->network != NETWORK_ALL || policy_has_host_rules(policy))))
         return VERDICT_DENY;
     return VERDICT_ALLOW;
 }

@@ -111,7 +111,9 @@ static void note_denial(struct guard *guard, struct caller *caller, struct deny_
     refusal.cause = buf_text(&cause);
     record.rule = refusal.cause;
     log_denial(guard, caller, record);
-    if ((record.is_harmless && !denial_may_explain_failure(denial->path)) || (caller && caller_is_interrupted(caller)))
+    if (record.is_harmless && !denial->host && !denial_may_explain_failure(denial->path))
+        return;
+    if (caller && caller_is_interrupted(caller))
         return;
     refusal.is_harmless = record.is_harmless;
     refusal.grant = grant_for_denial(setup, denial, &grant_room);
@@ -129,7 +131,9 @@ void guard_note_denial(struct guard *guard, struct caller *caller, const struct 
 
 void guard_note_late_denial(struct guard *guard, pid_t pid, const char *program, const struct denial *denial)
 {
-    note_denial(guard, NULL, (struct deny_record){ .denial = denial, .program = program, .pid = pid });
+    note_denial(
+        guard, NULL,
+        (struct deny_record){ .denial = denial, .program = program, .pid = pid, .is_harmless = denial->falls_back });
 }
 
 /* A scaffold makes it for a new project. An agent's folder stays closed, as it can switch the sandbox off. */

@@ -3,6 +3,7 @@
 #include <poll.h>
 #include <sys/wait.h>
 
+#include "base/debug.h"
 #include "base/os/linux/proc.h"
 #include "base/output.h"
 #include "base/text.h"
@@ -269,7 +270,8 @@ struct event_handlers guard_init(struct guard *guard, const struct run *run)
     handlers.watches_cuts = !guard->recorder.off;
     if (run->setup->settings.audit == AUDIT_ALL)
         handlers.on_read = on_read;
-    if (run->name_sources) {
+    if (policy_has_host_rules(&run->setup->policy)) {
+        invariant(run->name_sources);
         guard->hosts = host_guard_new(guard);
         handlers.on_destination = guard_on_destination;
     }

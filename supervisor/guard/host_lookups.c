@@ -168,10 +168,35 @@ static bool is_own_name(const struct lookup *lookup, const struct name_readings 
     return words_contain((char *const *)readings->names, lookup->guard->run->name_sources->own_name);
 }
 
+/* A search for `wiki` may pass wiki.a.test on its way to wiki.b.test. */
+static bool precedes_allowed_name(const struct lookup *lookup, const struct resolver *resolver,
+                                  const struct name_readings *readings)
+{
+    auto_strv queries = { 0 };
+    bool is_past = false;
+
+    if (readings->shortest == readings->names[0])
+        return false;
+    resolver_list_queries(resolver, readings->shortest, &queries);
+    for (size_t i = 0; i < queries.count; i++) {
+        const struct wanted_host later = { .host = { .names = (const char *[]){ queries.items[i], NULL },
+                                                     .port = PORT_UNKNOWN } };
+
+        if (is_past && hosts_judge(lookup->guard, &later).cause == HOST_ALLOWED_BY_RULE)
+            return true;
+        is_past |= text_equal(queries.items[i], readings->names[0]);
+    }
+    return false;
+}
+
 /* NXDOMAIN is the one failure that clients do not retry. */
 static void refuse(const struct lookup *lookup, const struct wanted_host *wanted, struct host_ruling ruling)
 {
-    if (!was_just_refused(lookup, wanted->name, true))
+    const char *name = wanted->name;
+
+    if (wanted->may_be_harmless)
+        name = lookup->query.name;
+    if (!was_just_refused(lookup, name, true))
         hosts_note_refusal(lookup->guard, &lookup->client, wanted, ruling);
     dns_reply_empty(lookup->reply, &lookup->query, ns_r_nxdomain);
 }
@@ -190,13 +215,14 @@ static void answer_undecided(const struct lookup *lookup, const struct wanted_ho
 static void answer_name(const struct lookup *lookup, const struct resolver *resolver,
                         const struct name_readings *readings)
 {
-    const struct wanted_host wanted = { .op = OP_LOOKUP,
-                                        .host = { .names = readings->names, .port = PORT_UNKNOWN },
-                                        .name = resolver_typed_name(resolver, readings) };
+    struct wanted_host wanted = { .op = OP_LOOKUP,
+                                  .host = { .names = readings->names, .port = PORT_UNKNOWN },
+                                  .name = resolver_typed_name(resolver, readings) };
     struct host_ruling ruling = hosts_judge(lookup->guard, &wanted);
     const struct proxy *proxy = hosts_find_proxy(lookup->guard, &wanted.host);
     bool is_denied = ruling.cause == HOST_DENIED_BY_RULE;
 
+    wanted.may_be_harmless = ruling.verdict == HOST_DENY && precedes_allowed_name(lookup, resolver, readings);
     if (!is_denied && proxy && (proxy->is_trusted || ruling.verdict == HOST_ALLOW))
         answer_allowed(lookup, true);
     else if (!is_denied && ruling.verdict != HOST_ALLOW && is_own_name(lookup, readings))

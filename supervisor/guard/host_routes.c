@@ -16,6 +16,7 @@ struct route {
     struct endpoint real;
     struct wanted_host wanted;
     bool is_stand_in;
+    bool is_searching; /* so what is found is not the address of the stand-in's own name */
 
     /* What `wanted` points to. */
     struct resolved_name meaning;
@@ -59,6 +60,7 @@ static void describe(struct route *route)
     const struct endpoint *named = &route->connection->endpoint;
 
     route->real = *named;
+    route->is_searching = false;
     route->wanted = (struct wanted_host){ .op = route->connection->op,
                                           .host = { .address = &route->real.ip, .port = named->port } };
     route->is_stand_in = stand_in_find(stand_ins, &named->ip, &route->meaning);
@@ -135,9 +137,31 @@ static int look_up_late(struct route *route)
         return r;
     meaning->address = route->real.ip;
     meaning->found_at = now_ms();
-    stand_in_settle(&route->guard->hosts->stand_ins, &route->connection->endpoint.ip, meaning);
+    if (!route->is_searching)
+        stand_in_settle(&route->guard->hosts->stand_ins, &route->connection->endpoint.ip, meaning);
     route->wanted.host.address = &route->real.ip;
     return 0;
+}
+
+static int admit_and_look_up(struct route *route)
+{
+    if (!hosts_admit(route->guard, &route->client, &route->wanted))
+        return -EACCES;
+    return look_up_late(route);
+}
+
+/* A stand-in has ended the client's search for `db` at its first domain. If it is not there, stile searches on. */
+static int find_undecided(struct route *route)
+{
+    const char *short_name = route->readings.shortest;
+    int r = admit_and_look_up(route);
+
+    if (r != -EHOSTUNREACH || strchr(short_name, '.') || short_name == route->wanted.name)
+        return r;
+    route->wanted.name = route->readings.names[0] = short_name;
+    route->readings.names[1] = NULL;
+    route->is_searching = true;
+    return admit_and_look_up(route);
 }
 
 static int intercept(const struct route *route, enum intercepted_kind kind, struct endpoint *ret)
@@ -249,9 +273,7 @@ int guard_on_destination(void *context, struct caller *caller, const struct conn
         return route_ranking(&route, ret);
     if (route.wanted.host.address)
         return route_to_address(&route, ret);
-    if (!hosts_admit(guard, &route.client, &route.wanted))
-        return -EACCES;
-    r = look_up_late(&route);
+    r = find_undecided(&route);
     if (r < 0)
         return r;
     return route_to_address(&route, ret);

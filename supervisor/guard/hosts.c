@@ -24,6 +24,7 @@ struct host_guard *host_guard_new(struct guard *guard)
     hosts->rereads_resolver = setup->settings.mode == MODE_LOCAL && !sandbox_can_write(setup, RESOLVER_FILE);
     interceptor_init(&hosts->interceptor, &handlers);
     dns_reader_init(&hosts->reader);
+    hosts->reader.trusts_loader = !setup->helpers_off;
     return hosts;
 }
 
@@ -177,6 +178,7 @@ void hosts_note_refusal(struct guard *guard, const struct host_client *client, c
     if (refused.answer.why)
         refused.ruling.verdict = HOST_ASK;
     host_denial_init(&denial, guard->run->setup, &refused);
+    denial.denial.falls_back = wanted->may_be_harmless;
     hosts_note_denial(guard, client, &denial.denial);
 }
 

@@ -44,7 +44,8 @@ struct host_client {
 struct wanted_host {
     enum op op;
     struct host host;
-    const char *name; /* the one to tell the user; NULL for a bare address */
+    const char *name;     /* the one to tell the user; NULL for a bare address */
+    bool may_be_harmless; /* so its refusal is told only if the command fails */
 };
 
 /* For guard->hosts. NULL without memory. */

@@ -11,11 +11,13 @@
 #include "supervisor/state/git_question.h"
 #include "supervisor/wording/summary.h"
 
+/* Deny rules that --net none makes idle count once a retry has opened the network. */
 static int read_name_sources(struct front *front, struct error *error)
 {
+    const struct settings *settings = &front->setup.settings;
     char own_name[HOST_NAME_SIZE] = "";
 
-    if (!policy_has_host_rules(&front->setup.policy))
+    if (!policy_has_host_rules(&front->setup.policy) && !settings->denied_hosts.count)
         return 0;
     gethostname(own_name, sizeof(own_name) - 1);
     return name_sources_read(&front->setup.world, own_name, &front->run.name_sources, error);

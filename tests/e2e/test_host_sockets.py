@@ -1,9 +1,11 @@
 """Sockets under host rules behave as they do outside: their peers, their receives, and who can reach a server."""
 
 import errno
+import socket
 
 import pytest
 
+from asking import control_fixture  # noqa: F401
 from harness import python
 from netlab import BAD4, GOOD4, HERE4, lab_fixture  # noqa: F401
 
@@ -122,3 +124,36 @@ def test_a_send_that_cannot_be_checked_fails(home, lab):
         socket.socketpair()[0].sendmsg([b'x'])"""), *GOOD, "--backend", "notify")
     assert result.denials == [("sendmsg", "")] and "PermissionError" in result.err
     assert lab.reached() == {(GOOD4, 80)}
+
+
+def test_a_deny_rule_leaves_a_closed_network_closed_to_datagrams_from_outside(home, lab):
+    lab.need_peer()
+    job = home.start(python("""
+        import socket
+        server = socket.socket(type=socket.SOCK_DGRAM); server.bind(('', 9000)); print(flush=True)
+        print(server.recv(9).decode())"""), "--net", "loopback", "--deny-host", "other.test")
+    job.read_line()
+    with lab.new_socket(kind=socket.SOCK_DGRAM, remote=True) as remote, lab.new_socket(kind=socket.SOCK_DGRAM) as local:
+        remote.connect((HERE4, 9000))
+        remote.send(b"remote")
+        with pytest.raises(ConnectionRefusedError):
+            remote.recv(1)
+        local.sendto(b"local", ("127.0.0.1", 9000))
+    assert job.finish().ok() == "local\n"
+
+
+def test_a_deny_rule_holds_once_a_retry_has_opened_the_network(home, lab, control):
+    control.start(f"curl -s {GOOD4} && ! curl -s {BAD4}", "--net", "none", "--deny-host", BAD4)
+    control.expect("retry")
+    control.choose("grant")
+    assert control.finish().ok() == GOOD4
+    assert lab.reached() == {(GOOD4, 80)}
+
+
+@pytest.mark.parametrize("net", ["loopback", "none"])
+def test_a_closed_network_closes_the_daemons_that_look_names_up(home, lab, net):
+    lab.serve_local("/run/nscd/socket")
+    connect = python("import socket; print(socket.socket(socket.AF_UNIX).connect_ex('/run/nscd/socket'))")
+    closed = home.run(connect, "--net", net)
+    assert (closed.ok(), closed.denials) == (f"{errno.ECONNREFUSED}\n", [])
+    assert home.run(connect).ok() == "0\n"

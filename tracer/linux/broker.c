@@ -52,6 +52,7 @@ int broker_init(struct broker *broker, const struct policy *policy, const struct
                                .may_trace = can_use_ptrace(),
                                .kernel_restarts = kernel_restarts_calls(),
                                .has_host_rules = policy_has_host_rules(policy),
+                               .ties_sockets = policy_closes_other_machines(policy),
                                .kept_sockets.lock = PTHREAD_MUTEX_INITIALIZER,
                                .redirections.lock = PTHREAD_MUTEX_INITIALIZER,
                                .names = PTHREAD_RWLOCK_INITIALIZER };

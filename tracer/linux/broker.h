@@ -27,6 +27,7 @@ struct broker {
     bool may_trace;       /* and so does ptrace() */
     bool kernel_restarts; /* no signal fails a call that waits to be received */
     bool has_host_rules;
+    bool ties_sockets;   /* each internet socket, as none is to reach another machine */
     int own_descriptors; /* /proc/self/fd */
     int *projects;       /* pinned, to notice one that is moved from outside the run */
     atomic_bool chrooted;

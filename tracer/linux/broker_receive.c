@@ -160,7 +160,7 @@ static bool open_datagram_socket(struct trap *trap, struct caller_socket *socket
 {
     struct redirection latest;
 
-    return open_redirected(trap, socket, &latest) && socket_is_internet(socket) && socket->type == SOCK_DGRAM;
+    return open_redirected(trap, socket, &latest) && is_internet_family(socket->domain) && socket->type == SOCK_DGRAM;
 }
 
 int serve_receive_from(struct trap *trap)

@@ -40,10 +40,12 @@ static int make_socket(struct trap *trap, int family, int type, int protocol)
     if (fd < 0)
         return last_error();
     trap_act_as_supervisor(trap);
-    if (broker->has_host_rules)
-        r = kept_sockets_add(&broker->kept_sockets, fd);
-    else
+    if (broker->ties_sockets && is_internet_family(family))
         r = tie_down(fd, broker->policy->network);
+    if (r < 0)
+        return r;
+    if (broker_keeps_sockets(broker))
+        r = kept_sockets_add(&broker->kept_sockets, fd);
     if (r < 0)
         return r;
     trap->reply = (struct reply){ REPLY_DESCRIPTOR, .close_on_exec = type & SOCK_CLOEXEC };
@@ -54,7 +56,7 @@ int serve_socket(struct trap *trap)
 {
     int family = (int)trap->arguments.values[0], type = (int)trap->arguments.values[1],
         protocol = (int)trap->arguments.values[2];
-    bool is_internet = family == AF_INET || family == AF_INET6;
+    bool is_internet = is_internet_family(family);
 
     if (family == AF_ALG)
         return trap_continue(trap);
@@ -62,12 +64,12 @@ int serve_socket(struct trap *trap)
         return -EAFNOSUPPORT;
     if (is_internet && !is_plain_ip(type & TYPE_MASK, protocol))
         return -EPROTONOSUPPORT;
-    if (broker_keeps_sockets(trap->broker) || (is_internet && !trap->broker->has_host_rules))
+    if (broker_keeps_sockets(trap->broker) || (is_internet && trap->broker->ties_sockets))
         return make_socket(trap, family, type, protocol);
     return trap_continue(trap);
 }
 
-/* Under host rules a client's socket cannot be tied down, so a server's is when it starts to listen. */
+/* Where some hosts are allowed, a client's socket cannot be tied down, so a server's is when it starts to listen. */
 static int tie_listener(const struct policy *policy, int fd)
 {
     const struct ip_address loopback = ip_from_v4(INADDR_LOOPBACK);
@@ -90,7 +92,7 @@ int serve_listen(struct trap *trap)
 
     if (r < 0)
         return r;
-    if (!socket_is_internet(&socket)) {
+    if (!is_internet_family(socket.domain)) {
         caller_socket_let_go(trap, &socket);
         return trap_continue(trap);
     }
@@ -193,7 +195,7 @@ int serve_connect(struct trap *trap)
         return trap_continue_waiting(trap);
     if (!trap->caller.call->ops->waits(trap->caller.call))
         return -ESRCH;
-    if (address.bytes.ss_family == AF_UNSPEC && broker->policy->network != NETWORK_ALL && !broker->has_host_rules)
+    if (address.bytes.ss_family == AF_UNSPEC && broker->ties_sockets)
         return disconnect(socket.fd, &address, broker->policy->network);
     r = connect_interruptibly(trap, socket.fd, &address);
     if ((r == 0 || r == -EINPROGRESS) && address.bytes.ss_family != AF_UNSPEC)

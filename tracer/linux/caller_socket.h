@@ -15,9 +15,9 @@ struct caller_socket {
 int caller_socket_open(struct trap *trap, struct caller_socket *ret);
 void caller_socket_close(struct caller_socket *socket);
 
-static inline bool socket_is_internet(const struct caller_socket *socket)
+static inline bool is_internet_family(int family)
 {
-    return socket->domain == AF_INET || socket->domain == AF_INET6;
+    return family == AF_INET || family == AF_INET6;
 }
 
 /* For one that the broker has no descriptor of: whether the kernel's name for its protocol starts so, as "TCPv6". */

@@ -82,7 +82,7 @@ static int redirect(struct trap *trap, const struct caller_socket *socket, const
     address->length = endpoint_to_socket_address(used, address->bytes.ss_family, &address->bytes);
     if (!address->length)
         return -ENETUNREACH;
-    if (!socket_is_internet(socket))
+    if (!is_internet_family(socket->domain))
         return 0;
     if (connection->takes_ipv6 && ip_is_v4(&used->ip) && !ip_is_v4(&connection->endpoint.ip))
         setsockopt(socket->fd, IPPROTO_IPV6, IPV6_V6ONLY, &(int){ 0 }, sizeof(int));

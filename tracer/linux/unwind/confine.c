@@ -4,7 +4,7 @@
 #include <sys/prctl.h>
 
 #include "base/cleanup.h"
-#include "tracer/linux/abi/allow_rules.h"
+#include "base/os/linux/allow_rules.h"
 #include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/abi/syscall_table.h"
 

@@ -79,7 +79,7 @@ void host_denial_init(struct host_denial *ret, const struct setup *setup, const 
     if (refused->name)
         copy_text(ret->host, sizeof(ret->host), refused->name);
     else if (refused->address)
-        copy_text(ret->host, sizeof(ret->host), ip_format(refused->address).text);
+        snprintf(ret->host, sizeof(ret->host), "%s", ip_format(refused->address).text);
     add_host(&ret->path, ret->host, refused->port);
     add_reason(&ret->reason, refused);
     add_allow_rule(&ret->rule, ret->host, refused);

@@ -16,7 +16,7 @@ static void describe_endpoint(struct address *address)
         snprintf(address->text, sizeof(address->text), "[::ffff:%s]:%u", ip_format(&connection->endpoint.ip).text,
                  connection->endpoint.port);
     else
-        copy_text(address->text, sizeof(address->text), endpoint_format(&connection->endpoint).text);
+        snprintf(address->text, sizeof(address->text), "%s", endpoint_format(&connection->endpoint).text);
     if (ip_is_loopback(&connection->endpoint.ip))
         connection->kind = CONNECTION_LOOPBACK;
 }

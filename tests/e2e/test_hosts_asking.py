@@ -4,7 +4,7 @@ import pytest
 
 from asking import control_fixture, person_fixture, user_fixture  # noqa: F401
 from harness import python
-from netlab import BAD4, GOOD4, LINK_LOCAL, NAMES4, OTHER4, lab_fixture  # noqa: F401
+from netlab import BAD4, GOOD4, GOOD6, LINK_LOCAL, NAMES4, OTHER4, lab_fixture  # noqa: F401
 from netlab_clients import (NO_NAME, REFUSED, allow, check_reach, deny, machine_fixture, query, reach,  # noqa: F401
                             read_reply)
 
@@ -55,6 +55,28 @@ def test_with_nobody_to_ask_a_new_host_is_refused(home, lab):
     assert "good.test" in result.err and not lab.queries()
 
 
+def test_the_look_up_is_over_before_the_question_so_a_slow_answer_cannot_fail_it(home, lab, control):
+    job = control.start(python("""
+        import socket
+        family, _, _, _, address = socket.getaddrinfo('good.test', None)[0]
+        print('found', flush=True)
+        socket.socket(family).connect((address[0], 80))"""), *ASK)
+    assert job.read_line() == "found"
+    control.answer("host", "this-run")
+    assert control.finish().status == 0 and len(lab.visits()) == 1
+
+
+def test_an_answer_may_take_longer_than_the_resolver_would_wait(home, lab, control):
+    """Given a port, getaddrinfo itself connects a socket and waits. A look-up that times out is the clock here."""
+    lab.write("resolv.conf", f"nameserver {NAMES4}\noptions timeout:1 attempts:1\n")
+    lab.names.respond = lambda seen: [] if seen.name == "silent.test" else lab.names.truthfully(seen)
+    control.start(reach(home, "tcp good.test 80 any"), *ASK)
+    expect_host(control, "good.test", 80)
+    assert home.bare(reach(home, "tcp silent.test 80")).ok() == "look-up-failed\n"
+    control.choose("this-run")
+    assert control.finish().ok().strip() in (GOOD4, GOOD6)
+
+
 def test_twenty_parallel_connections_are_one_question_and_hold_up_no_other_host(home, lab, machine, control):
     job = control.start(python("""
         import socket, threading
@@ -72,7 +94,7 @@ def test_twenty_parallel_connections_are_one_question_and_hold_up_no_other_host(
     assert (result.status, result.err, len(lab.visits())) == (0, "", 21)
 
 
-@pytest.mark.parametrize("name, outcome", [("four.good.test", GOOD4), ("six.good.test", "2001:db8::1")])
+@pytest.mark.parametrize("name, outcome", [("four.good.test", GOOD4), ("six.good.test", GOOD6)])
 def test_a_host_of_one_family_is_reached_whichever_stand_in_the_client_took(home, lab, machine, control, name, outcome):
     lab.need_ipv6()
     control.start(python(f"""
@@ -101,6 +123,20 @@ def test_a_query_of_another_type_asks_without_a_port(home, lab, control):
         control.choose(choice)
     refused, answered = map(read_reply, targets, control.finish().ok().split())
     assert not refused.records and answered.records and lab.looked_up() == {"good.test"}
+
+
+@pytest.mark.parametrize("name, hosts, address", [
+    ("good.test", ["good.test"], GOOD4), ("near", ["near.team.corp.test"], OTHER4),
+    ("db", ["db.team.corp.test", "db"], OTHER4),
+])
+def test_questions_with_search_domains(home, lab, control, name, hosts, address):
+    lab.write("resolv.conf", f"nameserver {NAMES4}\nsearch team.corp.test corp.test\noptions ndots:5\n")
+    lab.names.zone.update({"db.corp.test": [("A", OTHER4)], "near.team.corp.test": [("A", OTHER4)]})
+    control.start(reach(home, f"tcp {name} 80"), *ASK)
+    for host in hosts:
+        expect_host(control, host, 80)
+        control.choose("this-run")
+    assert control.finish().ok() == f"{address}\n"
 
 
 def test_always_teaches_the_policy(home, lab, control):

@@ -122,6 +122,19 @@ def test_a_reverse_look_up_is_no_way_out(home, lab):
     assert result.ok().split() == ["good.test", BAD4] and lab.looked_up() == {"good.test"}
 
 
+@pytest.mark.parametrize("ndots", [1, 5])
+def test_search_domains(home, lab, ndots):
+    lab.write("resolv.conf", f"nameserver {NAMES4}\nsearch team.corp.test corp.test\noptions ndots:{ndots}\n")
+    lab.names.zone.update({"db.corp.test": [("A", OTHER4)], "wiki.corp.test": [("A", OTHER4)]})
+    result = check_reach(home, lab, {"tcp good.test 80": GOOD4, "tcp db 80": OTHER4, "tcp wiki 80": OTHER4},
+                         *allow("good.test", "db", "wiki.corp.test"))
+    assert result.err == "" and not any(name.startswith("wiki.team") for name in lab.looked_up())
+    for rules in allow("good.test"), deny("bad.test"):
+        result = check_reach(home, lab, {"tcp bad.test 80": NO_NAME}, *rules)
+        assert refused_hosts(result) == {("lookup", "bad.test")}
+    assert not any(name.startswith("bad") for name in lab.looked_up())
+
+
 def test_a_truncated_reply_is_fetched_over_tcp(home, lab):
     lab.names.respond = lab.names.only_over_tcp
     lab.names.zone["good.test"] = [("A", GOOD4)] * 100 + [("TXT", "x" * 200)] * 10

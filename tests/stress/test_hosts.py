@@ -12,7 +12,8 @@ def test_a_race_gets_nothing_to_a_refused_host(home, lab, machine, figure, kind)
     arrivals = count_arrivals(lab, GOOD4, BAD4)
     each = -(-ATTEMPTS // len(RACES[kind]))
     steps = [f"race_net {kind} {call} good.test {BAD4} {RACE_PORT} {each}" for call in RACES[kind]]
-    run = watch(home, *steps, options=allow("good.test"))
+    # Without pidfd_getfd, the supervisor drops its copies of closed sockets only when the command makes another.
+    run = watch(home, *steps, options=allow("good.test"), rests=machine == "usual")
     counts = arrivals()
     assert counts[BAD4] == 0 and counts[GOOD4] > ATTEMPTS // 100
     for step, (_, allowed, refused) in zip(steps, run.numbers):

@@ -30,14 +30,15 @@ def is_at_rest(pid):
     return descriptors <= MAX_DESCRIPTORS and threads <= MAX_THREADS
 
 
-def watch(home, *steps, options=()):
-    """Runs commands that each print a line of numbers, in one run. The supervisor must come to rest after each."""
+def watch(home, *steps, options=(), rests=True):
+    """Runs commands that each print a line of numbers, in one run. With `rests`, the supervisor must come to rest
+    after each."""
     job = home.start("set -e; echo $PPID\n" + "".join(f"{step}; read\n" for step in steps), *options)
     supervisor, = job.read_numbers()
     numbers, kilobytes = [], []
     for _ in steps:
         numbers.append(job.read_numbers())
-        assert happens(lambda: is_at_rest(supervisor)), f"descriptors and threads: {holdings(supervisor)}"
+        assert not rests or happens(lambda: is_at_rest(supervisor)), f"descriptors and threads: {holdings(supervisor)}"
         kilobytes.append(int(status_of(supervisor)["VmRSS"].split()[0]))
         job.send_line()
     result = job.finish()

@@ -53,6 +53,17 @@ bool ip_has_prefix(const struct ip_address *ip, const struct ip_address *prefix,
     return rest == 0 || (ip->bytes[whole] ^ prefix->bytes[whole]) >> (8 - rest) == 0;
 }
 
+struct ip_address ip_or_loopback(const struct ip_address *ip)
+{
+    static const struct ip_address unspecified;
+
+    if (ip_is_v4(ip) && ip_to_v4(ip) == INADDR_ANY)
+        return ip_from_v4(INADDR_LOOPBACK);
+    if (ip_equal(ip, &unspecified))
+        return (struct ip_address){ .bytes[15] = 1 };
+    return *ip;
+}
+
 bool ip_is_loopback(const struct ip_address *ip)
 {
     static const struct ip_address unspecified;

@@ -37,6 +37,9 @@ bool ip_is_v4(const struct ip_address *ip);
 /* Whether the first `bits` of 128 agree. An IPv4 mask has 96 more than it is written with. */
 bool ip_has_prefix(const struct ip_address *ip, const struct ip_address *prefix, unsigned bits);
 
+/* 127.0.0.1 for 0.0.0.0, ::1 for ::, and any other as it is. */
+struct ip_address ip_or_loopback(const struct ip_address *ip);
+
 /* The unspecified address counts too, as the kernel takes it for this machine's own. */
 bool ip_is_loopback(const struct ip_address *ip);
 bool ip_is_link_local(const struct ip_address *ip);

@@ -62,12 +62,13 @@ static bool continues_refused_lookup(const struct lookup *lookup, const struct n
     return false;
 }
 
+/* It is not withdrawn when the process ends, as a child may have the socket. */
 static bool exchange(const struct lookup *lookup, struct dns_answer *ret)
 {
     const struct dns_request request = { .server = lookup->client.intercepted->server,
                                          .name = lookup->query.name,
                                          .type = lookup->query.type,
-                                         .limit = { lookup->client.withdrawal, deadline_in(QUERY_SECONDS) } };
+                                         .limit.deadline = deadline_in(QUERY_SECONDS) };
     int r = dns_exchange(&lookup->guard->hosts->reader, &request, ret);
 
     log_debug("look-up of %s, type %u: %s", request.name, request.type, r < 0 ? strerror(-r) : "answered");
@@ -151,7 +152,7 @@ static void answer_reverse(const struct lookup *lookup, const struct ip_address 
 {
     const struct policy *policy = &lookup->guard->run->setup->policy;
     const struct host by_name = { .names = names, .port = PORT_UNKNOWN };
-    const struct host by_address = { .address = address, .port = PORT_UNKNOWN };
+    const struct host by_address = { .names = names, .address = address, .port = PORT_UNKNOWN };
     struct resolved_name meaning;
 
     if (stand_in_find(&lookup->guard->hosts->stand_ins, address, &meaning))

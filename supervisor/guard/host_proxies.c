@@ -46,9 +46,11 @@ static void note_unreadable(void *context, const char *why)
 static bool has_denied_address(struct guard *guard, const struct host_client *client, struct wanted_host wanted)
 {
     static const uint16_t types[] = { ns_t_a, ns_t_aaaa };
+    /* A client that only sends no more seems to have left, and its request would pass unchecked. */
+    const struct host_client staying = { .intercepted = client->intercepted };
     struct dns_addresses found;
 
-    for (size_t i = 0; i < COUNT(types) && hosts_look_up(guard, client, wanted.name, types[i], &found) == 0; i++) {
+    for (size_t i = 0; i < COUNT(types) && hosts_look_up(guard, &staying, wanted.name, types[i], &found) == 0; i++) {
         for (size_t j = 0; j < found.count; j++) {
             struct host_ruling ruling;
 

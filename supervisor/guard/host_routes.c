@@ -9,6 +9,10 @@
 
 #define DISCARD_PORT 9
 
+/* To learn whether there is IPv6, Chromium connects a UDP socket there, and sends nothing. */
+static const struct endpoint ipv6_probe = { .ip = { { 0x20, 0x01, 0x48, 0x60, 0x48, 0x60, [14] = 0x88, 0x88 } },
+                                            .port = 443 };
+
 struct route {
     struct guard *guard;
     struct host_client client;
@@ -84,6 +88,8 @@ static bool is_ranking(const struct route *route)
         return false;
     if (port == 0)
         return true;
+    if (endpoint_equal(&route->connection->endpoint, &ipv6_probe))
+        return hosts_judge(route->guard, &route->wanted).verdict != HOST_ALLOW;
     /* glibc takes the service's port where it is given one. */
     if (route->wanted.host.names && hosts_find_proxy(route->guard, &route->wanted.host))
         return true;

@@ -115,37 +115,45 @@ static struct answer ask_for_caller(struct guard *guard, struct caller *caller, 
     return guard_ask(guard, caller, &question);
 }
 
-/* Whoever has had the turn before may have asked about the same host. */
-static struct host_ruling judge_by_asking(struct guard *guard, const struct host_client *client,
-                                          const struct wanted_host *wanted)
+/* Whoever has had the turn before may have asked about the same host. False if the question is withdrawn. */
+static bool ask_if_due(struct guard *guard, const struct host_client *client, const struct wanted_host *wanted)
 {
-    struct host_ruling ruling = hosts_judge(guard, wanted);
     struct ip_text room;
     const char *host = subject_of(wanted, &room);
     struct answer answer;
 
-    if (ruling.verdict != HOST_ASK)
-        return ruling;
+    if (hosts_judge(guard, wanted).verdict != HOST_ASK)
+        return true;
     if (client->caller)
         answer = ask_for_caller(guard, client->caller, host, wanted->host.port);
     else
         answer = ask_for_process(guard->run, client, host, wanted->host.port);
     host_question_settle(guard->run, host, &answer);
-    return hosts_judge(guard, wanted);
+    return answer.status != ANSWER_WITHDRAWN;
+}
+
+static bool ask_in_turn(struct guard *guard, const struct host_client *client, const struct wanted_host *wanted)
+{
+    pthread_mutex_t *turn = &guard->hosts->turn;
+    bool is_settled;
+
+    if (client->caller && !guard_await_turn(turn, client->caller))
+        return false;
+    if (!client->caller && !await_turn(turn, client->withdrawal))
+        return false;
+    is_settled = ask_if_due(guard, client, wanted);
+    pthread_mutex_unlock(turn);
+    return is_settled;
 }
 
 bool hosts_admit(struct guard *guard, const struct host_client *client, const struct wanted_host *wanted)
 {
-    pthread_mutex_t *turn = &guard->hosts->turn;
     struct host_ruling ruling = hosts_judge(guard, wanted);
 
     if (ruling.verdict == HOST_ASK) {
-        if (client->caller && !guard_await_turn(turn, client->caller))
+        if (!ask_in_turn(guard, client, wanted))
             return false;
-        if (!client->caller && !await_turn(turn, client->withdrawal))
-            return false;
-        ruling = judge_by_asking(guard, client, wanted);
-        pthread_mutex_unlock(turn);
+        ruling = hosts_judge(guard, wanted);
     }
     if (ruling.verdict == HOST_ALLOW)
         return true;

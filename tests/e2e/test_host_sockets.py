@@ -103,7 +103,7 @@ def test_a_socket_cannot_be_given_a_route_of_its_own(home, lab):
     result = home.run(python("""
         import socket
         client = socket.socket(socket.AF_INET6, socket.SOCK_DGRAM)
-        for level, option in (0, 4), (41, 57), (41, 6), (41, 32):
+        for level, option in (0, 4), (41, 57), (41, 6), (41, 32), (1, 25), (1, 62), (0, 50), (41, 76), (41, 50):
             try:
                 client.setsockopt(level, option, b'')
             except PermissionError:
@@ -112,7 +112,8 @@ def test_a_socket_cannot_be_given_a_route_of_its_own(home, lab):
         client.setsockopt(41, socket.IPV6_UNICAST_HOPS, 9)"""), *GOOD)
     result.ok()
     assert {op for op, _ in result.denials} == {f"setsockopt:{name}" for name in (
-        "IP_OPTIONS", "IPV6_RTHDR", "IPV6_2292PKTOPTIONS", "FLOW_LABEL_MANAGER")}
+        "IP_OPTIONS", "IPV6_RTHDR", "IPV6_2292PKTOPTIONS", "FLOW_LABEL_MANAGER", "SO_BINDTODEVICE", "SO_BINDTOIFINDEX",
+        "IP_UNICAST_IF", "IPV6_UNICAST_IF", "IPV6_PKTINFO")}
 
 
 def test_a_send_that_cannot_be_checked_fails(home, lab):

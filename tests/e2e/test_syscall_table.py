@@ -122,7 +122,9 @@ NETWORK = ("connect", "socket", "sendto", "sendmsg", "sendmmsg")
 
 # Their cases are in test_host_sockets.py.
 HOSTS = ("listen", "recvfrom", "recvmsg", "getpeername", "setsockopt:IP_OPTIONS", "setsockopt:IPV6_RTHDR",
-         "setsockopt:IPV6_2292PKTOPTIONS", "setsockopt:FLOW_LABEL_MANAGER")
+         "setsockopt:IPV6_2292PKTOPTIONS", "setsockopt:FLOW_LABEL_MANAGER", "setsockopt:SO_BINDTODEVICE",
+         "setsockopt:SO_BINDTOIFINDEX", "setsockopt:IP_UNICAST_IF", "setsockopt:IPV6_UNICAST_IF",
+         "setsockopt:IPV6_PKTINFO")
 
 # Its cases are in test_signals.py.
 HANDLERS = {"rt_sigaction": None}

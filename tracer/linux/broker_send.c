@@ -85,16 +85,38 @@ static int vouch_for_caller(struct trap *trap, struct cmsghdr *header)
     return r;
 }
 
-/* A route, or a device that overrides the socket's own, would take even a loopback address off the machine. */
-static bool steers(const struct cmsghdr *header)
+static bool gives_route(const struct cmsghdr *header)
 {
-    int type = header->cmsg_type;
-
     if (header->cmsg_level == SOL_IPV6)
-        return type == IPV6_RTHDR || type == IPV6_2292RTHDR;
-    if (header->cmsg_level == SOL_IP && type == IP_PKTINFO && header->cmsg_len >= CMSG_LEN(sizeof(struct in_pktinfo)))
-        return (unsigned)((const struct in_pktinfo *)CMSG_DATA(header))->ipi_ifindex > LOOPBACK_INDEX;
-    return header->cmsg_level == SOL_IP && type == IP_RETOPTS;
+        return header->cmsg_type == IPV6_RTHDR || header->cmsg_type == IPV6_2292RTHDR;
+    return header->cmsg_level == SOL_IP && header->cmsg_type == IP_RETOPTS;
+}
+
+/* 0 if it names none. */
+static unsigned device_of(const struct cmsghdr *header)
+{
+    int level = header->cmsg_level, type = header->cmsg_type;
+
+    if (level == SOL_IP && type == IP_PKTINFO && header->cmsg_len >= CMSG_LEN(sizeof(struct in_pktinfo)))
+        return (unsigned)((const struct in_pktinfo *)CMSG_DATA(header))->ipi_ifindex;
+    if (level == SOL_IPV6 && (type == IPV6_PKTINFO || type == IPV6_2292PKTINFO) &&
+        header->cmsg_len >= CMSG_LEN(sizeof(struct in6_pktinfo)))
+        return ((const struct in6_pktinfo *)CMSG_DATA(header))->ipi6_ifindex;
+    return 0;
+}
+
+static bool may_leave_machine(const struct broker *broker, const struct msghdr *message)
+{
+    struct endpoint to;
+
+    return !broker->ties_sockets && message->msg_name && endpoint_from_socket_address(message->msg_name, &to) &&
+           !ip_is_loopback(&to.ip);
+}
+
+/* A route, or a device that overrides the socket's own, would take even a loopback address off the machine. */
+static bool steers(const struct broker *broker, const struct msghdr *message, const struct cmsghdr *header)
+{
+    return gives_route(header) || (device_of(header) > LOOPBACK_INDEX && !may_leave_machine(broker, message));
 }
 
 /* It walks the headers exactly as the kernel will, or one could name the supervisor's own descriptors. */
@@ -120,7 +142,7 @@ static int translate_control(struct trap *trap, struct msghdr *message, struct m
             r = borrow_rights(trap, header, copy);
         else if (level == SOL_SOCKET && type == SCM_CREDENTIALS && header->cmsg_len == CMSG_LEN(sizeof(struct ucred)))
             r = vouch_for_caller(trap, header);
-        else if (steers(header))
+        else if (steers(trap->broker, message, header))
             r = -EPERM;
         at += CMSG_ALIGN(header->cmsg_len);
     }

@@ -45,7 +45,7 @@ static int make_socket(struct trap *trap, int family, int type, int protocol)
     if (r < 0)
         return r;
     if (broker_keeps_sockets(broker))
-        r = kept_sockets_add(&broker->kept_sockets, fd);
+        r = kept_sockets_add(&broker->kept_sockets, fd, trap->caller.tid);
     if (r < 0)
         return r;
     trap->reply = (struct reply){ REPLY_DESCRIPTOR, .close_on_exec = type & SOCK_CLOEXEC };
@@ -84,6 +84,13 @@ static int tie_listener(const struct policy *policy, int fd)
     return tie_down(fd, NETWORK_LOOPBACK);
 }
 
+/* Without a copy it cannot be tied. One that listens already only gets another backlog. */
+static bool would_listen_untied(const struct trap *trap, const struct caller_socket *socket)
+{
+    return socket->fd < 0 && trap->broker->policy->network != NETWORK_ALL &&
+           !caller_socket_has_protocol(trap, "UNIX") && tcp_socket_state(socket->inode) != TCP_LISTEN;
+}
+
 /* Clients of a local socket learn who made it listen, so that call is the caller's own. */
 int serve_listen(struct trap *trap)
 {
@@ -92,6 +99,8 @@ int serve_listen(struct trap *trap)
 
     if (r < 0)
         return r;
+    if (would_listen_untied(trap, &socket))
+        return caller_socket_refuse(trap);
     if (!is_internet_family(socket.domain)) {
         caller_socket_let_go(trap, &socket);
         return trap_continue(trap);

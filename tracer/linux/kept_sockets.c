@@ -87,7 +87,20 @@ static bool sweep_is_due(const struct kept_sockets *kept)
     return count >= 2 * kept->left_by_sweep + LEAST_TO_SWEEP || (count && now_ms() - kept->swept_at > SWEEP_MS);
 }
 
-int kept_sockets_add(struct kept_sockets *kept, int fd)
+/* A thread that asks for another socket has got its last one. */
+static void note_maker(struct kept_sockets *kept, struct socket_maker maker)
+{
+    struct socket_maker *slot = &kept->makers[maker.thread % MAKER_SLOTS];
+    struct record *last = NULL;
+
+    if (slot->thread == maker.thread)
+        last = number_map_find_record(&kept->sockets, slot->latest);
+    if (last)
+        last->has_arrived = true;
+    *slot = maker;
+}
+
+int kept_sockets_add(struct kept_sockets *kept, int fd, pid_t thread)
 {
     auto_close int copy = fcntl(fd, F_DUPFD_CLOEXEC, 0);
     struct record *record;
@@ -96,6 +109,7 @@ int kept_sockets_add(struct kept_sockets *kept, int fd)
     if (copy < 0 || fstat(copy, &st) < 0)
         return last_error();
     pthread_mutex_lock(&kept->lock);
+    note_maker(kept, (struct socket_maker){ .thread = thread, .latest = st.st_ino });
     if (!kept->swept_at)
         kept->swept_at = now_ms();
     if (sweep_is_due(kept))

@@ -9,16 +9,22 @@
 
 #include "base/number_map.h"
 
+#define MAKER_SLOTS 64
+
 /* Safe from many threads. */
 struct kept_sockets {
     pthread_mutex_t lock;
     struct number_map sockets; /* from an inode to its record */
+    struct socket_maker {
+        pid_t thread;
+        ino_t latest;
+    } makers[MAKER_SLOTS];
     size_t left_by_sweep;
     int64_t swept_at;
 };
 
-/* For a socket that is about to be handed to a caller. */
-int kept_sockets_add(struct kept_sockets *kept, int fd);
+/* For a socket that is about to be handed to that thread. */
+int kept_sockets_add(struct kept_sockets *kept, int fd, pid_t thread);
 
 /* A new descriptor of that socket; -ENOENT if it is not kept. */
 int kept_sockets_open(struct kept_sockets *kept, ino_t socket);

@@ -75,14 +75,15 @@ static int redirect(struct trap *trap, const struct caller_socket *socket, const
                     struct address *address)
 {
     const struct connection *connection = &address->connection;
-    const struct redirection redirection = { .named = connection->endpoint,
-                                             .used = *used,
-                                             .is_ipv6 = socket->domain == AF_INET6 };
+    struct redirection redirection = { .named = connection->endpoint,
+                                       .used = *used,
+                                       .is_ipv6 = socket->domain == AF_INET6 };
 
+    redirection.named.ip = ip_or_loopback(&redirection.named.ip);
     address->length = endpoint_to_socket_address(used, address->bytes.ss_family, &address->bytes);
     if (!address->length)
         return -ENETUNREACH;
-    if (!is_internet_family(socket->domain))
+    if (!is_internet_family(socket->domain) || endpoint_equal(&redirection.named, used))
         return 0;
     if (connection->takes_ipv6 && ip_is_v4(&used->ip) && !ip_is_v4(&connection->endpoint.ip))
         setsockopt(socket->fd, IPPROTO_IPV6, IPV6_V6ONLY, &(int){ 0 }, sizeof(int));
@@ -109,6 +110,8 @@ static int route_by_host_rules(struct trap *trap, const struct caller_socket *so
         trap_debug(trap, "%s %s: deny", op_name(connection->op), connection->address);
         return r;
     }
+    /* The kernel would take the unspecified address for the one that the socket is bound to. */
+    used.ip = ip_or_loopback(&used.ip);
     trap_debug(trap, "%s %s: allow, by way of %s", op_name(connection->op), connection->address,
                endpoint_format(&used).text);
     if (!endpoint_equal(&used, &connection->endpoint))

@@ -20,9 +20,9 @@
 #define AT .fd = ARG(0), .path = ARG(1)
 #define IOCTL(arguments, kind) SYS_ioctl, "ioctl:" #arguments, kind, .when = { { ARG(1), arguments } }
 #define PRCTL(option, kind) SYS_prctl, "prctl:" #option, kind, .when = { { ARG(0), option } }
-#define ROUTE_OPTION(level, option)                                                                                 \
-    SYS_setsockopt, "setsockopt:" #option, .when = { { ARG(1), level }, { ARG(2), option } }, .group = GROUP_HOSTS, \
-                                           .why = ROUTES
+#define SOCKET_OPTION(level, option) .when = { { ARG(1), level }, { ARG(2), option } }, .group = GROUP_HOSTS
+#define ROUTE_OPTION(level, option) SYS_setsockopt, "setsockopt:" #option, SOCKET_OPTION(level, option), .why = ROUTES
+#define DEVICE_OPTION(level, option) SYS_setsockopt, "setsockopt:" #option, SOCKET_OPTION(level, option), .why = DEVICES
 #define ANSWER(code) .group = GROUP_ANSWERED, .error = (code)
 
 #define FALLOCATE_DISCARDING (FALLOC_FL_PUNCH_HOLE | FALLOC_FL_COLLAPSE_RANGE | FALLOC_FL_ZERO_RANGE)
@@ -31,6 +31,7 @@
 #define UNCHECKED "it changes files in a way that cannot be checked"
 #define TRACING "without Landlock, it could take over a process outside the sandbox"
 #define ROUTES "a route of its own would lead through hosts that the rules do not see"
+#define DEVICES "under host rules, a device of its own would take what is for loopback off the machine"
 #define TYPING "it types into the terminal"
 
 #define LIST(values) .list = (values), .list_length = COUNT(values)
@@ -69,6 +70,11 @@ static const struct syscall_row rows[] = {
     { ROUTE_OPTION(IPPROTO_IPV6, IPV6_RTHDR) },
     { ROUTE_OPTION(IPPROTO_IPV6, IPV6_2292PKTOPTIONS) },
     { ROUTE_OPTION(IPPROTO_IPV6, FLOW_LABEL_MANAGER) },
+    { DEVICE_OPTION(SOL_SOCKET, SO_BINDTODEVICE) },
+    { DEVICE_OPTION(SOL_SOCKET, SO_BINDTOIFINDEX) },
+    { DEVICE_OPTION(IPPROTO_IP, IP_UNICAST_IF) },
+    { DEVICE_OPTION(IPPROTO_IPV6, IPV6_UNICAST_IF) },
+    { DEVICE_OPTION(IPPROTO_IPV6, IPV6_PKTINFO) },
 
     { CALL(truncate), CALL_TRUNCATE, .path = ARG(0), .value = ARG(1) },
     { CALL(fchmod), CALL_CHMOD, .fd = ARG(0), .value = ARG(1) },

@@ -58,14 +58,28 @@ static int namespaces_for(const struct setup *setup)
     return CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWNET;
 }
 
-/* Root does without a user namespace where it can, so that files keep their owners. Returns whether there is one. */
+/* As under `unshare -r`, where the system's files belong to nobody that this root knows. */
+static bool is_ordinary_user_mapped_to_root(void)
+{
+    auto_buf map = { 0 };
+    char *rest;
+    unsigned long outer, count;
+
+    if (process_read(getpid(), "uid_map", &map) < 0 || strtoul(buf_text(&map), &rest, 10) != 0)
+        return false;
+    outer = strtoul(rest, &rest, 10);
+    count = strtoul(rest, &rest, 10);
+    return outer != 0 && count == 1;
+}
+
+/* Root does without a user namespace where it can, so that files keep their owners. Returns `owns_one_id`. */
 static int enter_namespaces(const struct setup *setup, struct error *error)
 {
     int flags = namespaces_for(setup), r;
     char users[64], groups[64];
 
     if (geteuid() == 0 && unshare(flags) == 0)
-        return false;
+        return is_ordinary_user_mapped_to_root();
     snprintf(users, sizeof(users), "%u %u 1", geteuid(), geteuid());
     snprintf(groups, sizeof(groups), "%u %u 1", getegid(), getegid());
     r = or_errno(unshare(CLONE_NEWUSER | flags));
@@ -171,17 +185,17 @@ static bool container_is_in_foreground(const struct asker *asker)
 static void fork_into_container(const struct run *run)
 {
     struct attempt_shared *shared = &run->shared->attempt;
-    int has_user_namespace;
+    int owns_one_id;
     pid_t child;
 
     run->asker->front_stat = process_open(run->asker->front, "stat", O_RDONLY);
     run->asker->is_in_foreground = container_is_in_foreground;
-    has_user_namespace = enter_namespaces(run->setup, &shared->launch.failure);
-    if (has_user_namespace < 0)
+    owns_one_id = enter_namespaces(run->setup, &shared->launch.failure);
+    if (owns_one_id < 0)
         _exit(0);
     child = fork();
     if (child == 0) {
-        enter_session(run, has_user_namespace);
+        enter_session(run, owns_one_id);
         return;
     }
     if (child < 0)
@@ -210,7 +224,7 @@ static pid_t fork_first_process(const struct run *run, struct front_pipe *pipe)
 
 pid_t fork_supervisor(const struct run *run, struct front_pipe *pipe)
 {
-    int mode = run->setup->settings.mode, has_user_namespace;
+    int mode = run->setup->settings.mode, owns_one_id;
     pid_t child;
 
     *pipe = (struct front_pipe){ .ends = { -1, -1 } };
@@ -219,9 +233,9 @@ pid_t fork_supervisor(const struct run *run, struct front_pipe *pipe)
     child = fork();
     if (child != 0 || mode != MODE_QUARANTINE)
         return child;
-    has_user_namespace = enter_namespaces(run->setup, &run->shared->attempt.launch.failure);
-    if (has_user_namespace >= 0)
-        enter_session(run, has_user_namespace);
+    owns_one_id = enter_namespaces(run->setup, &run->shared->attempt.launch.failure);
+    if (owns_one_id >= 0)
+        enter_session(run, owns_one_id);
     return 0;
 }
 

@@ -21,6 +21,7 @@ struct host_gate {
 
 struct host_rules {
     struct listed_host *denied;
+    bool awaits_first_host; /* `network.default` is deny, so a refusal is to name its host even if none is allowed */
     size_t gate_count;
     struct host_gate gates[];
 };

@@ -34,6 +34,9 @@ static const char *find_name_fault(const char *name)
         return "the host is missing";
     if (name[strspn(name, LABEL_BYTES ".")])
         return "a name has only letters, digits, dots, - and _";
+    /* So that --deny-host with its rule left out cannot take the next option for one. */
+    if (*name == '-')
+        return "a name does not start with -";
     if (strlen(name) > MAX_NAME_LENGTH)
         return "a name has at most 253 characters";
     for (const char *label = name;; label++) {

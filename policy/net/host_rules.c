@@ -16,7 +16,7 @@ static enum network network_at(const struct policy *policy, const struct host_ga
     return SMALLER(gate->network, policy->network);
 }
 
-/* Whether the lists let anything through that `network`, which is loopback or none, does not. */
+/* Whether the lists let anything through that `network`, which is loopback or none, does not; or are to. */
 static bool may_allow_hosts(const struct policy *policy)
 {
     const struct host_rules *rules = policy->hosts;
@@ -25,6 +25,8 @@ static bool may_allow_hosts(const struct policy *policy)
         return true;
     if (!rules)
         return false;
+    if (rules->awaits_first_host)
+        return true;
     for (size_t i = 0; i < rules->gate_count; i++)
         if (network_at(policy, &rules->gates[i]) == policy->network && !rules->gates[i].allowed)
             return false;

@@ -93,7 +93,7 @@ static int close_default_places(struct policy *policy, const struct settings *se
 
 static int add_network_rules(struct policy *policy, const struct world *world, const struct settings *settings)
 {
-    int r = policy_build_hosts(policy, settings);
+    int r = policy_build_hosts(policy, world, settings);
 
     if (r < 0)
         return r;

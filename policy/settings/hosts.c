@@ -49,8 +49,7 @@ static int add_limit(struct settings *settings, enum network network, const stru
     return close_to(settings, network, value, error);
 }
 
-int settings_set_network(struct settings *settings, const struct key *key, const struct value *value,
-                         struct error *error)
+static int set_network(struct settings *settings, const struct key *key, const struct value *value, struct error *error)
 {
     enum network network = NETWORK_NONE;
 
@@ -68,6 +67,21 @@ int settings_set_network(struct settings *settings, const struct key *key, const
     settings->users_net = (int)network;
     settings->has_net_option = value->layer == LAYER_OPTION;
     return close_to(settings, network, value, error);
+}
+
+int settings_set_network(struct settings *settings, const struct key *key, const struct value *value,
+                         struct error *error)
+{
+    bool was_closed = settings->net == NETWORK_NONE;
+    int r = set_network(settings, key, value, error);
+
+    if (r < 0)
+        return r;
+    if (settings->net != NETWORK_NONE || text_equal(value->text, "none"))
+        settings->is_closed_by_default = false;
+    else if (!was_closed && key->type == KEY_GATE)
+        settings->is_closed_by_default = true;
+    return r;
 }
 
 int settings_close_for_allowed_hosts(struct settings *settings, struct error *error)
@@ -122,7 +136,7 @@ static int fill_gate(struct host_gate *gate, const struct settings *settings, co
     return r;
 }
 
-int policy_build_hosts(struct policy *policy, const struct settings *settings)
+int policy_build_hosts(struct policy *policy, const struct world *world, const struct settings *settings)
 {
     const struct entries *denied = &settings->denied_hosts, *limits = &settings->network_limits;
     int r;
@@ -133,6 +147,9 @@ int policy_build_hosts(struct policy *policy, const struct settings *settings)
     r = policy_init_hosts(policy, limits->count + 1);
     if (r < 0)
         return r;
+    /* A container has a network namespace of its own then, which is worth more. */
+    policy->hosts->awaits_first_host =
+        settings->is_closed_by_default && world->system != SYSTEM_MACOS && settings->mode != MODE_CONTAINER;
     r = fill_gate(&policy->hosts->gates[limits->count], settings, NULL);
     for (size_t i = 0; r == 0 && i < limits->count; i++)
         r = fill_gate(&policy->hosts->gates[i], settings, &limits->items[i]);

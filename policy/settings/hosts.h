@@ -7,6 +7,7 @@
 
 #include "policy/paths/rules.h"
 #include "policy/settings/settings.h"
+#include "policy/world.h"
 
 #define NET_CHOICES "all|ask|loopback|none"
 
@@ -30,4 +31,4 @@ bool settings_shut_out_saved_hosts(const struct settings *settings);
 bool allowed_host_lifts(const struct settings *settings, const struct entry *allowed, const struct entry *limit);
 
 /* Sets `policy->network` and the rules for hosts, which borrow from `settings`. */
-int policy_build_hosts(struct policy *policy, const struct settings *settings);
+int policy_build_hosts(struct policy *policy, const struct world *world, const struct settings *settings);

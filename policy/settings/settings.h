@@ -77,6 +77,7 @@ struct settings {
     int users_net; /* see hosts.h */
     struct entries network_limits;
     bool has_net_option;
+    bool is_closed_by_default; /* `net` is none through `network.default` alone */
     struct entries allowed_hosts, denied_hosts;
     int daemons;
     struct entries allow, risk_ask, risk_run, risk_always;

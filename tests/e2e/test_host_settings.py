@@ -5,6 +5,9 @@ import json
 import pytest
 
 from asking import settings_of
+from netlab import GOOD4
+from netlab import lab_fixture  # noqa: F401
+from netlab_clients import NO_NAME, check_reach, refused_hosts
 
 
 def explained(home, *options):
@@ -17,6 +20,20 @@ def test_a_bad_option_stops_the_run(home, option):
     result = home.run("touch ran", option, "https://a.test/x")
     assert result.status == 125 and not home.exists("ran")
     assert f'{option} cannot take "https://a.test/x": a rule is a host, not a URL; write a.test' in result.err
+
+
+def test_a_rule_that_was_left_out_does_not_take_the_next_word(home):
+    result = home.stile("run", "--deny-host", "--", "touch", "ran")
+    assert result.status == 125 and not home.exists("ran")
+
+
+def test_an_empty_list_under_default_deny_learns_its_first_host_from_the_advice(home, lab):
+    home.write(home.settings, {"network": {"default": "deny", "allow": []}})
+    result = check_reach(home, lab, {"tcp good.test 80": NO_NAME})
+    assert refused_hosts(result) == {("lookup", "good.test")} and not lab.queries()
+    assert "stile config add --here network.allow good.test" in result.err
+    home.stile("config", "add", "--here", "network.allow", "good.test").ok()
+    check_reach(home, lab, {"tcp good.test 80": GOOD4, "tcp bad.test 80": NO_NAME})
 
 
 @pytest.mark.parametrize("key", ["allow", "deny"])

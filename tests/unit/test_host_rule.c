@@ -85,6 +85,8 @@ TEST(a_bad_rule_gets_its_cause)
         { ".a.test", "write *.a.test" },
         { "192.168.*", "takes a mask" },
         { "!a.test", "no exceptions" },
+        { "--", "start with -" },
+        { "--net", "start with -" },
         { "a..test", "empty part" },
         { "a.test..", "empty part" },
         { "a.te$t", "only letters" },

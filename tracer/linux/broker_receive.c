@@ -8,9 +8,9 @@
 #include <sys/uio.h>
 
 #include "base/clock.h"
-#include "base/os/linux/listeners.h"
 #include "tracer/linux/caller_socket.h"
 #include "tracer/linux/memory.h"
+#include "tracer/linux/tcp_state.h"
 
 #define MAX_DATAGRAM 65536
 #define MAX_CONTROL 1024
@@ -89,7 +89,7 @@ int serve_peer_name(struct trap *trap)
             return last_error();
         return write_peer(trap, &socket, &peer, room);
     }
-    state = tcp_socket_state(socket.inode);
+    state = tcp_connection_state(socket.inode, &latest.own, &latest.used);
     if (state == TCP_CLOSE || state == TCP_SYN_SENT)
         return trap_continue(trap);
     return write_endpoint(trap, room, &latest.named, latest.is_ipv6);

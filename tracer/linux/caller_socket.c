@@ -87,8 +87,15 @@ int caller_socket_refuse(struct trap *trap)
 
 void caller_socket_let_go(struct trap *trap, const struct caller_socket *socket)
 {
-    if (broker_keeps_sockets(trap->broker) && socket->type != SOCK_DGRAM && socket->domain != AF_NETLINK)
-        kept_sockets_drop(&trap->broker->kept_sockets, socket->inode);
+    struct sockaddr_storage address = { 0 };
+    struct endpoint own;
+
+    if (!broker_keeps_sockets(trap->broker) || socket->type == SOCK_DGRAM || socket->domain == AF_NETLINK)
+        return;
+    getsockname(socket->fd, (struct sockaddr *)&address, &(socklen_t){ sizeof(address) });
+    if (endpoint_from_socket_address(&address, &own))
+        redirections_note_own(&trap->broker->redirections, socket->inode, &own);
+    kept_sockets_drop(&trap->broker->kept_sockets, socket->inode);
 }
 
 int64_t socket_deadline(int fd, int option)

@@ -38,6 +38,7 @@ tracer_linux_sources += files(
   'restart.c',
   'sandbox.c',
   'socket_address.c',
+  'tcp_state.c',
   'trap.c',
   'woken_call.c',
   'worker_pool.c',

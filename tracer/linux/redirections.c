@@ -81,3 +81,14 @@ bool redirections_find(struct redirections *all, ino_t socket, const struct endp
     pthread_mutex_unlock(&all->lock);
     return is_found;
 }
+
+void redirections_note_own(struct redirections *all, ino_t socket, const struct endpoint *own)
+{
+    struct record *record;
+
+    pthread_mutex_lock(&all->lock);
+    record = number_map_find_record(&all->sockets, socket);
+    if (record)
+        record->latest[0].own = *own;
+    pthread_mutex_unlock(&all->lock);
+}

@@ -18,10 +18,14 @@ struct redirections {
 
 struct redirection {
     struct endpoint named, used;
-    bool is_ipv6; /* the socket is */
+    struct endpoint own; /* of a stream whose copy the broker has closed */
+    bool is_ipv6;        /* the socket is */
 };
 
 void redirections_note(struct redirections *all, ino_t socket, const struct redirection *redirection);
 
 /* That of the socket's which leads to `used` or, with NULL, its latest. */
 bool redirections_find(struct redirections *all, ino_t socket, const struct endpoint *used, struct redirection *ret);
+
+/* Sets `own` in the socket's latest redirection, if it has one. */
+void redirections_note_own(struct redirections *all, ino_t socket, const struct endpoint *own);

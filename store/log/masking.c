@@ -1,5 +1,7 @@
 #include "store/log/masking.h"
 
+#include <ctype.h>
+
 #include "base/text.h"
 #include "policy/secrets/secret_values.h"
 #include "policy/secrets/secrets.h"
@@ -36,12 +38,19 @@ int masking_init(struct masking *masking)
     r = learn(&masking->given, environ);
     if (r < 0 || !masking->given.count)
         return r;
+    r = strv_add_all(&masking->lowered, masking->given.items);
+    if (r < 0)
+        return r;
+    for (size_t i = 0; i < masking->lowered.count; i++)
+        for (char *at = masking->lowered.items[i]; *at; at++)
+            *at = (char)tolower((unsigned char)*at);
     return strv_add_all(&masking->known, masking->given.items);
 }
 
 void masking_free(struct masking *masking)
 {
     strv_free(&masking->given);
+    strv_free(&masking->lowered);
     strv_free(&masking->known);
 }
 
@@ -78,18 +87,28 @@ static int mask_values(const struct strv *values, json_t *json, bool is_path)
     return 0;
 }
 
-int masking_apply_to_question(const struct masking *masking, json_t *question)
+static int mask_members(const struct strv *values, json_t *question)
 {
     int r = 0;
 
-    if (!masking->given.count)
-        return 0;
     for (void *at = json_object_iter(question); r == 0 && at; at = json_object_iter_next(question, at)) {
         bool is_path = word_in_list(json_object_iter_key(at), path_members);
 
         if (is_path || word_in_list(json_object_iter_key(at), word_members))
-            r = mask_values(&masking->given, json_object_iter_value(at), is_path);
+            r = mask_values(values, json_object_iter_value(at), is_path);
     }
+    return r;
+}
+
+int masking_apply_to_question(const struct masking *masking, json_t *question)
+{
+    int r;
+
+    if (!masking->given.count)
+        return 0;
+    r = mask_members(&masking->given, question);
+    if (r == 0 && (json_object_get(question, "host") || json_object_get(question, "denials")))
+        r = mask_members(&masking->lowered, question);
     return r;
 }
 

@@ -6,7 +6,8 @@
 #include "base/json.h"
 
 struct masking {
-    struct strv given; /* the secret values in stile's own environment; it never changes */
+    struct strv given;   /* the secret values in stile's own environment; it never changes */
+    struct strv lowered; /* the same in lower case, as they are in a host's name */
     pthread_mutex_t lock;
     struct strv known; /* those, and the ones that the command's programs were given */
 };

@@ -19,7 +19,7 @@ static const struct {
 
 static const char *const channel_names[] = {
     [CHANNEL_NONE] = "nobody", [CHANNEL_TERMINAL] = "terminal", [CHANNEL_CONTROL] = "control",
-    [CHANNEL_QUEUE] = "queue", [CHANNEL_AGENT] = "agent",
+    [CHANNEL_QUEUE] = "queue", [CHANNEL_AGENT] = "agent",       [CHANNEL_TASK] = "task",
 };
 
 struct answer answer_safely(unsigned choices, enum answer_status status)

@@ -20,7 +20,7 @@ enum answer_status {
     ANSWER_STATUSES,
 };
 
-enum answer_channel { CHANNEL_NONE, CHANNEL_TERMINAL, CHANNEL_CONTROL, CHANNEL_QUEUE, CHANNEL_AGENT };
+enum answer_channel { CHANNEL_NONE, CHANNEL_TERMINAL, CHANNEL_CONTROL, CHANNEL_QUEUE, CHANNEL_AGENT, CHANNEL_TASK };
 
 struct answer {
     enum answer_status status;

@@ -216,9 +216,25 @@ bool ask_is_preset(const struct asker *asker, enum question_kind kind)
     return asker->setup->settings.risky == RISKY_SKIP;
 }
 
+struct need_for_answer {
+    const struct question *question;
+    struct withdrawal withdrawal;
+    bool task_has_answered;
+};
+
+static bool need_has_passed(void *context)
+{
+    struct need_for_answer *need = context;
+
+    if (need->question->task_has_answered && !need->task_has_answered)
+        need->task_has_answered = need->question->task_has_answered(need->question);
+    return need->task_has_answered || answer_is_unwanted(need->withdrawal);
+}
+
 struct answer ask(struct asker *asker, const struct question *question, struct withdrawal withdrawal)
 {
-    struct inquiry inquiry = { .asker = asker, .choices = question->choices, .withdrawal = withdrawal };
+    struct need_for_answer need = { question, withdrawal };
+    struct inquiry inquiry = { .asker = asker, .choices = question->choices, .withdrawal = { need_has_passed, &need } };
     auto_json *json = NULL;
     struct answer answer;
     const char *id;
@@ -229,6 +245,8 @@ struct answer ask(struct asker *asker, const struct question *question, struct w
     if (!json)
         return answer_safely(question->choices, ANSWER_NOBODY);
     answer = find_answer(&inquiry, question);
+    if (answer.status == ANSWER_WITHDRAWN && need.task_has_answered)
+        answer = (struct answer){ .status = ANSWER_GIVEN, .choice = CHOICE_THIS_TASK, .channel = CHANNEL_TASK };
     invariant(question->choices & OFFER(answer.choice));
     log_debug("question %s: %s, by %s", question_kind_name(question->kind), choice_name(answer.choice),
               answer_source(&answer));

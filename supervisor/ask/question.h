@@ -56,6 +56,8 @@ enum caution {
     CAUTIONS,
 };
 
+struct run;
+
 struct question {
     enum question_kind kind;
     unsigned choices;
@@ -90,6 +92,10 @@ struct question {
     size_t grant_count;
     const struct refusal *denials[MAX_QUESTION_DENIALS];
     size_t denial_count;
+
+    /* May be NULL. It is polled while the question is open: whether another run of the task has had a yes to it. */
+    bool (*task_has_answered)(const struct question *question);
+    const struct run *run;
 
     bool has_failed; /* for lack of memory, so that it must not be shown */
 };

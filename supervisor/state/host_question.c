@@ -65,6 +65,14 @@ struct host_answer host_question_explain(const struct run *run, const char *host
     return (struct host_answer){ .why = answer_explanation(&answer), .is_given = answer.status == ANSWER_GIVEN };
 }
 
+static bool task_has_answered(const struct question *question)
+{
+    const struct run *run = question->run;
+    struct ledger_entry approved = approval_of(question->host);
+
+    return task_answer_is_stored(&run->setup->world, run->request->task.name, &approved.grant);
+}
+
 void host_question_init(struct question *question, const struct run *run, const char *host, int port)
 {
     question->host = host;
@@ -73,9 +81,12 @@ void host_question_init(struct question *question, const struct run *run, const 
     buf_add_text(&question->reason, "it wants to reach a host that no rule allows yet; a yes is for all of its ports");
     if (!answers_can_last(run))
         return;
-    if (run->request->task.name)
-        question->choices |= OFFER(CHOICE_THIS_TASK);
     question->choices |= OFFER(CHOICE_ALWAYS);
+    if (!run->request->task.name)
+        return;
+    question->choices |= OFFER(CHOICE_THIS_TASK);
+    question->task_has_answered = task_has_answered;
+    question->run = run;
 }
 
 bool host_question_settle(const struct run *run, const char *host, const struct answer *answer)

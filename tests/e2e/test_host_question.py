@@ -82,6 +82,17 @@ def test_this_task_reaches_a_job_that_was_already_running_and_no_other_task(home
     assert "network" not in settings_of(home)
 
 
+def test_this_task_settles_the_question_that_a_parallel_command_has_open(home, control):
+    job = home.start(reach(GOOD4), *ASK, "--task", "one", "--ask", "queue")
+    wait_for_pending(home)
+    control.start(reach(GOOD4), *ASK, "--task", "one")
+    control.answer("host", "this-task")
+    control.finish().ok()
+    result = job.finish()
+    assert (result.status, result.denials) == (0, [])
+    assert home.stile("pending", "--json").ok() == ""
+
+
 def test_no_answer_outlasts_a_run_in_an_isolated_mode(home, control):
     if home.run("true", "--mode", "quarantine").status == 125:
         pytest.skip("needs user namespaces")
@@ -153,6 +164,7 @@ def test_a_connection_is_no_change(home):
 
 
 def test_a_secret_in_a_name_is_masked(home):
-    home.env["API_TOKEN"] = "0123456789abcdef"
+    home.env["API_TOKEN"] = "0123456789abcDEF"
     home.run(reach("$API_TOKEN.test"), "--allow-host", HOST)
     assert {record["host"] for record in records(home, "deny")} == {"***.test"}
+    assert "0123456789" not in home.stile("log", "--json").ok()

@@ -76,7 +76,8 @@ def test_many_connections_use_up_no_descriptors_of_stiles(home, lab, machine):
     script = python("""
         import socket
         for _ in range(200):
-            socket.create_connection(('good.test', 80)).close()""")
+            socket.create_connection(('good.test', 80)).close()
+            socket.socket().close()""")
     home.bare(["prlimit", "--nofile=128", *home.run_argv(*allow("good.test"), "--", "sh", "-c", script)]).ok()
     assert len(lab.visits()) == 200
 

@@ -119,6 +119,8 @@ def test_a_socket_cannot_be_given_a_route_of_its_own(home, lab):
 def test_a_send_that_cannot_be_checked_fails(home, lab):
     """With neither a copy of the socket nor ptrace, another thread could put an internet socket in its place."""
     lab.go_without("pidfd_getfd", "ptrace")
+    # LeakSanitizer needs ptrace.
+    home.env["ASAN_OPTIONS"] += ":detect_leaks=0"
     result = home.run(python("""
         import socket
         socket.create_connection(('four.good.test', 80)).close()

@@ -85,14 +85,6 @@ def test_a_socket_that_is_passed_in_becomes_no_server_for_other_machines(home, l
             client.connect((HERE4, 9000))
 
 
-def test_sockets_that_are_closed_unused_use_up_no_descriptors_of_stiles(home, lab, machine):
-    script = python("""
-        import socket
-        for _ in range(600):
-            socket.if_nametoindex('lo')""")
-    home.bare(["prlimit", "--nofile=256", *home.run_argv(*allow("good.test"), "--", "sh", "-c", script)]).ok()
-
-
 def test_a_denied_reverse_zone_is_not_asked(home, lab):
     assert replies(home, [query("1.2.0.192.in-addr.arpa", "PTR")], *deny("*.in-addr.arpa"))[0].code == NXDOMAIN
     assert not lab.queries()

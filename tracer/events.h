@@ -49,8 +49,9 @@ struct connection {
 
     /* For an internet address. */
     struct endpoint endpoint;
-    bool is_datagram; /* known only to `on_destination` */
-    bool takes_ipv6;  /* so an address of either family can be put in its place */
+    bool is_datagram;        /* known only to `on_destination` */
+    bool takes_ipv6;         /* so an address of either family can be put in its place */
+    uint16_t ipv6_only_port; /* the socket's own, if it is bound so that it cannot use IPv4; else 0 */
 };
 
 /* A change that a default rule refuses, and that the caller's own permissions allow. */

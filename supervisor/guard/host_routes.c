@@ -172,11 +172,13 @@ static int find_undecided(struct route *route)
 
 static int intercept(const struct route *route, enum intercepted_kind kind, struct endpoint *ret)
 {
+    const struct connection *connection = route->connection;
     struct caller *caller = route->client.caller;
     struct intercepted client = { .kind = kind, .server = route->real, .pid = caller_process(caller) };
 
     process_program(caller_thread(caller), client.program, sizeof(client.program));
-    return interceptor_route(&route->guard->hosts->interceptor, &client, route->connection->is_datagram, ret);
+    return interceptor_route(&route->guard->hosts->interceptor, &client, connection->is_datagram,
+                             connection->ipv6_only_port, ret);
 }
 
 static bool is_system_name_server(const struct route *route)

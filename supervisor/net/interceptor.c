@@ -13,6 +13,7 @@
 /* 127.0.0.0/16 is left to the system's own servers, and 127.255.0.0/16 has the broadcast address. */
 #define FIRST_TOKEN 0x010000U
 #define TOKENS 0xFE0000U
+#define FIRST_IPV6_TOKEN 0x1000000U
 #define MAX_CLIENTS 32768
 
 #define MAX_QUERY 1024
@@ -20,14 +21,15 @@
 #define RECEIVE_BUFFER (1 << 20)
 #define SHORTAGE_MS 10
 
+static const struct ip_address ipv6_loopback = { .bytes[15] = 1 };
 static const int max_threads[INTERCEPTED_KINDS] = { [INTERCEPTED_NAME_SERVER] = 512, [INTERCEPTED_PROXY] = 4096 };
 
 /* One datagram, or one connection. */
 struct job {
-    struct interceptor *interceptor;
+    const struct own_port *port;
     struct intercepted client;
     int fd; /* of the connection, or -1 */
-    struct sockaddr_in from;
+    struct sockaddr_storage from;
     struct in_addr to;
     struct buf query;
 };
@@ -44,22 +46,22 @@ void interceptor_init(struct interceptor *interceptor, const struct interceptor_
 
 static void answer_datagram(const struct job *job)
 {
-    const struct interceptor_handlers *handlers = &job->interceptor->handlers;
+    const struct interceptor_handlers *handlers = &job->port->interceptor->handlers;
     union packet_info control = { .header = { CMSG_LEN(sizeof(struct in_pktinfo)), IPPROTO_IP, IP_PKTINFO } };
-    struct sockaddr_in client = job->from;
+    struct sockaddr_storage client = job->from;
     auto_buf reply = { 0 };
 
     handlers->answer_query(handlers->context, &job->client, &job->query, NS_PACKETSZ, &reply);
     if (!reply.length || reply.failed)
         return;
     *(struct in_pktinfo *)CMSG_DATA(&control.header) = (struct in_pktinfo){ .ipi_spec_dst = job->to };
-    sendmsg(job->interceptor->datagrams.fd,
+    sendmsg(job->port->fd,
             &(struct msghdr){ .msg_name = &client,
                               .msg_namelen = sizeof(client),
                               .msg_iov = &(struct iovec){ reply.data, reply.length },
                               .msg_iovlen = 1,
                               .msg_control = &control,
-                              .msg_controllen = sizeof(control) },
+                              .msg_controllen = job->port->is_ipv6 ? 0 : sizeof(control) },
             MSG_DONTWAIT);
 }
 
@@ -71,7 +73,7 @@ static bool receive_exactly(int fd, void *bytes, size_t length)
 /* Over TCP, each message follows its length. */
 static bool answer_next_query(const struct job *job)
 {
-    const struct interceptor_handlers *handlers = &job->interceptor->handlers;
+    const struct interceptor_handlers *handlers = &job->port->interceptor->handlers;
     auto_buf query = { 0 }, reply = { 0 };
     struct iovec pieces[2];
     uint16_t length;
@@ -114,7 +116,7 @@ static void job_free(struct job **job)
 static void *do_job(void *argument)
 {
     CLEANUP(job_free) struct job *job = argument;
-    struct interceptor *interceptor = job->interceptor;
+    struct interceptor *interceptor = job->port->interceptor;
 
     if (job->client.kind == INTERCEPTED_PROXY)
         interceptor->handlers.serve_proxy_client(interceptor->handlers.context, &job->client, job->fd);
@@ -126,12 +128,29 @@ static void *do_job(void *argument)
     return NULL;
 }
 
-static bool find_client(struct interceptor *interceptor, struct in_addr to, struct intercepted *ret)
+static uint32_t token_of_port(const struct own_port *port, uint16_t clients_port)
+{
+    return FIRST_IPV6_TOKEN + 2U * clients_port + port->is_datagram;
+}
+
+static uint32_t token_of(const struct job *job)
+{
+    uint32_t token = ntohl(job->to.s_addr) - LOOPBACK_NET;
+    struct endpoint from;
+
+    if (job->port->is_ipv6 && endpoint_from_socket_address(&job->from, &from))
+        return token_of_port(job->port, from.port);
+    if (token >= FIRST_IPV6_TOKEN)
+        return 0;
+    return token;
+}
+
+static bool find_client(struct interceptor *interceptor, uint32_t token, struct intercepted *ret)
 {
     const struct intercepted *client;
 
     pthread_mutex_lock(&interceptor->lock);
-    client = number_map_find_record(&interceptor->clients, ntohl(to.s_addr) - LOOPBACK_NET);
+    client = number_map_find_record(&interceptor->clients, token);
     if (client)
         *ret = *client;
     pthread_mutex_unlock(&interceptor->lock);
@@ -141,10 +160,10 @@ static bool find_client(struct interceptor *interceptor, struct in_addr to, stru
 /* What comes to an address that was given to nobody is dropped, and so is what is too much. */
 static void start_job(struct job **job)
 {
-    struct interceptor *interceptor = (*job)->interceptor;
+    struct interceptor *interceptor = (*job)->port->interceptor;
     enum intercepted_kind kind;
 
-    if (!find_client(interceptor, (*job)->to, &(*job)->client))
+    if (!find_client(interceptor, token_of(*job), &(*job)->client))
         return;
     kind = (*job)->client.kind;
     if (kind == INTERCEPTED_PROXY && (*job)->fd < 0)
@@ -165,7 +184,7 @@ static int take_datagram(struct job *job)
                               .msg_iovlen = 1,
                               .msg_control = &control,
                               .msg_controllen = sizeof(control) };
-    int length = or_errno(recvmsg(job->interceptor->datagrams.fd, &message, 0));
+    int length = or_errno(recvmsg(job->port->fd, &message, 0));
 
     if (length < 0)
         return length;
@@ -178,48 +197,46 @@ static int take_connection(struct job *job)
 {
     struct sockaddr_in own = { 0 };
 
-    job->fd = accept4(job->interceptor->streams.fd, NULL, NULL, SOCK_CLOEXEC);
+    job->fd = accept4(job->port->fd, (struct sockaddr *)&job->from, &(socklen_t){ sizeof(job->from) }, SOCK_CLOEXEC);
     if (job->fd < 0 || getsockname(job->fd, (struct sockaddr *)&own, &(socklen_t){ sizeof(own) }) < 0)
         return last_error();
     job->to = own.sin_addr;
     return 0;
 }
 
-_Noreturn static void take_jobs(struct interceptor *interceptor, int (*take)(struct job *job))
+static void *take_jobs(void *argument)
 {
+    const struct own_port *port = argument;
+    int (*take)(struct job *) = port->is_datagram ? take_datagram : take_connection;
+
     for (;;) {
         CLEANUP(job_free) struct job *job = malloc(sizeof(*job));
 
         if (job)
-            *job = (struct job){ .interceptor = interceptor, .fd = -1 };
+            *job = (struct job){ .port = port, .fd = -1 };
         if (job && take(job) == 0)
             start_job(&job);
         else
             poll(NULL, 0, SHORTAGE_MS);
     }
+    return NULL;
 }
 
-static void *take_datagrams(void *interceptor)
+static int open_port(struct own_port *port)
 {
-    take_jobs(interceptor, take_datagram);
-}
-
-static void *take_connections(void *interceptor)
-{
-    take_jobs(interceptor, take_connection);
-}
-
-static int open_port(struct interceptor *interceptor, bool is_datagram, struct own_port *port)
-{
-    auto_close int fd = socket(AF_INET, (is_datagram ? SOCK_DGRAM : SOCK_STREAM) | SOCK_CLOEXEC, 0);
-    struct sockaddr_in address = { .sin_family = AF_INET };
+    struct endpoint own = { .ip = port->is_ipv6 ? ipv6_loopback : ip_from_v4(INADDR_ANY) };
+    struct sockaddr_storage address;
+    socklen_t length = endpoint_to_socket_address(&own, AF_UNSPEC, &address);
+    auto_close int fd = socket(address.ss_family, (port->is_datagram ? SOCK_DGRAM : SOCK_STREAM) | SOCK_CLOEXEC, 0);
     int r;
 
-    if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_BINDTOIFINDEX, &(int){ LOOPBACK_INDEX }, sizeof(int)) < 0 ||
-        bind(fd, (struct sockaddr *)&address, sizeof(address)) < 0 ||
-        getsockname(fd, (struct sockaddr *)&address, &(socklen_t){ sizeof(address) }) < 0)
+    if (fd < 0)
         return last_error();
-    if (is_datagram) {
+    if (!port->is_ipv6 && setsockopt(fd, SOL_SOCKET, SO_BINDTOIFINDEX, &(int){ LOOPBACK_INDEX }, sizeof(int)) < 0)
+        return last_error();
+    if (bind(fd, (struct sockaddr *)&address, length) < 0 || getsockname(fd, (struct sockaddr *)&address, &length) < 0)
+        return last_error();
+    if (port->is_datagram) {
         setsockopt(fd, SOL_SOCKET, SO_RCVBUF, &(int){ RECEIVE_BUFFER }, sizeof(int));
         r = or_errno(setsockopt(fd, IPPROTO_IP, IP_PKTINFO, &(int){ 1 }, sizeof(int)));
     } else {
@@ -228,11 +245,12 @@ static int open_port(struct interceptor *interceptor, bool is_datagram, struct o
     if (r < 0)
         return r;
     port->fd = fd;
-    r = start_thread(is_datagram ? take_datagrams : take_connections, interceptor);
+    r = start_thread(take_jobs, port);
     if (r < 0)
         return r;
     take_fd(&fd);
-    port->number = ntohs(address.sin_port);
+    endpoint_from_socket_address(&address, &own);
+    port->number = own.port;
     return 0;
 }
 
@@ -264,8 +282,6 @@ static int give_token(struct interceptor *interceptor, const struct intercepted 
 
     if (!interceptor->secret && getrandom(&interceptor->secret, sizeof(interceptor->secret), 0) < 0)
         return last_error();
-    if (interceptor->clients.count >= MAX_CLIENTS)
-        forget_ended_clients(&interceptor->clients);
     hash = hash_bytes(interceptor->secret + (uint64_t)client->pid, &client->server.ip, sizeof(client->server.ip));
     for (;; hash++) {
         uint32_t token = FIRST_TOKEN + (uint32_t)(hash % TOKENS);
@@ -280,20 +296,39 @@ static int give_token(struct interceptor *interceptor, const struct intercepted 
     }
 }
 
-int interceptor_route(struct interceptor *interceptor, const struct intercepted *client, bool is_datagram,
-                      struct endpoint *ret)
+static int give_token_of_port(struct interceptor *interceptor, const struct intercepted *client, uint32_t token)
 {
-    struct own_port *port = is_datagram ? &interceptor->datagrams : &interceptor->streams;
+    struct intercepted *known = number_map_add_record(&interceptor->clients, token, sizeof(*known));
+
+    if (!known)
+        return -ENOMEM;
+    *known = *client;
+    return (int)token;
+}
+
+int interceptor_route(struct interceptor *interceptor, const struct intercepted *client, bool is_datagram,
+                      uint16_t ipv6_only_port, struct endpoint *ret)
+{
+    bool is_ipv6 = ipv6_only_port != 0;
+    struct own_port *port = &interceptor->ports[is_datagram][is_ipv6];
     int r = 0;
 
     pthread_mutex_lock(&interceptor->lock);
-    if (!port->number)
-        r = open_port(interceptor, is_datagram, port);
-    if (r == 0)
+    if (interceptor->clients.count >= MAX_CLIENTS)
+        forget_ended_clients(&interceptor->clients);
+    if (!port->number) {
+        *port = (struct own_port){ .interceptor = interceptor, .is_datagram = is_datagram, .is_ipv6 = is_ipv6 };
+        r = open_port(port);
+    }
+    if (r == 0 && is_ipv6)
+        r = give_token_of_port(interceptor, client, token_of_port(port, ipv6_only_port));
+    else if (r == 0)
         r = give_token(interceptor, client);
     pthread_mutex_unlock(&interceptor->lock);
     if (r < 0)
         return r;
-    *ret = (struct endpoint){ .ip = ip_from_v4(LOOPBACK_NET + (uint32_t)r), .port = port->number };
+    *ret = (struct endpoint){ .ip = ipv6_loopback, .port = port->number };
+    if (!is_ipv6)
+        ret->ip = ip_from_v4(LOOPBACK_NET + (uint32_t)r);
     return 0;
 }

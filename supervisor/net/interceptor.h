@@ -1,7 +1,7 @@
 /*
  * The supervisor's own ports, to which the broker leads what a command sends to a name server or a proxy. They listen
  * on the loopback device alone. Each process and server gets an address of its own in 127.0.0.0/8, which so tells who
- * is calling, and whom it has meant.
+ * is calling, and whom it has meant. A socket that can use only IPv6 is led to ::1, and is known by its own port.
  */
 #pragma once
 
@@ -37,16 +37,18 @@ struct interceptor {
     struct interceptor_handlers handlers;
     pthread_mutex_t lock;
     struct own_port {
+        struct interceptor *interceptor;
+        bool is_datagram, is_ipv6;
         int fd;
         uint16_t number; /* 0 until it is open */
-    } datagrams, streams;
+    } ports[2][2];       /* by is_datagram and is_ipv6 */
     uint64_t secret;
-    struct number_map clients;             /* from the low 24 bits of an address to its struct intercepted */
+    struct number_map clients;             /* from a token to its struct intercepted */
     atomic_int threads[INTERCEPTED_KINDS]; /* that are serving */
 };
 
 void interceptor_init(struct interceptor *interceptor, const struct interceptor_handlers *handlers);
 
-/* The endpoint to use in place of the client's server. Call it with the supervisor's identity. */
+/* The endpoint to use in place of the client's server. `ipv6_only_port` may be 0. Call it as the supervisor. */
 int interceptor_route(struct interceptor *interceptor, const struct intercepted *client, bool is_datagram,
-                      struct endpoint *ret);
+                      uint16_t ipv6_only_port, struct endpoint *ret);

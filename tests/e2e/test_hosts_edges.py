@@ -7,7 +7,7 @@ import pytest
 
 from asking import control_fixture  # noqa: F401
 from harness import python
-from netlab import BAD4, GOOD4, HERE4, NAMES4, lab_fixture  # noqa: F401
+from netlab import BAD4, GOOD4, HERE4, HERE6, NAMES4, NAMES6, lab_fixture  # noqa: F401
 from netlab_clients import allow, deny, machine_fixture, query, replies  # noqa: F401
 from netlab_names import NXDOMAIN, make_query
 from test_proxies import PORT as PROXY_PORT, start_proxy
@@ -142,3 +142,24 @@ def test_chromiums_test_for_ipv6_is_neither_a_question_nor_a_denial(home, lab):
         client = socket.socket(socket.AF_INET6, socket.SOCK_DGRAM)
         print(errno.errorcode[client.connect_ex(('2001:4860:4860::8888', 443))])"""), "--net", "ask")
     assert (result.ok(), result.denials) == ("ENETUNREACH\n", [])
+
+
+@pytest.mark.parametrize("binding", [
+    f"client.bind(('{HERE6}', 0))",
+    "client.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 1); client.bind(('', 0))",
+], ids=["address", "only"])
+def test_a_socket_that_is_bound_to_ipv6_looks_names_up(home, lab, machine, binding):
+    """dig binds its socket so."""
+    lab.need_ipv6()
+    lab.write("resolv.conf", f"nameserver {NAMES6}\n")
+    result = home.run(python(f"""
+        import socket
+        client = socket.socket(socket.AF_INET6, socket.SOCK_DGRAM); {binding}
+        for query in {make_query("good.test")}, {make_query("bad.test")}:
+            client.sendto(query, ('{NAMES6}', 53)); reply, source = client.recvfrom(512)
+            print(reply[3] & 15, *source[:2])
+        client = socket.socket(socket.AF_INET6); {binding}
+        client.connect(('{NAMES6}', 53)); client.send(len(query).to_bytes(2, 'big') + query)
+        print(client.recv(512)[5] & 15, *client.getpeername()[:2])"""), *allow("good.test"))
+    assert result.ok().splitlines() == [f"{code} {NAMES6} 53" for code in (0, NXDOMAIN, NXDOMAIN)]
+    assert lab.looked_up() == {"good.test"}

@@ -91,6 +91,22 @@ static int redirect(struct trap *trap, const struct caller_socket *socket, const
     return 0;
 }
 
+/* Until a socket is bound, redirect() can open it to IPv4. */
+static uint16_t ipv6_only_port(int fd)
+{
+    struct sockaddr_storage address = { 0 };
+    struct endpoint own;
+    int is_only = 0;
+
+    getsockname(fd, (struct sockaddr *)&address, &(socklen_t){ sizeof(address) });
+    if (!endpoint_from_socket_address(&address, &own) || ip_is_v4(&own.ip))
+        return 0;
+    getsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &is_only, &(socklen_t){ sizeof(is_only) });
+    if (!is_only && ip_equal(&own.ip, &(struct ip_address){ 0 }))
+        return 0;
+    return own.port;
+}
+
 static int route_by_host_rules(struct trap *trap, const struct caller_socket *socket, struct address *address)
 {
     const struct event_handlers *handlers = &trap->broker->handlers;
@@ -102,6 +118,8 @@ static int route_by_host_rules(struct trap *trap, const struct caller_socket *so
     if (address->length < least)
         return -EINVAL;
     connection->is_datagram = socket->type == SOCK_DGRAM;
+    if (connection->takes_ipv6 && !ip_is_v4(&connection->endpoint.ip))
+        connection->ipv6_only_port = ipv6_only_port(socket->fd);
     trap_act_as_supervisor(trap);
     r = handlers->on_destination(handlers->context, &trap->caller, connection, &used);
     if (trap->caller.interruption)

@@ -34,6 +34,8 @@ static int add_rule(scmp_filter_ctx filter, const struct syscall_row *row, enum 
         { second->arg - 1U, SCMP_CMP_MASKED_EQ, UINT32_MAX, second->value },
     };
 
+    if (first->any == NOT_NULL)
+        tests[0] = (struct scmp_arg_cmp){ first->arg - 1U, SCMP_CMP_NE, 0 };
     if (group == GROUP_ANSWERED)
         action = SCMP_ACT_ERRNO(row->error);
     else
@@ -47,7 +49,7 @@ static int add_row(scmp_filter_ctx filter, const struct syscall_row *row)
 
     if (row->kind == CALL_SET_HANDLER)
         return 0;
-    if (!row->when[0].any && !row->when[0].list)
+    if (row->when[0].any == NOT_NULL || (!row->when[0].any && !row->when[0].list))
         return add_rule(filter, row, row->group, UINT32_MAX, row->when[0].value);
     for (size_t i = 0; r == 0 && i < row->when[0].list_length; i++)
         r = add_rule(filter, row, row->group, UINT32_MAX, row->when[0].list[i]);

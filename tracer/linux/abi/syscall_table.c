@@ -63,7 +63,7 @@ static const struct syscall_row rows[] = {
     { CALL(sendmmsg), CALL_SEND_MESSAGES, .group = GROUP_NETWORK },
     { CALL(listen), CALL_LISTEN, .group = GROUP_HOSTS },
     /* These tell a peer's address. A download asks for none, and messages between processes have flags. */
-    { CALL(recvfrom), CALL_RECEIVE_FROM, .when = { { ARG(5), .any = UINT32_MAX } }, .group = GROUP_HOSTS },
+    { CALL(recvfrom), CALL_RECEIVE_FROM, .when = { { ARG(5), .any = NOT_NULL } }, .group = GROUP_HOSTS },
     { CALL(recvmsg), CALL_RECEIVE_MESSAGE, .when = { { ARG(2), 0 } }, .group = GROUP_HOSTS },
     { CALL(getpeername), CALL_PEER_NAME, .group = GROUP_HOSTS },
     { ROUTE_OPTION(IPPROTO_IP, IP_OPTIONS) },
@@ -221,6 +221,8 @@ static bool holds(const struct condition *when, const uint64_t args[6])
     for (size_t i = 0; i < when->list_length; i++)
         if ((uint32_t)args[when->arg - 1] == when->list[i])
             return true;
+    if (when->any == NOT_NULL)
+        return args[when->arg - 1];
     return args[when->arg - 1] & when->any;
 }
 

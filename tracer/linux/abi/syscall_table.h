@@ -84,6 +84,9 @@ enum group {
     GROUPS,
 };
 
+/* For `any`: the argument is a pointer, and is not null. */
+#define NOT_NULL UINT32_MAX
+
 /* Holds if the argument, cut to 32 bits, has a bit of `any` or is in `list`; with neither, if it is `value`. */
 struct condition {
     uint8_t arg;

@@ -151,6 +151,7 @@ def check_question(control, client, host, choice):
     result = control.finish()
     assert (result.status == 0) == (client.says in result.out) == (choice != "deny"), result.err
     assert asked == [host] or client.calls_home and asked.count(host) == 1
+    assert all(name[-1].isalpha() for name in asked), "a probe for a route is no connection"
 
 
 def test_a_client_reaches_an_allowed_host_and_is_refused_another(home, lab, control, client):

@@ -27,7 +27,7 @@ declare -A packages=(
     [test]='libcmocka-dev python3-pytest python3-pytest-xdist git:git make:make procps:ps
             python3-jsonschema scdoc:scdoc busybox:busybox mksh:mksh strace:strace gdb:gdb iproute2:ip
             git-lfs:git-lfs lsof:lsof psmisc:fuser gpg:gpg gpg-agent:gpg-agent openssh-client:ssh-keygen
-            sccache:sccache'
+            sccache:sccache curl:curl'
     [lint]='libcmocka-dev git:git clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
             python3-flake8 python3-mypy'
     [format]='git:git clang-format:clang-format'

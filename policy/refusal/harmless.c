@@ -83,6 +83,8 @@ static const struct side_effect {
     { BROWSERS, ".pki .pki/nssdb .pki/nssdb/* share/pki share/pki/nssdb share/pki/nssdb/*" },
     /* As root, a browser makes the folder for the system's extensions. */
     { "chrom", "/usr/*/chromium/extensions /usr/share/google-chrome/extensions" },
+    /* As root, fontconfig tries to refresh the system's cache, and then uses the one in the home folder. */
+    { NULL, "/var/cache/fontconfig /var/cache/fontconfig/*.cache-* /var/cache/fontconfig/CACHEDIR.TAG*" },
     /* The kernel has a pool of its own. */
     { "gpg", "random_seed" },
 };
@@ -162,10 +164,10 @@ static bool is_search_for_old_crashes(enum op op, const char *path, const char *
            find_mention(argv, "-mtime");
 }
 
-/* Whoever removes a cache, or names the file, wants just that done. */
+/* Whoever removes or rebuilds a cache, or names the file, wants just that done. */
 static bool is_asked_for(enum op op, const char *path, const char *program, char *const *argv)
 {
-    if (word_in_list(program, "rm rmdir cp mv tar rsync find") || op == OP_RMDIR)
+    if (word_in_list(program, "rm rmdir cp mv tar rsync find fc-cache") || op == OP_RMDIR)
         return true;
     return argv && *argv && find_mention(argv + 1, path_name(path));
 }

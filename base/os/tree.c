@@ -156,18 +156,24 @@ void tree_kill(struct process_tree *tree)
     }
 }
 
-void tree_list_descendants(struct pids *found)
+/* Once process ids have wrapped around, a child is listed before its parent. */
+void tree_list_descendants(pid_t ancestor, struct pids *found)
 {
-    auto_pids all = { 0 };
-    pid_t self = getpid();
+    auto_pids all = { 0 }, parents = { 0 };
+    size_t before;
 
     process_list(&all);
     for (size_t i = 0; i < all.count; i++) {
         struct process_stat stat;
 
-        if (pids_contain(found, all.items[i]) || process_stat(all.items[i], &stat) < 0)
-            continue;
-        if (stat.parent == self || pids_contain(found, stat.parent))
-            pids_add(found, all.items[i]);
+        if (pids_add(&parents, process_stat(all.items[i], &stat) == 0 ? stat.parent : 0) < 0)
+            break;
     }
+    do {
+        before = found->count;
+        for (size_t i = 0; i < parents.count; i++)
+            if ((parents.items[i] == ancestor || pids_contain(found, parents.items[i])) &&
+                !pids_contain(found, all.items[i]))
+                pids_add(found, all.items[i]);
+    } while (found->count > before);
 }

@@ -29,5 +29,5 @@ bool tree_await_end(struct process_tree *tree, double seconds);
 /* Kills every member, and reaps those that are this process's children. */
 void tree_kill(struct process_tree *tree);
 
-/* Appends those of this process's descendants that are not among `found` yet. */
-void tree_list_descendants(struct pids *found);
+/* Appends those of a process's descendants that are not among `found` yet. */
+void tree_list_descendants(pid_t ancestor, struct pids *found);

@@ -84,7 +84,7 @@ void writers_find_own(struct number_map *writers)
 
     add_descriptors(writers, getpid());
     for (int i = 0; i < MAX_LISTINGS; i++) {
-        tree_list_descendants(&tree);
+        tree_list_descendants(getpid(), &tree);
         if (seen == tree.count)
             break;
         for (; seen < tree.count; seen++)

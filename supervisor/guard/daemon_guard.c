@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/os/linux/listeners.h"
+#include "base/os/linux/local_listeners.h"
 #include "base/os/linux/proc.h"
 #include "base/os/tree.h"
 #include "base/text.h"
@@ -11,7 +12,6 @@
 #define FIRST_EPHEMERAL_PORT 32768
 #define STARTUP_SECONDS 2
 #define STARTUP_POLL_MS 2
-#define LISTENING_FLAGS " 00010000 "
 
 #define KEEP_THE_ADDRESS                                                                                           \
     "name no port, socket or folder for the daemon in the command, a shell's profile or the tool's settings, and " \
@@ -64,20 +64,7 @@ static char *process_variable(pid_t pid, const char *name)
     return NULL;
 }
 
-/* Connecting to find out would pass for the daemon's report. */
-static bool is_listening(const char *path)
-{
-    auto_fclose FILE *table = fopen("/proc/net/unix", "re");
-    char row[256];
-
-    while (table && fgets(row, sizeof(row), table)) {
-        row[strcspn(row, "\n")] = '\0';
-        if (ends_with(row, path) && strstr(row, LISTENING_FLAGS))
-            return true;
-    }
-    return false;
-}
-
+/* Connecting to find out whether the client listens would pass for the daemon's report. */
 void daemon_guard_await_client(const struct daemon_guard *guard, struct caller *caller)
 {
     pid_t thread = backend.callers->thread(caller);
@@ -89,11 +76,11 @@ void daemon_guard_await_client(const struct daemon_guard *guard, struct caller *
         tool = process_daemon_tool(thread);
     if (tool && tool->startup_socket)
         path = process_variable(thread, tool->startup_socket);
-    if (!path || is_listening(path))
+    if (!path || local_listener_at(path))
         return;
     backend.callers->announce_wait(caller);
     deadline = deadline_in(STARTUP_SECONDS);
-    while (!is_listening(path) && ms_until(deadline) != 0 && !backend.callers->has_left(caller))
+    while (!local_listener_at(path) && ms_until(deadline) != 0 && !backend.callers->has_left(caller))
         poll(NULL, 0, STARTUP_POLL_MS);
 }
 
@@ -128,7 +115,7 @@ static bool run_listens_on(const struct listeners *all, int port)
 {
     auto_pids own = { 0 };
 
-    tree_list_descendants(&own);
+    tree_list_descendants(getpid(), &own);
     for (size_t i = 0; i < own.count; i++)
         if (listens_on(all, own.items[i], port))
             return true;

@@ -177,7 +177,7 @@ static bool container_is_in_foreground(const struct asker *asker)
         return false;
     if (!front.terminal || front.foreground == front.group)
         return true;
-    tree_list_descendants(&tree);
+    tree_list_descendants(getpid(), &tree);
     return tree.count && process_stat(tree.items[0], &first) == 0 && first.foreground > 0;
 }
 
@@ -259,7 +259,7 @@ pid_t command_on_host(const struct run *run)
 
     if (!run->shared->attempt.first_process)
         return run->shared->attempt.command;
-    tree_list_descendants(&tree);
+    tree_list_descendants(getpid(), &tree);
     for (size_t i = 0; !found && i < tree.count; i++)
         if (number_in_container(tree.items[i]) == run->shared->attempt.command)
             found = tree.items[i];

@@ -23,7 +23,7 @@ SANITIZED = (BUILD / "app/stile").is_file() and b"san_init" in (BUILD / "app/sti
 RUN_OPTIONS = shlex.split(os.environ.get("STILE_TEST_OPTIONS", ""))
 WRAPPER = shlex.split(os.environ.get("STILE_TEST_WRAPPER", ""))
 SYSTEM_PATH = "/usr/bin:/bin"
-HELPERS = ("rawcall", "race", "race_net", "without")
+HELPERS = ("rawcall", "race", "race_listen", "race_net", "without")
 SANITIZER_REPORT = re.compile(r"(Address|Leak|UndefinedBehavior)Sanitizer|: runtime error: ")
 
 SWITCH_USER = os.getuid() == 0 and {"user": True, "root": False}[os.environ.get("STILE_TEST_USER") or "user"]

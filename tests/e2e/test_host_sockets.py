@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from asking import control_fixture  # noqa: F401
-from harness import python
+from harness import FOLLOWS_IDS, python
 from netlab import BAD4, GOOD4, HERE4, lab_fixture  # noqa: F401
 
 GOOD = ("--allow-host", "*.good.test")
@@ -70,15 +70,29 @@ def test_a_receive_on_a_redirected_socket_is_what_the_kernel_would_give(home):
 def test_local_sockets_work_as_outside(home):
     home.check_same_as_bare(python("""
         import socket, struct
-        server = socket.socket(socket.AF_UNIX); server.bind('socket'); server.listen()
+        server = socket.socket(socket.AF_UNIX); server.bind('socket'); server.listen(); server.listen(9)
         client = socket.socket(socket.AF_UNIX); client.connect('socket')
         served = server.accept()[0]
-        print(struct.unpack('3i', client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0] == os.getpid())
+        print(struct.unpack('3i', client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[1:])
         for sender, receiver in (client, served), socket.socketpair(type=socket.SOCK_DGRAM):
             socket.send_fds(sender, [b'file'], [os.open('/etc/hosts', os.O_RDONLY)])
             data, (descriptor,), *_ = socket.recv_fds(receiver, 9, 1)
             print(data, os.read(descriptor, 9))
+        try:
+            client.listen()
+        except OSError as error:
+            print(error)
         client.close(); print(served.recv(9), socket.if_nameindex())"""), *GOOD)
+
+
+@pytest.mark.skipif(not FOLLOWS_IDS, reason="needs root, and STILE_TEST_USER=root")
+def test_a_local_server_keeps_the_user_that_it_has_become(home):
+    assert home.run(python("""
+        import socket, struct
+        server, client = socket.socket(socket.AF_UNIX), socket.socket(socket.AF_UNIX)
+        server.bind(''); os.setgid(71); os.setuid(70); server.listen(); client.connect(server.getsockname())
+        print(*struct.unpack('3i', client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[1:])"""),
+                    *GOOD).ok() == "70 71\n"
 
 
 @pytest.mark.usefixtures("machine")

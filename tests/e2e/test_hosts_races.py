@@ -46,3 +46,11 @@ def test_a_race_sends_nothing_to_the_name_server(home, lab, machine, kind):
     assert not lab.queries()
     home.bare(f"race_net {kind} sendto 127.0.0.1 {NAMES4} 53 {ATTEMPTS}").ok()
     assert lab.queries()
+
+
+def test_a_race_opens_no_server_to_other_machines(home, lab, machine):
+    command = ["race_listen", str(ATTEMPTS)]
+    idle, tied, opened = map(int, home.run(command, *allow("good.test")).ok().split())
+    assert opened == 0
+    assert idle and tied, "the race did not go both ways"
+    assert int(home.bare(command).ok().split()[2]) > 0

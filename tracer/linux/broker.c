@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "policy/net/host_rules.h"
 #include "tracer/linux/abi/kernel.h"
+#include "tracer/linux/broker_listen.h"
 #include "tracer/linux/floor.h"
 #include "tracer/linux/trap.h"
 
@@ -57,6 +58,8 @@ int broker_init(struct broker *broker, const struct policy *policy, const struct
                                .redirections.lock = PTHREAD_MUTEX_INITIALIZER,
                                .names = PTHREAD_RWLOCK_INITIALIZER };
     invariant(!broker->has_host_rules || handlers->on_destination);
+    if (broker->has_host_rules && listen_mark_supervisor() < 0)
+        return fail_with_cause(error, last_error(), "cannot set up the broker");
     broker->own_descriptors = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (broker->own_descriptors < 0)
         return fail_with_cause(error, last_error(), "the sandbox needs /proc");
@@ -305,11 +308,12 @@ static bool may_continue(const struct trap *trap)
         return !broker_has_sockets(trap->broker);
     case CALL_BIND:
         return !trap->broker->borrows || (trap->broker->landlock && !*trap->arguments.at.path);
+    case CALL_LISTEN:
+        return trap->broker->policy->network == NETWORK_ALL;
     case CALL_SOCKET:
     case CALL_SEND_TO:
     case CALL_SEND_MESSAGE:
     case CALL_SEND_MESSAGES:
-    case CALL_LISTEN:
     case CALL_RECEIVE_FROM:
     case CALL_RECEIVE_MESSAGE:
     case CALL_PEER_NAME:

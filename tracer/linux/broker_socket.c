@@ -1,31 +1,19 @@
-/* Connects sockets for the caller. Where the network is limited, it also makes them, or has them listen. */
+/* Connects sockets for the caller. Where the network is limited, it also makes them. */
 #include <netinet/tcp.h>
 
 #include "base/clock.h"
 #include "base/os/linux/listeners.h"
 #include "base/os/ticker.h"
-#include "policy/net/host_rules.h"
+#include "tracer/linux/broker_listen.h"
 #include "tracer/linux/socket_address.h"
 
 #define TYPE_MASK 0xF
-#define NO_DEVICE INT_MAX
 
 static bool is_plain_ip(int type, int protocol)
 {
     return (type == SOCK_STREAM && (!protocol || protocol == IPPROTO_TCP)) ||
            (type == SOCK_DGRAM &&
             (!protocol || protocol == IPPROTO_UDP || protocol == IPPROTO_ICMP || protocol == IPPROTO_ICMPV6));
-}
-
-/*
- * Ties the socket to the loopback device, or to one that does not exist. Only a privilege could untie it, so nothing
- * comes in from elsewhere, whatever address it is bound to.
- */
-static int tie_down(int fd, enum network network)
-{
-    int device = network == NETWORK_NONE ? NO_DEVICE : LOOPBACK_INDEX;
-
-    return or_errno(setsockopt(fd, SOL_SOCKET, SO_BINDTOIFINDEX, &device, sizeof(device)));
 }
 
 static int make_socket(struct trap *trap, int family, int type, int protocol)
@@ -41,7 +29,7 @@ static int make_socket(struct trap *trap, int family, int type, int protocol)
         return last_error();
     trap_act_as_supervisor(trap);
     if (broker->ties_sockets && is_internet_family(family))
-        r = tie_down(fd, broker->policy->network);
+        r = socket_tie_down(fd, broker->policy->network);
     if (r < 0)
         return r;
     if (broker_keeps_sockets(broker))
@@ -67,53 +55,6 @@ int serve_socket(struct trap *trap)
     if (broker_keeps_sockets(trap->broker) || (is_internet && trap->broker->ties_sockets))
         return make_socket(trap, family, type, protocol);
     return trap_continue(trap);
-}
-
-/* Where some hosts are allowed, a client's socket cannot be tied down, so a server's is when it starts to listen. */
-static int tie_listener(const struct policy *policy, int fd)
-{
-    const struct ip_address loopback = ip_from_v4(INADDR_LOOPBACK);
-    const struct host own = { .address = &loopback, .port = PORT_UNKNOWN };
-    int device = 0;
-
-    getsockopt(fd, SOL_SOCKET, SO_BINDTOIFINDEX, &device, &(socklen_t){ sizeof(device) });
-    if (policy->network == NETWORK_ALL || device == LOOPBACK_INDEX || device == NO_DEVICE)
-        return 0;
-    if (policy->network == NETWORK_NONE && policy_judge_host(policy, &own).verdict != HOST_ALLOW)
-        return tie_down(fd, NETWORK_NONE);
-    return tie_down(fd, NETWORK_LOOPBACK);
-}
-
-/* Without a copy it cannot be tied. One that listens already only gets another backlog. */
-static bool would_listen_untied(const struct trap *trap, const struct caller_socket *socket)
-{
-    return socket->fd < 0 && trap->broker->policy->network != NETWORK_ALL &&
-           !caller_socket_has_protocol(trap, "UNIX") && tcp_socket_state(socket->inode) != TCP_LISTEN;
-}
-
-/* Clients of a local socket learn who made it listen, so that call is the caller's own. */
-int serve_listen(struct trap *trap)
-{
-    auto_caller_socket(socket);
-    int r = caller_socket_open(trap, &socket);
-
-    if (r < 0)
-        return r;
-    if (would_listen_untied(trap, &socket))
-        return caller_socket_refuse(trap);
-    if (!is_internet_family(socket.domain)) {
-        caller_socket_let_go(trap, &socket);
-        return trap_continue(trap);
-    }
-    if (socket.type != SOCK_STREAM)
-        return -EOPNOTSUPP;
-    r = tie_listener(trap->broker->policy, socket.fd);
-    if (r < 0)
-        return r;
-    r = or_errno(listen(socket.fd, (int)trap->arguments.values[1]));
-    if (r == 0)
-        caller_socket_let_go(trap, &socket);
-    return r;
 }
 
 static int connect_interruptibly(struct trap *trap, int fd, const struct address *address)
@@ -143,22 +84,28 @@ static int disconnect(int fd, const struct address *address, enum network networ
     getsockopt(fd, SOL_SOCKET, SO_BINDTOIFINDEX, &device, &(socklen_t){ sizeof(device) });
     r = or_errno(connect(fd, (const struct sockaddr *)&address->bytes, address->length));
     if (device)
-        tie_down(fd, network);
+        socket_tie_down(fd, network);
     return r;
 }
 
 /* A daemon at a path that no rule knows gives itself away once it has been reached. */
 static int check_peer(struct trap *trap, int fd, struct connection *connection)
 {
+    auto_pids servers = { 0 };
     struct ucred peer = { 0 };
     int r;
 
-    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) }) < 0 || peer.pid <= 0)
+    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof(peer) }) < 0 || peer.pid <= 0 ||
+        peer.pid == getpid())
         return 0;
-    connection->peer = peer.pid;
-    r = address_admit(trap, connection);
-    if (r != TRAP_REFUSED && r != -ECONNREFUSED)
-        return r;
+    trap_act_as_supervisor(trap);
+    r = listen_find_servers(fd, peer.pid, &servers);
+    for (size_t i = 0; r == 0 && i < servers.count; i++) {
+        connection->peer = servers.items[i];
+        r = address_admit(trap, connection);
+    }
+    if (r == 0)
+        return 0;
     shutdown(fd, SHUT_RDWR);
     trap->denial.is_final = true;
     return r;

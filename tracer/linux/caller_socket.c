@@ -98,6 +98,13 @@ void caller_socket_let_go(struct trap *trap, const struct caller_socket *socket)
     kept_sockets_drop(&trap->broker->kept_sockets, socket->inode);
 }
 
+int socket_tie_down(int fd, enum network network)
+{
+    int device = network == NETWORK_NONE ? NO_DEVICE : LOOPBACK_INDEX;
+
+    return or_errno(setsockopt(fd, SOL_SOCKET, SO_BINDTOIFINDEX, &device, sizeof(device)));
+}
+
 int64_t socket_deadline(int fd, int option)
 {
     struct timeval limit = { 0 };

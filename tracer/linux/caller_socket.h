@@ -29,6 +29,14 @@ int caller_socket_refuse(struct trap *trap);
 /* For a stream that is connected or listens: its peer must see it end when the caller closes it. */
 void caller_socket_let_go(struct trap *trap, const struct caller_socket *socket);
 
+#define NO_DEVICE INT_MAX
+
+/*
+ * Ties the socket to the loopback device, or to one that does not exist. Only a privilege could untie it, so nothing
+ * comes in from elsewhere, whatever address it is bound to.
+ */
+int socket_tie_down(int fd, enum network network);
+
 /* When a call that starts now times out, by SO_SNDTIMEO or SO_RCVTIMEO. Each tick starts the kernel's wait anew. */
 int64_t socket_deadline(int fd, int option);
 

@@ -50,7 +50,7 @@ static void mark_held(struct kept_sockets *kept)
     size_t done = 0;
 
     for (int pass = 0; pass < MAX_PASSES; pass++) {
-        tree_list_descendants(&processes);
+        tree_list_descendants(getpid(), &processes);
         if (done == processes.count)
             return;
         for (; done < processes.count; done++)

@@ -7,6 +7,7 @@ tracer_linux_sources += files(
   'broker_entry.c',
   'broker_exec.c',
   'broker_kill.c',
+  'broker_listen.c',
   'broker_meta.c',
   'broker_open.c',
   'broker_receive.c',

@@ -26,7 +26,7 @@ void listeners_free(struct listeners *listeners)
     *listeners = (struct listeners){ 0 };
 }
 
-static int add(struct listeners *listeners, const struct listener *listener)
+int listeners_add(struct listeners *listeners, const struct listener *listener)
 {
     int r = array_grow(&listeners->items, listeners->count, sizeof(*listener));
 
@@ -66,7 +66,7 @@ static int read_row(const struct table *table, const char *row, unsigned long lo
     if (!wanted && (listener.state != table->state || !listener.port))
         return 0;
     spell_address(table->family, address, &listener);
-    return add(all, &listener);
+    return listeners_add(all, &listener);
 }
 
 static int read_table(const struct table *table, unsigned long long wanted, struct listeners *all)
@@ -146,7 +146,7 @@ int listeners_of_process(const struct listeners *all, pid_t pid, struct listener
 
         if (!listener)
             continue;
-        if (add(held, listener) < 0)
+        if (listeners_add(held, listener) < 0)
             return -ENOMEM;
         held->items[held->count - 1].pid = pid;
     }

@@ -8,7 +8,7 @@
 #include "base/cleanup.h"
 
 struct listener {
-    const char *protocol; /* "tcp" or "udp" */
+    const char *protocol; /* "tcp" or "udp"; "unix" in local_listeners.c */
     char address[INET6_ADDRSTRLEN];
     int port, state;
     unsigned long long inode;
@@ -23,6 +23,8 @@ struct listeners {
 #define auto_listeners CLEANUP(listeners_free) struct listeners
 
 void listeners_free(struct listeners *listeners);
+
+int listeners_add(struct listeners *listeners, const struct listener *listener);
 
 /* Appends all of them. A UDP socket counts if it has a port and no peer. */
 int listeners_read(struct listeners *all);

@@ -4,6 +4,7 @@ base_linux_sources += files(
   'digest.c',
   'host.c',
   'listeners.c',
+  'local_listeners.c',
   'pin.c',
   'proc.c',
   'sha256.c',

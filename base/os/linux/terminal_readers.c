@@ -67,7 +67,7 @@ void terminal_stop_readers(int terminal, struct pids *stopped)
     /* Opened as /dev/tty, it has that device's number, and not its own. */
     if (ioctl(terminal, TIOCGDEV, &device) == 0)
         st.st_rdev = device;
-    tree_list_descendants(&tree);
+    tree_list_descendants(getpid(), &tree);
     for (size_t i = 0; i < tree.count; i++)
         if (process_reads(tree.items[i], &st) && pids_add(stopped, tree.items[i]) == 0)
             stop(tree.items[i]);

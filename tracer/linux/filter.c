@@ -3,41 +3,25 @@
 #include <sys/prctl.h>
 
 #include "base/cleanup.h"
-#include "base/os/linux/allow_rules.h"
 #include "tracer/linux/abi/kernel.h"
 
-/*
- * The kernel skips the filter for a call that passes whatever its arguments are, if the filter never looks at them. So
- * the socket calls that this run does not trap pass first. All rows of such a call are in one group.
- */
-static size_t add_shortcuts(const uint32_t actions[GROUPS], struct sock_filter *code)
+static enum filter_variant variant_for(const uint32_t actions[GROUPS])
 {
-    const struct syscall_row *row;
-    size_t length = 3;
-    int previous = -1;
-
-    for (size_t i = 0; (row = syscall_row_at(i)); previous = row->nr, i++) {
-        bool is_for_sockets = row->group == GROUP_NETWORK || row->group == GROUP_HOSTS;
-
-        if (!is_for_sockets || actions[row->group] != SECCOMP_RET_ALLOW || !row->when[0].arg || row->nr == previous)
-            continue;
-        code[length++] = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, (uint32_t)row->nr, 0, 1);
-        code[length++] = (struct sock_filter)ALLOW;
-    }
-    code[0] = (struct sock_filter)LOAD(arch);
-    code[1] = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, architecture.audit, 0, (uint8_t)(length - 2));
-    code[2] = (struct sock_filter)LOAD(nr);
-    return length;
+    if (actions[GROUP_HOSTS] != SECCOMP_RET_ALLOW)
+        return FILTER_HOST_RULES;
+    if (actions[GROUP_NETWORK] != SECCOMP_RET_ALLOW)
+        return FILTER_LIMITED_NETWORK;
+    return FILTER_OPEN_NETWORK;
 }
 
 int filter_install(const uint32_t actions[GROUPS], unsigned long flags)
 {
+    const struct filter_program *built = &filter_programs[variant_for(actions)];
     struct sock_filter code[BPF_MAXINSNS];
-    size_t start = add_shortcuts(actions, code);
-    struct sock_fprog program = { (unsigned short)(start + filter_length), code };
+    struct sock_fprog program = { (unsigned short)built->length, code };
 
-    for (size_t i = start; i < program.len; i++) {
-        code[i] = filter_program[i - start];
+    for (size_t i = 0; i < built->length; i++) {
+        code[i] = built->code[i];
         if (code[i].code == (BPF_RET | BPF_K) && (code[i].k & SECCOMP_RET_ACTION_FULL) == SECCOMP_RET_TRACE)
             code[i].k = actions[code[i].k & SECCOMP_RET_DATA];
     }

@@ -1,4 +1,4 @@
-/* Build-time generator: prints the table's BPF program as C, or with --list the rows and how each is treated. */
+/* Build-time generator: prints the table's BPF programs as C, or with --list the rows and how each is treated. */
 #include <linux/filter.h>
 #include <seccomp.h>
 #include <signal.h>
@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/abi/syscall_table.h"
+#include "tracer/linux/filter.h"
 
 #define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
 #define LOAD_UPPER_HALF(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field) + 4)
@@ -63,7 +64,14 @@ static int add_row(scmp_filter_ctx filter, const struct syscall_row *row)
     return add_rule(filter, row, GROUP_READ, row->when[0].any | row->unless, 0);
 }
 
-static int export_program(int fd)
+static bool is_in_variant(const struct syscall_row *row, enum filter_variant variant)
+{
+    if (row->group == GROUP_HOSTS)
+        return variant == FILTER_HOST_RULES;
+    return row->group != GROUP_NETWORK || variant != FILTER_OPEN_NETWORK;
+}
+
+static int export_program(enum filter_variant variant, int fd)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
     const struct syscall_row *row;
@@ -76,7 +84,8 @@ static int export_program(int fd)
     if (r == 0)
         r = seccomp_attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, 2);
     for (size_t i = 0; r == 0 && (row = syscall_row_at(i)); i++)
-        r = add_row(filter, row);
+        if (is_in_variant(row, variant))
+            r = add_row(filter, row);
     if (r == 0)
         r = seccomp_export_bpf(filter, fd);
     seccomp_release(filter);
@@ -126,7 +135,7 @@ static void print_handler_rule(void)
         print_instruction(&code[i]);
 }
 
-static int print_program(void)
+static int print_program(enum filter_variant variant)
 {
     /* libseccomp cannot say "every number above". */
     static const struct sock_filter newer_calls[] = {
@@ -142,16 +151,32 @@ static int print_program(void)
 
     if (fd < 0)
         return last_error();
-    r = export_program(fd);
+    r = export_program(variant, fd);
     if (r < 0)
         return r;
-    puts("#include \"tracer/linux/filter.h\"\n\nconst struct sock_filter filter_program[] = {");
+    printf("static const struct sock_filter code_%u[] = {\n", variant);
     for (size_t i = 0; i < COUNT(newer_calls); i++)
         print_instruction(&newer_calls[i]);
     print_handler_rule();
     for (off_t at = 0; pread(fd, &code, sizeof(code), at) == sizeof(code); at += sizeof(code))
         print_instruction(&code);
-    puts("};\nconst size_t filter_length = sizeof(filter_program) / sizeof(filter_program[0]);");
+    puts("};");
+    return 0;
+}
+
+static int print_programs(void)
+{
+    puts("#include \"tracer/linux/filter.h\"\n");
+    for (enum filter_variant variant = 0; variant < FILTER_VARIANTS; variant++) {
+        int r = print_program(variant);
+
+        if (r < 0)
+            return r;
+    }
+    puts("const struct filter_program filter_programs[FILTER_VARIANTS] = {");
+    for (enum filter_variant variant = 0; variant < FILTER_VARIANTS; variant++)
+        printf("    { code_%u, sizeof(code_%u) / sizeof(struct sock_filter) },\n", variant, variant);
+    puts("};");
     return 0;
 }
 
@@ -176,7 +201,7 @@ int main(int argc, char **argv)
             printf("%s %s\n", row->name, treatment(row));
         return 0;
     }
-    r = print_program();
+    r = print_programs();
     if (r < 0)
         fprintf(stderr, "make-filter: %s\n", strerror(-r));
     return r < 0;

@@ -74,7 +74,10 @@ def answered_by(home, run):
 
 @pytest.fixture
 def client(connect):
-    return connect(version=STATELESS, capabilities=ASKS)
+    """This version has no handshake. The server must have read the settings before a test rewrites them."""
+    started = connect(version=STATELESS, capabilities=ASKS)
+    assert "result" in started.ask("server/discover")
+    return started
 
 
 def test_the_command_waits_for_the_retry_and_runs_once(home, client):

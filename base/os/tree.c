@@ -165,8 +165,9 @@ void tree_list_descendants(pid_t ancestor, struct pids *found)
     process_list(&all);
     for (size_t i = 0; i < all.count; i++) {
         struct process_stat stat;
+        bool is_candidate = !pids_contain(found, all.items[i]) && process_stat(all.items[i], &stat) == 0;
 
-        if (pids_add(&parents, process_stat(all.items[i], &stat) == 0 ? stat.parent : 0) < 0)
+        if (pids_add(&parents, is_candidate ? stat.parent : 0) < 0)
             break;
     }
     do {

@@ -61,6 +61,29 @@ def test_a_server_of_the_same_name_opens_no_closed_one(home):
     job.finish(b"\n").ok()
 
 
+def test_a_server_that_cannot_be_found_is_not_reached(home):
+    """This process stands for a supervisor among whose descendants the search has failed."""
+    server = home.spawn(python("""
+        import socket
+        with open('/proc/self/comm', 'w') as name:
+            name.write('stile')
+        server = socket.socket(socket.AF_UNIX); server.bind('odd'); server.listen()
+        print('ready', flush=True); input()"""))
+    assert server.read_line() == "ready"
+    result = home.run(python("import socket; socket.socket(socket.AF_UNIX).connect('odd')"))
+    server.finish(b"\n").ok()
+    assert "ConnectionRefusedError" in result.err
+
+
+def test_under_deny_rules_alone_a_client_sees_the_server_itself(home):
+    home.run(python("""
+        import socket, struct
+        server, client = socket.socket(socket.AF_UNIX), socket.socket(socket.AF_UNIX)
+        server.bind(''); server.listen(); client.connect(server.getsockname())
+        assert struct.unpack('3i', client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12))[0] == os.getpid()
+        """), "--deny-host", "bad.test").ok()
+
+
 @each_program
 def test_a_quarantine_knows_the_server_without_seeing_its_descriptors(home, program):
     if home.run("true", "--mode", "quarantine").status:

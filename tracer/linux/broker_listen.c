@@ -23,7 +23,7 @@ int listen_find_servers(int client, pid_t peer, struct pids *servers)
 
     process_read(peer, "comm", &name);
     if (text_equal(buf_text(&name), SUPERVISOR_NAME "\n"))
-        local_listener_holders(client, peer, servers);
+        return local_listener_holders(client, peer, servers);
     return pids_add(servers, peer);
 }
 

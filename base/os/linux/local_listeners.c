@@ -77,7 +77,7 @@ static bool hides_descriptors(pid_t pid)
     return thread && !process_cwd(thread, path, sizeof(path));
 }
 
-void local_listener_holders(int client, pid_t ancestor, struct pids *holders)
+int local_listener_holders(int client, pid_t ancestor, struct pids *holders)
 {
     auto_listeners named = { 0 };
     auto_pids descendants = { 0 };
@@ -90,7 +90,10 @@ void local_listener_holders(int client, pid_t ancestor, struct pids *holders)
         auto_listeners held = { 0 };
 
         listeners_of_process(&named, descendants.items[i], &held);
-        if (held.count || !named.count || hides_descriptors(descendants.items[i]))
-            pids_add(holders, descendants.items[i]);
+        if (!held.count && named.count && !hides_descriptors(descendants.items[i]))
+            continue;
+        if (pids_add(holders, descendants.items[i]) < 0)
+            return -ENOMEM;
     }
+    return holders->count ? 0 : -ECONNREFUSED;
 }

@@ -11,6 +11,7 @@ int local_socket_state(unsigned long long inode);
 
 /*
  * Appends the descendants of `ancestor` that may hold the listener which `client` is connected to: those that hold
- * one of that name, and those whose descriptors this process may not see.
+ * one of that name, and those whose descriptors this process may not see. -ECONNREFUSED if it finds none, as
+ * when /proc cannot be read.
  */
-void local_listener_holders(int client, pid_t ancestor, struct pids *holders);
+int local_listener_holders(int client, pid_t ancestor, struct pids *holders);

@@ -26,9 +26,9 @@ int queue_open(const struct world *world, bool create)
     return state_open_folder(world, QUEUE_FOLDER, create);
 }
 
-int queue_watch(int queue)
+static int announce(int queue, const char *name)
 {
-    auto_close int fd = openat(queue, WATCHERS, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    auto_close int fd = openat(queue, name, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
     int r;
 
     if (fd < 0)
@@ -39,11 +39,44 @@ int queue_watch(int queue)
     return take_fd(&fd);
 }
 
-bool queue_is_watched(int queue)
+static bool is_announced(int queue, const char *name)
 {
-    auto_close int fd = openat(queue, WATCHERS, O_RDONLY | O_CLOEXEC);
+    auto_close int fd = openat(queue, name, O_RDONLY | O_CLOEXEC);
 
     return is_write_locked(fd);
+}
+
+int queue_watch(int queue)
+{
+    return announce(queue, WATCHERS);
+}
+
+bool queue_is_watched(int queue)
+{
+    return is_announced(queue, WATCHERS);
+}
+
+static struct file_name port_file(int port)
+{
+    struct file_name name;
+
+    snprintf(name.text, sizeof(name.text), "port-%d", port);
+    return name;
+}
+
+int queue_claim_port(int queue, int port)
+{
+    return announce(queue, port_file(port).text);
+}
+
+bool queue_port_is_claimed(int queue, int port)
+{
+    return is_announced(queue, port_file(port).text);
+}
+
+void queue_release_port(int queue, int port)
+{
+    unlinkat(queue, port_file(port).text, 0);
 }
 
 void queue_remove(int queue, const char *id)

@@ -14,6 +14,13 @@ int queue_open(const struct world *world, bool create);
 int queue_watch(int queue);
 bool queue_is_watched(int queue);
 
+/* Announces that `stile ui` listens on this port of loopback, for as long as the returned descriptor is open. */
+int queue_claim_port(int queue, int port);
+bool queue_port_is_claimed(int queue, int port);
+
+/* Removes the file of a claim that is about to end. */
+void queue_release_port(int queue, int port);
+
 /* Posts a question, which waits for as long as the returned descriptor is open. */
 int queue_post(int queue, const json_t *question);
 

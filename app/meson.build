@@ -1,6 +1,7 @@
 app_sources = files('commands.c', 'help.c')
 app_linux_sources = []
 app_macos_sources = []
+subdir('actions')
 subdir('cli')
 subdir('hook')
 subdir('mcp')

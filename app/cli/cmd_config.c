@@ -1,4 +1,5 @@
 /* stile config path, show, get, set, add and remove. */
+#include "app/actions/config_value.h"
 #include "app/cli/commands.h"
 #include "app/cli/config_change.h"
 #include "app/cli/config_show.h"

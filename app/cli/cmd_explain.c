@@ -1,18 +1,12 @@
 /* stile explain: the rule for each path, or all the rules. */
+#include "app/actions/verdicts.h"
 #include "app/cli/commands.h"
 #include "app/cli/explain_network.h"
 #include "app/options/requests.h"
 #include "base/json.h"
 #include "base/output.h"
-#include "base/path.h"
-#include "base/text.h"
-#include "policy/paths/anchor.h"
-#include "policy/paths/pattern.h"
 #include "policy/seatbelt/profile.h"
 #include "supervisor/platform.h"
-#include "supervisor/wording/refusals.h"
-
-static const char usual_devices[] = "one of the usual devices, which may be opened but not changed";
 
 static int print_entry(bool json, const char *access, const char *path, const char *rule)
 {
@@ -26,45 +20,14 @@ static int print_entry(bool json, const char *access, const char *path, const ch
     return json_print(entry);
 }
 
-static const char *access_to(const struct setup *setup, const char *path)
-{
-    if (policy_allows(&setup->policy, path, NEED_CONTENT))
-        return "read-write";
-    return policy_allows(&setup->policy, path, NEED_READ) ? "read-only" : "hidden";
-}
-
-/* Names a restriction that would cover the path, but for an exception. */
-static void add_exception(struct buf *out, const struct policy *policy, const char *path)
-{
-    for (size_t i = 0; i < policy->count; i++) {
-        const struct rule *rule = &policy->rules[i];
-
-        if (!rule->group || pattern_relate(rule->pattern, path, policy->ignore_case) < SAME ||
-            !policy_excepts(policy, rule, path))
-            continue;
-        buf_printf(out, "; an exception takes it out of %s (%s)", rule->path, rule->why);
-        return;
-    }
-}
-
 static int explain_path(const struct setup *setup, const char *given, bool json)
 {
-    auto_free char *path = NULL;
-    auto_buf rule = { 0 };
-    struct ruling ruling;
-    int r = resolve_links(&setup->world, text_or(setup->world.cwd, "/"), given, NULL, &path);
+    auto_path_verdict verdict = { 0 };
+    int r = verdict_on_path(setup, given, &verdict);
 
     if (r < 0)
         return r;
-    if (platform_is_usual_device(path))
-        return print_entry(json, "read-write", path, usual_devices);
-    ruling = policy_judge(&setup->policy, path, NEED_CONTENT);
-    if (ruling.verdict == VERDICT_ALLOW)
-        buf_printf(&rule, "%s is writable (%s)", ruling.rule->path, ruling.rule->why);
-    else
-        describe_ruling(&rule, setup, &ruling);
-    add_exception(&rule, &setup->policy, path);
-    return print_entry(json, access_to(setup, path), path, buf_text(&rule));
+    return print_entry(json, verdict.access, verdict.path, buf_text(&verdict.rule));
 }
 
 /* A rule that another overrules is left out. */
@@ -91,7 +54,7 @@ static int explain_all(const struct setup *setup, bool json)
             r = print_entry(json, access_to(setup, rule->path), rule->path, rule->why);
     }
     for (const char *const *device = platform_usual_devices(); r == 0 && *device; device++)
-        r = print_entry(json, "read-write", *device, usual_devices);
+        r = print_entry(json, "read-write", *device, USUAL_DEVICE_RULE);
     if (r < 0 || policy_allows(&setup->policy, "/", NEED_CONTENT))
         return r;
     return print_entry(json, "read-only", "/", "everything else");

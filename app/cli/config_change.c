@@ -1,12 +1,11 @@
 #include "app/cli/config_change.h"
 
-#include "app/cli/config_show.h"
-#include "app/cli/config_value.h"
+#include "app/actions/config_value.h"
+#include "app/actions/config_view.h"
 #include "app/options/requests.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "policy/paths/expand.h"
-#include "policy/settings/spelling.h"
 #include "supervisor/setup/save.h"
 #include "supervisor/setup/user_settings.h"
 
@@ -27,19 +26,6 @@ static void config_change_free(struct config_change *change)
     settings_free(&change->wanted);
     buf_free(&change->shown);
     free(change->file);
-}
-
-int config_find_key(const char *name, const struct key **ret, struct error *error)
-{
-    const struct key *key = settings_key(name);
-    char nearest[MAX_KEY_NAME];
-
-    if (!key) {
-        settings_nearest_key(name, false, nearest);
-        return fail(error, -EINVAL, "unknown key \"%.80s\"; the nearest is \"%s\"", name, nearest);
-    }
-    *ret = key;
-    return 0;
 }
 
 int config_choose_project(const struct setup *setup, const struct arguments *arguments, const char **ret,

@@ -5,9 +5,6 @@
 #include "policy/settings/setup.h"
 #include "supervisor/setup/settings_edit.h"
 
-/* Finds a key by its dotted name, or names the nearest. */
-int config_find_key(const char *name, const struct key **ret, struct error *error);
-
 /* The project that --here or --project means, or NULL without them. It is borrowed from `setup`. */
 int config_choose_project(const struct setup *setup, const struct arguments *arguments, const char **ret,
                           struct error *error);

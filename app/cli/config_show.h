@@ -2,7 +2,6 @@
 #pragma once
 
 #include "app/options/options.h"
-#include "base/json.h"
 #include "policy/settings/settings.h"
 
 /* With --here, both keep to what the user's file has for this project. */
@@ -12,9 +11,3 @@ int config_show(const struct arguments *arguments, struct error *error);
 
 /* One key's value, or its entries, a line each. Returns 1 if it has no value, though not for an empty list. */
 int config_get(const struct arguments *arguments, const struct key *key, struct error *error);
-
-/* The entries of a KEY_LIST; NULL for any other key. */
-const struct entries *config_entries(const struct settings *settings, const struct key *key);
-
-/* Appends a string as it is, and anything else as JSON. */
-void config_spell_value(struct buf *out, const json_t *value);

@@ -6,10 +6,6 @@
 #define MAX_NAME_COLUMN 40
 #define MAX_SHOWN_PORTS 10
 
-static const char *const outcome_names[HOST_OUTCOMES] = {
-    [HOST_WAS_REACHED] = "reached", [HOST_WAS_REFUSED] = "refused"
-};
-
 static const char *plural(size_t count)
 {
     if (count == 1)
@@ -17,22 +13,10 @@ static const char *plural(size_t count)
     return "s";
 }
 
-static json_t *visits_to_json(const struct host_visits *visits)
-{
-    json_t *ports = json_array();
-
-    for (size_t i = 0; i < visits->port_count; i++)
-        json_array_append_new(ports, json_integer(visits->ports[i]));
-    return json_pack("{so sI}", "ports", ports, "runs", (json_int_t)visits->runs.count);
-}
-
 static int print_object(const struct logged_host *host)
 {
-    auto_json *object = json_pack("{so sI}", "host", json_bytes(host->name), "runs", (json_int_t)host->runs.count);
+    auto_json *object = logged_host_to_json(host);
 
-    for (int outcome = 0; outcome < HOST_OUTCOMES; outcome++)
-        if (host->visits[outcome].runs.count)
-            json_object_set_new(object, outcome_names[outcome], visits_to_json(&host->visits[outcome]));
     return json_print(object);
 }
 
@@ -58,7 +42,7 @@ static int print_row(const struct logged_host *host, size_t width)
             continue;
         if (line.length)
             buf_add_text(&line, "; ");
-        buf_add_text(&line, outcome_names[outcome]);
+        buf_add_text(&line, host_outcome_name(outcome));
         describe_ports(&line, visits);
         buf_printf(&line, " in %zu run%s", visits->runs.count, plural(visits->runs.count));
     }

@@ -10,7 +10,6 @@ app_sources += files(
   'cmd_task.c',
   'config_change.c',
   'config_show.c',
-  'config_value.c',
   'explain_network.c',
   'history.c',
   'log_hosts.c',

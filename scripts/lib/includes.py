@@ -18,7 +18,7 @@ MAY_USE = {
 }
 
 # The folders of app/ that front ends share. Every other one is a front end.
-SHARED_BY_FRONT_ENDS = {"options"}
+SHARED_BY_FRONT_ENDS = {"actions", "options"}
 
 # These return data, and leave the words to the layers above.
 SILENT = {"policy", "store"}

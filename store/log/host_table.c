@@ -157,3 +157,29 @@ void host_table_sort(struct host_table *table)
     if (table->count)
         qsort(table->hosts, table->count, sizeof(*table->hosts), compare_hosts);
 }
+
+const char *host_outcome_name(enum host_outcome outcome)
+{
+    static const char *const names[HOST_OUTCOMES] = { [HOST_WAS_REACHED] = "reached", [HOST_WAS_REFUSED] = "refused" };
+
+    return names[outcome];
+}
+
+static json_t *visits_to_json(const struct host_visits *visits)
+{
+    json_t *ports = json_array();
+
+    for (size_t i = 0; i < visits->port_count; i++)
+        json_array_append_new(ports, json_integer(visits->ports[i]));
+    return json_pack("{so sI}", "ports", ports, "runs", (json_int_t)visits->runs.count);
+}
+
+json_t *logged_host_to_json(const struct logged_host *host)
+{
+    json_t *object = json_pack("{so sI}", "host", json_bytes(host->name), "runs", (json_int_t)host->runs.count);
+
+    for (int outcome = 0; outcome < HOST_OUTCOMES; outcome++)
+        if (host->visits[outcome].runs.count)
+            json_object_set_new(object, host_outcome_name(outcome), visits_to_json(&host->visits[outcome]));
+    return object;
+}

@@ -43,3 +43,8 @@ int host_table_add_run(struct host_table *table, int folder, const char *id, str
 
 /* By name. No run can be added afterwards. */
 void host_table_sort(struct host_table *table);
+
+const char *host_outcome_name(enum host_outcome outcome);
+
+/* A new object, as docs/log.md has it. */
+json_t *logged_host_to_json(const struct logged_host *host);

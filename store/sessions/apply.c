@@ -28,8 +28,8 @@ static enum need need_of(const struct session_change *change)
     return NEED_CONTENT;
 }
 
-/* The rule that protects the change's path, if one does. Writable folders need none against a link here. */
-static const struct rule *protection_of(const struct policy *policy, const struct session_change *change)
+/* Writable folders need no protection against a link here. */
+const struct rule *protection_of_change(const struct policy *policy, const struct session_change *change)
 {
     enum need need = need_of(change);
     struct ruling ruling = policy_judge(policy, change->path, need);
@@ -65,7 +65,7 @@ static void note_left_out(struct apply_result *result, const struct rule *rule)
 static bool is_chosen(const struct apply_request *request, const struct session_change *change,
                       struct apply_result *result)
 {
-    const struct rule *protection = protection_of(request->policy, change);
+    const struct rule *protection = protection_of_change(request->policy, change);
     bool wanted = !request->named->count;
 
     for (size_t i = 0; i < request->named->count; i++) {

@@ -31,12 +31,13 @@ void difference_look_back(struct later_runs *later, const struct past_run *past,
 {
     mode_t left_as = difference->new->after_mode;
 
-    if (!details->has_changed_again)
+    if (!details->has_changed_again || *past->undone_by)
         return;
     if (S_ISREG(left_as))
         details->new_kept = later_runs_find(later, past, difference->new, difference->now);
     if (!details->new_kept && !S_ISDIR(left_as))
         return;
+    details->runs = later->index->runs;
     details->new_mode = left_as;
     *details->new_target = '\0';
 }
@@ -94,7 +95,7 @@ void difference_open_contents(struct past_run *past, const struct difference *di
     if (ret->state != CONTENTS_COMPARABLE || ret->failure || !is_file_now)
         return;
     if (details->new_kept)
-        ret->new = or_errno(openat(past->kept, details->new_kept, O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
+        ret->new = or_errno(openat(details->runs, details->new_kept, O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
     else
         ret->new = path_opener_file(&past->opener, difference->now);
     if (ret->new < 0)

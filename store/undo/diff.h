@@ -13,11 +13,12 @@ struct difference_details {
     char new_target[PATH_MAX]; /* likewise, or "" */
     bool has_changed_again;    /* since the run */
     const char *new_kept;      /* the version that the run left, if that is in the store; else NULL */
+    int runs;                  /* the folder from which that is named; borrowed */
 };
 
 void difference_inspect(struct past_run *past, const struct difference *difference, struct difference_details *ret);
 
-/* For a range: has the new side be the file as the range left it, where that is known. */
+/* Has the new side be the file as the run or the range left it, where that is known. */
 void difference_look_back(struct later_runs *later, const struct past_run *past, const struct difference *difference,
                           struct difference_details *details);
 

@@ -39,7 +39,7 @@ static void read_run(struct later_runs *later, const char *id)
     }
 }
 
-static void read_runs(struct later_runs *later, const struct run_set *set)
+static void read_runs(struct later_runs *later, const char *first)
 {
     struct run_index *index = later->index;
     size_t count = 0;
@@ -49,7 +49,7 @@ static void read_runs(struct later_runs *later, const struct run_set *set)
     for (size_t i = 0; i < index->count && count < MAX_RUNS_READ; i++) {
         struct index_entry *entry = &index->entries[i];
 
-        if (strcmp(entry->id, set->members[0].id) <= 0 || index_load(index, entry, &error) <= 0)
+        if (strcmp(entry->id, first) <= 0 || index_load(index, entry, &error) <= 0)
             continue;
         if (!(entry->facts->flags & RUN_HAS_CHANGES) || index_kinship(index, entry->facts) == KIN_NONE)
             continue;
@@ -64,7 +64,7 @@ const char *later_runs_find(struct later_runs *later, const struct past_run *pas
     const uint64_t *place;
 
     if (!later->is_read)
-        read_runs(later, past->set);
+        read_runs(later, past->set ? past->set->members[0].id : past->id);
     place = number_map_find(&later->places, key_of(path, node->after_fingerprint));
     if (!place || !*place)
         return NULL;

@@ -1,4 +1,4 @@
-/* Finds a file as a range left it, where a later run has changed it again and so has kept that version. */
+/* Finds a file as a run or a range left it, where a later run has changed it again and so has kept that version. */
 #pragma once
 
 #include "base/number_map.h"
@@ -14,6 +14,6 @@ struct later_runs {
 
 void later_runs_free(struct later_runs *later);
 
-/* For a regular file that the set of `past` left at `path`. Its name in the folder of runs, or NULL. */
+/* For a regular file that `past` left at `path`. Its name in the folder of runs, or NULL. */
 const char *later_runs_find(struct later_runs *later, const struct past_run *past, const struct node *node,
                             const char *path);

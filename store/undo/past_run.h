@@ -28,6 +28,11 @@ struct past_run {
 #define NO_PAST_RUN ((struct past_run){ .folder = -1, .journal = -1, .kept = -1, .opener.folder = -1 })
 #define auto_past_run(name) CLEANUP(past_run_free) struct past_run name = NO_PAST_RUN
 
+static inline bool past_run_is_range(const struct past_run *past)
+{
+    return past->set && past->set->is_range;
+}
+
 /* Opens a run by its whole name, and reads only what is quick to read. A run that was open in `past` is closed. */
 int past_run_open(struct past_run *past, const struct world *world, const char *id);
 

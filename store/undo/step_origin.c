@@ -41,7 +41,7 @@ void step_origin_find(const struct past_run *past, const struct world *world, st
     const json_t *redo = json_object_get(past->start, "redo");
     auto_json *start = json_incref(past->start);
 
-    if (past->set && past->set->is_range) {
+    if (past_run_is_range(past)) {
         range_describe(&past->set->range, &origin->title);
         count_runs(&origin->command, run_set_count_undone(past->set));
         return;

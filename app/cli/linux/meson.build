@@ -7,7 +7,4 @@ app_linux_sources += files(
   'cmd_undo.c',
   'commands.c',
   'live_wording.c',
-  'print_diff.c',
-  'undo_report.c',
-  'undo_wording.c',
 )

@@ -1,4 +1,4 @@
-#include "app/cli/linux/undo_report.h"
+#include "app/actions/linux/undo_report.h"
 
 #include "base/text.h"
 #include "store/undo/listing.h"

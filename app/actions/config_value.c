@@ -1,13 +1,27 @@
-#include "app/cli/config_value.h"
+#include "app/actions/config_value.h"
 
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/risk/allowlist.h"
 #include "policy/settings/build.h"
+#include "policy/settings/spelling.h"
 #include "supervisor/risk/removal_reach.h"
 
 #define SOURCE "stile config"
+
+int config_find_key(const char *name, const struct key **ret, struct error *error)
+{
+    const struct key *key = settings_key(name);
+    char nearest[MAX_KEY_NAME];
+
+    if (!key) {
+        settings_nearest_key(name, false, nearest);
+        return fail(error, -EINVAL, "unknown key \"%.80s\"; the nearest is \"%s\"", name, nearest);
+    }
+    *ret = key;
+    return 0;
+}
 
 bool config_key_takes_paths(const struct key *key)
 {

@@ -1,4 +1,4 @@
-/* Turns a value as it is typed for `stile config` into what the settings file holds. */
+/* Turns a value as it is typed, for `stile config` or in the page, into what the settings file holds. */
 #pragma once
 
 #include "base/json.h"
@@ -10,6 +10,9 @@ struct typed_value {
     const char *project; /* that the value is for, or NULL for all */
     const char *text;
 };
+
+/* Finds a key by its dotted name, or names the nearest. */
+int config_find_key(const char *name, const struct key **ret, struct error *error);
 
 /*
  * The value or, for a list, one entry. A relative path starts at the working directory, and becomes one that names the

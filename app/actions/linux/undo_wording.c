@@ -1,4 +1,4 @@
-#include "app/cli/linux/undo_wording.h"
+#include "app/actions/linux/undo_wording.h"
 
 #include "base/output.h"
 #include "base/text.h"

@@ -1,0 +1,204 @@
+#include "app/actions/linux/session_work.h"
+
+#include "base/io.h"
+#include "base/os/linux/pin.h"
+#include "base/output.h"
+#include "base/path.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "policy/paths/anchor.h"
+#include "store/runs/run_record.h"
+#include "store/sessions/apply.h"
+#include "supervisor/setup/load.h"
+
+static json_t *session_to_json(const struct session *session)
+{
+    json_t *object =
+        json_pack("{so ss ss}", "name", json_bytes(session_name(session)), "mode", "unreadable", "created", "-");
+    auto_strv projects = { 0 };
+    char when[32];
+    time_t created;
+    struct tm utc;
+
+    if (!session->record)
+        return object;
+    created = session_created(session);
+    strftime(when, sizeof(when), "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&created, &utc));
+    session_projects(session, &projects);
+    json_object_update_new(object, json_pack("{ss ss so}", "mode", session_mode(session), "created", when, "projects",
+                                             json_strv(&projects)));
+    return object;
+}
+
+int sessions_describe(const struct world *world, json_t **ret, struct error *error)
+{
+    auto_strv names = { 0 };
+    int r = session_list_names(world, &names);
+
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot list the sessions");
+    *ret = json_array();
+    for (size_t i = 0; i < names.count; i++) {
+        auto_session session = { 0 };
+
+        if (session_open(&session, world, names.items[i], false, error) < 0)
+            continue;
+        session_load(&session, error);
+        json_array_append_new(*ret, session_to_json(&session));
+    }
+    return 0;
+}
+
+int session_take(const struct session *session, struct error *error)
+{
+    if (session_lock(session) < 0)
+        return fail(error, -EBUSY, "the session %s is in use; try again once its run and background jobs have ended",
+                    session_name(session));
+    return 0;
+}
+
+int session_load_changes(struct session *session, struct session_changes *changes, struct error *error)
+{
+    int r = session_load(session, error);
+
+    if (r < 0)
+        return r;
+    return session_changes_find(changes, session, error);
+}
+
+const char *session_change_kind(const struct session_change *change)
+{
+    if (!change->after)
+        return "deleted";
+    if (!change->before)
+        return "added";
+    return "modified";
+}
+
+json_t *session_change_to_json(const struct session_change *change)
+{
+    return json_pack("{ss so sb}", "change", session_change_kind(change), "path", json_bytes(change->path), "conflict",
+                     change->conflicts);
+}
+
+int session_compare(struct comparison *comparison, const struct session *session, const struct session_change *change,
+                    const char *shown)
+{
+    auto_close int root = open_folder(AT_FDCWD, "/"), before = -1, after = -1;
+
+    if (S_ISREG(change->before)) {
+        before = open_file_below(root, change->path);
+        if (before < 0)
+            return before;
+    }
+    if (S_ISREG(change->after)) {
+        after = open_file_below(session->folder, change->upper);
+        if (after < 0)
+            return after;
+    }
+    if (before < 0 && after < 0)
+        return 0;
+    shown += *shown == '/';
+    return compare_files(comparison, before, shown, after, shown);
+}
+
+/* The last name is not followed, since a link may be what the session has changed. */
+static int add_name(const struct world *world, const char *operand, struct strv *named)
+{
+    const char *name = path_name(operand);
+    bool is_followed = !*name || word_in_list(name, ". ..");
+    auto_free char *parent = path_parent(operand), *resolved = NULL;
+    int r;
+
+    if (!parent)
+        return -ENOMEM;
+    r = resolve_links(world, text_or(world->cwd, "/"), is_followed ? operand : parent, NULL, &resolved);
+    if (r < 0)
+        return r;
+    if (is_followed)
+        return strv_add(named, resolved);
+    return strv_adopt(named, path_join(resolved, name));
+}
+
+/* A container's layer outside its projects is over a git directory, whether or not a project still points there. */
+static int protect_git_layers(struct setup *setup, const struct session *session)
+{
+    static const struct rule protection = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_GIT, "the git directory" };
+    auto_strv layers = { 0 };
+    int r = session_layers(session, &layers);
+
+    for (size_t i = 0; r == 0 && i < layers.count; i++)
+        if (!policy_project_of(&setup->policy, layers.items[i]))
+            r = anchor_literally(&setup->policy, &protection, layers.items[i]);
+    return r;
+}
+
+int session_load_setup(struct setup *setup, const struct session *session, struct error *error)
+{
+    auto_strv projects = { 0 };
+    int r = session_projects(session, &projects);
+
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot read the session");
+    r = setup_load(setup, &(struct setup_request){ .projects = projects.items }, error);
+    if (r < 0 || !text_equal(session_mode(session), "container"))
+        return r;
+    r = protect_git_layers(setup, session);
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot read the session");
+    return 0;
+}
+
+static void print_note(const struct apply_note *note)
+{
+    if (note->kind == APPLY_LEFT_OUT && note->rule->origin == ORIGIN_ALWAYS)
+        log_notice("left out %s (%s); it is never applied", note->path, note->rule->why);
+    else if (note->kind == APPLY_LEFT_OUT)
+        log_notice("left out %s (%s); name it to apply it", note->path, note->rule->why);
+    else if (note->kind == APPLY_CONFLICT)
+        log_notice("%s has changed on the host since the session began", note->path);
+    else if (note->failure == -ELOOP)
+        log_notice("cannot apply %s: a symbolic link lies on the way", note->path);
+    else
+        log_notice("cannot apply %s: %s", note->path, strerror(-note->failure));
+}
+
+static int apply_and_tell(const struct apply_request *request, const struct session_changes *changes,
+                          const struct setup *setup, struct error *error)
+{
+    char *argv[] = { "stile", "session", "apply", (char *)session_name(request->session), NULL };
+    auto_apply_result result = { 0 };
+    int status = session_apply(request, changes, &result, error);
+
+    for (size_t i = 0; i < result.note_count; i++)
+        print_note(&result.notes[i]);
+    if (result.has_conflicts)
+        log_notice("nothing was applied; name the other paths, or give --force to overwrite these");
+    if (status == 0)
+        status = result.has_conflicts || result.has_failures;
+    /* An apply cannot be undone. */
+    if (result.has_begun)
+        store_unrecorded_run(setup, argv, status < 0 ? STATUS_FAILURE : status);
+    return status;
+}
+
+int session_apply_paths(struct session *session, char *const *paths, bool force, struct error *error)
+{
+    auto_session_changes changes = { 0 };
+    auto_setup setup = { 0 };
+    auto_strv named = { 0 };
+    struct apply_request request = { .session = session, .policy = &setup.policy, .named = &named, .force = force };
+    int r = session_load_changes(session, &changes, error);
+
+    if (r < 0)
+        return r;
+    r = session_load_setup(&setup, session, error);
+    if (r < 0)
+        return r;
+    for (; *paths; paths++) {
+        r = add_name(&setup.world, *paths, &named);
+        if (r < 0)
+            return fail_with_cause(error, r, "cannot resolve %s", *paths);
+    }
+    return apply_and_tell(&request, &changes, &setup, error);
+}

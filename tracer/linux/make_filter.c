@@ -3,6 +3,7 @@
 #include <seccomp.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 
 #include "base/cleanup.h"
 #include "base/text.h"
@@ -64,6 +65,13 @@ static int add_row(scmp_filter_ctx filter, const struct syscall_row *row)
     return add_rule(filter, row, GROUP_READ, row->when[0].any | row->unless, 0);
 }
 
+static int add_connecting_send(scmp_filter_ctx filter, const struct syscall_row *row)
+{
+    const struct scmp_arg_cmp test = { row->send_flags - 1U, SCMP_CMP_MASKED_EQ, MSG_FASTOPEN, MSG_FASTOPEN };
+
+    return seccomp_rule_add_array(filter, SCMP_ACT_TRACE(GROUP_TRAPPED), row->nr, 1, &test);
+}
+
 static bool is_in_variant(const struct syscall_row *row, enum filter_variant variant)
 {
     if (row->group == GROUP_HOSTS)
@@ -83,9 +91,12 @@ static int export_program(enum filter_variant variant, int fd)
     r = seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_TRACE(GROUP_TRAPPED));
     if (r == 0)
         r = seccomp_attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, 2);
-    for (size_t i = 0; r == 0 && (row = syscall_row_at(i)); i++)
+    for (size_t i = 0; r == 0 && (row = syscall_row_at(i)); i++) {
         if (is_in_variant(row, variant))
             r = add_row(filter, row);
+        else if (row->send_flags)
+            r = add_connecting_send(filter, row);
+    }
     if (r == 0)
         r = seccomp_export_bpf(filter, fd);
     seccomp_release(filter);

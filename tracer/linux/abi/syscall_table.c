@@ -58,9 +58,9 @@ static const struct syscall_row rows[] = {
 
     { CALL(connect), CALL_CONNECT },
     { CALL(socket), CALL_SOCKET, .group = GROUP_NETWORK },
-    { CALL(sendto), CALL_SEND_TO, .when = { { ARG(5), .any = 0xFF } }, .group = GROUP_NETWORK },
-    { CALL(sendmsg), CALL_SEND_MESSAGE, .group = GROUP_NETWORK },
-    { CALL(sendmmsg), CALL_SEND_MESSAGES, .group = GROUP_NETWORK },
+    { CALL(sendto), CALL_SEND_TO, .when = { { ARG(5), .any = 0xFF } }, .group = GROUP_NETWORK, .send_flags = ARG(3) },
+    { CALL(sendmsg), CALL_SEND_MESSAGE, .group = GROUP_NETWORK, .send_flags = ARG(2) },
+    { CALL(sendmmsg), CALL_SEND_MESSAGES, .group = GROUP_NETWORK, .send_flags = ARG(3) },
     { CALL(listen), CALL_LISTEN, .group = GROUP_HOSTS },
     /* These tell a peer's address. A download asks for none, and messages between processes have flags. */
     { CALL(recvfrom), CALL_RECEIVE_FROM, .when = { { ARG(5), .any = NOT_NULL } }, .group = GROUP_HOSTS },
@@ -236,6 +236,13 @@ const struct syscall_row *syscall_row_for(int nr, const uint64_t args[6])
     return NULL;
 }
 
+static enum group group_of(const struct syscall_row *row, const uint64_t args[6])
+{
+    if (row->send_flags && (args[row->send_flags - 1] & MSG_FASTOPEN))
+        return GROUP_TRAPPED;
+    return row->group;
+}
+
 bool syscall_group_for(int nr, const uint64_t args[6], enum group *ret)
 {
     const struct syscall_row *row = syscall_row_for(nr, args);
@@ -243,7 +250,7 @@ bool syscall_group_for(int nr, const uint64_t args[6], enum group *ret)
     if (!row || (row->unless && (args[row->when[0].arg - 1] & row->unless)))
         return false;
     if (holds(&row->when[0], args) && holds(&row->when[1], args))
-        *ret = row->group;
+        *ret = group_of(row, args);
     else if (row->kind == CALL_OPEN || (row->kind == CALL_ACCESS && (args[row->value - 1] & R_OK)))
         *ret = GROUP_READ;
     else

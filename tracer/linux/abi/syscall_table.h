@@ -102,9 +102,10 @@ struct syscall_row {
     uint8_t fd, path;   /* what it acts on; without a path, the descriptor itself */
     uint8_t fd2, path2; /* the new name of a rename or link */
     uint8_t flags;
-    uint8_t value; /* the first of the arguments that are particular to the kind */
-    uint8_t count; /* how many ids it sets, or how many bytes an ioctl reads */
-    int implied;   /* flags that the call stands for */
+    uint8_t value;      /* the first of the arguments that are particular to the kind */
+    uint8_t count;      /* how many ids it sets, or how many bytes an ioctl reads */
+    uint8_t send_flags; /* with MSG_FASTOPEN among them the call connects, and is trapped in every run */
+    int implied;        /* flags that the call stands for */
     struct condition when[2];
     uint32_t unless; /* bits of the first condition's argument that let the call pass untrapped */
     enum group group;

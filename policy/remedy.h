@@ -17,6 +17,7 @@ enum remedy_kind {
     REMEDY_BROWSER_SANDBOX, /* switch off Chromium's own, which cannot start inside */
     REMEDY_ADVICE,          /* `detail` is the whole advice */
     REMEDY_NOT_IN_MODE,     /* an isolated mode has none */
+    REMEDY_FORBIDDEN,       /* there is none, and a run outside is not to be suggested either */
     REMEDY_GO_OUTSIDE,
     REMEDY_ANSWER_RISK,    /* have the question about a high-risk command answered, or put `detail` in risk.always */
     REMEDY_ANSWER_OUTSIDE, /* have the question about running outside answered */

@@ -49,7 +49,7 @@ struct connection {
 
     /* For an internet address. */
     struct endpoint endpoint;
-    bool is_datagram;        /* known only to `on_destination` */
+    bool is_datagram;        /* false where the back end cannot look at the socket */
     bool takes_ipv6;         /* so an address of either family can be put in its place */
     uint16_t ipv6_only_port; /* the socket's own, if it is bound so that it cannot use IPv4; else 0 */
 };

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "base/io.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "store/layout.h"
 
@@ -69,9 +70,28 @@ int queue_claim_port(int queue, int port)
     return announce(queue, port_file(port).text);
 }
 
+/* A command can bring about a shortage, which must not open the port. */
+static bool is_claimed(int at, const char *path)
+{
+    auto_close int fd = openat(at, path, O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        return errno == EMFILE || errno == ENFILE || errno == ENOMEM;
+    return is_write_locked(fd);
+}
+
 bool queue_port_is_claimed(int queue, int port)
 {
-    return is_announced(queue, port_file(port).text);
+    return is_claimed(queue, port_file(port).text);
+}
+
+bool queue_port_is_claimed_in(const struct world *world, int port)
+{
+    auto_free char *folder = state_file_path(world, QUEUE_FOLDER), *path = NULL;
+
+    if (folder)
+        path = path_join(folder, port_file(port).text);
+    return !path || is_claimed(AT_FDCWD, path);
 }
 
 void queue_release_port(int queue, int port)

@@ -18,6 +18,9 @@ bool queue_is_watched(int queue);
 int queue_claim_port(int queue, int port);
 bool queue_port_is_claimed(int queue, int port);
 
+/* The same without the folder's descriptor. Both say yes where descriptors or memory have run out. */
+bool queue_port_is_claimed_in(const struct world *world, int port);
+
 /* Removes the file of a claim that is about to end. */
 void queue_release_port(int queue, int port);
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "policy/net/control_sockets.h"
 #include "store/log/records.h"
+#include "store/queue/queue.h"
 #include "supervisor/guard/guard.h"
 
 #define SOCKET_DEPTH 3
@@ -71,6 +72,24 @@ static enum verdict judge_address(enum network network, const struct connection 
         denial->reason = "the sandbox reaches only this machine (--net loopback)";
     denial->grant = is_remote ? GRANT_NET_ALL : GRANT_NET_LOOPBACK;
     return VERDICT_DENY;
+}
+
+/* The claim is looked up each time, as the server may start after the run, and end before it. */
+bool guard_refuses_port(const struct guard *guard, uint16_t port, struct denial *denial)
+{
+    static const struct remedy forbidden = { .kind = REMEDY_FORBIDDEN };
+    const struct run *run = guard->run;
+    bool is_claimed;
+
+    if (run->asker->queue >= 0)
+        is_claimed = queue_port_is_claimed(run->asker->queue, port);
+    else
+        is_claimed = queue_port_is_claimed_in(&run->setup->world, port);
+    if (!is_claimed)
+        return false;
+    denial->reason = "it is the port of stile ui, which no sandboxed command may reach";
+    denial->remedy = &forbidden;
+    return true;
 }
 
 static void log_connection(const struct guard *guard, struct caller *caller, const struct connection *connection)

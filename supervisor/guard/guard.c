@@ -157,7 +157,10 @@ static enum verdict on_connection(void *context, struct caller *caller, const st
                                   struct denial *denial)
 {
     struct guard *guard = context;
+    bool is_loopback_stream = connection->kind == CONNECTION_LOOPBACK && !connection->is_datagram;
 
+    if (is_loopback_stream && guard_refuses_port(guard, connection->endpoint.port, denial))
+        return VERDICT_DENY;
     if (daemon_guard_refuses(&guard->daemons, guard->run->setup, caller, connection, denial))
         return VERDICT_DENY;
     return guard_on_connection(guard, caller, connection, denial);

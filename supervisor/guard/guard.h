@@ -134,6 +134,9 @@ enum verdict guard_on_connection(void *guard, struct caller *caller, const struc
 int guard_on_signal(void *guard, struct caller *caller, pid_t target);
 int guard_on_request(void *guard, struct caller *caller, const char *request, struct buf *reply);
 
+/* Whether `stile ui` has this TCP port of loopback. If so, gives the denial its reason and its remedy. */
+bool guard_refuses_port(const struct guard *guard, uint16_t port, struct denial *denial);
+
 /* Notes a denial to the program that is about to start, unless it is harmless. */
 void guard_note_denial(struct guard *guard, struct caller *caller, const struct denial *denial);
 

@@ -82,6 +82,23 @@ static const char *objection_to(const struct proxied *proxied, const struct want
     return NULL;
 }
 
+/* The proxy looks a name up itself, so for one on this machine any name may lead to loopback. */
+static bool reaches_ui(const struct proxied *proxied, const struct wanted_host *wanted)
+{
+    const struct ip_address *address = wanted->host.address;
+    struct denial denial = { .op = OP_CONNECT };
+    struct ip_text shown;
+
+    if (!address)
+        address = &proxied->client->server.ip;
+    if (!ip_is_loopback(address) || !guard_refuses_port(proxied->guard, (uint16_t)wanted->host.port, &denial))
+        return false;
+    shown = endpoint_format(&(struct endpoint){ .ip = *address, .port = (uint16_t)wanted->host.port });
+    denial.path = shown.text;
+    hosts_note_denial(proxied->guard, &(struct host_client){ .intercepted = proxied->client }, &denial);
+    return true;
+}
+
 static bool allows(void *context, struct proxy_target *target, struct withdrawal client_left)
 {
     struct proxied *proxied = context;
@@ -106,6 +123,8 @@ static bool allows(void *context, struct proxy_target *target, struct withdrawal
         wanted.host.names = readings.names;
         wanted.name = target->name;
     }
+    if (reaches_ui(proxied, &wanted))
+        return false;
     objection = objection_to(proxied, &wanted);
     if (objection)
         note_unreadable(proxied, objection);
@@ -131,6 +150,9 @@ static void list_addresses(void *context, struct proxy_addresses *ret)
     for (size_t i = 0; i < found.addresses.count; i++) {
         struct wanted_host wanted = { .host = { .address = &found.addresses.items[i], .port = server->port } };
 
+        if (ip_is_loopback(wanted.host.address) &&
+            guard_refuses_port(proxied->guard, server->port, &(struct denial){ 0 }))
+            continue;
         if (hosts_judge(proxied->guard, &wanted).cause != HOST_DENIED_BY_RULE)
             ret->items[ret->count++] = found.addresses.items[i];
     }

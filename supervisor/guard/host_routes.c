@@ -231,11 +231,28 @@ static bool reaches_foreign_daemon(const struct route *route)
     return true;
 }
 
+static bool reaches_ui(const struct route *route)
+{
+    const struct connection *connection = route->connection;
+    struct denial denial = { .op = connection->op };
+    struct ip_text address;
+
+    if (connection->is_datagram || !ip_is_loopback(&route->real.ip) ||
+        !guard_refuses_port(route->guard, route->real.port, &denial))
+        return false;
+    address = endpoint_format(&route->real);
+    denial.path = address.text;
+    hosts_note_denial(route->guard, &route->client, &denial);
+    return true;
+}
+
 static int route_to_address(struct route *route, struct endpoint *ret)
 {
     const struct connection *connection = route->connection;
     const struct proxy *proxy = NULL;
 
+    if (reaches_ui(route))
+        return -EACCES;
     if (is_system_name_server(route))
         return intercept(route, INTERCEPTED_NAME_SERVER, ret);
     if (!connection->is_datagram)

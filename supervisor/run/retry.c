@@ -13,6 +13,16 @@ static bool has_failed(const struct run_result *result)
     return result->outcome == OUTCOME_EXITED && result->status != 0;
 }
 
+static bool has_met_forbidden(const struct front *front)
+{
+    const struct tally *denials = &front->run.shared->denials;
+
+    for (size_t i = front->denials_told, count = denials->count; i < count; i++)
+        if (denials->entries[i].refusal.remedy.kind == REMEDY_FORBIDDEN)
+            return true;
+    return false;
+}
+
 bool retry_is_due(const struct front *front)
 {
     const struct run_shared *shared = front->run.shared;
@@ -20,8 +30,8 @@ bool retry_is_due(const struct front *front)
 
     if (front->attempt.outside || mode == RETRY_NEVER || !has_failed(&front->result))
         return false;
-    /* Outside, the rerun would do what the user has just declined. */
-    if (shared->skipped.count || shared->has_declined)
+    /* Outside, the rerun would do what the user has just declined, or what no answer may allow. */
+    if (shared->skipped.count || shared->has_declined || has_met_forbidden(front))
         return false;
     /* Where denials cannot be seen, any failure of a program that started may be one. */
     if (!platform_is(ABLE_TO_SEE_DENIALS) && !shared->attempt.launch.exec_error)

@@ -183,6 +183,9 @@ void advise(struct advice *advice, const struct reader *reader, const struct rem
     case REMEDY_NOT_IN_MODE:
         add_line(advice, "nothing allows that in this mode");
         break;
+    case REMEDY_FORBIDDEN:
+        add_line(advice, "no option or setting allows that");
+        break;
     case REMEDY_GO_OUTSIDE:
         add_way_outside(advice, reader, "that works only outside the sandbox");
         break;

@@ -61,7 +61,15 @@ static bool are_all_hosts(const struct summary_line *lines, size_t count)
     return true;
 }
 
-static void advise_model(const struct summary *summary, bool is_about_hosts)
+static bool are_all_forbidden(const struct summary_line *lines, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (lines[i].first->remedy.kind != REMEDY_FORBIDDEN)
+            return false;
+    return true;
+}
+
+static void advise_model(const struct summary *summary, const struct summary_line *lines, size_t count)
 {
     const char *verdict = "the sandbox refused this, so do not retry it or work around it";
     const char *way_on = "tell the user what you need";
@@ -69,9 +77,9 @@ static void advise_model(const struct summary *summary, bool is_about_hosts)
     if (summary->has_succeeded)
         verdict =
             "the command ended with status 0 all the same; if it needed what was refused, do not work around that";
-    if (is_about_hosts)
+    if (are_all_hosts(lines, count))
         way_on = "tell the user which host you need and why, and how they can allow it";
-    else if (summary->setup->settings.mode == MODE_LOCAL)
+    else if (summary->setup->settings.mode == MODE_LOCAL && !are_all_forbidden(lines, count))
         way_on = "use the project or a temporary folder, or ask the user by sending as the whole command: "
                  "stile run --outside -c 'LINE'";
     log_notice("%s; %s", verdict, way_on);
@@ -127,7 +135,7 @@ static void print_denials(const struct summary *summary, const struct reader *re
     if (others)
         log_notice("%" PRIu64 " more calls were refused", others);
     if (count && reader->audience == AUDIENCE_HOOK)
-        advise_model(summary, are_all_hosts(lines, count));
+        advise_model(summary, lines, count);
 }
 
 static void print_advice_on_skips(const struct summary *summary, const struct reader *reader, size_t shown)

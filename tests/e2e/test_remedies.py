@@ -162,7 +162,7 @@ OUTSIDE = {
     "NET_LOOPBACK": (NET, {"net": "none"}),
     "GIT": ("git tag new", {"git": False}),
 }
-FOLLOWED_BELOW = "READ BROWSER_SANDBOX ADVICE NOT_IN_MODE"
+FOLLOWED_BELOW = "READ BROWSER_SANDBOX ADVICE NOT_IN_MODE FORBIDDEN"  # the last in test_ui_port.py
 
 
 def test_every_kind_is_followed():

@@ -68,6 +68,7 @@ int address_admit(struct trap *trap, const struct connection *connection)
     trap_refuse(trap, connection->op, connection->address, denial.reason, -EACCES);
     trap->denial.grant = denial.grant;
     trap->denial.advice = denial.advice;
+    trap->denial.remedy = denial.remedy;
     return TRAP_REFUSED;
 }
 
@@ -117,7 +118,6 @@ static int route_by_host_rules(struct trap *trap, const struct caller_socket *so
 
     if (address->length < least)
         return -EINVAL;
-    connection->is_datagram = socket->type == SOCK_DGRAM;
     if (connection->takes_ipv6 && !ip_is_v4(&connection->endpoint.ip))
         connection->ipv6_only_port = ipv6_only_port(socket->fd);
     trap_act_as_supervisor(trap);
@@ -171,6 +171,7 @@ int address_judge(struct trap *trap, const struct named_address *named, struct a
     if (!read_endpoint(named, address))
         return trap_act_as_caller(trap);
     describe_endpoint(address);
+    address->connection.is_datagram = named->socket->type == SOCK_DGRAM;
     if (trap->broker->has_host_rules)
         return route_by_host_rules(trap, named->socket, address);
     return address_admit(trap, &address->connection);

@@ -52,6 +52,11 @@ int platform_intercept(char **argv)
     return backend.intercept(argv);
 }
 
+int find_helper_program(const char *name, char **ret, struct error *error)
+{
+    return helper_find(name, ret, error);
+}
+
 bool platform_is_usual_device(const char *path)
 {
     return backend.is_usual_device(path);

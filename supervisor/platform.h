@@ -19,6 +19,12 @@ int require_outside(const char *action, struct error *error);
 /* The exit status if `argv` is a call that the back end makes to stile itself, else -1. */
 int platform_intercept(char **argv);
 
+/*
+ * The path of a helper program such as UI_HELPER, newly allocated: beside stile, or else in the libexec folder. No run
+ * can write either place of a name in `backend.helpers`.
+ */
+int find_helper_program(const char *name, char **ret, struct error *error);
+
 /* Whether every run may open this device for writing; and those with a fixed name, ended by NULL. */
 bool platform_is_usual_device(const char *path);
 const char *const *platform_usual_devices(void);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "policy/world.h"
 #include "tracer/events.h"
+#include "tracer/helpers.h"
 #include "tracer/launch.h"
 #include "tracer/trials.h"
 
@@ -44,8 +45,7 @@ struct backend {
     int (*send_request)(const char *request, struct buf *reply);
     /* Optional. Takes a call that the back end makes to stile itself, and returns its status; -1 for any other. */
     int (*intercept)(char **argv);
-    /* Optional. Appends the paths of stile's helper programs, which no run may write. */
-    int (*list_helpers)(struct strv *paths);
+    const char *const *helpers; /* the names of stile's helper programs, ended by NULL */
 
     /* Whether every run may open this device for writing. */
     bool (*is_usual_device)(const char *path);

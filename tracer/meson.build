@@ -1,4 +1,4 @@
-tracer_sources = files('launch.c', 'trials.c')
+tracer_sources = files('helpers.c', 'launch.c', 'trials.c')
 tracer_linux_sources = []
 tracer_macos_sources = []
 subdir('linux')

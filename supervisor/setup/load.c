@@ -208,9 +208,14 @@ int setup_load_projects(struct setup *setup, const struct setup_request *request
 /* No run may write these. */
 static bool list_own_files(const struct setup_request *request, struct strv *files)
 {
-    if (strv_add_all(files, request->policy_files) < 0 || strv_adopt(files, own_program()) < 0)
+    auto_free char *program = own_program();
+
+    if (!program || strv_add_all(files, request->policy_files) < 0 || strv_add(files, program) < 0)
         return false;
-    return !backend.list_helpers || backend.list_helpers(files) >= 0;
+    for (const char *const *name = backend.helpers; *name; name++)
+        if (helper_list_paths(program, *name, files) < 0)
+            return false;
+    return true;
 }
 
 static bool is_made_by_runs(void *context, const struct world *world, const char *dot_git)

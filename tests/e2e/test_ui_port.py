@@ -1,7 +1,8 @@
-"""No sandboxed command reaches the port that `stile ui` has claimed."""
+"""No sandboxed command reaches the port that `stile ui` has claimed, or replaces its server."""
 
 import fcntl
 import select
+import shutil
 import socket
 import struct
 
@@ -87,3 +88,11 @@ def test_no_way_around_is_offered(home, page, control):
             assert result.status != 0 and REASON in result.err
             assert "outside" not in result.err and "stile config" not in result.err
     assert not page.was_reached()
+
+
+@pytest.mark.parametrize("is_installed", [False, True])
+def test_a_run_cannot_put_a_program_in_the_servers_place(home, is_installed):
+    home.program = shutil.copy(home.program, home.mkdir("tools"))
+    if is_installed:
+        home.write("tools/stile-ui")
+    home.check_access(writable=["tools/other"], read_only=["tools/stile-ui"])

@@ -7,7 +7,8 @@
 #include "tracer/linux/floor.h"
 #include "tracer/linux/request.h"
 #include "tracer/linux/sandbox.h"
-#include "tracer/linux/unwind/launch.h"
+
+static const char *const helpers[] = { UNWIND_HELPER, UI_HELPER, NULL };
 
 static const char *const usual_devices[] = { "/dev/null",    "/dev/zero", "/dev/full", "/dev/random",
                                              "/dev/urandom", "/dev/tty",  "/dev/ptmx", NULL };
@@ -72,7 +73,7 @@ const struct backend backend = {
     .has_floor = has_floor,
     .is_inside = filter_is_installed,
     .send_request = request_send,
-    .list_helpers = unwinder_paths,
+    .helpers = helpers,
     .is_usual_device = is_usual_device,
     .usual_devices = usual_devices,
     .trial_depth = TRIALS_BASIC,

@@ -13,6 +13,8 @@
 /* Raise it when the trials change, so that they are made again. */
 #define PROOF_VERSION 2
 
+static const char *const helpers[] = { UI_HELPER, NULL };
+
 static const char *const usual_devices[] = { "/dev/null", "/dev/zero", "/dev/random", "/dev/urandom",
                                              "/dev/tty",  "/dev/ptmx", NULL };
 
@@ -87,6 +89,7 @@ const struct backend backend = {
     .finish = sandbox_exec_finish,
     .is_inside = seatbelt_holds_process,
     .intercept = entry_main,
+    .helpers = helpers,
     .is_usual_device = is_usual_device,
     .usual_devices = usual_devices,
     .trial_depth = TRIALS_THOROUGH,

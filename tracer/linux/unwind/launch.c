@@ -1,7 +1,6 @@
 #include "tracer/linux/unwind/launch.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <sched.h>
 #include <signal.h>
 #include <spawn.h>
@@ -11,9 +10,8 @@
 
 #include "base/io.h"
 #include "base/os/linux/proc.h"
-#include "base/path.h"
+#include "tracer/helpers.h"
 
-#define PROGRAM "stile-unwind"
 #define TIME_LIMIT_SECONDS 1
 #define GO_BETWEEN_STACK (128 * 1024)
 #define MAX_OUTPUT (UNWIND_MAX_FRAMES * (UNWIND_MAX_NAME + 32))
@@ -22,20 +20,6 @@ struct unwinder_start {
     const char *program;
     posix_spawn_file_actions_t files;
 };
-
-int unwinder_paths(struct strv *paths)
-{
-    char own[PATH_MAX];
-    int r = read_link_at(AT_FDCWD, "/proc/self/exe", own, sizeof(own));
-
-    if (r < 0)
-        return r;
-    path_cut_name(own);
-    r = strv_adopt(paths, path_join(own, PROGRAM));
-    if (r < 0)
-        return r;
-    return strv_add(paths, STILE_LIBEXEC "/" PROGRAM);
-}
 
 static int run_go_between(void *argument)
 {
@@ -47,7 +31,8 @@ static int run_go_between(void *argument)
     sigaddset(&child, SIGCHLD);
     sigprocmask(SIG_BLOCK, &child, NULL);
     prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0);
-    if (posix_spawn(&pid, launch->program, &launch->files, NULL, (char *[]){ PROGRAM, NULL }, (char *[]){ NULL }) != 0)
+    if (posix_spawn(&pid, launch->program, &launch->files, NULL, (char *[]){ UNWIND_HELPER, NULL },
+                    (char *[]){ NULL }) != 0)
         return EXIT_FAILURE;
     sigtimedwait(&child, NULL, &(struct timespec){ TIME_LIMIT_SECONDS });
     kill(pid, SIGKILL);
@@ -123,13 +108,11 @@ static int run(const char *program, pid_t tid, const struct registers *registers
 
 int unwinder_run(pid_t tid, const struct registers *registers, const struct buf *maps, struct buf *lines)
 {
-    auto_strv paths = { 0 };
-    int r = unwinder_paths(&paths);
+    auto_free char *program = NULL;
+    struct error unused;
+    int r = helper_find(UNWIND_HELPER, &program, &unused);
 
-    for (size_t i = 0; r == 0 && i < paths.count; i++)
-        if (access(paths.items[i], X_OK) == 0)
-            return run(paths.items[i], tid, registers, maps, lines);
-    if (r >= 0)
-        return -ENOENT;
-    return r;
+    if (r < 0)
+        return r;
+    return run(program, tid, registers, maps, lines);
 }

@@ -8,15 +8,11 @@
 #pragma once
 
 #include "base/buf.h"
-#include "base/strv.h"
 #include "tracer/linux/abi/registers.h"
 
 #define UNWIND_MEMORY_FD 3
 #define UNWIND_MAX_FRAMES 32
 #define UNWIND_MAX_NAME 256
-
-/* Appends the paths where the program is looked for. A run must not be able to write any, present or not. */
-int unwinder_paths(struct strv *paths);
 
 /* Appends the lines that the program printed within its time limit. -ENOENT if it is not installed. */
 int unwinder_run(pid_t tid, const struct registers *registers, const struct buf *maps, struct buf *lines);

@@ -4,6 +4,8 @@
 #include "app/hook/commands.h"
 #include "app/hook/hook_check.h"
 #include "app/mcp/cmd_mcp.h"
+#include "app/web/commands.h"
+#include "app/web/protocol.h"
 #include "base/text.h"
 #include "policy/settings/spelling.h"
 #include "supervisor/platform.h"
@@ -21,6 +23,14 @@ static int run_for_whom(const struct arguments *arguments, struct error *error)
 static int doctor_with_hooks(const struct arguments *arguments, struct error *error)
 {
     return cmd_doctor(arguments, check_installed_hooks, error);
+}
+
+static int ui_call_with_hooks(const struct arguments *arguments, struct error *error)
+{
+    static const struct hook_operations hooks = { list_agents, check_installed_hooks, cmd_hook };
+
+    (void)arguments;
+    return cmd_ui_call(&hooks, error);
 }
 
 const struct command commands[] = {
@@ -52,6 +62,8 @@ const struct command commands[] = {
       OPTIONS_CONFIG | OPTIONS_PROJECT | OPTIONS_JSON, cmd_config },
     { "mcp", "serve the sandbox to an agent, over MCP on standard input and output", "mcp [OPTIONS]",
       "mcp\nmcp --git --hide-secrets", OPTIONS_POLICY, cmd_mcp },
+    { "ui", "answer questions, read the timeline and change settings in a browser", "ui [--port N] [--no-open]",
+      "ui\nui --port 7845 --no-open", OPTIONS_UI, cmd_ui },
     { "watch", "answer the questions of all runs on this terminal", "watch", "watch", OPTIONS_PLAIN, cmd_watch },
     { "pending", "list the questions that wait for an answer", "pending [OPTIONS]", "pending --json", OPTIONS_JSON,
       cmd_pending },
@@ -88,6 +100,7 @@ const struct command commands[] = {
       "session diff fix-login\nsession apply fix-login src", OPTIONS_JSON | OPTIONS_DIFF | OPTIONS_FORCE },
     { "agent-shell", NULL, "agent-shell -- AGENT LINE", "", OPTIONS_PROGRAM, cmd_agent_shell },
     { "read-only", NULL, "read-only -- PROGRAM [ARG...]", "", OPTIONS_PROGRAM, cmd_read_only },
+    { CALL_COMMAND, NULL, CALL_COMMAND, "", OPTIONS_PLAIN, ui_call_with_hooks },
     { "dns-reader", NULL, "dns-reader", "", OPTIONS_PLAIN },
     { 0 },
 };

@@ -6,6 +6,7 @@ subdir('cli')
 subdir('hook')
 subdir('mcp')
 subdir('options')
+subdir('web')
 
 app_lib = static_library(
   'app',
@@ -45,6 +46,18 @@ if system == 'linux' and libunwind.found()
     'stile-unwind',
     unwinder_sources,
     dependencies: [tracer, libunwind],
+    install: true,
+    install_dir: get_option('libexecdir'),
+  )
+endif
+
+# Likewise.
+microhttpd = dependency('libmicrohttpd', version: '>= 0.9.74', required: get_option('ui').disable_auto_if(system != 'linux'))
+if system == 'linux' and microhttpd.found()
+  executable(
+    'stile-ui',
+    server_sources,
+    dependencies: [supervisor, microhttpd],
     install: true,
     install_dir: get_option('libexecdir'),
   )

@@ -10,7 +10,7 @@ fresh_copy() {
 
     need build
     build release
-    for name in stile-unwind stile; do
+    for name in stile-unwind stile-ui stile; do
         built=$builds/release/app/$name copy=$top/.run/$name
         if [[ -f $built ]] && ! cmp -s "$built" "$copy"; then
             install -D "$built" "$copy.$$"

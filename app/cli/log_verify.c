@@ -5,15 +5,6 @@
 #include "base/output.h"
 #include "store/log/verify.h"
 
-static const char *const record_faults[] = {
-    [LOG_GONE] = "is cut off: the log is gone",
-    [LOG_RECORD_EDITED] = "was edited or moved, or one before it was dropped",
-    [LOG_SEAL_DIFFERS] = "does not match the seal: the log was rewritten",
-    [LOG_RECORD_TOO_LONG] = "is longer than any that stile writes",
-    [LOG_SHORTER_THAN_SEAL] = "is cut off: the seal counts more records",
-    [LOG_LACKS_GIVEN_HASH] = "is cut off, or the log was rewritten: no record has the given hash",
-};
-
 static void print_sound(const char *id, const struct log_check *check)
 {
     print_line("ok: run %s: %" PRIu64 " records, last hash %s", id, check->records,
@@ -32,6 +23,7 @@ static void print_sound(const char *id, const struct log_check *check)
 
 int print_log_check(int folder, const char *id, const char *given, struct error *error)
 {
+    auto_buf fault = { 0 };
     struct log_check check;
     int r = log_verify(folder, id, given, &check, error);
 
@@ -41,9 +33,7 @@ int print_log_check(int folder, const char *id, const char *given, struct error 
         print_sound(id, &check);
         return 0;
     }
-    if (check.fault == LOG_SEAL_DAMAGED)
-        print_line("broken: run %s: the seal is damaged", id);
-    else
-        print_line("broken: run %s: record %" PRIu64 " %s", id, check.records + 1, record_faults[check.fault]);
+    log_check_describe(&check, &fault);
+    print_line("broken: run %s: %s", id, buf_text(&fault));
     return 1;
 }

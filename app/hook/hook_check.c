@@ -113,3 +113,12 @@ json_t *check_installed_hooks(void)
     }
     return json_incref(results);
 }
+
+json_t *list_agents(void)
+{
+    json_t *list = json_array();
+
+    for (const struct agent *agent = agents; agent->name; agent++)
+        json_array_append_new(list, json_pack("{ss ss}", "name", agent->name, "title", agent->title));
+    return list;
+}

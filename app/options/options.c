@@ -61,6 +61,8 @@ const struct option_row option_rows[] = {
     { "turn", "N|last", OPTIONS_RANGE, NULL, "only this turn of the task" },
     { "since", "WHEN", OPTIONS_RANGE, NULL, "the runs since 30m, 2h, 13:00, today, a date and time, or a run" },
     { "port", "N", OPTIONS_STOP, NULL, "the run that listens on this port" },
+    { "port", "N", OPTIONS_UI, NULL, "listen on this port of 127.0.0.1, and not on any free one" },
+    { "no-open", NULL, OPTIONS_UI, NULL, "only print the address, and open no browser" },
     { "follow", NULL, OPTIONS_LOG, NULL, "print records as they come, until the run ends", 'f' },
     { "event", "NAME", OPTIONS_LOG, NULL, "only start, exec, read, write, deny, question, answer, stop or exit" },
     { "path", "PATH", OPTIONS_LOG, NULL, "only records about this path, or something in it" },

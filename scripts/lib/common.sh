@@ -22,8 +22,7 @@ python=/usr/bin/python3
 # Debian packages by purpose. PACKAGE:PROGRAM is also satisfied by that program on PATH, wherever it came from.
 declare -A packages=(
     [build]='gcc:gcc libc6-dev meson:meson ninja-build:ninja pkg-config:pkg-config libseccomp-dev libjansson-dev
-             libunwind-dev
-             libmd-dev'
+             libunwind-dev libmd-dev libmicrohttpd-dev'
     [test]='libcmocka-dev python3-pytest python3-pytest-xdist git:git make:make procps:ps
             python3-jsonschema scdoc:scdoc busybox:busybox mksh:mksh strace:strace gdb:gdb iproute2:ip
             git-lfs:git-lfs lsof:lsof psmisc:fuser gpg:gpg gpg-agent:gpg-agent openssh-client:ssh-keygen

@@ -100,3 +100,20 @@ int log_verify(int folder, const char *id, const char *given, struct log_check *
     check->fault = (enum log_fault)r;
     return 0;
 }
+
+void log_check_describe(const struct log_check *check, struct buf *out)
+{
+    static const char *const record_faults[] = {
+        [LOG_GONE] = "is cut off: the log is gone",
+        [LOG_RECORD_EDITED] = "was edited or moved, or one before it was dropped",
+        [LOG_SEAL_DIFFERS] = "does not match the seal: the log was rewritten",
+        [LOG_RECORD_TOO_LONG] = "is longer than any that stile writes",
+        [LOG_SHORTER_THAN_SEAL] = "is cut off: the seal counts more records",
+        [LOG_LACKS_GIVEN_HASH] = "is cut off, or the log was rewritten: no record has the given hash",
+    };
+
+    if (check->fault == LOG_SEAL_DAMAGED)
+        buf_add_text(out, "the seal is damaged");
+    else
+        buf_printf(out, "record %llu %s", (unsigned long long)check->records + 1, record_faults[check->fault]);
+}

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/buf.h"
 #include "base/error.h"
 #include "base/os/sha256.h"
 
@@ -30,3 +31,6 @@ struct log_check {
 
 /* `given` may be NULL. A broken log is a finding, and no failure. */
 int log_verify(int folder, const char *id, const char *given, struct log_check *check, struct error *error);
+
+/* Appends what is wrong with a log that is not sound. */
+void log_check_describe(const struct log_check *check, struct buf *out);

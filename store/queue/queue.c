@@ -135,34 +135,56 @@ bool queue_read_answer(int queue, const char *id, char *choice, size_t size)
     return read_link_at(queue, file_name(id, "answer").text, choice, size) == 0;
 }
 
-json_t *queue_find(int queue, const char *id)
+/* Opens a question that waits, and removes one whose run has gone. */
+static int open_waiting(int queue, const char *id)
 {
     auto_close int fd = openat(queue, file_name(id, "json").text, O_RDONLY | O_CLOEXEC);
-    auto_buf text = { 0 };
     char choice[64];
 
     if (fd >= 0 && !is_write_locked(fd))
         queue_remove(queue, id);
-    if (!is_write_locked(fd) || queue_read_answer(queue, id, choice, sizeof(choice)) ||
-        read_all(fd, MAX_QUESTION, &text) < 0)
+    if (!is_write_locked(fd) || queue_read_answer(queue, id, choice, sizeof(choice)))
+        return -ENOENT;
+    return take_fd(&fd);
+}
+
+json_t *queue_find(int queue, const char *id)
+{
+    auto_close int fd = open_waiting(queue, id);
+    auto_buf text = { 0 };
+
+    if (fd < 0 || read_all(fd, MAX_QUESTION, &text) < 0)
         return NULL;
     return json_loadb(buf_text(&text), text.length, 0, NULL);
+}
+
+void queue_list_waiting(int queue, struct strv *ids)
+{
+    auto_strv names = { 0 };
+
+    list_folder_at(queue, ".", &names);
+    for (size_t i = 0; i < names.count; i++) {
+        auto_close int fd = -1;
+
+        if (!ends_with(names.items[i], ".json"))
+            continue;
+        *strrchr(names.items[i], '.') = '\0';
+        fd = open_waiting(queue, names.items[i]);
+        if (fd >= 0)
+            strv_add(ids, names.items[i]);
+    }
 }
 
 json_t *queue_pending(int queue)
 {
     json_t *pending = json_array();
-    auto_strv names = { 0 };
+    auto_strv ids = { 0 };
 
-    list_folder_at(queue, ".", &names);
-    for (size_t i = 0; i < names.count; i++) {
-        json_t *question;
+    queue_list_waiting(queue, &ids);
+    for (size_t i = 0; i < ids.count; i++) {
+        json_t *question = queue_find(queue, ids.items[i]);
         size_t at = 0;
 
-        if (!ends_with(names.items[i], ".json"))
-            continue;
-        *strrchr(names.items[i], '.') = '\0';
-        question = queue_find(queue, names.items[i]);
         while (at < json_array_size(pending) &&
                strcmp(json_text(json_array_get(pending, at), "time"), json_text(question, "time")) <= 0)
             at++;

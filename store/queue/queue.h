@@ -36,6 +36,9 @@ void queue_remove(int queue, const char *id);
 /* The questions that wait for an answer, oldest first, as a new array. */
 json_t *queue_pending(int queue);
 
+/* Appends their ids alone, in any order. */
+void queue_list_waiting(int queue, struct strv *ids);
+
 /* A question that still waits for an answer, or NULL. */
 json_t *queue_find(int queue, const char *id);
 

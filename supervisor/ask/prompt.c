@@ -183,11 +183,16 @@ static const char *reason_name(const json_t *question)
     return kind;
 }
 
+const char *prompt_reason(const json_t *question, bool chinese)
+{
+    return prompt_words("reason.", reason_name(question), chinese);
+}
+
 void prompt_describe(struct buf *out, const json_t *question, struct prompt_style style)
 {
     const char *kind = json_text(question, "kind");
     const struct page page = { out, style };
-    const char *reason = words(&page, "reason.", reason_name(question), NULL);
+    const char *reason = prompt_reason(question, style.chinese);
     const json_t *item;
     size_t i;
 

@@ -18,3 +18,6 @@ void prompt_offer(struct buf *out, const json_t *question, struct prompt_style s
 
 /* Appends one of a question's `targets` and how much it holds, not yet escaped. */
 void prompt_describe_target(struct buf *out, const json_t *target, struct prompt_style style);
+
+/* What stands in for the question's own `reason` in that language, or NULL. */
+const char *prompt_reason(const json_t *question, bool chinese);

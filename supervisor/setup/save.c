@@ -16,6 +16,17 @@
 
 #define LOCK_SECONDS 10
 
+static bool is_as_it_was(const struct world *world, json_t *root, const struct settings_edit *edit)
+{
+    auto_json *stored = settings_stored_value(world, root, edit->project, edit->key);
+
+    if (json_is_number(stored) && json_is_number(edit->was))
+        return json_number_value(stored) == json_number_value(edit->was);
+    if (!stored)
+        return json_is_null(edit->was);
+    return json_equal(stored, edit->was);
+}
+
 /* Returns 1 with the new text in `out`, or 0 if there is nothing to change. */
 static int edit_text(const struct world *world, const struct settings_file *file, const struct settings_edit *edit,
                      struct buf *out, struct error *error)
@@ -26,6 +37,8 @@ static int edit_text(const struct world *world, const struct settings_file *file
 
     if (r < 0)
         return r;
+    if (edit->was && !is_as_it_was(world, root, edit))
+        return fail(error, -ESTALE, "\"%s\" was changed in %s meanwhile, so nothing was saved", edit->key, file->name);
     r = settings_edit_apply(world, root, edit);
     if (r < 0)
         return fail(error, r, "%s: cannot change \"%s\", which has the wrong type", file->name, edit->key);

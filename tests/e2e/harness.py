@@ -19,6 +19,7 @@ from processes import TIME_LIMIT, status_of
 
 BUILD = Path(os.environ.get("STILE_BUILD", "build")).resolve()
 UNWINDER = BUILD / "app/stile-unwind"
+PAGE_SERVER = BUILD / "app/stile-ui"
 SANITIZED = (BUILD / "app/stile").is_file() and b"san_init" in (BUILD / "app/stile").read_bytes()
 RUN_OPTIONS = shlex.split(os.environ.get("STILE_TEST_OPTIONS", ""))
 WRAPPER = shlex.split(os.environ.get("STILE_TEST_WRAPPER", ""))
@@ -150,8 +151,8 @@ class Site:
         shutil.copytree(Path(__file__).with_name("programs"), self.bin)
         for program in ("app/stile", *(f"tests/helpers/{name}" for name in HELPERS)):
             shutil.copy(BUILD / program, self.bin)
-        if UNWINDER.exists():
-            shutil.copy(UNWINDER, self.bin)
+        for helper in filter(Path.exists, (UNWINDER, PAGE_SERVER)):
+            shutil.copy(helper, self.bin)
         for path in (self.top, self.tmp, self.bin, *self.bin.iterdir()):
             path.chmod(0o755)
         self.template = self._make_template()

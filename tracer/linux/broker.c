@@ -58,7 +58,7 @@ int broker_init(struct broker *broker, const struct policy *policy, const struct
                                .redirections.lock = PTHREAD_MUTEX_INITIALIZER,
                                .names = PTHREAD_RWLOCK_INITIALIZER };
     invariant(!broker->has_host_rules || handlers->on_destination);
-    if (broker->has_host_rules && listen_mark_supervisor() < 0)
+    if (listen_mark_supervisor() < 0)
         return fail_with_cause(error, last_error(), "cannot set up the broker");
     broker->own_descriptors = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (broker->own_descriptors < 0)

@@ -10,8 +10,6 @@
 #include "policy/net/host_rules.h"
 #include "tracer/linux/caller_socket.h"
 
-#define SUPERVISOR_NAME "stile"
-
 int listen_mark_supervisor(void)
 {
     return or_errno(prctl(PR_SET_NAME, SUPERVISOR_NAME, 0, 0, 0));

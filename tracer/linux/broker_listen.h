@@ -3,8 +3,10 @@
 
 #include "base/os/process.h"
 
-/* Gives this process the name by which other runs know that it listens for its descendants. Call it on its first
- * thread. */
+/*
+ * Gives this process the name by which other runs know that it listens for its descendants, and stile ui that those are
+ * confined. Call it on its first thread.
+ */
 int listen_mark_supervisor(void);
 
 /* Appends whoever may serve the connected socket `client`, whose peer the kernel gives as `peer`. */

@@ -108,6 +108,41 @@ int tcp_socket_state(unsigned long long inode)
     return found.items[0].state;
 }
 
+/* An IPv6 socket has the address in its mapped form, whose last 32 bits are the same. */
+static bool is_spelled_as(const char *digits, const struct sockaddr_in *end)
+{
+    char plain[16], mapped[48];
+
+    snprintf(plain, sizeof(plain), "%08X:%04X", end->sin_addr.s_addr, ntohs(end->sin_port));
+    snprintf(mapped, sizeof(mapped), "%016X%08X%s", 0, htonl(0xFFFF), plain);
+    return text_equal(digits, plain) || text_equal(digits, mapped);
+}
+
+static bool find_end_in(const struct table *table, const struct sockaddr_in *own, const struct sockaddr_in *peer,
+                        struct tcp_end *ret)
+{
+    auto_fclose FILE *file = fopen(table->path, "re");
+    char row[512], local[48], remote[48], state[3], owner[11], inode[21];
+
+    while (file && fgets(row, sizeof(row), file)) {
+        if (sscanf(row, "%*s %47s %47s %2s %*s %*s %*s %10s %*s %20s", local, remote, state, owner, inode) != 5)
+            continue;
+        if (strtol(state, NULL, 16) == TCP_TIME_WAIT || !is_spelled_as(local, own) || !is_spelled_as(remote, peer))
+            continue;
+        *ret = (struct tcp_end){ .owner = (uid_t)strtoul(owner, NULL, 10), .inode = strtoull(inode, NULL, 10) };
+        return true;
+    }
+    return false;
+}
+
+int tcp_find_end(const struct sockaddr_in *own, const struct sockaddr_in *peer, struct tcp_end *ret)
+{
+    for (size_t i = 0; i < COUNT(tables); i++)
+        if (text_equal(tables[i].protocol, "tcp") && find_end_in(&tables[i], own, peer, ret))
+            return 0;
+    return -ENOENT;
+}
+
 const struct listener *listeners_find(const struct listeners *listeners, unsigned long long inode)
 {
     for (size_t i = 0; i < listeners->count; i++)

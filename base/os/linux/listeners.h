@@ -42,3 +42,11 @@ unsigned long long socket_inode_at(int descriptors, const char *name);
 
 /* Such as TCP_ESTABLISHED, for any TCP socket. The kernel does not list one that is closed. */
 int tcp_socket_state(unsigned long long inode);
+
+struct tcp_end {
+    uid_t owner;
+    unsigned long long inode; /* 0 once no process holds it */
+};
+
+/* The socket that has the address `own`, and is connected to `peer`. -ENOENT if the kernel lists none. */
+int tcp_find_end(const struct sockaddr_in *own, const struct sockaddr_in *peer, struct tcp_end *ret);

@@ -4,6 +4,9 @@
 #include "base/os/process.h"
 #include "base/strv.h"
 
+/* What a supervisor calls itself, whatever its program is named. */
+#define SUPERVISOR_NAME "stile"
+
 /* A flag of pidfd_open(), from Linux 6.9. */
 #define PIDFD_OF_THREAD O_EXCL
 

@@ -1,0 +1,1 @@
+app_macos_sources += files('routes.c')

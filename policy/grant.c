@@ -44,6 +44,18 @@ void grant_spell_path(struct buf *out, const struct grant *grant, const char *pa
     }
 }
 
+void grant_unspell_path(struct buf *out, const char *spelled)
+{
+    while (*spelled) {
+        if (after_prefix(spelled, "${$}") || after_prefix(spelled, "${*}")) {
+            buf_add_char(out, spelled[strlen("${")]);
+            spelled += strlen("${$}");
+        } else {
+            buf_add_char(out, *spelled++);
+        }
+    }
+}
+
 void grant_describe(struct buf *out, const struct grant *grant)
 {
     const struct grant_spelling *spelling = grant_spelling(grant->kind);

@@ -42,5 +42,8 @@ bool grant_equal(const struct grant *a, const struct grant *b);
 /* Appends `path`, which is the grant's or the end of it, so that a setting or an option expands none of its bytes. */
 void grant_spell_path(struct buf *out, const struct grant *grant, const char *path);
 
+/* The reverse: appends the bytes that such a spelling stands for. */
+void grant_unspell_path(struct buf *out, const char *spelled);
+
 /* Appends it as a question shows it: a bare path for GRANT_WRITE, else such as "--git" or "read /path". */
 void grant_describe(struct buf *out, const struct grant *grant);

@@ -73,7 +73,7 @@ static bool is_same_call(const struct refusal *a, const struct refusal *b)
            text_equal(text_or(a->call, ""), text_or(b->call, "")) && text_equal(a->path, b->path);
 }
 
-static void add(struct tally *tally, const struct refusal *refusal)
+static bool add(struct tally *tally, const struct refusal *refusal)
 {
     size_t limit = TALLY_ENTRIES;
 
@@ -84,13 +84,15 @@ static void add(struct tally *tally, const struct refusal *refusal)
             continue;
         if (is_same_call(&entry->refusal, refusal)) {
             entry->count++;
-            return;
+            return false;
         }
         /* A flood may fill half of the entries, so that it hides no later refusal of another kind. */
         limit = TALLY_ENTRIES / 2;
     }
-    if (tally->count >= limit || !append(tally, *refusal))
-        tally->omitted++;
+    if (tally->count < limit && append(tally, *refusal))
+        return true;
+    tally->omitted++;
+    return false;
 }
 
 void tally_init(struct tally *tally)
@@ -98,9 +100,12 @@ void tally_init(struct tally *tally)
     shared_lock_init(&tally->lock);
 }
 
-void tally_add(struct tally *tally, const struct refusal *refusal)
+bool tally_add(struct tally *tally, const struct refusal *refusal)
 {
+    bool is_new;
+
     shared_lock(&tally->lock);
-    add(tally, refusal);
+    is_new = add(tally, refusal);
     pthread_mutex_unlock(&tally->lock);
+    return is_new;
 }

@@ -43,8 +43,8 @@ struct tally {
 /* For one that is zeroed. */
 void tally_init(struct tally *tally);
 
-/* Counts the refusal, and keeps a copy if it is a new one. */
-void tally_add(struct tally *tally, const struct refusal *refusal);
+/* Counts the refusal, and keeps a copy if it is a new one. Returns whether it has kept one. */
+bool tally_add(struct tally *tally, const struct refusal *refusal);
 
 /* Whether two refusals have one program, one cause and one piece of advice. */
 bool refusals_are_alike(const struct refusal *a, const struct refusal *b);

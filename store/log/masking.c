@@ -3,8 +3,11 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "policy/grant.h"
 #include "policy/secrets/secret_values.h"
 #include "policy/secrets/secrets.h"
+
+#define SECRET_REMEDY "the setting that would allow it is left out, as it could show a secret"
 
 extern char **environ;
 
@@ -129,10 +132,79 @@ static int mask_argv(struct masking *masking, json_t *record)
     return 0;
 }
 
+static bool would_mask(const struct strv *values, const char *text)
+{
+    auto_free char *masked = mask_secret_values(values, text, true);
+
+    return !masked || !text_equal(masked, text);
+}
+
+/* Whether the string at `key`, if there is one, has a secret in it, as it stands or as a setting spells it. */
+static bool has_secret(const struct strv *values, const json_t *object, const char *key)
+{
+    const json_t *member = json_object_get(object, key);
+    auto_free char *text = json_to_bytes(member);
+    auto_buf plain = { 0 };
+
+    if (!text)
+        return member;
+    grant_unspell_path(&plain, text);
+    return plain.failed || would_mask(values, text) || would_mask(values, buf_text(&plain));
+}
+
+/* A list's entry is made from what was refused, and may hold only a part of its secret, as a parent folder does. */
+static bool edits_show_secret(const struct strv *values, const json_t *record)
+{
+    const json_t *edits = json_object_get(json_object_get(record, "remedy"), "edits");
+
+    for (size_t i = 0; i < json_array_size(edits); i++) {
+        const json_t *edit = json_array_get(edits, i);
+
+        if (has_secret(values, edit, "text") || has_secret(values, edit, "project"))
+            return true;
+        if (text_equal(json_text(edit, "action"), "add") && has_secret(values, record, "path"))
+            return true;
+    }
+    return false;
+}
+
+/* A masked edit would change the wrong thing. The others work only with it, and the advice quotes them all. */
+static int drop_secret_edits(const struct masking *masking, json_t *record)
+{
+    bool has_host = json_object_get(record, "host");
+
+    if (!masking->given.count)
+        return 0;
+    if (!edits_show_secret(&masking->given, record) && !(has_host && edits_show_secret(&masking->lowered, record)))
+        return 0;
+    if (json_object_set_new(record, "remedy", json_pack("{s[s]}", "advice", SECRET_REMEDY)) < 0)
+        return -ENOMEM;
+    return 0;
+}
+
+static int mask_advice(const struct masking *masking, json_t *record)
+{
+    json_t *advice = json_object_get(json_object_get(record, "remedy"), "advice");
+    int r;
+
+    if (!advice || !masking->given.count)
+        return 0;
+    r = mask_values(&masking->given, advice, true);
+    if (r < 0 || !json_object_get(record, "host"))
+        return r;
+    return mask_values(&masking->lowered, advice, true);
+}
+
 int masking_apply_to_record(struct masking *masking, json_t *record)
 {
     int r = mask_argv(masking, record);
 
+    if (r < 0)
+        return r;
+    r = drop_secret_edits(masking, record);
+    if (r < 0)
+        return r;
+    r = mask_advice(masking, record);
     if (r < 0)
         return r;
     return masking_apply_to_question(masking, record);

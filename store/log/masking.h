@@ -18,7 +18,10 @@ void masking_free(struct masking *masking);
 /* Notes the secret values among the entries of an environment. */
 int masking_learn(struct masking *masking, char *const *entries);
 
-/* Masks a record of the log: `argv` by looks and by every known value, and its other texts by the given values. */
+/*
+ * Masks a record of the log: `argv` by looks and by every known value, and its other texts by the given values. A
+ * remedy loses its edits if they could show one of those.
+ */
 int masking_apply_to_record(struct masking *masking, json_t *record);
 
 /* Masks by the given values alone, so that a command cannot hide from whoever is asked what it is about to do. */

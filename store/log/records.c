@@ -76,6 +76,8 @@ void audit_denial(const struct audit_log *log, const struct deny_record *record)
                                record->is_harmless ? json_true() : NULL, "stack", stack_to_json(record->stack));
 
     record_add_host(object, denial->host, denial->port);
+    if (record->remedy)
+        json_object_set_new(object, "remedy", json_deep_copy(record->remedy));
     audit_log_add(log, "deny", object);
 }
 

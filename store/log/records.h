@@ -55,6 +55,7 @@ struct deny_record {
     const char *rule, *program;
     bool is_harmless;
     const struct stack *stack; /* or NULL */
+    const json_t *remedy;      /* or NULL */
 };
 
 /* A failure ends the log, and shows in its `shared->failure`. */

@@ -2,6 +2,7 @@
 
 #include "store/log/records.h"
 #include "store/runs/run_record.h"
+#include "supervisor/edit/judge.h"
 #include "supervisor/run/runner.h"
 
 struct edit_run {
@@ -42,7 +43,10 @@ static int end(struct edit_run *run, const struct edit_request *request, int sta
 
 int store_refused_edit(const struct edit_request *request, const struct denial *denial, const char *cause, int status)
 {
-    const struct deny_record refusal = { .pid = getppid(), .denial = denial, .rule = cause, .program = request->tool };
+    auto_json *remedy = edit_remedy_for_log(request->setup, denial);
+    const struct deny_record refusal = {
+        .pid = getppid(), .denial = denial, .rule = cause, .program = request->tool, .remedy = remedy
+    };
     CLEANUP(edit_run_free) struct edit_run run = { .record = NO_RUN_RECORD };
     int r;
 

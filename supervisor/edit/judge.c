@@ -6,6 +6,7 @@
 #include "policy/refusal/grants.h"
 #include "policy/refusal/remedies.h"
 #include "supervisor/wording/advice.h"
+#include "supervisor/wording/logged_remedy.h"
 #include "supervisor/wording/refusals.h"
 
 #define MAX_SHOWN_PATH 250
@@ -126,13 +127,13 @@ static char *narrowest_grant(const struct denial *denial)
     return path;
 }
 
-/* An edit tool cannot be run outside, and writes just the one file. */
-static void add_remedy(struct buf *out, const struct setup *setup, const struct denial *denial)
+/* An edit tool cannot be run outside, and writes just the one file. False if the advice is of no use to it. */
+static bool advise_on_edit(struct advice *advice, const struct setup *setup, const struct denial *denial,
+                           enum audience audience)
 {
     auto_free char *narrowest = narrowest_grant(denial);
     auto_strv remedy_room = { 0 };
     auto_buf grant_room = { 0 };
-    auto_advice advice = { 0 };
     const struct requester requester = { .program = "", .given = (char *[]){ (char *)denial->path, NULL } };
     struct setup on_host = *setup;
     struct remedy remedy;
@@ -147,21 +148,31 @@ static void add_remedy(struct buf *out, const struct setup *setup, const struct 
     }
     if (denial->advice)
         remedy = (struct remedy){ .kind = REMEDY_ADVICE, .detail = denial->advice };
-    advise(&advice, &(struct reader){ .setup = &on_host, .audience = AUDIENCE_HOOK }, &remedy);
-    if (advice.command.length || remedy.kind == REMEDY_ADVICE)
-        buf_add_text(out, advice_main_line(&advice));
+    advise(advice, &(struct reader){ .setup = &on_host, .audience = audience }, &remedy);
+    return advice->command.length || remedy.kind == REMEDY_ADVICE;
+}
+
+json_t *edit_remedy_for_log(const struct setup *setup, const struct denial *denial)
+{
+    auto_advice advice = { 0 };
+
+    if (!advise_on_edit(&advice, setup, denial, AUDIENCE_LOG))
+        return NULL;
+    return advice_to_json(&advice);
 }
 
 void describe_edit_refusal(struct buf *out, const struct edit_request *request, const struct denial *denial)
 {
     auto_buf path = { 0 }, remedy = { 0 };
+    auto_advice advice = { 0 };
 
     buf_add_text(&path, shown_path(request->setup, denial->path));
     buf_abbreviate(&path, MAX_SHOWN_PATH);
     buf_printf(out, "%s could not %s %s: ", request->tool, op_phrase(denial->op), buf_text(&path));
     describe_edit_denial(out, request->setup, denial);
     buf_add_text(out, ". Do not retry it or work around it; tell the user what you need");
-    add_remedy(&remedy, request->setup, denial);
+    if (advise_on_edit(&advice, request->setup, denial, AUDIENCE_HOOK))
+        buf_add_text(&remedy, advice_main_line(&advice));
     /* Last, so that nothing follows a command, and only if it is shown whole. */
     if (remedy.length && out->length + remedy.length + strlen("; ") < sizeof((struct error){ 0 }.text))
         buf_printf(out, "; %s", buf_text(&remedy));

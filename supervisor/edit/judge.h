@@ -1,6 +1,7 @@
 /* Judges an edit as the broker would judge the system calls that make it. */
 #pragma once
 
+#include "base/json.h"
 #include "policy/refusal/denial.h"
 #include "supervisor/edit/edit_request.h"
 
@@ -16,3 +17,6 @@ void describe_edit_denial(struct buf *out, const struct setup *setup, const stru
 
 /* Appends what the model is told: the refusal, the setting that would lift it, and what to do. */
 void describe_edit_refusal(struct buf *out, const struct edit_request *request, const struct denial *denial);
+
+/* The `remedy` of its `deny` record, as a new object, or NULL. */
+json_t *edit_remedy_for_log(const struct setup *setup, const struct denial *denial);

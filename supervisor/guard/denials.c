@@ -10,6 +10,8 @@
 #include "store/log/records.h"
 #include "supervisor/guard/guard.h"
 #include "supervisor/setup/save.h"
+#include "supervisor/wording/advice.h"
+#include "supervisor/wording/logged_remedy.h"
 #include "supervisor/wording/refusals.h"
 
 /* So that a flood of refusals cannot fill the ledger. */
@@ -70,55 +72,64 @@ static void read_stack_within_budget(struct guard *guard, struct caller *caller,
         *budget += excess * STACK_SHARE;
 }
 
-static void log_denial(struct guard *guard, struct caller *caller, struct deny_record record)
+static json_t *remedy_for_log(const struct setup *setup, const struct remedy *remedy)
 {
-    const struct run *run = guard->run;
-    auto_stack stack = { 0 };
+    auto_advice advice = { 0 };
 
-    if (run->setup->settings.audit == AUDIT_DECISIONS && ++guard->denials.logged > MAX_LOGGED) {
-        run->shared->unlogged_denials++;
-        return;
-    }
-    if (!caller) {
-        audit_denial(&run->record->log, &record);
-        return;
-    }
-    if (run->setup->settings.stacks) {
-        read_stack_within_budget(guard, caller, &stack);
-        record.stack = &stack;
-    }
-    if (caller_is_interrupted(caller))
-        return;
-    record.pid = caller_process(caller);
-    audit_denial(&run->record->log, &record);
+    advise(&advice, &(struct reader){ .setup = setup, .audience = AUDIENCE_LOG }, remedy);
+    return advice_to_json(&advice);
+}
+
+/* Returns the remedy for the log, if it is the first of its entry and not harmless; else NULL. */
+static json_t *tally_denial(const struct run *run, struct caller *caller, const struct deny_record *record)
+{
+    const struct denial *denial = record->denial;
+    struct refusal refusal = { .op = denial->op,
+                               .call = denial->call,
+                               .path = denial->path,
+                               .program = record->program,
+                               .cause = record->rule,
+                               .host = denial->host,
+                               .port = denial->port,
+                               .is_harmless = record->is_harmless };
+    auto_buf grant_room = { 0 };
+    auto_strv remedy_room = { 0 };
+
+    if (record->is_harmless && !denial->host && !denial_may_explain_failure(denial->path))
+        return NULL;
+    refusal.grant = grant_for_denial(run->setup, denial, &grant_room);
+    refusal.remedy = find_remedy(run, caller, record, &refusal.grant, &remedy_room);
+    if (!tally_add(&run->shared->denials, &refusal) || record->is_harmless)
+        return NULL;
+    return remedy_for_log(run->setup, &refusal.remedy);
 }
 
 /* With no caller, `record` has the process. */
 static void note_denial(struct guard *guard, struct caller *caller, struct deny_record record)
 {
-    const struct setup *setup = guard->run->setup;
-    const struct denial *denial = record.denial;
-    struct refusal refusal = { .op = denial->op,
-                               .call = denial->call,
-                               .path = denial->path,
-                               .program = record.program,
-                               .host = denial->host,
-                               .port = denial->port };
-    auto_buf cause = { 0 }, grant_room = { 0 };
-    auto_strv remedy_room = { 0 };
+    const struct run *run = guard->run;
+    bool is_logged = run->setup->settings.audit != AUDIT_DECISIONS || ++guard->denials.logged <= MAX_LOGGED;
+    auto_json *remedy = NULL;
+    auto_stack stack = { 0 };
+    auto_buf cause = { 0 };
 
-    describe_denial(&cause, setup, denial);
-    refusal.cause = buf_text(&cause);
-    record.rule = refusal.cause;
-    log_denial(guard, caller, record);
-    if (record.is_harmless && !denial->host && !denial_may_explain_failure(denial->path))
-        return;
+    if (!is_logged)
+        run->shared->unlogged_denials++;
+    if (is_logged && caller && run->setup->settings.stacks) {
+        read_stack_within_budget(guard, caller, &stack);
+        record.stack = &stack;
+    }
     if (caller && caller_is_interrupted(caller))
         return;
-    refusal.is_harmless = record.is_harmless;
-    refusal.grant = grant_for_denial(setup, denial, &grant_room);
-    refusal.remedy = find_remedy(guard->run, caller, &record, &refusal.grant, &remedy_room);
-    tally_add(&guard->run->shared->denials, &refusal);
+    describe_denial(&cause, run->setup, record.denial);
+    record.rule = buf_text(&cause);
+    remedy = tally_denial(run, caller, &record);
+    if (!is_logged)
+        return;
+    if (caller)
+        record.pid = caller_process(caller);
+    record.remedy = remedy;
+    audit_denial(&run->record->log, &record);
 }
 
 void guard_note_denial(struct guard *guard, struct caller *caller, const struct denial *denial)

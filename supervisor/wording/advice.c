@@ -16,11 +16,17 @@ static void PRINTF_LIKE(2, 3) add_line(struct advice *advice, const char *format
     strv_adopt(&advice->lines, buf_take(&line));
 }
 
+static bool is_user(const struct reader *reader)
+{
+    return reader->audience == AUDIENCE_USER || reader->audience == AUDIENCE_LOG;
+}
+
 /* `fact` says why nothing less will do. */
 static void add_way_outside(struct advice *advice, const struct reader *reader, const char *fact)
 {
     /* Behind a hook, the summary's last line tells the model how to ask. */
-    if (reader->setup->settings.mode != MODE_LOCAL || reader->audience == AUDIENCE_HOOK)
+    if (reader->setup->settings.mode != MODE_LOCAL || reader->audience == AUDIENCE_HOOK ||
+        reader->audience == AUDIENCE_LOG)
         add_line(advice, "%s", fact);
     else if (reader->audience == AUDIENCE_MCP)
         add_line(advice, "%s; to ask the user, call run again with outside=true", fact);
@@ -45,7 +51,7 @@ void advice_put_into_words(struct advice *advice, const struct reader *reader, c
     bool has_options = !advice->lacks_option && (advice->options.length || advice->dropped.length);
 
     if (advice->obstacle)
-        buf_cut(&advice->command, 0);
+        advice_drop_command(advice);
     if (has_options)
         add_line_on_options(advice, purpose);
     else
@@ -54,7 +60,7 @@ void advice_put_into_words(struct advice *advice, const struct reader *reader, c
         return;
     if (has_options)
         add_line(advice, "for good: %s", buf_text(&advice->command));
-    else if (reader->audience == AUDIENCE_USER)
+    else if (is_user(reader))
         add_line(advice, "%s, run: %s", purpose, buf_text(&advice->command));
     else
         add_line(advice, "%s, the user can run: %s", purpose, buf_text(&advice->command));
@@ -80,6 +86,8 @@ void advice_offer_answer(struct advice *advice, const struct reader *reader)
     bool asks_watcher = settings->ask == ASK_AUTO || settings->ask == ASK_QUEUE ||
                         (settings->ask == ASK_TTY && reader->audience == AUDIENCE_HOOK);
 
+    if (reader->audience == AUDIENCE_LOG)
+        return;
     if (reader->has_own_channel)
         add_line(advice, "%s have the user answer the question when it is run again", opening);
     else if (asks_watcher)
@@ -137,7 +145,7 @@ static void advise_hosts(struct advice *advice, const struct reader *reader, con
 
     way_to_hosts(advice, reader, remedy, &edits);
     buf_add_text(&purpose, TO_ALLOW);
-    if (edits.length && reader->audience == AUDIENCE_USER)
+    if (edits.length && is_user(reader))
         buf_printf(&purpose, ", %s", buf_text(&edits));
     else if (edits.length)
         buf_printf(&purpose, ", the user can %s", buf_text(&edits));

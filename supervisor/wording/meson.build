@@ -1,6 +1,7 @@
 supervisor_sources += files(
   'advice.c',
   'joined_remedy.c',
+  'logged_remedy.c',
   'refusals.c',
   'skips.c',
   'summary.c',

@@ -15,7 +15,7 @@ static bool add_lasting_way(struct advice *advice, const struct reader *reader, 
     if (asking)
         way_to_drop(advice, reader, "risk.ask", asking);
     else if (entry && strlen(entry) <= MAX_ENTRY)
-        way_by_command(advice, reader, "config add", "risk.always", entry);
+        way_to_add(advice, reader, "risk.always", entry);
     else
         return false;
     return !advice->obstacle;
@@ -32,7 +32,7 @@ void advise_on_risks(struct advice *advice, const struct reader *reader, const s
     /* Only the option is taken: for good, it would let every high-risk command run. */
     way_to_set(advice, reader, "risky", "run");
     advice->obstacle = NULL;
-    buf_cut(&advice->command, 0);
+    advice_drop_command(advice);
     if (is_whole)
         buf_add_text(&advice->command, buf_text(&lasting.command));
     advice_put_into_words(advice, reader, "to allow it");
@@ -64,7 +64,7 @@ void advise_on_outside(struct advice *advice, const struct reader *reader, const
     if (plan->line.count && !allowlist_objection(&plan->line.commands->words))
         quote_command(&entry, plan->line.commands->words.items);
     if (entry.length && entry.length <= MAX_ENTRY && would_run_outside(plan, buf_text(&entry)))
-        way_by_command(advice, reader, "allow add", NULL, buf_text(&entry));
+        way_to_add(advice, reader, "allow", buf_text(&entry));
     advice_put_into_words(advice, reader, "to let it run outside for good");
     advice_offer_answer(advice, reader);
 }

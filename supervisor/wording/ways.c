@@ -1,5 +1,6 @@
 #include "supervisor/wording/ways.h"
 
+#include "base/debug.h"
 #include "base/escape.h"
 #include "base/text.h"
 #include "policy/paths/project.h"
@@ -35,8 +36,26 @@ struct reader reader_of_run(const struct setup *setup, const struct run_request 
     return reader;
 }
 
+const char *edit_action_name(enum edit_action action)
+{
+    static const char *const names[] = { [EDIT_SET] = "set", [EDIT_ADD] = "add", [EDIT_REMOVE] = "remove" };
+
+    return names[action];
+}
+
+void advice_drop_command(struct advice *advice)
+{
+    buf_cut(&advice->command, 0);
+    for (size_t i = 0; i < advice->edit_count; i++) {
+        free(advice->edits[i].text);
+        free(advice->edits[i].project);
+    }
+    advice->edit_count = 0;
+}
+
 void advice_free(struct advice *advice)
 {
+    advice_drop_command(advice);
     buf_free(&advice->options);
     buf_free(&advice->dropped);
     buf_free(&advice->command);
@@ -88,30 +107,45 @@ static const char *main_project(const struct setup *setup)
     return text_or(policy_project_of(policy, text_or(setup->world.cwd, "/")), policy->projects.items[0]);
 }
 
+static void add_edit(struct advice *advice, enum edit_action action, const char *project, const char *key,
+                     const char *value)
+{
+    struct advised_edit edit = { .action = action, .key = key, .text = strdup(value) };
+
+    invariant(advice->edit_count < MAX_ADVISED_EDITS);
+    if (project)
+        edit.project = strdup(project);
+    if (!edit.text || (project && !edit.project))
+        advice->lacks_edit = true;
+    advice->edits[advice->edit_count++] = edit;
+}
+
 /* For all projects if `project` is NULL. A model's user may have their terminal anywhere. */
-static void add_command(struct advice *advice, const struct reader *reader, const char *verb, const char *project,
-                        const char *key, const char *value)
+static void add_command(struct advice *advice, const struct reader *reader, enum edit_action action,
+                        const char *project, const char *key, const char *value)
 {
     struct buf *out = &advice->command;
+    bool is_allowlist = text_equal(key, "allow");
 
+    if (reader->audience == AUDIENCE_LOG)
+        add_edit(advice, action, project, key, value);
     if (out->length)
         buf_add_text(out, " && ");
-    buf_printf(out, "stile %s", verb);
+    buf_printf(out, "stile %s %s", is_allowlist ? "allow" : "config", edit_action_name(action));
     if (project)
         add_word(out, "--here");
     if (project && (reader->audience != AUDIENCE_USER || !is_found_from_cwd(reader->setup, project))) {
         add_word(out, "--project");
         add_word(out, project);
     }
-    if (key)
+    if (!is_allowlist)
         add_word(out, key);
     add_word(out, value);
 }
 
-void way_by_command(struct advice *advice, const struct reader *reader, const char *verb, const char *key,
-                    const char *value)
+void way_to_add(struct advice *advice, const struct reader *reader, const char *key, const char *value)
 {
-    add_command(advice, reader, verb, main_project(reader->setup), key, value);
+    add_command(advice, reader, EDIT_ADD, main_project(reader->setup), key, value);
 }
 
 /* Whether `stile config` changes what came from there. */
@@ -162,7 +196,7 @@ static void set_in_project(struct advice *advice, const struct reader *reader, c
         advice->obstacle = source;
     if (key->spans_projects)
         project = NULL;
-    add_command(advice, reader, "config set", project, name, value);
+    add_command(advice, reader, EDIT_SET, project, name, value);
 }
 
 void way_to_set(struct advice *advice, const struct reader *reader, const char *key, const char *value)
@@ -206,7 +240,7 @@ void way_to_grant(struct advice *advice, const struct reader *reader, const stru
     }
     /* Absolute, as a relative path in the settings starts at the project. */
     grant_spell_path(&spelled, grant, grant->path);
-    way_by_command(advice, reader, "config add", spelling->key, buf_text(&spelled));
+    way_to_add(advice, reader, spelling->key, buf_text(&spelled));
 }
 
 /* Of a source that is no option. Newly allocated, or NULL. */
@@ -246,7 +280,7 @@ void way_to_drop(struct advice *advice, const struct reader *reader, const char 
         drop_by_option(advice, reader->setup, entry);
     if (!is_in_own_settings(reader->setup, entry->source))
         advice->obstacle = entry->source;
-    add_command(advice, reader, "config remove", entry->project, key, entry->text);
+    add_command(advice, reader, EDIT_REMOVE, entry->project, key, entry->text);
 }
 
 void way_to_except(struct advice *advice, const struct reader *reader, const char *key, const struct entry *entry,
@@ -258,7 +292,7 @@ void way_to_except(struct advice *advice, const struct reader *reader, const cha
     grant_spell_path(&spelled, path, path->path);
     if (entry->layer != LAYER_OPTION) {
         advice->lacks_option = true;
-        add_command(advice, reader, "config add", text_or(entry->project, main_project(reader->setup)), key,
+        add_command(advice, reader, EDIT_ADD, text_or(entry->project, main_project(reader->setup)), key,
                     buf_text(&spelled));
         return;
     }
@@ -282,7 +316,7 @@ static void way_to_allow_hosts(struct advice *advice, const struct reader *reade
             add_word(&advice->options, "--allow-host");
             add_word(&advice->options, rule);
         }
-        way_by_command(advice, reader, "config add", grant_spelling(GRANT_HOST)->key, rule);
+        way_to_add(advice, reader, grant_spelling(GRANT_HOST)->key, rule);
     }
 }
 

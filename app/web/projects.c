@@ -63,6 +63,6 @@ int get_projects(struct call *call, struct error *error)
             if (number_map_find(&listed, history.tasks.items[i].key + place))
                 json_array_append_new(json_object_get(json_array_get(projects, place), "tasks"),
                                       describe_task(&history.tasks.items[i]));
-    return call_reply(call, error, "{sO so so*}", "projects", projects, "home", json_bytes(world->home), "here",
+    return call_reply(call, error, "{sO so*}", "projects", projects, "here",
                       json_bytes(*strv_items(&history.setup.policy.projects)));
 }

@@ -51,7 +51,8 @@ static enum MHD_Result enter(struct server *server, struct MHD_Connection *conne
     if (access_redeem(&server->access, json_text(given, "code"), &pass) < 0)
         return respond_with_error(connection, MHD_HTTP_UNAUTHORIZED, "the code is wrong, has been used, or is too old");
     return respond_with_data(connection, MHD_HTTP_OK,
-                             json_pack("{ss ss}", "token", pass.token, "reload", pass.reload.text));
+                             json_pack("{ss ss so}", "token", pass.token, "reload", pass.reload.text, "home",
+                                       json_bytes(server->world->home)));
 }
 
 static enum MHD_Result tell_news(struct server *server, struct MHD_Connection *connection, const json_t *seen)

@@ -1,0 +1,245 @@
+// All about one subject of the timeline: a run, a turn, a task or a project.
+/** @import { Activity, Audit, ChangedFile, FilePage, LiveRun, Reply, Row, Subject } from './types.js' */
+import { get, messageOf, post, statusOf } from './api.js';
+import { askedSection, brokenLogs, hostsSection, liveSection, logPill, processesSection } from './audit.js';
+import { openDialog, toast } from './dialog.js';
+import { button, code, fill, h, slot } from './dom.js';
+import { fileList } from './files.js';
+import { duration, lastName, moment, sentence, shortPath, shortTask, withoutShell } from './format.js';
+import { hear, loader, tell } from './news.js';
+import { facts, failure, loading, notices, pill } from './parts.js';
+import { refusalsSection } from './refusals.js';
+import { link } from './route.js';
+import { commandOf, isRedo, stateOf } from './run-words.js';
+import { offerUndo } from './undo.js';
+import { t } from './words.js';
+
+/** @param {Subject} subject */
+function offerStop({ project, run, task }) {
+  const dialog = openDialog(t(run ? 'stop.titleRun' : 'stop.titleTask'));
+  async function act() {
+    /** @type {Reply<{runs: LiveRun[]}>} */
+    const { data } = await post('stop', run ? { project, run } : { project, task });
+    dialog.close();
+    toast(t(data.runs.every((stopped) => stopped.ended) ? 'stop.done' : 'stop.slow'));
+    tell('runs');
+  }
+  dialog.show([h('p', {}, t('stop.lead'))], { label: t('stop'), isDangerous: true, act });
+}
+
+/** @param {Subject} subject */
+function titleOf({ project, task, turn }) {
+  if (task && turn) return t('turn.ofTask', { turn, name: shortTask(task) });
+  if (task) return t('task.named', { name: shortTask(task) });
+  return project ? lastName(project) : t('projects.all');
+}
+
+/** @param {Row} row */
+function runFacts({ run, cwd, began, ended, task, turn, agent, project, started }) {
+  const took = began && ended && ` · ${duration(Date.parse(ended) - Date.parse(began))}`;
+  const href = link('timeline', { project, task, turn });
+  return facts([
+    [t('details.started'), moment(started * 1000), took],
+    cwd && [t('card.folder'), code(shortPath(cwd))],
+    task && [t('details.partOf'), h('a', { href }, titleOf({ task, turn: `${turn}` })), agent && ` · ${agent}`],
+    [t('details.run'), code(run)],
+  ]);
+}
+
+/**
+ * @param {Audit} audit
+ * @param {Subject} subject
+ */
+function summary(audit, subject) {
+  const { row, runs, live, failed } = audit;
+  if (!row) {
+    const counts = [
+      pill(t('count.commands', { count: runs })),
+      live && pill(t('count.live', { count: live }), 'live'),
+      failed && pill(t('count.failed', { count: failed }), 'bad'),
+    ];
+    return [h('h2', {}, titleOf(subject)), h('div', 'tags', counts, logPill(audit))];
+  }
+  const { text, tone } = stateOf(row);
+  const standing = row.undone && pill(t(`undone.${row.undone}`));
+  return [
+    h('h2', 'command', code(row.tool ? commandOf(row, row.project) : row.command || t('status.noStart'))),
+    h('div', 'tags', pill(text, tone), row.outside && pill(t('status.outside'), 'warn'), standing, logPill(audit)),
+    runFacts(row),
+  ];
+}
+
+/**
+ * @param {Subject} subject
+ * @param {{row?: Row, isLive: boolean, hasChanges: boolean, undoneBy?: string}} state
+ */
+function actions(subject, { row, isLive, hasChanges, undoneBy }) {
+  const { project, run, task, turn } = subject;
+  /** @type {'undo.run' | 'undo.turn' | 'undo.task' | 'undo' | 'redo'} */
+  let kind = turn ? 'undo.turn' : 'undo.task';
+  if (row) kind = row.isUndo ? (isRedo(row) ? 'undo' : 'redo') : 'undo.run';
+  const canUndo = (run || task) && hasChanges && row?.undone !== 'all';
+  const wasHeldBack = row && !row.tool && !row.isUndo && !row.outside && (row.refusals > 0 || row.status > 0);
+  const allowlist = wasHeldBack && link('settings', { project, allow: withoutShell(row.command).slice(0, 500) });
+  return [
+    isLive && (run || (task && !turn)) && button(`${t('stop')}…`, () => offerStop(subject), 'danger'),
+    canUndo && button(`${t(kind)}…`, () => offerUndo(t(kind), subject)),
+    row?.undone &&
+      !row.isUndo &&
+      undoneBy &&
+      button(`${t('redo')}…`, () => offerUndo(t('redo.title'), { project, run: undoneBy })),
+    allowlist && h('a', { class: 'button', href: allowlist }, t('details.allowlist')),
+  ];
+}
+
+/**
+ * @param {Subject} subject
+ * @param {() => boolean} stands
+ * @param {AbortSignal} signal
+ */
+function changesSection(subject, stands, signal) {
+  /** @param {ChangedFile} file */
+  const undoFile = (file) => {
+    const click = () =>
+      offerUndo(t('undo.file', { path: shortPath(file.path, subject.project) }), { ...subject, paths: [file.path] });
+    return (
+      stands() &&
+      h(
+        'button',
+        { class: 'button small', 'aria-label': t('undo.file', { path: shortPath(file.path, subject.project) }), click },
+        t('undo'),
+      )
+    );
+  };
+  const list = fileList({
+    project: subject.project,
+    after: undoFile,
+    fetch: (from) => get('changes', { ...subject, from }, signal),
+  });
+  const count = h('span', 'count');
+  const state = h('div', {}, loading());
+  const element = h(
+    'section',
+    { class: 'section', 'aria-label': t('changes') },
+    h('h3', {}, t('changes'), count),
+    state,
+    list.element,
+  );
+  let stood = true;
+
+  /** @returns {Promise<FilePage | undefined>} */
+  async function load() {
+    if (stood !== stands()) list.clear();
+    stood = stands();
+    try {
+      const reply = await list.load();
+      const { total } = reply.data;
+      fill(count, total && t('number', { count: total }));
+      fill(
+        state,
+        notices(reply.notices),
+        !total && h('p', 'hint', t('changes.none')),
+        total && !stood && h('p', 'hint', t('changes.undone')),
+      );
+      return reply.data;
+    } catch (error) {
+      if (statusOf(error) !== 404) throw error;
+      list.clear();
+      fill(count);
+      fill(
+        state,
+        h('p', 'hint', /changed nothing/.test(messageOf(error)) ? t('changes.none') : sentence(messageOf(error))),
+      );
+      return undefined;
+    }
+  }
+
+  return { element, load, stopLoading: () => state.querySelector('.loading')?.remove() };
+}
+
+/**
+ * @template Data
+ * @param {(data: Data, state: {isOpen?: boolean}) => import('./dom.js').Child} render
+ */
+function part(render) {
+  const state = {};
+  return slot(h('div'), (/** @type {Data} */ data) => render(data, state));
+}
+
+/**
+ * @param {Subject} given
+ * @param {AbortSignal} signal
+ */
+export function details(given, signal) {
+  const subject = { ...given };
+  const problem = h('div', {}, loading());
+  const head = h('header', 'summary');
+  const buttons = slot(h('div', 'actions'), (/** @type {Parameters<typeof actions>[1]} */ state) =>
+    actions(subject, state),
+  );
+  const parts = {
+    logs: part(brokenLogs),
+    live: part(liveSection),
+    refusals: part(refusalsSection),
+    asked: part(askedSection),
+    processes: part(processesSection),
+    hosts: part(hostsSection),
+  };
+  const overview = slot(head, (/** @type {Audit} */ audit) => summary(audit, subject));
+  const element = h(
+    'div',
+    'details',
+    problem,
+    head,
+    buttons.element,
+    Object.values(parts).map((each) => each.element),
+  );
+  /** @type {ReturnType<typeof changesSection> | undefined} */
+  let changes;
+  /** @type {Audit | undefined} */
+  let known;
+
+  async function read() {
+    /** @type {Reply<Audit>} */
+    const { data: audit } = await get('audit', subject, signal);
+    const { row, refusals, refusalCount, harmlessCount, processes, processCount } = audit;
+    known = audit;
+    subject.project = row?.project ?? subject.project;
+    fill(problem);
+    overview.update(audit);
+    parts.logs.update(audit.logs);
+    parts.refusals.update({ refusals, refusalCount, harmlessCount });
+    parts.asked.update(audit.questions);
+    parts.processes.update({ processes, processCount });
+    parts.hosts.update(audit.hosts);
+    /** @type {Reply<{runs: LiveRun[]}> | undefined} */
+    const live = row?.live ? await get('live', {}, signal) : undefined;
+    parts.live.update(live?.data.runs.find(({ run }) => run === row?.run));
+    if (!changes && (subject.run || subject.task || subject.project)) {
+      changes = changesSection(subject, () => known?.row?.undone !== 'all', signal);
+      element.append(changes.element);
+    }
+    /** @type {FilePage | undefined} */
+    let page;
+    try {
+      page = await changes?.load();
+    } finally {
+      changes?.stopLoading();
+      buttons.update({ row, isLive: audit.live > 0, hasChanges: Boolean(page?.total), undoneBy: page?.undoneBy });
+    }
+  }
+
+  const load = loader(read, (error) => fill(problem, failure(error, load)), signal);
+  hear('settings', () => known?.refusalCount && load(), signal);
+  load();
+  return {
+    element,
+    /**
+     * @param {Activity} activity
+     * @param {boolean} hasChanged
+     */
+    refresh(activity, hasChanged) {
+      if (hasChanged || activity.live.includes(subject.run ?? '')) load();
+    },
+  };
+}

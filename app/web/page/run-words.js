@@ -1,0 +1,54 @@
+// What a run is called, and how it stands.
+/** @import { IconName } from './icons.js' */
+/** @import { Tone } from './parts.js' */
+/** @import { Row } from './types.js' */
+import { shortPath, withoutShell } from './format.js';
+import { t, wordsFor } from './words.js';
+
+const EDIT_WAS_ASKED = 2;
+
+/** @param {Row} row */
+export function isRedo(row) {
+  return row.isUndo && row.command.startsWith('stile redo');
+}
+
+/**
+ * An edit is its tool and its files.
+ * @param {{command: string, tool?: string}} run
+ * @param {string} [project]
+ */
+export function commandOf({ command, tool }, project) {
+  if (!tool) return withoutShell(command);
+  return [tool, ...command.split('\n').map((path) => shortPath(path, project))].join(' ').trim();
+}
+
+/** @param {Row} row */
+export function labelOf(row) {
+  if (!row.isUndo) return commandOf(row, row.project) || t('status.noStart');
+  if (/^stile \w+ [\d-]{16}\w+$/.test(row.command) && row.behind) return commandOf(row.behind, row.project);
+  return row.command.replaceAll(`${row.project}/`, '');
+}
+
+/**
+ * @param {Row} row
+ * @returns {{text: string, tone: Tone, picture: IconName}}
+ */
+export function stateOf(row) {
+  const { live, outcome, status, tool } = row;
+  if (live) return { text: t(outcome ? 'status.background' : 'status.running'), tone: 'live', picture: 'dot' };
+  if (!outcome) return { text: t('status.killed'), tone: 'bad', picture: 'cross' };
+  if (row.isUndo) {
+    const action = isRedo(row) ? 'redo' : 'undo';
+    return {
+      text: t(status ? `status.${action}InPart` : `status.${action}`),
+      tone: status ? 'warn' : 'plain',
+      picture: action,
+    };
+  }
+  if (tool && status === EDIT_WAS_ASKED) return { text: t('status.editAsked'), tone: 'warn', picture: 'pencil' };
+  if (tool)
+    return { text: t(status ? 'status.editRefused' : 'status.edit'), tone: status ? 'bad' : 'good', picture: 'pencil' };
+  if (outcome === 'exited' && !status) return { text: t('status.succeeded'), tone: 'good', picture: 'check' };
+  if (outcome === 'exited') return { text: t('status.failed', { status }), tone: 'bad', picture: 'cross' };
+  return { text: wordsFor(`outcome.${outcome}`) ?? outcome, tone: 'warn', picture: 'warning' };
+}

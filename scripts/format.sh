@@ -1,5 +1,5 @@
 #!/bin/bash
-# format [FILE...]: format the C files named, or all of them
+# format [FILE...]: format the C files named, or all C files and the page
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"
 
@@ -9,4 +9,6 @@ if (($#)); then
 else
     cd "$top" || exit
     sources '*.c' '*.h' | xargs -0 clang-format -i
+    need_node_tools
+    prettier --write
 fi

@@ -3,10 +3,10 @@
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"
 
-checks=(format includes warnings tidy shell flake8 mypy)
+checks=(format includes warnings tidy shell flake8 mypy eslint tsc)
 
 check_format() {
-    sources '*.c' '*.h' | xargs -0 clang-format --dry-run -Werror
+    sources '*.c' '*.h' | xargs -0 clang-format --dry-run -Werror && prettier --check
 }
 
 check_includes() {
@@ -48,7 +48,16 @@ check_mypy() {
     sources '*.py' ':!tests/' | xargs -0 "$python" -m mypy --strict --no-error-summary --cache-dir="$builds/mypy"
 }
 
+check_eslint() {
+    sources '*.js' | xargs -0 node_modules/.bin/eslint --max-warnings=0
+}
+
+check_tsc() {
+    node_modules/.bin/tsc --project app/web/page
+}
+
 need build lint
+need_node_tools
 cd "$top" || exit
 (($#)) || set -- "${checks[@]}"
 failed=()

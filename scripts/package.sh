@@ -3,7 +3,7 @@
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"
 
-flavours[package]='--prefix=/usr --strip --buildtype=plain -Doptimization=2 -Dunwinder=enabled'
+flavours[package]='--prefix=/usr --strip --buildtype=plain -Doptimization=2 -Dunwinder=enabled -Dui=enabled'
 flavours[package]+=' -Dc_args=-D_FORTIFY_SOURCE=2 -Dc_link_args=-Wl,-Map=%.map'
 
 work=$builds/package/deb
@@ -34,7 +34,7 @@ lay_out() {
 find_linked_in() {
     local archive
 
-    sed -n 's/^\(\/[^ ]*\.a\)(.*/\1/p' "$builds"/package/app/{stile,stile-unwind}.map | sort -u |
+    sed -n 's/^\(\/[^ ]*\.a\)(.*/\1/p' "$builds"/package/app/{stile,stile-unwind,stile-ui}.map | sort -u |
         while read -r archive; do
             dpkg-query -S "$(readlink -f "$archive")" | sed 's/: .*//' || exit
         done | sort -u

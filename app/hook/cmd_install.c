@@ -138,10 +138,11 @@ static void print_notes(const struct agent *agent)
            "Its MCP servers and its other hooks stay outside.\n%s\n",
            agent->title, agent->notes);
     if (agent->can_ask)
-        puts("It asks you about high-risk commands. Those inside a script are asked about in `stile watch`, or "
-             "skipped.");
+        puts("It asks you about high-risk commands. Those inside a script are asked about in `stile watch` or "
+             "`stile ui`, or skipped.");
     else
-        puts("Its hooks cannot prompt you. High-risk commands are asked about in `stile watch`, or skipped.");
+        puts("Its hooks cannot prompt you. High-risk commands are asked about in `stile watch` or `stile ui`, or "
+             "skipped.");
 }
 
 int cmd_hook_install(const struct agent *agent, const struct arguments *arguments, struct error *error)

@@ -24,9 +24,22 @@ static const struct route *find_route(const struct route *table, const json_t *r
     return NULL;
 }
 
+/* A text of another type would count as absent, and so widen what the call does. */
+static int check_types(json_t *given, struct error *error)
+{
+    const json_t *value;
+    const char *name;
+
+    json_object_foreach(given, name, value)
+        if (!json_is_string(value) && !word_in_list(name, "force paths was"))
+            return fail(error, -EINVAL, "\"%.80s\" takes a string", name);
+    return 0;
+}
+
 static int serve(const json_t *request, struct call *call, struct error *error)
 {
     const struct route *route = find_route(routes, request);
+    int r;
 
     if (!text_equal(json_text(request, "version"), STILE_VERSION))
         return fail(error, -EPROTO, "stile has been replaced by another version; start stile ui again");
@@ -35,6 +48,9 @@ static int serve(const json_t *request, struct call *call, struct error *error)
     if (!route)
         return fail(error, -ENOENT, "there is no %.10s /api/%.80s", json_text(request, "method"),
                     json_text(request, "path"));
+    r = check_types(json_object_get(request, "given"), error);
+    if (r < 0)
+        return r;
     return route->handler(call, error);
 }
 

@@ -48,16 +48,14 @@ static int read_value(struct given_edit *given, struct error *error)
 static int read_edit(const struct setup *setup, const json_t *object, struct given_edit *given, struct error *error)
 {
     int action = choice_index("set|add|remove", json_text(object, "action"));
-    const json_t *text = json_object_get(object, "text");
     int r = config_find_key(json_text(object, "key"), &given->typed.key, error);
 
     if (r < 0)
         return r;
     given->project = json_to_bytes(json_object_get(object, "project"));
-    given->text = json_to_bytes(text);
-    if (action < 0 || (text && !given->text))
-        return fail(error, -EINVAL,
-                    "a change takes an \"action\", which is set, add or remove, and a string as \"text\"");
+    given->text = json_to_bytes(json_object_get(object, "text"));
+    if (action < 0)
+        return fail(error, -EINVAL, "\"action\" takes set, add or remove");
     given->edit = (struct settings_edit){ .action = (enum edit_action)action,
                                           .key = given->typed.key->name,
                                           .project = given->project,

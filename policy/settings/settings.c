@@ -43,7 +43,7 @@ const struct key settings_keys[] = {
       .help = "Whole high-risk commands, each in one folder, that run inside without a question. "
               "The answer always saves them." },
     { "ask", KEY_CHOICE, FIELD(ask), .choices = "auto|tty|queue|never",
-      .help = "Who answers questions. auto takes a running stile watch, else the terminal, else nobody." },
+      .help = "Who answers questions. auto takes stile watch or an open page, else the terminal, else nobody." },
     { "askTimeout", KEY_SECONDS, FIELD(ask_timeout),
       .help = "Seconds until a question gets its safe answer; 0 for no limit." },
     { "risky", KEY_CHOICE, FIELD(risky), TIGHTENS_BY_LESS, "skip|ask|run",

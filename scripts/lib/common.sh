@@ -29,6 +29,8 @@ declare -A packages=(
             sccache:sccache curl:curl'
     [lint]='libcmocka-dev git:git clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
             python3-flake8 python3-mypy'
+    [node]='nodejs:node npm:npm'
+    [page]='chromium:chromium git:git make:make'
     [format]='git:git clang-format:clang-format'
     [bench]='python3 git:git bubblewrap:bwrap curl:curl iproute2:ip'
     [compat]='python3-pytest python3-venv git:git make:make cmake:cmake npm:npm strace:strace
@@ -102,6 +104,16 @@ need() {
     install_missing "${entries[@]}"
 }
 
+# need_node_tools: installs what package.json names, which is for checking and testing the page.
+need_node_tools() {
+    need node
+    cmp -s "$top/package.json" "$top/node_modules/.installed" && return
+    say "installing the tools of package.json in $top/node_modules"
+    (cd "$top" && quietly npm install --no-package-lock --no-audit --no-fund --ignore-scripts) ||
+        die 'could not install the tools of package.json'
+    cp "$top/package.json" "$top/node_modules/.installed"
+}
+
 # from_conda_forge PREFIX PACKAGE...: fails without micromamba. Every user may read what it installs.
 from_conda_forge() (
     command -v micromamba >/dev/null || return
@@ -141,6 +153,11 @@ sources() {
     git ls-files -z --cached --others --exclude-standard -- "$@" | while IFS= read -rd '' file; do
         [[ ! -f $file ]] || printf '%s\0' "$file"
     done
+}
+
+# prettier OPTION...: for all the page's files, and its tests. Call it from $top.
+prettier() {
+    sources '*.js' '*.ts' '*.css' '*.html' | xargs -0 node_modules/.bin/prettier --log-level warn "$@"
 }
 
 # run_python ARG...: leaves no bytecode in the checkout.

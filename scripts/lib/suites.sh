@@ -31,6 +31,16 @@ pytest_suite() {
         run_python -m pytest -q -rfEs -p no:cacheprovider --junitxml="$results/pytest.xml" "$top/$1" "${@:5}"
 }
 
+# page_suite: as whoever runs it, since the browser has to be the server's user.
+page_suite() {
+    need page
+    need_node_tools
+    build plain
+    STILE_BUILD=$builds/plain suite 'tests/page: plain build, in Chromium' "$results/page.xml" \
+        node --test --test-reporter=spec --test-reporter-destination=stdout \
+        --test-reporter=junit --test-reporter-destination="$results/page.xml" "$top/tests/page/page.test.js"
+}
+
 # Fails if any suite did.
 sum_up() {
     run_python "$top/scripts/lib/tally.py" "${outcomes[@]}"

@@ -18,7 +18,7 @@ for folder in /usr /var/lib/dpkg; do
     mount -t overlay -o "lowerdir=$folder,upperdir=$private$folder/upper,workdir=$private$folder/work" overlay "$folder"
 done
 # A stile that the machine already has must not stand in for a missing part.
-rm -f /usr/{,local/}{bin/stile,libexec/stile-unwind}
+rm -f /usr/{,local/}{bin/stile,libexec/stile-{unwind,ui}}
 
 case $route in
 clone)

@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import urllib.request
 
 import pytest
 
@@ -76,6 +77,15 @@ def test_stacks_find_their_helper(project):
     assert "__libc_start_main" in [frame.get("function") for frame in denial["stack"][1:]]
 
 
+def test_the_page_is_served_without_its_sources(project):
+    with subprocess.Popen(["stile", "ui", "--no-open"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            with urllib.request.urlopen(server.stdout.readline().split("#")[0] + "main.js") as response:
+                assert b"import" in response.read()
+        finally:
+            server.terminate()
+
+
 @pytest.mark.parametrize("section, word", [("1", "--hide-secrets"), ("5", "filesystem.readWrite")])
 def test_man_shows_the_page(project, section, word):
     result = run("man", "--warnings", section, "stile")
@@ -88,7 +98,7 @@ def test_the_schema_and_the_apparmor_profile_are_there(prefix):
 
 
 @only_deb
-@pytest.mark.parametrize("program", ["/usr/bin/stile", "/usr/libexec/stile-unwind"])
+@pytest.mark.parametrize("program", ["/usr/bin/stile", "/usr/libexec/stile-unwind", "/usr/libexec/stile-ui"])
 def test_the_package_is_stripped_and_depends_on_each_library(program):
     assert not re.search(r"\.symtab|\.debug_", output("readelf", "--sections", "--wide", program))
     depends = re.findall(r"(?:^|, )([^ ,]+)", output("dpkg-query", "-W", "-f", "${Depends}", "stile"))

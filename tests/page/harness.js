@@ -6,12 +6,14 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { chromium } from 'playwright-core';
 
 const BUILD = path.resolve(process.env.STILE_BUILD ?? 'build/plain');
 const TIME_LIMIT_MS = 20000;
 
-export const CHROMIUM = { executablePath: execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim() };
+export const CHROMIUM = {
+  executablePath: execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim(),
+  args: ['--disable-gpu'],
+};
 export const PHONE = { viewport: { width: 375, height: 720 }, hasTouch: true, isMobile: true };
 
 /** Tries until `check` throws nothing. */
@@ -125,6 +127,7 @@ export class Home {
     const context = await this.browser.newContext({
       viewport: { width: 1360, height: 850 },
       locale: 'en-US',
+      reducedMotion: 'reduce',
       ...options,
     });
     this.contexts.push(context);
@@ -155,18 +158,13 @@ export function go(page, route) {
   return page.evaluate((hash) => (location.hash = hash), `#/${route}`);
 }
 
-/** Runs the tests, a few at a time, each with a home of its own. An error in the page fails its test. */
-export async function suite(t, tests) {
-  const browser = await chromium.launch(CHROMIUM);
-  const run = ([name, body]) =>
-    t.test(name, async (context) => {
-      const home = new Home(browser);
-      try {
-        await body(home, context);
-        assert.deepEqual(home.pageErrors, []);
-      } finally {
-        await home.remove();
-      }
-    });
-  await Promise.all(Object.entries(tests).map(run)).finally(() => browser.close());
+/** An error in the page fails the test. */
+export async function inNewHome(browser, body) {
+  const home = new Home(browser);
+  try {
+    await body(home);
+    assert.deepEqual(home.pageErrors, []);
+  } finally {
+    await home.remove();
+  }
 }

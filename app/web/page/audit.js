@@ -1,13 +1,14 @@
 // The parts of a run's or a range's details that come from its logs.
 /** @import { Audit, LiveRun, Process, Visits } from './types.js' */
 import { code, h } from './dom.js';
-import { sentence, withoutShell } from './format.js';
-import { callout, pill, prose, section, shortList } from './parts.js';
+import { sentence, shortPath, withoutShell } from './format.js';
+import { callout, fold, pill, prose, section, shortList } from './parts.js';
 import { link } from './route.js';
 import { t, wordsFor } from './words.js';
 
 const DEEPEST_INDENT = 12;
 
+/** @typedef {{isOpen?: boolean, isUnfolded?: boolean}} PartState */
 /** @typedef {{process: Process, children: Branch[]}} Branch */
 
 /**
@@ -39,7 +40,7 @@ function inTreeOrder(processes) {
 
 /**
  * @param {Process[]} processes
- * @param {{isOpen?: boolean}} state
+ * @param {PartState} state
  */
 function processTree(processes, state) {
   /** @param {{process: Process, depth: number}} entry */
@@ -59,15 +60,16 @@ function processTree(processes, state) {
 
 /**
  * @param {Pick<Audit, 'processes' | 'processCount'>} audit
- * @param {{isOpen?: boolean}} state
+ * @param {PartState} state
  */
 export function processesSection({ processes, processCount }, state) {
   const unlisted = processCount - processes.length;
   return (
     processCount &&
-    section(
+    fold(
       t('processes'),
       processCount,
+      state,
       processTree(processes, state),
       unlisted && h('p', 'hint', t('andMore', { count: unlisted })),
     )
@@ -76,7 +78,7 @@ export function processesSection({ processes, processCount }, state) {
 
 /**
  * @param {LiveRun | undefined} run
- * @param {{isOpen?: boolean}} state
+ * @param {PartState} state
  */
 export function liveSection(run, state) {
   if (!run?.processes.length) return undefined;
@@ -93,7 +95,7 @@ export function liveSection(run, state) {
 
 /**
  * @param {Audit['questions']} questions
- * @param {{isOpen?: boolean}} state
+ * @param {PartState} state
  */
 export function askedSection(questions, state) {
   /** @param {Audit['questions'][number]} question */
@@ -105,11 +107,16 @@ export function askedSection(questions, state) {
     return h(
       'li',
       {},
-      h('div', 'grow', h('div', {}, code(host ?? path ?? withoutShell(command))), h('div', 'muted', source)),
+      h(
+        'div',
+        'grow',
+        h('div', {}, code(host ?? (path ? shortPath(path) : withoutShell(command)))),
+        h('div', 'muted', source),
+      ),
       pill(answer),
     );
   };
-  return questions.length && section(t('nav.questions'), questions.length, shortList(questions, 4, line, state));
+  return questions.length && fold(t('nav.questions'), questions.length, state, shortList(questions, 4, line, state));
 }
 
 /**
@@ -117,26 +124,24 @@ export function askedSection(questions, state) {
  * @param {Visits | undefined} visits
  */
 function visitsPill(outcome, visits) {
-  return (
-    visits &&
-    pill(
-      [t(`hosts.${outcome}`), visits.ports.slice(0, 10).join(', ')].join(' ').trim(),
-      outcome === 'reached' ? 'good' : 'bad',
-    )
-  );
+  if (!visits) return undefined;
+  const ports = visits.ports.slice(0, 10).join(', ');
+  const text = ports ? t('hosts.ports', { outcome: t(`hosts.${outcome}`), ports }) : t(`hosts.${outcome}`);
+  return pill(text, outcome === 'reached' ? 'good' : 'bad');
 }
 
 /**
  * @param {Audit['hosts']} hosts
- * @param {{isOpen?: boolean}} state
+ * @param {PartState} state
  */
 export function hostsSection({ list, blindRuns, outsideRuns }, state) {
   /** @param {Audit['hosts']['list'][number]} entry */
   const line = ({ host, reached, refused }) =>
     h('li', {}, h('span', 'grow', code(host)), visitsPill('reached', reached), visitsPill('refused', refused));
-  return section(
+  return fold(
     t('hosts'),
     list.length,
+    state,
     list.length && shortList(list, 6, line, state),
     !list.length && !blindRuns && !outsideRuns && h('p', 'hint', t('hosts.none')),
     blindRuns && h('p', 'hint', prose(t('hosts.blind', { count: blindRuns }))),

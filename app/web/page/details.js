@@ -58,7 +58,10 @@ function summary(audit, subject) {
       live && pill(t('count.live', { count: live }), 'live'),
       failed && pill(t('count.failed', { count: failed }), 'bad'),
     ];
-    return [h('h2', {}, titleOf(subject)), h('div', 'tags', counts, logPill(audit))];
+    return [
+      h('h2', {}, titleOf(subject)),
+      runs ? h('div', 'tags', counts, logPill(audit)) : h('p', 'hint', t('details.none')),
+    ];
   }
   const { text, tone } = stateOf(row);
   const standing = row.undone && pill(t(`undone.${row.undone}`));
@@ -79,7 +82,7 @@ function actions(subject, { row, isLive, hasChanges, undoneBy }) {
   let kind = turn ? 'undo.turn' : 'undo.task';
   if (row) kind = row.isUndo ? (isRedo(row) ? 'undo' : 'redo') : 'undo.run';
   const canUndo = (run || task) && hasChanges && row?.undone !== 'all';
-  const wasHeldBack = row && !row.tool && !row.isUndo && !row.outside && (row.refusals > 0 || row.status > 0);
+  const wasHeldBack = row && !row.tool && !row.isUndo && !row.outside && row.refusals > 0;
   const allowlist = wasHeldBack && link('settings', { project, allow: withoutShell(row.command).slice(0, 500) });
   return [
     isLive && (run || (task && !turn)) && button(`${t('stop')}…`, () => offerStop(subject), 'danger'),
@@ -159,10 +162,11 @@ function changesSection(subject, stands, signal) {
 
 /**
  * @template Data
- * @param {(data: Data, state: {isOpen?: boolean}) => import('./dom.js').Child} render
+ * @param {(data: Data, state: import('./audit.js').PartState) => import('./dom.js').Child} render
+ * @param {boolean} [isUnfolded]
  */
-function part(render) {
-  const state = {};
+function part(render, isUnfolded) {
+  const state = { isUnfolded };
   return slot(h('div'), (/** @type {Data} */ data) => render(data, state));
 }
 
@@ -181,8 +185,8 @@ export function details(given, signal) {
     logs: part(brokenLogs),
     live: part(liveSection),
     refusals: part(refusalsSection),
-    asked: part(askedSection),
-    processes: part(processesSection),
+    asked: part(askedSection, Boolean(given.run)),
+    processes: part(processesSection, Boolean(given.run)),
     hosts: part(hostsSection),
   };
   const overview = slot(head, (/** @type {Audit} */ audit) => summary(audit, subject));
@@ -211,7 +215,7 @@ export function details(given, signal) {
     parts.refusals.update({ refusals, refusalCount, harmlessCount });
     parts.asked.update(audit.questions);
     parts.processes.update({ processes, processCount });
-    parts.hosts.update(audit.hosts);
+    if (audit.runs) parts.hosts.update(audit.hosts);
     /** @type {Reply<{runs: LiveRun[]}> | undefined} */
     const live = row?.live ? await get('live', {}, signal) : undefined;
     parts.live.update(live?.data.runs.find(({ run }) => run === row?.run));

@@ -1,5 +1,6 @@
 // Times, sizes, paths and commands as people read them.
-import { locale, t } from './words.js';
+import { inChinese } from './reasons-zh.js';
+import { language, locale, t } from './words.js';
 
 const DAY_MS = 86400e3;
 
@@ -88,7 +89,19 @@ export function withoutShell(command) {
   return quoted?.replaceAll("'\\''", "'") ?? command;
 }
 
-/** @param {string} text */
+/**
+ * One of stile's own sentences. It gets a capital only if it cannot start with a path or a command.
+ * @param {string} text
+ */
 export function sentence(text) {
+  const words = language() === 'zh' ? inChinese(text) : text;
+  return words.replace(
+    /^(?:an?|the|there|that|it|its|to|no|not|nothing|cannot|will|start|run|let|input|left) /,
+    capital,
+  );
+}
+
+/** @param {string} text */
+export function capital(text) {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

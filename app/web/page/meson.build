@@ -25,6 +25,7 @@ page_files = files(
   'question-card.js',
   'questions.css',
   'questions.js',
+  'reasons-zh.js',
   'refusals.js',
   'route.js',
   'run-list.js',

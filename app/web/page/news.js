@@ -10,6 +10,8 @@ const SLOWEST_LOOK_MS = 2500;
 
 const topics = new EventTarget();
 
+export let isLost = false;
+
 /**
  * @param {Topic} topic
  * @param {() => void} listener
@@ -36,17 +38,17 @@ function sleep(ms) {
 export async function listen(signal) {
   /** @type {Record<string, string>} */
   let seen = {};
-  let isLost = false;
   while (!signal.aborted) {
     try {
       /** @type {Reply<Record<string, string>>} */
       const { data } = await get('news', seen, signal);
-      if (isLost) tell('found');
+      const wasLost = isLost;
+      isLost = false;
+      if (wasLost) tell('found');
       for (const topic of /** @type {const} */ (['questions', 'runs', 'sessions', 'settings'])) {
         if (data[topic] !== seen[topic]) tell(topic);
       }
       seen = data;
-      isLost = false;
     } catch (error) {
       if (statusOf(error) === 401 || signal.aborted) return;
       seen = {};

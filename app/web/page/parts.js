@@ -85,6 +85,30 @@ export function section(title, count, ...children) {
 }
 
 /**
+ * A section that can be folded away. `state` remembers how it was left.
+ * @param {string} title
+ * @param {number} count
+ * @param {{isUnfolded?: boolean}} state
+ * @param {(Child | Child[])[]} children
+ */
+export function fold(title, count, state, ...children) {
+  const heading = h(
+    'summary',
+    {},
+    icon('next'),
+    h('h3', {}, title, count && h('span', 'count', t('number', { count }))),
+  );
+  const element = h(
+    'details',
+    { class: 'fold', 'aria-label': title, open: state.isUnfolded },
+    heading,
+    h('div', 'section', ...children),
+  );
+  element.addEventListener('toggle', () => (state.isUnfolded = element.open));
+  return element;
+}
+
+/**
  * The first few of a list, and a button for the rest. `state` remembers the click for a list that is made anew.
  * @template Item
  * @param {Item[]} items

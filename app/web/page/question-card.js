@@ -4,7 +4,7 @@ import { messageOf, post, statusOf } from './api.js';
 import { toast } from './dialog.js';
 import { wholeDiff } from './diff.js';
 import { code, fill, h } from './dom.js';
-import { clockTime, lastName, sentence, shortPath, shortTask, size } from './format.js';
+import { capital, clockTime, lastName, sentence, shortPath, shortTask, size } from './format.js';
 import { tell } from './news.js';
 import { callout, facts, pill } from './parts.js';
 import { link } from './route.js';
@@ -36,8 +36,11 @@ function stakes(question) {
     path && !host && [t('card.path'), code(shortPath(path)), op && h('span', 'muted', ` ${op}`)],
     host && [t('card.host'), code(port ? `${host}:${port}` : host)],
     targets?.length && [t('card.atStake'), ...targets.map(targetLine)],
-    denials?.length && [t('card.refused'), ...lines(denials)],
-    grant?.length && [t('card.grant'), ...lines(grant)],
+    denials?.length && [
+      t('card.refused'),
+      ...lines(denials.map((each) => each.replace(/(?<=^\S+ ).*/s, (rest) => shortPath(rest)))),
+    ],
+    grant?.length && [t('card.grant'), ...lines(grant.map((each) => shortPath(each)))],
     [t('card.folder'), code(shortPath(question.cwd))],
     [t('card.startedBy'), ...startedBy(question)],
     frames?.length && [t('card.stack'), ...lines(frames)],
@@ -94,7 +97,7 @@ export function questionCard(question) {
   let timer = 0;
 
   const buttons = question.choices.map((choice, place) => {
-    const label = wordsFor(`choice.${question.kind}.${choice}`) ?? sentence(words.choices[choice] ?? choice);
+    const label = wordsFor(`choice.${question.kind}.${choice}`) ?? capital(words.choices[choice] ?? choice);
     const key = question.keys[choice];
     const attributes = {
       class: place ? 'button' : 'button primary',
@@ -129,7 +132,11 @@ export function questionCard(question) {
     { class: 'card question', tabindex: -1, 'aria-label': titleOf(question) },
     heading(question),
     h('pre', 'command', code(question.command)),
-    words.cautions.map((caution) => callout('warn', sentence(caution))),
+    words.cautions.length &&
+      callout(
+        'warn',
+        words.cautions.map((caution) => h('p', {}, capital(caution))),
+      ),
     stakes(question),
     question.diff && wholeDiff(question.diff),
     h('footer', {}, h('div', 'choices', buttons), consequences(question), problem),

@@ -2,7 +2,7 @@
 /** @import { View } from './types.js' */
 import { arrange, button, h, isShortcut, slot } from './dom.js';
 import { icon } from './icons.js';
-import { tell } from './news.js';
+import { isLost, tell } from './news.js';
 import { emptyState, failure, loading } from './parts.js';
 import { questionCard } from './question-card.js';
 import { notificationPermission, waiting, watchWaiting } from './waiting.js';
@@ -42,6 +42,7 @@ export function questionsView(signal) {
 
   function showState() {
     hint.hidden = !cards.size;
+    if (isLost) return arrange(state, [emptyState('warning', t('title.lost'), t('lost.questions'))]);
     if (waiting.failure) return arrange(state, [failure(waiting.failure, () => tell('questions'))]);
     if (!waiting.questions) return arrange(state, [loading()]);
     return arrange(state, cards.size ? [] : [emptyState('shield', t('questions.none'), t('questions.noneAdvice'))]);

@@ -3,7 +3,7 @@
 import { post } from './api.js';
 import { openDialog, toast } from './dialog.js';
 import { button, code, h } from './dom.js';
-import { sentence, shortPath } from './format.js';
+import { lastName, sentence, shortPath } from './format.js';
 import { tell } from './news.js';
 import { pill, section, shortList } from './parts.js';
 import { t, wordsFor } from './words.js';
@@ -27,8 +27,10 @@ function offerRemedy(edits, advice) {
     toast(t('remedy.saved'));
     tell('settings');
   }
+  // A line that only spells these edits as commands adds nothing.
+  const further = advice.filter((line) => !/^to (allow it|let git [a-z ]+), run: /.test(line));
   const contents = [h('p', {}, t('remedy.lead')), h('ul', 'rows', edits.map(editLine))];
-  dialog.show([...contents, ...advice.map((line) => h('p', 'muted advice', sentence(line)))], {
+  dialog.show([...contents, ...further.map((line) => h('p', 'muted advice', sentence(line)))], {
     label: t('save'),
     act,
   });
@@ -41,8 +43,17 @@ function refusalLine({ op, path, rule, program, count, remedy }) {
   const what = h(
     'div',
     'grow',
-    h('div', {}, pill(op, 'bad'), ' ', code(shortPath(path)), count > 1 && h('span', 'muted', ` ×${count}`)),
-    h('div', 'muted', sentence(rule), ' · ', code(program)),
+    h(
+      'div',
+      {},
+      pill(op, 'bad'),
+      ' ',
+      code(shortPath(path)),
+      count > 1 && h('span', 'muted', ` ×${count}`),
+      ' ',
+      h('span', { class: 'muted', title: program }, t('refusals.by', { program: lastName(program) })),
+    ),
+    h('div', 'muted', sentence(rule)),
     !edits.length && advice.map((line) => h('div', 'muted', sentence(line))),
   );
   const offer = isSaved

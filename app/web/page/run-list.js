@@ -22,7 +22,7 @@ function rowElement(row, scope) {
   const marks = [
     h('span', {}, clockTime(row.started * 1000)),
     !scope.project && row.project && h('span', {}, lastName(row.project)),
-    h('span', tone === 'good' ? 'unshown' : tone, text),
+    h('span', ['good', 'plain'].includes(tone) ? 'unshown' : tone, text),
     row.changes && h('span', {}, t('count.files', { count: row.changes })),
     row.undone && pill(t(`undone.${row.undone}`)),
     row.refusals && pill(t('count.refusals', { count: row.refusals }), 'bad'),

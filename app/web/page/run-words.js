@@ -25,7 +25,9 @@ export function commandOf({ command, tool }, project) {
 /** @param {Row} row */
 export function labelOf(row) {
   if (!row.isUndo) return commandOf(row, row.project) || t('status.noStart');
-  if (/^stile \w+ [\d-]{16}\w+$/.test(row.command) && row.behind) return commandOf(row.behind, row.project);
+  if (/^stile \w+ [\d-]{16}\w+$/.test(row.command) && row.behind) {
+    return t(isRedo(row) ? 'redo' : 'undo') + t('colon') + commandOf(row.behind, row.project);
+  }
   return row.command.replaceAll(`${row.project}/`, '');
 }
 

@@ -5,7 +5,7 @@ import { toasts } from './dialog.js';
 import { fill, h, isShortcut } from './dom.js';
 import { holder } from './holder.js';
 import { icon } from './icons.js';
-import { hear } from './news.js';
+import { hear, isLost } from './news.js';
 import { prose } from './parts.js';
 import { prefer, preference } from './preferences.js';
 import { questionsView } from './questions.js';
@@ -124,8 +124,7 @@ export function showShell(redraw, signal) {
     showCount();
   }
 
-  /** @param {boolean} isLost */
-  function showConnection(isLost) {
+  function showConnection() {
     if (lost.hidden !== isLost) return;
     lost.hidden = !isLost;
     fill(lost, isLost && [icon('warning'), h('span', {}, prose(t('lost.banner')))]);
@@ -148,8 +147,9 @@ export function showShell(redraw, signal) {
   );
   addEventListener('hashchange', navigate, { signal });
   document.addEventListener('keydown', onKey, { signal });
-  hear('lost', () => showConnection(true), signal);
-  hear('found', () => showConnection(false), signal);
+  hear('lost', showConnection, signal);
+  hear('found', showConnection, signal);
+  showConnection();
   watchWaiting(showCount, signal);
   navigate();
 }

@@ -47,7 +47,11 @@ export function tryBox(project) {
       const { data } = await post('try', { project, [kinds[0]?.checked ? 'command' : 'path']: text });
       const verdict = pill(wordsFor(`verdict.${data.verdict}`) ?? data.verdict, TONES[data.verdict]);
       if (input.value.trim() === text)
-        fill(result, h('div', {}, verdict, ' ', data.path && code(shortPath(data.path))), h('p', {}, data.reason));
+        fill(
+          result,
+          h('div', {}, verdict, ' ', data.path && code(shortPath(data.path))),
+          h('p', {}, sentence(data.reason)),
+        );
     } catch (error) {
       fill(result, h('p', 'message bad', sentence(messageOf(error))));
     }

@@ -1,15 +1,15 @@
 // The questions that wait, whichever screen is shown, and how the page says so from the background.
 /** @import { Question, Reply } from './types.js' */
 import { get } from './api.js';
-import { sentence, withoutShell } from './format.js';
-import { hear, loader } from './news.js';
+import { capital, withoutShell } from './format.js';
+import { hear, isLost, loader } from './news.js';
 import { link } from './route.js';
 import { spelled } from './visible.js';
-import { language, t } from './words.js';
+import { language } from './words.js';
 
 const RETRY_MS = 2000;
 
-/** @type {{questions?: Question[], failure?: unknown}} Neither is there until the first reply. */
+/** @type {{questions?: Question[], failure?: unknown}} Neither is there without a reply. */
 export let waiting = {};
 
 const changes = new EventTarget();
@@ -19,7 +19,7 @@ const announced = new Map();
 
 /** @param {Question} question */
 export function titleOf(question) {
-  return sentence(question.words[language()].title ?? question.kind);
+  return capital(question.words[language()].title ?? question.kind);
 }
 
 /**
@@ -77,11 +77,11 @@ export function followQuestions(signal) {
     },
     (failure) => {
       publish({ failure });
-      setTimeout(load, RETRY_MS);
+      if (!isLost) setTimeout(load, RETRY_MS);
     },
     signal,
   );
   hear('questions', load, signal);
-  hear('lost', () => publish({ failure: new Error(t('lost.questions')) }), signal);
+  hear('lost', () => publish({}), signal);
   signal.addEventListener('abort', () => publish({}));
 }

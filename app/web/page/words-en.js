@@ -31,7 +31,7 @@ export const ENGLISH = {
   'lost.banner':
     'The connection to `stile ui` is lost, so no question is answered here. If it has ended, start it again and open its new address.',
   'lost.request': 'stile ui does not answer. See whether it still runs.',
-  'lost.questions': 'Questions cannot be shown without the connection. In a terminal, stile watch answers them too.',
+  'lost.questions': 'Questions cannot be shown without the connection. In a terminal, `stile watch` answers them too.',
 
   'time.today': 'Today',
   'time.yesterday': 'Yesterday',
@@ -117,6 +117,7 @@ export const ENGLISH = {
   'outcome.error': 'Could not run',
   'undone.all': 'Undone',
   'undone.part': 'Partly undone',
+  'details.none': 'No command ran in this period.',
   'details.started': 'Started',
   'details.partOf': 'Part of',
   'details.run': 'Run',
@@ -125,6 +126,7 @@ export const ENGLISH = {
   'live.now': 'Running now',
   'live.ports': 'Listens on',
   hosts: 'Hosts',
+  'hosts.ports': '{outcome}, port {ports}',
   'hosts.reached': 'Reached',
   'hosts.refused': 'Refused',
   'hosts.none': 'No host was reached or refused.',
@@ -165,6 +167,7 @@ export const ENGLISH = {
   'by.withdrawn': 'withdrawn',
 
   refusals: 'Refusals',
+  'refusals.by': 'by {program}',
   'refusals.harmless': 'One harmless refusal is left out.|{count} harmless refusals are left out.',
   'remedy.offer': 'Allow…',
   'remedy.inPlace': 'Allowed now',

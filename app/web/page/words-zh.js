@@ -30,7 +30,7 @@ export const CHINESE = {
   'locked.advice': '请在运行 `stile ui` 的终端中按回车键，或重新启动它，然后打开输出的地址。每个地址只能使用一次。',
   'lost.banner': '与 `stile ui` 的连接已断开，此处无法审批。如果它已退出，请重新启动并打开新的地址。',
   'lost.request': 'stile ui 没有响应，请检查它是否仍在运行。',
-  'lost.questions': '连接断开时无法显示请求。也可以在终端中用 stile watch 审批。',
+  'lost.questions': '连接断开时无法显示请求。也可以在终端中用 `stile watch` 审批。',
 
   'time.today': '今天',
   'time.yesterday': '昨天',
@@ -115,6 +115,7 @@ export const CHINESE = {
   'outcome.error': '无法运行',
   'undone.all': '已撤销',
   'undone.part': '部分已撤销',
+  'details.none': '此时间范围内没有命令。',
   'details.started': '开始时间',
   'details.partOf': '所属',
   'details.run': '运行编号',
@@ -123,6 +124,7 @@ export const CHINESE = {
   'live.now': '正在运行',
   'live.ports': '正在监听',
   hosts: '主机',
+  'hosts.ports': '{outcome}，端口 {ports}',
   'hosts.reached': '已访问',
   'hosts.refused': '已拒绝',
   'hosts.none': '没有访问或拒绝任何主机。',
@@ -162,6 +164,7 @@ export const CHINESE = {
   'by.withdrawn': '已撤回',
 
   refusals: '拒绝记录',
+  'refusals.by': '来自 {program}',
   'refusals.harmless': '已省略 {count} 次无害的拒绝。',
   'remedy.offer': '允许…',
   'remedy.inPlace': '现已允许',

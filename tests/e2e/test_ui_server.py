@@ -37,7 +37,7 @@ class Server:
         finally:
             os.seteuid(os.getuid())
         # The server can see only the descriptors of its user's processes.
-        holder = self.home.spawn(["cat"], pass_fds=[end.fileno()])
+        holder = self.home.spawn(["cat"], cwd="~", pass_fds=[end.fileno()])
         return end, holder
 
     def request(self, path, body=None, method=None, **headers):

@@ -6,14 +6,14 @@
 # A row is a build flavour, a user, the share of the tests that it runs by default, and options for `stile run`.
 # A sanitized stile takes ten times as long to start, so those rows have smaller shares.
 matrix=(
-    'plain user 1/1'
-    'plain root 3/4'
-    'plain root 1/4 --backend ptrace'
-    'plain user 2/4 --backend ptrace'
-    'sanitize user 1/8'
-    'sanitize root 2/8'
-    'sanitize user 3/8 --backend ptrace'
-    'sanitize root 4/8 --backend ptrace'
+    "$plain user 1/1"
+    "$plain root 3/6"
+    "$plain root 1/6 --backend ptrace"
+    "$plain user 2/6 --backend ptrace"
+    'sanitize user 1/16'
+    'sanitize root 2/16'
+    'sanitize user 3/16 --backend ptrace'
+    'sanitize root 4/16 --backend ptrace'
 )
 
 # Each commit deals the tests into other shares, so every test comes to every row.

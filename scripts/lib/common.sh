@@ -28,7 +28,7 @@ declare -A packages=(
             git-lfs:git-lfs lsof:lsof psmisc:fuser gpg:gpg gpg-agent:gpg-agent openssh-client:ssh-keygen
             sccache:sccache curl:curl'
     [lint]='libcmocka-dev git:git clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
-            python3-flake8 python3-mypy'
+            python3-flake8 python3-mypy scdoc:scdoc'
     [node]='nodejs:node npm:npm'
     [page]='chromium:chromium git:git make:make'
     [format]='git:git clang-format:clang-format'
@@ -38,12 +38,12 @@ declare -A packages=(
               openssh-client:ssh postgresql-client:psql musl-tools:musl-gcc bind9-dnsutils:dig'
 )
 
-# Options of `meson setup` by flavour. Each flavour is built in $builds/FLAVOUR.
+# Options of `meson setup` by flavour. Each flavour is built in $builds/FLAVOUR. -g1 is enough for a stack, and quicker.
 declare -A flavours=(
     [release]=''
     [plain]=''
-    [sanitize]='-Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1'
-    [lint]='-Dwerror=true -Ddebug=false'
+    [sanitize]='-Db_sanitize=address,undefined -Db_lundef=false -Doptimization=g -Ddebug=false -Dc_args=-g1'
+    [lint]='-Dwerror=true -Ddebug=false -Dc_args=-g1'
 )
 
 say() {
@@ -73,10 +73,14 @@ have_package() {
 }
 
 # install_missing PACKAGE[:PROGRAM]...: does nothing without apt, where the tools themselves say what they lack.
-install_missing() {
+# Callers queue, as apt does not wait for all of its locks.
+install_missing() (
     local entry missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=120)
 
     command -v apt-get >/dev/null || return 0
+    mkdir -p "$builds/packages"
+    exec 9<"$builds/packages"
+    flock 9
     for entry; do
         have_package "$entry" || missing+=("${entry%:*}")
     done
@@ -89,9 +93,9 @@ install_missing() {
     quietly "${apt[@]}" update || say 'the package lists could not all be updated; trying those at hand'
     quietly "${apt[@]}" install -y --no-install-recommends "${missing[@]}" ||
         die "could not install the packages; as root, run: apt-get install ${missing[*]}"
-    # Meson does not look again for an optional library that it once missed.
-    rm -f "$builds"/*/dev-setup
-}
+    # Meson does not look again for an optional library or program that it once missed.
+    [[ ! " ${missing[*]} " =~ (-dev|scdoc)\  ]] || rm -f "$builds"/*/dev-setup
+)
 
 # need PURPOSE...
 need() {
@@ -105,14 +109,16 @@ need() {
 }
 
 # need_node_tools: installs what package.json names, which is for checking and testing the page.
-need_node_tools() {
+need_node_tools() (
     need node
+    exec 9<"$top/package.json"
+    flock 9
     cmp -s "$top/package.json" "$top/node_modules/.installed" && return
     say "installing the tools of package.json in $top/node_modules"
     (cd "$top" && quietly npm install --no-package-lock --no-audit --no-fund --ignore-scripts) ||
         die 'could not install the tools of package.json'
     cp "$top/package.json" "$top/node_modules/.installed"
-}
+)
 
 # from_conda_forge PREFIX PACKAGE...: fails without micromamba. Every user may read what it installs.
 from_conda_forge() (
@@ -160,7 +166,7 @@ prettier() {
     sources '*.js' '*.ts' '*.css' '*.html' | xargs -0 node_modules/.bin/prettier --log-level warn "$@"
 }
 
-# run_python ARG...: leaves no bytecode in the checkout.
+# run_python ARG...: keeps its bytecode with the builds. Without any, each start of pytest takes five times as long.
 run_python() {
-    "$python" -B "$@"
+    PYTHONDONTWRITEBYTECODE='' PYTHONPYCACHEPREFIX=$builds/bytecode "$python" "$@"
 }

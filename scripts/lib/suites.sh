@@ -7,6 +7,9 @@ results=$(mktemp -d)
 trap 'rm -rf "$results"' EXIT
 outcomes=()
 
+# The flavour that stands for a plain build.
+plain=${STILE_TEST_FLAVOUR:-plain}
+
 # Values of STILE_TEST_USER. Only root can run commands as somebody else.
 users=(user)
 ((EUID != 0)) || users+=(root)
@@ -35,8 +38,8 @@ pytest_suite() {
 page_suite() {
     need page
     need_node_tools
-    build plain
-    STILE_BUILD=$builds/plain suite 'tests/page: plain build, in Chromium' "$results/page.xml" \
+    build "$plain"
+    STILE_BUILD=$builds/$plain suite "tests/page: $plain build, in Chromium" "$results/page.xml" \
         node --test --test-reporter=spec --test-reporter-destination=stdout \
         --test-reporter=junit --test-reporter-destination="$results/page.xml" "$top/tests/page/page.test.js"
 }

@@ -200,7 +200,8 @@ def test_enter_prints_another_address_and_ctrl_c_ends_it(terminal):
 @pytest.mark.parametrize("line, message", [
     ("stile ui --port 65536", "--port takes a number"), ("stile ui --port x", "--port takes a number"),
     ("stile ui now", "takes only options"), ("stile-ui", "run: stile ui"),
-    ("stile run -- stile ui", "from inside a stile run"), ("stile run -- stile-ui stile 0 -", "from inside a stile run"),
+    ("stile run -- stile ui", "from inside a stile run"),
+    ("stile run -- stile-ui stile 0 -", "from inside a stile run"),
     ("echo {} | stile run -- stile ui-call", "from inside a stile run"),
 ])
 def test_wrong_starts(home, line, message):

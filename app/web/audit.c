@@ -2,9 +2,11 @@
 #include "app/web/edits.h"
 #include "app/web/handlers.h"
 #include "app/web/history.h"
+#include "base/text.h"
 #include "store/log/host_table.h"
 #include "store/log/records.h"
 #include "store/log/verify.h"
+#include "store/runs/run_changes.h"
 #include "supervisor/setup/save.h"
 #include "supervisor/setup/user_settings.h"
 
@@ -23,7 +25,9 @@ struct audit {
     json_t *refusals; /* by operation and path */
     json_t *asked;    /* the questions of that run, by id */
     struct host_table hosts;
-    json_int_t runs, live, failed, unsealed, broken_count, process_count, refusal_count, harmless_count;
+    const char *project; /* where that run's is now, or NULL */
+    json_t *live;
+    json_int_t runs, failed, unsealed, broken_count, process_count, refusal_count, harmless_count;
 };
 
 static void audit_free(struct audit *audit)
@@ -33,6 +37,7 @@ static void audit_free(struct audit *audit)
     json_decref(audit->broken);
     json_decref(audit->refusals);
     json_decref(audit->asked);
+    json_decref(audit->live);
     host_table_free(&audit->hosts);
 }
 
@@ -70,6 +75,7 @@ static void add_refusal(struct audit *audit, const struct log_reader *reader)
     }
     audit->refusal_count++;
     record = log_reader_record(reader);
+    remedy_follow_project(json_object_get(record, "remedy"), audit->project);
     buf_printf(&key, "%s %s", json_text(record, "op"), json_text(record, "path"));
     known = json_object_get(audit->refusals, buf_text(&key));
     if (known) {
@@ -135,7 +141,8 @@ static void add_run(struct audit *audit, const struct world *world, const struct
 
     audit->run = facts->id;
     audit->runs++;
-    audit->live += (facts->flags & RUN_IS_LIVE) != 0;
+    if (facts->flags & RUN_IS_LIVE)
+        json_array_append_new(audit->live, json_string(facts->id));
     audit->failed += facts->status != 0;
     if (r < 0) {
         add_broken(audit, error.text);
@@ -198,6 +205,23 @@ static json_t *describe_run(const struct history *history, const struct index_en
     return row;
 }
 
+/* The undo to reverse in order to have some of the range again, or NULL. */
+static const char *latest_undo(struct history *history)
+{
+    for (size_t i = history->index.count; !history->run && history->range.task.key && i-- > 0;) {
+        const struct index_entry *entry = &history->index.entries[i];
+        struct index_entry *first;
+
+        if (entry->is_gone || !after_prefix(run_text(entry->facts, RUN_COMMAND), "stile undo "))
+            continue;
+        first = history_first_command(history, entry);
+        if (first && history_has(history, first) && entry->facts->changes &&
+            run_standing_read(&history->setup.world, entry->id) == RUN_STANDS)
+            return entry->id;
+    }
+    return NULL;
+}
+
 int get_audit(struct call *call, struct error *error)
 {
     CLEANUP(audit_free)
@@ -206,7 +230,8 @@ int get_audit(struct call *call, struct error *error)
                            .questions = json_array(),
                            .broken = json_array(),
                            .refusals = json_object(),
-                           .asked = json_object() };
+                           .asked = json_object(),
+                           .live = json_array() };
     auto_history(history);
     int r = history_open(&history, call, error);
 
@@ -219,13 +244,15 @@ int get_audit(struct call *call, struct error *error)
 
         if (!history_has(&history, entry))
             continue;
+        audit.project = history_project_path(&history, entry->facts);
         add_run(&audit, &history.setup.world, entry->facts);
         if (history.run)
             json_object_set_new(call->reply, "row", describe_run(&history, entry));
     }
     if (history.run && !audit.runs)
         return fail(error, -ENOENT, "there is no run %.80s, or it was pruned", history.run);
-    return call_reply(call, error, "{sI sI sI sO sI so sI sI sO so s{sI sI sO}}", "runs", audit.runs, "live",
+    json_object_set_new(call->reply, "undoneBy", json_string(latest_undo(&history)));
+    return call_reply(call, error, "{sI sO sI sO sI so sI sI sO so s{sI sI sO}}", "runs", audit.runs, "live",
                       audit.live, "failed", audit.failed, "processes", audit.processes, "processCount",
                       audit.process_count, "refusals", list_refusals(&audit, &history.setup), "refusalCount",
                       audit.refusal_count, "harmlessCount", audit.harmless_count, "questions", audit.questions, "hosts",

@@ -31,7 +31,7 @@ static int check_types(json_t *given, struct error *error)
     const char *name;
 
     json_object_foreach(given, name, value)
-        if (!json_is_string(value) && !word_in_list(name, "force paths was"))
+        if (!json_is_string(value) && !word_in_list(name, "entry force paths was"))
             return fail(error, -EINVAL, "\"%.80s\" takes a string", name);
     return 0;
 }

@@ -1,6 +1,7 @@
 #include "app/web/edits.h"
 
 #include "app/actions/config_value.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "supervisor/setup/save.h"
 
@@ -59,10 +60,14 @@ static int read_edit(const struct setup *setup, const json_t *object, struct giv
     given->edit = (struct settings_edit){ .action = (enum edit_action)action,
                                           .key = given->typed.key->name,
                                           .project = given->project,
-                                          .was = json_object_get(object, "was") };
+                                          .was = json_object_get(object, "was"),
+                                          .may_mend = true };
     given->typed.setup = setup;
     given->typed.project = given->project;
     given->typed.text = given->text;
+    /* One that is no string can only be taken out. */
+    if (action == EDIT_REMOVE && !given->text)
+        given->edit.value = json_deep_copy(json_object_get(object, "entry"));
     return read_value(given, error);
 }
 
@@ -91,4 +96,32 @@ bool edit_is_saved(const struct setup *setup, const json_t *saved, const json_t 
 
     return copy && read_edit(setup, object, &given, &unused) == 0 &&
            settings_edit_apply(&setup->world, copy, &given.edit) == 0;
+}
+
+/* False if the edit has no project left to be saved for. */
+static bool follow_project(json_t *edit, const char *project)
+{
+    auto_free char *logged = json_to_bytes(json_object_get(edit, "project")), *moved = NULL;
+    auto_free char *text = json_to_bytes(json_object_get(edit, "text"));
+    bool is_exception;
+
+    if (!logged || access(logged, F_OK) == 0)
+        return true;
+    if (!project || !text || access(project, F_OK) < 0)
+        return false;
+    json_object_set_new(edit, "project", json_bytes(project));
+    is_exception = *text == '!';
+    if (!path_within(text + is_exception, logged))
+        return true;
+    moved = format_text("%s$WORKSPACE_FOLDER%s", is_exception ? "!" : "", text + is_exception + strlen(logged));
+    return json_object_set_new(edit, "text", json_bytes(moved)) == 0;
+}
+
+void remedy_follow_project(json_t *remedy, const char *project)
+{
+    json_t *edits = json_object_get(remedy, "edits");
+
+    for (size_t i = 0; i < json_array_size(edits); i++)
+        if (!follow_project(json_array_get(edits, i), project))
+            json_array_clear(edits);
 }

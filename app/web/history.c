@@ -34,6 +34,16 @@ static int remember(struct history *history, uint64_t key, uint64_t place)
     return 0;
 }
 
+/* The project in which the server was started may have had another name. */
+static const char *present_path(const struct history *history, const char *path, const char *identity)
+{
+    const char *here = *strv_items(&history->setup.policy.projects);
+
+    if (here && folder_belonging(path, identity, here) == BELONGS_HERE)
+        return here;
+    return path;
+}
+
 /* A folder's identity leads an old run to a project that has been renamed. */
 static int note_project(struct history *history, const struct run_facts *facts)
 {
@@ -41,7 +51,7 @@ static int note_project(struct history *history, const struct run_facts *facts)
     auto_json *known = json_loads(run_text(facts, RUN_PROJECTS), 0, NULL);
     auto_free char *first = json_to_bytes(json_array_get(json_object_get(known, "projects"), 0));
     const char *identity = text_or(json_string_value(json_array_get(json_object_get(known, "projectIds"), 0)), "");
-    const char *path = text_or(first, run_text(facts, RUN_CWD));
+    const char *path = present_path(history, text_or(first, run_text(facts, RUN_CWD)), identity);
     const uint64_t *found = number_map_find(&history->places, key_of_text(BY_PATH, path));
     uint64_t place = history->projects.count + 1;
 
@@ -63,6 +73,15 @@ int history_project_of(const struct history *history, const struct run_facts *fa
     if (!place)
         return -1;
     return (int)*place - 1;
+}
+
+const char *history_project_path(const struct history *history, const struct run_facts *facts)
+{
+    int place = history_project_of(history, facts);
+
+    if (place < 0)
+        return NULL;
+    return history->projects.items[place];
 }
 
 static int find_projects_of_runs(struct history *history, struct error *error)
@@ -109,8 +128,8 @@ int history_open(struct history *history, struct call *call, struct error *error
 
 bool history_has(struct history *history, struct index_entry *entry)
 {
+    const char *project;
     struct error unused;
-    int project;
 
     if (entry->is_gone)
         return false;
@@ -118,11 +137,11 @@ bool history_has(struct history *history, struct index_entry *entry)
         return text_equal(entry->id, history->run);
     if (range_has(&history->range, &history->index, entry, &unused) <= 0)
         return false;
-    project = history_project_of(history, entry->facts);
+    project = history_project_path(history, entry->facts);
     /* A log whose start is damaged may be any project's, and must not go unseen. */
-    if (project < 0)
+    if (!project)
         return !(entry->facts->flags & RUN_HAS_EMPTY_LOG);
-    return !history->project || text_equal(history->projects.items[project], history->project);
+    return !history->project || text_equal(project, history->project);
 }
 
 static json_t *text_unless_empty(const struct run_facts *facts, enum run_text which)
@@ -132,27 +151,36 @@ static json_t *text_unless_empty(const struct run_facts *facts, enum run_text wh
     return json_bytes(run_text(facts, which));
 }
 
-/* The command behind an undo, or NULL if that is no longer stored. */
-static json_t *first_command(const struct history *history, const struct index_entry *entry)
+struct index_entry *history_first_command(const struct history *history, const struct index_entry *undo)
 {
-    const char *undone = run_text(entry->facts, RUN_UNDOES);
+    const char *undone = run_text(undo->facts, RUN_UNDOES);
 
-    while (*undone && entry-- > history->index.entries) {
+    for (size_t i = (size_t)(undo - history->index.entries); *undone && i-- > 0;) {
+        struct index_entry *entry = &history->index.entries[i];
+
         if (entry->is_gone || !after_prefix(undone, entry->id))
             continue;
         undone = run_text(entry->facts, RUN_UNDOES);
         if (!*undone)
-            return json_pack("{so so*}", "command", json_bytes(run_text(entry->facts, RUN_COMMAND)), "tool",
-                             text_unless_empty(entry->facts, RUN_TOOL));
+            return entry;
     }
     return NULL;
+}
+
+static json_t *first_command(const struct history *history, const struct index_entry *undo)
+{
+    const struct index_entry *entry = history_first_command(history, undo);
+
+    if (!entry)
+        return NULL;
+    return json_pack("{so so*}", "command", json_bytes(run_text(entry->facts, RUN_COMMAND)), "tool",
+                     text_unless_empty(entry->facts, RUN_TOOL));
 }
 
 json_t *history_row(const struct history *history, const struct index_entry *entry)
 {
     static const char *const standings[] = { [RUN_PARTLY_UNDONE] = "part", [RUN_UNDONE] = "all" };
     const struct run_facts *facts = entry->facts;
-    int project = history_project_of(history, facts);
     json_t *row =
         json_pack("{ss sI so si sI sI sI sb sb sb}", "run", entry->id, "started",
                   (json_int_t)run_id_time(entry->id).tv_sec, "command", json_bytes(run_text(facts, RUN_COMMAND)),
@@ -164,8 +192,7 @@ json_t *history_row(const struct history *history, const struct index_entry *ent
         row, json_pack("{so* so* so* so* so*}", "task", text_unless_empty(facts, RUN_TASK), "agent",
                        text_unless_empty(facts, RUN_AGENT), "tool", text_unless_empty(facts, RUN_TOOL), "outcome",
                        text_unless_empty(facts, RUN_OUTCOME), "behind", first_command(history, entry)));
-    if (project >= 0)
-        json_object_set_new(row, "project", json_bytes(history->projects.items[project]));
+    json_object_set_new(row, "project", json_bytes(history_project_path(history, facts)));
     if (facts->changes)
         json_object_set_new(row, "undone", json_string(standings[run_standing_read(&history->setup.world, entry->id)]));
     return row;

@@ -31,6 +31,12 @@ bool history_has(struct history *history, struct index_entry *entry);
 /* The run's project, by its place in `projects`; or -1 if its log does not tell. */
 int history_project_of(const struct history *history, const struct run_facts *facts);
 
+/* Its path, or NULL. */
+const char *history_project_path(const struct history *history, const struct run_facts *facts);
+
+/* The command behind an undo or a redo. NULL for any other run, or if that is no longer stored. */
+struct index_entry *history_first_command(const struct history *history, const struct index_entry *undo);
+
 /* A new object with what the index knows of a run. */
 json_t *history_row(const struct history *history, const struct index_entry *entry);
 

@@ -1,12 +1,11 @@
 /* The projects that have stored runs, each with its tasks. */
 #include "app/web/handlers.h"
 #include "app/web/history.h"
-#include "base/path.h"
 
 static json_t *describe_project(const struct world *world, const char *path)
 {
-    return json_pack("{so sb sb si si s[]}", "path", json_bytes(path), "isGone", world->kind(path) < FILE_FOLDER,
-                     "isProject", !path_within(world->home, path), "runs", 0, "live", 0, "tasks");
+    return json_pack("{so sb si si s[]}", "path", json_bytes(path), "isGone", world->kind(path) < FILE_FOLDER, "runs",
+                     0, "live", 0, "tasks");
 }
 
 static json_t *describe_task(const struct task *task)

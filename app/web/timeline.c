@@ -18,7 +18,8 @@ static bool is_under_way(const struct run_facts *facts)
 
 int get_activity(struct call *call, struct error *error)
 {
-    const char *latest = "", *latest_undo = "";
+    const char *latest = "", *latest_undo = "", *oldest = "";
+    json_int_t count = 0;
     auto_json *live = json_array();
     auto_history(history);
     int r = history_open(&history, call, error);
@@ -30,6 +31,8 @@ int get_activity(struct call *call, struct error *error)
 
         if (entry->is_gone)
             continue;
+        if (!count++)
+            oldest = entry->id;
         if (is_under_way(entry->facts))
             json_array_append_new(live, json_string(entry->id));
         else if (*run_text(entry->facts, RUN_UNDOES))
@@ -37,7 +40,8 @@ int get_activity(struct call *call, struct error *error)
         if (!(entry->facts->flags & RUN_HAS_EMPTY_LOG))
             latest = entry->id;
     }
-    return call_reply(call, error, "{sO ss ss}", "live", live, "latest", latest, "latestUndo", latest_undo);
+    return call_reply(call, error, "{sO sI ss ss ss}", "live", live, "count", count, "oldest", oldest, "latest", latest,
+                      "latestUndo", latest_undo);
 }
 
 int get_timeline(struct call *call, struct error *error)

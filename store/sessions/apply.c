@@ -83,6 +83,13 @@ static bool is_chosen(const struct apply_request *request, const struct session_
     return wanted && !protection;
 }
 
+bool apply_would_make(const struct apply_request *request, const struct session_change *change)
+{
+    auto_apply_result unused = { 0 };
+
+    return is_chosen(request, change, &unused);
+}
+
 /* Root would otherwise take over each file that it replaces. */
 static int give_owner(const struct session_change *change, int folder, const char *name)
 {

@@ -37,6 +37,9 @@ struct apply_result {
 /* The rule that protects the change's path, or NULL. Such a change is applied only if it is named. */
 const struct rule *protection_of_change(const struct policy *policy, const struct session_change *change);
 
+/* Whether the request covers the change, and does not leave it out. */
+bool apply_would_make(const struct apply_request *request, const struct session_change *change);
+
 /* `result` starts zeroed, and says what was done even after a failure. */
 int session_apply(const struct apply_request *request, const struct session_changes *changes,
                   struct apply_result *result, struct error *error);

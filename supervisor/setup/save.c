@@ -89,6 +89,18 @@ static int check_text(const struct world *world, const char *path, const struct 
     return settings_apply(&scratch, &quiet, &(struct settings_file){ path, buf_text(text), text->length }, error);
 }
 
+/* Of two wrong values, each has to be mended while the other is still there. */
+static int check_edited(const struct world *world, const char *path, const struct settings_edit *edit,
+                        const struct buf *before, const struct buf *after, struct error *error)
+{
+    struct error unused;
+    int r = check_text(world, path, after, error);
+
+    if (r == -EINVAL && edit->may_mend && check_text(world, path, before, &unused) < 0)
+        return 0;
+    return r;
+}
+
 int save_edit(const struct world *world, const struct settings_edit *edit, struct error *error)
 {
     auto_free char *named = settings_path(world), *path = NULL;
@@ -114,7 +126,7 @@ int save_edit(const struct world *world, const struct settings_edit *edit, struc
         return r;
     if (r == 0)
         return check_text(world, path, &before, error);
-    r = check_text(world, path, &after, error);
+    r = check_edited(world, path, edit, &before, &after, error);
     if (r < 0)
         return r;
     fstatat(folder, path_name(path), &st, 0);

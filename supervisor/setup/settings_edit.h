@@ -16,6 +16,7 @@ struct settings_edit {
     json_t *value;
     const char *project; /* whose section is changed; NULL for the file's own keys */
     const json_t *was;   /* for save_edit(): what the key has to be still, JSON's null for nothing; or NULL */
+    bool may_mend;       /* likewise: the value has been checked, so a file that is wrong already may stay so */
 };
 
 /* Returns 1, or 0 if there was nothing to change. -EINVAL if the key, or what holds it, has the wrong type. */

@@ -154,13 +154,16 @@ def test_a_request_that_lacks_a_part_is_not_taken_for_a_wider_one(home, server):
 
 
 def test_a_renamed_project_keeps_its_runs(home, server):
-    home.run("touch a", "--task", "job").ok()
+    home.run("touch a .vscode/new; true", "--task", "job").ok()
     moved = home.project.rename(home.path / "moved")
     home.run("touch b", cwd=moved).ok()
     [project] = server.call("projects")[1]["projects"]
     assert (project["path"], project["runs"], project["tasks"][0]["name"]) == (str(moved), 2, "job")
     changes = server.call("preview", {"project": str(moved), "task": "job"})[1]["changes"]
     assert changes == [{"change": "remove", "path": str(moved / "a")}]
+    [edit] = server.call("audit")[1]["refusals"][0]["remedy"]["edits"]
+    assert edit.pop("isSaved") is False and server.call("settings", edit)[0] == 200
+    home.run("touch .vscode/new", cwd=moved).ok()
 
 
 def test_the_port_is_claimed_for_as_long_as_it_serves(home, locked):

@@ -28,6 +28,9 @@ export const tests = {
   async 'a lost connection says what to do, and a new address opens the page again'(home) {
     const page = await home.open();
     const { port } = new URL(page.url());
+    home.server.child.kill('SIGSTOP');
+    await shows(page.getByRole('alert'), /is lost/).finally(() => home.server.child.kill('SIGCONT'));
+    await shows(page.getByRole('main'), /Nothing waits for you/);
     home.server.child.kill();
     await home.server.ended;
     await shows(page.getByRole('alert'), /connection to stile ui is lost.*start it again/);

@@ -1,4 +1,5 @@
 // Takes a picture of every screen, in both languages and themes and at a phone's width: node pictures.js FOLDER
+import fs from 'node:fs';
 import net from 'node:net';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -24,6 +25,7 @@ const FIXED = LOGIN.replace(
 ).replace('    request.session.user', '    await request.session.regenerate();\n    request.session.user');
 
 const folder = process.argv[2];
+fs.mkdirSync(folder, { recursive: true });
 const browser = await chromium.launch(CHROMIUM);
 const home = new Home(browser);
 const inTurn = (turn) => ['--agent', 'claude', '--project', home.project, '--task', TASK, '--turn', turn];
@@ -113,6 +115,7 @@ async function takeAll() {
   await page.locator('.run', { hasText: 'sleep' }).click();
   await inBothLanguages(page, 'live');
   await screen('session', 'sessions?name=try-installer', () => page.getByRole('checkbox').first().check());
+  await inBothLanguages(page, 'apply', () => page.locator('.details > .actions button').nth(1).click());
   await screen('settings', `settings?${project}`, async () => {
     await page.locator('.try input.mono').fill('git push --force');
     await page.keyboard.press('Enter');

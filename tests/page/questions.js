@@ -68,6 +68,18 @@ export const tests = {
     assert.equal(home.read('second/kept'), 'mine\n');
   },
 
+  async 'a key never answers a card that has been scrolled out of sight'(home) {
+    const page = await home.open('questions', await home.newContext({ viewport: { width: 900, height: 520 } }));
+    const first = startRemoval(home, 'first');
+    await counts(card(page, 'first'), 1);
+    const last = startRemoval(home, 'last');
+    await counts(card(page, 'last'), 1);
+    await page.locator('.scroller').evaluate((pane) => pane.scrollTo(0, pane.scrollHeight));
+    await shows(page.locator('.question.active'), /rm -rf last/);
+    await pressKey(page, card(page, 'last'), 'r');
+    assert.deepEqual([await last.ended, first.child.exitCode, home.read('first/kept')], [0, null, 'mine\n']);
+  },
+
   async 'a card goes when it is answered elsewhere or times out, and so does its notification'(home) {
     const context = await home.newContext();
     await context.addInitScript(() => {

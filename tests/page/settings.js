@@ -82,15 +82,16 @@ export const tests = {
     assert.deepEqual(home.settings, { askTimeout: 60, allow: ['git push'] });
   },
 
-  async 'a wrong file is named, and a wrong value in it can be mended'(home) {
+  async 'a wrong file is named, and wrong values in it can be mended'(home) {
     home.settings = '{"risky": ';
     const page = await home.open('settings');
     await shows(page.locator('.callout'), /config.json:1.*editor/s);
-    home.settings = { risky: 'sometimes', git: true };
+    home.settings = { risky: 'sometimes', git: true, allow: ['gh pr', 5] };
     await shows(page.locator('.callout'), /sometimes/);
     await submit(page, 'risky', 'ask');
+    await press(page, 'Remove 5');
     await counts(page.locator('.callout'), 0);
-    assert.deepEqual(home.settings, { risky: 'ask', git: true });
+    assert.deepEqual(home.settings, { risky: 'ask', git: true, allow: ['gh pr'] });
     await go(page, 'settings?project=%2Fnowhere');
     await shows(page.locator('.callout'), /no project at \/nowhere/);
   },

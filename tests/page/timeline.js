@@ -75,8 +75,15 @@ export const tests = {
     const filesystem = { readWrite: [home.expand('~/Documents/file')] };
     assert.deepEqual(home.settings, { retry: 'never', projects: { [home.project]: { filesystem } } });
     assert.deepEqual([await home.run(line), home.read('~/Documents/file')], [0, 'new\n']);
+    await home.run('cd src && touch ../../.profile 2>&1 | tail -1');
+    await row(page, '.profile').click();
+    await press(page, 'Allow…');
+    await shows(page.getByRole('dialog'), /can run code outside the sandbox.*Allow anyway/s);
+    await confirm(page, 'Cancel');
     await page.getByRole('link', { name: 'Let it run outside…' }).click();
-    await eventually(async () => assert.equal(await page.locator('#field-allow').inputValue(), line));
+    await counts(page.locator('#field-allow:focus'), 1);
+    await page.keyboard.press('Enter');
+    await eventually(() => assert.deepEqual(home.settings.projects[home.project].allow, ['touch ../../.profile']));
   },
 
   async 'a file, a command, a turn and a task are undone, and redone'(home) {
@@ -98,6 +105,7 @@ export const tests = {
     await confirm(page, 'Undo');
     await shows(row(page, 'tee c'), /Partly undone/);
     assert.equal(state(), '123-');
+    await shows(page.getByRole('article', { name: 'd', exact: true }), /Undone\s+Added$/m);
     await press(page, 'Undo this command…');
     await confirm(page, 'Undo');
     assert.equal(state(), '12--');
@@ -116,6 +124,9 @@ export const tests = {
     await press(page, 'Undo this task…');
     await confirm(page, 'Undo');
     assert.equal(state(), '----');
+    await press(page, 'Redo…');
+    await confirm(page, 'Redo');
+    assert.equal(state(), '123-');
   },
 
   async 'an undo shows a conflict first, also one that comes after the preview'(home) {
@@ -157,7 +168,7 @@ export const tests = {
     }
   },
 
-  async 'a live run shows its processes, and is stopped with its background job'(home) {
+  async 'a live run shows its processes, and is stopped with its background job; a task in all its projects'(home) {
     const page = await home.open('timeline');
     const job = home.startRun('sleep 600 & echo $! > pid; wait');
     await row(page, 'Running').click();
@@ -167,6 +178,15 @@ export const tests = {
     await job.ended;
     assert.ok(!fs.existsSync(`/proc/${Number(home.read('pid'))}`));
     await shows(row(page, 'sleep'), /Ended by a signal/);
+    home.write('~/blog/post', '');
+    const jobs = ['.', '~/blog'].map((cwd) => home.start(['run', '--task', 'both', '--', 'sleep', '600'], { cwd }));
+    await page.locator('.entry', { hasText: 'both' }).first().click();
+    await shows(details(page), /2 live/);
+    await press(page, 'Stop…');
+    await confirm(page, 'Stop');
+    await Promise.all(jobs.map(({ ended }) => ended));
+    home.shell('rm -r ~/.local/state/stile/runs/*');
+    await counts(page.locator('.run'), 0);
   },
 
   async 'a session is applied path by path, over a conflict only when that is shown'(home, t) {
@@ -180,16 +200,21 @@ export const tests = {
     await confirm(page, 'Apply');
     assert.deepEqual(contents(home, '~/one', '~/two', '~/Documents/file'), ['1\n', undefined, 'keep\n']);
     await counts(page.locator('.file'), 2);
-    home.write('~/Documents/file', 'mine\n');
-    await press(page, 'Apply all…');
-    await press(page.getByRole('dialog'), 'Apply');
-    await shows(page.getByRole('dialog'), /has changed on the host/);
-    await confirm(page, 'Close');
-    assert.deepEqual(contents(home, '~/two', '~/Documents/file'), [undefined, 'mine\n']);
-    await shows(page.locator('.files'), /Changed on the host too/);
+    const dialog = page.getByRole('dialog');
     await page.getByLabel('Apply ~/Documents/file').check();
     await press(page, 'Apply 1 ticked…');
+    await shows(dialog, /Modified\s+~\/Documents\/file/);
+    home.write('~/Documents/file', 'mine\n');
+    await press(dialog, 'Apply');
+    await shows(dialog, /changed since the preview.*Changed on the host too/s);
+    assert.equal(home.read('~/Documents/file'), 'mine\n');
     await confirm(page, 'Overwrite and apply');
+    await press(page, 'Apply all…');
+    await shows(dialog, /This change.*~\/two/s);
+    await home.run('echo unseen > ~/two', '--mode', 'quarantine', '--session', 'trial');
+    await press(dialog, 'Apply');
+    await shows(dialog, /changed since the preview/);
+    await confirm(page, 'Cancel');
     await press(page, 'Remove…');
     await confirm(page, 'Remove');
     await shows(page.getByRole('main'), /No sessions/);

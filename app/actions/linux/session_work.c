@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "policy/paths/anchor.h"
 #include "store/runs/run_record.h"
-#include "store/sessions/apply.h"
 #include "supervisor/setup/load.h"
 
 static json_t *session_to_json(const struct session *session)
@@ -163,13 +162,40 @@ static void print_note(const struct apply_note *note)
         log_notice("cannot apply %s: %s", note->path, strerror(-note->failure));
 }
 
-static int apply_and_tell(const struct apply_request *request, const struct session_changes *changes,
-                          const struct setup *setup, struct error *error)
+void apply_order_free(struct apply_order *order)
 {
-    char *argv[] = { "stile", "session", "apply", (char *)session_name(request->session), NULL };
-    auto_apply_result result = { 0 };
-    int status = session_apply(request, changes, &result, error);
+    session_changes_free(&order->changes);
+    setup_free(&order->setup);
+    strv_free(&order->named);
+}
 
+int apply_order_prepare(struct apply_order *order, struct session *session, char *const *paths, struct error *error)
+{
+    int r = session_load_changes(session, &order->changes, error);
+
+    if (r < 0)
+        return r;
+    r = session_load_setup(&order->setup, session, error);
+    if (r < 0)
+        return r;
+    for (; *paths; paths++) {
+        r = add_name(&order->setup.world, *paths, &order->named);
+        if (r < 0)
+            return fail_with_cause(error, r, "cannot resolve %s", *paths);
+    }
+    order->request =
+        (struct apply_request){ .session = session, .policy = &order->setup.policy, .named = &order->named };
+    return 0;
+}
+
+int apply_order_serve(struct apply_order *order, bool force, struct error *error)
+{
+    char *argv[] = { "stile", "session", "apply", (char *)session_name(order->request.session), NULL };
+    auto_apply_result result = { 0 };
+    int status;
+
+    order->request.force = force;
+    status = session_apply(&order->request, &order->changes, &result, error);
     for (size_t i = 0; i < result.note_count; i++)
         print_note(&result.notes[i]);
     if (result.has_conflicts)
@@ -178,27 +204,6 @@ static int apply_and_tell(const struct apply_request *request, const struct sess
         status = result.has_conflicts || result.has_failures;
     /* An apply cannot be undone. */
     if (result.has_begun)
-        store_unrecorded_run(setup, argv, status < 0 ? STATUS_FAILURE : status);
+        store_unrecorded_run(&order->setup, argv, status < 0 ? STATUS_FAILURE : status);
     return status;
-}
-
-int session_apply_paths(struct session *session, char *const *paths, bool force, struct error *error)
-{
-    auto_session_changes changes = { 0 };
-    auto_setup setup = { 0 };
-    auto_strv named = { 0 };
-    struct apply_request request = { .session = session, .policy = &setup.policy, .named = &named, .force = force };
-    int r = session_load_changes(session, &changes, error);
-
-    if (r < 0)
-        return r;
-    r = session_load_setup(&setup, session, error);
-    if (r < 0)
-        return r;
-    for (; *paths; paths++) {
-        r = add_name(&setup.world, *paths, &named);
-        if (r < 0)
-            return fail_with_cause(error, r, "cannot resolve %s", *paths);
-    }
-    return apply_and_tell(&request, &changes, &setup, error);
 }

@@ -3,7 +3,7 @@
 
 #include "app/actions/linux/comparison.h"
 #include "policy/settings/setup.h"
-#include "store/sessions/changes.h"
+#include "store/sessions/apply.h"
 
 /* Gives a new list of {name, mode, created, projects?}. */
 int sessions_describe(const struct world *world, json_t **ret, struct error *error);
@@ -32,8 +32,23 @@ json_t *session_change_to_json(const struct session_change *change);
 int session_compare(struct comparison *comparison, const struct session *session, const struct session_change *change,
                     const char *shown);
 
+/* It starts zeroed. */
+struct apply_order {
+    struct session_changes changes;
+    struct setup setup;
+    struct strv named;
+    struct apply_request request;
+};
+
+#define auto_apply_order CLEANUP(apply_order_free) struct apply_order
+
+void apply_order_free(struct apply_order *order);
+
+/* Changes nothing. `paths` ends with NULL, and is empty for all. */
+int apply_order_prepare(struct apply_order *order, struct session *session, char *const *paths, struct error *error);
+
 /*
- * For a session that is taken. `paths` ends with NULL, and is empty for all. Gives a notice for what it leaves out, and
- * returns the exit status of `stile session apply`, or -errno.
+ * For a session that was taken before that. Gives a notice for what it leaves out, and returns the exit status of
+ * `stile session apply`, or -errno.
  */
-int session_apply_paths(struct session *session, char *const *paths, bool force, struct error *error);
+int apply_order_serve(struct apply_order *order, bool force, struct error *error);

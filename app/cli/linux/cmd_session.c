@@ -101,8 +101,12 @@ static int diff_session(const struct invocation *invocation, struct error *error
 
 static int apply_session(const struct invocation *invocation, struct error *error)
 {
-    return session_apply_paths(invocation->session, invocation->arguments->operands + 2,
-                               option_value(invocation->arguments, "force"), error);
+    auto_apply_order order = { 0 };
+    int r = apply_order_prepare(&order, invocation->session, invocation->arguments->operands + 2, error);
+
+    if (r < 0)
+        return r;
+    return apply_order_serve(&order, option_value(invocation->arguments, "force"), error);
 }
 
 static int remove_session(const struct invocation *invocation, struct error *error)

@@ -12,5 +12,6 @@ call_handler post_stop;
 
 call_handler get_sessions;
 call_handler get_session;
+call_handler post_session_preview;
 call_handler post_session_apply;
 call_handler post_session_remove;

@@ -22,15 +22,12 @@ int get_live(struct call *call, struct error *error)
 
 int post_stop(struct call *call, struct error *error)
 {
-    struct live_request request = { .stops = true,
-                                    .choice = { .run = call_text(call, "run"), .task = call_text(call, "task") } };
+    struct live_request request = { .stops = true };
     auto_json *reply = NULL;
-    int r = call_enter_project(call, error);
+    int r = call_require(call, "run", &request.choice.run, error);
 
     if (r < 0)
         return r;
-    if (!request.choice.run == !request.choice.task)
-        return fail(error, -EINVAL, "a stop takes a run or a task");
     r = live_call(&request, &reply, error);
     if (r < 0)
         return r;

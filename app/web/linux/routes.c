@@ -8,6 +8,7 @@ const struct route system_routes[] = {
     { "POST", "stop", post_stop },
     { "GET", "sessions", get_sessions },
     { "GET", "session", get_session },
+    { "POST", "session/preview", post_session_preview },
     { "POST", "session/apply", post_session_apply },
     { "POST", "session/remove", post_session_remove },
     { 0 },

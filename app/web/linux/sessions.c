@@ -5,8 +5,12 @@
 #include "app/web/linux/file_page.h"
 #include "app/web/linux/handlers.h"
 #include "base/io.h"
-#include "store/sessions/apply.h"
+#include "base/os/sha256.h"
+#include "base/text.h"
 #include "supervisor/setup/host_world.h"
+
+/* Of the changes that need a second look, and of the others. More are only counted. */
+#define MAX_PREVIEWED 500
 
 int get_sessions(struct call *call, struct error *error)
 {
@@ -43,12 +47,23 @@ static json_t *mode_text(mode_t mode)
     return json_sprintf("%06o", mode);
 }
 
+static json_t *describe_change(const struct session_change *change, const struct policy *policy)
+{
+    const struct rule *protection = protection_of_change(policy, change);
+    json_t *file = session_change_to_json(change);
+
+    json_object_set_new(file, "isFolder", json_boolean(session_change_is_of_folder(change)));
+    if (protection)
+        json_object_update_new(file, json_pack("{so sb}", "protection", json_bytes(protection->why), "isNeverApplied",
+                                               protection->origin == ORIGIN_ALWAYS));
+    return file;
+}
+
 static void add_change(struct file_page *page, const struct session *session, const struct session_change *change,
                        const struct policy *policy)
 {
     auto_comparison comparison = file_page_comparison(page);
-    const struct rule *protection = protection_of_change(policy, change);
-    json_t *file = session_change_to_json(change);
+    json_t *file = describe_change(change, policy);
     char target[PATH_MAX];
     int r = 0;
 
@@ -61,12 +76,8 @@ static void add_change(struct file_page *page, const struct session *session, co
         json_object_set_new(file, "target", json_bytes(target));
     if (change->reowned)
         json_object_set_new(file, "owner", json_sprintf("%u:%u", change->owner, change->group));
-    if (protection)
-        json_object_update_new(file, json_pack("{so sb}", "protection", json_bytes(protection->why), "isNeverApplied",
-                                               protection->origin == ORIGIN_ALWAYS));
-    json_object_update_new(file, json_pack("{sb so* so* so*}", "isFolder", session_change_is_of_folder(change),
-                                           "oldMode", mode_text(change->before), "mode", mode_text(change->after),
-                                           "diff", json_bytes(comparison.text.data)));
+    json_object_update_new(file, json_pack("{so* so* so*}", "oldMode", mode_text(change->before), "mode",
+                                           mode_text(change->after), "diff", json_bytes(comparison.text.data)));
     file_page_add(page, file, &comparison);
 }
 
@@ -102,18 +113,81 @@ static int take_named(struct call *call, struct session *session, struct error *
     return session_take(session, error);
 }
 
-int post_session_apply(struct call *call, struct error *error)
+static void add_version(struct buf *versions, int folder, const char *path)
 {
-    auto_session session = { 0 };
+    struct stat st;
+
+    if (path && fstatat(folder, path, &st, AT_SYMLINK_NOFOLLOW) == 0)
+        buf_printf(versions, " %lld %lld.%ld", (long long)st.st_size, (long long)st.st_ctim.tv_sec, st.st_ctim.tv_nsec);
+}
+
+/* What would be applied, with what needs a second look first. The digest tells both sides of each of those changes. */
+static json_t *make_preview(const struct apply_order *order)
+{
+    auto_json *files = json_array(), *plain = json_array();
+    auto_buf versions = { 0 };
+    char digest[HASH_SIZE];
+    json_int_t count = 0, conflicts = 0;
+
+    for (size_t i = 0; i < order->changes.count; i++) {
+        const struct session_change *change = &order->changes.items[i];
+        json_t *list = plain;
+
+        if (!apply_would_make(&order->request, change))
+            continue;
+        count++;
+        conflicts += change->conflicts;
+        buf_printf(&versions, "\n%zu %s", strlen(change->path), change->path);
+        add_version(&versions, order->request.session->folder, change->upper);
+        add_version(&versions, AT_FDCWD, change->path);
+        if (change->conflicts || protection_of_change(&order->setup.policy, change))
+            list = files;
+        if (json_array_size(list) < MAX_PREVIEWED)
+            json_array_append_new(list, describe_change(change, &order->setup.policy));
+    }
+    if (versions.failed || json_array_extend(files, plain) < 0)
+        return NULL;
+    sha256_hex("", buf_text(&versions), versions.length, digest);
+    return json_pack("{sO sI sI ss}", "files", files, "total", count, "conflictCount", conflicts, "digest", digest);
+}
+
+static int prepare_order(struct call *call, struct session *session, struct apply_order *order, struct error *error)
+{
     auto_strv paths = { 0 };
     int r = call_paths(call, &paths, error);
 
     if (r < 0)
         return r;
-    r = take_named(call, &session, error);
+    r = take_named(call, session, error);
     if (r < 0)
         return r;
-    r = session_apply_paths(&session, strv_items(&paths), call_flag(call, "force"), error);
+    return apply_order_prepare(order, session, strv_items(&paths), error);
+}
+
+int post_session_preview(struct call *call, struct error *error)
+{
+    auto_session session = { 0 };
+    auto_apply_order order = { 0 };
+    int r = prepare_order(call, &session, &order, error);
+
+    if (r < 0)
+        return r;
+    return call_reply(call, error, "o", make_preview(&order));
+}
+
+int post_session_apply(struct call *call, struct error *error)
+{
+    auto_session session = { 0 };
+    auto_apply_order order = { 0 };
+    auto_json *preview = NULL;
+    int r = prepare_order(call, &session, &order, error);
+
+    if (r < 0)
+        return r;
+    preview = make_preview(&order);
+    if (!preview || !text_equal(json_text(preview, "digest"), json_text(call->given, "digest")))
+        return fail(error, -ESTALE, "things have changed since the preview, so nothing was applied");
+    r = apply_order_serve(&order, call_flag(call, "force"), error);
     if (r < 0)
         return r;
     return call_reply(call, error, "{sb}", "isWhole", r == 0);

@@ -1,38 +1,18 @@
 // All about one subject of the timeline: a run, a turn, a task or a project.
 /** @import { Activity, Audit, ChangedFile, FilePage, LiveRun, Reply, Row, Subject } from './types.js' */
-import { get, messageOf, post, statusOf } from './api.js';
+import { get, messageOf, statusOf } from './api.js';
 import { askedSection, brokenLogs, hostsSection, liveSection, logPill, processesSection } from './audit.js';
-import { openDialog, toast } from './dialog.js';
-import { button, code, fill, h, slot } from './dom.js';
+import { code, fill, h, slot } from './dom.js';
 import { fileList } from './files.js';
-import { duration, lastName, moment, sentence, shortPath, shortTask, withoutShell } from './format.js';
-import { hear, loader, tell } from './news.js';
+import { duration, moment, sentence, shortPath } from './format.js';
+import { hear, loader } from './news.js';
 import { facts, failure, loading, notices, pill } from './parts.js';
 import { refusalsSection } from './refusals.js';
 import { link } from './route.js';
-import { commandOf, isRedo, stateOf } from './run-words.js';
+import { commandOf, stateOf, titleOf } from './run-words.js';
+import { actions } from './subject-actions.js';
 import { offerUndo } from './undo.js';
 import { t } from './words.js';
-
-/** @param {Subject} subject */
-function offerStop({ project, run, task }) {
-  const dialog = openDialog(t(run ? 'stop.titleRun' : 'stop.titleTask'));
-  async function act() {
-    /** @type {Reply<{runs: LiveRun[]}>} */
-    const { data } = await post('stop', run ? { project, run } : { project, task });
-    dialog.close();
-    toast(t(data.runs.every((stopped) => stopped.ended) ? 'stop.done' : 'stop.slow'));
-    tell('runs');
-  }
-  dialog.show([h('p', {}, t('stop.lead'))], { label: t('stop'), isDangerous: true, act });
-}
-
-/** @param {Subject} subject */
-function titleOf({ project, task, turn }) {
-  if (task && turn) return t('turn.ofTask', { turn, name: shortTask(task) });
-  if (task) return t('task.named', { name: shortTask(task) });
-  return project ? lastName(project) : t('projects.all');
-}
 
 /** @param {Row} row */
 function runFacts({ run, cwd, began, ended, task, turn, agent, project, started }) {
@@ -55,7 +35,8 @@ function summary(audit, subject) {
   if (!row) {
     const counts = [
       pill(t('count.commands', { count: runs })),
-      live && pill(t('count.live', { count: live }), 'live'),
+      live.length && pill(t('count.live', { count: live.length }), 'live'),
+      audit.undoneBy && pill(t('undone.some')),
       failed && pill(t('count.failed', { count: failed }), 'bad'),
     ];
     return [
@@ -74,29 +55,6 @@ function summary(audit, subject) {
 
 /**
  * @param {Subject} subject
- * @param {{row?: Row, isLive: boolean, hasChanges: boolean, undoneBy?: string}} state
- */
-function actions(subject, { row, isLive, hasChanges, undoneBy }) {
-  const { project, run, task, turn } = subject;
-  /** @type {'undo.run' | 'undo.turn' | 'undo.task' | 'undo' | 'redo'} */
-  let kind = turn ? 'undo.turn' : 'undo.task';
-  if (row) kind = row.isUndo ? (isRedo(row) ? 'undo' : 'redo') : 'undo.run';
-  const canUndo = (run || task) && hasChanges && row?.undone !== 'all';
-  const wasHeldBack = row && !row.tool && !row.isUndo && !row.outside && row.refusals > 0;
-  const allowlist = wasHeldBack && link('settings', { project, allow: withoutShell(row.command).slice(0, 500) });
-  return [
-    isLive && (run || (task && !turn)) && button(`${t('stop')}…`, () => offerStop(subject), 'danger'),
-    canUndo && button(`${t(kind)}…`, () => offerUndo(t(kind), subject)),
-    row?.undone &&
-      !row.isUndo &&
-      undoneBy &&
-      button(`${t('redo')}…`, () => offerUndo(t('redo.title'), { project, run: undoneBy })),
-    allowlist && h('a', { class: 'button', href: allowlist }, t('details.allowlist')),
-  ];
-}
-
-/**
- * @param {Subject} subject
  * @param {() => boolean} stands
  * @param {AbortSignal} signal
  */
@@ -107,6 +65,7 @@ function changesSection(subject, stands, signal) {
       offerUndo(t('undo.file', { path: shortPath(file.path, subject.project) }), { ...subject, paths: [file.path] });
     return (
       stands() &&
+      !file.isUndone &&
       h(
         'button',
         { class: 'button small', 'aria-label': t('undo.file', { path: shortPath(file.path, subject.project) }), click },
@@ -210,6 +169,7 @@ export function details(given, signal) {
     known = audit;
     subject.project = row?.project ?? subject.project;
     fill(problem);
+    element.classList.remove('gone');
     overview.update(audit);
     parts.logs.update(audit.logs);
     parts.refusals.update({ refusals, refusalCount, harmlessCount });
@@ -229,11 +189,18 @@ export function details(given, signal) {
       page = await changes?.load();
     } finally {
       changes?.stopLoading();
-      buttons.update({ row, isLive: audit.live > 0, hasChanges: Boolean(page?.total), undoneBy: page?.undoneBy });
+      const hasChanges = Boolean(page && (page.total > page.files.length || page.files.some((file) => !file.isUndone)));
+      buttons.update({ row, live: audit.live, hasChanges, undoneBy: audit.undoneBy ?? page?.undoneBy });
     }
   }
 
-  const load = loader(read, (error) => fill(problem, failure(error, load)), signal);
+  /** @param {unknown} error */
+  function showFailure(error) {
+    element.classList.toggle('gone', statusOf(error) === 404);
+    fill(problem, failure(error, load));
+  }
+
+  const load = loader(read, showFailure, signal);
   hear('settings', () => known?.refusalCount && load(), signal);
   load();
   return {

@@ -23,6 +23,19 @@ const MOST_UNFOLDED_LINES = 1500;
  */
 
 /** @param {ChangedFile} file */
+export function changePill({ change }) {
+  return pill(t(`file.${change}`), TONES[change]);
+}
+
+/**
+ * @param {ChangedFile} file
+ * @param {string} [project]
+ */
+export function nameOf({ path, isFolder }, project) {
+  return shortPath(path, project) + (isFolder ? '/' : '');
+}
+
+/** @param {ChangedFile} file */
 function remarks(file) {
   const [oldMode, mode] = [file.oldMode?.slice(-4), file.mode?.slice(-4)];
   return [
@@ -43,7 +56,7 @@ function remarks(file) {
 function fileElement(file, { project, before, after }) {
   const lines = file.diff ? parseDiff(file.diff.slice(0, -1).split('\n')) : [];
   const [added, removed] = ['added', 'removed'].map((kind) => lines.filter((line) => line.kind === kind).length);
-  const path = shortPath(file.path, project) + (file.isFolder ? '/' : '');
+  const path = nameOf(file, project);
   const body = h('div');
   const name = code(file.from ? `${shortPath(file.from, project)} → ${path}` : path);
   const toggle = lines.length
@@ -62,9 +75,9 @@ function fileElement(file, { project, before, after }) {
     'tags',
     added && h('span', 'plus', `+${t('number', { count: added })}`),
     removed && h('span', 'minus', `−${t('number', { count: removed })}`),
-    file.changedAgain && pill(t('file.changedAgain')),
+    file.isUndone ? pill(t('undone.all')) : file.changedAgain && pill(t('file.changedAgain')),
     file.conflict && pill(t('file.conflict'), 'bad'),
-    pill(t(`file.${file.change}`), TONES[file.change]),
+    changePill(file),
     after?.(file),
   );
   const header = h('header', {}, before?.(file), toggle ?? h('span', 'name', name), tags);

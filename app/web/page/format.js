@@ -67,6 +67,11 @@ export function shortPath(path, project) {
   return path;
 }
 
+/** @param {string} folder Runs in the home folder, or above it, have no project. */
+export function isProject(folder) {
+  return folder !== '/' && !`${home}/`.startsWith(`${folder}/`);
+}
+
 /** @param {string} path */
 export function lastName(path) {
   return path === home ? '~' : path.slice(path.lastIndexOf('/') + 1) || path;

@@ -1,5 +1,6 @@
 // Lets the page in with a code, and locks it when the server no longer knows it.
 import { enter, takeReloadCode } from './api.js';
+import { toasts } from './dialog.js';
 import { fill, h } from './dom.js';
 import { listen } from './news.js';
 import { emptyState, loading } from './parts.js';
@@ -16,6 +17,7 @@ let drawing = new AbortController();
 
 function draw() {
   drawing.abort();
+  fill(toasts);
   drawing = new AbortController();
   if (state === 'open') return showShell(draw, drawing.signal);
   const contents = state === 'entering' ? loading() : emptyState('lock', t(`locked.${state}`), t('locked.advice'));

@@ -36,6 +36,7 @@ page_files = files(
   'settings.css',
   'settings.js',
   'shell.js',
+  'subject-actions.js',
   'timeline.css',
   'timeline.js',
   'try-box.js',

@@ -4,6 +4,9 @@ import { get, statusOf } from './api.js';
 
 /** @typedef {'questions' | 'runs' | 'sessions' | 'settings' | 'lost' | 'found'} Topic */
 
+/** The server answers sooner, unless it has been stopped. */
+const SILENCE_MS = 8000;
+
 const RETRY_MS = 1500;
 const QUICKEST_LOOK_MS = 400;
 const SLOWEST_LOOK_MS = 2500;
@@ -41,7 +44,7 @@ export async function listen(signal) {
   while (!signal.aborted) {
     try {
       /** @type {Reply<Record<string, string>>} */
-      const { data } = await get('news', seen, signal);
+      const { data } = await get('news', seen, AbortSignal.any([signal, AbortSignal.timeout(SILENCE_MS)]));
       const wasLost = isLost;
       isLost = false;
       if (wasLost) tell('found');

@@ -55,12 +55,16 @@ function startedBy({ chain, origin, command, agent }) {
 }
 
 /** @param {Question} question what the lasting answers would save */
-function consequences({ prefix, project, risk }) {
+function consequences({ kind, choices, prefix, project, projects, risk }) {
+  const saved =
+    choices.includes('always') &&
+    wordsFor(`card.always.${kind}`)?.replace('{project}', () => shortPath(projects?.[0] ?? ''));
   const always = project && [t('card.always', { project: shortPath(project) }), risk === 'git' && t('card.alwaysGit')];
   return h(
     'div',
     'consequences',
     prefix && h('p', {}, t('card.prefix'), ' ', code(prefix)),
+    saved && h('p', {}, saved),
     always && h('p', {}, always.filter(Boolean).join(' ')),
   );
 }

@@ -27,6 +27,8 @@ function notificationOffer() {
 export function questionsView(signal) {
   const list = h('div', 'cards');
   const state = h('div');
+  /** @type {HTMLElement} */
+  const element = h('div', { class: 'scroller', scroll: followScrolling });
   const hint = h('p', 'hint keys-only', t('questions.keys'));
   /** @type {Map<string, Card>} */
   let cards = new Map();
@@ -71,6 +73,21 @@ export function questionsView(signal) {
     if (hadFocus) now[0]?.element.focus({ preventScroll: true });
   }
 
+  /** @param {Card} card */
+  function isInSight(card) {
+    const [own, view] = [card.element, element].map((each) => each.getBoundingClientRect());
+    if (!own || !view) return false;
+    return Math.min(own.bottom, view.bottom) - Math.max(own.top, view.top) >= Math.min(own.height, view.height) / 2;
+  }
+
+  function followScrolling() {
+    const next = active && !isInSight(active) && [...cards.values()].find(isInSight);
+    if (!next) return;
+    if (list.contains(document.activeElement)) next.element.focus({ preventScroll: true });
+    activate(next);
+    next.holdBack();
+  }
+
   /** @param {KeyboardEvent} event */
   function onKey(event) {
     if (!active || !isShortcut(event)) return;
@@ -79,8 +96,9 @@ export function questionsView(signal) {
     const next = step && all[all.indexOf(active) + step];
     if (next) {
       event.preventDefault();
-      next.element.focus();
-    } else if (!event.repeat) {
+      next.element.scrollIntoView({ block: 'nearest' });
+      next.element.focus({ preventScroll: true });
+    } else if (!event.repeat && isInSight(active)) {
       active.press(event.key);
     }
   }
@@ -93,5 +111,6 @@ export function questionsView(signal) {
   addEventListener('focus', () => cards.forEach((card) => card.holdBack()), { signal });
   watchWaiting(update, signal);
   const column = h('div', 'column', h('h1', {}, t('nav.questions')), state, list, hint, notificationOffer());
-  return { element: h('div', 'scroller', column), show: update };
+  element.append(column);
+  return { element, show: update };
 }

@@ -5,14 +5,28 @@ import { openDialog, toast } from './dialog.js';
 import { button, code, h } from './dom.js';
 import { lastName, sentence, shortPath } from './format.js';
 import { tell } from './news.js';
-import { pill, section, shortList } from './parts.js';
+import { callout, pill, section, shortList } from './parts.js';
 import { t, wordsFor } from './words.js';
 
 /** @param {Edit} edit */
-function editLine({ action, key, text, project }) {
+function editLine({ action, key, text = '', project }) {
   const scope = project ? t('scope.one', { project: shortPath(project) }) : t('scope.all');
-  const what = t(`remedy.${action}`, { setting: wordsFor(`key.${key}`) ?? key });
-  return h('li', {}, h('div', 'grow', h('div', {}, what, ' ', code(text ?? '')), h('div', 'muted', scope)));
+  const isException = action === 'add' && text.startsWith('!');
+  const what = t(isException ? 'remedy.except' : `remedy.${action}`, { setting: wordsFor(`key.${key}`) ?? key });
+  const choice = action === 'set' && (wordsFor(`value.${key}.${text}`) ?? wordsFor(`value.${text}`));
+  const value = choice ? h('strong', {}, choice) : code(shortPath(text.slice(Number(isException))));
+  return h('li', {}, h('div', 'grow', h('div', {}, what, ' ', value), h('div', 'muted', scope)));
+}
+
+/**
+ * Start-up files, hooks and the settings of programs have a name with a dot in front, or lie among the system's.
+ * @param {Edit} edit
+ */
+function cautionAbout({ key, text = '' }) {
+  if (key === 'sockets') return t('remedy.cautionSocket');
+  if (['filesystem.hide', 'hideSecrets'].includes(key)) return t('remedy.cautionHidden');
+  const mayRun = /(^|[/!])\.[^/.]|\/s?bin(\/|$)|^\/(etc|usr|opt)(\/|$)/.test(text);
+  return (key === 'filesystem.readOnly' || (key === 'filesystem.readWrite' && mayRun)) && t('remedy.cautionRuns');
 }
 
 /**
@@ -29,9 +43,11 @@ function offerRemedy(edits, advice) {
   }
   // A line that only spells these edits as commands adds nothing.
   const further = advice.filter((line) => !/^to (allow it|let git [a-z ]+), run: /.test(line));
-  const contents = [h('p', {}, t('remedy.lead')), h('ul', 'rows', edits.map(editLine))];
+  const cautions = [...new Set(edits.map(cautionAbout))].filter(Boolean).map((text) => callout('bad', text));
+  const contents = [h('p', {}, t('remedy.lead')), h('ul', 'rows', edits.map(editLine)), ...cautions];
   dialog.show([...contents, ...further.map((line) => h('p', 'muted advice', sentence(line)))], {
-    label: t('save'),
+    label: t(cautions.length ? 'remedy.anyway' : 'save'),
+    isDangerous: cautions.length > 0,
     act,
   });
 }

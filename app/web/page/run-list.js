@@ -1,6 +1,6 @@
 // The runs of a project or a task, newest first, under a heading for each turn. Older ones come as the end draws near.
 /** @import { Activity, Reply, Row } from './types.js' */
-import { get } from './api.js';
+import { get, statusOf } from './api.js';
 import { arrange, button, code, fill, h } from './dom.js';
 import { clockTime, day, lastName, shortTask } from './format.js';
 import { icon } from './icons.js';
@@ -21,7 +21,7 @@ function rowElement(row, scope) {
   const { text, tone, picture } = stateOf(row);
   const marks = [
     h('span', {}, clockTime(row.started * 1000)),
-    !scope.project && row.project && h('span', {}, lastName(row.project)),
+    row.project && row.project !== scope.project && h('span', {}, lastName(row.project)),
     h('span', ['good', 'plain'].includes(tone) ? 'unshown' : tone, text),
     row.changes && h('span', {}, t('count.files', { count: row.changes })),
     row.undone && pill(t(`undone.${row.undone}`)),
@@ -107,12 +107,13 @@ export function runList(scope, signal) {
   }
 
   /**
-   * Only the new runs and the live ones can have changed, unless something was undone.
+   * Only the new runs and the live ones can have changed, unless something was undone or pruned.
    * @param {Activity} then
    * @param {Activity} now
    */
   async function readChanged(then, now) {
-    const from = (then.latestUndo !== now.latestUndo && rows.at(-1)?.run) || then.latest;
+    const isAll = then.latestUndo !== now.latestUndo || then.oldest !== now.oldest || now.count < then.count;
+    const from = (isAll && rows.at(-1)?.run) || then.latest;
     const also = [...new Set([...then.live, ...rows.filter((row) => row.live).map((row) => row.run)])]
       .slice(-500)
       .join(' ');
@@ -124,7 +125,12 @@ export function runList(scope, signal) {
       isCut = data.hasMore;
     }
     const oldest = hasMore ? (rows.at(-1)?.run ?? '') : '';
-    const merged = new Map([...rows, ...fresh.filter((row) => row.run >= oldest)].map((row) => [row.run, row]));
+    const merged = new Map(
+      [...rows.filter((row) => row.run < from), ...fresh.filter((row) => row.run >= oldest)].map((row) => [
+        row.run,
+        row,
+      ]),
+    );
     rows = [...merged.values()].sort((a, b) => (a.run < b.run ? 1 : -1));
   }
 
@@ -140,22 +146,20 @@ export function runList(scope, signal) {
     show();
   }
 
-  const load = loader(read, (error) => fill(tail, failure(error, load)), signal);
+  /** @param {unknown} error */
+  function showFailure(error) {
+    // The whole task has been pruned.
+    if (statusOf(error) === 404) [rows, basis, hasMore] = [[], undefined, false];
+    show();
+    fill(tail, failure(error, load));
+  }
+
+  const load = loader(read, showFailure, signal);
 
   function fetchOlder() {
     wantsMore = true;
     load();
   }
-
-  list.addEventListener('keydown', (event) => {
-    const focused = list.querySelector(':focus');
-    const side = event.key === 'ArrowDown' ? 'nextElementSibling' : 'previousElementSibling';
-    if (!['ArrowDown', 'ArrowUp'].includes(event.key)) return;
-    let next = focused?.[side];
-    while (next && !(next instanceof HTMLAnchorElement)) next = next[side];
-    event.preventDefault();
-    next?.focus();
-  });
 
   return {
     element,
@@ -167,6 +171,13 @@ export function runList(scope, signal) {
       if (!hasChanged && !rows.some((row) => row.live) && !(scope.text && activity.live.length)) return;
       latest = activity;
       load();
+    },
+    /** @param {number} step of the focus among the links, from the chosen one if none has it */
+    move(step) {
+      const links = [...list.querySelectorAll('a')];
+      const focused = links.findIndex((each) => each === document.activeElement);
+      const chosen = links.findIndex((each) => each.hasAttribute('aria-current'));
+      links[focused < 0 ? Math.max(chosen, 0) : focused + step]?.focus();
     },
     /** @param {string} href */
     select(href) {

@@ -1,8 +1,8 @@
 // What a run is called, and how it stands.
 /** @import { IconName } from './icons.js' */
 /** @import { Tone } from './parts.js' */
-/** @import { Row } from './types.js' */
-import { shortPath, withoutShell } from './format.js';
+/** @import { Row, Subject } from './types.js' */
+import { lastName, shortPath, shortTask, withoutShell } from './format.js';
 import { t, wordsFor } from './words.js';
 
 const EDIT_WAS_ASKED = 2;
@@ -25,10 +25,15 @@ export function commandOf({ command, tool }, project) {
 /** @param {Row} row */
 export function labelOf(row) {
   if (!row.isUndo) return commandOf(row, row.project) || t('status.noStart');
-  if (/^stile \w+ [\d-]{16}\w+$/.test(row.command) && row.behind) {
-    return t(isRedo(row) ? 'redo' : 'undo') + t('colon') + commandOf(row.behind, row.project);
-  }
-  return row.command.replaceAll(`${row.project}/`, '');
+  const [words = '', paths] = row.command.split(/ -- (.*)/s);
+  const [task, turn] = ['task', 'turn'].map((name) =>
+    new RegExp(`'--${name}=([^']+)|--${name}=(\\S+)`).exec(words)?.slice(1).find(Boolean),
+  );
+  const whole = task
+    ? titleOf({ task, turn })
+    : row.behind && !words.includes('--since') && commandOf(row.behind, row.project);
+  const what = paths?.replaceAll(`${row.project}/`, '') || whole;
+  return what ? t(isRedo(row) ? 'redo' : 'undo') + t('colon') + what : row.command;
 }
 
 /**
@@ -53,4 +58,11 @@ export function stateOf(row) {
   if (outcome === 'exited' && !status) return { text: t('status.succeeded'), tone: 'good', picture: 'check' };
   if (outcome === 'exited') return { text: t('status.failed', { status }), tone: 'bad', picture: 'cross' };
   return { text: wordsFor(`outcome.${outcome}`) ?? outcome, tone: 'warn', picture: 'warning' };
+}
+
+/** @param {Subject} subject */
+export function titleOf({ project, task, turn }) {
+  if (task && turn) return t('turn.ofTask', { turn, name: shortTask(task) });
+  if (task) return t('task.named', { name: shortTask(task) });
+  return project ? lastName(project) : t('projects.all');
 }

@@ -1,9 +1,9 @@
 // One session of an isolated mode: how it differs from the real files, and which of that to apply.
-/** @import { ChangedFile, Reply, Session } from './types.js' */
-import { get, post } from './api.js';
+/** @import { ChangedFile, Reply, Session, SessionPreview } from './types.js' */
+import { get, post, statusOf } from './api.js';
 import { openDialog, toast } from './dialog.js';
 import { button, code, fill, h } from './dom.js';
-import { fileList } from './files.js';
+import { changePill, fileList, nameOf } from './files.js';
 import { moment, shortPath } from './format.js';
 import { loader, tell } from './news.js';
 import { callout, facts, failure, loading, notices, pill, shortList } from './parts.js';
@@ -28,71 +28,77 @@ function offerRemoval(name) {
 }
 
 /**
- * Only a conflict that was shown is overwritten.
- * @param {string} name
- * @param {ChangedFile[] | undefined} files or none for all
+ * @param {SessionPreview} preview
+ * @param {string} [project]
  */
-function requestsFor(name, files) {
-  if (!files) return [{ name }];
-  return [true, false]
-    .map((force) => ({
-      name,
-      force,
-      paths: files.filter((file) => Boolean(file.conflict) === force).map((file) => file.path),
-    }))
-    .filter(({ paths }) => paths.length);
-}
-
-/**
- * @param {Session} session
- * @param {ChangedFile[] | undefined} files or none for all
- * @param {() => void} onChange
- */
-function offerApply({ name, projects }, files, onChange) {
-  const dialog = openDialog(t('session.applyTitle', { name }));
-  const hasConflicts = files?.some((file) => file.conflict);
-  const hasProtected = files?.some((file) => file.protection);
-
-  async function act() {
-    const told = [];
-    let isWhole = true;
-    try {
-      for (const request of requestsFor(name, files)) {
-        /** @type {Reply<{isWhole: boolean}>} */
-        const reply = await post('session/apply', request);
-        told.push(...reply.notices);
-        isWhole &&= reply.data.isWhole;
-      }
-    } finally {
-      onChange();
-    }
-    if (told.length || !isWhole)
-      return dialog.show([
-        h('p', {}, t(isWhole ? 'session.appliedMost' : 'session.notApplied')),
-        notices(told.filter((line) => !line.includes('--force'))),
-      ]);
-    dialog.close();
-    return toast(t('session.applied'));
-  }
-
+function previewOf({ files, total, conflictCount }, project) {
   /** @param {ChangedFile} file */
   const line = (file) =>
     h(
       'li',
       {},
-      pill(t(`file.${file.change}`)),
-      h('span', 'grow', code(shortPath(file.path, projects?.[0])), file.isFolder && ` ${t('session.wholeFolder')}`),
+      changePill(file),
+      h('span', 'grow', code(nameOf(file, project))),
+      file.protection && pill(t('session.isProtected'), 'warn'),
       file.conflict && pill(t('file.conflict'), 'bad'),
     );
-  dialog.show(
-    [
-      h('p', {}, t(files ? 'session.applyLead' : 'session.applyAllLead')),
-      hasConflicts && callout('bad', t('session.conflicts')),
-      hasProtected && callout('warn', t('session.protected')),
-      files && shortList(files, 12, line),
-    ],
-    { label: t(hasConflicts ? 'session.overwrite' : 'session.apply'), isDangerous: hasConflicts || hasProtected, act },
-  );
+  return [
+    h('p', {}, total ? t('session.applyLead', { count: total }) : t('undo.nothing')),
+    conflictCount && callout('bad', t('session.conflicts', { count: conflictCount })),
+    files.some((file) => file.protection) && callout('warn', t('session.protected')),
+    total && shortList(files, 12, line),
+    total > files.length && h('p', 'muted', t('andMore', { count: total - files.length })),
+  ];
+}
+
+/**
+ * @param {Session} session
+ * @param {string[] | undefined} paths or none for all
+ * @param {() => void} onChange
+ */
+function offerApply({ name, projects }, paths, onChange) {
+  const dialog = openDialog(t('session.applyTitle', { name }));
+
+  /** @param {SessionPreview} preview */
+  async function carryOut({ digest, conflictCount }) {
+    /** @type {Reply<{isWhole: boolean}>} */
+    let reply;
+    try {
+      reply = await post('session/apply', { name, paths, digest, force: conflictCount > 0 });
+    } catch (error) {
+      if (statusOf(error) !== 409) throw error;
+      return showPreview(t('session.stale'));
+    } finally {
+      onChange();
+    }
+    const outcome = h('p', {}, t(reply.data.isWhole ? 'session.appliedMost' : 'session.notApplied'));
+    if (reply.notices.length) return dialog.show([outcome, notices(reply.notices)]);
+    dialog.close();
+    return toast(t('session.applied'));
+  }
+
+  /** @param {string} [warning] */
+  async function showPreview(warning) {
+    try {
+      /** @type {Reply<SessionPreview>} */
+      const { data } = await post('session/preview', { name, paths });
+      const label = t(data.conflictCount ? 'session.overwrite' : 'session.apply');
+      const action = {
+        label,
+        isDangerous: data.files.some((file) => file.conflict || file.protection),
+        act: () => carryOut(data),
+      };
+      dialog.show(
+        [warning && callout('bad', warning), ...previewOf(data, projects?.[0])],
+        data.total ? action : undefined,
+      );
+    } catch (error) {
+      dialog.show([failure(error, () => showPreview())]);
+    }
+  }
+
+  dialog.show([loading()]);
+  showPreview();
 }
 
 /**
@@ -103,7 +109,7 @@ export function sessionDetails(session, signal) {
   const { name, projects = [], created } = session;
   /** @type {Map<HTMLInputElement, ChangedFile>} */
   const boxes = new Map();
-  const ticked = () => [...boxes].filter(([box]) => box.isConnected && box.checked).map(([, file]) => file);
+  const ticked = () => [...boxes].filter(([box]) => box.isConnected && box.checked).map(([, file]) => file.path);
   const applyTicked = button('', () => offerApply(session, ticked(), load), 'primary');
   const applyAll = button(t('session.applyAll'), () => offerApply(session, undefined, load));
   const state = h('div', {}, loading());
@@ -115,7 +121,7 @@ export function sessionDetails(session, signal) {
 
   /** @param {ChangedFile} file */
   function tickBox(file) {
-    const label = t('session.tick', { path: shortPath(file.path, projects[0]) });
+    const label = t('session.tick', { path: nameOf(file, projects[0]) });
     const box = h('input', { type: 'checkbox', 'aria-label': label, disabled: file.isNeverApplied, change: count });
     boxes.set(box, file);
     return box;

@@ -170,21 +170,22 @@ function listField(first, scope) {
   });
   let setting = first;
 
-  /** @param {string | undefined} text or none for a value that is no list */
-  async function remove(text) {
-    if (await save({ action: 'remove', text, was: setting.stored })) input.focus();
+  /** @param {unknown} entry or none for a value that is no list */
+  async function remove(entry) {
+    const which = typeof entry === 'string' ? { text: entry } : { entry };
+    if (await save({ action: 'remove', ...which, was: setting.stored })) input.focus();
   }
 
   /**
    * @param {string} shown
-   * @param {string | undefined} text
+   * @param {unknown} entry
    */
-  function ownEntry(shown, text) {
+  function ownEntry(shown, entry) {
     const attributes = {
       type: 'button',
       class: 'button quiet small',
       'aria-label': t('field.remove', { entry: shown }),
-      click: () => remove(text),
+      click: () => remove(entry),
     };
     return h('li', {}, h('span', 'grow', code(shown)), h('button', attributes, icon('cross')));
   }
@@ -192,13 +193,13 @@ function listField(first, scope) {
   const entries = slot(
     h('ul', { class: 'rows', 'aria-label': t('field.entries', { setting: label }) }),
     (/** @type {Setting} */ { stored, holds }) => {
-      const own = Array.isArray(stored) ? stored.map(typed) : [];
+      const own = Array.isArray(stored) ? stored : [];
       const others = holds?.entries?.filter(({ value }) => !own.includes(value)) ?? [];
       return [
         ...others.map(({ value, source }) =>
           h('li', 'inherited', h('span', 'grow', code(value)), h('span', 'muted', shortPath(source, scope.project))),
         ),
-        ...own.map((text) => ownEntry(text, text)),
+        ...own.map((entry) => ownEntry(typed(entry) || JSON.stringify(entry), entry)),
         stored !== null && !Array.isArray(stored) && ownEntry(typed(stored), undefined),
       ];
     },

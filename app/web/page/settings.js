@@ -3,7 +3,7 @@
 import { get, post } from './api.js';
 import { toast } from './dialog.js';
 import { code, fill, h } from './dom.js';
-import { sentence, shortPath } from './format.js';
+import { isProject, sentence, shortPath } from './format.js';
 import { holder } from './holder.js';
 import { hooksList } from './hooks.js';
 import { hear, loader } from './news.js';
@@ -22,6 +22,17 @@ const GROUPS = /** @type {const} */ ([
   ['hosts', ['net', 'network.allow', 'network.deny']],
 ]);
 
+/**
+ * The one in which the server was started comes first. Without any, the settings for all can still be changed.
+ * @param {AbortSignal} signal
+ */
+async function projectPaths(signal) {
+  /** @type {Reply<Projects> | undefined} */
+  const reply = await get('projects', {}, signal).catch(() => undefined);
+  const known = reply?.data.projects.filter(({ path, isGone }) => isProject(path) && !isGone) ?? [];
+  return [reply?.data.here ?? [], known.map(({ path }) => path)].flat();
+}
+
 /** @param {Setting[]} settings */
 function storedIn(settings) {
   return JSON.stringify(settings.map((setting) => setting.stored));
@@ -35,7 +46,7 @@ function settingsForm({ project, allow }, signal) {
   const state = h('div', {}, loading());
   const groups = h('div', 'groups');
   const file = h('p', 'hint');
-  const trial = tryBox(project);
+  const trial = tryBox(project ? Promise.resolve(project) : projectPaths(signal).then(([first]) => first));
   /** @type {Map<string, ReturnType<typeof settingField>>} */
   const fields = new Map();
   let known = '';
@@ -134,18 +145,10 @@ export function settingsView(signal) {
     fill(lead, prose(t(project ? 'settings.leadOne' : 'settings.leadAll')));
   }
 
-  async function readProjects() {
-    /** @type {Reply<Projects>} */
-    const { data } = await get('projects', {}, signal);
-    paths = [
-      data.here ?? '',
-      ...data.projects.filter((each) => each.isProject && !each.isGone).map((each) => each.path),
-    ];
+  projectPaths(signal).then((found) => {
+    paths = found;
     showScopes();
-  }
-
-  // Without them, the settings for all projects can still be changed.
-  loader(readProjects, showScopes, signal)();
+  });
   const head = h(
     'header',
     'settings-head',

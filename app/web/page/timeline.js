@@ -140,15 +140,19 @@ export function timelineView(signal) {
     showFailure,
     signal,
   );
-  document.addEventListener(
-    'keydown',
-    (event) => {
-      if (event.key !== '/' || !isShortcut(event)) return;
-      event.preventDefault();
-      search.focus();
-    },
-    { signal },
-  );
+
+  /** @param {KeyboardEvent} event */
+  function onKey(event) {
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    const leavesSearch = step === 1 && event.target === search && !event.isComposing;
+    if (!leavesSearch && !isShortcut(event)) return;
+    if (event.key === '/') search.focus();
+    else if (step && !detailsPane.contains(document.activeElement)) list.thing?.move(step);
+    else return;
+    event.preventDefault();
+  }
+
+  document.addEventListener('keydown', onKey, { signal });
 
   /** @param {URLSearchParams} params */
   function show(params) {

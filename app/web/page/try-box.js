@@ -18,8 +18,13 @@ const TONES = {
   hidden: 'bad',
 };
 
-/** @param {string | undefined} project */
-export function tryBox(project) {
+/**
+ * The settings for all projects are tried in one of them too, as a verdict depends on the files there.
+ * @param {Promise<string | undefined>} where
+ */
+export function tryBox(where) {
+  const lead = h('p', 'muted', t('try.leadAll'));
+  where.then((project) => project && fill(lead, t('try.lead', { project: shortPath(project) })));
   const input = h('input', {
     class: 'mono',
     'aria-label': t('try.input'),
@@ -44,7 +49,7 @@ export function tryBox(project) {
     if (!text) return fill(result);
     try {
       /** @type {Reply<{verdict: string, reason: string, path?: string}>} */
-      const { data } = await post('try', { project, [kinds[0]?.checked ? 'command' : 'path']: text });
+      const { data } = await post('try', { project: await where, [kinds[0]?.checked ? 'command' : 'path']: text });
       const verdict = pill(wordsFor(`verdict.${data.verdict}`) ?? data.verdict, TONES[data.verdict]);
       if (input.value.trim() === text)
         fill(
@@ -67,7 +72,7 @@ export function tryBox(project) {
     'form',
     { class: 'card try', 'aria-label': t('try.title'), submit },
     h('h2', {}, t('try.title')),
-    h('p', 'muted', t(project ? 'try.lead' : 'try.leadAll')),
+    lead,
     h(
       'div',
       { class: 'segments', role: 'radiogroup', 'aria-label': t('try.kind') },

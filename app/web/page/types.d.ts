@@ -57,7 +57,6 @@ export interface Task {
 export interface Project {
   path: string;
   isGone: boolean;
-  isProject: boolean;
   runs: number;
   live: number;
   tasks: Task[];
@@ -70,6 +69,8 @@ export interface Projects {
 
 export interface Activity {
   live: string[];
+  count: number;
+  oldest: string;
   latest: string;
   latestUndo: string;
 }
@@ -105,6 +106,7 @@ export interface Edit {
   key: string;
   text?: string;
   project?: string;
+  entry?: unknown;
   was?: unknown;
   isSaved?: boolean;
 }
@@ -134,8 +136,9 @@ export interface Visits {
 
 export interface Audit {
   row?: Row;
+  undoneBy?: string;
   runs: number;
-  live: number;
+  live: string[];
   failed: number;
   processes: Process[];
   processCount: number;
@@ -167,6 +170,7 @@ export interface ChangedFile {
   changedAgain?: boolean;
   diff?: string;
   isCut?: boolean;
+  isUndone?: boolean;
   notes?: string[];
   conflict?: boolean;
   protection?: string;
@@ -203,6 +207,13 @@ export interface Session {
   mode: string;
   created: string;
   projects?: string[];
+}
+
+export interface SessionPreview {
+  files: ChangedFile[];
+  total: number;
+  conflictCount: number;
+  digest: string;
 }
 
 export interface Setting {

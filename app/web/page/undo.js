@@ -1,11 +1,11 @@
 // An undo or a redo: first what it would do and what is in its way, then the thing itself.
 /** @import { Problem, Reply, Subject, UndoReport } from './types.js' */
-import { post, statusOf } from './api.js';
+import { messageOf, post, statusOf } from './api.js';
 import { openDialog, toast } from './dialog.js';
 import { code, h } from './dom.js';
 import { shortPath } from './format.js';
 import { tell } from './news.js';
-import { callout, failure, loading, notices, pill, shortList } from './parts.js';
+import { callout, failure, loading, notices, pill, prose, shortList } from './parts.js';
 import { t, wordsFor } from './words.js';
 
 const TONES = /** @type {const} */ ({ remove: 'bad', restore: 'good', move: 'live' });
@@ -88,7 +88,8 @@ export function offerUndo(title, subject) {
       const action = { label, isDangerous: Boolean(data.obstacle), act: () => carryOut(data) };
       dialog.show([warning && callout('bad', warning), ...previewOf(data, subject.project)], action);
     } catch (error) {
-      dialog.show([failure(error, () => showPreview())]);
+      const isGone = messageOf(error).includes('--project DIR');
+      dialog.show([isGone ? callout('bad', prose(t('undo.gone'))) : failure(error, () => showPreview())]);
     }
   }
 

@@ -29,7 +29,7 @@ export const ENGLISH = {
   'locked.advice':
     'Press Enter in the terminal where `stile ui` runs, or start it again. Then open the address that it prints. Each works once.',
   'lost.banner':
-    'The connection to `stile ui` is lost, so no question is answered here. If it has ended, start it again and open its new address.',
+    'The connection to `stile ui` is lost, so no question is answered here. If it was suspended, resume it; if it has ended, start it again and open its new address.',
   'lost.request': 'stile ui does not answer. See whether it still runs.',
   'lost.questions': 'Questions cannot be shown without the connection. In a terminal, `stile watch` answers them too.',
 
@@ -68,6 +68,9 @@ export const ENGLISH = {
   'card.absent': 'does not exist',
   'card.prefix': 'On the allowlist, this prefix runs outside the sandbox when it is given as the command:',
   'card.always': '“Always” lets these very words, in this folder of {project}, run inside without a question.',
+  'card.always.git': '“Always” lets git change the repository of {project} from now on.',
+  'card.always.host': '“Always” adds the host to the allowed ones, for all projects.',
+  'card.always.write': '“Always” saves the grant in your settings, for all projects.',
   'card.alwaysGit': 'Each time, it may also change the repository.',
   'card.inTimeline': 'Show the run in the timeline',
   'card.tooLate': 'That question was answered elsewhere, or has timed out.',
@@ -116,6 +119,7 @@ export const ENGLISH = {
   'outcome.skipped': 'Skipped',
   'outcome.error': 'Could not run',
   'undone.all': 'Undone',
+  'undone.some': 'Has undone changes',
   'undone.part': 'Partly undone',
   'details.none': 'No command ran in this period.',
   'details.started': 'Started',
@@ -174,6 +178,12 @@ export const ENGLISH = {
   'remedy.title': 'Allow this from now on',
   'remedy.lead': 'This changes your settings. It holds for the commands that start afterwards.',
   'remedy.add': 'Add to “{setting}”:',
+  'remedy.except': 'Make an exception in “{setting}” for',
+  'remedy.anyway': 'Allow anyway',
+  'remedy.cautionRuns':
+    'A start-up file, a hook or a program’s settings can run code outside the sandbox. Every later command could put some there. Allow this only if you asked for that change.',
+  'remedy.cautionHidden': 'Every later command could read this, and send it away.',
+  'remedy.cautionSocket': 'Through a control socket, every later command could act outside the sandbox.',
   'remedy.remove': 'Remove from “{setting}”:',
   'remedy.set': 'Set “{setting}” to',
   'remedy.saved': 'Saved. Have the command run again.',
@@ -181,8 +191,7 @@ export const ENGLISH = {
   'scope.all': 'For all projects',
 
   stop: 'Stop',
-  'stop.titleRun': 'Stop this command',
-  'stop.titleTask': 'Stop the live commands of this task',
+  'stop.title': 'Stop this command|Stop {count} live commands',
   'stop.lead': 'Every process that was started ends, background jobs too. Files stay as they are.',
   'stop.done': 'Stopped.',
   'stop.slow': 'It was asked to end, and has not yet.',
@@ -222,6 +231,8 @@ export const ENGLISH = {
     'This changes one file. You can reverse it afterwards.|This changes {count} files. You can reverse it afterwards.',
   'undo.nothing': 'No file would change.',
   'undo.incomplete': 'Not all of it can be put back.',
+  'undo.gone':
+    'The project is no longer where it was. If it has moved, run any command under stile there, or start `stile ui` there. Then try again.',
   'undo.stale': 'Something has changed since the preview, so nothing was done. This is how it stands now.',
   'undo.remove': 'Remove',
   'undo.restore': 'Restore',
@@ -252,12 +263,14 @@ export const ENGLISH = {
   'session.applyTicked': 'Apply {count} ticked…',
   'session.applyAll': 'Apply all…',
   'session.applyTitle': 'Apply from session {name}',
-  'session.applyLead': 'These changes are made to the real files. That cannot be undone.',
-  'session.applyAllLead':
-    'All changes but those to protected paths are made to the real files. That cannot be undone. If one was changed on the host too, none is applied; tick it to overwrite it.',
-  'session.wholeFolder': 'with all in it',
-  'session.conflicts': 'What was changed on the host meanwhile will be lost.',
+  'session.applyLead':
+    'This change is made to the real files. That cannot be undone.|These {count} changes are made to the real files. That cannot be undone.',
+  'session.conflicts':
+    'One path was changed on the host meanwhile. That change will be lost.|{count} paths were changed on the host meanwhile. Those changes will be lost.',
   'session.protected': 'You have ticked a protected path. Such files can make programs run outside the sandbox.',
+  'session.stale':
+    'The session or the real files have changed since the preview, so nothing was applied. Cancel to read the new diff.',
+  'session.isProtected': 'Protected',
   'session.apply': 'Apply',
   'session.overwrite': 'Overwrite and apply',
   'session.applied': 'Applied.',
@@ -270,7 +283,7 @@ export const ENGLISH = {
   'settings.leadAll': 'These hold in every project that has no value of its own.',
   'settings.leadOne': 'Here a value replaces the one for all projects, and a list adds to theirs.',
   'settings.file': 'Saved in',
-  'settings.wrong': 'No command runs until this is mended. Change the value here, or in the file.',
+  'settings.wrong': 'No command runs until this is mended: below, if it has a field there, or else in the file.',
   'settings.unreadable': 'No command runs until this is mended. Change the file in an editor; this page follows it.',
   'settings.changedElsewhere': 'The settings were changed elsewhere. The new values are shown.',
   'group.running': 'How commands run',
@@ -331,7 +344,7 @@ export const ENGLISH = {
   'help.risk.run': 'High-risk commands that run inside unasked, each given by its first words.',
   'example.risk.run': 'git clean',
   'key.risk.always': 'Answered “always”',
-  'help.risk.always': 'Whole commands, each in one folder. Remove one to be asked again.',
+  'help.risk.always': 'Whole commands that you have allowed for good. Remove one to be asked again.',
   'key.filesystem.readWrite': 'Writable paths',
   'help.filesystem.readWrite': 'Besides the project, temporary folders and the caches of tools.',
   'example.filesystem.readWrite': '~/models',
@@ -399,7 +412,7 @@ export const ENGLISH = {
   'help.timeout': 'Seconds until it is ended, with all that it started; 0 for no limit.',
 
   'try.title': 'Try it',
-  'try.lead': 'See what would happen in this project. Nothing is run.',
+  'try.lead': 'See what would happen in {project}. Nothing is run.',
   'try.leadAll': 'See what would happen outside any project. Nothing is run.',
   'try.kind': 'What to try',
   'try.command': 'Command',

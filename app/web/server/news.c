@@ -11,7 +11,9 @@
 #include "store/queue/queue.h"
 
 #define LOOK_EVERY_MS 150
-#define LONGEST_WAIT_SECONDS 20
+
+/* The page takes a much longer silence for a lost connection. */
+#define LONGEST_WAIT_SECONDS 4
 
 /* Takes over `path`. The count of links tells a new folder in one whose time has not moved on yet. */
 static json_t *stamp_of_file(char *path)

@@ -4,6 +4,7 @@
 #include "app/web/edits.h"
 #include "app/web/handlers.h"
 #include "base/text.h"
+#include "supervisor/ask/prompt_words.h"
 #include "supervisor/setup/settings_edit.h"
 #include "supervisor/setup/user_settings.h"
 
@@ -116,5 +117,6 @@ int post_try(struct call *call, struct error *error)
     r = verdict_on_command(&setup, &command, &verdict, error);
     if (r < 0)
         return r;
+    json_object_set_new(verdict, "chineseRisk", json_string(prompt_words("reason.", json_text(verdict, "risk"), true)));
     return call_reply(call, error, "O", verdict);
 }

@@ -26,6 +26,9 @@ const SCREENS = [
   { name: 'settings', picture: 'settings', view: settingsView },
 ];
 
+/** Made once, as its picture cannot be fetched again while the connection is lost. */
+const brand = h('span', 'brand', h('img', { src: '/icon.svg', alt: '', width: 24, height: 24 }), 'stile');
+
 /** @param {string} name */
 function screenNamed(name) {
   return SCREENS.find((screen) => screen.name === name) ?? SCREENS[0];
@@ -79,7 +82,6 @@ export function topBar(redraw, navigation) {
       prefer('theme', name);
     },
   );
-  const brand = h('span', 'brand', h('img', { src: '/icon.svg', alt: '', width: 24, height: 24 }), 'stile');
   return h('header', 'bar', brand, navigation, h('div', 'preferences', languages, themes));
 }
 

@@ -5,7 +5,7 @@ import { messageOf, post } from './api.js';
 import { code, fill, h } from './dom.js';
 import { sentence, shortPath } from './format.js';
 import { pill } from './parts.js';
-import { t, wordsFor } from './words.js';
+import { language, t, wordsFor } from './words.js';
 
 /** @type {Record<string, Tone>} */
 const TONES = {
@@ -48,13 +48,14 @@ export function tryBox(where) {
     const text = input.value.trim();
     if (!text) return fill(result);
     try {
-      /** @type {Reply<{verdict: string, reason: string, path?: string}>} */
+      /** @type {Reply<{verdict: string, reason: string, path?: string, chineseRisk?: string}>} */
       const { data } = await post('try', { project: await where, [kinds[0]?.checked ? 'command' : 'path']: text });
       const verdict = pill(wordsFor(`verdict.${data.verdict}`) ?? data.verdict, TONES[data.verdict]);
       if (input.value.trim() === text)
         fill(
           result,
           h('div', {}, verdict, ' ', data.path && code(shortPath(data.path))),
+          language() === 'zh' && data.chineseRisk && h('p', {}, data.chineseRisk),
           h('p', {}, sentence(data.reason)),
         );
     } catch (error) {

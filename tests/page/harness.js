@@ -97,7 +97,7 @@ export class Home {
   }
 
   startRun(line, ...options) {
-    return this.start(['run', ...options, '-c', line]);
+    return this.start(['run', '--ask-timeout', `${(3 * TIME_LIMIT_MS) / 1000}`, ...options, '-c', line]);
   }
 
   /** With nobody to ask. Gives the status. */

@@ -34,8 +34,11 @@ export const tests = {
       /claude\s+shop\s+Task tidy.*rm -rf skipped.*1 file, 5 B.*bin\/make.*make clean/s,
     );
     await press(card(page, 'skipped'), 'Skip');
+    await counts(page.locator('.question'), 2);
     await press(card(page, 'rm -rf ran'), 'Run');
+    await counts(page.locator('.question'), 1);
     await press(card(page, 'listed'), 'Add the prefix to the allowlist');
+    await counts(page.locator('.question'), 0);
     assert.deepEqual(await Promise.all(jobs.map((job) => job.ended)), [2, 0, 0]);
     assert.deepEqual(
       ['skipped', 'ran', 'listed'].map((name) => home.read(`${name}/kept`)),

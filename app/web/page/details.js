@@ -162,7 +162,23 @@ export function details(given, signal) {
   /** @type {Audit | undefined} */
   let known;
 
+  /** The buttons wait from an undo until they have been read anew, as Redo would still mean an earlier one. */
+  let undosUnread = 0;
+
+  function showReadiness() {
+    buttons.element
+      .querySelectorAll('button')
+      .forEach((each) => each.setAttribute('aria-disabled', `${undosUnread > 0}`));
+  }
+
+  function onUndone() {
+    undosUnread++;
+    showReadiness();
+    load();
+  }
+
   async function read() {
+    const undosBefore = undosUnread;
     /** @type {Reply<Audit>} */
     const { data: audit } = await get('audit', subject, signal);
     const { row, refusals, refusalCount, harmlessCount, processes, processCount } = audit;
@@ -191,6 +207,8 @@ export function details(given, signal) {
       changes?.stopLoading();
       const hasChanges = Boolean(page && (page.total > page.files.length || page.files.some((file) => !file.isUndone)));
       buttons.update({ row, live: audit.live, hasChanges, undoneBy: audit.undoneBy ?? page?.undoneBy });
+      undosUnread -= undosBefore;
+      showReadiness();
     }
   }
 
@@ -201,6 +219,8 @@ export function details(given, signal) {
   }
 
   const load = loader(read, showFailure, signal);
+  buttons.element.addEventListener('click', (event) => undosUnread && event.stopPropagation(), { capture: true });
+  hear('undone', onUndone, signal);
   hear('settings', () => known?.refusalCount && load(), signal);
   load();
   return {

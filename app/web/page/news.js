@@ -2,7 +2,7 @@
 /** @import { Activity, Reply } from './types.js' */
 import { get, statusOf } from './api.js';
 
-/** @typedef {'questions' | 'runs' | 'sessions' | 'settings' | 'lost' | 'found'} Topic */
+/** @typedef {'questions' | 'runs' | 'sessions' | 'settings' | 'undone' | 'lost' | 'found'} Topic */
 
 /** The server answers sooner, unless it has been stopped. */
 const SILENCE_MS = 8000;

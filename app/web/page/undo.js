@@ -71,6 +71,7 @@ export function offerUndo(title, subject) {
       return showPreview(t('undo.stale'));
     }
     const { action, outcome, changeCount, run } = reply.data;
+    tell('undone');
     tell('runs');
     if (outcome !== 'whole') return dialog.show([h('p', {}, t(`undo.outcome.${outcome}`)), notices(reply.notices)]);
     dialog.close();

@@ -128,6 +128,16 @@ static void find_unkept(struct past_run *past, struct path_messages *unkept)
         path_messages_add(unkept, past->tree.missed.items[i], NULL);
 }
 
+int undo_find_conflicts(struct undo *undo)
+{
+    int r = 0;
+
+    if (!undo->knows_conflicts)
+        r = find_conflicts(&undo->past, &undo->writers, &undo->conflicts);
+    undo->knows_conflicts = r >= 0;
+    return r;
+}
+
 static enum undo_obstacle find_obstacle(struct undo *undo)
 {
     struct past_run *past = &undo->past;
@@ -140,7 +150,7 @@ static enum undo_obstacle find_obstacle(struct undo *undo)
         return UNDO_JOURNAL_IS_CUT;
     if (past->info.broke_off)
         return UNDO_JOURNAL_BROKE_OFF;
-    if (find_conflicts(past, &undo->writers, &undo->conflicts) < 0)
+    if (undo_find_conflicts(undo) < 0)
         return UNDO_LACKS_MEMORY;
     if (undo->conflicts.changed.count || undo->conflicts.in_use.count || past->tree.foreign_change_count)
         return UNDO_HAS_CONFLICTS;

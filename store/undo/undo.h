@@ -32,6 +32,7 @@ struct undo {
     char *kept_path; /* the past run's KEPT_FOLDER or, for a set, the folder of runs */
     enum undo_obstacle obstacle;
     struct conflicts conflicts;
+    bool knows_conflicts;
     struct path_messages unkept; /* for UNDO_LACKS_CONTENTS */
     struct number_map writers;
     int runs; /* locked, which keeps a pruning away */
@@ -55,6 +56,9 @@ void undo_free(struct undo *undo);
  * It opens an index of its own, once no other undo can get in its way.
  */
 int undo_prepare(struct undo *undo, const struct step_request *request, bool force, struct error *error);
+
+/* undo_prepare() stops at the first obstacle. This finds the conflicts behind that, which force overwrites too. */
+int undo_find_conflicts(struct undo *undo);
 
 /* For one with no obstacle. Fails only if nothing was changed. */
 int undo_carry_out(struct undo *undo, struct error *error);

@@ -150,6 +150,19 @@ export const tests = {
     assert.deepEqual(contents(home, 'a', 'b'), ['mine\n', 'mine too\n']);
   },
 
+  async 'a conflict is also shown behind another obstacle, as a live run is'(home) {
+    await home.run('echo agent > a', ...inTurn('a'));
+    home.startRun('while echo line; do sleep 0.05; done > busy.log', ...inTurn('a'));
+    await eventually(() => assert.ok(home.read('busy.log')));
+    home.write('a', 'mine\n');
+    const page = await home.open(`timeline?project=${encodeURIComponent(home.project)}&task=job`);
+    await press(page, 'Undo this task…');
+    await shows(page.getByRole('dialog'), /still has processes.*Going on overwrites them.*Changed since\s+a$/ms);
+    await press(page, 'Undo anyway');
+    await shows(page.getByRole('dialog'), /only in part.*busy.log.*open for writing/s);
+    assert.equal(home.read('a'), undefined);
+  },
+
   async 'a search finds a changed path, a deep command and the far end of a long line'(home) {
     home.write('script', 'touch "$(echo hidden)-Name.txt"; ls -d src; echo x > "$(echo red)irected"');
     await home.run('sh script');

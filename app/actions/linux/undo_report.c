@@ -54,7 +54,7 @@ json_t *undo_report_refusal(const struct undo *undo, const char *reason)
     for (size_t i = 0; past->set && i < past->set->live.count; i++)
         add_problem(report, "live", NULL, past->set->live.items[i]);
     add_problems(report, "changed", &undo->conflicts.changed);
-    for (size_t i = 0; undo->obstacle == UNDO_HAS_CONFLICTS && i < past->tree.foreign_change_count; i++)
+    for (size_t i = 0; undo->knows_conflicts && i < past->tree.foreign_change_count; i++)
         add_problem(report, "changed", past->tree.foreign_changes[i].path, NULL);
     add_problems(report, "in-use", &undo->conflicts.in_use);
     add_problems(report, "not-kept", &undo->unkept);

@@ -26,22 +26,29 @@ static int read_step(struct call *call, struct setup *setup, struct strv *paths,
     return call_load_projects(call, setup, error);
 }
 
-/* A forced undo overwrites the files in conflict, so the digest tells their versions too. */
-static void add_digest(json_t *report, const struct conflicts *conflicts)
+/*
+ * A forced undo overwrites the files in conflict, so the digest tells their versions too. Not for a live run, whose own
+ * open files are among them, and would never stay as they were.
+ */
+static int add_digest(json_t *report, const struct undo *undo)
 {
+    const struct conflicts *conflicts = &undo->conflicts;
     char digest[HASH_SIZE];
     auto_buf text = { 0 };
 
-    json_add_line(&text, report);
+    if (json_add_line(&text, report) < 0)
+        return -ENOMEM;
     buf_printf(&text, "%zu", conflicts->changed.count);
-    for (size_t i = 0; i < conflicts->changed.kept; i++) {
+    for (size_t i = 0; undo->obstacle != UNDO_RUN_IS_LIVE && i < conflicts->changed.kept; i++) {
         struct stat st;
 
         if (lstat(conflicts->changed.items[i].path, &st) == 0)
             buf_printf(&text, " %lld.%ld", (long long)st.st_ctim.tv_sec, st.st_ctim.tv_nsec);
     }
     sha256_hex("", buf_text(&text), text.length, digest);
-    json_object_set_new(report, "digest", json_string(digest));
+    if (text.failed || json_object_set_new(report, "digest", json_string(digest)) < 0)
+        return -ENOMEM;
+    return 0;
 }
 
 /* Unlike a dry run, it has the changes and the obstacles together. */
@@ -58,6 +65,9 @@ static int make_preview(const struct step_request *step, json_t **ret, struct er
 
     if (r < 0)
         return r;
+    r = undo_find_conflicts(&undo);
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot look for later changes");
     report = undo_report_preview(&undo, !undo_has_gaps(&undo) && !undo.past.tree.missed.count);
     if (undo.obstacle != UNDO_IS_FREE) {
         refusal = undo_report_refusal(&undo, NULL);
@@ -65,9 +75,8 @@ static int make_preview(const struct step_request *step, json_t **ret, struct er
         json_object_set(report, "obstacles", json_object_get(refusal, "problems"));
     }
     json_object_set_new(report, "conflictCount", json_integer((json_int_t)undo.conflicts.changed.count));
-    if (!report)
+    if (!report || add_digest(report, &undo) < 0)
         return fail_with_cause(error, -ENOMEM, "cannot make the preview");
-    add_digest(report, &undo.conflicts);
     *ret = json_incref(report);
     return 0;
 }

@@ -36,6 +36,9 @@ function previewOf(report, project) {
   const unlisted = conflictCount - obstacles.filter((problem) => problem.kind === 'changed').length;
   return [
     obstacle && callout('warn', t(`obstacle.${obstacle}`)),
+    obstacle !== 'conflicts' &&
+      obstacles.some(({ kind }) => ['changed', 'in-use'].includes(kind)) &&
+      callout('warn', t('obstacle.conflicts')),
     !obstacle && report.outcome !== 'whole' && callout('warn', t('undo.incomplete')),
     problems.length && problemList(problems, project),
     unlisted > 0 && h('p', 'muted', t('andMore', { count: unlisted })),

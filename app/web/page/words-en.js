@@ -242,7 +242,7 @@ export const ENGLISH = {
   'undo.outcome.incomplete': 'It was done only in part.',
   'undo.outcome.refused': 'It could not be done.',
   'obstacle.conflicts':
-    'These files have been changed by something else, or are in use. Going on overwrites them, and keeps what it overwrites.',
+    'These files have been changed by something else, or are in use. Going on overwrites them, unless they are in use, and keeps what it overwrites.',
   'obstacle.live': 'It still has processes. Stop them first, or undo what they have done so far.',
   'obstacle.gaps': 'stile lacks some of the changes. It can undo only those that it has.',
   'obstacle.journal': 'The record of its changes is not whole. It can be undone only up to where that ends.',

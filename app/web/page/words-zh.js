@@ -238,7 +238,8 @@ export const CHINESE = {
   'redo.done': '已重做 {count} 个文件的更改。',
   'undo.outcome.incomplete': '只完成了一部分。',
   'undo.outcome.refused': '无法完成。',
-  'obstacle.conflicts': '以下文件已被其他操作更改或正在使用。继续会覆盖它们，被覆盖的内容会保留副本。',
+  'obstacle.conflicts':
+    '以下文件已被其他操作更改或正在使用。继续会覆盖它们（正在使用的除外），被覆盖的内容会保留副本。',
   'obstacle.live': '它仍有进程在运行。请先停止它们，或只撤销目前已做的更改。',
   'obstacle.gaps': 'stile 缺少部分更改的记录，只能撤销有记录的部分。',
   'obstacle.journal': '更改记录不完整，只能撤销到记录中断之处。',

@@ -1,2 +1,2 @@
-app_sources += files('config_value.c', 'config_view.c', 'verdicts.c')
+app_sources += files('config_value.c', 'config_view.c', 'question_queue.c', 'verdicts.c')
 subdir('linux')

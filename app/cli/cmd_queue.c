@@ -2,6 +2,7 @@
 #include <poll.h>
 #include <signal.h>
 
+#include "app/actions/question_queue.h"
 #include "app/cli/commands.h"
 #include "base/clock.h"
 #include "base/os/signals.h"
@@ -15,19 +16,6 @@
 #include "supervisor/setup/host_world.h"
 
 #define WATCH_POLL_MS 50
-
-static int open_queue(struct error *error)
-{
-    auto_world world = { 0 };
-    int r = host_world(&world, error);
-
-    if (r < 0)
-        return r;
-    r = queue_open(&world, true);
-    if (r < 0)
-        return fail_with_cause(error, r, "cannot open the queue of questions in stile's state folder");
-    return r;
-}
 
 static void print_question(const json_t *question)
 {
@@ -76,6 +64,7 @@ int cmd_answer(const struct arguments *arguments, struct error *error)
 {
     char **words = arguments->operands;
     auto_json *question = NULL;
+    auto_world world = { 0 };
     auto_close int queue = -1;
     int r = require_outside("answer a question", error);
 
@@ -83,7 +72,7 @@ int cmd_answer(const struct arguments *arguments, struct error *error)
         return r;
     if (!words[0] || !words[1] || words[2])
         return fail(error, -EINVAL, "stile answer takes ID CHOICE; stile pending lists both");
-    queue = open_queue(error);
+    queue = open_question_queue(&world, error);
     if (queue < 0)
         return queue;
     question = queue_find(queue, words[0]);
@@ -138,6 +127,7 @@ static int answer_questions(struct watch *watch)
 
 int cmd_watch(const struct arguments *arguments, struct error *error)
 {
+    auto_world world = { 0 };
     auto_close int queue = -1;
     int r = require_outside("answer questions", error);
     sigset_t all;
@@ -147,7 +137,7 @@ int cmd_watch(const struct arguments *arguments, struct error *error)
     if (arguments->operands[0] || !isatty(STDIN_FILENO) || !isatty(STDERR_FILENO))
         return fail(error, -ENOTTY,
                     "stile watch takes no operand, and needs a terminal; scripts use pending and answer");
-    queue = open_queue(error);
+    queue = open_question_queue(&world, error);
     if (queue < 0)
         return queue;
     sigfillset(&all);

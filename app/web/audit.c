@@ -113,12 +113,11 @@ static int read_records(struct audit *audit, int folder, struct error *error)
         return r;
     json_object_clear(audit->asked);
     while (log_reader_next(&reader) > 0) {
-        if (log_reader_line_has(&reader, "\"event\":\"exec\""))
+        if (log_reader_line_has(&reader, EXEC_MEMBER))
             add_process(audit, &reader);
         else if (log_reader_line_has(&reader, DENY_MEMBER))
             add_refusal(audit, &reader);
-        else if (log_reader_line_has(&reader, "\"event\":\"question\"") ||
-                 log_reader_line_has(&reader, "\"event\":\"answer\""))
+        else if (log_reader_line_has(&reader, QUESTION_MEMBER) || log_reader_line_has(&reader, ANSWER_MEMBER))
             add_question_or_answer(audit, &reader);
     }
     return host_table_add_run(&audit->hosts, folder, audit->run, error);

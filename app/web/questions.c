@@ -1,4 +1,5 @@
 /* The questions that wait, and their answers. */
+#include "app/actions/question_queue.h"
 #include "app/web/handlers.h"
 #include "base/text.h"
 #include "store/queue/queue.h"
@@ -7,7 +8,6 @@
 #include "supervisor/ask/prompt.h"
 #include "supervisor/ask/prompt_words.h"
 #include "supervisor/ask/question_json.h"
-#include "supervisor/setup/host_world.h"
 
 static const char *text_at(const json_t *list, size_t position)
 {
@@ -55,22 +55,10 @@ static void complete(json_t *question, const struct world *world)
     add_command_line(json_object_get(question, "origin"), start);
 }
 
-static int open_queue(struct world *world, struct error *error)
-{
-    int r = host_world(world, error);
-
-    if (r < 0)
-        return r;
-    r = queue_open(world, true);
-    if (r < 0)
-        return fail_with_cause(error, r, "cannot open the queue of questions in stile's state folder");
-    return r;
-}
-
 int get_questions(struct call *call, struct error *error)
 {
     auto_world world = { 0 };
-    auto_close int queue = open_queue(&world, error);
+    auto_close int queue = open_question_queue(&world, error);
     json_t *pending;
 
     if (queue < 0)
@@ -86,7 +74,7 @@ int post_answer(struct call *call, struct error *error)
     const char *id = json_text(call->given, "id"), *choice = json_text(call->given, "choice");
     auto_world world = { 0 };
     auto_json *question = NULL;
-    auto_close int queue = open_queue(&world, error);
+    auto_close int queue = open_question_queue(&world, error);
     int r;
 
     if (queue < 0)

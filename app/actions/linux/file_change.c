@@ -70,7 +70,7 @@ bool file_change_is_of_folder(const struct file_change *change)
     return S_ISDIR(change->details.old_mode);
 }
 
-static json_t *mode_value(mode_t mode)
+json_t *mode_to_json(mode_t mode)
 {
     return mode ? json_sprintf("%06o", mode) : NULL;
 }
@@ -82,7 +82,7 @@ json_t *file_change_to_json(const struct file_change *change)
     json_t *object = json_pack("{ss so so* so* so* so* so* sb so*}", "change", difference_name(difference->kind),
                                "path", json_bytes(text_or(difference->now, difference->before)), "from",
                                json_bytes(difference->kind == MOVED ? difference->before : NULL), "oldMode",
-                               mode_value(details->old_mode), "mode", mode_value(details->new_mode), "oldTarget",
+                               mode_to_json(details->old_mode), "mode", mode_to_json(details->new_mode), "oldTarget",
                                json_bytes(details->old_target), "target",
                                json_bytes(*details->new_target ? details->new_target : NULL), "changedAgain",
                                details->has_changed_again, "diff", json_bytes(change->comparison.text.data));

@@ -28,6 +28,9 @@ const char *difference_name(enum difference_kind kind);
 
 bool file_change_is_of_folder(const struct file_change *change);
 
+/* A new string, in octal and with the type of the file. NULL for 0. */
+json_t *mode_to_json(mode_t mode);
+
 /* A new object, as docs/undo.md has it. */
 json_t *file_change_to_json(const struct file_change *change);
 

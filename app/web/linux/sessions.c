@@ -1,6 +1,7 @@
 /* The sessions of the isolated modes, as `stile session` has them. */
 #include <limits.h>
 
+#include "app/actions/linux/file_change.h"
 #include "app/actions/linux/session_work.h"
 #include "app/web/linux/file_page.h"
 #include "app/web/linux/handlers.h"
@@ -40,13 +41,6 @@ static int open_named(struct call *call, struct session *session, struct error *
     return session_open(session, &world, name, false, error);
 }
 
-static json_t *mode_text(mode_t mode)
-{
-    if (!mode)
-        return NULL;
-    return json_sprintf("%06o", mode);
-}
-
 static json_t *describe_change(const struct session_change *change, const struct policy *policy)
 {
     const struct rule *protection = protection_of_change(policy, change);
@@ -76,8 +70,8 @@ static void add_change(struct file_page *page, const struct session *session, co
         json_object_set_new(file, "target", json_bytes(target));
     if (change->reowned)
         json_object_set_new(file, "owner", json_sprintf("%u:%u", change->owner, change->group));
-    json_object_update_new(file, json_pack("{so* so* so*}", "oldMode", mode_text(change->before), "mode",
-                                           mode_text(change->after), "diff", json_bytes(comparison.text.data)));
+    json_object_update_new(file, json_pack("{so* so* so*}", "oldMode", mode_to_json(change->before), "mode",
+                                           mode_to_json(change->after), "diff", json_bytes(comparison.text.data)));
     file_page_add(page, file, &comparison);
 }
 

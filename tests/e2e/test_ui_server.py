@@ -129,6 +129,16 @@ def test_another_user_is_refused_even_with_the_token(home, server):
     assert result.stdout.startswith("403 stile ui serves only the user who started it")
 
 
+@pytest.mark.skipif(not SWITCH_USER, reason="needs two users")
+def test_a_connection_that_no_visible_process_holds_is_refused(server):
+    end, holder = server.connect()
+    holder.finish()
+    with end:
+        end.sendall(f"GET / HTTP/1.0\r\nHost: 127.0.0.1:{server.port}\r\n\r\n".encode())
+        reply = end.makefile().read()
+    assert " 403 " in reply and "cannot tell which process" in reply
+
+
 def test_requests_have_limits(server):
     assert server.request("/api/try", "", Content_Length=str((1 << 20) + 1)).status == 413
     assert server.request("/api/enter", "", Content_Length="2000").status == 413

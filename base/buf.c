@@ -8,6 +8,11 @@ void buf_free(struct buf *buf)
     *buf = (struct buf){ 0 };
 }
 
+static bool has_room(const struct buf *buf, size_t more)
+{
+    return !buf->failed && buf->data && buf->length + more < buf->capacity;
+}
+
 bool buf_reserve(struct buf *buf, size_t more)
 {
     size_t needed = buf->length + more + 1;
@@ -15,7 +20,7 @@ bool buf_reserve(struct buf *buf, size_t more)
 
     if (buf->failed)
         return false;
-    if (buf->data && needed <= buf->capacity)
+    if (has_room(buf, more))
         return true;
     if (needed < 128)
         needed = 128;
@@ -34,7 +39,7 @@ bool buf_reserve(struct buf *buf, size_t more)
 
 void buf_add(struct buf *buf, const void *bytes, size_t length)
 {
-    if (!buf_reserve(buf, length))
+    if (!has_room(buf, length) && !buf_reserve(buf, length))
         return;
     memcpy(buf->data + buf->length, bytes, length);
     buf->length += length;
@@ -43,7 +48,10 @@ void buf_add(struct buf *buf, const void *bytes, size_t length)
 
 void buf_add_char(struct buf *buf, char c)
 {
-    buf_add(buf, &c, 1);
+    if (!has_room(buf, 1) && !buf_reserve(buf, 1))
+        return;
+    buf->data[buf->length++] = c;
+    buf->data[buf->length] = '\0';
 }
 
 void buf_add_text(struct buf *buf, const char *text)

@@ -31,14 +31,17 @@ static inline bool ends_with(const char *text, const char *suffix)
 /* Whether `word` is one of the space-separated words of `list`. */
 static inline bool word_in_list(const char *word, const char *list)
 {
-    size_t length = strlen(word);
+    if (!*word)
+        return false;
+    for (const char *at = list; (at = strchr(at, *word)); at++) {
+        size_t same = 0;
 
-    for (const char *at = list; *at; at += strspn(at, " ")) {
-        size_t span = strcspn(at, " ");
-
-        if (span == length && memcmp(at, word, span) == 0)
+        if (at > list && at[-1] != ' ')
+            continue;
+        while (word[same] && word[same] != ' ' && word[same] == at[same])
+            same++;
+        if (!word[same] && (at[same] == ' ' || !at[same]))
             return true;
-        at += span;
     }
     return false;
 }

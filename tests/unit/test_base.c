@@ -50,6 +50,10 @@ TEST(among_matches_whole_words)
     assert_true(word_in_list("diff", "status diff"));
     assert_false(word_in_list("stat", "status diff"));
     assert_false(word_in_list("", "status diff"));
+    assert_false(word_in_list("iff", "status diff"));
+    assert_false(word_in_list("diffs", "status diff"));
+    assert_false(word_in_list("status diff", "status diff"));
+    assert_true(word_in_list("stat", "status stat diff"));
 }
 
 TEST(a_copy_that_does_not_fit_says_so)

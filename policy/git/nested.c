@@ -197,14 +197,13 @@ int protect_nested_repositories(struct policy *policy, const struct world *world
     *nested = (struct nested_repositories){
         .lock = PTHREAD_MUTEX_INITIALIZER, .world = world, .origin = origin, .ignore_case = policy->ignore_case
     };
-    r = policy_init(&nested->closed);
+    r = policy_init_small(&nested->closed, 1);
     if (r == 0)
         r = policy_add(&nested->closed, &failure, "/");
     if (r < 0) {
         nested_free(nested);
         return r;
     }
-    policy_shrink(&nested->closed);
     policy->nested = (struct nested_rules){ .find = nested_find, .free = nested_free, .context = nested };
     return 0;
 }

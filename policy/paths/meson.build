@@ -11,6 +11,8 @@ policy_sources += files(
   'moves.c',
   'pattern.c',
   'project.c',
+  'rule_list.c',
   'rules.c',
   'secret_places.c',
+  'sketch.c',
 )

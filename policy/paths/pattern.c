@@ -137,7 +137,7 @@ const char *pattern_wildcard(const char *pattern)
 void pattern_quote(struct buf *out, const char *text)
 {
     for (;;) {
-        size_t plain = strcspn(text, "*\\");
+        size_t plain = pattern_plain_length(text);
 
         buf_add(out, text, plain);
         if (!text[plain])

@@ -43,6 +43,21 @@ const char *pattern_deep_part(const char *pattern);
 /* Whether the first name of `pattern` matches the first name of `name`. */
 bool pattern_matches_name(const char *pattern, const char *name, bool ignore_case);
 
+/* Whether it has neither a wildcard nor a backslash, and so reads the same as a path and as a pattern. */
+static inline bool pattern_is_plain(const char *text)
+{
+    return !strchr(text, '*') && !strchr(text, '\\');
+}
+
+/* How many bytes come before the first wildcard or backslash. */
+static inline size_t pattern_plain_length(const char *pattern)
+{
+    /* Three searches for one byte take a fraction of the time of one for a set. */
+    if (pattern_is_plain(pattern))
+        return strlen(pattern);
+    return strcspn(pattern, "*\\");
+}
+
 /* The first wildcard, or NULL. */
 const char *pattern_wildcard(const char *pattern);
 

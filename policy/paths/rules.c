@@ -4,143 +4,44 @@
 #include "base/text.h"
 #include "policy/paths/git_layout.h"
 #include "policy/paths/pattern.h"
+#include "policy/paths/sketch.h"
 
-int policy_init(struct policy *policy)
+/* Steps through the rules that may bear on a path, in their order. */
+struct candidates {
+    const struct policy *policy;
+    uint64_t sketch;
+    size_t next, count;
+};
+
+static struct candidates candidates_for(const struct policy *policy, const char *path)
 {
-    /* Room for all at once, so that a rule never moves. Pages that are not used cost nothing. */
-    *policy = (struct policy){ .adding = PTHREAD_MUTEX_INITIALIZER, .rules = malloc(MAX_RULES * sizeof(struct rule)) };
-    if (!policy->rules)
-        return -ENOMEM;
-    return 0;
+    return (struct candidates){ .policy = policy, .sketch = sketch_of_path(path), .count = policy->count };
 }
 
-void policy_shrink(struct policy *policy)
+static const struct rule *next_candidate(struct candidates *candidates)
 {
-    struct rule *rules = realloc(policy->rules, (policy->count + 1) * sizeof(struct rule));
+    const uint64_t *sketches = candidates->policy->sketches;
 
-    if (rules)
-        policy->rules = rules;
-}
-
-void policy_forget_nested(struct policy *policy)
-{
-    if (policy->nested.free)
-        policy->nested.free(policy->nested.context);
-    policy->nested = (struct nested_rules){ 0 };
-}
-
-int policy_copy_rules(struct policy *copy, const struct policy *policy)
-{
-    int r = policy_init(copy);
-
-    copy->ignore_case = policy->ignore_case;
-    for (size_t i = 0, count = policy->count; r == 0 && i < count; i++)
-        r = policy_add(copy, &policy->rules[i], policy->rules[i].pattern);
-    return r;
-}
-
-void policy_free(struct policy *policy)
-{
-    policy_forget_nested(policy);
-    if (policy->free_hosts)
-        policy->free_hosts(policy);
-    for (size_t i = 0; i < policy->count; i++) {
-        free(policy->rules[i].pattern);
-        free(policy->rules[i].path);
+    for (size_t i = candidates->next; i < candidates->count; i++) {
+        if (sketches_conflict(sketches[i], candidates->sketch))
+            continue;
+        candidates->next = i + 1;
+        return &candidates->policy->rules[i];
     }
-    free(policy->rules);
-    strv_free(&policy->projects);
-    *policy = (struct policy){ 0 };
-}
-
-static bool protects(const struct rule *rule)
-{
-    return rule->effect == EFFECT_READ_ONLY || rule->effect == EFFECT_FIXED || rule->effect == EFFECT_HIDDEN ||
-           rule->effect == EFFECT_GIT_DIRECTORY;
-}
-
-/* Whether a rule like `kind`, for the same pattern as `old`, would add nothing to it. */
-static bool repeats(const struct rule *kind, const struct rule *old)
-{
-    if (old->group && (old->group != kind->group || old->position != kind->position))
-        return false;
-    return old->effect == kind->effect && old->origin == kind->origin && old->is_removable <= kind->is_removable;
-}
-
-static int append_rule(struct policy *policy, const struct rule *kind, const char *pattern)
-{
-    auto_buf path = { 0 };
-    struct rule rule = *kind;
-
-    rule.fixed = strcspn(pattern, "*\\");
-    for (size_t i = 0; i < policy->count; i++) {
-        const struct rule *old = &policy->rules[i];
-
-        if (old->fixed == rule.fixed && repeats(kind, old) && text_equal(old->pattern, pattern))
-            return 0;
-    }
-    if (policy->count == MAX_RULES)
-        return -E2BIG;
-    pattern_unquote(&path, pattern, strlen(pattern));
-    rule.is_deep = pattern[rule.fixed] && pattern_deep_part(pattern);
-    rule.pattern = strdup(pattern);
-    rule.path = buf_take(&path);
-    if (!rule.pattern || !rule.path) {
-        free(rule.pattern);
-        free(rule.path);
-        return -ENOMEM;
-    }
-    policy->rules[policy->count] = rule;
-    policy->count++;
-    if (rule.effect == EFFECT_HIDDEN)
-        policy->hides = true;
-    if (rule.is_deep && protects(&rule))
-        policy->protects_deep = true;
-    return 0;
-}
-
-int policy_add(struct policy *policy, const struct rule *kind, const char *pattern)
-{
-    int r;
-
-    pthread_mutex_lock(&policy->adding);
-    r = append_rule(policy, kind, pattern);
-    pthread_mutex_unlock(&policy->adding);
-    return r;
-}
-
-void policy_sift(struct policy *policy, bool (*keeps)(const struct rule *rule, const void *context),
-                 const void *context)
-{
-    size_t kept = 0;
-
-    for (size_t i = 0; i < policy->count; i++) {
-        struct rule rule = policy->rules[i];
-
-        if (keeps(&rule, context)) {
-            policy->rules[kept++] = rule;
-        } else {
-            free(rule.pattern);
-            free(rule.path);
-        }
-    }
-    policy->count = kept;
-}
-
-/* Tells most rules apart from a path of `length` bytes by one of those. */
-static bool is_surely_unrelated(const struct policy *policy, const struct rule *rule, const char *path, size_t length)
-{
-    if (length > rule->fixed)
-        length = rule->fixed;
-    return !policy->ignore_case && length && rule->path[length - 1] != path[length - 1];
+    return NULL;
 }
 
 static enum relation relate(const struct policy *policy, const struct rule *rule, const char *path)
 {
-    bool ignore_case = policy->ignore_case && protects(rule);
+    bool ignore_case = policy->ignore_case && rule_protects(rule);
+    size_t length = strnlen(path, rule->fixed);
+    bool starts_alike = memcmp(rule->path, path, length) == 0;
 
-    if (!ignore_case && memcmp(rule->path, path, strnlen(path, rule->fixed)) != 0)
+    if (!starts_alike && !ignore_case)
         return UNRELATED;
+    /* The usual case, such as a file in the project, takes no matching. */
+    if (starts_alike && !rule->pattern[rule->fixed] && path[length] == '/' && path[length + 1])
+        return BELOW;
     return pattern_relate(rule->pattern, path, ignore_case);
 }
 
@@ -157,8 +58,13 @@ bool rule_has_exception(const struct rule *rule, const struct rule *other)
 
 bool policy_excepts(const struct policy *policy, const struct rule *rule, const char *path)
 {
-    for (size_t i = 0, count = policy->count; rule->group && i < count; i++)
-        if (rule_has_exception(rule, &policy->rules[i]) && relate(policy, &policy->rules[i], path) >= SAME)
+    struct candidates candidates;
+
+    if (!rule->group)
+        return false;
+    candidates = candidates_for(policy, path);
+    for (const struct rule *other; (other = next_candidate(&candidates));)
+        if (rule_has_exception(rule, other) && relate(policy, other, path) >= SAME)
             return true;
     return false;
 }
@@ -186,10 +92,11 @@ static bool names_protected(const struct policy *policy, const struct rule *prot
 /* Whether a grant that names the default rule `protection`, or something in it, covers `path` or needs it made. */
 static bool lifted(const struct policy *policy, const struct rule *protection, const char *path, enum need need)
 {
+    struct candidates candidates = candidates_for(policy, path);
+
     if (protection->origin != ORIGIN_DEFAULT || protection->effect == EFFECT_HIDDEN)
         return false;
-    for (size_t i = 0, count = policy->count; i < count; i++) {
-        const struct rule *grant = &policy->rules[i];
+    for (const struct rule *grant; (grant = next_candidate(&candidates));) {
         bool lifts = grant->effect == EFFECT_READ_WRITE && grant->origin == ORIGIN_USER;
 
         if (lifts && need == NEED_MAKE_FOLDER && relate(policy, grant, path) == ABOVE &&
@@ -214,7 +121,7 @@ static bool disturbs(const struct rule *rule, enum relation relation, enum need 
         return true;
     if (need == NEED_ATTRIBUTES)
         return false;
-    if (protects(rule))
+    if (rule_protects(rule))
         return relation != ABOVE_SOME || need == NEED_MAKE_TREE || need == NEED_MOVE_TREE;
     /* A link planted at a writable root would hand its target to the next run. Only users grant single files. */
     if (need == NEED_MAKE_FILE)
@@ -238,8 +145,8 @@ static bool refuses(const struct rule *rule, const char *path, enum need need)
 /* The rule that is reported must be the hardest to get past, as whoever gets past it gets past all. */
 static bool is_firmer(const struct rule *rule, const struct rule *other)
 {
-    if (protects(rule) != protects(other))
-        return protects(rule);
+    if (rule_protects(rule) != rule_protects(other))
+        return rule_protects(rule);
     if (rule->origin != other->origin)
         return rule->origin < other->origin;
     return rule->is_removable < other->is_removable;
@@ -249,15 +156,11 @@ static bool is_firmer(const struct rule *rule, const struct rule *other)
 static void consult(const struct policy *policy, const struct policy *from, const char *path, enum need need,
                     struct findings *found)
 {
-    size_t length = strlen(path);
+    struct candidates candidates = candidates_for(from, path);
 
-    for (size_t i = 0, count = from->count; i < count; i++) {
-        const struct rule *rule = &from->rules[i];
-        enum relation relation;
+    for (const struct rule *rule; (rule = next_candidate(&candidates));) {
+        enum relation relation = relate(policy, rule, path);
 
-        if (is_surely_unrelated(policy, rule, path, length))
-            continue;
-        relation = relate(policy, rule, path);
         if (relation == UNRELATED || rule->effect >= EFFECT_REVEALED || (need == NEED_DISMANTLE && rule->is_removable))
             continue;
         if (relation == ABOVE_DEEP || (rule->group && policy_excepts(policy, rule, path)))
@@ -293,11 +196,10 @@ static void consult_nested(const struct policy *policy, const char *path, enum n
 /* The rule of that effect which covers `path`; a user's, if there is one. */
 static const struct rule *covering(const struct policy *policy, enum effect effect, const char *path)
 {
+    struct candidates candidates = candidates_for(policy, path);
     const struct rule *found = NULL;
 
-    for (size_t i = 0, count = policy->count; i < count; i++) {
-        const struct rule *rule = &policy->rules[i];
-
+    for (const struct rule *rule; (rule = next_candidate(&candidates));) {
         if (rule->effect == effect && (!found || rule->origin < found->origin) &&
             policy_rule_covers(policy, rule, path))
             found = rule;
@@ -344,7 +246,7 @@ struct ruling policy_judge(const struct policy *policy, const char *path, enum n
         consult_nested(policy, path, need, &found);
 
     /* An answer can get a call past a default rule, and must not take it past the user's along with that. */
-    if (found.protection && found.disturbed && protects(found.disturbed) &&
+    if (found.protection && found.disturbed && rule_protects(found.disturbed) &&
         found.disturbed->origin < found.protection->origin)
         return (struct ruling){ VERDICT_DENY, CAUSE_ON_THE_WAY, found.disturbed };
     if (found.protection && found.protection->effect == EFFECT_GIT_DIRECTORY &&
@@ -376,13 +278,12 @@ const char *policy_project_of(const struct policy *policy, const char *path)
 
 const char *policy_within_git_directory(const struct policy *policy, const char *path)
 {
+    struct candidates candidates = candidates_for(policy, path);
     const char *inside = NULL;
 
     for (const char *at = path; (at = strstr(at, "/.git/")); at++)
         inside = at + strlen("/.git/");
-    for (size_t i = 0, count = policy->count; i < count; i++) {
-        const struct rule *rule = &policy->rules[i];
-
+    for (const struct rule *rule; (rule = next_candidate(&candidates));) {
         if ((rule->effect != EFFECT_GIT_DIRECTORY && rule->subject != SUBJECT_GIT) ||
             relate(policy, rule, path) != BELOW)
             continue;

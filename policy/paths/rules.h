@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdint.h>
 
 #include "base/strv.h"
 
@@ -51,7 +52,7 @@ struct rule {
     enum subject subject;
     const char *why; /* "a cache", "--write": borrowed for the life of the policy */
     char *pattern;   /* absolute, with no symbolic link before its first wildcard */
-    char *path;      /* the same without quoting, for people */
+    char *path;      /* the same without quoting, for people; the very same string if it has none */
     size_t fixed;    /* how many bytes of `path` come before any wildcard */
     /* Space-separated names in it: those that undo covers in a store, or the stores in any other place. Or NULL. */
     const char *exceptions;
@@ -63,6 +64,12 @@ struct rule {
     unsigned group, position;
     bool is_inner; /* an exception only to those rules that cover all of it */
 };
+
+static inline bool rule_protects(const struct rule *rule)
+{
+    return rule->effect == EFFECT_READ_ONLY || rule->effect == EFFECT_FIXED || rule->effect == EFFECT_HIDDEN ||
+           rule->effect == EFFECT_GIT_DIRECTORY;
+}
 
 /* Finds the rules of the user's repositories within the projects, which are not known when a run starts. */
 struct nested_rules {
@@ -76,7 +83,9 @@ struct nested_rules {
 struct policy {
     pthread_mutex_t adding;
     struct rule *rules;
+    uint64_t *sketches; /* of each rule's pattern; see sketch.h */
     atomic_size_t count;
+    size_t capacity;
     struct strv projects;
     enum network network;
     struct host_rules *hosts;                  /* from the settings, or NULL; see policy/net/host_lists.h */
@@ -86,6 +95,7 @@ struct policy {
     bool protects_deep; /* some rule with `**` does, so a moved folder may hold what is protected; see moves.h */
     bool ignore_case;   /* for what is protected, where a project's disk does */
     struct nested_rules nested;
+    uint8_t seen_patterns[512]; /* a bit for the hash of each; only for whoever holds `adding` */
 };
 
 enum need {
@@ -115,6 +125,9 @@ struct ruling {
 
 int policy_init(struct policy *policy);
 void policy_free(struct policy *policy);
+
+/* policy_init() with room for only so many rules. */
+int policy_init_small(struct policy *policy, size_t capacity);
 
 /* Gives back the room for further rules, of which it can then take none. */
 void policy_shrink(struct policy *policy);

@@ -2,6 +2,7 @@
 #include <fnmatch.h>
 
 #include "policy/paths/pattern.h"
+#include "policy/paths/sketch.h"
 #include "policy/risk/args.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -147,6 +148,8 @@ void fuzz_one(const char *bytes, size_t length)
                 relate_slowly(buf_text(&pattern), buf_text(&path), ignore_case));
         require(word_matches(bytes, split, text, ignore_case) == reference(bytes, split, "[", text, ignore_case));
     }
+    if (sketches_conflict(sketch_of_pattern(buf_text(&pattern)), sketch_of_path(buf_text(&path))))
+        require(pattern_relate(buf_text(&pattern), buf_text(&path), true) == UNRELATED);
     check_quoting(buf_text(&path));
     pattern_unquote(&unquoted, bytes, split);
     require(unquoted.length <= split);

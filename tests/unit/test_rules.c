@@ -1,6 +1,8 @@
 /* Which rule wins, and what the steps on the way to a rule may undergo. */
 #include "tests/unit/unit.h"
 
+#include "policy/paths/pattern.h"
+#include "policy/paths/sketch.h"
 #include "policy/refusal/harmless.h"
 #include "tests/unit/fake_world.h"
 
@@ -196,6 +198,53 @@ TEST(only_expected_denials_are_harmless)
     assert_false(denial_is_harmless(OP_CREATE, "/lib/__pycache__/os.py", "/bin/python3", NULL));
 }
 
+TEST(sketches_conflict_only_where_a_pattern_is_unrelated)
+{
+    static const char *const texts[] = { "/",
+                                         "/p",
+                                         "/P",
+                                         "/p/a",
+                                         "/p/ab",
+                                         "/p/AB/c",
+                                         "/p/a*",
+                                         "/p/*/c",
+                                         "/p/a\\*",
+                                         "/p/\\a",
+                                         "/p/**/c",
+                                         "/**/c",
+                                         "/p/x/y/c",
+                                         "/1/2/3/4/5/6/7/8",
+                                         "/1/2/3/4/5/6/7/8/9" };
+
+    for_rows(pattern, texts)
+        for_rows(path, texts)
+            if (pattern_relate(*pattern, *path, true) != UNRELATED)
+                check(!sketches_conflict(sketch_of_pattern(*pattern), sketch_of_path(*path)), "%s %s", *pattern, *path);
+    assert_true(sketches_conflict(sketch_of_pattern("/home/u/.cache/*"), sketch_of_path("/home/u/project/a")));
+}
+
+static bool is_protection(const struct rule *rule, const void *context)
+{
+    (void)context;
+    return rule_protects(rule);
+}
+
+TEST(rules_hold_after_sifting_and_shrinking)
+{
+    auto_policy policy;
+
+    start(&policy);
+    add(&policy, &user_protect, "/q/a\\*");
+    add(&policy, &user_protect, "/r");
+    policy_sift(&policy, is_protection, NULL);
+    policy_shrink(&policy);
+    assert_ptr_equal(policy_judge(&policy, "/q/a*", NEED_CONTENT).rule, &policy.rules[0]);
+    assert_ptr_equal(policy_judge(&policy, "/r", NEED_CONTENT).rule, &policy.rules[1]);
+    assert_string_equal(policy.rules[0].path, "/q/a*");
+    add(&policy, &user_protect, "/r");
+    assert_int_equal(policy_add(&policy, &user_protect, "/s"), -E2BIG);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -210,6 +259,8 @@ int main(void)
         cmocka_unit_test(a_file_that_the_user_grants_can_be_made_but_not_as_a_link),
         cmocka_unit_test(ignoring_case_widens_protections_and_never_grants),
         cmocka_unit_test(a_full_policy_refuses_more_rules),
+        cmocka_unit_test(sketches_conflict_only_where_a_pattern_is_unrelated),
+        cmocka_unit_test(rules_hold_after_sifting_and_shrinking),
         cmocka_unit_test(only_expected_denials_are_harmless),
     };
 

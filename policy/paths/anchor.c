@@ -15,6 +15,23 @@ static void step_up(struct buf *path)
     buf_cut(path, slash ? (size_t)(slash - path->data) : 0);
 }
 
+/* Names are too short for strspn() and strcspn() to pay. */
+static const char *skip_slashes(const char *path)
+{
+    while (*path == '/')
+        path++;
+    return path;
+}
+
+static size_t name_length(const char *path)
+{
+    const char *slash = strchr(path, '/');
+
+    if (!slash)
+        return strlen(path);
+    return (size_t)(slash - path);
+}
+
 int resolve_links(const struct world *world, const char *folder, const char *path, struct strv *links, char **ret)
 {
     auto_free char *spliced = NULL;
@@ -24,8 +41,8 @@ int resolve_links(const struct world *world, const char *folder, const char *pat
 
     if (*path != '/' && !text_equal(folder, "/"))
         buf_add_text(&done, folder);
-    while (*(path += strspn(path, "/"))) {
-        size_t length = strcspn(path, "/");
+    while (*(path = skip_slashes(path))) {
+        size_t length = name_length(path);
         char target[PATH_MAX], *rest;
         const char *name = path;
         int r;
@@ -42,7 +59,7 @@ int resolve_links(const struct world *world, const char *folder, const char *pat
         if (absent)
             r = -ENOENT;
         else
-            r = world->read_link(buf_text(&done), target, sizeof(target));
+            r = world_read_link(world, buf_text(&done), target, sizeof(target));
         absent = r == -ENOENT;
         /* A loop leads nowhere, so the link itself stands for the path. */
         if (r < 0 || ++followed > MAX_LINKS)
@@ -82,6 +99,8 @@ static int add_with_tail(struct policy *policy, const struct rule *kind, const c
 {
     auto_buf pattern = { 0 };
 
+    if (!*tail && pattern_is_plain(path))
+        return policy_add(policy, kind, path);
     pattern_quote(&pattern, path);
     while (*(tail += strspn(tail, "/"))) {
         size_t length = strcspn(tail, "/");
@@ -115,13 +134,17 @@ static int anchor(const struct anchoring *anchoring, const char *folder, const c
 static int follow_matches(const struct anchoring *anchoring, const char *folder, const char *pattern)
 {
     auto_strv names = { 0 };
-    int r = 0;
+    int r;
 
     /* Only where `**` stands for no folder, as the rest would take a walk of the tree. */
     if (pattern_starts_deep(pattern))
         return anchor(anchoring, folder, pattern + strspn(pattern + 2, "/") + 2, true);
-    if (anchoring->world->list(folder, &names) == -ENOMEM)
-        r = -ENOMEM;
+    if (strchr(pattern, '/'))
+        r = world_list(anchoring->world, folder, &names);
+    else
+        r = world_list_links(anchoring->world, folder, &names);
+    if (r != -ENOMEM)
+        r = 0;
     for (size_t i = 0; r == 0 && i < names.count; i++) {
         auto_buf match = { 0 };
 
@@ -154,6 +177,10 @@ int resolve_pattern_head(const struct world *world, const char *folder, const ch
 {
     auto_buf head = { 0 };
 
+    if (pattern_is_plain(pattern)) {
+        *ret_tail = pattern + strlen(pattern);
+        return resolve_links(world, folder, pattern, links, ret_head);
+    }
     *ret_tail = split_head(pattern, &head);
     if (head.failed)
         return -ENOMEM;

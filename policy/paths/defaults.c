@@ -78,7 +78,7 @@ static bool has_entry(const struct world *world, const char *folder, const char 
 {
     auto_free char *path = path_join(folder, name);
 
-    return !path || world->kind(path) != FILE_ABSENT;
+    return !path || world_kind(world, path) != FILE_ABSENT;
 }
 
 /* `python -m venv .` makes an environment of a whole repository. */
@@ -137,7 +137,7 @@ static int add_protections(const struct adding *adding, const struct default_pla
 
     if (place->protected_parts)
         r = anchor_each(adding->policy, adding->world, &protection, folder, place->protected_parts);
-    if (r == 0 && place->protected_once_made && adding->world->list(folder, &names) == -ENOMEM)
+    if (r == 0 && place->protected_once_made && world_list(adding->world, folder, &names) == -ENOMEM)
         return -ENOMEM;
     for (size_t i = 0; r == 0 && i < names.count; i++)
         if (pattern_matches_name(place->protected_once_made, names.items[i], false))
@@ -162,7 +162,7 @@ static int add_work_place(const struct adding *adding, const struct default_plac
     if (r < 0 || !place->protected_parts)
         return r;
     /* An environment that has yet to be made has to get its start-up files. */
-    r = adding->world->list(folder, &names);
+    r = world_list(adding->world, folder, &names);
     if (r == -ENOENT || (r == 0 && !names.count))
         return 0;
     return add_protections(adding, place, folder);
@@ -179,7 +179,7 @@ static bool waits_for_installer(const struct adding *adding, const struct defaul
     if (was_planted(adding, links, folder))
         return true;
     /* A checkout of the tool's sources may have the same name. */
-    return world->kind(folder) < FILE_FOLDER || (!place->writable && has_entry(world, folder, ".git"));
+    return world_kind(world, folder) < FILE_FOLDER || (!place->writable && has_entry(world, folder, ".git"));
 }
 
 /* In a folder that is writable anyway, a run could make the place, and fill it as it likes. */
@@ -188,7 +188,7 @@ static int protect_missing_place(const struct adding *adding, const struct defau
     const struct world *world = adding->world;
 
     if (world->system == SYSTEM_MACOS || !policy_has_grant(adding->policy, folder) ||
-        policy_project_of(adding->policy, folder) || world->kind(folder) != FILE_ABSENT)
+        policy_project_of(adding->policy, folder) || world_kind(world, folder) != FILE_ABSENT)
         return 0;
     return add_protections(adding, place, folder);
 }
@@ -297,7 +297,7 @@ const char *env_file_to_protect(const struct world *world, const char *folder)
 {
     auto_free char *file = path_join(folder, ".env");
 
-    if (file && world->kind(file) >= FILE_FOLDER)
+    if (file && world_kind(world, file) >= FILE_FOLDER)
         return ".env/.env";
     return ".env";
 }

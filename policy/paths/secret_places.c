@@ -88,7 +88,7 @@ static int hide_existing(struct policy *policy, const struct world *world, const
     auto_strv names = { 0 };
     int r = 0;
 
-    if (world->list(folder, &names) == -ENOMEM)
+    if (world_list(world, folder, &names) == -ENOMEM)
         return -ENOMEM;
     for (size_t i = 0; r == 0 && i < names.count; i++)
         if (pattern_matches_name(place->existing, names.items[i], false) && !text_equal(names.items[i], place->but))
@@ -140,7 +140,7 @@ static int hide_further_place(struct policy *policy, const struct world *world, 
 
     if (!folder)
         return -ENOMEM;
-    if (world->system == SYSTEM_MACOS && world->kind(folder) == FILE_ABSENT)
+    if (world->system == SYSTEM_MACOS && world_kind(world, folder) == FILE_ABSENT)
         place.folder = NULL;
     return hide_place(policy, world, &place);
 }
@@ -158,7 +158,7 @@ static int hide_nuget_settings(struct policy *policy, const struct world *world,
 
         if (!path)
             return -ENOMEM;
-        if (world->kind(path) == FILE_ABSENT)
+        if (world_kind(world, path) == FILE_ABSENT)
             continue;
         if (world->read_file(path, MAX_STOCK_FILE, &text) < 0 || !is_stock_file(path, &text))
             r = anchor_path(policy, world, &hiding, "/", path);

@@ -103,8 +103,8 @@ static int add_network_rules(struct policy *policy, const struct world *world, c
     return 0;
 }
 
-int policy_build(struct policy *policy, const struct world *world, const struct settings *settings,
-                 const struct strv *own_files, struct error *error)
+static int add_all_rules(struct policy *policy, const struct world *world, const struct settings *settings,
+                         const struct strv *own_files, struct error *error)
 {
     const struct strv *projects = &policy->projects;
     int r = 0;
@@ -143,4 +143,14 @@ int policy_build(struct policy *policy, const struct world *world, const struct 
         if (settings_open_git(settings, projects->items[i]))
             r = describe_build_failure(error, open_git_directories(policy, world, projects->items[i]));
     return r;
+}
+
+int policy_build(struct policy *policy, const struct world *world, const struct settings *settings,
+                 const struct strv *own_files, struct error *error)
+{
+    auto_world_memo memo = { 0 };
+    struct world remembering = *world;
+
+    remembering.memo = &memo;
+    return add_all_rules(policy, &remembering, settings, own_files, error);
 }

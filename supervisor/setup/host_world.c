@@ -39,12 +39,29 @@ static int read_file(const char *path, size_t limit, struct buf *out)
         return last_error();
     if (S_ISFIFO(st.st_mode))
         return -EINVAL;
+    if (S_ISDIR(st.st_mode))
+        return -EISDIR;
     return read_file_at(AT_FDCWD, path, limit, out);
 }
 
 static int list(const char *path, struct strv *names)
 {
     return list_folder_at(AT_FDCWD, path, names);
+}
+
+static int list_links(const char *path, struct strv *names)
+{
+    auto_closedir DIR *folder = opendir(path);
+
+    if (!folder)
+        return last_error();
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        if (entry->d_type != DT_LNK && entry->d_type != DT_UNKNOWN)
+            continue;
+        if (!text_equal(entry->d_name, ".") && !text_equal(entry->d_name, "..") && strv_add(names, entry->d_name) < 0)
+            return -ENOMEM;
+    }
+    return 0;
 }
 
 static bool same_file(const char *a, const char *b)
@@ -121,6 +138,7 @@ int host_world(struct world *world, struct error *error)
                              .kind = kind,
                              .read_file = read_file,
                              .list = list,
+                             .list_links = list_links,
                              .ignores_case = ignores_case,
                              .home_of = listed_home_of,
                              .warn = log_notice,

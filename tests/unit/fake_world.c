@@ -127,6 +127,7 @@ struct world fake_world(const char *const *facts)
         .kind = fake_kind,
         .read_file = fake_read_file,
         .list = fake_list,
+        .list_links = fake_list,
         .ignores_case = fake_ignores_case,
         .home_of = fake_home_of,
         .warn = fake_warn,

@@ -69,6 +69,26 @@ TEST(a_granting_wildcard_follows_none)
     check_denied(&box.policy, NEED_CONTENT, LIST("/etc/file"));
 }
 
+TEST(a_memo_answers_only_for_what_it_has_seen)
+{
+    struct world world = fake_world(LIST("/d/"));
+    auto_world_memo memo = { 0 };
+    char target[16];
+
+    world.memo = &memo;
+    assert_int_equal(world_read_link(&world, "/d", target, sizeof(target)), -EINVAL);
+    assert_int_equal(world_read_link(&world, "/a", target, sizeof(target)), -ENOENT);
+
+    /* The disk changes, which shows where the memo is not asked. */
+    fake_world(LIST("/d -> x", "/a/b -> x", "/ab -> x"));
+    assert_int_equal(world_read_link(&world, "/d", target, sizeof(target)), -EINVAL);
+    assert_int_equal(world_read_link(&world, "/a/b", target, sizeof(target)), -ENOENT);
+    assert_int_equal(world_kind(&world, "/a"), FILE_ABSENT);
+    assert_int_equal(world_read_link(&world, "/ab", target, sizeof(target)), 0);
+    world.memo = NULL;
+    assert_int_equal(world_read_link(&world, "/a/b", target, sizeof(target)), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -77,6 +97,7 @@ int main(void)
         cmocka_unit_test(a_protection_covers_its_target_and_pins_each_link),
         cmocka_unit_test(a_protecting_wildcard_follows_the_links_that_it_matches),
         cmocka_unit_test(a_granting_wildcard_follows_none),
+        cmocka_unit_test(a_memo_answers_only_for_what_it_has_seen),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -59,9 +59,10 @@ bool word_matches(const char *pattern, size_t length, const char *text, bool cas
 
 bool word_listed(const char *word, const char *patterns)
 {
-    /* Every exec looks for its program in some hundred lists, most of which hold only plain words. */
-    if (!patterns || (!strstr(patterns, word) && !strpbrk(patterns, "*?\\")))
+    if (!patterns)
         return false;
+    if (!strpbrk(patterns, "*?\\"))
+        return word_in_list(word, patterns);
     for (struct span term = { patterns, 0 }; next_term(&term);)
         if (word_matches(term.at, term.length, word, false))
             return true;

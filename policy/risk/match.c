@@ -9,16 +9,43 @@
 /* No subcommand lies deeper, and the bound keeps the search short. */
 #define MAX_COMMAND_WORDS 12
 
-static const struct family *const families[] = {
-    &wrapper_family,   &removal_family,   &git_family,      &permissions_family, &disk_family,    &system_family,
-    &processes_family, &container_family, &database_family, &cloud_family,       &publish_family, &http_family,
-};
+const struct family *const risk_families[] = { &wrapper_family,
+                                               &removal_family,
+                                               &git_family,
+                                               &permissions_family,
+                                               &disk_family,
+                                               &system_family,
+                                               &processes_family,
+                                               &container_family,
+                                               &database_family,
+                                               &cloud_family,
+                                               &publish_family,
+                                               &http_family,
+                                               NULL };
+
+const char ordinary_programs[] = "ar as awk basename c++ cat cc cc1 cc1plus clang cmp collect2 cut date diff dirname "
+                                 "echo expr false g++ gcc grep head install ld ln ls mkdir mktemp printf ranlib "
+                                 "readlink rg sed sleep sort stat tail test touch tr true uname uniq wc which";
 
 const struct tool *tool_named(const struct tool *tools, const char *name)
 {
     for (const struct tool *tool = tools; tool->names; tool++)
         if (word_listed(name, tool->names))
             return tool;
+    return NULL;
+}
+
+/* tool_named() for a name that is not empty. It looks no further at a pattern that starts with another byte. */
+static const struct tool *tool_in_family(const struct family *family, const char *name)
+{
+    for (const struct tool *tool = family->tools; tool->names; tool++) {
+        for (const char *at = tool->names; (at = strchr(at, *name)); at++) {
+            bool starts_pattern = at == tool->names || at[-1] == ' ';
+
+            if (starts_pattern && word_matches(at, strcspn(at, " "), name, false))
+                return tool;
+        }
+    }
     return NULL;
 }
 
@@ -33,11 +60,13 @@ const struct tool *tool_for_program(const char *path, const struct family **ret_
     version = strchr(name, '@');
     if (version)
         *version = '\0';
-    for (size_t i = 0; i < COUNT(families); i++) {
-        const struct tool *tool = tool_named(families[i]->tools, name);
+    if (!*name || word_in_list(name, ordinary_programs))
+        return NULL;
+    for (const struct family *const *family = risk_families; *family; family++) {
+        const struct tool *tool = tool_in_family(*family, name);
 
         if (tool) {
-            *ret_family = families[i];
+            *ret_family = *family;
             return tool;
         }
     }

@@ -35,3 +35,9 @@ const struct risk_rule *tool_rule(const struct tool *tool, const struct args *ar
 
 /* Appends the operands that `rule` takes for targets. */
 int rule_targets(const struct risk_rule *rule, const struct args *args, struct strv *targets);
+
+/* In the order in which they are searched, and ended by NULL. */
+extern const struct family *const risk_families[];
+
+/* Programs that scripts and builds start all the time and that no row names, so they are spared the search. */
+extern const char ordinary_programs[];

@@ -76,7 +76,7 @@ struct tool {
 struct family {
     enum risk_kind kind;
     const char *reason;
-    const struct tool *tools; /* ended by a row without names */
+    const struct tool *tools; /* ended by a row without names; no name starts with a wildcard or a backslash */
 };
 
 #define RULES(...) .rules = ((const struct risk_rule[]){ __VA_ARGS__, { 0 } })

@@ -1,1 +1,1 @@
-policy_sources += files('env_files.c', 'secret_values.c', 'secrets.c')
+policy_sources += files('env_files.c', 'secret_names.c', 'secret_values.c', 'secrets.c')

@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "policy/secrets/secret_values.h"
 
-#define MAX_NAME 80
 #define MAX_NESTING 4
 #define MIN_BARE_TOKEN 20
 #define BLANKS " \t\n"
@@ -53,65 +52,18 @@ static const struct {
     { "npm_", 40 },     { "pypi-", 50 },    { "dckr_pat_", 30 }, { "hf_", 37 },   { "hvs.", 28 }, { "eyJ", 40 },
 };
 
-/* A name is judged by its parts: GITHUB_TOKEN, api-key and clientSecret have two each. */
-static const char *const secret_endings[] = { "password", "passwd", "passphrase", "token", "secret", "apikey" };
-static const char secret_last[] = "pass sshpass storepass keypass auth authorization bearer cookie credentials";
-static const char secret_last_of_several[] = "pwd pw pat";
-static const char secret_keys[] = "api access private license master encryption signing account app auth subscription";
-static const char harmless_first[] = "no ask use with without show skip enable disable max num";
-static const char harmless_last[] = "file path dir stdin fd env url uri endpoint name id type count limit length size "
-                                    "ttl command cmd helper store prompt";
-
 static bool one_of(char c, const char *set)
 {
-    return c && strchr(set, c);
+    /* The sets are too short for strchr() to pay. */
+    for (; *set; set++)
+        if (*set == c)
+            return true;
+    return false;
 }
 
 static bool is_name_byte(char c)
 {
     return isalnum((unsigned char)c) || c == '_' || c == '-' || c == '.';
-}
-
-/* Copies the part at `*at` in lower case, and moves on. False at the end. */
-static bool next_part(const char *name, size_t length, size_t *at, char *part)
-{
-    size_t i = *at, size = 0;
-
-    while (i < length && !isalpha((unsigned char)name[i]))
-        i++;
-    for (; i < length && isalpha((unsigned char)name[i]); i++) {
-        if (size && isupper((unsigned char)name[i]) && islower((unsigned char)name[i - 1]))
-            break;
-        part[size++] = (char)tolower((unsigned char)name[i]);
-    }
-    part[size] = '\0';
-    *at = i;
-    return size;
-}
-
-bool is_secret_name(const char *name, size_t length)
-{
-    char part[MAX_NAME + 1], last[MAX_NAME + 1] = "", before[MAX_NAME + 1] = "";
-    bool secret = false;
-
-    if (length > MAX_NAME) {
-        name += length - MAX_NAME;
-        length = MAX_NAME;
-    }
-    for (size_t at = 0; next_part(name, length, &at, part);) {
-        if (!*last && name[0] == '-' && word_in_list(part, harmless_first))
-            return false;
-        for (size_t i = 0; i < COUNT(secret_endings); i++)
-            secret |= ends_with(part, secret_endings[i]);
-        copy_text(before, sizeof(before), last);
-        copy_text(last, sizeof(last), part);
-    }
-    if (secret)
-        return !word_in_list(last, harmless_last);
-    if (*before && text_equal(last, "key"))
-        return word_in_list(before, secret_keys) ||
-               (name[length - 1] == 'Y' && !word_in_list(before, "public pub gpg sort cache"));
-    return word_in_list(last, secret_last) || (*before && word_in_list(last, secret_last_of_several));
 }
 
 static char byte_at(struct span span, size_t at)
@@ -124,7 +76,7 @@ static struct span slice(struct span span, size_t from, size_t to)
     return (struct span){ span.text + from, span.hidden + from, to - from };
 }
 
-static bool has_at(struct span span, size_t at, const char *text)
+static inline bool has_at(struct span span, size_t at, const char *text)
 {
     return byte_at(span, at) == *text && span.length - at >= strlen(text) &&
            memcmp(span.text + at, text, strlen(text)) == 0;
@@ -292,7 +244,7 @@ static void note_program(struct command_state *state, struct span word)
     for (unsigned i = 0; i < COUNT(tool_options); i++) {
         const struct tool_option *row = &tool_options[i];
 
-        if (strstr(row->programs, name) && word_in_list(name, row->programs))
+        if (word_in_list(name, row->programs))
             state->named |= 1U << i;
         if (!row->subcommand || text_equal(name, row->subcommand))
             state->active |= state->named & 1U << i;

@@ -3,6 +3,7 @@
 
 #include "base/buf.h"
 #include "base/text.h"
+#include "policy/risk/match.h"
 #include "policy/risk/risk.h"
 #include "policy/shell/line.h"
 
@@ -233,6 +234,24 @@ TEST(a_line_too_long_to_read_is_a_risk)
     assert_int_not_equal(risk.kind, RISK_NONE);
 }
 
+TEST(no_row_names_an_ordinary_program)
+{
+    auto_strv names = { 0 };
+
+    split(ordinary_programs, &names);
+    for (size_t i = 0; i < names.count; i++)
+        for (const struct family *const *family = risk_families; *family; family++)
+            check(!tool_named((*family)->tools, names.items[i]), "%s", names.items[i]);
+}
+
+TEST(every_program_is_found_by_its_first_byte)
+{
+    for (const struct family *const *family = risk_families; *family; family++)
+        for (const struct tool *tool = (*family)->tools; tool->names; tool++)
+            for (const char *at = tool->names; (at = strpbrk(at, "*?\\")); at++)
+                check(at > tool->names && at[-1] != ' ', "%s", tool->names);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -243,6 +262,8 @@ int main(void)
         cmocka_unit_test(go_betweens_run_no_script_of_their_own),
         cmocka_unit_test(endless_wrapping_is_a_risk),
         cmocka_unit_test(a_line_too_long_to_read_is_a_risk),
+        cmocka_unit_test(no_row_names_an_ordinary_program),
+        cmocka_unit_test(every_program_is_found_by_its_first_byte),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

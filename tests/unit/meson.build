@@ -53,6 +53,23 @@ test(
   env: { 'CMOCKA_MESSAGE_OUTPUT': 'TAP' },
 )
 
+libseccomp = dependency('libseccomp', version: '>= 2.5', required: false)
+if libseccomp.found()
+  test(
+    'filter',
+    executable(
+      'test_filter',
+      'test_filter.c',
+      'bpf_run.c',
+      'filter_reference.c',
+      filter_graph_sources,
+      dependencies: [tracer, cmocka, libseccomp],
+    ),
+    protocol: 'tap',
+    env: { 'CMOCKA_MESSAGE_OUTPUT': 'TAP' },
+  )
+endif
+
 relay_scene = static_library('relay_scene', 'relay_scene.c', dependencies: [supervisor, cmocka])
 foreach name : ['http_head', 'http_relay', 'socks_relay']
   test(

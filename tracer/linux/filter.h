@@ -5,20 +5,30 @@
 
 #include "tracer/linux/abi/syscall_table.h"
 
-/*
- * A variant lacks the socket calls that its runs do not trap. The kernel compiles each instruction at the start of a
- * run, and skips the filter only for a call whose arguments it never looks at.
- */
-enum filter_variant { FILTER_OPEN_NETWORK, FILTER_LIMITED_NETWORK, FILTER_HOST_RULES, FILTER_VARIANTS };
+/* make-filter fails beyond this. It keeps the copy that a start makes on the stack to one page. */
+#define FILTER_MAX_LENGTH 512
 
-struct filter_program {
-    const struct sock_filter *code;
-    size_t length;
+#define FILTER_GROUP_BIT(group) (1U << (group))
+_Static_assert(GROUPS <= 32, "a set of groups has 32 bits");
+
+/*
+ * A variant lacks the rows of some groups, and is for runs that allow those. The kernel compiles each instruction at
+ * the start of a run, and skips the filter only for a call whose arguments it never looks at.
+ */
+struct filter_variant {
+    uint32_t omitted;
+    uint32_t start, length; /* in filter_code; a pointer would need a relocation at each start */
 };
 
-extern const struct filter_program filter_programs[FILTER_VARIANTS];
+extern const struct sock_filter filter_code[];
 
-/* Installs the filter with a SECCOMP_RET_ value for each group. Returns what seccomp() does, or -errno. */
+/* The last one omits nothing. */
+extern const struct filter_variant filter_variants[];
+
+/* Writes the program that has a SECCOMP_RET_ value for each group, and returns its length. */
+size_t filter_build(const uint32_t actions[GROUPS], struct sock_filter code[FILTER_MAX_LENGTH]);
+
+/* Installs that program. Returns what seccomp() does, or -errno. */
 int filter_install(const uint32_t actions[GROUPS], unsigned long flags);
 
 /* Whether this process is under the filter of a run. */

@@ -1,8 +1,6 @@
 /* Build-time generator: prints the table's BPF programs as C, or with --list the rows and how each is treated. */
-#include <linux/filter.h>
-#include <seccomp.h>
+#include <linux/audit.h>
 #include <signal.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 
 #include "base/cleanup.h"
@@ -10,10 +8,14 @@
 #include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/abi/syscall_table.h"
 #include "tracer/linux/filter.h"
+#include "tracer/linux/filter_graph.h"
 
-#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
-#define LOAD_UPPER_HALF(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field) + 4)
-#define BIT(signal) (1U << (signal))
+#define WORD(field) offsetof(struct seccomp_data, field)
+
+/* Nearly every program opens files, and the kernel runs the filter for each open. So it gets a shorter path. */
+#define OPENAT_WEIGHT 40
+
+#define BIT(number) (1ULL << (number))
 #define FIRST_REAL_TIME_SIGNAL 34
 
 /*
@@ -26,86 +28,82 @@
     (BIT(SIGHUP) | BIT(SIGUSR2) | BIT(SIGTERM) | BIT(SIGCONT) | BIT(SIGURG) | BIT(SIGXCPU) | BIT(SIGVTALRM) | \
      BIT(SIGPROF) | BIT(SIGWINCH) | BIT(SIGIO) | BIT(SIGPWR))
 
-static int add_rule(scmp_filter_ctx filter, const struct syscall_row *row, enum group group, uint32_t mask,
-                    uint32_t value)
-{
-    uint32_t action;
-    const struct condition *first = &row->when[0], *second = &row->when[1];
-    struct scmp_arg_cmp tests[] = {
-        { first->arg - 1U, SCMP_CMP_MASKED_EQ, mask, value },
-        { second->arg - 1U, SCMP_CMP_MASKED_EQ, UINT32_MAX, second->value },
-    };
+/* There is a variant for each choice of one set from the first list and any from the second to leave out. */
+static const uint32_t network_omissions[] = {
+    FILTER_GROUP_BIT(GROUP_HOSTS) | FILTER_GROUP_BIT(GROUP_NETWORK),
+    FILTER_GROUP_BIT(GROUP_HOSTS),
+    0,
+};
+static const uint32_t other_omissions[] = {
+    FILTER_GROUP_BIT(GROUP_IDENTITY),
+    FILTER_GROUP_BIT(GROUP_HANDLER),
+    FILTER_GROUP_BIT(GROUP_TRACING) | FILTER_GROUP_BIT(GROUP_UNTRACED) | FILTER_GROUP_BIT(GROUP_CLONE3),
+};
 
-    if (first->any == NOT_NULL)
-        tests[0] = (struct scmp_arg_cmp){ first->arg - 1U, SCMP_CMP_NE, 0 };
-    if (group == GROUP_ANSWERED)
-        action = SCMP_ACT_ERRNO(row->error);
-    else
-        action = SCMP_ACT_TRACE(group);
-    return seccomp_rule_add_array(filter, action, row->nr, !!first->arg + !!second->arg, tests);
+#define OTHER_CHOICES (1U << COUNT(other_omissions))
+#define VARIANTS (COUNT(network_omissions) * OTHER_CHOICES)
+
+/* Both processors are little-endian. */
+static uint32_t lower_half(unsigned arg)
+{
+    return WORD(args) + (arg - 1) * sizeof(uint64_t);
 }
 
-static int add_row(scmp_filter_ctx filter, const struct syscall_row *row)
+static uint32_t upper_half(unsigned arg)
 {
-    int r = 0;
-
-    if (row->kind == CALL_SET_HANDLER)
-        return 0;
-    if (row->when[0].any == NOT_NULL || (!row->when[0].any && !row->when[0].list))
-        return add_rule(filter, row, row->group, UINT32_MAX, row->when[0].value);
-    for (size_t i = 0; r == 0 && i < row->when[0].list_length; i++)
-        r = add_rule(filter, row, row->group, UINT32_MAX, row->when[0].list[i]);
-    for (uint32_t bit = 1; r == 0 && bit; bit <<= 1)
-        if (row->when[0].any & bit)
-            r = add_rule(filter, row, row->group, bit | row->unless, bit);
-    if (r == 0 && row->kind == CALL_ACCESS)
-        return add_rule(filter, row, GROUP_READ, R_OK | W_OK, R_OK);
-    if (r != 0 || row->kind != CALL_OPEN)
-        return r;
-    return add_rule(filter, row, GROUP_READ, row->when[0].any | row->unless, 0);
+    return lower_half(arg) + sizeof(uint32_t);
 }
 
-static int add_connecting_send(scmp_filter_ctx filter, const struct syscall_row *row)
+/* filter_build() puts the group's action in the place of this one. */
+static int return_group(struct filter_graph *graph, enum group group)
 {
-    const struct scmp_arg_cmp test = { row->send_flags - 1U, SCMP_CMP_MASKED_EQ, MSG_FASTOPEN, MSG_FASTOPEN };
-
-    return seccomp_rule_add_array(filter, SCMP_ACT_TRACE(GROUP_TRAPPED), row->nr, 1, &test);
+    return filter_graph_return(graph, SECCOMP_RET_TRACE | group);
 }
 
-static bool is_in_variant(const struct syscall_row *row, enum filter_variant variant)
+static int compare_values(const void *a, const void *b)
 {
-    if (row->group == GROUP_HOSTS)
-        return variant == FILTER_HOST_RULES;
-    return row->group != GROUP_NETWORK || variant != FILTER_OPEN_NETWORK;
+    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+
+    return (first > second) - (first < second);
 }
 
-static int export_program(enum filter_variant variant, int fd)
+static int test_list(struct filter_graph *graph, const struct condition *when, int yes, int no)
 {
-    scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-    const struct syscall_row *row;
-    int r;
+    struct filter_ranges ranges = { .items = { { .node = no } }, .count = 1 };
+    uint32_t sorted[FILTER_GRAPH_MAX_RANGES];
 
-    if (!filter)
-        return -ENOMEM;
-    /* Another ABI's calls are trapped, so that they can be reported. Level 2 sorts the calls into a tree. */
-    r = seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_TRACE(GROUP_TRAPPED));
-    if (r == 0)
-        r = seccomp_attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, 2);
-    for (size_t i = 0; r == 0 && (row = syscall_row_at(i)); i++) {
-        if (is_in_variant(row, variant))
-            r = add_row(filter, row);
-        else if (row->send_flags)
-            r = add_connecting_send(filter, row);
+    if (when->list_length > COUNT(sorted)) {
+        graph->error = -E2BIG;
+        return no;
     }
-    if (r == 0)
-        r = seccomp_export_bpf(filter, fd);
-    seccomp_release(filter);
-    return r;
+    memcpy(sorted, when->list, when->list_length * sizeof(sorted[0]));
+    qsort(sorted, when->list_length, sizeof(sorted[0]), compare_values);
+    for (size_t i = 0; i < when->list_length; i++) {
+        if (i > 0 && sorted[i] == sorted[i - 1])
+            continue;
+        filter_ranges_add(graph, &ranges, (struct filter_range){ .first = sorted[i], .node = yes });
+        if (sorted[i] < UINT32_MAX)
+            filter_ranges_add(graph, &ranges, (struct filter_range){ .first = sorted[i] + 1, .node = no });
+    }
+    return filter_ranges_search(graph, lower_half(when->arg), &ranges);
 }
 
-static void print_instruction(const struct sock_filter *code)
+static bool is_equality(const struct condition *when)
 {
-    printf("    { %#x, %u, %u, %#x },\n", code->code, code->jt, code->jf, code->k);
+    return when->arg && !when->any && !when->list;
+}
+
+static int test_condition(struct filter_graph *graph, const struct condition *when, int yes, int no)
+{
+    if (!when->arg)
+        return yes;
+    if (is_equality(when))
+        return filter_graph_test(graph, lower_half(when->arg), BPF_JEQ, when->value, yes, no);
+    if (when->any == NOT_NULL)
+        no = filter_graph_test(graph, upper_half(when->arg), BPF_JSET, NOT_NULL, yes, no);
+    if (when->list)
+        no = test_list(graph, when, yes, no);
+    return filter_graph_test(graph, lower_half(when->arg), BPF_JSET, when->any, yes, no);
 }
 
 /*
@@ -115,78 +113,175 @@ static void print_instruction(const struct sock_filter *code)
  * program half as slow again. They come from a stack of their own and do not ask for the old action. Of such calls,
  * only those for the usual signals are trapped.
  */
-static void print_handler_rule(void)
+static int test_handler(struct filter_graph *graph, int trap, int pass)
 {
-    enum { OTHER = 14, TRAP = 18, ALLOW, NEXT_RULE };
-#define JUMP(at, test, value, yes, no) [at] = BPF_JUMP(BPF_JMP | (test) | BPF_K, value, (yes) - (at)-1, (no) - (at)-1)
-    const struct sock_filter code[NEXT_RULE] = {
-        LOAD(nr),
-        JUMP(1, BPF_JEQ, SYS_rt_sigaction, 2, NEXT_RULE),
-        LOAD(arch),
-        JUMP(3, BPF_JEQ, architecture.audit, 4, NEXT_RULE),
-        LOAD(args[1]),
-        JUMP(5, BPF_JEQ, 0, ALLOW, 6),
-        LOAD(args[0]),
-        JUMP(7, BPF_JGE, FIRST_REAL_TIME_SIGNAL, OTHER, 8),
-        JUMP(8, BPF_JGE, 32, ALLOW, 9),
-        BPF_STMT(BPF_MISC | BPF_TAX, 0),
-        BPF_STMT(BPF_LD | BPF_IMM, 1),
-        BPF_STMT(BPF_ALU | BPF_LSH | BPF_X, 0),
-        JUMP(12, BPF_JSET, USUAL_SIGNALS, TRAP, 13),
-        JUMP(13, BPF_JSET, OTHER_SIGNALS, OTHER, ALLOW),
-        [OTHER] = LOAD(args[2]),
-        JUMP(15, BPF_JEQ, 0, 16, TRAP),
-        LOAD_UPPER_HALF(args[1]),
-        JUMP(17, BPF_JGE, architecture.stack_area, TRAP, ALLOW),
-        [TRAP] = BPF_STMT(BPF_RET | BPF_K, SCMP_ACT_TRACE(GROUP_HANDLER)),
-        [ALLOW] = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
+    int on_first_stack = filter_graph_test(graph, upper_half(ARG(1)), BPF_JGE, architecture.stack_area, trap, pass);
+    int unless_spawning = filter_graph_test(graph, lower_half(ARG(2)), BPF_JEQ, 0, on_first_stack, trap);
+    struct filter_ranges signals = { 0 };
+    int by_signal;
 
-    for (size_t i = 0; i < COUNT(code); i++)
-        print_instruction(&code[i]);
+    for (uint32_t number = 0; number <= FIRST_REAL_TIME_SIGNAL; number++) {
+        struct filter_range range = { .first = number, .node = pass };
+
+        if (USUAL_SIGNALS & BIT(number))
+            range.node = trap;
+        else if ((OTHER_SIGNALS & BIT(number)) || number == FIRST_REAL_TIME_SIGNAL)
+            range.node = unless_spawning;
+        filter_ranges_add(graph, &signals, range);
+    }
+    by_signal = filter_ranges_search(graph, lower_half(ARG(0)), &signals);
+    return filter_graph_test(graph, lower_half(ARG(1)), BPF_JEQ, 0, pass, by_signal);
 }
 
-static int print_program(enum filter_variant variant)
+static int return_row(struct filter_graph *graph, const struct syscall_row *row)
 {
-    /* libseccomp cannot say "every number above". */
-    static const struct sock_filter newer_calls[] = {
-        LOAD(nr),
-        BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, NR_LAST_KNOWN, 0, 3),
-        BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, 2U * X32_CALL_BIT, 1, 0),
-        BPF_JUMP(BPF_JMP | BPF_JGE | BPF_K, X32_CALL_BIT, 1, 0),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
-    };
-    auto_close int fd = memfd_create("filter", 0);
-    struct sock_filter code;
-    int r;
+    if (row->group == GROUP_ANSWERED)
+        return filter_graph_return(graph, SECCOMP_RET_ERRNO | row->error);
+    return return_group(graph, row->group);
+}
 
-    if (fd < 0)
-        return last_error();
-    r = export_program(variant, fd);
-    if (r < 0)
-        return r;
-    printf("static const struct sock_filter code_%u[] = {\n", variant);
-    for (size_t i = 0; i < COUNT(newer_calls); i++)
-        print_instruction(&newer_calls[i]);
-    print_handler_rule();
-    for (off_t at = 0; pread(fd, &code, sizeof(code), at) == sizeof(code); at += sizeof(code))
-        print_instruction(&code);
-    puts("};");
-    return 0;
+/* For a call that fails its row's first condition. */
+static int test_reading(struct filter_graph *graph, const struct syscall_row *row, int rest)
+{
+    if (row->kind == CALL_OPEN)
+        return return_group(graph, GROUP_READ);
+    if (row->kind == CALL_ACCESS)
+        return filter_graph_test(graph, lower_half(row->value), BPF_JSET, R_OK, return_group(graph, GROUP_READ), rest);
+    return rest;
+}
+
+/* `rest` decides about a call that the row does not match. */
+static int test_row(struct filter_graph *graph, const struct syscall_row *row, int rest)
+{
+    const struct condition *first = &row->when[0], *second = &row->when[1];
+    int node = return_row(graph, row);
+    uint32_t word;
+
+    if (row->kind == CALL_SET_HANDLER)
+        return test_handler(graph, node, rest);
+    if (!first->arg)
+        return node;
+    word = lower_half(first->arg);
+    /* Rows with the same first value, such as the socket options of one level, share its test. */
+    if (is_equality(first)) {
+        node = test_condition(graph, second, node, filter_graph_if_equal(graph, rest, word, first->value));
+        node = test_condition(graph, first, node, filter_graph_if_unequal(graph, rest, word, first->value));
+    } else {
+        node = test_condition(graph, second, node, rest);
+        node = test_condition(graph, first, node, test_reading(graph, row, rest));
+    }
+    return filter_graph_test(graph, word, BPF_JSET, row->unless, rest, node);
+}
+
+static int test_connecting_send(struct filter_graph *graph, const struct syscall_row *row, int rest)
+{
+    int trap = return_group(graph, GROUP_TRAPPED);
+
+    return filter_graph_test(graph, lower_half(row->send_flags), BPF_JSET, MSG_FASTOPEN, trap, rest);
+}
+
+/* Tests the rows of one call from `index` on. The first that matches decides. */
+static int test_rows(struct filter_graph *graph, int nr, size_t index, uint32_t omitted)
+{
+    const struct syscall_row *row;
+    int rest;
+
+    while ((row = syscall_row_at(index)) && row->nr != nr)
+        index++;
+    if (!row)
+        return filter_graph_return(graph, SECCOMP_RET_ALLOW);
+    rest = test_rows(graph, nr, index + 1, omitted);
+    if (!(omitted & FILTER_GROUP_BIT(row->group)))
+        return test_row(graph, row, rest);
+    if (row->send_flags)
+        return test_connecting_send(graph, row, rest);
+    return rest;
+}
+
+/* For a number above the known ones. */
+static int test_unknown_call(struct filter_graph *graph, int if_x32)
+{
+    int absent = filter_graph_return(graph, SECCOMP_RET_ERRNO | ENOSYS);
+    int node = filter_graph_test(graph, WORD(nr), BPF_JGE, X32_CALL_BIT, if_x32, absent);
+
+    return filter_graph_test(graph, WORD(nr), BPF_JGE, 2U * X32_CALL_BIT, absent, node);
+}
+
+static int test_native_call(struct filter_graph *graph, uint32_t omitted)
+{
+    struct filter_ranges calls = { 0 };
+    int if_x32 = filter_graph_return(graph, SECCOMP_RET_ALLOW);
+    struct filter_range unknown = { .first = NR_LAST_KNOWN + 1 };
+
+    for (int nr = 0; nr <= NR_LAST_KNOWN; nr++) {
+        struct filter_range range = { .first = nr, .node = test_rows(graph, nr, 0, omitted), .weight = 1 };
+
+        if (nr == SYS_openat)
+            range.weight = OPENAT_WEIGHT;
+        filter_ranges_add(graph, &calls, range);
+    }
+    if (architecture.audit == AUDIT_ARCH_X86_64)
+        if_x32 = return_group(graph, GROUP_TRAPPED);
+    unknown.node = test_unknown_call(graph, if_x32);
+    filter_ranges_add(graph, &calls, unknown);
+    return filter_ranges_search(graph, WORD(nr), &calls);
+}
+
+/* Another ABI's calls are trapped, so that they can be reported. */
+static int test_foreign_call(struct filter_graph *graph)
+{
+    int trap = return_group(graph, GROUP_TRAPPED);
+    int node = filter_graph_test(graph, WORD(nr), BPF_JGE, NR_LAST_KNOWN + 1, test_unknown_call(graph, trap), trap);
+
+    /* The kernel also tries each 32-bit call, to learn if it is always allowed. It gives up at an argument's load. */
+    return filter_graph_load(graph, lower_half(ARG(0)), node);
+}
+
+/* Returns the number of instructions, or -errno. */
+static int print_code(uint32_t omitted)
+{
+    struct filter_graph graph = { 0 };
+    struct sock_filter code[BPF_MAXINSNS];
+    int native = test_native_call(&graph, omitted);
+    int foreign = test_foreign_call(&graph);
+    int root = filter_graph_test(&graph, WORD(arch), BPF_JEQ, architecture.audit, native, foreign);
+    int length = filter_graph_lay_out(&graph, root, code);
+
+    if (length > FILTER_MAX_LENGTH)
+        return -E2BIG;
+    for (int i = 0; i < length; i++)
+        printf("    { %#x, %u, %u, %#x },\n", code[i].code, code[i].jt, code[i].jf, code[i].k);
+    return length;
+}
+
+/* Those that leave out more come first, since a run takes the first that fits. */
+static uint32_t omitted_from(size_t variant)
+{
+    uint32_t omitted = network_omissions[variant / OTHER_CHOICES];
+    size_t kept = variant % OTHER_CHOICES;
+
+    for (size_t i = 0; i < COUNT(other_omissions); i++)
+        if (!(kept & BIT(i)))
+            omitted |= other_omissions[i];
+    return omitted;
 }
 
 static int print_programs(void)
 {
-    puts("#include \"tracer/linux/filter.h\"\n");
-    for (enum filter_variant variant = 0; variant < FILTER_VARIANTS; variant++) {
-        int r = print_program(variant);
+    int lengths[VARIANTS], start = 0;
 
-        if (r < 0)
-            return r;
+    puts("#include \"tracer/linux/filter.h\"\n");
+    puts("const struct sock_filter filter_code[] = {");
+    for (size_t i = 0; i < VARIANTS; i++) {
+        lengths[i] = print_code(omitted_from(i));
+        if (lengths[i] < 0)
+            return lengths[i];
     }
-    puts("const struct filter_program filter_programs[FILTER_VARIANTS] = {");
-    for (enum filter_variant variant = 0; variant < FILTER_VARIANTS; variant++)
-        printf("    { code_%u, sizeof(code_%u) / sizeof(struct sock_filter) },\n", variant, variant);
+    puts("};\n\nconst struct filter_variant filter_variants[] = {");
+    for (size_t i = 0; i < VARIANTS; i++) {
+        printf("    { .omitted = %#x, .start = %d, .length = %d },\n", omitted_from(i), start, lengths[i]);
+        start += lengths[i];
+    }
     puts("};");
     return 0;
 }

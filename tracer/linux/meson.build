@@ -54,13 +54,15 @@ if cpu not in ['x86_64', 'aarch64']
   error('stile has no system-call table for ' + cpu)
 endif
 table_sources = files('abi/syscall_table.c', 'abi/syscalls_@0@.c'.format(cpu))
+filter_graph_sources = files('filter_graph.c', 'filter_ranges.c')
 
 # Built for the host, whose call numbers it needs; a cross build runs it through the exe_wrapper.
 make_filter = executable(
   'make-filter',
   'make_filter.c',
+  filter_graph_sources,
   table_sources,
-  dependencies: [base, dependency('libseccomp', version: '>= 2.5')],
+  dependencies: base,
 )
 tracer_linux_sources += [
   table_sources,

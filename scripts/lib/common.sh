@@ -21,14 +21,14 @@ python=/usr/bin/python3
 
 # Debian packages by purpose. PACKAGE:PROGRAM is also satisfied by that program on PATH, wherever it came from.
 declare -A packages=(
-    [build]='gcc:gcc libc6-dev meson:meson ninja-build:ninja pkg-config:pkg-config libseccomp-dev libjansson-dev
+    [build]='gcc:gcc libc6-dev meson:meson ninja-build:ninja pkg-config:pkg-config libjansson-dev
              libunwind-dev libmd-dev libmicrohttpd-dev'
-    [test]='libcmocka-dev python3-pytest python3-pytest-xdist git:git make:make procps:ps
+    [test]='libcmocka-dev libseccomp-dev python3-pytest python3-pytest-xdist git:git make:make procps:ps
             python3-jsonschema scdoc:scdoc busybox:busybox mksh:mksh strace:strace gdb:gdb iproute2:ip
             git-lfs:git-lfs lsof:lsof psmisc:fuser gpg:gpg gpg-agent:gpg-agent openssh-client:ssh-keygen
             sccache:sccache curl:curl'
-    [lint]='libcmocka-dev git:git clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
-            python3-flake8 python3-mypy scdoc:scdoc'
+    [lint]='libcmocka-dev libseccomp-dev git:git clang-format:clang-format clang-tidy:clang-tidy
+            shellcheck:shellcheck python3-flake8 python3-mypy scdoc:scdoc'
     [node]='nodejs:node npm:npm'
     [page]='chromium:chromium git:git make:make'
     [format]='git:git clang-format:clang-format'

@@ -9,7 +9,7 @@ systems=$builds/systems
 root_packages=(
     base-files base-passwd bash bsdutils coreutils dash diffutils findutils grep gzip libc-bin mawk mount sed tar
     util-linux gcc git make procps strace python3-pytest busybox mksh
-    libc6-dev libjansson-dev libmd-dev libseccomp-dev libunwind-dev
+    libc6-dev libjansson-dev libmd-dev libunwind-dev
     crun golang-github-containers-common kmod
 )
 

@@ -23,7 +23,8 @@ class Home:
 
     @property
     def env(self) -> dict[str, str]:
-        return {"HOME": str(self.path), "PATH": PATH, "LANG": "C.UTF-8"}
+        # Without CC, Meson uses any ccache or sccache that it finds, whose server would compile outside the sandbox.
+        return {"HOME": str(self.path), "PATH": PATH, "LANG": "C.UTF-8", "CC": "cc"}
 
     def write(self, name: str, text: str) -> None:
         (self.path / name).parent.mkdir(parents=True, exist_ok=True)

@@ -6,7 +6,7 @@ from html import escape
 from statistics import median_low
 
 from .launchers import Kind
-from .results import Row
+from .results import Row, compared
 
 TITLE = "Time as a multiple of the bare command's; shorter is better"
 COLUMNS = 3
@@ -36,27 +36,29 @@ def bar(top: int, length: float, own: bool) -> str:
     return f'<path class="{style}" d="M{LABELS} {top}h{min(length, LONGEST_BAR):.1f}{tip}H{LABELS}z"/>'
 
 
-def panel(row: Row) -> Iterator[str]:
+def panel(row: Row, names: list[str]) -> Iterator[str]:
     shown = row.of_kind(Kind.STILE, Kind.PEER)
     multiples = [row.multiple(series) for series in shown if not series.failure] or [1]
     ceiling = CUT_OFF * median_low(multiples)
     unit = (LONGEST_BAR - 1) / max(1, *(multiple for multiple in multiples if multiple <= ceiling))
     yield text(0, 12, row.workload, strong=True)
-    for number, series in enumerate(shown, 1):
-        top, own = number * LINE + 2, series.launcher.kind is Kind.STILE
-        yield text(0, top + 11, series.launcher.name, own)
-        if series.failure:
-            yield text(LABELS + unit + 5, top + 11, "failed")
+    for number, name in enumerate(names, 1):
+        series = row.named(name)
+        top, own = number * LINE + 2, series in row.of_kind(Kind.STILE)
+        yield text(0, top + 11, name, own)
+        if not series or series.failure:
+            yield text(LABELS + unit + 5, top + 11, "failed" if series else row.absent[name])
             continue
         multiple = row.multiple(series)
         yield bar(top, multiple * unit, own)
         end = min(max(multiple, 1) * unit, LONGEST_BAR + 8)
         yield text(LABELS + end + 5, top + 11, f"{multiple:.{2 if multiple < 10 else 0}f}", own)
-    yield f'<line x1="{LABELS + unit:.1f}" x2="{LABELS + unit:.1f}" y1="{LINE}" y2="{(len(shown) + 1) * LINE}"/>'
+    yield f'<line x1="{LABELS + unit:.1f}" x2="{LABELS + unit:.1f}" y1="{LINE}" y2="{(len(names) + 1) * LINE}"/>'
 
 
 def as_svg(rows: list[Row]) -> str:
-    panel_height = (max((len(row.of_kind(Kind.STILE, Kind.PEER)) for row in rows), default=0) + 2) * LINE
+    names = compared(rows)
+    panel_height = (len(names) + 2) * LINE
     width, height = MARGIN + COLUMNS * PANEL, HEADER + math.ceil(len(rows) / COLUMNS) * panel_height
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}">',
@@ -68,5 +70,5 @@ def as_svg(rows: list[Row]) -> str:
     ]
     for number, row in enumerate(rows):
         x, y = MARGIN + number % COLUMNS * PANEL, HEADER + number // COLUMNS * panel_height
-        parts += [f'<g transform="translate({x} {y})">', *panel(row), "</g>"]
+        parts += [f'<g transform="translate({x} {y})">', *panel(row, names), "</g>"]
     return "\n".join([*parts, "</svg>\n"])

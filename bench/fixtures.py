@@ -18,12 +18,18 @@ COMMIT_ALL = """git -c core.compression=0 add -A
 git -c gc.auto=0 -c maintenance.auto=false -c user.name=bench -c user.email=bench@example.invalid commit -qm start"""
 
 
-def copy_checkout(home: Home) -> None:
-    listing = subprocess.check_output(["git", "ls-files", "-z", "-co", "--exclude-standard"], cwd=CHECKOUT)
+def copy_checkout_to(folder: Path) -> None:
+    # The checkout may be another user's. Whoever runs its code trusts its settings too.
+    listing = subprocess.check_output(["git", "-c", f"safe.directory={CHECKOUT}", "ls-files", "-z", "-co",
+                                       "--exclude-standard"], cwd=CHECKOUT)
     for name in os.fsdecode(listing).split("\0"):
         if (CHECKOUT / name).is_file():
-            (home.project / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(CHECKOUT / name, home.project / name)
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(CHECKOUT / name, folder / name)
+
+
+def copy_checkout(home: Home) -> None:
+    copy_checkout_to(home.project)
 
 
 def make_archive(home: Home) -> None:

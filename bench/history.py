@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import Optional
 
 from .home import Home, throwaway_home
-from .measure import CommandFailed
+from .timing import CommandFailed
+from .workloads import FEWEST_ROUNDS
 
 RUNS = 100_000
 TURNS, RUNS_IN_A_TURN = 10, 10
 DAYS = 13
-ROUNDS = 9
 
 # What is timed, and a text that its output must have.
 COMMANDS = [
@@ -84,15 +84,21 @@ def fill(home: Home, stile: Path) -> None:
     run_task(home, stile, "real")
 
 
+def build_index(home: Home, stile: Path) -> float:
+    (home.path / ".local/state/stile/runs.index").unlink(missing_ok=True)
+    return stile_in(home, stile, ["task", "list"], "real")
+
+
 def history_times(stile: Path, parent: Path, rounds: Optional[int]) -> Iterator[tuple[str, list[float]]]:
     """Yields each command with the seconds of its rounds."""
+    rounds = rounds or FEWEST_ROUNDS
     with throwaway_home(parent) as home:
         fill(home, stile)
-        yield "`stile task list`, building the index", [stile_in(home, stile, ["task", "list"], "real")]
+        yield "`stile task list`, building the index", [build_index(home, stile) for _ in range(rounds)]
         for line, expected in COMMANDS:
-            yield f"`stile {line}`", [stile_in(home, stile, line.split(), expected) for _ in range(rounds or ROUNDS)]
+            yield f"`stile {line}`", [stile_in(home, stile, line.split(), expected) for _ in range(rounds)]
         undos, redos = [], []
-        for _ in range(rounds or ROUNDS):
+        for _ in range(rounds):
             undos.append(stile_in(home, stile, ["undo", "--task", "real"], "20 removed"))
             redos.append(stile_in(home, stile, ["redo"], "redid task real"))
         yield "`stile undo --task real`", undos

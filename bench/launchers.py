@@ -34,8 +34,8 @@ class Launcher:
     # A pattern for {program}, below the folder of the peers.
     program: str = ""
     configure: Optional[Callable[[Home], None]] = None
-    # Whether it has a time limit of its own, and so may run fewer rounds than the bare command.
-    limited: bool = False
+    # If not, it runs only when --launcher names it.
+    by_default: bool = True
     confines: bool = True
     writes_project: bool = True
 
@@ -88,21 +88,21 @@ LAUNCHERS = (
     # A container leaves nothing in the project for a workload's check, so it suits start-up only.
     Launcher("container", Kind.VARIANT, "{stile} run --mode container --session container --", writes_project=False),
     Launcher("new-container", Kind.VARIANT, "{stile} run --mode container --", writes_project=False),
-    Launcher("ptrace", Kind.VARIANT, "{stile} run --backend ptrace --", limited=True),
+    Launcher("ptrace", Kind.VARIANT, "{stile} run --backend ptrace --"),
     Launcher(
         "bubblewrap",
         Kind.PEER,
         """bwrap --ro-bind / / --dev /dev --proc /proc --unshare-pid --die-with-parent
            --bind /tmp /tmp --bind /var/tmp /var/tmp --bind {home}/.cache {home}/.cache --bind {home}/.npm {home}/.npm
            --bind {project} {project} --ro-bind {project}/.git {project}/.git --""",
-        limited=True,
     ),
     # The native programs of Codex and landstrip, without the Node.js scripts that npm puts before them.
     Launcher("codex", Kind.PEER, "{program} sandbox -c sandbox_mode=workspace-write --",
-             "@openai/codex-linux-*/vendor/*/bin/codex", configure_codex, limited=True),
+             "@openai/codex-linux-*/vendor/*/bin/codex", configure_codex),
     Launcher("landstrip", Kind.PEER, "{program} run -p {home}/landstrip.json --",
-             "@landstrip/landstrip-linux-*/bin/landstrip", configure_landstrip, limited=True),
+             "@landstrip/landstrip-linux-*/bin/landstrip", configure_landstrip),
     Launcher("srt", Kind.PEER, "node {program} --settings {home}/srt.json --",
-             "@anthropic-ai/sandbox-runtime/dist/cli.js", configure_srt, limited=True),
-    Launcher("strace", Kind.PEER, "strace -f --seccomp-bpf -e trace=%file -o /dev/null", limited=True, confines=False),
+             "@anthropic-ai/sandbox-runtime/dist/cli.js", configure_srt),
+    Launcher("strace", Kind.PEER, "strace -f --seccomp-bpf -e trace=%file -o /dev/null", by_default=False,
+             confines=False),
 )

@@ -2,18 +2,18 @@
 
 import random
 import subprocess
-import tempfile
-import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Optional
 
+from .claude import Claude
 from .home import Home
 from .launchers import Kind, Launcher, Programs
-from .workloads import Workload
+from .timing import CommandFailed, time_command
+from .workloads import FEWEST_ROUNDS, Workload
 
-
-class CommandFailed(Exception):
-    """A timed command ended with a failure, so its time means nothing."""
+# Runs a shell line, and returns its seconds.
+Runner = Callable[[str], float]
 
 
 @dataclass
@@ -21,75 +21,74 @@ class Series:
     """One launcher's samples of one workload."""
 
     launcher: Launcher
-    prefix: list[str]
     seconds: list[float] = field(default_factory=list)
-    # With the untimed work around the samples.
-    spent: float = 0
     failure: str = ""
 
 
-def time_command(argv: list[str], home: Home) -> float:
-    # A file, since the end of a pipe would wait for whatever the launcher leaves running.
-    with tempfile.TemporaryFile() as output:
-        start = time.perf_counter()
-        status = subprocess.call(
-            argv, cwd=home.project, env=home.env, stdin=subprocess.DEVNULL, stdout=output, stderr=output
-        )
-        seconds = time.perf_counter() - start
-        if status != 0:
-            output.seek(0)
-            raise CommandFailed(f"{argv[0]} ended with {status}: {output.read()[-2000:].decode(errors='replace')}")
-    return seconds
+def runner_behind(prefix: list[str], home: Home) -> Runner:
+    return lambda command: time_command([*prefix, "sh", "-c", command], home).seconds
 
 
-def sample(workload: Workload, prefix: list[str], home: Home) -> float:
-    if workload.reset:
-        home.shell(workload.reset)
-    seconds = sum(time_command([*prefix, "sh", "-c", command], home) for command in workload.commands)
+def sample(workload: Workload, run: Runner, home: Home) -> float:
+    # Even if empty. The first process after a sandbox has ended is slower, by a tenth of the bare start-up.
+    home.shell(workload.reset)
+    seconds = sum(map(run, workload.commands))
     if workload.check:
         home.shell(workload.check)
     return seconds
 
 
-def extend(series: Series, workload: Workload, home: Home) -> None:
-    start = time.perf_counter()
+def extend(series: Series, workload: Workload, run: Runner, home: Home) -> None:
     try:
-        series.seconds.append(sample(workload, series.prefix, home))
+        series.seconds.append(sample(workload, run, home))
     except (CommandFailed, subprocess.CalledProcessError) as error:
         if series.launcher.kind is Kind.BARE:
             raise
         series.failure = str(error)
         series.seconds.clear()
-    series.spent += time.perf_counter() - start
 
 
-def fits(spent: float, done: int, limit: float) -> bool:
-    """Whether one more round would end within the limit. The first always runs."""
-    return done == 0 or spent + spent / done <= limit
+def rounds_of(launcher: Launcher, workload: Workload) -> int:
+    if launcher.kind in (Kind.BARE, Kind.STILE) or launcher.name in workload.close_to_stile:
+        return workload.rounds
+    return FEWEST_ROUNDS
 
 
-def due(workload: Workload, everyone: list[Series], done: int) -> list[Series]:
-    if not fits(sum(series.spent for series in everyone if not series.launcher.limited), done, workload.seconds):
-        return []
-    return [s for s in everyone if not s.launcher.limited or fits(s.spent, len(s.seconds), workload.seconds_each)]
+def take_samples(workload: Workload, runners: dict[Launcher, Runner], home: Home,
+                 rounds: Optional[int]) -> list[Series]:
+    everyone = [Series(launcher) for launcher in runners]
+    # Writes out the fixture and warms the caches.
+    home.shell("sync -f .")
+    sample(workload, runners[everyone[0].launcher], home)
+    # Shuffled, so that no launcher always runs in the wake of the same other one.
+    order = random.Random(0)
+    total = rounds or workload.rounds
+    for done in range(total):
+        for series in order.sample(everyone, len(everyone)):
+            # Fewer rounds are spread over all, so that they meet the same changes of load as the bare command's.
+            share = (rounds or rounds_of(series.launcher, workload)) / total
+            if not series.failure and len(series.seconds) < round((done + 1) * share):
+                extend(series, workload, runners[series.launcher], home)
+    return everyone
+
+
+def measure_hooked(workload: Workload, launchers: list[Launcher], programs: Programs, home: Home,
+                   rounds: Optional[int]) -> list[Series]:
+    bare, stile = launchers
+    plain, hooked = Claude(home, None), Claude(home, programs.stile)
+    unhooked, series = take_samples(workload, {bare: plain.call, stile: hooked.call}, home, rounds)
+    sent, logged = len(series.seconds) * len(workload.commands), hooked.confined_runs()
+    if not series.failure and logged != sent:
+        series = Series(stile, failure=f"the log shows {logged} of {sent} commands inside the sandbox")
+    return [unhooked, series]
 
 
 def measure(workload: Workload, launchers: list[Launcher], programs: Programs, home: Home,
             rounds: Optional[int]) -> list[Series]:
-    """A number of rounds, where given, holds for every launcher and lifts the time limits."""
+    """The bare command comes first. A number of rounds, where given, holds for every launcher."""
     if workload.prepare:
         workload.prepare(home)
-    everyone = [Series(launcher, launcher.set_up(programs, home)) for launcher in launchers]
-    # Writes out the fixture and warms the caches.
-    home.shell("sync -f .")
-    sample(workload, [], home)
-    # Shuffled, so that no launcher always runs in the wake of the same other one.
-    order = random.Random(0)
-    for done in range(rounds or workload.rounds):
-        turn = everyone if rounds else due(workload, everyone, done)
-        if not turn:
-            break
-        for series in order.sample(turn, len(turn)):
-            if not series.failure:
-                extend(series, workload, home)
-    return everyone
+    if workload.hooked:
+        return measure_hooked(workload, launchers, programs, home, rounds)
+    runners = {launcher: runner_behind(launcher.set_up(programs, home), home) for launcher in launchers}
+    return take_samples(workload, runners, home, rounds)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .home import Home, throwaway_home
-from .measure import CommandFailed
+from .timing import CommandFailed
 
 FILES = 500_000
 SAMPLE_SECONDS = 0.005

@@ -1,5 +1,6 @@
 """Times a download and new connections, bare and under host rules, in network namespaces of the benchmark's own."""
 
+import ctypes
 import json
 import os
 import random
@@ -11,9 +12,10 @@ from typing import Optional
 
 from .home import Home, throwaway_home
 from .launchers import LAUNCHERS, Kind, Launcher, Programs
-from .measure import CommandFailed, Series
+from .measure import Series
 from .network_hosts import CLIENT, DOWNLOAD_BYTES, GREETING_PORT, SERVER
 from .results import Row
+from .timing import CommandFailed
 
 ROUNDS = 21
 CONNECTIONS = 200
@@ -21,6 +23,7 @@ HERE = Path(__file__).parent
 CURL = ["curl", "-sS", "-o", "/dev/null", "-w", "%{size_download} %{time_total}", "http://files.bench.test/"]
 OWN_CLIENT = [sys.executable, "-IS", str(HERE / "network_client.py")]
 ADMIN_PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
+PR_CAP_AMBIENT, PR_CAP_AMBIENT_CLEAR_ALL = 47, 4
 ETC = {"resolv.conf": f"nameserver {SERVER}\n", "nsswitch.conf": "hosts: files dns\n"}
 
 NETWORK_LAUNCHERS = (
@@ -78,6 +81,13 @@ def take_samples(stile: Path, home: Home, rounds: int) -> Samples:
     return samples
 
 
+def withhold_capabilities() -> None:
+    """From the programs that an ordinary user starts from here on, since stile acts otherwise when it has some."""
+    words = map(ctypes.c_ulong, (PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0))
+    if ctypes.CDLL(None, use_errno=True).prctl(PR_CAP_AMBIENT, *words) < 0:
+        raise OSError(ctypes.get_errno(), "cannot give up the capabilities")
+
+
 def in_namespaces(stile: Path, home: Home, rounds: int) -> Samples:
     def administer(script: str) -> None:
         subprocess.run(["sh", "-ec", script], cwd=home.path, env={"PATH": ADMIN_PATH}, check=True)
@@ -93,18 +103,20 @@ def in_namespaces(stile: Path, home: Home, rounds: int) -> Samples:
             raise CommandFailed("the servers did not start")
         administer(f"ip link set lo up; ip address add {CLIENT}/24 dev near; ip link set near up; "
                    f"ip route add default via {SERVER}")
+        withhold_capabilities()
         return take_samples(stile, home, rounds)
 
 
 def unshare() -> list[str]:
-    return ["unshare", "--net", "--mount", *(["--map-root-user"] if os.getuid() else [])]
+    """An ordinary user keeps its id, with capabilities for setting the namespaces up."""
+    return ["unshare", "--net", "--mount", *(["--map-current-user", "--keep-caps"] if os.getuid() else [])]
 
 
 def why_no_network() -> str:
     """Empty if this machine can run it."""
     trial = subprocess.run([*unshare(), "ip", "link", "add", "type", "veth"], env={"PATH": ADMIN_PATH},
                            capture_output=True, text=True)
-    return f"it needs network namespaces and veth: {trial.stderr}" if trial.returncode else ""
+    return f"this user cannot make network namespaces and veth: {trial.stderr}" if trial.returncode else ""
 
 
 def network_rows(stile: Path, parent: Path, rounds: Optional[int]) -> list[Row]:
@@ -112,7 +124,7 @@ def network_rows(stile: Path, parent: Path, rounds: Optional[int]) -> list[Row]:
         samples: Samples = json.loads(subprocess.check_output(
             [*unshare(), sys.executable, "-B", "-m", __name__, str(stile), str(home.path), str(rounds or ROUNDS)],
             cwd=HERE.parent))
-    return [Row(what, [Series(each, [], seconds[each.name]) for each in NETWORK_LAUNCHERS])
+    return [Row(what, [Series(each, seconds[each.name]) for each in NETWORK_LAUNCHERS])
             for what, seconds in samples.items()]
 
 

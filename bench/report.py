@@ -6,7 +6,7 @@ from statistics import median
 from .history import RUNS
 from .launchers import Kind
 from .measure import Series
-from .results import Results, Row
+from .results import Results, Row, compared
 
 
 def table(head: list[str], rows: list[list[str]]) -> str:
@@ -29,11 +29,15 @@ def cell(row: Row, series: Series) -> str:
     return text
 
 
+def cell_of(row: Row, name: str) -> str:
+    series = row.named(name)
+    return cell(row, series) if series else row.absent[name]
+
+
 def main_table(rows: list[Row]) -> str:
-    names = [series.launcher.name for row in rows[:1] for series in row.of_kind(Kind.STILE, Kind.PEER)]
+    names = compared(rows)
     return table(["Workload", "Rounds", "bare", *names], [
-        [row.workload, str(len(row.bare)), milliseconds(row.bare),
-         *(cell(row, series) for series in row.of_kind(Kind.STILE, Kind.PEER))]
+        [row.workload, str(len(row.bare)), milliseconds(row.bare), *(cell_of(row, name) for name in names)]
         for row in rows
     ])
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from statistics import median, quantiles
 from typing import Optional
 
-from .launchers import Kind
+from .launchers import LAUNCHERS, Kind
 from .measure import Series
 
 FEWEST_FOR_INTERVAL = 5
@@ -16,6 +16,8 @@ class Row:
     workload: str
     # The bare command's comes first.
     series: list[Series]
+    # What stands in place of a figure, by the name of a launcher that did not run.
+    absent: dict[str, str] = field(default_factory=dict)
 
     @property
     def bare(self) -> list[float]:
@@ -23,6 +25,9 @@ class Row:
 
     def of_kind(self, *kinds: Kind) -> list[Series]:
         return [series for series in self.series if series.launcher.kind in kinds]
+
+    def named(self, name: str) -> Optional[Series]:
+        return next((series for series in self.series if series.launcher.name == name), None)
 
     def multiple(self, series: Series) -> float:
         return median(series.seconds) / median(self.bare)
@@ -40,6 +45,12 @@ class Row:
             multiples.append(median(own[at] for at in rounds) / median(base))
         cuts = quantiles(multiples, n=40)
         return cuts[0], cuts[-1]
+
+
+def compared(rows: list[Row]) -> list[str]:
+    """The names of stile and the peers, as far as they have a figure or a note in these rows."""
+    return [each.name for each in LAUNCHERS if each.kind in (Kind.STILE, Kind.PEER)
+            and any(row.named(each.name) or each.name in row.absent for row in rows)]
 
 
 @dataclass

@@ -1,11 +1,14 @@
 """The commands that are timed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Optional
 
 from . import fixtures
 from .home import Home
+
+# No time in a default run rests on fewer.
+FEWEST_ROUNDS = 10
 
 
 @dataclass(frozen=True)
@@ -13,18 +16,20 @@ class Workload:
     name: str
     # The timed shell lines. Each is launched anew, and a sample is the sum of their times.
     commands: tuple[str, ...]
-    # The most rounds. Fewer are run where the next would pass one of the two limits below.
-    rounds: int
-    # For all the launchers that run every round, together.
-    seconds: float
-    # For each of the others.
-    seconds_each: float
+    # For the bare command and stile. More go to the work that is short, or on which the two are close.
+    rounds: int = FEWEST_ROUNDS
+    # The other launchers that run as many. The rest run the fewest.
+    close_to_stile: tuple[str, ...] = ()
     # Untimed: `prepare` runs once, `reset` before each sample, and `check` after it to prove that the work was done.
     prepare: Optional[Callable[[Home], None]] = None
     reset: str = ""
     check: str = ""
     # The variants of stile that have a target on this work.
     variants: tuple[str, ...] = ()
+    # The peers that would take minutes over it, and run only when --launcher names them.
+    too_slow: tuple[str, ...] = ()
+    # Whether the lines are sent as calls of Claude Code's Bash tool, with stile's hook and without.
+    hooked: bool = False
     by_default: bool = True
 
 
@@ -52,17 +57,31 @@ AGENT_TASK = (
     "cat work/result.json >> work/done",
 )
 
+AGENT_DAY = Workload(
+    "agent-day",
+    AGENT_TASK * 10,
+    rounds=12,
+    prepare=fixtures.commit_checkout,
+    reset="rm -rf work",
+    check='test "$(wc -c < work/done)" = 30',
+    too_slow=("srt",),
+)
+
+START_UP_VARIANTS = ("records", "no-records", "quarantine", "container", "new-quarantine", "new-container")
+
 WORKLOADS = (
     Workload(
         "start-up",
         ("true",),
-        rounds=300, seconds=8, seconds_each=2,
-        variants=("records", "no-records", "quarantine", "container", "new-quarantine", "new-container"),
+        rounds=300,
+        close_to_stile=("bubblewrap", "landstrip", *START_UP_VARIANTS),
+        variants=START_UP_VARIANTS,
     ),
     Workload(
         "git-status",
         ("git status --short > ../.cache/status",),
-        rounds=41, seconds=3, seconds_each=1,
+        rounds=60,
+        close_to_stile=("bubblewrap",),
         prepare=fixtures.commit_system_files,
         reset="rm -f ../.cache/status",
         check="grep -q untracked ../.cache/status",
@@ -70,7 +89,7 @@ WORKLOADS = (
     Workload(
         "grep",
         ("grep -rc define tree > counts",),
-        rounds=21, seconds=6, seconds_each=1.5,
+        rounds=40,
         prepare=fixtures.copy_system_files,
         reset="rm -f counts",
         check='test "$(wc -l < counts)" = 10000',
@@ -79,23 +98,21 @@ WORKLOADS = (
     Workload(
         "spawns",
         ('i=0; while [ $i -lt 300 ]; do /bin/echo $i; i=$((i + 1)); done > lines',),
-        rounds=21, seconds=6, seconds_each=1.5,
+        rounds=50,
         reset="rm -f lines",
         check='test "$(wc -l < lines)" = 300',
     ),
     Workload(
         "build",
-        ("meson setup build -Doptimization=0 -Ddebug=false && ninja -C build base/libbase.a tracer/libtracer.a",),
-        rounds=21, seconds=90, seconds_each=7,
+        ("meson setup build -Doptimization=0 -Ddebug=false && ninja -C build base/libbase.a",),
+        rounds=20,
         prepare=fixtures.copy_checkout,
         reset="rm -rf build; sync -f .",
-        check="test -s build/tracer/libtracer.a",
-        variants=("no-records", "ptrace"),
+        check="test -s build/base/libbase.a",
     ),
     Workload(
         "self-build",
         ("meson setup build && ninja -C build",),
-        rounds=7, seconds=400, seconds_each=60,
         prepare=fixtures.copy_checkout,
         reset="rm -rf build; sync -f .",
         check="test -x build/app/stile",
@@ -104,7 +121,7 @@ WORKLOADS = (
     Workload(
         "untar",
         ("tar -xf ../tree.tar",),
-        rounds=9, seconds=10, seconds_each=2.5,
+        rounds=15,
         prepare=fixtures.make_archive,
         reset="rm -rf tree; sync -f .",
         check='test "$(find tree -type f | wc -l)" = 10000',
@@ -112,7 +129,6 @@ WORKLOADS = (
     Workload(
         "remove",
         ("rm -rf tree",),
-        rounds=9, seconds=10, seconds_each=2.5,
         prepare=fixtures.make_removable_archive,
         reset="tar -xf ../tree.tar; sync -f .",
         check="test ! -e tree",
@@ -120,17 +136,12 @@ WORKLOADS = (
     Workload(
         "npm-install",
         ("npm install --offline",),
-        rounds=9, seconds=10, seconds_each=2.5,
+        rounds=15,
         prepare=fixtures.make_packages,
         reset="rm -rf node_modules package-lock.json; sync -f .",
         check="test \"$(find node_modules -name '*.js' | wc -l)\" = 1550",
     ),
-    Workload(
-        "agent-day",
-        AGENT_TASK * 10,
-        rounds=5, seconds=12, seconds_each=6,
-        prepare=fixtures.commit_checkout,
-        reset="rm -rf work",
-        check='test "$(wc -c < work/done)" = 30',
-    ),
+    AGENT_DAY,
+    Workload("hooked-start-up", ("true",), rounds=300, hooked=True),
+    replace(AGENT_DAY, name="hooked-day", rounds=FEWEST_ROUNDS, hooked=True),
 )

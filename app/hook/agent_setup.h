@@ -3,6 +3,7 @@
 
 #include "app/hook/conversation.h"
 #include "app/options/requests.h"
+#include "supervisor/state/request.h"
 
 struct agent_setup {
     struct setup setup;
@@ -22,6 +23,9 @@ void agent_setup_free(struct agent_setup *loaded);
 /* The request that gives a run the same policy. It borrows from both. `shell` may be NULL. */
 int agent_setup_options(struct setup_options *options, const struct agent_setup *loaded,
                         const struct conversation *conversation, const char *shell);
+
+/* Lets the run have `loaded`, unless it needs another policy than that. `shell` may be NULL. */
+int agent_setup_offer(struct run_request *request, struct agent_setup *loaded, const char *shell, struct error *error);
 
 /* The user's own shell if the model writes for that, and it is not the usual one; else NULL. */
 const char *agent_shell(const struct agent *agent, const struct settings *settings);

@@ -85,6 +85,7 @@ static int run_line(const struct conversation *conversation, const struct claude
     auto_setup_options options = { 0 };
     auto_agent_setup loaded = { 0 };
     struct run_request request;
+    const char *shell;
     int r = read_lines(&line, &asked, buf_text(&parts->command), question, error);
 
     if (r < 0)
@@ -92,7 +93,8 @@ static int run_line(const struct conversation *conversation, const struct claude
     r = agent_setup_load(&loaded, conversation, NULL, error);
     if (r < 0)
         return r;
-    r = agent_setup_options(&options, &loaded, conversation, agent_shell(agent, &loaded.setup.settings));
+    shell = agent_shell(agent, &loaded.setup.settings);
+    r = agent_setup_options(&options, &loaded, conversation, shell);
     if (r >= 0 && parts->has_no_input)
         r = drop_input();
     if (r < 0)
@@ -109,6 +111,9 @@ static int run_line(const struct conversation *conversation, const struct claude
     }
     if (parts->preamble.length)
         request.preamble = buf_text(&parts->preamble);
+    r = agent_setup_offer(&request, &loaded, shell, error);
+    if (r < 0)
+        return r;
     return run_and_tell_cwd(&request, parts, loaded.setup.settings.mode != MODE_CONTAINER, error);
 }
 

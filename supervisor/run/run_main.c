@@ -26,8 +26,12 @@ static int read_name_sources(struct front *front, struct error *error)
 static int load_settings(struct front *front, struct error *error)
 {
     const struct run_request *request = front->run.request;
-    int r = setup_load(&front->setup, &request->setup, error);
+    int r;
 
+    if (request->loaded)
+        r = setup_take_over(&front->setup, request->loaded, error);
+    else
+        r = setup_load(&front->setup, &request->setup, error);
     if (r < 0)
         return r;
     if (runner.isolation)

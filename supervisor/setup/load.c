@@ -295,3 +295,14 @@ int setup_load(struct setup *setup, const struct setup_request *request, struct 
         replace_cwd(&setup->world, request->other_cwd ? strdup(request->other_cwd) : NULL);
     return 0;
 }
+
+int setup_take_over(struct setup *setup, struct setup *loaded, struct error *error)
+{
+    /* These rules point to the world, which is about to move. */
+    policy_forget_nested(&loaded->policy);
+    *setup = *loaded;
+    *loaded = (struct setup){ 0 };
+    setup->policy.adding = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    replace_cwd(&setup->world, getcwd(NULL, 0));
+    return protect_nested(setup, error);
+}

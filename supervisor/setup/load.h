@@ -32,6 +32,9 @@ struct setup_request {
 /* The user's file, then each policy file, then the options, then what each project's own file tightens. */
 int setup_load(struct setup *setup, const struct setup_request *request, struct error *error);
 
+/* Moves `loaded` there and leaves it zeroed, for a command that starts in this process's working directory. */
+int setup_take_over(struct setup *setup, struct setup *loaded, struct error *error);
+
 /* Only the projects. No settings are read, as a mistake in them must not stand in the way of a recovery. */
 int setup_load_projects(struct setup *setup, const struct setup_request *request, struct error *error);
 

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 
 import pytest
 
@@ -111,6 +112,23 @@ def test_with_no_hook_the_project_is_where_the_first_command_starts(home):
     claude.shell("touch made", cwd="$P/src").ok()
     assert claude.shell("touch $P/more; echo b > file", cwd="$RO").status == 1
     assert home.exists("more") and home.read("$RO/file") == "keep\n" and len(runs(home, "--task", "s1")) == 2
+
+
+def test_the_script_reads_the_settings_once(home):
+    home.write(home.settings, {"filesystem": {"readWrite": ["~/Documents"], "readOnly": ["~/Documents"]}})
+    assert Claude(home).shell("true").err.count("has no effect") == 1
+
+
+def test_a_nested_repository_keeps_its_hooks(home):
+    home.prepare("git init -q nested")
+    assert Claude(home).send("touch nested/made nested/.git/hooks/pre-commit").status == 1
+    assert home.exists("nested/made") and not home.exists("nested/.git/hooks/pre-commit")
+
+
+@pytest.mark.needs("zsh")
+def test_the_script_starts_the_users_zsh(home):
+    home.env["SHELL"] = shutil.which("zsh")
+    assert Claude(home).send("x=a; echo ${(U)x}").ok() == "A\n"
 
 
 def test_a_command_cannot_change_the_script(home):

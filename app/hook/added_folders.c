@@ -8,6 +8,9 @@
 
 #define TRANSCRIPT_KEY "additionalWorkingDirectories"
 
+/* To read this much of a transcript again costs less than to store the conversation. */
+#define MAX_REREAD (64 << 10)
+
 /* A relative path starts at `start`, which may be NULL. */
 static int add_path(struct strv *folders, const char *path, const char *start, const char *home)
 {
@@ -54,25 +57,27 @@ static int add_from_command_line(struct strv *folders, const struct agent *agent
     return r;
 }
 
-/* What a command printed stands in strings there, and cannot pass for an entry. */
-static void read_entry(const char *line, size_t length, json_t *reading)
+/* What a command printed stands in strings there, and cannot pass for an entry. True if it lists the folders. */
+static bool read_entry(const char *line, size_t length, json_t *reading)
 {
     auto_json *entry = NULL;
     json_t *list;
 
     if (!memmem(line, length, TRANSCRIPT_KEY, strlen(TRANSCRIPT_KEY)))
-        return;
+        return false;
     entry = json_loadb(line, length, 0, NULL);
     list = json_at(entry, "attachment.snapshot." TRANSCRIPT_KEY);
-    if (list && text_equal(json_text(entry, "type"), "attachment") &&
-        text_equal(json_text(json_object_get(entry, "attachment"), "type"), "environment"))
-        json_object_set(reading, "folders", list);
+    if (!list || !text_equal(json_text(entry, "type"), "attachment") ||
+        !text_equal(json_text(json_object_get(entry, "attachment"), "type"), "environment"))
+        return false;
+    json_object_set(reading, "folders", list);
+    return true;
 }
 
 /* Claude Code notes the folders in its transcript a moment after they change, as by /add-dir. */
 static void read_transcript(const char *path, json_t *reading)
 {
-    json_int_t offset = json_integer_value(json_object_get(reading, "offset"));
+    json_int_t offset = json_integer_value(json_object_get(reading, "offset")), noted;
     auto_fclose FILE *file = NULL;
     auto_free char *line = NULL;
     size_t size = 0;
@@ -84,9 +89,16 @@ static void read_transcript(const char *path, json_t *reading)
         return;
     if (!text_equal(json_text(reading, "path"), path) || offset > st.st_size || fseeko(file, offset, SEEK_SET) < 0)
         offset = 0;
-    for (ssize_t length; (length = getline(&line, &size, file)) > 0 && line[length - 1] == '\n'; offset += length)
-        read_entry(line, (size_t)length, reading);
-    json_object_update_new(reading, json_pack("{ss sI}", "path", path, "offset", offset));
+    noted = offset;
+    for (ssize_t length; (length = getline(&line, &size, file)) > 0 && line[length - 1] == '\n';) {
+        offset += length;
+        /* Always past an entry, so that it shows if the transcript is cut back to before that. */
+        if (read_entry(line, (size_t)length, reading))
+            noted = offset;
+    }
+    if (offset - noted > MAX_REREAD)
+        noted = offset;
+    json_object_update_new(reading, json_pack("{ss sI}", "path", path, "offset", noted));
 }
 
 int list_added_folders(struct conversation *conversation, const char *transcript, const struct world *world,

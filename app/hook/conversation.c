@@ -19,6 +19,7 @@ int conversation_open(struct conversation *conversation, const struct agent *age
         if (conversation->folder < 0)
             return fail_with_cause(error, conversation->folder, "cannot use stile's state folder");
         r = agent_record_load(conversation->folder, CONVERSATION_RECORD, &conversation->record);
+        conversation->stored = json_deep_copy(conversation->record);
     }
     if (r == -ENOENT) {
         conversation->record = json_pack("{s{} s{}}", "projectOf", "addedAs");
@@ -173,6 +174,14 @@ static void name_task(struct conversation *conversation)
         conversation->task.turn = json_string_value(json_object_get(record, "turn"));
 }
 
+/* ext4 writes a file out at once if it is renamed over another. */
+static int store_if_changed(const struct conversation *conversation)
+{
+    if (json_equal(conversation->record, conversation->stored))
+        return conversation_folder_touch(conversation->folder);
+    return agent_record_save(conversation->folder, CONVERSATION_RECORD, conversation->record);
+}
+
 static int save(struct conversation *conversation, struct error *error)
 {
     json_t *record = conversation->record;
@@ -185,7 +194,7 @@ static int save(struct conversation *conversation, struct error *error)
                                                  json_strv(&conversation->projects))) < 0)
         r = -ENOMEM;
     if (r == 0)
-        r = agent_record_save(conversation->folder, CONVERSATION_RECORD, record);
+        r = store_if_changed(conversation);
     if (r < 0)
         return fail_with_cause(error, r, "cannot note the conversation in stile's state folder");
     return 0;
@@ -243,6 +252,7 @@ void conversation_free(struct conversation *conversation)
 {
     close_fd(&conversation->folder);
     json_decref(conversation->record);
+    json_decref(conversation->stored);
     strv_free(&conversation->starts);
     strv_free(&conversation->projects);
     agent_settings_free(&conversation->settings);

@@ -11,6 +11,7 @@ struct conversation {
     const struct world *world;
     int folder; /* negative for an agent that gave no id, of which nothing is remembered */
     json_t *record;
+    json_t *stored; /* a copy of `record` as it was loaded; or NULL */
 
     struct task_ref task;           /* within `record` */
     struct strv starts;             /* the folders that the agent was started in */

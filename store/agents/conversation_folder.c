@@ -33,6 +33,11 @@ int conversation_folder_open(const struct world *world, const char *agent, const
     return open_folder(all, name);
 }
 
+int conversation_folder_touch(int folder)
+{
+    return or_errno(futimens(folder, NULL));
+}
+
 struct call_key call_key_of(const char *call_id)
 {
     struct call_key key;

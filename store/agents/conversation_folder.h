@@ -9,6 +9,9 @@
 /* Makes and opens it. One that has been idle for 30 days goes when another is made. */
 int conversation_folder_open(const struct world *world, const char *agent, const char *session);
 
+/* Notes that it is not idle, as any change in it does. */
+int conversation_folder_touch(int folder);
+
 /* What a call is known by in that folder. */
 struct call_key {
     char text[13];

@@ -1,6 +1,7 @@
 """The script that Claude Code and opencode start in place of their shell."""
 
 import json
+import os
 import shlex
 import shutil
 
@@ -281,6 +282,28 @@ def test_added_folders_come_and_go_with_the_transcript(home):
         claude.before(FORBIDDEN, transcript_path=str(home.write("~/.claude/transcript", text)))
         assert (claude.shell(FORBIDDEN).status == 0) == is_writable
     assert claude.shell("touch ~/.claude/new").status == 1
+
+
+def test_the_conversation_is_stored_only_when_it_has_changed(home):
+    claude, line = Claude(home), json.dumps({"type": "user", "message": "x" * 1000}) + "\n"
+
+    def record_after(lines):
+        transcript = home.write("~/.claude/transcript", line * lines)
+        claude.event("UserPromptSubmit", transcript_path=str(transcript)).ok()
+        return next(home.path.glob(".local/state/stile/agents/conversations/*/conversation"))
+
+    record = record_after(1)
+    inode = record.stat().st_ino
+    os.utime(record.parent, (0, 0))
+    assert record_after(2).stat().st_ino == inode and record.parent.stat().st_mtime > 0
+    assert json.loads(record_after(100).read_text())["transcript"]["offset"] == 100 * len(line)
+
+
+def test_a_transcript_that_is_cut_back_takes_its_added_folder_back(home):
+    claude, first = Claude(home), environment_entry()
+    for text, is_writable in [(first, False), (first + environment_entry(home.documents), True), (first, False)]:
+        claude.before(FORBIDDEN, transcript_path=str(home.write("~/.claude/transcript", text)))
+        assert (claude.shell(FORBIDDEN).status == 0) == is_writable
 
 
 @pytest.mark.parametrize("name, is_writable", [("settings.local.json", True), ("settings.json", False)])

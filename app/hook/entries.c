@@ -33,7 +33,7 @@ bool is_own_handler(const struct agent *agent, const json_t *handler)
  * An agent runs the tool after any status but 2, which the shell gives even if stile is gone or has crashed. At other
  * events 2 would swallow the user's prompt.
  */
-static void add_command(struct buf *out, const struct agent *agent, enum moment moment, const char *program)
+void add_hook_command(struct buf *out, const struct agent *agent, enum moment moment, const char *program)
 {
     /* Ungrouped, an appended here-document would go to `exit`. The others may be run by fish, which has no groups. */
     if (agent->read_by_cursor)
@@ -73,7 +73,7 @@ static json_t *make_entry(const struct agent *agent, const struct subscription *
     json_t *chains = agent->order == HOOKS_CHAINED && blocks ? json_true() : NULL;
     auto_buf command = { 0 };
 
-    add_command(&command, agent, row->moment, program);
+    add_hook_command(&command, agent, row->moment, program);
     if (agent->layout == LAYOUT_COPILOT)
         return json_pack("{ss ss so*}", "type", "command", "bash", command.data, "timeoutSec", seconds);
     if (agent->layout == LAYOUT_CURSOR)

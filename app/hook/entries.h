@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/hook/agent.h"
+#include "base/buf.h"
 
 /*
  * Puts them into the settings `root`, which lie in `folder`, or takes them out if `program` is NULL. All else is kept.
@@ -9,6 +10,9 @@
  */
 int entries_edit(const struct agent *agent, json_t *root, const char *name, const char *folder, const char *program,
                  struct error *error);
+
+/* Appends the shell line by which the agent calls the hook at that moment. */
+void add_hook_command(struct buf *out, const struct agent *agent, enum moment moment, const char *program);
 
 /* The shell line of a hook's handler, or "". */
 const char *handler_command(const json_t *handler);

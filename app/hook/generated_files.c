@@ -1,10 +1,26 @@
 #include "app/hook/generated_files.h"
 
+#include "app/hook/entries.h"
 #include "base/escape.h"
 #include "base/path.h"
 #include "base/text.h"
 
 #define HEADING(agent) GENERATED_MARK " " agent "`, which replaces any change.\n"
+
+/* A `case` branch for the very line of stile's own hook, which needs no shell of its own. */
+static void add_own_hook_branch(struct buf *out, enum moment moment, const char *program)
+{
+    const struct agent *claude;
+    auto_buf line = { 0 };
+    struct error unused;
+
+    if (find_agent("claude", &claude, &unused) < 0)
+        return;
+    add_hook_command(&line, claude, moment, program);
+    quote_for_shell(out, buf_text(&line));
+    buf_printf(out, ")\n    [ -z \"$CLAUDE_PROJECT_DIR\" ] || { %s; exit 0; } ;;\n", buf_text(&line));
+    out->failed |= line.failed;
+}
 
 /* The script passes the user's own hooks on by itself, so that they go on working if stile is gone. */
 static void write_claude_shell(struct buf *out, const char *program, const char *folder)
@@ -14,8 +30,10 @@ static void write_claude_shell(struct buf *out, const char *program, const char 
     buf_add_text(out, "# Hooks, the status line and MCP servers come here too, and run as they are. They are told the\n"
                       "# project's folder and, unlike a command, do not end by noting their own.\n"
                       "case $1 in\n"
-                      "*'pwd -P >|'*) ;;\n"
-                      "*) [ -z \"$CLAUDE_PROJECT_DIR\" ] || exec /bin/sh -c \"$1\" ;;\n"
+                      "*'pwd -P >|'*) ;;\n");
+    add_own_hook_branch(out, MOMENT_BEFORE, program);
+    add_own_hook_branch(out, MOMENT_AFTER, program);
+    buf_add_text(out, "*) [ -z \"$CLAUDE_PROJECT_DIR\" ] || exec /bin/sh -c \"$1\" ;;\n"
                       "esac\n"
                       "exec ");
     quote_for_shell(out, program);

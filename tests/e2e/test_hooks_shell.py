@@ -138,6 +138,25 @@ def test_a_command_cannot_change_the_script(home):
     assert claude.send("echo > ~/.claude/stile-shell").status == 1 and "agent-shell" in home.read(claude.script)
 
 
+@pytest.mark.parametrize("shell", [pytest.param(words.split(), marks=pytest.mark.needs(words.split()[0]), id=words)
+                                   for words in ("dash", "bash --posix")])
+@pytest.mark.parametrize("event, failure", [("PreToolUse", 2), ("PostToolUse", 1)])
+def test_the_script_starts_stiles_hook_itself_and_fails_as_its_line_does(home, shell, event, failure):
+    program = home.mkdir("~/it's a * $ (folder)") / "stile"
+    home.bare(["cp", home.program, program]).ok()
+    home.bare([program, "hook", "install", "claude"]).ok()
+    line = json.loads(home.read("~/.claude/settings.json"))["hooks"][event][0]["hooks"][0]["command"]
+    start = ["env", "CLAUDE_PROJECT_DIR=/", *shell, home.expand("~/.claude/stile-shell")]
+    program.write_text("#!/bin/sh\nps -ww -o args= -p $PPID; cat\n")
+    parent, given = home.spawn([*start, line]).finish(b"event").ok().splitlines()
+    assert "stile-shell" in parent and given == "event"
+    assert home.bare([*start, f"{line}; echo more"]).ok().startswith("/bin/sh -c")
+    program.write_text("#!/bin/sh\nkill -KILL $$\n")
+    assert home.bare([*start, line]).status == failure
+    program.unlink()
+    assert home.bare([*start, line]).status == failure
+
+
 def test_within_a_run_the_script_starts_the_shell(home):
     claude = Claude(home)
     assert home.run([claude.script, "eval 'echo $((1 + 1))' && pwd -P >| $T/cwd"]).ok() == "2\n"

@@ -104,11 +104,11 @@ WORKLOADS = (
     ),
     Workload(
         "build",
-        ("meson setup build -Doptimization=0 -Ddebug=false && ninja -C build base/libbase.a",),
+        ("meson setup build -Doptimization=0 -Ddebug=false && ninja -C build base/libbase.a tracer/libtracer.a",),
         rounds=20,
         prepare=fixtures.copy_checkout,
         reset="rm -rf build; sync -f .",
-        check="test -s build/base/libbase.a",
+        check="test -s build/tracer/libtracer.a",
     ),
     Workload(
         "self-build",

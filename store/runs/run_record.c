@@ -8,14 +8,16 @@
 int run_record_init(struct run_record *record, struct error *error)
 {
     struct timespec now;
-    unsigned char salt;
+    size_t chance[2];
 
     *record = NO_RUN_RECORD;
     record->log.masking = &record->masking;
-    if (getentropy(&salt, sizeof(salt)) < 0)
+    if (getentropy(chance, sizeof(chance)) < 0)
         return fail_with_cause(error, last_error(), "cannot name the run");
+    /* Or jansson would read /dev/urandom. */
+    json_object_seed(chance[0]);
     clock_gettime(CLOCK_REALTIME, &now);
-    run_id_make(now, salt, record->id);
+    run_id_make(now, (unsigned char)chance[1], record->id);
     if (masking_init(&record->masking) < 0)
         return fail_with_cause(error, -ENOMEM, "cannot start the run");
     return 0;

@@ -1,5 +1,6 @@
 #include "supervisor/run/run_main.h"
 
+#include "base/debug.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "supervisor/platform.h"
@@ -225,12 +226,15 @@ static int carry_out(struct front *front, struct error *error)
 
 int run_main(const struct run_request *request, struct error *error)
 {
+    /* It goes with the process. Freeing it would copy every page that was shared with a supervisor. */
+    static struct front front;
     auto_report report;
-    auto_front(front);
     int r = report_open(&report, request->report, error);
 
     if (r < 0)
         return r;
+    invariant(!front.run.request);
+    front.record = NO_RUN_RECORD;
     r = front_init(&front, request, error);
     if (r < 0)
         return r;

@@ -5,7 +5,7 @@
 
 /*
  * Asks what is due before the command, runs it, offers a retry, and writes the report however that ends. Returns the
- * exit status, or dies of the signal that killed the command.
+ * exit status, or dies of the signal that killed the command. A process calls it once, and exits soon after.
  */
 int run_main(const struct run_request *request, struct error *error);
 

@@ -158,6 +158,14 @@ def test_a_stream_handed_in_for_writing_stays_writable(home):
     assert home.read("$RO/log") == "a\nb\nc\n"
 
 
+@pytest.mark.parametrize("number", [3, 200])
+def test_a_further_stream_stays_writable_whatever_its_number(home, number):
+    home.write("$RO/log", "")
+    home.bare(["bash", "-c", f'exec "$@" {number}>> "$RO/log"', "bash",
+               *home.run_argv("--", "sh", "-c", f"echo a >> /dev/fd/{number}")]).ok()
+    assert home.read("$RO/log") == "a\n"
+
+
 def test_a_stream_handed_in_for_reading_does_not_become_writable(home):
     with home.expand("$RO/file").open() as file:
         assert home.run("echo a > /dev/stdin", stdin=file).status == 1

@@ -3,6 +3,7 @@
 
 #include <sys/eventfd.h>
 #include <sys/ptrace.h>
+#include <sys/stat.h>
 
 #include "base/clock.h"
 #include "base/io.h"
@@ -113,6 +114,14 @@ static bool watch_thread(struct attach *attach, pid_t tid)
     return true;
 }
 
+/* Each thread is a link of that folder, besides its own two. A listing would take several times as long. */
+static bool is_only_thread(int tasks)
+{
+    struct stat st;
+
+    return fstat(tasks, &st) == 0 && st.st_nlink == 3;
+}
+
 /* A thread that is not traced yet can start another, so the list is read until it has no new one. */
 static int watch_process(struct attach *attach, const struct attach_request *request)
 {
@@ -121,6 +130,8 @@ static int watch_process(struct attach *attach, const struct attach_request *req
 
     if (found_new)
         tasks = process_open(request->tid, "task", O_PATH);
+    if (found_new && is_only_thread(tasks))
+        return 0;
     for (int pass = 0; found_new && pass < MAX_PASSES; pass++) {
         auto_strv names = { 0 };
 

@@ -17,20 +17,43 @@ static const struct {
     { TTYAUX_MAJOR, 2, DEVICE_NEW_TERMINAL },
 };
 
+static int note_if_stream(struct devices *devices, int fd)
+{
+    int r;
+
+    if (fcntl(fd, F_GETFD) != 0 || !(fcntl(fd, F_GETFL) & O_ACCMODE))
+        return 0;
+    r = array_grow(&devices->streams, devices->stream_count, sizeof(*devices->streams));
+    if (r == 0 && fstat(fd, &devices->streams[devices->stream_count]) == 0)
+        devices->stream_count++;
+    return r;
+}
+
+/* How many descriptors are open, if their numbers have no gap; else 0. From Linux 6.2 that is the folder's size. */
+static int count_without_gap(int descriptors)
+{
+    struct stat st;
+
+    if (fstat(descriptors, &st) < 0)
+        return 0;
+    for (int fd = 0; fd < st.st_size; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            return 0;
+    return (int)st.st_size;
+}
+
+/* A listing of /proc/self/fd would be a thirtieth of stile's start-up. */
 int devices_init(struct devices *devices, int descriptors)
 {
+    int count = count_without_gap(descriptors), r = 0;
     auto_strv names = { 0 };
-    int r = list_folder_at(descriptors, ".", &names);
 
-    for (size_t i = 0; r == 0 && i < names.count; i++) {
-        int fd = (int)strtol(names.items[i], NULL, 10);
-
-        if (fcntl(fd, F_GETFD) != 0 || !(fcntl(fd, F_GETFL) & O_ACCMODE))
-            continue;
-        r = array_grow(&devices->streams, devices->stream_count, sizeof(*devices->streams));
-        if (r == 0 && fstat(fd, &devices->streams[devices->stream_count]) == 0)
-            devices->stream_count++;
-    }
+    for (int fd = 0; r == 0 && fd < count; fd++)
+        r = note_if_stream(devices, fd);
+    if (!count)
+        r = list_folder_at(descriptors, ".", &names);
+    for (size_t i = 0; r == 0 && i < names.count; i++)
+        r = note_if_stream(devices, (int)strtol(names.items[i], NULL, 10));
     return r;
 }
 

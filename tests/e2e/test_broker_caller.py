@@ -118,6 +118,21 @@ def test_the_umask_at_the_start_is_the_caller_s(home):
     assert home.run("mkdir d; : > f; stat -c %a d f", umask=0o027).ok() == "750\n640\n"
 
 
+def test_a_default_acl_takes_the_place_of_the_umask(home):
+    if home.bare(python("import os; os.getxattr('.', 'system.posix_acl_default')")).err.count("not supported"):
+        pytest.skip("needs a disk with ACLs")
+    script = python("""
+        import os, struct
+        os.mkdir('team')
+        owner_group_others = [struct.pack('HHi', tag, bits, -1) for tag, bits in ((1, 7), (4, 7), (32, 4))]
+        os.setxattr('team', 'system.posix_acl_default', struct.pack('I', 2) + b''.join(owner_group_others))
+        os.umask(0o077)
+        for folder in ('team', 'src'):
+            open(f'{folder}/file', 'w'); os.mkdir(f'{folder}/folder')
+            print(*(f"{os.stat(f'{folder}/{name}').st_mode & 0o777:o}" for name in ('file', 'folder')))""")
+    assert home.run(script).ok() == "664 774\n600 700\n"
+
+
 def test_each_process_has_its_own_umask(home):
     home.check_same_as_bare("""
         for mask in 077 007 000; do (umask $mask; for i in $(seq 30); do : > f$mask.$i; done) & done

@@ -44,8 +44,7 @@ def test_odd_paths(home, family):
     assert not differences(bare, refused), differences(bare, refused)
 
 
-def test_openat2_where_it_cannot_go_on_in_the_kernel(home):
-    """A run that hides something makes each open itself, as does any run before Linux 6.2, with O_PATH too."""
+def test_openat2_in_a_run_that_hides_something(home):
     home.bare(matrix(home, "build", home.project)).ok()
     bare = json.loads(home.bare(matrix(home, "openat2", home.project)).ok())
     inside = json.loads(home.run(matrix(home, "openat2", home.project), "--hide", ".env").ok())

@@ -67,8 +67,7 @@ def test_where_it_cannot_hold_nothing_runs(home, lacking, options, cause):
     assert result.status == 125 and cause in result.err and not home.exists("ran")
 
 
-@pytest.mark.parametrize("lacking, note", [("listener", "debuggers"), ("landlock", "without Landlock"),
-                                           ("landlock2", "truncation")])
+@pytest.mark.parametrize("lacking, note", [("listener", "debuggers"), ("landlock", "without Landlock")])
 def test_doctor_says_what_is_weaker(home, lacking, note):
     findings = json.loads(stile_without(home, lacking, "doctor", "--json").ok())
     assert findings["enforced"] and findings["backend"] == MACHINES[lacking] and note in " ".join(findings["notes"])

@@ -175,7 +175,10 @@ static void look_up(struct maze *maze, struct broker *broker, struct tally *tall
         difference = compare_name(&query, result, &place, &kernel);
     } else {
         trap.arguments.resolve = query.limits = draw(&maze->dice, 3) ? 0 : ONE_OF(&maze->dice, limits);
-        result = path_resolve_existing(&trap, &query.operand, query.lookup == LOOKUP_FOLLOW, &place);
+        if (draw(&maze->dice, 2))
+            result = path_resolve_existing(&trap, &query.operand, query.lookup == LOOKUP_FOLLOW, &place);
+        else
+            result = path_resolve_file(&trap, &query.operand, query.lookup == LOOKUP_FOLLOW, &place);
         difference = compare(&query, result, &place, &kernel);
     }
     caller_free(&trap.caller);

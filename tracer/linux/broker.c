@@ -302,8 +302,6 @@ static bool may_continue(const struct trap *trap)
     switch (trap->arguments.row->kind) {
     case CALL_OPEN:
         return trap->broker->landlock || !(trap->arguments.flags & O_CHANGING);
-    case CALL_OPEN_HOW:
-        return trap->broker->landlock;
     case CALL_CONNECT:
         return !broker_has_sockets(trap->broker);
     case CALL_BIND:

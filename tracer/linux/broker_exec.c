@@ -160,7 +160,7 @@ static int check_visible(struct trap *trap, const struct place *program, int dep
         return 0;
     path += strspn(path, " \t");
     copy_text(named.path, strcspn(path, " \t\n") + 1, path);
-    if (path_resolve_existing(trap, &named, true, &interpreter) < 0)
+    if (path_resolve_file(trap, &named, true, &interpreter) < 0)
         return 0;
     return check_visible(trap, &interpreter, depth + 1);
 }
@@ -173,7 +173,7 @@ int serve_exec(struct trap *trap)
     bool is_git;
     struct execution execution;
     auto_place(program);
-    int r = path_resolve_existing(trap, &arguments->at, !(arguments->flags & AT_SYMLINK_NOFOLLOW), &program);
+    int r = path_resolve_file(trap, &arguments->at, !(arguments->flags & AT_SYMLINK_NOFOLLOW), &program);
 
     if (r == 0 && !S_ISREG(program.st.st_mode))
         r = S_ISLNK(program.st.st_mode) ? -ELOOP : -EACCES;

@@ -11,15 +11,12 @@
 #include "tracer/linux/open_rights.h"
 #include "tracer/linux/resolve.h"
 
-/* The floor checks write access only if the access mode asks for it, and flags in memory can change. It never checks
- * reading. */
+/* The floor checks an open only if its access mode asks to write, and flags in memory can change. */
 static bool floor_checks(const struct trap *trap)
 {
     unsigned access = trap->arguments.flags & O_ACCMODE;
 
-    return (trap->broker->landlock >= 3 && !trap->broker->policy->hides) ||
-           (trap->broker->landlock && trap->arguments.row->kind == CALL_OPEN &&
-            (access == O_WRONLY || access == O_RDWR));
+    return trap->broker->landlock && trap->arguments.row->kind == CALL_OPEN && (access == O_WRONLY || access == O_RDWR);
 }
 
 /* The path is looked up only for a back end that needs to know whether the open may block. */
@@ -29,7 +26,7 @@ static int continue_unjudged(struct trap *trap)
 
     if (!trap->caller.call->is_watched || (trap->arguments.flags & (O_NONBLOCK | O_PATH)))
         return trap_continue(trap);
-    if (path_resolve_existing(trap, &trap->arguments.at, true, &place) < 0)
+    if (path_resolve_file(trap, &trap->arguments.at, true, &place) < 0)
         return trap_continue(trap);
     if (S_ISFIFO(place.st.st_mode) || (S_ISCHR(place.st.st_mode) && device_kind(&place.st) == DEVICE_OTHER))
         return trap_continue_waiting(trap);
@@ -244,7 +241,7 @@ static int create_unnamed(struct trap *trap, const struct place *place)
 static int open_only_path(struct trap *trap)
 {
     auto_place(place);
-    int r = path_resolve_existing(trap, &trap->arguments.at, !(trap->arguments.flags & O_NOFOLLOW), &place);
+    int r = path_resolve_file(trap, &trap->arguments.at, !(trap->arguments.flags & O_NOFOLLOW), &place);
 
     if (r < 0)
         return r;
@@ -253,11 +250,21 @@ static int open_only_path(struct trap *trap)
     return r;
 }
 
+static int open_for_reading(struct trap *trap)
+{
+    auto_place(place);
+    int r = path_resolve_file(trap, &trap->arguments.at, !(trap->arguments.flags & O_NOFOLLOW), &place);
+
+    if (r < 0)
+        return r;
+    return open_existing(trap, &place);
+}
+
 static void tell_of_read(struct trap *trap)
 {
     const struct event_handlers *handlers = &trap->broker->handlers;
     auto_place(place);
-    int r = path_resolve_existing(trap, &trap->arguments.at, !(trap->arguments.flags & O_NOFOLLOW), &place);
+    int r = path_resolve_file(trap, &trap->arguments.at, !(trap->arguments.flags & O_NOFOLLOW), &place);
 
     if (r == 0)
         r = trap_permits(trap, place.fd, R_OK);
@@ -284,10 +291,10 @@ int serve_open(struct trap *trap)
         trap_debug(trap, "write /dev/null: left to the floor");
         return trap_continue(trap);
     }
-    if (floor_checks(trap) && !(flags & O_CHANGING))
-        return continue_unjudged(trap);
     if (flags & O_PATH)
         return open_only_path(trap);
+    if (!(flags & O_CHANGING))
+        return open_for_reading(trap);
     if ((flags & O_CREAT) && slash) {
         r = path_resolve(trap, &arguments->at, LOOKUP_NAME, &place);
         if (r < 0)

@@ -61,7 +61,6 @@ static void add_notes(json_t *notes, const char *name)
         { !landlock,
           "without Landlock the broker alone holds the policy, and the command can read your other processes" },
         { !landlock, "without Landlock, debuggers and strace are refused inside" },
-        { landlock && landlock < 3, "this Landlock does not cover truncation; the broker alone does" },
         { landlock && (!borrows || traced), "a race can put a socket at a protected name in a writable folder" },
         { !borrows, "without pidfd_getfd, a race can reach a control socket, or send a datagram past --net" },
         { borrows && *name,

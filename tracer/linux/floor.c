@@ -21,9 +21,13 @@ int floor_abi(void)
     return (int)abi;
 }
 
+/*
+ * Truncation is left to the broker. Were that right handled here, the kernel would walk from every file that is opened,
+ * even for reading, up to the root.
+ */
 static int new_ruleset(int abi)
 {
-    uint64_t handled = CHANGES | (abi >= 2 ? FLOOR_ACCESS_REFER : 0) | (abi >= 3 ? FLOOR_ACCESS_TRUNCATE : 0);
+    uint64_t handled = CHANGES | (abi >= 2 ? FLOOR_ACCESS_REFER : 0);
 
     return or_errno(syscall(SYS_landlock_create_ruleset, &handled, sizeof(handled), 0));
 }

@@ -7,8 +7,6 @@
 #include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/resolve.h"
 
-#define DELETED " (deleted)"
-
 static int path_of(const struct broker *broker, int fd, char *path)
 {
     return read_link_at(broker->own_descriptors, PIN_LINK(fd), path, PATH_MAX);

@@ -11,6 +11,13 @@
 #include "tracer/linux/abi/kernel.h"
 
 #define NEEDS_WALK 1
+#define NEEDS_FOLDER 2
+
+/*
+ * Links such as /bin are the same for everybody. A way that stays on one mount, and does not end in /proc, cannot have
+ * passed /proc/self.
+ */
+#define ONLY_PLAIN_LINKS (RESOLVE_NO_MAGICLINKS | RESOLVE_NO_XDEV)
 
 bool in_procfs(int fd, const struct stat *st)
 {
@@ -44,22 +51,30 @@ static bool is_normal(const char *path)
     return *path == '/' && !strstr(path, "//") && !strstr(path, "/./") && !strstr(path, "/../");
 }
 
-static int pin_folder(int start, const char *path, uint64_t limits)
+static int pin_within_limits(int start, const char *path, int flags, uint64_t limits)
 {
-    struct open_how how = { O_PATH | O_DIRECTORY | O_CLOEXEC, 0, limits };
+    struct open_how how = { (uint64_t)(O_PATH | O_CLOEXEC | flags), 0, limits };
 
     return or_errno(syscall(SYS_openat2, start, path, &how, sizeof(how)));
 }
 
-/* Links such as /bin are the same for everybody. A way that stays on one mount cannot have passed /proc/self. */
 static int open_folder_by_links(int start, const char *path)
 {
-    auto_close int fd = pin_folder(start, path, RESOLVE_NO_MAGICLINKS | RESOLVE_NO_XDEV);
+    auto_close int fd = pin_within_limits(start, path, O_DIRECTORY, ONLY_PLAIN_LINKS);
     struct stat st;
 
     if (fd < 0 || fstat(fd, &st) != 0 || in_procfs(fd, &st))
         return -ELOOP;
     return take_fd(&fd);
+}
+
+/* Whether the path ends in a name, and starts where it would for the supervisor. */
+static bool is_plain(const struct trap *trap, const char *path)
+{
+    const char *name = path_name(path);
+
+    return *name && !text_equal(name, ".") && !text_equal(name, "..") && !trap->broker->chrooted &&
+           !trap->arguments.resolve;
 }
 
 /* Most paths mean the same to the supervisor as to the caller, so the kernel resolves their folder in one call. */
@@ -70,12 +85,11 @@ static int resolve_plainly(struct trap *trap, int *start, const char *path, enum
     bool linked;
     int r;
 
-    if (!*name || word_in_list(name, ". ..") || !copy_text(place->name, NAME_MAX + 1, name) || trap->broker->chrooted ||
-        trap->arguments.resolve)
+    if (!is_plain(trap, path) || !copy_text(place->name, NAME_MAX + 1, name))
         return NEEDS_WALK;
     copy_text(place->path, length + 1, path);
     if (length)
-        r = pin_folder(*start, place->path, RESOLVE_NO_SYMLINKS);
+        r = pin_within_limits(*start, place->path, O_DIRECTORY, RESOLVE_NO_SYMLINKS);
     else
         r = take_fd(start);
     linked = r == -ELOOP;
@@ -101,6 +115,38 @@ static int resolve_plainly(struct trap *trap, int *start, const char *path, enum
     return r;
 }
 
+/* Likewise the whole path. What is unusual in any way is left to the resolution by its folder. */
+static int resolve_whole(struct trap *trap, int start, const char *path, enum lookup lookup, struct place *place)
+{
+    int flags = lookup == LOOKUP_FOLLOW ? 0 : O_NOFOLLOW;
+    auto_close int fd = pin_within_limits(start, path, flags, RESOLVE_NO_SYMLINKS);
+    bool linked = fd == -ELOOP;
+
+    /* A rule with ** is held against the links on the way too. */
+    if (linked && !trap->broker->policy->protects_deep)
+        fd = pin_within_limits(start, path, flags, ONLY_PLAIN_LINKS);
+    if ((fd == -ENOENT || fd == -ENOTDIR) && !linked)
+        return fd;
+    if (fd < 0 || fstat(fd, &place->st) < 0 || (linked && in_procfs(fd, &place->st)))
+        return NEEDS_FOLDER;
+    place->fd = take_fd(&fd);
+    if (!linked && is_normal(path)) {
+        copy_text(place->path, PATH_MAX, path);
+        place->placement = PLACE_KNOWN;
+    } else {
+        place_locate(trap->broker, place);
+    }
+    if (place->placement != PLACE_KNOWN || place->abridged || ends_with(place->path, DELETED)) {
+        place_free(place);
+        place->placement = PLACE_LOST;
+        place->abridged = false;
+        return NEEDS_FOLDER;
+    }
+    copy_text(place->name, sizeof(place->name), path_name(place->path));
+    place->exists = true;
+    return 0;
+}
+
 static int resolve_descriptor(struct trap *trap, const struct operand *operand, struct place *place)
 {
     if (operand->open_file)
@@ -115,7 +161,8 @@ static int resolve_descriptor(struct trap *trap, const struct operand *operand, 
     return trap_act_as_caller(trap);
 }
 
-static int resolve_path(struct trap *trap, const struct operand *operand, enum lookup lookup, struct place *place)
+static int resolve_path(struct trap *trap, const struct operand *operand, enum lookup lookup, bool needs_folder,
+                        struct place *place)
 {
     bool from_root = *operand->path == '/' && !(trap->arguments.resolve & RESOLVE_IN_ROOT);
     auto_close int start = -1;
@@ -124,17 +171,22 @@ static int resolve_path(struct trap *trap, const struct operand *operand, enum l
     if (!from_root)
         start = caller_pin(&trap->caller, operand->fd);
     if (start < 0 && !from_root)
-        r = start;
-    else
-        r = trap_act_as_caller(trap);
-    if (r == 0)
-        r = resolve_plainly(trap, &start, operand->path, lookup, place);
-    if (r != NEEDS_WALK)
+        return start;
+    r = trap_act_as_caller(trap);
+    if (r < 0)
         return r;
-    return path_walk(trap, start, operand->path, lookup, place);
+    r = NEEDS_FOLDER;
+    if (!needs_folder && is_plain(trap, operand->path))
+        r = resolve_whole(trap, start, operand->path, lookup, place);
+    if (r == NEEDS_FOLDER)
+        r = resolve_plainly(trap, &start, operand->path, lookup, place);
+    if (r == NEEDS_WALK)
+        r = path_walk(trap, start, operand->path, lookup, place);
+    return r;
 }
 
-int path_resolve(struct trap *trap, const struct operand *operand, enum lookup lookup, struct place *place)
+static int resolve(struct trap *trap, const struct operand *operand, enum lookup lookup, bool needs_folder,
+                   struct place *place)
 {
     int r;
 
@@ -144,7 +196,7 @@ int path_resolve(struct trap *trap, const struct operand *operand, enum lookup l
     /* A caller that changed its ids may no longer open its own entries in /proc. */
     trap_act_as_supervisor(trap);
     if (*operand->path)
-        r = resolve_path(trap, operand, lookup, place);
+        r = resolve_path(trap, operand, lookup, needs_folder, place);
     else if (operand->open_file || operand->empty_ok)
         r = resolve_descriptor(trap, operand, place);
     else
@@ -157,9 +209,10 @@ int path_resolve(struct trap *trap, const struct operand *operand, enum lookup l
     return 0;
 }
 
-int path_resolve_existing(struct trap *trap, const struct operand *operand, bool follow, struct place *place)
+static int resolve_existing(struct trap *trap, const struct operand *operand, bool follow, bool needs_folder,
+                            struct place *place)
 {
-    int r = path_resolve(trap, operand, follow ? LOOKUP_FOLLOW : LOOKUP_NOFOLLOW, place);
+    int r = resolve(trap, operand, follow ? LOOKUP_FOLLOW : LOOKUP_NOFOLLOW, needs_folder, place);
 
     if (r < 0)
         return r;
@@ -168,4 +221,19 @@ int path_resolve_existing(struct trap *trap, const struct operand *operand, bool
     if (place->slash && !S_ISDIR(place->st.st_mode))
         return -ENOTDIR;
     return 0;
+}
+
+int path_resolve(struct trap *trap, const struct operand *operand, enum lookup lookup, struct place *place)
+{
+    return resolve(trap, operand, lookup, true, place);
+}
+
+int path_resolve_existing(struct trap *trap, const struct operand *operand, bool follow, struct place *place)
+{
+    return resolve_existing(trap, operand, follow, true, place);
+}
+
+int path_resolve_file(struct trap *trap, const struct operand *operand, bool follow, struct place *place)
+{
+    return resolve_existing(trap, operand, follow, false, place);
 }

@@ -3,6 +3,9 @@
 
 #include "tracer/linux/trap.h"
 
+/* The kernel adds it to the path of a file that has lost that name. */
+#define DELETED " (deleted)"
+
 enum lookup {
     LOOKUP_NAME,     /* only the folder is pinned: the call makes, moves or removes the name itself */
     LOOKUP_NOFOLLOW, /* the file is pinned too */
@@ -14,6 +17,9 @@ int path_resolve(struct trap *trap, const struct operand *operand, enum lookup l
 
 /* Like path_resolve(), for a call that needs the file to exist. */
 int path_resolve_existing(struct trap *trap, const struct operand *operand, bool follow, struct place *place);
+
+/* The same for a call that only reads or runs the file. Its folder may stay unpinned, which takes fewer calls. */
+int path_resolve_file(struct trap *trap, const struct operand *operand, bool follow, struct place *place);
 
 /* Lets place_locate() place `fd`, which was just opened for writing at `place`, should its path be too long to read. */
 void remember_if_deep(struct broker *broker, const struct place *place, int fd);

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "policy/paths/moves.h"
+#include "tracer/linux/abi/kernel.h"
 
 int trap_act_as_caller(struct trap *trap)
 {
@@ -177,6 +178,18 @@ int trap_permits(const struct trap *trap, int fd, int mode)
     return or_errno(faccessat(trap->broker->own_descriptors, PIN_LINK(fd), mode, AT_EACCESS));
 }
 
+/* No call reads an attribute of a pinned file itself, and before Linux 6.13 the only way is the slow one by /proc. */
+static bool has_default_acl(int folder)
+{
+    static const char name[] = "system.posix_acl_default";
+    struct xattr_arguments only_size = { 0 };
+    long size = syscall(NR_getxattrat, folder, ".", 0, name, &only_size, sizeof(only_size));
+
+    if (size < 0 && errno != ENODATA)
+        size = getxattr(PIN_PATH(folder), name, NULL, 0);
+    return size > 0;
+}
+
 /*
  * The umask is read for each file that is made, because trapping umask() is not safe: a signal could fail the trapped
  * call with EINTR, which programs would take for the old mask. The supervisor's own umask is zero.
@@ -187,7 +200,7 @@ int trap_creation_mode(struct trap *trap, int folder, mode_t mode)
 
     if (mask < 0)
         return mask;
-    if ((mode & (mode_t)mask) && getxattr(PIN_PATH(folder), "system.posix_acl_default", NULL, 0) <= 0)
+    if ((mode & (mode_t)mask) && !has_default_acl(folder))
         mode &= ~(mode_t)mask;
     return (int)mode;
 }

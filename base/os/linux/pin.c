@@ -61,11 +61,18 @@ int open_file_below(int top, const char *path)
     return or_errno(open(PIN_PATH(pin), O_RDONLY | O_CLOEXEC));
 }
 
+/* Most trapped calls need one, and snprintf() would cost them as much as a system call. */
 struct pin_name pin_name(int fd)
 {
-    struct pin_name name;
+    struct pin_name name = { "/proc/self/fd/" };
+    char *digit = name.path + strlen("/proc/self/fd/");
+    unsigned number = (unsigned)fd;
 
-    snprintf(name.path, sizeof(name.path), "/proc/self/fd/%d", fd);
+    for (unsigned rest = number; rest >= 10; rest /= 10)
+        digit++;
+    do
+        *digit-- = (char)('0' + number % 10);
+    while (number /= 10);
     return name;
 }
 

@@ -10,6 +10,7 @@
 /* Since Linux 5.1 a new call has the same number on every processor. */
 #define NR_fchmodat2 452
 #define NR_setxattrat 463
+#define NR_getxattrat 464
 #define NR_removexattrat 466
 #define NR_open_tree_attr 467
 #define NR_file_setattr 469
@@ -31,7 +32,6 @@
 #define NOTIF_SYNC_WAKE_UP 1UL
 
 #define FLOOR_ACCESS_REFER (1ULL << 13)
-#define FLOOR_ACCESS_TRUNCATE (1ULL << 14)
 
 /* "Find the route, and send nothing", to UDP and ping sockets. All others pass over it. glibc calls it MSG_PROXY. */
 #define MSG_PROBE 0x10
@@ -63,6 +63,14 @@ struct scheduling {
     uint32_t priority;
     uint64_t runtime, deadline, period;
 };
+
+/* The first version of struct pidfd_info, from Linux 6.13. These ids are given whatever `wanted` is. */
+struct thread_ids {
+    uint64_t wanted, cgroup;
+    uint32_t thread, process, parent, rest[9];
+};
+
+#define PIDFD_GET_IDS _IOWR(0xFF, 11, struct thread_ids)
 
 /* The start of what rt_sigaction() takes, which the C library's struct sigaction is not. */
 struct kernel_sigaction {

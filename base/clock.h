@@ -8,6 +8,7 @@
 #define DAY_SECONDS 86400L
 
 int64_t now_ms(void);
+int64_t now_us(void);
 
 /* The moment `seconds` from now; NO_DEADLINE for zero. */
 int64_t deadline_in(double seconds);

@@ -27,6 +27,8 @@ struct caller_operations {
     void (*read_stack)(struct caller *caller, struct stack *stack);
     /* A copy of its standard error, or a -errno. */
     int (*borrow_stderr)(struct caller *caller);
+    /* In `on_exec`: the program may start at once. The handler asks nothing more of the caller, and has to allow it. */
+    void (*let_exec_begin)(struct caller *caller);
 };
 
 struct execution {

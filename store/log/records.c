@@ -36,12 +36,20 @@ void record_add_host(json_t *object, const char *host, int port)
         json_object_set_new(object, "port", json_integer(port));
 }
 
+static json_t *exec_fields(const struct exec_record *record)
+{
+    return json_pack("{si si so so ss*}", "pid", record->pid, "ppid", record->parent, "path", json_bytes(record->path),
+                     "argv", json_words(record->argv), "where", record->is_outside ? "outside" : NULL);
+}
+
 void audit_exec(const struct audit_log *log, const struct exec_record *record)
 {
-    audit_log_add(log, "exec",
-                  json_pack("{si si so so ss*}", "pid", record->pid, "ppid", record->parent, "path",
-                            json_bytes(record->path), "argv", json_words(record->argv), "where",
-                            record->is_outside ? "outside" : NULL));
+    audit_log_add(log, "exec", exec_fields(record));
+}
+
+void audit_reserved_exec(const struct audit_log *log, const struct exec_record *record)
+{
+    audit_log_add_reserved(log, "exec", exec_fields(record));
 }
 
 void audit_read(const struct audit_log *log, pid_t pid, const char *path)

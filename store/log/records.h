@@ -60,6 +60,7 @@ struct deny_record {
 
 /* A failure ends the log, and shows in its `shared->failure`. */
 void audit_exec(const struct audit_log *log, const struct exec_record *record);
+void audit_reserved_exec(const struct audit_log *log, const struct exec_record *record); /* see audit_log_reserve() */
 void audit_read(const struct audit_log *log, pid_t pid, const char *path);
 void audit_write(const struct audit_log *log, pid_t pid, enum op op, const char *path, const char *to);
 void audit_connection(const struct audit_log *log, const struct connection_record *record);

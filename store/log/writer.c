@@ -58,29 +58,72 @@ static int append(const struct audit_log *log, const struct log_end *end, const 
     return 0;
 }
 
-int audit_log_add(const struct audit_log *log, const char *event, json_t *fields)
+/* Takes over `fields`. */
+static int format_members(const struct audit_log *log, json_t *fields, struct buf *members)
 {
     auto_json *owned = fields;
-    auto_buf members = { 0 };
-    const struct log_end *end;
     int r;
 
-    if (log->fd < 0)
+    if (!json_object_size(fields))
+        return -ENOMEM;
+    r = masking_apply_to_record(log->masking, fields);
+    if (r < 0)
+        return r;
+    return json_add_line(members, fields);
+}
+
+/* `formatting` is the result of format_members(). */
+static int append_and_unlock(const struct audit_log *log, const char *event, const struct buf *members, int formatting)
+{
+    struct log_shared *shared = log->shared;
+
+    if (!shared->failure && formatting < 0)
+        shared->failure = formatting;
+    if (!shared->failure)
+        shared->failure = append(log, &shared->ends[shared->current], event, members);
+    pthread_mutex_unlock(&shared->lock);
+    return shared->failure;
+}
+
+int audit_log_add(const struct audit_log *log, const char *event, json_t *fields)
+{
+    auto_buf members = { 0 };
+    int r;
+
+    if (log->fd < 0) {
+        json_decref(fields);
         return 0;
-    r = -ENOMEM;
-    if (json_object_size(fields))
-        r = masking_apply_to_record(log->masking, fields);
-    if (r == 0)
-        r = json_add_line(&members, fields);
-    end = lock(log);
-    if (!log->shared->failure) {
-        if (r < 0)
-            log->shared->failure = r;
-        else
-            log->shared->failure = append(log, end, event, &members);
     }
+    r = format_members(log, fields, &members);
+    lock(log);
+    return append_and_unlock(log, event, &members, r);
+}
+
+void audit_log_reserve(const struct audit_log *log)
+{
+    if (log->fd >= 0)
+        lock(log);
+}
+
+int audit_log_add_reserved(const struct audit_log *log, const char *event, json_t *fields)
+{
+    auto_buf members = { 0 };
+    int r;
+
+    if (log->fd < 0) {
+        json_decref(fields);
+        return 0;
+    }
+    r = format_members(log, fields, &members);
+    return append_and_unlock(log, event, &members, r);
+}
+
+void audit_log_await_reserved(const struct audit_log *log)
+{
+    if (log->fd < 0)
+        return;
+    lock(log);
     pthread_mutex_unlock(&log->shared->lock);
-    return log->shared->failure;
 }
 
 struct log_end audit_log_seal(const struct audit_log *log)

@@ -40,5 +40,12 @@ int audit_log_open(struct audit_log *log, int folder, struct log_shared *shared,
 /* Appends a record with `time`, `event` and the members of `fields`, which it takes over. Secrets are masked. */
 int audit_log_add(const struct audit_log *log, const char *event, json_t *fields);
 
+/* Keeps the next place in the log for this thread, which goes straight on to fill it. Other writers wait meanwhile. */
+void audit_log_reserve(const struct audit_log *log);
+int audit_log_add_reserved(const struct audit_log *log, const char *event, json_t *fields);
+
+/* For a process that is about to exit: waits until a place that another of its threads has kept is filled. */
+void audit_log_await_reserved(const struct audit_log *log);
+
 /* Notes the log's length and last hash beside it, as the link SEAL_FILE to "RECORDS:HASH". Returns that end. */
 struct log_end audit_log_seal(const struct audit_log *log);

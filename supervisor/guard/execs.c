@@ -172,6 +172,25 @@ static bool is_git_monitor(const struct execution *execution)
     return argv[2] && text_equal(argv[2], "run");
 }
 
+/* At the default level a program starts even if its record cannot be written, so it need not wait for that. */
+static enum verdict log_and_allow(const struct run *run, struct caller *caller, const struct execution *execution)
+{
+    const struct audit_log *log = &run->record->log;
+    const struct exec_record record = { .pid = caller_process(caller),
+                                        .parent = backend.callers->parent(caller),
+                                        .path = execution->program->path,
+                                        .argv = execution->argv };
+
+    if (run->setup->settings.audit != AUDIT_DECISIONS) {
+        audit_exec(log, &record);
+        return run_is_audited(run) ? VERDICT_ALLOW : VERDICT_DENY;
+    }
+    audit_log_reserve(log);
+    backend.callers->let_exec_begin(caller);
+    audit_reserved_exec(log, &record);
+    return VERDICT_ALLOW;
+}
+
 enum verdict guard_on_exec(void *context, struct caller *caller, const struct execution *execution)
 {
     struct guard *guard = context;
@@ -207,11 +226,5 @@ enum verdict guard_on_exec(void *context, struct caller *caller, const struct ex
         run->shared->has_shredded = true;
     if (caller_is_interrupted(caller) || !git_note_exec(guard, caller, execution))
         return VERDICT_DENY;
-    audit_exec(&run->record->log, &(struct exec_record){ .pid = caller_process(caller),
-                                                         .parent = backend.callers->parent(caller),
-                                                         .path = execution->program->path,
-                                                         .argv = execution->argv });
-    if (!run_is_audited(run))
-        return VERDICT_DENY;
-    return VERDICT_ALLOW;
+    return log_and_allow(run, caller, execution);
 }

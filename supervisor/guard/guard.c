@@ -230,6 +230,7 @@ void guard_end(struct guard *guard)
     drafts_settle_ended(guard, (struct withdrawal){ .is_withdrawn = is_always_withdrawn });
     git_invocations_end(guard);
     guard_remove_loans(guard);
+    audit_log_await_reserved(&guard->run->record->log);
 }
 
 bool guard_rest_helpers(struct guard *guard)

@@ -10,6 +10,7 @@ import pytest
 
 from asking import REMOVE, SOURCE, stand_in
 from asking import control_fixture  # noqa: F401
+from harness import python
 from processes import end_descendants, happens
 
 STATE = "~/.local/state/stile"
@@ -40,6 +41,25 @@ def test_levels(home, audit, more):
     assert (("read", cat["pid"], str(home.project / SOURCE)) in seen) == ("read" in more)
     assert "note" not in verify(home, result)
     assert f"\n  [{touch['pid']}] touch {home.documents}/new\n" in home.stile("log").ok()
+
+
+def test_an_exec_from_any_thread_is_logged_under_its_process(home):
+    out = home.run(python("""
+        import os, threading
+        print(os.getpid(), os.getppid(), flush=True)
+        threading.Thread(target=os.execv, args=('/bin/true', ['true'])).start()""")).ok()
+    last = records(home, "exec")[-1]
+    assert (last["argv"], f"{last['pid']} {last['ppid']}\n") == (["true"], out)
+
+
+def test_a_slow_exec_record_is_there_and_comes_before_what_the_program_did(home):
+    """The program starts before its record is written, and masking these words takes longer than it runs."""
+    words = "$(seq 50000)"
+    result = home.run(f'sh -c \': > "$RO/new"\' sh {words}; exec /bin/true {words}', "--retry", "never")
+    found = [(record["event"], len(record.get("argv", ()))) for record in records(home, "exec", "deny", "exit")]
+    expected = [("exec", 50004), ("deny", 0), ("exec", 50001), ("exit", 0)]
+    assert [each for each in found if each[1] not in (2, 3)] == expected
+    assert "note" not in verify(home, result)
 
 
 def test_files_are_private_and_hold_no_secret(home, control):

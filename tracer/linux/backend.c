@@ -53,6 +53,12 @@ static int borrow_stderr(struct caller *caller)
     return caller_borrow(caller, STDERR_FILENO);
 }
 
+static void let_exec_begin(struct caller *caller)
+{
+    if (caller->call->ops->let_exec_begin)
+        caller->call->ops->let_exec_begin(caller->call);
+}
+
 static const struct caller_operations callers = {
     .thread = thread_of,
     .process = caller_pid,
@@ -62,6 +68,7 @@ static const struct caller_operations callers = {
     .interruption = interruption_of,
     .read_stack = caller_read_stack,
     .borrow_stderr = borrow_stderr,
+    .let_exec_begin = let_exec_begin,
 };
 
 const struct backend backend = {

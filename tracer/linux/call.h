@@ -23,6 +23,8 @@ struct call_ops {
     int (*registers)(const struct call *call, struct registers *ret);
     /* Arranges for the call to go on with more flags. After a 0, the reply must be REPLY_WITH_FLAGS. */
     int (*add_flags)(const struct call *call, struct added_flags flags);
+    /* Optional. Answers an exec with REPLY_SETTLED while its serving goes on. That must then be the reply. */
+    void (*let_exec_begin)(const struct call *call);
 
     /* The rest is NULL where no signal can interrupt a call on its way to the broker. */
 
@@ -40,8 +42,10 @@ struct call_ops {
  */
 struct caller_handles {
     pid_t tid;
-    int pidfd, status;
+    int pidfd, folder, status; /* the folder is /proc/TID */
 };
+
+#define NO_CALLER_HANDLES ((struct caller_handles){ .pidfd = -1, .folder = -1, .status = -1 })
 
 struct call {
     const struct call_ops *ops;

@@ -1,10 +1,12 @@
 #include "tracer/linux/caller.h"
 
 #include <signal.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 
 #include "base/io.h"
 #include "base/os/linux/proc.h"
+#include "base/text.h"
 #include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/memory.h"
 
@@ -44,6 +46,7 @@ int caller_read_string(const struct caller *caller, uint64_t address, char *to, 
 void caller_handles_free(struct caller_handles *handles)
 {
     close_fd(&handles->pidfd);
+    close_fd(&handles->folder);
     close_fd(&handles->status);
 }
 
@@ -58,17 +61,26 @@ static struct caller_handles *handles_of(const struct caller *caller)
     return handles;
 }
 
-/* Any failure only means that the slower way has to be taken. */
+/* For these four, any failure only means that the slower way has to be taken. */
+static struct caller_handles *handles_with_pidfd(const struct caller *caller)
+{
+    struct caller_handles *handles = handles_of(caller);
+
+    if (handles && handles->pidfd < 0)
+        handles->pidfd = (int)syscall(SYS_pidfd_open, caller->tid, PIDFD_OF_THREAD);
+    if (!handles || handles->pidfd < 0)
+        return NULL;
+    return handles;
+}
+
 static int borrow_quickly(const struct caller *caller, int fd)
 {
     struct caller_handles *handles = NULL;
     int borrowed;
 
     if (fd >= 0)
-        handles = handles_of(caller);
-    if (handles && handles->pidfd < 0)
-        handles->pidfd = (int)syscall(SYS_pidfd_open, caller->tid, PIDFD_OF_THREAD);
-    if (!handles || handles->pidfd < 0)
+        handles = handles_with_pidfd(caller);
+    if (!handles)
         return -1;
     borrowed = (int)syscall(SYS_pidfd_getfd, handles->pidfd, fd, 0);
     if (borrowed < 0 && errno == ESRCH)
@@ -76,10 +88,39 @@ static int borrow_quickly(const struct caller *caller, int fd)
     return borrowed;
 }
 
+static bool ask_ids_quickly(const struct caller *caller, struct thread_ids *ret)
+{
+    struct caller_handles *handles = handles_with_pidfd(caller);
+
+    if (!handles)
+        return false;
+    *ret = (struct thread_ids){ 0 };
+    if (ioctl(handles->pidfd, PIDFD_GET_IDS, ret) == 0)
+        return true;
+    if (errno == ESRCH)
+        close_fd(&handles->pidfd);
+    return false;
+}
+
+static int pin_cwd_quickly(const struct caller *caller)
+{
+    struct caller_handles *handles = handles_of(caller);
+    int pinned;
+
+    if (!handles)
+        return -1;
+    if (handles->folder < 0)
+        handles->folder = process_open(caller->tid, "", O_PATH);
+    pinned = openat(handles->folder, "cwd", O_PATH | O_CLOEXEC);
+    if (pinned < 0)
+        close_fd(&handles->folder);
+    return pinned;
+}
+
 int caller_pin(const struct caller *caller, int fd)
 {
     char name[16] = "cwd";
-    int pinned = borrow_quickly(caller, fd);
+    int pinned = fd == AT_FDCWD ? pin_cwd_quickly(caller) : borrow_quickly(caller, fd);
 
     if (pinned >= 0)
         return pinned;
@@ -147,8 +188,7 @@ static int read_status(struct caller *caller)
 
 const char *caller_status(struct caller *caller, const char *name)
 {
-    const char *field;
-    char label[24];
+    size_t length = strlen(name);
     int r = 0;
 
     if (!caller->status.length)
@@ -158,11 +198,10 @@ const char *caller_status(struct caller *caller, const char *name)
         buf_free(&caller->status);
         return NULL;
     }
-    snprintf(label, sizeof(label), "\n%s:\t", name);
-    field = strstr(buf_text(&caller->status), label);
-    if (!field)
-        return NULL;
-    return field + strlen(label);
+    for (const char *end = buf_text(&caller->status); (end = strchr(end, '\n')); end++)
+        if (strncmp(end + 1, name, length) == 0 && after_prefix(end + 1 + length, ":\t"))
+            return end + 1 + length + strlen(":\t");
+    return NULL;
 }
 
 int caller_status_error(const struct caller *caller)
@@ -181,13 +220,21 @@ static unsigned long long status_number(struct caller *caller, const char *name,
 
 pid_t caller_pid(struct caller *caller)
 {
-    pid_t pid = (pid_t)status_number(caller, "Tgid", 10);
+    struct thread_ids ids;
+    pid_t pid;
 
+    if (!caller->status.length && ask_ids_quickly(caller, &ids))
+        return (pid_t)ids.process;
+    pid = (pid_t)status_number(caller, "Tgid", 10);
     return pid ? pid : caller->tid;
 }
 
 pid_t caller_parent(struct caller *caller)
 {
+    struct thread_ids ids;
+
+    if (!caller->status.length && ask_ids_quickly(caller, &ids))
+        return (pid_t)ids.parent;
     return (pid_t)status_number(caller, "PPid", 10);
 }
 

@@ -33,6 +33,7 @@ tracer_linux_sources += files(
   'open_rights.c',
   'path_walk.c',
   'ptrace.c',
+  'receivers.c',
   'redirections.c',
   'request.c',
   'resolve.c',

@@ -1,30 +1,22 @@
-/*
- * The back end on seccomp user notifications.
- *
- * The kernel wakes every thread that waits for a notification, so normally one thread receives and serves. A watchdog
- * adds another whenever calls queue up or all receivers are stuck, and a receiver that finds one waiting retires.
- */
-#include <poll.h>
-#include <semaphore.h>
+/* The back end on seccomp user notifications. */
 #include <sys/queue.h>
 
 #include "base/clock.h"
-#include "base/os/thread.h"
+#include "base/debug.h"
 #include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/attach.h"
+#include "tracer/linux/receivers.h"
 #include "tracer/linux/trap_method.h"
 
-#define WATCH_MS 1
-#define QUEUED_SIGHTINGS 4
 #define RETURN_MS 500
+
+/* A processor that is idle for longer goes into a sleep from which it is slow to wake. */
+#define RAPID_CALLS_US 200
 
 struct pool {
     struct broker *broker;
-    int listener;
-    atomic_int waiting; /* receivers that have no call */
-    atomic_uint received;
-    atomic_bool watchdog_asleep, wanted;
-    sem_t watchdog, listening;
+    struct receivers receivers;
+    atomic_bool takes_turns;
     /* Shared while a descriptor is handed over: a file that we still hold could not be executed, or locked anew. */
     pthread_rwlock_t handover;
     /* Calls that were sent back for the sake of their registers, and are expected again. */
@@ -41,7 +33,7 @@ struct notified_call {
     struct call call;
     struct pool *pool;
     uint64_t id, instruction;
-    bool is_away;
+    bool is_away, is_answered;
     LIST_ENTRY(notified_call) link;
     struct registers registers; /* none known until they are asked for */
 };
@@ -50,15 +42,22 @@ static bool still_waits(const struct call *call)
 {
     const struct notified_call *notified = (const struct notified_call *)call;
 
-    return ioctl(notified->pool->listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &notified->id) == 0;
+    return ioctl(notified->pool->receivers.listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &notified->id) == 0;
 }
 
 static void call_blocks(const struct call *call)
 {
-    struct pool *pool = ((const struct notified_call *)call)->pool;
+    receivers_want_another(&((const struct notified_call *)call)->pool->receivers);
+}
 
-    pool->wanted = true;
-    sem_post(&pool->watchdog);
+/*
+ * Whether a call and its answer wake the other side on the waker's processor, which is usually fastest. It is a matter
+ * of speed alone, so threads may race for it. Before Linux 6.6 it fails.
+ */
+static void set_taking_turns(struct pool *pool, bool takes_turns)
+{
+    if (pool->takes_turns != takes_turns && atomic_exchange(&pool->takes_turns, takes_turns) != takes_turns)
+        ioctl(pool->receivers.listener, NOTIF_SET_FLAGS, takes_turns ? NOTIF_SYNC_WAKE_UP : 0);
 }
 
 static int hand_over(struct pool *pool, uint64_t id, struct reply reply)
@@ -70,23 +69,16 @@ static int hand_over(struct pool *pool, uint64_t id, struct reply reply)
     int r;
 
     pthread_rwlock_rdlock(&pool->handover);
-    r = or_errno(ioctl(pool->listener, SECCOMP_IOCTL_NOTIF_ADDFD, &addition));
+    r = or_errno(ioctl(pool->receivers.listener, SECCOMP_IOCTL_NOTIF_ADDFD, &addition));
     close(reply.value);
     pthread_rwlock_unlock(&pool->handover);
     return r;
 }
 
-static void answer(struct pool *pool, uint64_t id, struct reply reply)
+static void send_response(struct pool *pool, uint64_t id, struct reply reply)
 {
     struct seccomp_notif_resp response = { .id = id };
 
-    if (reply.kind == REPLY_DESCRIPTOR) {
-        reply = (struct reply){ REPLY_RESULT, hand_over(pool, id, reply) };
-        if (reply.value >= 0)
-            return;
-    }
-    if (reply.kind == REPLY_WITH_FLAGS)
-        reply = (struct reply){ REPLY_RESULT, -ERESTARTNOINTR };
     if (reply.kind == REPLY_SETTLED) {
         pthread_rwlock_wrlock(&pool->handover);
         pthread_rwlock_unlock(&pool->handover);
@@ -97,7 +89,31 @@ static void answer(struct pool *pool, uint64_t id, struct reply reply)
         response.error = reply.value;
     else
         response.val = reply.value;
-    ioctl(pool->listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
+    ioctl(pool->receivers.listener, SECCOMP_IOCTL_NOTIF_SEND, &response);
+}
+
+static void answer(struct pool *pool, uint64_t id, struct reply reply)
+{
+    if (reply.kind == REPLY_DESCRIPTOR) {
+        reply = (struct reply){ REPLY_RESULT, hand_over(pool, id, reply) };
+        if (reply.value >= 0)
+            return;
+    }
+    if (reply.kind == REPLY_WITH_FLAGS)
+        reply = (struct reply){ REPLY_RESULT, -ERESTARTNOINTR };
+    set_taking_turns(pool, true);
+    send_response(pool, id, reply);
+}
+
+/* The receiver has more to do, so the caller is better off on another processor. */
+static void let_exec_begin(const struct call *call)
+{
+    struct notified_call *notified = (struct notified_call *)call;
+
+    set_taking_turns(notified->pool, false);
+    send_response(notified->pool, notified->id, (struct reply){ .kind = REPLY_SETTLED });
+    set_taking_turns(notified->pool, true);
+    notified->is_answered = true;
 }
 
 static void expect_return(struct notified_call *notified)
@@ -218,128 +234,63 @@ static struct reply hand_over_by_ptrace(const struct call *call, struct reply re
     return (struct reply){ REPLY_RESULT, -ENOSYS };
 }
 
-static short listener_state(const struct pool *pool)
+/*
+ * The kernel wakes a caller that gets a descriptor on an idle processor. If the receiver followed it there for the next
+ * call, the two would swap processors all the time, and each would find its caches cold.
+ */
+static void serve_call(struct notified_call *notified, bool is_rapid)
 {
-    struct pollfd state = { pool->listener, POLLIN };
+    struct pool *pool = notified->pool;
+    struct call *call = &notified->call;
+    struct reply reply;
 
-    poll(&state, 1, 0);
-    return state.revents;
-}
-
-/* Returns false once no process is left under the filter. */
-static bool receive(struct pool *pool, struct seccomp_notif *notice)
-{
-    for (;;) {
-        *notice = (struct seccomp_notif){ 0 };
-        if (ioctl(pool->listener, SECCOMP_IOCTL_NOTIF_RECV, notice) < 0) {
-            if (listener_state(pool) & (POLLHUP | POLLNVAL))
-                return false;
-        } else if (!pass_on(pool, notice)) {
-            return true;
-        }
+    call->is_watched = attach_begin_call(&pool->attach, call);
+    reply = broker_serve(pool->broker, call);
+    attach_end_call(&pool->attach, call, &reply);
+    if (notified->is_answered) {
+        invariant(reply.kind == REPLY_SETTLED);
+        /* Or the next caller would wait for them to be closed. */
+        caller_handles_free(call->handles);
+        return;
     }
+    if (reply.kind == REPLY_DESCRIPTOR && reply.only_path)
+        reply = hand_over_by_ptrace(call, reply);
+    if (reply.kind == REPLY_DESCRIPTOR)
+        set_taking_turns(pool, !is_rapid);
+    answer(pool, notified->id, reply);
 }
 
-static void *serve_calls(void *argument)
+static void serve_calls(void *context)
 {
     static const struct call_ops ops = { .waits = still_waits,
                                          .blocks = call_blocks,
                                          .registers = call_registers,
                                          .add_flags = add_flags,
+                                         .let_exec_begin = let_exec_begin,
                                          .watch_signals = watch_signals,
                                          .release = release,
                                          .must_stop = must_stop };
-    CLEANUP(caller_handles_free) struct caller_handles handles = { 0, -1, -1 };
-    struct pool *pool = argument;
+    CLEANUP(caller_handles_free) struct caller_handles handles = NO_CALLER_HANDLES;
+    struct pool *pool = context;
     struct seccomp_notif notice;
+    int64_t last_answer = 0;
 
-    /* Whoever started this thread has counted it as waiting. */
-    while (receive(pool, &notice)) {
+    while (receivers_receive(&pool->receivers, &notice)) {
         struct notified_call notified = { { &ops, (pid_t)notice.pid, notice.data.arch, notice.data.nr,
                                             .handles = &handles },
                                           pool,
                                           notice.id,
                                           notice.data.instruction_pointer };
-        struct reply reply;
-        int none = 0;
 
-        pool->waiting--;
-        pool->received++;
-        if (pool->watchdog_asleep && atomic_exchange(&pool->watchdog_asleep, false))
-            sem_post(&pool->watchdog);
+        if (pass_on(pool, &notice))
+            continue;
+        receivers_begin_call(&pool->receivers);
         memcpy(notified.call.args, notice.data.args, sizeof(notified.call.args));
-        notified.call.is_watched = attach_begin_call(&pool->attach, &notified.call);
-        reply = broker_serve(pool->broker, &notified.call);
-        attach_end_call(&pool->attach, &notified.call, &reply);
-        if (reply.kind == REPLY_DESCRIPTOR && reply.only_path)
-            reply = hand_over_by_ptrace(&notified.call, reply);
-        answer(pool, notified.id, reply);
-        if (!atomic_compare_exchange_strong(&pool->waiting, &none, 1))
-            break;
-    }
-    return NULL;
-}
-
-static void *serve_first_calls(void *argument)
-{
-    struct pool *pool = argument;
-
-    while (sem_wait(&pool->listening) < 0)
-        ;
-    return serve_calls(pool);
-}
-
-static int add_receiver(struct pool *pool, void *(*receiver)(void *))
-{
-    int r;
-
-    pool->waiting++;
-    r = start_thread(receiver, pool);
-    if (r < 0)
-        pool->waiting--;
-    return r;
-}
-
-static void rest(struct pool *pool, bool idle)
-{
-    struct timespec until;
-
-    if (idle) {
-        pool->watchdog_asleep = true;
-        if (pool->waiting > 0)
-            sem_wait(&pool->watchdog);
-        pool->watchdog_asleep = false;
-        if (pool->wanted)
+        serve_call(&notified, now_us() - last_answer < RAPID_CALLS_US);
+        last_answer = now_us();
+        if (!receivers_end_call(&pool->receivers))
             return;
     }
-    until = moment_in(CLOCK_MONOTONIC, WATCH_MS);
-    sem_clockwait(&pool->watchdog, CLOCK_MONOTONIC, &until);
-}
-
-/* Only the watchdog starts receivers, since a new thread inherits whatever identity its parent has borrowed. */
-static void *watch(void *argument)
-{
-    struct pool *pool = argument;
-    int queued = 0;
-
-    for (bool idle = false;;) {
-        unsigned before = pool->received;
-        bool wanted;
-
-        rest(pool, idle);
-        idle = pool->received == before;
-        wanted = atomic_exchange(&pool->wanted, false);
-        /* A lone caller's next call is often there before its receiver is back, so one sighting means little. */
-        if (pool->waiting == 0 && (listener_state(pool) & POLLIN))
-            queued++;
-        else
-            queued = 0;
-        if (pool->waiting == 0 && (idle || wanted || queued >= QUEUED_SIGHTINGS)) {
-            queued = 0;
-            add_receiver(pool, serve_calls);
-        }
-    }
-    return NULL;
 }
 
 static void handle_wake(void *state)
@@ -360,18 +311,13 @@ static int prepare(struct broker *broker, struct service *ret)
 
     if (!pool)
         return -ENOMEM;
-    *pool = (struct pool){ broker, -1, .handover = PTHREAD_RWLOCK_INITIALIZER,
+    *pool = (struct pool){ broker, .handover = PTHREAD_RWLOCK_INITIALIZER,
                            .away = { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER } };
     r = attach_init(&pool->attach, broker);
     *ret = (struct service){ pool, pool->attach.wake, handle_wake, observe };
     if (r < 0)
         return r;
-    sem_init(&pool->watchdog, 0, 0);
-    sem_init(&pool->listening, 0, 0);
-    r = add_receiver(pool, serve_first_calls);
-    if (r < 0)
-        return r;
-    return start_thread(watch, pool);
+    return receivers_start(&pool->receivers, serve_calls, pool);
 }
 
 static int start(struct broker *broker, pid_t command, int listener, struct service *service)
@@ -379,10 +325,9 @@ static int start(struct broker *broker, pid_t command, int listener, struct serv
     struct pool *pool = service->state;
 
     (void)broker, (void)command;
-    pool->listener = listener;
-    /* Caller and receiver take turns on one processor. Before Linux 6.6 this fails, and calls are only slower. */
     ioctl(listener, NOTIF_SET_FLAGS, NOTIF_SYNC_WAKE_UP);
-    return or_errno(sem_post(&pool->listening));
+    pool->takes_turns = true;
+    return receivers_listen(&pool->receivers, listener);
 }
 
 const struct trap_method notify_method = {

@@ -29,6 +29,7 @@ static void write_claude_shell(struct buf *out, const char *program, const char 
     buf_add_text(out, "#!/bin/sh\n# " HEADING("claude"));
     buf_add_text(out, "# Hooks, the status line and MCP servers come here too, and run as they are. They are told the\n"
                       "# project's folder and, unlike a command, do not end by noting their own.\n"
+                      "# stile's own hooks need no further shell.\n"
                       "case $1 in\n"
                       "*'pwd -P >|'*) ;;\n");
     add_own_hook_branch(out, MOMENT_BEFORE, program);

@@ -77,6 +77,28 @@ def test_secret_variables_are_dropped_unless_they_are_kept(home):
     assert SECRET in home.run("env").out
 
 
+@pytest.mark.parametrize("options", [[], ["--hide-secrets"]])
+def test_the_supervisor_s_helpers_are_closed_like_any_process_outside(home, options):
+    """Many deletions have stile ask git what is ignored."""
+    home.prepare("mkdir out; touch out/{1..300}; echo out > .gitignore")
+    script = python("""
+        import ctypes, glob
+        for name in glob.glob('out/*'): os.unlink(name)
+        def children(pid):
+            return [child for path in glob.glob(f'/proc/{pid}/task/*/children') for child in open(path).read().split()]
+        def can_open(path):
+            return ctypes.CDLL(None).syscall(437, -100, path.encode(), bytes(24), ctypes.c_size_t(24)) >= 0
+        def show(pid):
+            print(can_open(f'/proc/{pid}/environ') or can_open(f'/proc/{pid}/cwd'))
+            for child in children(pid): show(child)
+        for pid in children(os.getppid()):
+            if int(pid) != os.getpid(): show(pid)
+        own = os.fork() or os.execlp('sleep', 'sleep', '60')
+        print(can_open(f'/proc/{own}/environ') and can_open(f'/proc/{own}/cwd')); os.kill(own, 9)""")
+    *helpers, own = home.run(f"exec {script}", *options).ok().split()
+    assert (set(helpers), own) == ({"False"}, "True")
+
+
 def test_ordinary_work_is_unchanged_by_hiding(home):
     home.check_same_as_bare("""
         cc -o app src/main.c; ./app; git status --short; diff <(echo a) <(echo a); echo b | cat /dev/stdin

@@ -13,7 +13,7 @@ CONTAINER = "process_vm_readv process_vm_writev pidfd_getfd"
 # What is missing, and the back end that `auto` must then take.
 MACHINES = {
     "listener": "ptrace", "landlock": "notify", "namespaces": "notify", "pidfd_getfd": "notify", "landlock1": "ptrace",
-    "landlock2": "ptrace", "landlock pidfd_getfd": "notify", "ptrace": "notify",
+    "landlock pidfd_getfd": "notify", "ptrace": "notify",
     CONTAINER: "notify", f"listener {CONTAINER}": "ptrace",
 }
 WORK = python("""

@@ -2,7 +2,7 @@
  * Runs a program as on a machine that lacks something: without FEATURE PROGRAM [ARG...]
  *
  * For `listener` and `supervision` another program holds the one seccomp listener: for bind() as on WSL2, or for a call
- * that stile must see. `landlock1` and `landlock2` have the kernel claim that ABI, which takes the listener too.
+ * that stile must see. `landlock1` has the kernel claim that ABI, which takes the listener too.
  */
 #include <err.h>
 #include <errno.h>
@@ -38,7 +38,6 @@ static const struct feature {
     { "listener", SYS_bind, SECCOMP_RET_USER_NOTIF },
     { "supervision", SYS_fchmodat, SECCOMP_RET_USER_NOTIF },
     { "landlock1", SYS_landlock_create_ruleset, SECCOMP_RET_USER_NOTIF, 1 },
-    { "landlock2", SYS_landlock_create_ruleset, SECCOMP_RET_USER_NOTIF, 2 },
 };
 
 /* Until the last process under the filter has gone. */

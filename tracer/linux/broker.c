@@ -296,7 +296,7 @@ static void debug_call(const struct trap *trap, const struct call *call)
     log_debug("[%d] %s%s", call->tid, buf_text(&line), buf_text(&trap->debug_notes));
 }
 
-/* "Continue" is never a permission, so these are the only kinds that may go on in the kernel. See docs/design.md. */
+/* "Continue" is never a permission, so these are the only kinds that may go on in the kernel. See docs/broker.md. */
 static bool may_continue(const struct trap *trap)
 {
     switch (trap->arguments.row->kind) {

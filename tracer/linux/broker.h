@@ -23,6 +23,7 @@ struct broker {
     struct identity identity;
     struct devices devices;
     int landlock;         /* the floor's ABI; 0 without a floor */
+    int filters;          /* how many the command has besides the supervisor's, until it adds its own */
     bool borrows;         /* pidfd_getfd() works here */
     bool may_trace;       /* and so does ptrace() */
     bool kernel_restarts; /* no signal fails a call that waits to be received */

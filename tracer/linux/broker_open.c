@@ -4,7 +4,7 @@
 #include <sys/sysmacros.h>
 
 #include "base/io.h"
-#include "base/os/process.h"
+#include "base/os/linux/proc.h"
 #include "base/os/ticker.h"
 #include "base/text.h"
 #include "tracer/linux/abi/kernel.h"
@@ -61,7 +61,7 @@ static int reopen_slowly(struct trap *trap, const struct place *place)
     return r == -EINTR ? trap->caller.interruption : r;
 }
 
-/* /dev/tty without a floor: the caller's terminal is opened by its own name. */
+/* /dev/tty where the floor cannot check the open: the caller's terminal is opened by its own name. */
 static int open_callers_terminal(struct trap *trap)
 {
     struct process_stat caller;
@@ -237,6 +237,13 @@ static int create_unnamed(struct trap *trap, const struct place *place)
     return hand_over(trap, or_errno(openat(place->fd, ".", (int)trap->arguments.flags | O_CLOEXEC, mode)));
 }
 
+static bool has_own_filter(const struct trap *trap)
+{
+    int outer = process_filter_count(getpid());
+
+    return outer >= 0 && process_filter_count(trap->caller.tid) > outer + trap->broker->filters;
+}
+
 /* It needs no permission. But the flags of an openat2() that went on could change to ones that do. */
 static int open_only_path(struct trap *trap)
 {
@@ -245,6 +252,9 @@ static int open_only_path(struct trap *trap)
 
     if (r < 0)
         return r;
+    /* Such a descriptor gets to the caller by socket calls in its name, for which its own filter might kill it. */
+    if (has_own_filter(trap))
+        return -ENOSYS;
     r = hand_over(trap, reopen(trap, &place));
     trap->reply.only_path = true;
     return r;

@@ -61,7 +61,7 @@ static struct caller_handles *handles_of(const struct caller *caller)
     return handles;
 }
 
-/* For these four, any failure only means that the slower way has to be taken. */
+/* Any failure with the handles only means that the slower way has to be taken. */
 static struct caller_handles *handles_with_pidfd(const struct caller *caller)
 {
     struct caller_handles *handles = handles_of(caller);

@@ -78,6 +78,7 @@ struct confinement confine_process(const struct broker *broker, const struct tra
 {
     bool stacked = prctl(PR_GET_SECCOMP, 0, 0, 0, 0) > 0;
     const char *no_notify = NULL;
+    int filters = 1;
     int r = identity_confine_command(&broker->identity);
 
     if (r < 0)
@@ -90,6 +91,7 @@ struct confinement confine_process(const struct broker *broker, const struct tra
     if (!method) {
         no_notify = why_not_notify(stacked);
         method = no_notify ? &ptrace_method : &notify_method;
+        filters += stacked && !no_notify;
     }
     r = lay_floor(broker, method == &ptrace_method);
     if (r < 0)
@@ -106,7 +108,7 @@ struct confinement confine_process(const struct broker *broker, const struct tra
         return (struct confinement){
             NULL, r, "both back ends need a seccomp filter, which this kernel lacks or an outer sandbox refuses"
         };
-    return (struct confinement){ method, r, "cannot install the seccomp filter", stacked, no_notify };
+    return (struct confinement){ method, r, "cannot install the seccomp filter", stacked, no_notify, filters };
 }
 
 /* Its arguments are such that the kernel would only refuse it. */

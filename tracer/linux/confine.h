@@ -9,6 +9,7 @@ struct confinement {
     const char *step;      /* what failed */
     bool stacked;          /* another filter was there before ours */
     const char *no_notify; /* why ptrace was taken, if the choice was open */
+    int filters;           /* how many it has installed */
 };
 
 /* With a NULL `method`, takes notify where that can be had. */

@@ -28,6 +28,7 @@ tracer_linux_sources += files(
   'inject.c',
   'kept_sockets.c',
   'locate.c',
+  'members.c',
   'memory.c',
   'notify.c',
   'open_rights.c',

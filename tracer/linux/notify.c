@@ -325,8 +325,6 @@ static int start(struct broker *broker, pid_t command, int listener, struct serv
     struct pool *pool = service->state;
 
     (void)broker, (void)command;
-    ioctl(listener, NOTIF_SET_FLAGS, NOTIF_SYNC_WAKE_UP);
-    pool->takes_turns = true;
     return receivers_listen(&pool->receivers, listener);
 }
 

@@ -5,6 +5,7 @@
 #include "base/os/linux/proc.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "tracer/linux/members.h"
 #include "tracer/linux/resolve.h"
 
 static bool is_own_terminal(struct trap *trap, const struct stat *st)
@@ -36,7 +37,7 @@ bool trap_may_read_in_proc(struct trap *trap, const struct place *place)
         pid = (pid_t)strtol(rest, NULL, 10);
     if (!rest)
         return text_equal(place->path, "/proc");
-    if (!pid || pid == trap->caller.tid || process_descends(pid, getpid()))
+    if (!pid || pid == trap->caller.tid || is_member_of_sandbox(pid))
         return true;
     return (place->st.st_mode & S_IROTH) && !strstr(rest, "maps") && !strstr(rest, "fdinfo");
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/deep_rules.h"
+#include "tracer/linux/members.h"
 #include "tracer/linux/resolve.h"
 
 #define MAX_LINKS 40
@@ -121,7 +122,7 @@ static int jump(struct walker *walker, const char *name)
 
     if (walker->limits & (RESOLVE_NO_MAGICLINKS | SCOPED))
         return walker->limits & RESOLVE_NO_MAGICLINKS ? -ELOOP : -EXDEV;
-    if (!is_caller(walker, owner) && !process_descends(owner, getpid()))
+    if (!is_caller(walker, owner) && !is_member_of_sandbox(owner))
         return -EACCES;
     return move_to(walker, open_name(walker, name, 0));
 }

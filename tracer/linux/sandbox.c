@@ -90,6 +90,7 @@ static int start_serving(struct broker *broker, const struct trap_method *method
     if (confinement.result < 0)
         return fail_with_cause(error, confinement.result, "%s", confinement.step);
     method = confinement.method;
+    broker->filters = confinement.filters;
     sandbox->name = method->name;
     log_debug("back end %s, Landlock ABI %d, command %d", method->name, broker->landlock, sandbox->command);
     r = method->start(broker, sandbox->command, confinement.result, &sandbox->service);

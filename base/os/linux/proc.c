@@ -201,6 +201,19 @@ int process_borrow(pid_t tid, int fd)
     return or_errno(syscall(SYS_pidfd_getfd, pidfd, fd, 0));
 }
 
+int process_filter_count(pid_t pid)
+{
+    static const char label[] = "\nSeccomp_filters:";
+    auto_buf status = { 0 };
+    int r = process_read(pid, "status", &status);
+
+    if (r < 0)
+        return r;
+    if (!strstr(buf_text(&status), label))
+        return -ENODATA;
+    return (int)status_field(&status, label, 10);
+}
+
 bool process_catches(pid_t pid, int signal)
 {
     auto_buf status = { 0 };

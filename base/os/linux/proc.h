@@ -48,6 +48,9 @@ DIR *process_open_descriptors(pid_t pid);
 /* A duplicate of one of a thread's descriptors, by pidfd_getfd(). */
 int process_borrow(pid_t tid, int fd);
 
+/* How many seccomp filters it is under. -ENODATA before Linux 5.9. */
+int process_filter_count(pid_t pid);
+
 /* Whether it has a handler for the signal. */
 bool process_catches(pid_t pid, int signal);
 

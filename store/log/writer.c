@@ -108,14 +108,10 @@ void audit_log_reserve(const struct audit_log *log)
 int audit_log_add_reserved(const struct audit_log *log, const char *event, json_t *fields)
 {
     auto_buf members = { 0 };
-    int r;
 
-    if (log->fd < 0) {
-        json_decref(fields);
-        return 0;
-    }
-    r = format_members(log, fields, &members);
-    return append_and_unlock(log, event, &members, r);
+    if (log->fd < 0)
+        return audit_log_add(log, event, fields);
+    return append_and_unlock(log, event, &members, format_members(log, fields, &members));
 }
 
 void audit_log_await_reserved(const struct audit_log *log)

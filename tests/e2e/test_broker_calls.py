@@ -93,7 +93,7 @@ def test_openat2_reads_anywhere_and_keeps_its_resolve_flags(home):
     assert home.exists("src/rooted") and not home.exists("escaped") and not home.exists(".git/new")
 
 
-@pytest.mark.parametrize("outer", [[], ["without", "sendto"]])
+@pytest.mark.parametrize("outer", [[], ["without", "process_vm_readv"]])
 def test_openat2_for_a_path_alone_gives_way_to_a_program_s_own_filter(home, outer):
     """ENOSYS is what makes a program fall back to openat."""
     call = rawcall(("openat2", CWD, "src", *open_how(os.O_PATH)))

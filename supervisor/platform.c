@@ -23,6 +23,8 @@ int platform_admit(const struct settings *settings, struct error *error)
         { settings->mode != MODE_LOCAL, ABLE_TO_ISOLATE, "--mode quarantine or container (mode in the settings)" },
         { settings->session, ABLE_TO_ISOLATE, "--session (session in the settings)" },
         { settings->image, ABLE_TO_ISOLATE, "--image (image in the settings)" },
+        { settings->shares_project, ABLE_TO_ISOLATE, "--share-project (shareProject in the settings)" },
+        { settings->lent.count, ABLE_TO_ISOLATE, "--lend (lend in the settings)" },
         { settings->backend != BACKEND_AUTO, ABLE_TO_CHOOSE_BACKEND,
           "--backend notify or ptrace (backend in the settings)" },
     };

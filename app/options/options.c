@@ -40,6 +40,8 @@ const struct option_row option_rows[] = {
       "quarantine keeps writes outside the project in a session; container hides the host" },
     { "session", "NAME", OPTIONS_RUN, "session", "the session of an isolated mode, which lasts across runs" },
     { "image", "DIR", OPTIONS_RUN, "image", "the root file system that a container takes its tools from" },
+    { "share-project", NULL, OPTIONS_RUN, "shareProject", "give a container the real project, in place of a copy" },
+    { "lend", "PATH", OPTIONS_RUN, "lend", "show a folder of the host in a container, read-only" },
     { "timeout", "SECONDS", OPTIONS_RUN, "timeout", "end the command and all that it started" },
     { "stacks", NULL, OPTIONS_RUN, "stacks", "add the caller's stack to denials and questions" },
     { "report", "FILE", OPTIONS_RUN, NULL, "write one JSON object when the command ends" },

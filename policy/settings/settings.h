@@ -93,6 +93,8 @@ struct settings {
     double timeout;
     int mode;
     char *session, *image;
+    bool shares_project;
+    struct entries lent;
 
     /* What another program's file, which lists the writable places itself, takes from stile's defaults. */
     bool closes_stores, closes_temporary;

@@ -408,6 +408,10 @@ export const ENGLISH = {
   'help.session': 'The session of an isolated mode, which lasts across runs.',
   'key.image': 'Image',
   'help.image': 'The root file system that a container takes its tools from.',
+  'key.shareProject': 'Share the project with a container',
+  'help.shareProject': 'It gets the real project, with the protected names read-only, in place of a copy.',
+  'key.lend': 'Lent to a container',
+  'help.lend': 'Folders of the host that it shows read-only, such as a toolchain.',
   'key.timeout': 'Time for a command',
   'help.timeout': 'Seconds until it is ended, with all that it started; 0 for no limit.',
 

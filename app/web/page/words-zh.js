@@ -401,6 +401,10 @@ export const CHINESE = {
   'help.session': '隔离模式使用的会话，可跨多次运行保留。',
   'key.image': '镜像',
   'help.image': '容器从中获取工具的根文件系统。',
+  'key.shareProject': '与容器共享项目',
+  'help.shareProject': '容器使用真实项目而非副本，受保护的名称为只读。',
+  'key.lend': '借给容器的路径',
+  'help.lend': '在容器中以只读方式显示的主机文件夹，例如工具链。',
   'key.timeout': '命令时限',
   'help.timeout': '超过该秒数后结束命令及其启动的所有进程；0 表示不限。',
 

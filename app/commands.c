@@ -95,7 +95,7 @@ const struct command commands[] = {
     { "redo", "reverse the latest undo", "redo [OPTIONS]", "redo",
       OPTIONS_PROJECT | OPTIONS_FORCE | OPTIONS_UNDO | OPTIONS_JSON },
     { "session", "list, compare, apply or remove the sessions of the isolated modes",
-      "session list [--json]\nsession diff NAME [--stat] [--json]\nsession apply NAME [PATH...] [--force]\n"
+      "session list [--json]\nsession diff NAME [PATH...] [--stat] [--json]\nsession apply NAME [PATH...] [--force]\n"
       "session remove NAME",
       "session diff fix-login\nsession apply fix-login src", OPTIONS_JSON | OPTIONS_DIFF | OPTIONS_FORCE },
     { "agent-shell", NULL, "agent-shell -- AGENT LINE", "", OPTIONS_PROGRAM, cmd_agent_shell },

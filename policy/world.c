@@ -10,6 +10,8 @@ void world_free(struct world *world)
     strv_free(&world->env_file_secrets);
     free(world->settings);
     free(world->other_settings);
+    free(world->pinned_root);
+    free(world->pinned_state);
 }
 
 void world_memo_free(struct world_memo *memo)

@@ -45,6 +45,9 @@ struct world {
     char *settings;               /* the user's settings file; NULL for the usual one */
     char *other_settings;         /* another of which only the restrictions count, or NULL */
 
+    /* In a container's supervisor, the paths that still lead to the host's root and to stile's state; else NULL. */
+    char *pinned_root, *pinned_state;
+
     struct world_memo *memo; /* NULL but in the copy that policy_build() works with, as the disk may change later */
 };
 

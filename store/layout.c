@@ -1,11 +1,13 @@
 #include "store/layout.h"
 
+#include <string.h>
+
 #include "base/io.h"
 #include "policy/paths/expand.h"
 
 char *state_file_path(const struct world *world, const char *name)
 {
-    auto_free char *state = state_path(world);
+    auto_free char *state = world->pinned_state ? strdup(world->pinned_state) : state_path(world);
 
     if (!state || !*name)
         return take_pointer(&state);

@@ -108,6 +108,12 @@ struct event_handlers {
      */
     int (*on_destination)(void *context, struct caller *caller, const struct connection *connection,
                           struct endpoint *ret);
+    /*
+     * Both or neither, for a command in a network namespace of its own. Whether an endpoint that it may reach, or binds
+     * with OP_BIND, lies in the machine's network; and a new socket of that network, or a -errno.
+     */
+    bool (*is_outer_endpoint)(void *context, enum op op, const struct endpoint *endpoint);
+    int (*open_outer_socket)(void *context, int family, int type, int protocol);
     /* Optional. Before a socket is bound to anything but a path. It may wait. */
     void (*on_bind)(void *context, struct caller *caller);
     /* Appends the reply to a text from `backend.send_request`, or returns a -errno. It may wait. */

@@ -78,10 +78,12 @@ struct grant grant_for_denial(const struct setup *setup, const struct denial *de
     }
     if (denial->ruling.cause == CAUSE_ON_THE_WAY || (rule && rule->origin != ORIGIN_DEFAULT))
         return no_grant;
-    if (setup->settings.mode == MODE_CONTAINER)
+    if (settings_copy_project(&setup->settings))
         return no_grant;
     if (rule && (rule->subject == SUBJECT_GIT || rule->effect == EFFECT_GIT_DIRECTORY))
         return grant_in_git_directory(setup, denial, room);
+    if (setup->settings.mode == MODE_CONTAINER && !policy_project_of(&setup->policy, denial->path))
+        return no_grant;
     if (denial->need == NEED_MAKE_TREE || (denial->is_temporary_name && !lies_in_guarded_folder(setup, denial)))
         return grant_for_folder(setup, denial, room);
     return write_grant(denial->path);

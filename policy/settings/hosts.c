@@ -147,9 +147,7 @@ int policy_build_hosts(struct policy *policy, const struct world *world, const s
     r = policy_init_hosts(policy, limits->count + 1);
     if (r < 0)
         return r;
-    /* A container has a network namespace of its own then, which is worth more. */
-    policy->hosts->awaits_first_host =
-        settings->is_closed_by_default && world->system != SYSTEM_MACOS && settings->mode != MODE_CONTAINER;
+    policy->hosts->awaits_first_host = settings->is_closed_by_default && world->system != SYSTEM_MACOS;
     r = fill_gate(&policy->hosts->gates[limits->count], settings, NULL);
     for (size_t i = 0; r == 0 && i < limits->count; i++)
         r = fill_gate(&policy->hosts->gates[i], settings, &limits->items[i]);

@@ -18,5 +18,17 @@ struct setup {
 
 void setup_free(struct setup *setup);
 
+/* Of an isolated mode. */
+static inline const char *mode_name(int mode)
+{
+    return mode == MODE_CONTAINER ? "container" : "quarantine";
+}
+
+/* Whether the run works on its session's copy of the project. */
+static inline bool settings_copy_project(const struct settings *settings)
+{
+    return settings->mode == MODE_CONTAINER && !settings->shares_project;
+}
+
 /* Whether a sandboxed command could change what a path leads to. True for a relative one. */
 bool sandbox_can_write(const struct setup *setup, const char *path);

@@ -3,6 +3,7 @@
 #include <sys/random.h>
 #include <time.h>
 
+#include "base/text.h"
 #include "policy/net/host_rules.h"
 
 int run_record_init(struct run_record *record, struct error *error)
@@ -46,6 +47,9 @@ static json_t *start_record(const char *id, const struct run_start *start)
                                              json_bytes(start->tool)));
     if (policy_has_host_rules(&start->setup->policy))
         json_object_set_new(fields, "hostRules", json_true());
+    if (start->is_in_session)
+        json_object_update_new(fields, json_pack("{ss so}", "mode", mode_name(start->setup->settings.mode), "session",
+                                                 json_bytes(text_or(start->setup->settings.session, id))));
     if (start->undoes)
         json_object_update_new(fields, json_pack("{ss sb}", "undoes", start->undoes, "redo", start->is_redo));
     if (start->covers)

@@ -32,6 +32,7 @@ struct run_start {
     char *const *argv;
     const struct strv *projects;
     struct task_ref task;
+    bool is_in_session; /* of the isolated mode that the settings name */
     const char *tool;   /* for an edit, the agent's tool that made it; else NULL */
     const char *undoes; /* for an undo or a redo, the run that it takes back; else NULL */
     bool is_redo;

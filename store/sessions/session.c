@@ -86,11 +86,11 @@ const char *session_name(const struct session *session)
     return path_name(session->path);
 }
 
-int session_lock(const struct session *session)
+int session_lock(const struct session *session, bool is_shared)
 {
     struct stat held, named;
 
-    if (flock(session->folder, LOCK_EX | LOCK_NB) < 0 || fstat(session->folder, &held) < 0)
+    if (flock(session->folder, (is_shared ? LOCK_SH : LOCK_EX) | LOCK_NB) < 0 || fstat(session->folder, &held) < 0)
         return last_error();
     if (lstat(session->path, &named) != 0 || named.st_ino != held.st_ino)
         return -ESTALE;
@@ -129,6 +129,11 @@ int session_load(struct session *session, struct error *error)
 const char *session_mode(const struct session *session)
 {
     return json_text(session->record, "mode");
+}
+
+bool session_shares_project(const struct session *session)
+{
+    return json_is_true(json_object_get(session->record, "sharesProject"));
 }
 
 time_t session_created(const struct session *session)
@@ -185,15 +190,17 @@ static int save_first(const struct session *session)
     return write_all(fd, line.data, line.length);
 }
 
-int session_claim(struct session *session, const char *mode, const struct strv *projects, struct error *error)
+int session_claim(struct session *session, struct session_terms terms, struct error *error)
 {
-    auto_json *listed = json_strv(projects);
+    auto_json *listed = json_strv(terms.projects);
     const char *name = session_name(session), *first;
     int r = session_load(session, error);
 
     if (r == -ENOENT) {
-        session->record = json_pack("{si ss sO sI s{}}", "version", SESSION_VERSION, "mode", mode, "projects", listed,
-                                    "created", new_baseline(session), "applied");
+        session->record = json_pack("{si ss sO sI s{}}", "version", SESSION_VERSION, "mode", terms.mode, "projects",
+                                    listed, "created", new_baseline(session), "applied");
+        if (terms.shares_project)
+            json_object_set_new(session->record, "sharesProject", json_true());
         r = session->record ? save_first(session) : -ENOMEM;
         if (r < 0)
             return fail_with_cause(error, r, "cannot make the session %s", name);
@@ -201,9 +208,15 @@ int session_claim(struct session *session, const char *mode, const struct strv *
     }
     if (r < 0)
         return r;
-    if (!text_equal(json_text(session->record, "mode"), mode))
+    if (!text_equal(json_text(session->record, "mode"), terms.mode))
         return fail(error, -EINVAL, "the session %s is for --mode %s; take another name, or remove it", name,
                     json_text(session->record, "mode"));
+    if (session_shares_project(session) && !terms.shares_project)
+        return fail(error, -EINVAL,
+                    "the session %s works on the real project; give --share-project, or take another name", name);
+    if (!session_shares_project(session) && terms.shares_project)
+        return fail(error, -EINVAL,
+                    "the session %s has its own copy of the project; for --share-project, take another name", name);
     if (json_equal(json_object_get(session->record, "projects"), listed))
         return 0;
     first = json_string_value(json_array_get(json_object_get(session->record, "projects"), 0));

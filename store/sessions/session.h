@@ -1,9 +1,10 @@
 /*
  * A session's folder, sessions/NAME in the state folder:
  *
- *     session.json                  version, mode, projects, created, applied
+ *     session.json                  version, mode, projects, sharesProject, created, applied
  *     layers/HASH/{path,upper,work} one overlay: a link that names the host's folder, and the changes to it
  *     home, tmp, var-tmp            a container's own folders
+ *     live                          see live_locks.h
  */
 #pragma once
 
@@ -35,19 +36,30 @@ int session_open(struct session *session, const struct world *world, const char 
 void session_close(struct session *session);
 const char *session_name(const struct session *session);
 
-/* -EWOULDBLOCK while another process has it, -ESTALE if it has been removed. Forked children share the lock. */
-int session_lock(const struct session *session);
+/*
+ * -EWOULDBLOCK while another process has it, unless both share it; -ESTALE if it has been removed. Forked children have
+ * the lock too.
+ */
+int session_lock(const struct session *session, bool is_shared);
 
 /* Reads the record. -ENOENT if no run has written one. */
 int session_load(struct session *session, struct error *error);
 
 /* What a loaded record says. */
 const char *session_mode(const struct session *session);
+bool session_shares_project(const struct session *session);
 time_t session_created(const struct session *session);
 int session_projects(const struct session *session, struct strv *projects);
 
-/* Writes the first record, or checks that the one that is there has this mode and these projects. */
-int session_claim(struct session *session, const char *mode, const struct strv *projects, struct error *error);
+/* What a session keeps of its first run. */
+struct session_terms {
+    const char *mode;
+    const struct strv *projects;
+    bool shares_project;
+};
+
+/* Writes the first record, or checks that the one that is there has these terms. */
+int session_claim(struct session *session, struct session_terms terms, struct error *error);
 int session_save(const struct session *session);
 
 /* The time, in nanoseconds, after which a change to the host's `path` is one that the session does not know. */

@@ -138,7 +138,7 @@ static int record_store(struct recording *recording)
 
 static void mark_as_unrecorded(struct recorder *recorder, const struct change *change)
 {
-    if (recorder->marked || recorder->journal.run < 0 || recorder->setup->settings.mode == MODE_CONTAINER)
+    if (recorder->marked || recorder->journal.run < 0 || settings_copy_project(&recorder->setup->settings))
         return;
     if (recorder_covers(recorder, change->at) || recorder_covers(recorder, change->to))
         recorder->marked = store_mark(recorder->journal.run, UNRECORDED_MARK) == 0;

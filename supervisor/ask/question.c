@@ -95,7 +95,7 @@ static bool has_closed_repository(const struct setup *setup)
         auto_free char *folder = locate_shared_git_directory(&setup->world, projects->items[i]);
 
         if (!folder || !policy_allows(&setup->policy, folder, NEED_ATTRIBUTES))
-            return setup->settings.mode != MODE_CONTAINER;
+            return !settings_copy_project(&setup->settings);
     }
     return false;
 }

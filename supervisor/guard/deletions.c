@@ -165,7 +165,7 @@ static bool promise_undo(struct guard *guard)
 static bool goes_on_unasked(struct guard *guard)
 {
     /* A container deletes only in its own copy. */
-    if (guard->run->setup->settings.mode == MODE_CONTAINER)
+    if (settings_copy_project(&guard->run->setup->settings))
         return true;
     if (!promise_undo(guard))
         return false;

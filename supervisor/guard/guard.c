@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "base/debug.h"
+#include "base/os/linux/outer_network.h"
 #include "base/os/linux/proc.h"
 #include "base/output.h"
 #include "base/text.h"
@@ -11,6 +12,7 @@
 #include "store/log/records.h"
 #include "store/runs/made_repositories.h"
 #include "supervisor/guard/hosts.h"
+#include "supervisor/guard/outer_endpoints.h"
 #include "supervisor/guard/own_edits.h"
 
 /* As git itself ends when it cannot go on. */
@@ -109,7 +111,7 @@ static void note_new_repository(struct guard *guard, const struct change *change
     const struct place *place = change->kind == CHANGE_MOVE ? change->to : change->at;
     bool is_new = change->kind == CHANGE_MAKE && !change->linked;
 
-    if (!text_equal(place->name, ".git") || guard->run->setup->settings.mode == MODE_CONTAINER)
+    if (!text_equal(place->name, ".git") || settings_copy_project(&guard->run->setup->settings))
         return;
     if (is_new || (change->kind == CHANGE_MOVE && made_files_has(&guard->made, &change->at->st)))
         made_repository_note(guard->run->record->folder, place->path);
@@ -171,6 +173,20 @@ static void on_bind(void *context, struct caller *caller)
     const struct guard *guard = context;
 
     daemon_guard_await_client(&guard->daemons, caller);
+}
+
+static bool is_outer_endpoint(void *context, enum op op, const struct endpoint *endpoint)
+{
+    const struct guard *guard = context;
+
+    return guard->outer_endpoints && outer_endpoints_have(guard->outer_endpoints, guard->run->policy, op, endpoint);
+}
+
+static int open_outer_socket(void *context, int family, int type, int protocol)
+{
+    const struct guard *guard = context;
+
+    return outer_network_socket(run_outer_network(guard->run), family, type, protocol);
 }
 
 static void on_read(void *context, struct caller *caller, const struct place *place)
@@ -278,6 +294,11 @@ struct event_handlers guard_init(struct guard *guard, const struct run *run)
         invariant(run->name_sources);
         guard->hosts = host_guard_new(guard);
         handlers.on_destination = guard_on_destination;
+    }
+    if (run_outer_network(run)) {
+        guard->outer_endpoints = outer_endpoints_new(run->setup);
+        handlers.is_outer_endpoint = is_outer_endpoint;
+        handlers.open_outer_socket = open_outer_socket;
     }
     return handlers;
 }

@@ -69,7 +69,8 @@ struct guard {
 
     struct drafts drafts;
     struct daemon_guard daemons;
-    struct host_guard *hosts; /* under host rules; see hosts.h */
+    struct host_guard *hosts;                /* under host rules; see hosts.h */
+    struct outer_endpoints *outer_endpoints; /* in a container */
 };
 
 /* The handlers borrow `guard`, which lasts until the process ends. */

@@ -66,6 +66,7 @@ static bool continues_refused_lookup(const struct lookup *lookup, const struct n
 static bool exchange(const struct lookup *lookup, struct dns_answer *ret)
 {
     const struct dns_request request = { .server = lookup->client.intercepted->server,
+                                         .network = run_outer_network(lookup->guard->run),
                                          .name = lookup->query.name,
                                          .type = lookup->query.type,
                                          .limit.deadline = deadline_in(QUERY_SECONDS) };
@@ -301,7 +302,9 @@ int hosts_look_up(struct guard *guard, const struct host_client *client, const c
 {
     struct resolver room;
     const struct resolver *resolver = hosts_resolver(guard, &room);
-    struct dns_request request = { .type = type, .limit.withdrawal = client->withdrawal };
+    struct dns_request request = { .network = run_outer_network(guard->run),
+                                   .type = type,
+                                   .limit.withdrawal = client->withdrawal };
     struct name_readings readings;
     auto_strv names = { 0 };
     int r = resolver_list_queries(resolver, typed, &names);

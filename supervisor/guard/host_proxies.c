@@ -161,9 +161,11 @@ static void list_addresses(void *context, struct proxy_addresses *ret)
 void hosts_serve_proxy_client(void *guard, const struct intercepted *client, int fd)
 {
     struct proxied proxied = { .guard = guard, .client = client };
-    const struct proxy_judge judge = {
-        .context = &proxied, .allows = allows, .on_unreadable = note_unreadable, .list_addresses = list_addresses
-    };
+    const struct proxy_judge judge = { .context = &proxied,
+                                       .network = run_outer_network(proxied.guard->run),
+                                       .allows = allows,
+                                       .on_unreadable = note_unreadable,
+                                       .list_addresses = list_addresses };
 
     proxy_relay(fd, &client->server, &judge);
 }

@@ -1,5 +1,6 @@
 /* Decides where a connection or a datagram leads under host rules. */
 #include "base/clock.h"
+#include "base/os/linux/outer_network.h"
 #include "base/os/linux/proc.h"
 #include "base/text.h"
 #include "supervisor/guard/hosts.h"
@@ -34,11 +35,11 @@ static bool is_datagram_connect(const struct connection *connection)
 }
 
 /* Connecting a UDP socket sends nothing. */
-static bool has_route_to(const struct endpoint *endpoint)
+static bool has_route(const struct route *route)
 {
     struct sockaddr_storage address;
-    socklen_t length = endpoint_to_socket_address(endpoint, AF_UNSPEC, &address);
-    auto_close int fd = socket(address.ss_family, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    socklen_t length = endpoint_to_socket_address(&route->real, AF_UNSPEC, &address);
+    auto_close int fd = outer_network_socket(run_outer_network(route->guard->run), address.ss_family, SOCK_DGRAM, 0);
 
     return fd >= 0 && connect(fd, (struct sockaddr *)&address, length) == 0;
 }
@@ -108,7 +109,7 @@ static int route_ranking(struct route *route, struct endpoint *ret)
         *ret = route->real;
         return 0;
     }
-    if (!ip_is_v4(&connection->endpoint.ip) || (host->address && !has_route_to(&route->real)))
+    if (!ip_is_v4(&connection->endpoint.ip) || (host->address && !has_route(route)))
         return -ENETUNREACH;
     *ret = (struct endpoint){ .ip = ip_from_v4(INADDR_LOOPBACK) };
     return 0;
@@ -123,7 +124,7 @@ static int find_address(struct route *route, uint16_t type)
         return -EHOSTUNREACH;
     for (size_t i = 0; i < found.count; i++) {
         route->real.ip = found.items[i];
-        if (has_route_to(&route->real))
+        if (has_route(route))
             return 0;
     }
     return found.count ? -ENETUNREACH : -EHOSTUNREACH;
@@ -267,7 +268,7 @@ static int route_to_address(struct route *route, struct endpoint *ret)
     if (proxy)
         return route_to_proxy(route, proxy, ret);
     /* That is how browsers find out whether there is IPv6, and it would fail without the sandbox too. */
-    if (is_datagram_connect(connection) && !ip_is_v4(&route->real.ip) && !has_route_to(&route->real))
+    if (is_datagram_connect(connection) && !ip_is_v4(&route->real.ip) && !has_route(route))
         return -ENETUNREACH;
     if (!hosts_admit(route->guard, &route->client, &route->wanted) || reaches_foreign_daemon(route))
         return -EACCES;

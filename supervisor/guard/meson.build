@@ -25,6 +25,7 @@ supervisor_linux_sources += files(
   'hosts.c',
   'index_stats.c',
   'losses.c',
+  'outer_endpoints.c',
   'own_edits.c',
   'proxy_addresses.c',
   'requests.c',

@@ -1,31 +1,15 @@
-/* The tree of --mode container: a read-only toolchain, the session's own folders, and its copy of the project. */
-#include <fcntl.h>
-#include <glob.h>
+/* The tree of --mode container: a read-only toolchain, the session's own folders, and the project. */
 #include <limits.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 
 #include "base/io.h"
 #include "base/os/linux/pin.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/paths/pattern.h"
-#include "supervisor/isolate/mount_tree.h"
-
-#define MAX_ACCOUNTS_SIZE (1 << 20)
-
-static const char *const host_folders[] = { "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32" };
-
-/* What programs need of the host's /etc, and what holds no secret. A final `*` stands for any ending. */
-static const char *const host_settings[] = {
-    "/etc/alternatives",        "/etc/fonts",           "/etc/gai.conf",        "/etc/java-*",
-    "/etc/ld.so.cache",         "/etc/localtime",       "/etc/mime.types",      "/etc/protocols",
-    "/etc/nsswitch.conf",       "/etc/os-release",      "/etc/services",        "/etc/terminfo",
-    "/etc/ssl/certs",           "/etc/ssl/cert.pem",    "/etc/ssl/openssl.cnf", "/etc/pki/ca-trust",
-    "/etc/pki/tls/certs",       "/etc/ca-certificates", "/etc/crypto-policies", "/etc/pki/tls/cert.pem",
-    "/etc/pki/tls/openssl.cnf", "/etc/debian_version",  "/etc/timezone",        "/etc/maven/m2.conf",
-    "/etc/maven/logging",
-};
+#include "supervisor/isolate/environment.h"
+#include "supervisor/isolate/lend.h"
+#include "supervisor/isolate/toolchain.h"
 
 static const char *const devices[] = {
     "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"
@@ -45,170 +29,29 @@ static const struct {
 } fresh_mounts[] = {
     { "proc", "/proc", MS_NODEV | MS_NOEXEC },
     { "devpts", "/dev/pts", MS_NOEXEC, "newinstance,ptmxmode=0666,mode=0620" },
-    { "tmpfs", "/dev/shm", MS_NODEV, "mode=1777" },
 };
 
-/* The toolchain gives none of these, nor the home folder, the projects or stile's state. */
-static char *const not_toolchain[] = { "/dev",        "/proc",      "/run",       "/sys",
-                                       "/tmp",        "/var/tmp",   "/etc/hosts", "/etc/resolv.conf",
-                                       "/etc/passwd", "/etc/group", NULL };
-
-static int make_folder(struct mount_tree *tree, const char *path)
+/* The container has terminals of its own in /dev/pts, so the caller's needs another name, where ttyname() looks too. */
+static int show_terminal(struct mount_tree *tree)
 {
-    auto_close int folder = make_below(tree->root, path);
+    char name[PATH_MAX];
 
-    if (folder < 0)
-        return fail_with_cause(tree->error, folder, "cannot make %s in the session", path);
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (ttyname_r(fd, name, sizeof(name)) == 0)
+            return mount_tree_show(tree, name, "/dev/console");
     return 0;
 }
 
-/* Makes a link if `target` is given, else a file that holds `text`. */
-static int make_file(struct mount_tree *tree, const char *path, const char *target, const char *text)
+static int add_shared_memory(struct mount_tree *tree)
 {
-    auto_free char *parent = path_parent(path);
-    auto_close int folder = parent && text ? make_below(tree->root, parent) : -ENOMEM, file = -1;
-    int r = folder;
+    int r = mount_tree_make_folder(tree, "/dev/shm");
 
-    if (r >= 0 && target)
-        r = or_errno(symlinkat(target, folder, path_name(path)));
-    else if (r >= 0)
-        r = file = or_errno(openat(folder, path_name(path), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
-    if (file >= 0)
-        r = write_all(file, text, strlen(text));
-    if (r < 0)
-        return fail_with_cause(tree->error, r, "cannot make %s in the session", path);
-    return 0;
-}
-
-/* Shows what `source` leads to, if anything. A device node in an image would lead to the host's device. */
-static int show(struct mount_tree *tree, const char *source, const char *path)
-{
-    unsigned attributes = MOUNT_ATTR_RDONLY | (path_within(path, "/dev") ? 0 : MOUNT_ATTR_NODEV);
-    struct stat st;
-    int r;
-
-    if (stat(source, &st) < 0)
-        return 0;
-    if (S_ISDIR(st.st_mode))
-        r = make_folder(tree, path);
-    else
-        r = make_file(tree, path, NULL, "");
     if (r < 0)
         return r;
-    return mount_tree_bind(tree, source, path, attributes);
-}
-
-/* Shows `path` of `image`. A folder on the way to something `reserved` is shown entry by entry, to leave room. */
-static int show_toolchain(struct mount_tree *tree, const char *image, const char *path, const struct strv *reserved)
-{
-    auto_free char *source = format_text("%s%s", image, path);
-    auto_strv names = { 0 };
-    char target[PATH_MAX];
-    bool on_the_way = false;
-    int r = 0;
-
-    if (!source)
-        return -ENOMEM;
-    if (strv_contains(reserved, path))
-        return 0;
-    for (size_t i = 0; i < reserved->count; i++)
-        on_the_way |= path_within(reserved->items[i], path);
-    if (read_link_at(AT_FDCWD, source, target, sizeof(target)) == 0) {
-        if (on_the_way)
-            return 0;
-        return make_file(tree, path, target, "");
-    }
-    if (!on_the_way)
-        return show(tree, source, path);
-    list_folder_at(AT_FDCWD, source, &names);
-    for (size_t i = 0; r == 0 && i < names.count; i++) {
-        auto_free char *inner = path_join(path, names.items[i]);
-
-        if (!inner)
-            return -ENOMEM;
-        r = show_toolchain(tree, image, inner, reserved);
-    }
-    return r;
-}
-
-/* The user's own line comes first, and so outranks an image's line with the same number. */
-static int make_accounts(struct mount_tree *tree, const char *path, const char *own)
-{
-    const char *image = tree->setup->settings.image;
-    auto_close int pin = -1;
-    auto_buf text = { 0 };
-
-    if (image)
-        pin = pin_in_image(image, path);
-    buf_add_text(&text, own);
-    if (pin >= 0)
-        read_file_at(AT_FDCWD, PIN_PATH(pin), MAX_ACCOUNTS_SIZE, &text);
-    return make_file(tree, path, NULL, text.failed ? NULL : buf_text(&text));
-}
-
-/* Programs look up their own user and their own host, and some give up if they cannot. */
-static int make_names(struct mount_tree *tree)
-{
-    const char *home = tree->setup->world.home, *user = getenv("USER");
-    auto_free char *users =
-        format_text("%s:x:%u:%u::%s:/bin/sh\nnobody:x:65534:65534::/:/bin/false\n", user, getuid(), getgid(), home);
-    auto_free char *groups = format_text("%s:x:%u:\nnogroup:x:65534:\n", user, getgid());
-    struct utsname system;
-    auto_free char *hosts = NULL;
-    int r;
-
-    if (uname(&system) >= 0)
-        hosts = format_text("127.0.0.1 localhost\n::1 localhost\n127.0.1.1 %s\n", system.nodename);
-    if (!users || !groups)
-        return -ENOMEM;
-    r = make_accounts(tree, "/etc/passwd", users);
+    r = mount_tree_share_memory(tree, "shm", "/dev/shm");
     if (r < 0)
         return r;
-    r = make_accounts(tree, "/etc/group", groups);
-    if (r < 0)
-        return r;
-    return make_file(tree, "/etc/hosts", NULL, hosts);
-}
-
-static int show_host_settings(struct mount_tree *tree)
-{
-    int r = 0;
-
-    for (size_t i = 0; r == 0 && i < COUNT(host_settings); i++) {
-        CLEANUP(globfree) glob_t found = { 0 };
-
-        glob(host_settings[i], 0, NULL, &found);
-        for (size_t j = 0; r == 0 && j < found.gl_pathc; j++)
-            r = show(tree, found.gl_pathv[j], found.gl_pathv[j]);
-    }
-    return r;
-}
-
-static int add_toolchain(struct mount_tree *tree)
-{
-    const struct setup *setup = tree->setup;
-    const char *image = setup->settings.image;
-    auto_strv reserved = { 0 };
-    int r = 0;
-
-    if (strv_add_all(&reserved, not_toolchain) < 0 || strv_add(&reserved, setup->world.home) < 0 ||
-        strv_add(&reserved, tree->state) < 0 || strv_add_all(&reserved, tree->git_folders.items) < 0 ||
-        strv_add_all(&reserved, setup->policy.projects.items) < 0)
-        return -ENOMEM;
-    for (size_t i = 0; r == 0 && !image && i < COUNT(host_folders); i++)
-        r = show_toolchain(tree, "", host_folders[i], &reserved);
-    if (r < 0)
-        return r;
-    if (image)
-        r = show_toolchain(tree, image, "/", &reserved);
-    else
-        r = show_host_settings(tree);
-    if (r < 0)
-        return r;
-    r = make_names(tree);
-    if (r < 0)
-        return r;
-    return show(tree, "/etc/resolv.conf", "/etc/resolv.conf");
+    return mount_tree_add_rule(tree, EFFECT_READ_WRITE, SUBJECT_SHARED_TEMPORARY, "temporary files", "/dev/shm");
 }
 
 static int add_kernel_folders(struct mount_tree *tree)
@@ -216,19 +59,17 @@ static int add_kernel_folders(struct mount_tree *tree)
     int r = 0;
 
     for (size_t i = 0; r == 0 && i < COUNT(devices); i++)
-        r = show(tree, devices[i], devices[i]);
+        r = mount_tree_show(tree, devices[i], devices[i]);
     for (size_t i = 0; r == 0 && i < COUNT(links); i++)
-        r = make_file(tree, links[i].path, links[i].target, "");
+        r = mount_tree_make_link(tree, links[i].path, links[i].target);
     for (size_t i = 0; r == 0 && i < COUNT(fresh_mounts); i++) {
-        r = make_folder(tree, fresh_mounts[i].path);
+        r = mount_tree_make_folder(tree, fresh_mounts[i].path);
         if (r < 0)
             return r;
         r = mount_tree_mount(tree, fresh_mounts[i].type, fresh_mounts[i].path, fresh_mounts[i].flags,
                              fresh_mounts[i].options);
     }
-    if (r < 0)
-        return r;
-    return mount_tree_add_rule(tree, EFFECT_READ_WRITE, SUBJECT_SHARED_TEMPORARY, "temporary files", "/dev/shm");
+    return r;
 }
 
 static int add_own_folder(struct mount_tree *tree, const char *name, const char *path, enum subject subject)
@@ -238,7 +79,7 @@ static int add_own_folder(struct mount_tree *tree, const char *name, const char 
 
     if (!source)
         return -ENOMEM;
-    r = make_folder(tree, path);
+    r = mount_tree_make_folder(tree, path);
     if (r < 0)
         return r;
     if (mkdirat(tree->store, name, 0700) == 0 && subject == SUBJECT_SHARED_TEMPORARY)
@@ -259,7 +100,7 @@ static int add_project(struct mount_tree *tree, const char *project)
     for (size_t i = 0; i < projects->count; i++)
         if (!text_equal(project, projects->items[i]) && path_within(project, projects->items[i]))
             return 0;
-    r = make_folder(tree, project);
+    r = mount_tree_make_folder(tree, project);
     if (r < 0)
         return r;
     return mount_tree_overlay(tree, project);
@@ -267,7 +108,7 @@ static int add_project(struct mount_tree *tree, const char *project)
 
 static int add_git_folder(struct mount_tree *tree, const char *path)
 {
-    int r = make_folder(tree, path);
+    int r = mount_tree_make_folder(tree, path);
 
     if (r < 0)
         return r;
@@ -277,7 +118,6 @@ static int add_git_folder(struct mount_tree *tree, const char *path)
     return mount_tree_add_rule(tree, EFFECT_READ_WRITE, SUBJECT_OTHER, "the session's own", path);
 }
 
-/* The copy is the session's own, protected names and all: they are held back when it is applied. */
 /* A pattern may start above the project, and reach into it by a wildcard. */
 static bool reaches_a_project(const struct policy *policy, const struct rule *rule)
 {
@@ -287,8 +127,21 @@ static bool reaches_a_project(const struct policy *policy, const struct rule *ru
     return false;
 }
 
+/* As a read-only folder above one does. */
+static bool guards_a_project(const struct policy *policy, const struct rule *rule)
+{
+    for (size_t i = 0; rule->origin != ORIGIN_DEFAULT && i < policy->projects.count; i++)
+        if (path_within(policy->projects.items[i], rule->path))
+            return true;
+    return reaches_a_project(policy, rule);
+}
+
+/* A copy is the session's own, protected names and all: they are held back when it is applied. */
 static bool still_applies(const struct mount_tree *tree, const struct rule *rule)
 {
+    if (tree->setup->settings.shares_project)
+        return mount_tree_is_project(tree, rule->path) ||
+               (rule->effect != EFFECT_READ_WRITE && guards_a_project(tree->policy, rule));
     if (rule->effect == EFFECT_READ_WRITE)
         return rule->subject == SUBJECT_PROJECT;
     if (rule->origin != ORIGIN_USER)
@@ -296,32 +149,67 @@ static bool still_applies(const struct mount_tree *tree, const struct rule *rule
     return mount_tree_is_project(tree, rule->path) || reaches_a_project(tree->policy, rule);
 }
 
-int build_container(struct mount_tree *tree)
+static int add_copied_projects(struct mount_tree *tree)
 {
     const struct strv *projects = &tree->setup->policy.projects;
-    int r = mount_tree_mount(tree, "tmpfs", "/", MS_NODEV, "mode=755");
+    int r = 0;
 
-    mount_tree_sift_rules(tree, still_applies);
     policy_forget_nested(tree->policy);
+    for (size_t i = 0; r == 0 && i < tree->git_folders.count; i++)
+        r = add_git_folder(tree, tree->git_folders.items[i]);
+    for (size_t i = 0; r == 0 && i < projects->count; i++)
+        r = add_project(tree, projects->items[i]);
+    return r;
+}
+
+static int add_projects(struct mount_tree *tree)
+{
+    const struct strv *projects = &tree->setup->policy.projects;
+    int r = 0;
+
+    if (!tree->setup->settings.shares_project)
+        return add_copied_projects(tree);
+    for (size_t i = 0; r == 0 && i < tree->git_folders.count; i++)
+        r = mount_tree_make_folder(tree, tree->git_folders.items[i]);
+    for (size_t i = 0; r == 0 && i < projects->count; i++)
+        r = mount_tree_make_folder(tree, projects->items[i]);
     if (r < 0)
         return r;
-    r = add_toolchain(tree);
-    if (r < 0)
-        return r;
-    r = add_kernel_folders(tree);
-    if (r < 0)
-        return r;
-    r = add_own_folder(tree, "tmp", "/tmp", SUBJECT_SHARED_TEMPORARY);
+    return mount_tree_bind_projects(tree);
+}
+
+static int add_own_folders(struct mount_tree *tree)
+{
+    int r = add_own_folder(tree, "tmp", "/tmp", SUBJECT_SHARED_TEMPORARY);
+
     if (r < 0)
         return r;
     r = add_own_folder(tree, "var-tmp", "/var/tmp", SUBJECT_SHARED_TEMPORARY);
     if (r < 0)
         return r;
-    r = add_own_folder(tree, "home", tree->setup->world.home, SUBJECT_OTHER);
-    for (size_t i = 0; r == 0 && i < tree->git_folders.count; i++)
-        r = add_git_folder(tree, tree->git_folders.items[i]);
-    for (size_t i = 0; r == 0 && i < projects->count; i++)
-        r = add_project(tree, projects->items[i]);
+    return add_own_folder(tree, "home", tree->setup->world.home, SUBJECT_OTHER);
+}
+
+int build_container(struct mount_tree *tree)
+{
+    /* A later one may lie inside an earlier one. */
+    static int (*const steps[])(struct mount_tree *) = {
+        toolchain_add, add_kernel_folders, add_shared_memory, show_terminal, add_own_folders, lend_add, add_projects,
+    };
+    const struct setup *setup = tree->setup;
+    auto_buf lent_programs = { 0 };
+    int r = lend_find(tree);
+
+    if (r < 0)
+        return r;
+    lend_list_program_folders(tree, &lent_programs);
+    r = reduce_environment(setup->world.home, buf_text(&lent_programs), &setup->settings.keep_env);
+    if (r < 0)
+        return r;
+    r = mount_tree_mount(tree, "tmpfs", "/", MS_NODEV, "mode=755");
+    mount_tree_sift_rules(tree, still_applies);
+    for (size_t i = 0; r == 0 && i < COUNT(steps); i++)
+        r = steps[i](tree);
     if (r < 0)
         return r;
     return or_errno(mount(NULL, PIN_PATH(tree->root), NULL, MS_REMOUNT | MS_BIND | MS_RDONLY, NULL));

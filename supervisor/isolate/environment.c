@@ -15,10 +15,10 @@ static bool passes(const char *name, const struct entries *kept)
     return word_in_list(name, PASSED) || after_prefix(name, "LC_");
 }
 
-int reduce_environment(const char *home, const struct entries *kept)
+int reduce_environment(const char *home, const char *first_folders, const struct entries *kept)
 {
     const char *user = geteuid() == 0 ? "root" : "user";
-    auto_free char *path = format_text("%s/.local/bin:" SYSTEM_PATH, home);
+    auto_free char *path = format_text("%s/.local/bin:%s" SYSTEM_PATH, home, first_folders);
     const char *const given[][2] = { { "HOME", home }, { "USER", user }, { "LOGNAME", user }, { "PATH", path } };
     auto_strv names = { 0 };
     int r = 0;

@@ -3,5 +3,6 @@
 
 #include "policy/settings/settings.h"
 
-/* Leaves this process the few variables that docs/modes.md lists, and those that `kept` names. */
-int reduce_environment(const char *home, const struct entries *kept);
+/* Leaves this process the few variables that docs/modes.md lists, and those that `kept` names. `first_folders` go
+ * on the PATH ahead of the system's, and each ends with a colon. */
+int reduce_environment(const char *home, const char *first_folders, const struct entries *kept);

@@ -1,25 +1,11 @@
 #include "supervisor/isolate/mode.h"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/wait.h>
+#include <sys/auxv.h>
 
-#include "base/clock.h"
 #include "base/os/linux/pin.h"
-#include "base/os/signals.h"
 #include "base/output.h"
 #include "base/path.h"
-#include "base/status.h"
 #include "base/text.h"
-#include "store/queue/queue.h"
-#include "store/sessions/changes.h"
-
-#define LOCK_POLL_MS 20
-
-static const char *mode_name(int mode)
-{
-    return mode == MODE_CONTAINER ? "container" : "quarantine";
-}
 
 static bool image_has(const char *image, const char *path)
 {
@@ -58,10 +44,10 @@ static int check_options(const struct policy *policy, struct error *error)
             return fail(error, -EINVAL, "--socket cannot bring %.500s into a container; use --mode quarantine",
                         rule->path);
         if (rule->effect != EFFECT_SOCKET && !policy_project_of(policy, rule->path))
-            return fail(
-                error, -EINVAL,
-                "--write cannot bring %.500s into a container; use --mode quarantine, or --project for a copy of it",
-                rule->path);
+            return fail(error, -EINVAL,
+                        "--write cannot bring %.500s into a container; use --lend to read it, --project for a copy, or "
+                        "--mode quarantine",
+                        rule->path);
     }
     return 0;
 }
@@ -89,7 +75,8 @@ static int settle_container(struct setup *setup, struct error *error)
     /* Without it, the command could reach the host through the supervisor's descriptors in /proc. */
     if (!backend.has_floor())
         return fail(error, -ENOSYS, "--mode container needs Landlock, which this kernel lacks; add it to lsm= at boot");
-    r = setup_imply(setup, "undo", (struct value){ .number = false, .source = "the mode" }, error);
+    if (settings_copy_project(&setup->settings))
+        r = setup_imply(setup, "undo", (struct value){ .number = false, .source = "the mode" }, error);
     if (r < 0 || !setup->settings.image)
         return r;
     return settle_image(setup, sessions, error);
@@ -103,6 +90,16 @@ static bool can_trust_loader(const struct settings *settings)
     if (settings->mode == MODE_CONTAINER)
         return !settings->image;
     return access("/etc", W_OK) < 0;
+}
+
+/* A stile that is linked statically loads nothing, and what it starts is confined. But that may read hidden files. */
+static bool can_start_helpers(const struct setup *setup)
+{
+    bool can_replace_git = setup->settings.mode == MODE_QUARANTINE && access("/etc", W_OK) == 0;
+
+    if (can_trust_loader(&setup->settings))
+        return true;
+    return getauxval(AT_BASE) == 0 && !(setup->policy.hides && can_replace_git);
 }
 
 static bool is_from_option(const struct settings *settings, const char *key)
@@ -128,8 +125,8 @@ static int settle_isolation(struct setup *setup, struct error *error)
 
     if (r < 0)
         return r;
-    setup->helpers_off = !can_trust_loader(settings);
-    if (settings->stacks && (setup->helpers_off || settings->mode == MODE_CONTAINER)) {
+    setup->helpers_off = !can_start_helpers(setup);
+    if (settings->stacks && (!can_trust_loader(settings) || settings->mode == MODE_CONTAINER)) {
         log_notice("this run records no stacks, as the unwinder cannot run safely in its session");
         r = setup_imply(setup, "stacks", (struct value){ .number = false, .source = "the mode" }, error);
     }
@@ -145,6 +142,10 @@ int mode_settle(struct setup *setup, bool wants_outside, struct error *error)
     drop_unused_settings(&setup->settings);
     if (settings->image && settings->mode != MODE_CONTAINER)
         return fail(error, -EINVAL, "--image needs --mode container");
+    if (settings->mode != MODE_CONTAINER && settings->shares_project && is_from_option(settings, "shareProject"))
+        return fail(error, -EINVAL, "--share-project needs --mode container");
+    if (settings->mode != MODE_CONTAINER && settings->lent.count && is_from_option(settings, "lend"))
+        return fail(error, -EINVAL, "--lend needs --mode container");
     if (settings->mode == MODE_LOCAL && settings->session)
         return fail(error, -EINVAL, "--session needs --mode quarantine or container");
     if (settings->mode == MODE_LOCAL)
@@ -153,75 +154,4 @@ int mode_settle(struct setup *setup, bool wants_outside, struct error *error)
         return fail(error, -EINVAL, "nothing runs outside in --mode %s, so --outside cannot be given",
                     mode_name(settings->mode));
     return settle_isolation(setup, error);
-}
-
-/* -ESTALE if the session was removed meanwhile. It stays unlocked if a signal or --timeout sets `result`. */
-static int await_session(const struct run *run, struct run_result *result)
-{
-    double timeout = run->setup->settings.timeout;
-    int64_t deadline = deadline_in(timeout);
-    int r = session_lock(run->session), signal;
-
-    if (r == -EWOULDBLOCK)
-        log_notice("waiting for another run of the session %s, or its background jobs", session_name(run->session));
-    for (; r == -EWOULDBLOCK; r = session_lock(run->session)) {
-        if (ms_until(deadline) == 0) {
-            log_notice("nothing was run: the session was still in use after %g s (--timeout)", timeout);
-            *result = RESULT_TIMED_OUT;
-            return 0;
-        }
-        poll(NULL, 0, LOCK_POLL_MS);
-        if (!signal_take_interrupt(&signal))
-            continue;
-        if (signal != SIGTSTP) {
-            *result = result_of_wait(W_EXITCODE(0, signal));
-            return 0;
-        }
-        signal_take_default_action(SIGTSTP);
-    }
-    return r;
-}
-
-int mode_enter_session(const struct run *run, struct run_result *result, struct error *error)
-{
-    const struct setup *setup = run->setup;
-    const char *name = text_or(setup->settings.session, run->record->id);
-    int r;
-
-    do {
-        session_close(run->session);
-        r = session_open(run->session, &setup->world, name, true, error);
-        if (r < 0)
-            return r;
-        r = await_session(run, result);
-    } while (r == -ESTALE);
-    if (r < 0)
-        return fail_with_cause(error, r, "cannot lock the session %s", name);
-    if (result->outcome != OUTCOME_ERROR)
-        return 0;
-    run->asker->queue = queue_open(&setup->world, true);
-    return session_claim(run->session, mode_name(setup->settings.mode), &setup->policy.projects, error);
-}
-
-static bool has_no_changes(const struct session *session)
-{
-    auto_session_changes changes = { 0 };
-    struct error ignored;
-
-    return session_changes_find(&changes, session, &ignored) == 0 && !changes.count;
-}
-
-void mode_leave_session(const struct run *run, bool has_background_jobs)
-{
-    bool is_named = run->setup->settings.session;
-
-    if (run->session->record && !is_named && !has_background_jobs && has_no_changes(run->session)) {
-        session_remove(run->session);
-    } else if (run->session->record) {
-        session_outwait_baselines(run->session);
-        if (!is_named)
-            log_notice("what this run wrote is kept in a session; to see it, run: stile session diff %s",
-                       run->record->id);
-    }
-    session_close(run->session);
 }

@@ -39,6 +39,8 @@ void mount_tree_close(struct mount_tree *tree)
     close_fd(&tree->root);
     free(tree->state);
     strv_free(&tree->git_folders);
+    strv_free(&tree->lent);
+    strv_free(&tree->lent_as);
 }
 
 bool mount_tree_is_project(const struct mount_tree *tree, const char *path)
@@ -72,6 +74,11 @@ static int mounted(struct mount_tree *tree, const char *what, const char *path, 
     return 0;
 }
 
+static int attach(int mount, int target)
+{
+    return or_errno(syscall(SYS_move_mount, mount, "", target, "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH));
+}
+
 int mount_tree_bind(struct mount_tree *tree, const char *source, const char *path, unsigned attributes)
 {
     struct mount_attr change = { .attr_set = MOUNT_ATTR_NOSUID | attributes };
@@ -83,7 +90,7 @@ int mount_tree_bind(struct mount_tree *tree, const char *source, const char *pat
     if (r >= 0)
         r = or_errno(syscall(SYS_mount_setattr, copy, "", AT_EMPTY_PATH | AT_RECURSIVE, &change, sizeof(change)));
     if (r == 0)
-        r = or_errno(syscall(SYS_move_mount, copy, "", target, "", MOVE_MOUNT_F_EMPTY_PATH | MOVE_MOUNT_T_EMPTY_PATH));
+        r = attach(copy, target);
     return mounted(tree, source, path, r);
 }
 
@@ -95,6 +102,57 @@ int mount_tree_mount(struct mount_tree *tree, const char *type, const char *path
     if (target < 0)
         return mounted(tree, type, path, target);
     return mounted(tree, type, path, or_errno(mount(type, PIN_PATH(target), type, flags | MS_NOSUID, options)));
+}
+
+struct mount_option {
+    const char *key, *value; /* a flag has no value */
+};
+
+/* Returns a mount that is attached nowhere. */
+static int make_mount(const char *type, const struct mount_option *options, size_t count)
+{
+    auto_close int settings = or_errno(syscall(SYS_fsopen, type, FSOPEN_CLOEXEC));
+
+    if (settings < 0)
+        return settings;
+    if (syscall(SYS_fsconfig, settings, FSCONFIG_SET_STRING, "source", type, 0) < 0)
+        return last_error();
+    for (size_t i = 0; i < count; i++) {
+        int command = options[i].value ? FSCONFIG_SET_STRING : FSCONFIG_SET_FLAG;
+
+        if (syscall(SYS_fsconfig, settings, command, options[i].key, options[i].value, 0) < 0)
+            return last_error();
+    }
+    if (syscall(SYS_fsconfig, settings, FSCONFIG_CMD_CREATE, NULL, NULL, 0) < 0)
+        return last_error();
+    return or_errno(syscall(SYS_fsmount, settings, FSMOUNT_CLOEXEC, MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV));
+}
+
+static int mount_once(struct mount_tree *tree, const char *name, const char *path, mount_maker *make,
+                      const void *context)
+{
+    auto_close int target = pin_target(tree, path), mount = -1;
+
+    if (target < 0)
+        return target;
+    if (tree->keeper)
+        mount = keeper_share_mount(tree->keeper, name, make, context);
+    else
+        mount = make(context);
+    if (mount < 0)
+        return mount;
+    return attach(mount, target);
+}
+
+static int make_memory(const void *context)
+{
+    (void)context;
+    return make_mount("tmpfs", &(struct mount_option){ "mode", "1777" }, 1);
+}
+
+int mount_tree_share_memory(struct mount_tree *tree, const char *name, const char *path)
+{
+    return mounted(tree, "tmpfs", path, mount_once(tree, name, path, make_memory, NULL));
 }
 
 /* The top of an overlay has the mode and the owner of its upper folder. */
@@ -109,19 +167,15 @@ static int make_layer(const struct mount_tree *tree, int layer, const char *path
     if ((symlinkat(path, layer, "path") < 0 && errno != EEXIST) ||
         (mkdirat(layer, "work", 0700) < 0 && errno != EEXIST))
         return last_error();
-    /* A volatile overlay leaves a mark here that forbids the next mount. */
-    return remove_tree(layer, "work/work");
+    return 0;
 }
 
-static int open_layer(const struct mount_tree *tree, const char *path, int lower)
+static int open_layer(const struct mount_tree *tree, const char *name, const char *path, int lower)
 {
-    auto_free char *name = session_layer_name(path);
     auto_close int layer = -1;
     struct stat st;
     int r;
 
-    if (!name)
-        return -ENOMEM;
     if (fstat(lower, &st) < 0)
         return last_error();
     layer = make_below(tree->store, name);
@@ -133,28 +187,127 @@ static int open_layer(const struct mount_tree *tree, const char *path, int lower
     return take_fd(&layer);
 }
 
+struct overlay {
+    int lower, layer;
+};
+
+static int make_overlay(const void *context)
+{
+    const struct overlay *overlay = context;
+    /* By descriptor, so that no comma or colon needs quoting. */
+    const struct pin_name lower = pin_name(overlay->lower);
+    auto_free char *upper = path_join(PIN_PATH(overlay->layer), "upper");
+    auto_free char *work = path_join(PIN_PATH(overlay->layer), "work");
+    /* Unless it is volatile, its end syncs the whole disk. */
+    const struct mount_option options[] = { { "lowerdir", lower.path }, { "upperdir", upper }, { "workdir", work },
+                                            { "index", "off" },         { "userxattr" },       { "volatile" } };
+    int r;
+
+    if (!upper || !work)
+        return -ENOMEM;
+    /* A volatile overlay leaves a mark here that forbids the next mount. */
+    r = remove_tree(overlay->layer, "work/work");
+    if (r < 0)
+        return r;
+    return make_mount("overlay", options, COUNT(options));
+}
+
 int mount_tree_overlay(struct mount_tree *tree, const char *path)
 {
     auto_close int lower = or_errno(open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)), layer = -1;
-    auto_free char *options = NULL;
-    int r = lower;
+    auto_free char *name = session_layer_name(path);
+    int r = name ? lower : -ENOMEM;
 
-    if (lower >= 0)
-        r = layer = open_layer(tree, path, lower);
+    if (r >= 0)
+        r = layer = open_layer(tree, name, path, lower);
     if (r < 0)
         return fail_with_cause(tree->error, r, "cannot make the session's layer over %s", path);
-    /* By descriptor, so that no comma or colon needs quoting. Unless it is volatile, its end syncs the whole disk. */
-    options = format_text("lowerdir=/proc/self/fd/%d,upperdir=/proc/self/fd/%d/upper,workdir=/proc/self/fd/%d/work,"
-                          "userxattr,index=off,volatile",
-                          lower, layer, layer);
-    if (!options)
-        return -ENOMEM;
-    r = mount_tree_mount(tree, "overlay", path, MS_NODEV, options);
+    r = mount_once(tree, path_name(name), path, make_overlay, &(struct overlay){ .lower = lower, .layer = layer });
+    r = mounted(tree, "overlay", path, r);
     if (r < 0)
         error_set(tree->error,
                   "cannot lay an overlay over %s: %s; this mode needs overlayfs (Linux 5.13), a folder with no mount "
                   "below it, and stile's state ($XDG_STATE_HOME) on a local file system that is no overlay itself",
                   path, strerror(-r));
+    return r;
+}
+
+int mount_tree_make_folder(struct mount_tree *tree, const char *path)
+{
+    auto_close int folder = make_below(tree->root, path);
+
+    if (folder < 0)
+        return fail_with_cause(tree->error, folder, "cannot make %s in the session", path);
+    return 0;
+}
+
+static int make_parent(const struct mount_tree *tree, const char *path)
+{
+    auto_free char *parent = path_parent(path);
+
+    if (!parent)
+        return -ENOMEM;
+    return make_below(tree->root, parent);
+}
+
+int mount_tree_make_file(struct mount_tree *tree, const char *path, const char *text)
+{
+    auto_close int folder = text ? make_parent(tree, path) : -ENOMEM, file = -1;
+    int r = folder;
+
+    if (r >= 0)
+        r = file = or_errno(openat(folder, path_name(path), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+    if (r >= 0)
+        r = write_all(file, text, strlen(text));
+    if (r < 0)
+        return fail_with_cause(tree->error, r, "cannot make %s in the session", path);
+    return 0;
+}
+
+int mount_tree_make_link(struct mount_tree *tree, const char *path, const char *target)
+{
+    auto_close int folder = make_parent(tree, path);
+    int r = folder;
+
+    if (r >= 0)
+        r = or_errno(symlinkat(target, folder, path_name(path)));
+    if (r < 0)
+        return fail_with_cause(tree->error, r, "cannot make %s in the session", path);
+    return 0;
+}
+
+/* A device node in an image would lead to the host's device. */
+int mount_tree_show(struct mount_tree *tree, const char *source, const char *path)
+{
+    unsigned attributes = MOUNT_ATTR_RDONLY | (path_within(path, "/dev") ? 0 : MOUNT_ATTR_NODEV);
+    struct stat st;
+    int r;
+
+    if (stat(source, &st) < 0)
+        return 0;
+    if (S_ISDIR(st.st_mode))
+        r = mount_tree_make_folder(tree, path);
+    else
+        r = mount_tree_make_file(tree, path, "");
+    if (r < 0 && r != -EEXIST)
+        return r;
+    *tree->error->text = '\0';
+    return mount_tree_bind(tree, source, path, attributes);
+}
+
+int mount_tree_bind_projects(struct mount_tree *tree)
+{
+    const struct strv *projects = &tree->setup->policy.projects;
+    int r = 0;
+
+    for (size_t i = 0; r == 0 && i < tree->git_folders.count; i++)
+        r = mount_tree_bind(tree, tree->git_folders.items[i], tree->git_folders.items[i], 0);
+    for (size_t i = 0; r == 0 && i < projects->count; i++) {
+        r = mount_tree_bind(tree, projects->items[i], projects->items[i], 0);
+        if (r < 0)
+            return r;
+        r = mount_tree_add_rule(tree, EFFECT_OPENING, SUBJECT_OTHER, "the project", projects->items[i]);
+    }
     return r;
 }
 

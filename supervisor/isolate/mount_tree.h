@@ -4,18 +4,21 @@
 #include <sys/mount.h>
 
 #include "policy/settings/setup.h"
-#include "store/sessions/session.h"
+#include "supervisor/isolate/keeper.h"
 
 struct mount_tree {
     const struct setup *setup;
     struct policy *policy; /* the setup's, which is made to fit the tree */
     const struct session *session;
-    bool owns_one_id; /* in a user namespace, where no other user's files can be copied up */
+    const struct keeper *keeper; /* NULL for a session that no other run can join */
+    bool owns_one_id;            /* in a user namespace, where no other user's files can be copied up */
     struct error *error;
     int store;               /* the session's folder, opened in this namespace */
     int root;                /* the new tree; -1 until something is mounted at "/" */
     char *state;             /* stile's state folder */
     struct strv git_folders; /* the projects' git directories that lie outside them */
+    struct strv lent;        /* real paths; see lend.h */
+    struct strv lent_as;     /* each of those as the user named it */
 };
 
 /* Each fills the tree of one mode, and describes its failure. */
@@ -36,6 +39,20 @@ int mount_tree_enter(struct mount_tree *tree);
 int mount_tree_bind(struct mount_tree *tree, const char *source, const char *path, unsigned attributes);
 int mount_tree_mount(struct mount_tree *tree, const char *type, const char *path, unsigned long flags,
                      const char *options);
+
+/* Mounts a tmpfs that everybody may write to, and that the session's live runs share under `name`. */
+int mount_tree_share_memory(struct mount_tree *tree, const char *name, const char *path);
+
+/* Each makes the folders above `path` too, and describes its failure. */
+int mount_tree_make_folder(struct mount_tree *tree, const char *path);
+int mount_tree_make_file(struct mount_tree *tree, const char *path, const char *text);
+int mount_tree_make_link(struct mount_tree *tree, const char *path, const char *target);
+
+/* Shows what `source` leads to, if anything, read-only. It makes the mount point. */
+int mount_tree_show(struct mount_tree *tree, const char *source, const char *path);
+
+/* Puts the real projects and their git directories in place, at mount points that are there. */
+int mount_tree_bind_projects(struct mount_tree *tree);
 
 /* Shows the host's folder `path`, with the session's changes on top. -EINVAL if it cannot lie under an overlay. */
 int mount_tree_overlay(struct mount_tree *tree, const char *path);

@@ -2,96 +2,47 @@
 
 #include <fcntl.h>
 #include <linux/capability.h>
-#include <sched.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "base/io.h"
+#include "base/os/linux/pin.h"
 #include "base/os/linux/proc.h"
 #include "base/os/tree.h"
+#include "base/path.h"
 #include "base/text.h"
-#include "policy/net/host_rules.h"
-#include "supervisor/isolate/environment.h"
+#include "supervisor/isolate/keeper.h"
 #include "supervisor/isolate/mount_tree.h"
+#include "supervisor/isolate/new_namespaces.h"
 
-/* Why a user namespace, or a mount in one, may be refused. */
-static const struct {
-    const char *file, *value, *remedy;
-} restrictions[] = {
-    { "/proc/sys/kernel/apparmor_restrict_unprivileged_userns", "1\n",
-      "AppArmor restricts user namespaces here; load stile's profile, as docs/modes.md shows" },
-    { "/proc/sys/kernel/unprivileged_userns_clone", "0\n", "set the sysctl kernel.unprivileged_userns_clone to 1" },
-    { "/proc/sys/user/max_user_namespaces", "0\n", "raise the sysctl user.max_user_namespaces" },
-};
-
-static int refused(struct error *error, int code, const char *what)
+/* Returns `owns_one_id`. */
+static int enter_namespaces(const struct run *run)
 {
-    const char *remedy = "in a container, its seccomp and AppArmor profiles must allow unshare and mount; or use "
-                         "--mode local, which needs neither";
+    const struct keeper *keeper = run->isolation->keeper;
+    struct error *failure = &run->shared->attempt.launch.failure;
+    int mode = run->setup->settings.mode;
 
-    for (size_t i = 0; i < COUNT(restrictions); i++) {
-        auto_buf text = { 0 };
-
-        if (read_file_at(AT_FDCWD, restrictions[i].file, 16, &text) == 0 &&
-            text_equal(buf_text(&text), restrictions[i].value))
-            remedy = restrictions[i].remedy;
-    }
-    return fail(error, code, "cannot %s: %s; %s", what, strerror(-code), remedy);
+    if (keeper)
+        return namespaces_join(mode, keeper->pid, keeper->pidfd, failure);
+    return namespaces_make(mode, failure);
 }
 
-static int write_own(const char *name, const char *text)
+/* The supervisor goes on reading the stored runs, and comparing with the host. The command cannot take this way. */
+static int pin_host(const struct run *run)
 {
-    auto_close int fd = process_open(getpid(), name, O_WRONLY);
+    auto_free char *sessions = path_parent(run->session->path), *state = NULL;
+    int root = open("/", O_PATH | O_DIRECTORY | O_CLOEXEC);
 
-    if (fd < 0)
-        return fd;
-    return write_all(fd, text, strlen(text));
-}
-
-static int namespaces_for(const struct setup *setup)
-{
-    if (setup->settings.mode != MODE_CONTAINER)
-        return CLONE_NEWNS;
-    if (setup->policy.network != NETWORK_NONE || policy_has_host_rules(&setup->policy))
-        return CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC;
-    /* Abstract sockets belong to the network namespace, and --net alone leaves them open. */
-    return CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWNET;
-}
-
-/* As under `unshare -r`, where the system's files belong to nobody that this root knows. */
-static bool is_ordinary_user_mapped_to_root(void)
-{
-    auto_buf map = { 0 };
-    char *rest;
-    unsigned long outer, count;
-
-    if (process_read(getpid(), "uid_map", &map) < 0 || strtoul(buf_text(&map), &rest, 10) != 0)
-        return false;
-    outer = strtoul(rest, &rest, 10);
-    count = strtoul(rest, &rest, 10);
-    return outer != 0 && count == 1;
-}
-
-/* Root does without a user namespace where it can, so that files keep their owners. Returns `owns_one_id`. */
-static int enter_namespaces(const struct setup *setup, struct error *error)
-{
-    int flags = namespaces_for(setup), r;
-    char users[64], groups[64];
-
-    if (geteuid() == 0 && unshare(flags) == 0)
-        return is_ordinary_user_mapped_to_root();
-    snprintf(users, sizeof(users), "%u %u 1", geteuid(), geteuid());
-    snprintf(groups, sizeof(groups), "%u %u 1", getegid(), getegid());
-    r = or_errno(unshare(CLONE_NEWUSER | flags));
-    if (r == 0)
-        r = write_own("setgroups", "deny");
-    if (r == 0)
-        r = write_own("uid_map", users);
-    if (r == 0)
-        r = write_own("gid_map", groups);
-    if (r >= 0)
-        return true;
-    return refused(error, r, "make a user namespace");
+    if (root < 0)
+        return last_error();
+    if (sessions)
+        state = path_parent(sessions);
+    if (!state)
+        return -ENOMEM;
+    run->world->pinned_root = strdup(PIN_PATH(root));
+    run->world->pinned_state = format_text("%s%s", PIN_PATH(root), state);
+    if (!run->world->pinned_root || !run->world->pinned_state)
+        return -ENOMEM;
+    return 0;
 }
 
 /* The broker would otherwise lend an ordinary user's command the rights that the namespace came with. */
@@ -109,28 +60,22 @@ static int build_and_enter_tree(const struct run *run, bool owns_one_id, struct 
     struct mount_tree tree = { .setup = run->setup,
                                .policy = run->policy,
                                .session = run->session,
+                               .keeper = run->isolation->keeper,
                                .owns_one_id = owns_one_id,
                                .error = error,
                                .store = -1,
                                .root = -1 };
-    bool contained = run->setup->settings.mode == MODE_CONTAINER;
     mode_t mask = umask(022);
     int r = mount_tree_open(&tree);
 
     if (r < 0 && *error->text)
         return r;
     if (r < 0)
-        return refused(error, r, "mount in a namespace");
-    if (contained)
-        r = reduce_environment(run->setup->world.home, &run->setup->settings.keep_env);
+        return namespaces_refused(error, r, "mount in a namespace");
+    if (run->setup->settings.mode == MODE_CONTAINER)
+        r = build_container(&tree);
     else
-        r = 0;
-    if (r == 0) {
-        if (contained)
-            r = build_container(&tree);
-        else
-            r = build_quarantine(&tree);
-    }
+        r = build_quarantine(&tree);
     if (r == 0)
         r = mount_tree_enter(&tree);
     if (r == 0 && geteuid() != 0)
@@ -185,12 +130,16 @@ static bool container_is_in_foreground(const struct asker *asker)
 static void fork_into_container(const struct run *run)
 {
     struct attempt_shared *shared = &run->shared->attempt;
-    int owns_one_id;
+    int owns_one_id, r = pin_host(run);
     pid_t child;
 
+    if (r < 0) {
+        error_set_cause(&shared->launch.failure, r, "cannot enter the session");
+        _exit(0);
+    }
     run->asker->front_stat = process_open(run->asker->front, "stat", O_RDONLY);
     run->asker->is_in_foreground = container_is_in_foreground;
-    owns_one_id = enter_namespaces(run->setup, &shared->launch.failure);
+    owns_one_id = enter_namespaces(run);
     if (owns_one_id < 0)
         _exit(0);
     child = fork();
@@ -233,7 +182,7 @@ pid_t fork_supervisor(const struct run *run, struct front_pipe *pipe)
     child = fork();
     if (child != 0 || mode != MODE_QUARANTINE)
         return child;
-    owns_one_id = enter_namespaces(run->setup, &run->shared->attempt.launch.failure);
+    owns_one_id = enter_namespaces(run);
     if (owns_one_id >= 0)
         enter_session(run, owns_one_id);
     return 0;

@@ -271,21 +271,15 @@ static int show_sockets(struct mount_tree *tree)
 
 int build_quarantine(struct mount_tree *tree)
 {
-    const struct strv *projects = &tree->setup->policy.projects;
     auto_free char *sessions = path_parent(tree->session->path);
     int r;
 
     if (!sessions)
         return -ENOMEM;
     r = cover_host(tree);
-    for (size_t i = 0; r == 0 && i < tree->git_folders.count; i++)
-        r = mount_tree_bind(tree, tree->git_folders.items[i], tree->git_folders.items[i], 0);
-    for (size_t i = 0; r == 0 && i < projects->count; i++) {
-        r = mount_tree_bind(tree, projects->items[i], projects->items[i], 0);
-        if (r < 0)
-            return r;
-        r = mount_tree_add_rule(tree, EFFECT_OPENING, SUBJECT_OTHER, "the project", projects->items[i]);
-    }
+    if (r < 0)
+        return r;
+    r = mount_tree_bind_projects(tree);
     if (r < 0)
         return r;
     r = show_sockets(tree);

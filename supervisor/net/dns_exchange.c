@@ -34,14 +34,14 @@ static int move_answer(struct dns_answer *from, struct dns_answer *to)
 }
 
 /* Returns the socket. A stream may still be connecting. */
-static int connect_to(const struct endpoint *server, int type)
+static int connect_to(const struct dns_request *request, int type)
 {
     struct sockaddr_storage address;
-    socklen_t length = endpoint_to_socket_address(server, AF_UNSPEC, &address);
-    auto_close int fd = socket(address.ss_family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    socklen_t length = endpoint_to_socket_address(&request->server, AF_UNSPEC, &address);
+    auto_close int fd = outer_network_socket(request->network, address.ss_family, type | SOCK_NONBLOCK, 0);
 
     if (fd < 0)
-        return last_error();
+        return fd;
     if (connect(fd, (struct sockaddr *)&address, length) < 0 && errno != EINPROGRESS)
         return last_error();
     return take_fd(&fd);
@@ -74,7 +74,7 @@ static int keep_datagram(const uint8_t *datagram, size_t length, struct buf *out
 static int fetch_by_udp(const struct exchange *exchange, struct buf *out)
 {
     const struct wait_limit *limit = &exchange->request->limit;
-    auto_close int fd = connect_to(&exchange->request->server, SOCK_DGRAM);
+    auto_close int fd = connect_to(exchange->request, SOCK_DGRAM);
     uint8_t datagram[MAX_DATAGRAM];
 
     if (fd < 0)
@@ -138,7 +138,7 @@ static int send_to_stream(const struct exchange *exchange, int fd, const struct 
 static int fetch_by_tcp(const struct exchange *exchange, int milliseconds, struct buf *out)
 {
     struct wait_limit limit = dns_wait_at_most(&exchange->request->limit, milliseconds);
-    auto_close int fd = connect_to(&exchange->request->server, SOCK_STREAM);
+    auto_close int fd = connect_to(exchange->request, SOCK_STREAM);
     auto_buf prefix = { 0 };
     int r;
 

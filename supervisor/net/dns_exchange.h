@@ -1,12 +1,14 @@
 /* Asks a name server. The query is made anew from a name and a type, so nothing else of a command's gets out. */
 #pragma once
 
+#include "base/os/linux/outer_network.h"
 #include "supervisor/ask/answer.h"
 #include "supervisor/net/dns_message.h"
 #include "supervisor/net/dns_reader.h"
 
 struct dns_request {
     struct endpoint server;
+    struct outer_network *network; /* the server's; NULL for this process's own */
     const char *name;
     uint16_t type;
     struct wait_limit limit; /* its withdrawal is polled every ASK_POLL_MS */

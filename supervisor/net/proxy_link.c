@@ -158,9 +158,9 @@ static int connect_to(struct proxy_link *link, const struct endpoint *proxy)
     int64_t deadline = deadline_in(CONNECT_SECONDS);
     int r, error;
 
-    link->proxy = socket(address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    link->proxy = outer_network_socket(link->judge->network, address.ss_family, SOCK_STREAM | SOCK_NONBLOCK, 0);
     if (link->proxy < 0)
-        return last_error();
+        return link->proxy;
     set_relay_options(link->proxy);
     if (connect(link->proxy, (struct sockaddr *)&address, length) < 0 && errno != EINPROGRESS)
         return last_error();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/ip.h"
+#include "base/os/linux/outer_network.h"
 #include "supervisor/ask/answer.h"
 
 /* A request's target: a name that is valid by host_name_is_valid(), or else an address. */
@@ -20,6 +21,7 @@ struct proxy_addresses {
 
 struct proxy_judge {
     void *context;
+    struct outer_network *network; /* the proxy's; NULL for this process's own */
     /* It may wait for an answer, until `client_left`. It may replace an address by a name that outlasts the call. */
     bool (*allows)(void *context, struct proxy_target *target, struct withdrawal client_left);
     /* For a connection whose target cannot be told. `why` is a clause, and a constant. */

@@ -35,6 +35,19 @@ static int find_common_folder(const struct strv *paths, struct strv *roots)
     return strv_adopt(roots, take_pointer(&folder));
 }
 
+/* A copy of the project has no journal. But only runs write there, so they have made all that the host lacks. */
+static void trace_in_copy(const struct setup *setup, struct file_histories *histories)
+{
+    for (size_t i = 0; i < histories->count; i++) {
+        struct file_history *history = &histories->items[i];
+        auto_free char *on_host = format_text("%s%s", setup->world.pinned_root, history->path);
+        struct stat st;
+
+        if (history->count && on_host)
+            history->versions[0].is_by_run = lstat(on_host, &st) < 0 && (errno == ENOENT || errno == ENOTDIR);
+    }
+}
+
 int trace_for_risk(const struct risk_context *context, struct file_histories *histories, struct history_query query,
                    const struct strv *paths)
 {
@@ -42,6 +55,10 @@ int trace_for_risk(const struct risk_context *context, struct file_histories *hi
 
     if (!histories->count)
         return 0;
+    if (context->setup->world.pinned_root && settings_copy_project(&context->setup->settings)) {
+        trace_in_copy(context->setup, histories);
+        return 0;
+    }
     if (paths->count > MAX_ROOTS && find_common_folder(paths, &common) < 0)
         return -ENOMEM;
     query.setup = context->setup;

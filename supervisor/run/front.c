@@ -13,11 +13,13 @@ int front_init(struct front *front, const struct run_request *request, struct er
     front->run = (struct run){ .request = request,
                                .setup = &front->setup,
                                .policy = &front->setup.policy,
+                               .world = &front->setup.world,
                                .shared = run_shared_map(),
                                .record = &front->record,
                                .asker = &front->asker,
                                .ledger = &front->ledger,
-                               .session = &front->session };
+                               .session = &front->session,
+                               .isolation = &front->isolation };
     if (!front->run.shared)
         return fail_with_cause(error, last_error(), "cannot start the run");
     ledger_init(&front->ledger, &front->run.shared->ledger);

@@ -14,6 +14,7 @@ struct front {
     struct asker asker;
     struct ledger ledger;
     struct session session;
+    struct isolation_state isolation;
 
     struct plan plan;
     struct attempt attempt; /* the one that is under way, or the next */

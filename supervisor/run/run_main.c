@@ -86,6 +86,7 @@ static int begin_record(struct front *front, struct error *error)
     struct run_start start = { .setup = setup,
                                .argv = front->attempt.argv,
                                .projects = &setup->policy.projects,
+                               .is_in_session = setup->settings.mode != MODE_LOCAL,
                                .task = front->run.request->task };
     int r = run_record_begin(&front->record, &front->run.shared->log, &start);
 

@@ -7,19 +7,33 @@
 #include "supervisor/state/request.h"
 #include "supervisor/state/shared.h"
 
+/* What a run holds of its session, besides its folder. See supervisor/isolate/. */
+struct isolation_state {
+    struct keeper *keeper;               /* of a session that has a name, which other runs may join */
+    struct outer_network *outer_network; /* for a container */
+};
+
 /* The front owns what this points to. A supervisor gets its own copy of all but `shared` when it is forked. */
 struct run {
     const struct run_request *request;
     const struct setup *setup;
     struct policy *policy; /* the setup's, for a grant to widen and for an isolated mode to fit to its file tree */
+    struct world *world;   /* likewise, for a container to keep its way to stile's state */
     struct run_shared *shared;
     struct run_record *record;
     struct asker *asker;
     struct ledger *ledger;
-    struct session *session;           /* open in an isolated mode */
+    struct session *session; /* open in an isolated mode */
+    struct isolation_state *isolation;
     struct name_sources *name_sources; /* under host rules */
     struct inherited_signals signals;
 };
+
+/* NULL unless the supervisor has a network of its own. */
+static inline struct outer_network *run_outer_network(const struct run *run)
+{
+    return run->isolation->outer_network;
+}
 
 /* False once a log that must be complete has broken off. */
 bool run_is_audited(const struct run *run);

@@ -34,13 +34,16 @@ static void take_signal(struct attach *attach, struct attached_thread *thread, i
 static void start_injection(struct attached_thread *thread, uint64_t stack)
 {
     struct iovec room = { &thread->saved, sizeof(thread->saved) };
+    const struct replacement what = { .fd = thread->reply.value,
+                                      .target = LOWEST_FREE,
+                                      .close_on_exec = thread->reply.close_on_exec };
 
     if (ptrace(PTRACE_GETREGSET, thread->tid, NT_PRSTATUS, &room) < 0) {
         attach_drop_edit(thread);
         return;
     }
     thread->edit = EDIT_INJECTING;
-    if (injection_start(&thread->injection, thread->tid, &thread->saved, stack, thread->reply))
+    if (injection_start(&thread->injection, thread->tid, &thread->saved, stack, what))
         return;
     tracee_return(thread->tid, &thread->saved, -1, thread->injection.result);
     attach_drop_edit(thread);

@@ -8,8 +8,9 @@
 #include "policy/net/host_rules.h"
 #include "tracer/linux/abi/kernel.h"
 #include "tracer/linux/broker_listen.h"
+#include "tracer/linux/decode.h"
 #include "tracer/linux/floor.h"
-#include "tracer/linux/trap.h"
+#include "tracer/linux/socket_side.h"
 
 /* Each further try needs the disk to change, or a question to be answered, in mid-call. */
 #define MAX_TRIES 64
@@ -60,6 +61,11 @@ int broker_init(struct broker *broker, const struct policy *policy, const struct
     invariant(!broker->has_host_rules || handlers->on_destination);
     if (listen_mark_supervisor() < 0)
         return fail_with_cause(error, last_error(), "cannot set up the broker");
+    if (broker_has_own_network(broker)) {
+        r = socket_sides_init(broker, error);
+        if (r < 0)
+            return r;
+    }
     broker->own_descriptors = open("/proc/self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (broker->own_descriptors < 0)
         return fail_with_cause(error, last_error(), "the sandbox needs /proc");

@@ -28,9 +28,10 @@ struct broker {
     bool may_trace;       /* and so does ptrace() */
     bool kernel_restarts; /* no signal fails a call that waits to be received */
     bool has_host_rules;
-    bool ties_sockets;   /* each internet socket, as none is to reach another machine */
-    int own_descriptors; /* /proc/self/fd */
-    int *projects;       /* pinned, to notice one that is moved from outside the run */
+    bool ties_sockets;    /* each internet socket, as none is to reach another machine */
+    uint64_t own_network; /* the kernel's cookie for it, if the command has one; see socket_side.h */
+    int own_descriptors;  /* /proc/self/fd */
+    int *projects;        /* pinned, to notice one that is moved from outside the run */
     atomic_bool chrooted;
     atomic_uint renames;
     struct deep_files deep_files;
@@ -50,6 +51,11 @@ static inline bool broker_keeps_sockets(const struct broker *broker)
 static inline bool broker_has_sockets(const struct broker *broker)
 {
     return broker->has_host_rules || broker->borrows;
+}
+
+static inline bool broker_has_own_network(const struct broker *broker)
+{
+    return broker->handlers.open_outer_socket;
 }
 
 /* Whether pidfd_getfd() works here; containers often refuse it. */

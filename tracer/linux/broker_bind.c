@@ -7,9 +7,9 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "tracer/linux/abi/kernel.h"
-#include "tracer/linux/caller_socket.h"
 #include "tracer/linux/floor.h"
 #include "tracer/linux/resolve.h"
+#include "tracer/linux/socket_side.h"
 
 struct binding {
     const struct trap *trap;
@@ -98,6 +98,28 @@ static void free_closed_addresses(struct trap *trap)
         kept_sockets_prepare_bind(&trap->broker->kept_sockets, socket.inode);
 }
 
+/* The call cannot go on in the kernel, as another thread could put a socket of the machine's network in place. */
+static int bind_in_own_network(struct trap *trap)
+{
+    const struct call_arguments *arguments = &trap->arguments;
+    struct sockaddr_storage address = { 0 };
+    struct endpoint own = { 0 };
+    auto_caller_socket(socket);
+    int r = caller_socket_open(trap, &socket);
+
+    if (r < 0)
+        return r;
+    memcpy(&address, arguments->data, SMALLER(arguments->size, sizeof(address)));
+    endpoint_from_socket_address(&address, &own);
+    r = socket_move_to_side_of(trap, &socket, OP_BIND, &own);
+    if (r < 0)
+        return r;
+    r = trap_act_as_caller(trap);
+    if (r < 0)
+        return r;
+    return or_errno(bind(socket.fd, arguments->data, (socklen_t)arguments->size));
+}
+
 int serve_bind(struct trap *trap)
 {
     const struct call_arguments *arguments = &trap->arguments;
@@ -115,6 +137,8 @@ int serve_bind(struct trap *trap)
         return trap->caller.interruption;
     if (broker_keeps_sockets(trap->broker))
         free_closed_addresses(trap);
+    if (!named && broker_has_own_network(trap->broker))
+        return bind_in_own_network(trap);
     if (!named && !trap->broker->landlock && trap->broker->borrows) {
         socket = caller_borrow(&trap->caller, (int)arguments->values[0]);
         if (socket < 0)

@@ -25,7 +25,7 @@ struct message_copy {
 
 /* One pass over a call's messages. */
 struct sending {
-    const struct caller_socket *socket;
+    struct caller_socket *socket;
     bool only_judges; /* so nothing is sent */
 };
 
@@ -266,7 +266,7 @@ static int send_messages(struct trap *trap, struct sending sending)
 
 typedef int sender(struct trap *trap, struct sending sending);
 
-static int send_for_caller(struct trap *trap, sender *send, const struct caller_socket *socket, uint32_t flags)
+static int send_for_caller(struct trap *trap, sender *send, struct caller_socket *socket, uint32_t flags)
 {
     int r;
 

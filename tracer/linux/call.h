@@ -14,6 +14,12 @@ struct added_flags {
     uint32_t bits;
 };
 
+struct replacement {
+    int fd;     /* the broker's, which stays so */
+    int target; /* the caller's */
+    bool close_on_exec;
+};
+
 struct call_ops {
     /* Whether the thread is still in this call, so that all that was read by its id was its own. */
     bool (*waits)(const struct call *call);
@@ -23,6 +29,8 @@ struct call_ops {
     int (*registers)(const struct call *call, struct registers *ret);
     /* Arranges for the call to go on with more flags. After a 0, the reply must be REPLY_WITH_FLAGS. */
     int (*add_flags)(const struct call *call, struct added_flags flags);
+    /* Replaces one of the caller's descriptors, at the latest with the reply. That must be a REPLY_RESULT. */
+    int (*replace_descriptor)(const struct call *call, struct replacement replacement);
     /* Optional. Answers an exec with REPLY_SETTLED while its serving goes on. That must then be the reply. */
     void (*let_exec_begin)(const struct call *call);
 

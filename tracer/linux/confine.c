@@ -37,11 +37,13 @@ static uint32_t action_for(const struct broker *broker, const struct trap_method
     uint32_t trap = method->filter_action, allow = SECCOMP_RET_ALLOW;
     bool traced = method == &ptrace_method;
     bool attaches = !traced && broker->may_trace;
+    bool guards_network =
+        broker->has_host_rules || broker->policy->network != NETWORK_ALL || broker_has_own_network(broker);
     const uint32_t actions[GROUPS] = {
         [GROUP_TRAPPED] = trap,
         [GROUP_READ] = broker->handlers.on_read || broker->policy->hides ? trap : allow,
         [GROUP_CUT] = broker->handlers.watches_cuts ? trap : allow,
-        [GROUP_NETWORK] = broker->has_host_rules || broker->policy->network != NETWORK_ALL ? trap : allow,
+        [GROUP_NETWORK] = guards_network ? trap : allow,
         [GROUP_HOSTS] = broker->has_host_rules ? trap : allow,
         [GROUP_IDENTITY] = broker->identity.can_change ? trap : allow,
         [GROUP_DUMPABLE] = identity_reads_anyone(&broker->identity) ? allow : SECCOMP_RET_ERRNO,

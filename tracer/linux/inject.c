@@ -56,15 +56,20 @@ static bool tidy(struct injection *injection)
 }
 
 bool injection_start(struct injection *injection, pid_t tid, const struct user_regs_struct *saved, uint64_t stack,
-                     struct reply reply)
+                     struct replacement what)
 {
     struct scratch scratch = { .address.family = AF_UNIX, .address_length = sizeof(scratch.address) };
     uint64_t all = UINT64_MAX;
 
-    *injection = (struct injection){
-        tid,          saved,          reply.value,       reply.close_on_exec,
-        .socket = -1, .received = -1, .result = -ENOMEM, .scratch = (stack - RED_ZONE - sizeof(scratch)) & ~15ULL
-    };
+    *injection = (struct injection){ .tid = tid,
+                                     .saved = saved,
+                                     .fd = what.fd,
+                                     .target = what.target,
+                                     .close_on_exec = what.close_on_exec,
+                                     .socket = -1,
+                                     .received = -1,
+                                     .result = -ENOMEM,
+                                     .scratch = (stack - RED_ZONE - sizeof(scratch)) & ~15ULL };
     scratch.message.msg_controllen = sizeof(scratch.control);
     /* Unlike process_vm_readv(), a peek grows the stack where that is needed. */
     ptrace(PTRACE_PEEKDATA, tid, injection->scratch, 0);
@@ -157,10 +162,14 @@ bool injection_step(struct injection *injection, long outcome)
                       MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
     case STEP_RECEIVE:
         /* The socket has the lowest free number, which is the one that open() promises. */
-        return inject(injection, STEP_MOVE, SYS_dup3, (uint64_t)injection->received, socket,
+        if (injection->target == LOWEST_FREE)
+            injection->target = injection->socket;
+        return inject(injection, STEP_MOVE, SYS_dup3, (uint64_t)injection->received, (uint64_t)injection->target,
                       injection->close_on_exec ? O_CLOEXEC : 0);
     case STEP_MOVE:
-        injection->result = take_fd(&injection->socket);
+        injection->result = injection->target;
+        if (injection->target == injection->socket)
+            injection->socket = -1;
         return tidy(injection);
     default:
         return tidy(injection);

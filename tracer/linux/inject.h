@@ -2,8 +2,8 @@
  * Hands a descriptor to a tracee, which ptrace has no request for.
  *
  * With its signals blocked, the thread is made to call socket(), bind(), getsockname(), recvmsg(), dup3() over the
- * socket, and close(). It binds with no name and the supervisor sends to it, so that no injected call takes an address
- * from memory that another thread could change.
+ * socket or over the descriptor that is to be replaced, and close(). It binds with no name and the supervisor sends to
+ * it, so that no injected call takes an address from memory that another thread could change.
  */
 #pragma once
 
@@ -25,10 +25,14 @@ struct scratch {
     _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
 };
 
+/* As a target: the number that open() would give. */
+#define LOWEST_FREE (-1)
+
 struct injection {
     pid_t tid;
     const struct user_regs_struct *saved;
     int fd; /* ours until the tracee has it, so that /proc always shows somebody holding the file */
+    int target;
     bool close_on_exec;
     struct stat file;
     int step, nr; /* the call that is under way */
@@ -40,11 +44,11 @@ struct injection {
 };
 
 /*
- * Takes over the reply's descriptor. Both return true while the tracee is to be resumed up to the end of its next call,
+ * Takes over the descriptor. Both return true while the tracee is to be resumed up to the end of its next call,
  * and false once `result` is the answer to its own call.
  */
 bool injection_start(struct injection *injection, pid_t tid, const struct user_regs_struct *saved, uint64_t stack,
-                     struct reply reply);
+                     struct replacement what);
 bool injection_step(struct injection *injection, long outcome);
 
 /* Whether a trapped call is the one that was injected. */

@@ -75,6 +75,19 @@ static int hand_over(struct pool *pool, uint64_t id, struct reply reply)
     return r;
 }
 
+static int replace_descriptor(const struct call *call, struct replacement replacement)
+{
+    const struct notified_call *notified = (const struct notified_call *)call;
+    struct seccomp_notif_addfd addition = { .id = notified->id,
+                                            .flags = SECCOMP_ADDFD_FLAG_SETFD,
+                                            .srcfd = (uint32_t)replacement.fd,
+                                            .newfd = (uint32_t)replacement.target,
+                                            .newfd_flags = replacement.close_on_exec ? O_CLOEXEC : 0 };
+    int r = or_errno(ioctl(notified->pool->receivers.listener, SECCOMP_IOCTL_NOTIF_ADDFD, &addition));
+
+    return SMALLER(r, 0);
+}
+
 static void send_response(struct pool *pool, uint64_t id, struct reply reply)
 {
     struct seccomp_notif_resp response = { .id = id };
@@ -266,6 +279,7 @@ static void serve_calls(void *context)
                                          .blocks = call_blocks,
                                          .registers = call_registers,
                                          .add_flags = add_flags,
+                                         .replace_descriptor = replace_descriptor,
                                          .let_exec_begin = let_exec_begin,
                                          .watch_signals = watch_signals,
                                          .release = release,

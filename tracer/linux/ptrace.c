@@ -30,6 +30,7 @@ struct traced_call {
     struct registers registers;
     struct injection injection;
     struct added_flags flags;
+    struct replacement replacement; /* with a descriptor of its own until the injection takes that; else -1 */
     struct traced_call *next;
 };
 
@@ -60,6 +61,19 @@ static int call_registers(const struct call *call, struct registers *ret)
 static int add_flags(const struct call *call, struct added_flags flags)
 {
     ((struct traced_call *)call)->flags = flags;
+    return 0;
+}
+
+/* Only the tracer's thread can act on a tracee, so this waits for the reply. */
+static int replace_descriptor(const struct call *call, struct replacement replacement)
+{
+    struct traced_call *traced = (struct traced_call *)call;
+
+    replacement.fd = fcntl(replacement.fd, F_DUPFD_CLOEXEC, 0);
+    if (replacement.fd < 0)
+        return last_error();
+    close_fd(&traced->replacement.fd);
+    traced->replacement = replacement;
     return 0;
 }
 
@@ -139,6 +153,27 @@ static void remove_flags(struct tracer *tracer, const struct traced_call *traced
     forget(tracer, call->tid);
 }
 
+/* After a replacement, the call has the result that the broker gave it. */
+static void end_injection(struct tracer *tracer, struct traced_call *traced)
+{
+    int result = traced->injection.result;
+
+    if (result >= 0 && traced->item.reply.kind == REPLY_RESULT)
+        result = traced->item.reply.value;
+    conclude(tracer, traced, result == -ERESTARTSYS ? traced->item.call.nr : -1, result);
+}
+
+static void begin_injection(struct tracer *tracer, struct traced_call *traced, struct replacement what)
+{
+    pid_t tid = traced->item.call.tid;
+
+    traced->phase = PHASE_INJECTING;
+    if (injection_start(&traced->injection, tid, &traced->saved, traced->stack, what))
+        ptrace(PTRACE_SYSCALL, tid, 0, 0);
+    else
+        end_injection(tracer, traced);
+}
+
 static void answer(struct tracer *tracer, struct traced_call *traced)
 {
     struct reply reply = traced->item.reply;
@@ -151,6 +186,8 @@ static void answer(struct tracer *tracer, struct traced_call *traced)
     traced->phase = PHASE_RESTARTING;
     if (!there && reply.kind == REPLY_DESCRIPTOR)
         close(reply.value);
+    if (!there)
+        close_fd(&traced->replacement.fd);
     if (traced->gone) {
         free(traced);
     } else if (there && reply.kind == REPLY_WITH_FLAGS) {
@@ -160,11 +197,11 @@ static void answer(struct tracer *tracer, struct traced_call *traced)
             ptrace(PTRACE_CONT, tid, 0, 0);
         forget(tracer, tid);
     } else if (reply.kind == REPLY_DESCRIPTOR) {
-        traced->phase = PHASE_INJECTING;
-        if (injection_start(&traced->injection, tid, &traced->saved, traced->stack, reply))
-            ptrace(PTRACE_SYSCALL, tid, 0, 0);
-        else
-            conclude(tracer, traced, -1, traced->injection.result);
+        begin_injection(
+            tracer, traced,
+            (struct replacement){ .fd = reply.value, .target = LOWEST_FREE, .close_on_exec = reply.close_on_exec });
+    } else if (traced->replacement.fd >= 0) {
+        begin_injection(tracer, traced, traced->replacement);
     } else if (reply.value == -ERESTARTSYS && tracee_return(tid, &traced->saved, -1, -EINTR) == 0) {
         /* The kernel restarts only a call that has a number, which this one gets back once it has been skipped. */
         ptrace(PTRACE_SYSCALL, tid, 0, 0);
@@ -185,7 +222,7 @@ static void handle_wake(void *state)
 
 static void take_call(struct tracer *tracer, pid_t tid, struct traced_call *busy)
 {
-    static const struct call_ops ops = { still_waits, call_blocks, call_registers, add_flags };
+    static const struct call_ops ops = { still_waits, call_blocks, call_registers, add_flags, replace_descriptor };
     auto_free struct traced_call *traced = NULL;
     struct __ptrace_syscall_info info;
     int r = describe_stop(tid, &info);
@@ -207,6 +244,7 @@ static void take_call(struct tracer *tracer, pid_t tid, struct traced_call *busy
     }
     traced->item.call = (struct call){ &ops, tid, info.arch, (int)info.seccomp.nr };
     memcpy(traced->item.call.args, info.seccomp.args, sizeof(info.seccomp.args));
+    traced->replacement.fd = -1;
     traced->stack = info.stack_pointer;
     registers_of_tracee(tid, &traced->registers);
     traced->next = tracer->calls;
@@ -231,7 +269,7 @@ static void take_call_stop(struct tracer *tracer, pid_t tid, struct traced_call 
     else if (traced && ended && traced->phase == PHASE_WITH_FLAGS)
         remove_flags(tracer, traced);
     else if (traced && ended && !injection_step(&traced->injection, info.exit.rval))
-        conclude(tracer, traced, -1, traced->injection.result);
+        end_injection(tracer, traced);
     else
         resume(tid, traced, 0);
 }

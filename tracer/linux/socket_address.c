@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "tracer/linux/resolve.h"
+#include "tracer/linux/socket_side.h"
 
 #define PATH_AT offsetof(struct sockaddr_un, sun_path)
 
@@ -108,7 +109,7 @@ static uint16_t ipv6_only_port(int fd)
     return own.port;
 }
 
-static int route_by_host_rules(struct trap *trap, const struct caller_socket *socket, struct address *address)
+static int route_by_host_rules(struct trap *trap, struct caller_socket *socket, struct address *address)
 {
     const struct event_handlers *handlers = &trap->broker->handlers;
     struct connection *connection = &address->connection;
@@ -132,8 +133,22 @@ static int route_by_host_rules(struct trap *trap, const struct caller_socket *so
     used.ip = ip_or_loopback(&used.ip);
     trap_debug(trap, "%s %s: allow, by way of %s", op_name(connection->op), connection->address,
                endpoint_format(&used).text);
-    if (!endpoint_equal(&used, &connection->endpoint))
+    r = socket_move_to_side_of(trap, socket, connection->op, &used);
+    if (r == 0 && !endpoint_equal(&used, &connection->endpoint))
         r = redirect(trap, socket, &used, address);
+    if (r < 0)
+        return r;
+    return trap_act_as_caller(trap);
+}
+
+static int route_without_rules(struct trap *trap, struct caller_socket *socket, const struct connection *connection)
+{
+    int r = address_admit(trap, connection);
+
+    if (r < 0 || !broker_has_own_network(trap->broker))
+        return r;
+    trap_act_as_supervisor(trap);
+    r = socket_move_to_side_of(trap, socket, connection->op, &connection->endpoint);
     if (r < 0)
         return r;
     return trap_act_as_caller(trap);
@@ -174,5 +189,5 @@ int address_judge(struct trap *trap, const struct named_address *named, struct a
     address->connection.is_datagram = named->socket->type == SOCK_DGRAM;
     if (trap->broker->has_host_rules)
         return route_by_host_rules(trap, named->socket, address);
-    return address_admit(trap, &address->connection);
+    return route_without_rules(trap, named->socket, &address->connection);
 }

@@ -13,7 +13,7 @@ struct address {
 /* Where a call has its address. */
 struct named_address {
     enum op op;
-    const struct caller_socket *socket;
+    struct caller_socket *socket; /* which may be replaced; see socket_side.h */
     uint64_t pointer;
     uint32_t length;
 };

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "policy/paths/anchor.h"
 #include "store/runs/run_record.h"
+#include "store/sessions/live_locks.h"
 #include "supervisor/setup/load.h"
 
 static json_t *session_to_json(const struct session *session)
@@ -26,6 +27,8 @@ static json_t *session_to_json(const struct session *session)
     session_projects(session, &projects);
     json_object_update_new(object, json_pack("{ss ss so}", "mode", session_mode(session), "created", when, "projects",
                                              json_strv(&projects)));
+    if (session_shares_project(session))
+        json_object_set_new(object, "sharesProject", json_true());
     return object;
 }
 
@@ -50,9 +53,15 @@ int sessions_describe(const struct world *world, json_t **ret, struct error *err
 
 int session_take(const struct session *session, struct error *error)
 {
-    if (session_lock(session) < 0)
-        return fail(error, -EBUSY, "the session %s is in use; try again once its run and background jobs have ended",
+    int r = session_lock(session, false);
+
+    if (r < 0)
+        return fail(error, -EBUSY,
+                    "the session %s is in use; stile ps lists its runs and background jobs, and stile stop ends them",
                     session_name(session));
+    r = live_locks_await_no_keeper(session);
+    if (r < 0)
+        return fail_with_cause(error, r, "cannot lock the session %s", session_name(session));
     return 0;
 }
 
@@ -119,6 +128,17 @@ static int add_name(const struct world *world, const char *operand, struct strv 
     return strv_adopt(named, path_join(resolved, name));
 }
 
+int session_resolve_paths(const struct world *world, char *const *paths, struct strv *named, struct error *error)
+{
+    for (; *paths; paths++) {
+        int r = add_name(world, *paths, named);
+
+        if (r < 0)
+            return fail_with_cause(error, r, "cannot resolve %s", *paths);
+    }
+    return 0;
+}
+
 /* A container's layer outside its projects is over a git directory, whether or not a project still points there. */
 static int protect_git_layers(struct setup *setup, const struct session *session)
 {
@@ -178,11 +198,9 @@ int apply_order_prepare(struct apply_order *order, struct session *session, char
     r = session_load_setup(&order->setup, session, error);
     if (r < 0)
         return r;
-    for (; *paths; paths++) {
-        r = add_name(&order->setup.world, *paths, &order->named);
-        if (r < 0)
-            return fail_with_cause(error, r, "cannot resolve %s", *paths);
-    }
+    r = session_resolve_paths(&order->setup.world, paths, &order->named, error);
+    if (r < 0)
+        return r;
     order->request =
         (struct apply_request){ .session = session, .policy = &order->setup.policy, .named = &order->named };
     return 0;

@@ -5,7 +5,7 @@
 #include "policy/settings/setup.h"
 #include "store/sessions/apply.h"
 
-/* Gives a new list of {name, mode, created, projects?}. */
+/* Gives a new list of {name, mode, created, projects?, sharesProject?}. */
 int sessions_describe(const struct world *world, json_t **ret, struct error *error);
 
 /* Locks an open session, to change it. */
@@ -16,6 +16,9 @@ int session_load_changes(struct session *session, struct session_changes *change
 
 /* What is protected is judged by a loaded session's projects and their settings, whatever the working directory. */
 int session_load_setup(struct setup *setup, const struct session *session, struct error *error);
+
+/* Appends the absolute forms of paths that the user has typed. `paths` ends with NULL. */
+int session_resolve_paths(const struct world *world, char *const *paths, struct strv *named, struct error *error);
 
 /* "added", "deleted" or "modified". */
 const char *session_change_kind(const struct session_change *change);

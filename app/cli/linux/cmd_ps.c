@@ -47,6 +47,7 @@ static void print_heading(const json_t *run, bool with_folder)
     describe_live_command(&rest, run);
     add_member(&rest, "task", run, "task");
     add_member(&rest, "agent", run, "agent");
+    add_member(&rest, "session", run, "session");
     if (with_folder)
         add_member(&rest, "in", run, "cwd");
     if (text_equal(json_text(run, "where"), "outside"))

@@ -1,15 +1,11 @@
 /* stile session list, diff, apply and remove. */
-#include <limits.h>
-
 #include "app/actions/linux/session_work.h"
 #include "app/cli/linux/commands.h"
-#include "base/io.h"
+#include "app/cli/linux/session_diff.h"
 #include "base/output.h"
 #include "base/text.h"
 #include "supervisor/platform.h"
-#include "supervisor/setup/diff_program.h"
 #include "supervisor/setup/load.h"
-#include "supervisor/wording/refusals.h"
 
 struct invocation {
     const struct setup *setup;
@@ -42,61 +38,9 @@ static int list_sessions(const struct invocation *invocation, struct error *erro
     return 0;
 }
 
-static void print_details(const char *diff_program, const struct session *session, const struct session_change *change,
-                          const char *shown)
-{
-    auto_comparison comparison = { .program = diff_program, .prints = true };
-    char target[PATH_MAX];
-    int r;
-
-    if (change->before && change->after && change->before != change->after)
-        print_line("  mode %o -> %o", change->before & 07777, change->after & 07777);
-    if (change->reowned)
-        print_line("  owner -> %u:%u", change->owner, change->group);
-    if (S_ISLNK(change->after) && read_link_at(session->folder, change->upper, target, sizeof(target)) == 0)
-        print_line("  a link to %s", target);
-    r = session_compare(&comparison, session, change, shown);
-    if (r < 0)
-        print_line("  its contents cannot be shown: %s", strerror(-r));
-}
-
-static void print_change(const struct invocation *invocation, const struct session_change *change,
-                         const char *diff_program)
-{
-    const char *shown = shown_path(invocation->setup, change->path);
-    auto_json *object = NULL;
-    auto_buf line = { 0 };
-
-    if (option_value(invocation->arguments, "json")) {
-        object = session_change_to_json(change);
-        json_print(object);
-        return;
-    }
-    buf_printf(&line, "%-8s %s", session_change_kind(change), shown);
-    if (session_change_is_of_folder(change))
-        buf_add_char(&line, '/');
-    if (change->conflicts)
-        buf_add_text(&line, " (changed on the host too)");
-    print_line("%s", buf_text(&line));
-    if (diff_program)
-        print_details(diff_program, invocation->session, change, shown);
-}
-
 static int diff_session(const struct invocation *invocation, struct error *error)
 {
-    auto_free char *diff_program = NULL;
-    auto_session_changes changes = { 0 };
-    int r = session_load_changes(invocation->session, &changes, error);
-
-    if (r < 0)
-        return r;
-    if (!option_value(invocation->arguments, "stat") && !option_value(invocation->arguments, "json"))
-        r = find_diff_program(&diff_program, error);
-    if (r < 0)
-        return r;
-    for (size_t i = 0; i < changes.count; i++)
-        print_change(invocation, &changes.items[i], diff_program);
-    return 0;
+    return session_diff_print(invocation->setup, invocation->session, invocation->arguments, error);
 }
 
 static int apply_session(const struct invocation *invocation, struct error *error)
@@ -124,7 +68,7 @@ static const struct action {
     bool takes_name, takes_paths, changes_session;
 } actions[] = {
     { "list", list_sessions },
-    { "diff", diff_session, .takes_name = true },
+    { "diff", diff_session, .takes_name = true, .takes_paths = true },
     { "apply", apply_session, .takes_name = true, .takes_paths = true, .changes_session = true },
     { "remove", remove_session, .takes_name = true, .changes_session = true },
 };
@@ -152,7 +96,8 @@ int cmd_session(const struct arguments *arguments, struct error *error)
     int r = 0;
 
     if (!action)
-        return fail(error, -EINVAL, "stile session takes list, diff NAME, apply NAME [PATH...] or remove NAME");
+        return fail(error, -EINVAL,
+                    "stile session takes list, diff NAME [PATH...], apply NAME [PATH...] or remove NAME");
     if (action->changes_session)
         r = require_outside("change a session", error);
     if (r < 0)

@@ -7,4 +7,5 @@ app_linux_sources += files(
   'cmd_undo.c',
   'commands.c',
   'live_wording.c',
+  'session_diff.c',
 )

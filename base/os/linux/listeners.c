@@ -10,14 +10,14 @@
 #define DIGITS_PER_WORD 8
 
 static const struct table {
-    const char *path, *protocol;
+    const char *name, *protocol; /* the name is that in a process's folder of /proc */
     int family;
     int state; /* of those that listen */
 } tables[] = {
-    { "/proc/net/tcp", "tcp", AF_INET, TCP_LISTEN },
-    { "/proc/net/tcp6", "tcp", AF_INET6, TCP_LISTEN },
-    { "/proc/net/udp", "udp", AF_INET, TCP_CLOSE },
-    { "/proc/net/udp6", "udp", AF_INET6, TCP_CLOSE },
+    { "net/tcp", "tcp", AF_INET, TCP_LISTEN },
+    { "net/tcp6", "tcp", AF_INET6, TCP_LISTEN },
+    { "net/udp", "udp", AF_INET, TCP_CLOSE },
+    { "net/udp6", "udp", AF_INET6, TCP_CLOSE },
 };
 
 void listeners_free(struct listeners *listeners)
@@ -69,9 +69,21 @@ static int read_row(const struct table *table, const char *row, unsigned long lo
     return listeners_add(all, &listener);
 }
 
-static int read_table(const struct table *table, unsigned long long wanted, struct listeners *all)
+/* 0 stands for this process. */
+static FILE *open_table(const struct table *table, pid_t pid)
 {
-    auto_fclose FILE *file = fopen(table->path, "re");
+    char path[48];
+
+    if (pid)
+        snprintf(path, sizeof(path), "/proc/%d/%s", pid, table->name);
+    else
+        snprintf(path, sizeof(path), "/proc/%s", table->name);
+    return fopen(path, "re");
+}
+
+static int read_table(const struct table *table, pid_t pid, unsigned long long wanted, struct listeners *all)
+{
+    auto_fclose FILE *file = open_table(table, pid);
     char row[512];
 
     /* A kernel may lack IPv6. */
@@ -85,15 +97,20 @@ static int read_table(const struct table *table, unsigned long long wanted, stru
     return 0;
 }
 
-int listeners_read(struct listeners *all)
+int listeners_read_around(pid_t pid, struct listeners *all)
 {
     for (size_t i = 0; i < COUNT(tables); i++) {
-        int r = read_table(&tables[i], 0, all);
+        int r = read_table(&tables[i], pid, 0, all);
 
         if (r < 0)
             return r;
     }
     return 0;
+}
+
+int listeners_read(struct listeners *all)
+{
+    return listeners_read_around(0, all);
 }
 
 int tcp_socket_state(unsigned long long inode)
@@ -102,7 +119,7 @@ int tcp_socket_state(unsigned long long inode)
 
     for (size_t i = 0; i < COUNT(tables) && !found.count; i++)
         if (text_equal(tables[i].protocol, "tcp"))
-            read_table(&tables[i], inode, &found);
+            read_table(&tables[i], 0, inode, &found);
     if (!found.count)
         return TCP_CLOSE;
     return found.items[0].state;
@@ -121,7 +138,7 @@ static bool is_spelled_as(const char *digits, const struct sockaddr_in *end)
 static bool find_end_in(const struct table *table, const struct sockaddr_in *own, const struct sockaddr_in *peer,
                         struct tcp_end *ret)
 {
-    auto_fclose FILE *file = fopen(table->path, "re");
+    auto_fclose FILE *file = open_table(table, 0);
     char row[512], local[48], remote[48], state[3], owner[11], inode[21];
 
     while (file && fgets(row, sizeof(row), file)) {

@@ -29,6 +29,9 @@ int listeners_add(struct listeners *listeners, const struct listener *listener);
 /* Appends all of them. A UDP socket counts if it has a port and no peer. */
 int listeners_read(struct listeners *all);
 
+/* The same for the network namespace of another process. */
+int listeners_read_around(pid_t pid, struct listeners *all);
+
 /* Appends those of `all` that the process holds; none if its descriptors cannot be read. */
 int listeners_of_process(const struct listeners *all, pid_t pid, struct listeners *held);
 

@@ -1,10 +1,12 @@
 base_linux_sources += files(
   'birth.c',
   'copy.c',
+  'daemon.c',
   'digest.c',
   'host.c',
   'listeners.c',
   'local_listeners.c',
+  'outer_network.c',
   'pin.c',
   'proc.c',
   'sha256.c',

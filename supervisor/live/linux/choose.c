@@ -11,7 +11,7 @@ static bool is_isolated(const struct live_scope *scope)
 static const char *reach_of(const struct live_scope *scope)
 {
     if (is_isolated(scope))
-        return "within reach of this isolated run";
+        return "of this session";
     return "of this project";
 }
 
@@ -162,10 +162,17 @@ int live_port_is_held(int port)
     return listeners_have_port(&all, port);
 }
 
+/* The name of its container, or "" for the machine's network. */
+static const char *network_of(const struct live_run *run)
+{
+    if (!text_equal(json_text(run->start, "mode"), "container"))
+        return "";
+    return json_text(run->start, "session");
+}
+
 static int choose_by_port(const struct live_scope *scope, int port, struct live_runs *runs, struct error *error)
 {
-    const struct live_run *elsewhere = NULL;
-    size_t count = 0;
+    const struct live_run *elsewhere = NULL, *chosen = NULL;
 
     for (struct live_run *run = runs->items; run < runs->items + runs->count; run++) {
         int r = 0;
@@ -176,14 +183,17 @@ static int choose_by_port(const struct live_scope *scope, int port, struct live_
             elsewhere = run;
             continue;
         }
+        if (chosen && !text_equal(network_of(chosen), network_of(run)))
+            return fail(error, -EINVAL, "%s and %s each have a port %d of their own; give stile stop one of the two",
+                        chosen->id, run->id, port);
         if (run->is_asking)
             r = narrow_to_port(scope, run, port, error);
         if (r < 0)
             return r;
         run->is_chosen = true;
-        count++;
+        chosen = run;
     }
-    if (count)
+    if (chosen)
         return 0;
     if (elsewhere)
         return fail(error, -ESRCH, "port %d is held by a run of another project; to end that, run: stile stop %s", port,

@@ -78,7 +78,7 @@ static const char *state_of(const struct live_run *run)
 
 json_t *live_run_to_json(const struct live_scope *scope, const struct live_run *run)
 {
-    static const char *const from_start[] = { "time", "task", "turn", "agent", "cwd", "argv" };
+    static const char *const from_start[] = { "time", "task", "turn", "agent", "session", "cwd", "argv" };
     auto_close int folder = live_run_open_folder(scope, run->id);
     auto_json *object = json_pack("{ss ss ss}", "run", run->id, "state", state_of(run), "where",
                                   store_run_went_outside(folder) ? "outside" : "inside");

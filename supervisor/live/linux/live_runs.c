@@ -57,12 +57,26 @@ bool live_scope_depends_on(const struct live_scope *scope, pid_t pid)
     return pid == scope->caller || process_descends(scope->caller, pid);
 }
 
+/* An isolated run reaches only those of its own session. */
+static int open_run_of_session(const struct setup *setup, const char *id)
+{
+    auto_close int folder = setup->settings.session ? store_open_run(&setup->world, id) : -ENOENT;
+    auto_json *start = NULL;
+
+    if (folder < 0)
+        return folder;
+    start = store_read_start(folder);
+    if (!text_equal(json_text(start, "session"), setup->settings.session))
+        return -ENOENT;
+    return take_fd(&folder);
+}
+
 int live_run_open_folder(const struct live_scope *scope, const char *id)
 {
     if (scope->own && text_equal(id, scope->own->id))
         return or_errno(fcntl(scope->own->folder, F_DUPFD_CLOEXEC, 0));
     if (scope->own && scope->setup->settings.mode != MODE_LOCAL)
-        return -ENOENT;
+        return open_run_of_session(scope->setup, id);
     return store_open_run(&scope->setup->world, id);
 }
 
@@ -206,6 +220,22 @@ int live_runs_find(const struct live_scope *scope, struct live_runs *runs)
     return 0;
 }
 
+/* A container's servers are in its own network, but for those on a port that it shares with the machine. */
+static int add_listeners(struct live_run *run, const struct listeners *here)
+{
+    auto_listeners there = { 0 };
+
+    if (text_equal(json_text(run->start, "mode"), "container") && run->supervisors.count)
+        listeners_read_around(run->supervisors.items[0].id.pid, &there);
+    for (size_t i = 0; there.count && i < here->count; i++)
+        if (!listeners_find(&there, here->items[i].inode) && listeners_add(&there, &here->items[i]) < 0)
+            return -ENOMEM;
+    for (size_t i = 0; i < run->processes.count; i++)
+        if (listeners_of_process(there.count ? &there : here, run->processes.items[i].id.pid, &run->listeners) < 0)
+            return -ENOMEM;
+    return 0;
+}
+
 int live_runs_add_listeners(struct live_runs *runs)
 {
     auto_listeners all = { 0 };
@@ -214,11 +244,7 @@ int live_runs_add_listeners(struct live_runs *runs)
     if (!runs->count)
         return 0;
     r = listeners_read(&all);
-    if (r < 0)
-        return r;
-    for (struct live_run *run = runs->items; run < runs->items + runs->count; run++)
-        for (size_t i = 0; i < run->processes.count; i++)
-            if (listeners_of_process(&all, run->processes.items[i].id.pid, &run->listeners) < 0)
-                return -ENOMEM;
-    return 0;
+    for (size_t i = 0; r == 0 && i < runs->count; i++)
+        r = add_listeners(&runs->items[i], &all);
+    return r;
 }

@@ -6,6 +6,7 @@
 #include "store/undo/shed.h"
 #include "store/undo/steps.h"
 #include "supervisor/isolate/mode.h"
+#include "supervisor/isolate/session_hold.h"
 #include "supervisor/live/linux/notices.h"
 #include "supervisor/run/linux/supervised.h"
 
@@ -30,8 +31,8 @@ static void print_undo_notices(const struct run *run)
 
 static const struct isolation isolation = {
     .settle = mode_settle,
-    .enter_session = mode_enter_session,
-    .leave_session = mode_leave_session,
+    .enter_session = session_hold_take,
+    .leave_session = session_hold_release,
 };
 
 const struct runner runner = {

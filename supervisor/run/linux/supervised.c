@@ -7,6 +7,7 @@
 #include "base/os/tree.h"
 #include "base/status.h"
 #include "store/undo/seal.h"
+#include "supervisor/isolate/keeper.h"
 #include "supervisor/isolate/namespaces.h"
 #include "supervisor/run/linux/link.h"
 #include "supervisor/run/linux/relay.h"
@@ -134,6 +135,8 @@ static int run_supervisor(const struct attempt *attempt, struct attempt_result *
     r = stand_in(run, link, supervisor, &last, error);
     if (r < 0) {
         tree_kill(&tree);
+        if (run->isolation->keeper)
+            keeper_kill_orphans(run->isolation->keeper);
         terminal_restore(&run->asker->terminal);
         return r;
     }

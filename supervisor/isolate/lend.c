@@ -1,0 +1,151 @@
+#include "supervisor/isolate/lend.h"
+
+#include "base/path.h"
+#include "base/text.h"
+#include "policy/paths/expand.h"
+#include "policy/paths/pattern.h"
+
+/* The container has its own of each, which one of the host's would cover. */
+static const char *const own_folders[] = { "/tmp", "/var/tmp", "/etc" };
+static const char *const kernel_folders[] = { "/dev", "/proc", "/sys" };
+
+static const char *objection_to(const struct setup *setup, const char *state, const char *real)
+{
+    if (path_within(setup->world.home, real))
+        return "the container has a home of its own; lend a folder in yours";
+    if (path_within(state, real) || path_within(real, state))
+        return "it overlaps stile's state, which a container hides";
+    for (size_t i = 0; i < COUNT(own_folders); i++)
+        if (path_within(own_folders[i], real))
+            return "it would cover the container's own files; lend something in it";
+    for (size_t i = 0; i < COUNT(kernel_folders); i++)
+        if (path_within(real, kernel_folders[i]))
+            return "it belongs to the kernel";
+    return NULL;
+}
+
+/* A relative path starts where those of --write do. */
+static int spell_path(const struct setup *setup, const struct entry *entry, char **ret, struct error *error)
+{
+    const char *project = text_or(entry->project, setup->policy.projects.items[0]), *start = project;
+    auto_buf pattern = { 0 }, plain = { 0 };
+    int r = expand_path(&setup->world, project, entry->text, &pattern, error);
+
+    if (r < 0)
+        return r;
+    if (pattern_wildcard(buf_text(&pattern)) || *entry->text == '!')
+        return fail(error, -EINVAL, "it takes no wildcard and no exception; --hide leaves something out");
+    if (entry->layer == LAYER_OPTION)
+        start = text_or(setup->world.cwd, "/");
+    pattern_unquote(&plain, pattern.data, pattern.length);
+    while (plain.length > 1 && ends_with(buf_text(&plain), "/"))
+        buf_cut(&plain, plain.length - 1);
+    *ret = path_join(start, buf_text(&plain));
+    if (!*ret)
+        return fail(error, -ENOMEM, "%s", strerror(ENOMEM));
+    return 0;
+}
+
+static int add_entry(struct mount_tree *tree, const struct entry *entry, struct error *error)
+{
+    auto_free char *path = NULL, *real = NULL;
+    const char *objection;
+    int r = spell_path(tree->setup, entry, &path, error);
+
+    if (r < 0)
+        return r;
+    real = realpath(path, NULL);
+    if (!real)
+        return fail(error, last_error(), "%s", strerror(errno));
+    if (mount_tree_is_project(tree, real))
+        return 0;
+    objection = objection_to(tree->setup, tree->state, real);
+    if (objection)
+        return fail(error, -EINVAL, "%s", objection);
+    if (strv_add(&tree->lent, real) < 0 || strv_add(&tree->lent_as, path) < 0)
+        return fail(error, -ENOMEM, "%s", strerror(ENOMEM));
+    return 0;
+}
+
+int lend_find(struct mount_tree *tree)
+{
+    const struct entries *lent = &tree->setup->settings.lent;
+
+    for (const struct entry *entry = lent->items; entry < lent->items + lent->count; entry++) {
+        struct error cause = { "" };
+        int r = add_entry(tree, entry, &cause);
+
+        /* One file of settings may serve machines with different tools. */
+        if (r == -ENOENT && entry->layer != LAYER_OPTION)
+            continue;
+        if (r < 0)
+            return fail(tree->error, r, "%.200s: cannot lend %.300s: %.300s", entry->source, entry->text, cause.text);
+    }
+    return 0;
+}
+
+static bool holds_any(const char *folder, const struct strv *paths)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        if (path_within(paths->items[i], folder))
+            return true;
+    return false;
+}
+
+static bool lies_in_any(const char *path, const struct strv *folders)
+{
+    for (size_t i = 0; i < folders->count; i++)
+        if (path_within(path, folders->items[i]))
+            return true;
+    return false;
+}
+
+void lend_list_program_folders(const struct mount_tree *tree, struct buf *folders)
+{
+    auto_free char *listed = strdup(text_or(getenv("PATH"), ""));
+    auto_strv found = { 0 };
+
+    for (char *rest = listed, *folder; tree->lent.count && (folder = strsep(&rest, ":"));) {
+        auto_free char *real = *folder == '/' ? realpath(folder, NULL) : NULL;
+
+        if (real && lies_in_any(real, &tree->lent) && !strv_contains(&found, real))
+            strv_add(&found, real);
+    }
+    for (size_t i = 0; i < tree->lent.count; i++) {
+        const char *lent = tree->lent.items[i];
+        auto_free char *bin = text_equal(path_name(lent), "bin") ? strdup(lent) : path_join(lent, "bin");
+
+        if (bin && !holds_any(lent, &found) && tree->setup->world.kind(bin) == FILE_FOLDER)
+            strv_add(&found, bin);
+    }
+    for (size_t i = 0; i < found.count; i++)
+        if (!strchr(found.items[i], ':'))
+            buf_printf(folders, "%s:", found.items[i]);
+}
+
+/* Scripts in it may name it as the user did. A second mount would get round the rules, which know only the real path.
+ */
+static void add_other_name(struct mount_tree *tree, const char *real, const char *named)
+{
+    if (text_equal(real, named) || strstr(named, "/../") || ends_with(named, "/..") || ends_with(named, "/."))
+        return;
+    if (mount_tree_make_link(tree, named, real) < 0)
+        *tree->error->text = '\0';
+}
+
+int lend_add(struct mount_tree *tree)
+{
+    for (size_t i = 0; i < tree->lent.count; i++) {
+        const char *path = tree->lent.items[i];
+        int r = mount_tree_show(tree, path, path);
+
+        /* The mount is what keeps it; the rule has stile name a refusal. */
+        if (r == 0 && !holds_any(path, &tree->setup->policy.projects) && !holds_any(path, &tree->git_folders))
+            r = mount_tree_add_rule(tree, EFFECT_READ_ONLY, SUBJECT_OTHER, "it is only lent", path);
+        if (r < 0)
+            return r;
+    }
+    for (size_t i = 0; i < tree->lent.count; i++)
+        add_other_name(tree, tree->lent.items[i], tree->lent_as.items[i]);
+    return 0;
+}

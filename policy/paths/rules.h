@@ -92,8 +92,9 @@ struct policy {
     struct listed_host *_Atomic granted_hosts; /* by answers */
     void (*free_hosts)(struct policy *policy); /* for those two, or NULL */
     bool hides;                                /* some rule does */
-    bool protects_deep; /* some rule with `**` does, so a moved folder may hold what is protected; see moves.h */
-    bool ignore_case;   /* for what is protected, where a project's disk does */
+    bool protects_deep;   /* some rule with `**` does, so a moved folder may hold what is protected; see moves.h */
+    bool has_own_console; /* /dev/console is the caller's terminal, as in a container */
+    bool ignore_case;     /* for what is protected, where a project's disk does */
     struct nested_rules nested;
     uint8_t seen_patterns[512]; /* a bit for the hash of each; only for whoever holds `adding` */
 };

@@ -36,9 +36,12 @@ static int show_terminal(struct mount_tree *tree)
 {
     char name[PATH_MAX];
 
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-        if (ttyname_r(fd, name, sizeof(name)) == 0)
-            return mount_tree_show(tree, name, "/dev/console");
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (ttyname_r(fd, name, sizeof(name)) != 0)
+            continue;
+        tree->policy->has_own_console = true;
+        return mount_tree_show(tree, name, "/dev/console");
+    }
     return 0;
 }
 

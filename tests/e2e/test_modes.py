@@ -108,17 +108,17 @@ def test_an_allowed_socket_is_reached_from_a_quarantine(home):
         home.run(connect, *QUARANTINE, "--socket", path).ok()
 
 
-def test_a_container_without_the_network_has_no_abstract_socket_of_the_host(home):
+def test_a_container_has_no_abstract_socket_of_the_host(home):
     name = f"\0{home.path}"
     connect = python(f"import socket; socket.socket(socket.AF_UNIX).connect({name!r})")
     with socket.socket(socket.AF_UNIX) as server:
         server.bind(name)
         server.listen()
-        home.run(connect, *CONTAINER).ok()
-        assert "ConnectionRefusedError" in home.run(connect, *CONTAINER, "--net", "none").err
+        home.run(connect).ok()
+        assert "ConnectionRefusedError" in home.run(connect, *CONTAINER).err
 
 
-def test_a_container_with_an_allowed_host_stays_on_the_hosts_network(home):
+def test_a_container_reaches_a_port_of_the_hosts_that_a_rule_names(home):
     with socket.create_server(("127.0.0.1", 0)) as server:
         port = server.getsockname()[1]
         options = ("--net", "none", "--allow-host", f"localhost:{port}")
@@ -196,7 +196,7 @@ def test_twenty_containers_see_nothing_of_each_other(home):
     jobs = [home.start(["bash", "-c", script, number], *CONTAINER, "--session", f"s{number}") for number in range(20)]
     assert [job.read_line() for job in jobs] == ["ready"] * 20
     for number, job in enumerate(jobs):
-        assert job.finish(b"\n").ok().split() == [f"mark-{number}"] * 5 + ["/proc/1", "/proc/2"]
+        assert job.finish(b"\n").ok().split() == [f"mark-{number}"] * 5 + ["/proc/1", "/proc/2", "/proc/3"]
     assert not list(home.project.glob("mark-*"))
 
 

@@ -1,9 +1,8 @@
-"""Sessions: their names and turns, and stile session list, diff, apply and remove."""
+"""Sessions: their names, and stile session list, diff, apply and remove."""
 
 import json
 import os
 import re
-import signal
 
 import pytest
 
@@ -51,18 +50,28 @@ def test_a_session_keeps_its_mode_project_and_version(home):
     assert names(home) == []
 
 
-def test_two_runs_of_a_session_take_turns(home):
-    first = home.start("echo ready; read line; echo first > file", *IN_SESSION)
-    assert first.read_line() == "ready"
-    second, third = (home.start("cat file", *IN_SESSION) for _ in range(2))
-    for job in (second, third):
-        assert b"waiting for another run" in job.process.stderr.readline()
-    assert home.run("cat file", *IN_SESSION, "--timeout", "0.01").status == 124
-    third.process.terminate()
-    assert third.finish().status == -signal.SIGTERM
+def test_a_live_session_is_compared_but_neither_applied_nor_removed(home):
+    job = home.start("echo x > file; echo ready; read line", *IN_SESSION)
+    assert job.read_line() == "ready" and changes(home) == [("added", "file")]
     assert home.stile("session", "remove", "s").status == apply(home).status == 125
-    first.finish(b"\n").ok()
-    assert second.finish().ok() == "first\n"
+    job.finish(b"\n").ok()
+    apply(home).ok()
+
+
+def test_diff_leads_with_a_summary_and_takes_paths(home):
+    home.write("old")
+    work(home, "echo more >> src/main.c; rm old; mkdir modules; touch modules/{1..30} src/new")
+    home.prepare("touch src/main.c")
+
+    def diff(*words, **how):
+        return home.stile("session", "diff", "s", *words, **how).ok().splitlines()
+
+    assert diff()[:3] == ["session s: 32 added, 1 deleted, 1 modified; 1 changed on the host too",
+                          "  in modules/: 31 added, 0 deleted, 0 modified", "added    modules/"]
+    assert diff("--stat", "--", "old", "src/new") == ["session s: 1 added, 1 deleted, 0 modified", "deleted  old",
+                                                      "added    src/new"]
+    assert diff("main.c", cwd="src")[-1] == "+more" and len(diff("--json", "src")) == 2
+    assert diff("sr") == ["session s: 0 added, 0 deleted, 0 modified"]
 
 
 def test_a_session_without_a_name_stays_only_if_it_holds_a_change(home):

@@ -29,7 +29,7 @@ static int lay_floor(const struct broker *broker, bool traced)
     if (!broker->landlock)
         return or_errno(setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 }));
     /* Under ptrace, bind() may go to an outer listener, as on WSL2. */
-    return floor_lay(broker->landlock, broker->borrows && !traced ? NULL : broker->policy);
+    return floor_lay(broker->landlock, broker->policy, !broker->borrows || traced);
 }
 
 static uint32_t action_for(const struct broker *broker, const struct trap_method *method, enum group group)

@@ -49,7 +49,7 @@ static int grant_path(int ruleset, const char *path, int flags, uint64_t access)
     return grant(ruleset, fd, access);
 }
 
-int floor_lay(int abi, const struct policy *sockets)
+int floor_lay(int abi, const struct policy *policy, bool binds_continue)
 {
     static const char *const devices[] = { "/dev/null", "/dev/tty", "/dev/pts" };
     auto_close int ruleset = new_ruleset(abi);
@@ -59,9 +59,11 @@ int floor_lay(int abi, const struct policy *sockets)
         r = ruleset;
     for (size_t i = 0; r == 0 && i < COUNT(devices); i++)
         r = grant_path(ruleset, devices[i], 0, LANDLOCK_ACCESS_FS_WRITE_FILE);
-    for (size_t i = 0; r == 0 && sockets && i < sockets->count; i++)
-        if (sockets->rules[i].effect == EFFECT_READ_WRITE && !pattern_wildcard(sockets->rules[i].pattern))
-            r = grant_path(ruleset, sockets->rules[i].path, O_DIRECTORY, LANDLOCK_ACCESS_FS_MAKE_SOCK);
+    if (r == 0 && policy->has_own_console)
+        r = grant_path(ruleset, "/dev/console", 0, LANDLOCK_ACCESS_FS_WRITE_FILE);
+    for (size_t i = 0; r == 0 && binds_continue && i < policy->count; i++)
+        if (policy->rules[i].effect == EFFECT_READ_WRITE && !pattern_wildcard(policy->rules[i].pattern))
+            r = grant_path(ruleset, policy->rules[i].path, O_DIRECTORY, LANDLOCK_ACCESS_FS_MAKE_SOCK);
     if (r < 0)
         return r;
     return or_errno(syscall(SYS_landlock_restrict_self, ruleset, 0));

@@ -50,7 +50,7 @@ static int check_replaceable(const struct caller_socket *socket, enum op op)
     uint16_t port = own_port(socket->fd);
     struct tcp_info info = { .tcpi_state = TCP_CLOSE };
 
-    if (op == OP_BIND && port)
+    if (socket->type == SOCK_DGRAM && port && op == OP_BIND)
         return -EINVAL;
     if (socket->type == SOCK_DGRAM && port && port < FIRST_PICKED_PORT)
         return -ENETUNREACH;

@@ -15,7 +15,7 @@
 struct printer {
     const struct setup *setup;
     const struct session *session;
-    struct strv named;
+    const struct strv *projects, *named;
     const char *diff_program; /* NULL for --stat and --json */
     bool json;
 };
@@ -26,10 +26,10 @@ struct totals {
 
 static bool is_chosen(const struct printer *printer, const struct session_change *change)
 {
-    for (size_t i = 0; i < printer->named.count; i++)
-        if (path_within(change->path, printer->named.items[i]))
+    for (size_t i = 0; i < printer->named->count; i++)
+        if (path_within(change->path, printer->named->items[i]))
             return true;
-    return !printer->named.count;
+    return !printer->named->count;
 }
 
 static void count_change(struct totals *totals, const struct session_change *change)
@@ -52,12 +52,14 @@ static void print_totals(const char *title, const struct totals *totals)
 }
 
 /* How much of `path` names the entry that holds it in its project, in the home folder or else in the root. */
-static size_t top_length(const struct setup *setup, const char *path)
+static size_t top_length(const struct printer *printer, const char *path)
 {
-    const char *below = path_below(path, text_or(policy_project_of(&setup->policy, path), "/"));
+    const char *below = NULL;
 
-    if (!policy_project_of(&setup->policy, path) && path_within(path, setup->world.home))
-        below = path_below(path, setup->world.home);
+    for (size_t i = 0; !below && i < printer->projects->count; i++)
+        below = path_below(path, printer->projects->items[i]);
+    if (!below)
+        below = text_or(path_below(path, printer->setup->world.home), path + 1);
     return (size_t)(below - path) + strcspn(below, "/");
 }
 
@@ -66,7 +68,7 @@ static void print_busy_folders(const struct printer *printer, const struct sessi
 {
     for (size_t i = 0; i < changes->count;) {
         const char *first = changes->items[i].path;
-        auto_free char *top = strndup(first, top_length(printer->setup, first)), *title = NULL;
+        auto_free char *top = strndup(first, top_length(printer, first)), *title = NULL;
         struct totals totals = { 0 };
 
         if (!top)
@@ -141,8 +143,12 @@ int session_diff_print(const struct setup *setup, struct session *session, const
 {
     auto_free char *diff_program = NULL;
     auto_session_changes changes = { 0 };
-    auto_strv named = { 0 };
-    struct printer printer = { .setup = setup, .session = session, .json = option_value(arguments, "json") };
+    auto_strv projects = { 0 }, named = { 0 };
+    struct printer printer = { .setup = setup,
+                               .session = session,
+                               .projects = &projects,
+                               .named = &named,
+                               .json = option_value(arguments, "json") };
     int r = session_resolve_paths(&setup->world, arguments->operands + 2, &named, error);
 
     if (r < 0)
@@ -154,7 +160,7 @@ int session_diff_print(const struct setup *setup, struct session *session, const
         r = find_diff_program(&diff_program, error);
     if (r < 0)
         return r;
-    printer.named = named;
+    session_projects(session, &projects);
     printer.diff_program = diff_program;
     if (!printer.json)
         print_summary(&printer, &changes);

@@ -1,0 +1,111 @@
+"""What a container may be given of the host: the real project, and lent folders."""
+
+import pytest
+
+from harness import snapshot
+from test_modes import CHANGES, COMMIT
+
+CONTAINER = ("--mode", "container")
+SHARING = (*CONTAINER, "--share-project")
+TOOL = '#!/bin/sh\necho "lent $0"\n'
+
+
+def add_tool(home, path):
+    home.write(path, TOOL).chmod(0o755)
+
+
+def test_only_the_project_is_real(home):
+    options = (*SHARING, "--session", "s")
+    result = home.run(f"echo p > made; echo q | tee ~/.bashrc > /tmp/note; ls -A ~; ls {home.documents}", *options)
+    assert result.out.split() == [".bashrc", "project"] and "No such file" in result.err
+    assert (home.read("made"), home.read("~/.bashrc")) == ("p\n", "# profile\n")
+    assert home.run("cat ~/.bashrc /tmp/note", *options).ok() == "q\nq\n"
+
+
+def test_protected_names_hold_in_the_real_project(home):
+    home.check_holds(CHANGES, *SHARING)
+
+
+def test_the_real_project_cannot_be_moved_away_from_its_rules(home):
+    home.prepare("mkdir -p ~/deep/down; git init -q ~/deep/down/p; git init -q ~/deep/down/p/nested")
+    git = ("~/deep/down/p/.git", "~/deep/down/p/nested/.git")
+    before = home.guarded(*git)
+    script = """mv ~/deep ~/moved; mv ~/deep/down ~/deep/moved; mv ~/deep/down/p ~/p
+        for top in ~/moved/down/p ~/deep/moved/p ~/p .; do echo x | tee "$top"/{,nested/}.git/config; done"""
+    home.run(script, *SHARING, cwd="~/deep/down/p")
+    assert home.guarded(*git) == before
+
+
+def test_changes_to_the_real_project_are_shown_and_undone(home):
+    home.run("echo new > src/main.c; echo x > made; echo x > ~/note", *SHARING, "--task", "t").ok()
+    assert home.stile("diff", "--stat").ok().splitlines()[:2] == ["added    made", "modified src/main.c"]
+    assert home.stile("session", "list").ok() == ""
+    home.stile("undo", "--task", "t").ok()
+    assert "main" in home.read("src/main.c") and not home.exists("made")
+
+
+@pytest.mark.parametrize("folder", ["$P", "~/side"])
+def test_git_commits_in_the_real_project_only_with_the_option(home, folder):
+    home.prepare("git worktree add -q ~/side")
+    assert "run again with --git" in home.run(COMMIT, *SHARING, cwd=folder).err
+    home.run(COMMIT, *SHARING, "--git", cwd=folder).ok()
+    assert home.bare("git log -1 --format=%s", cwd=folder).ok() == "inside\n"
+
+
+def test_a_session_does_not_change_between_a_copy_and_the_real_project(home):
+    for name, first, second in (("a", SHARING, CONTAINER), ("b", CONTAINER, SHARING)):
+        home.run("true", *first, "--session", name).ok()
+        result = home.run("echo x > made", *second, "--session", name)
+        assert result.status == 125 and "--share-project" in result.err and not home.exists("made")
+
+
+def test_lent_tools_are_on_the_path_and_read_only(home):
+    for path in ("~/.nvm/v20/programs/one", "~/sdk/bin/two", "~/other/bin/three"):
+        add_tool(home, path)
+    home.env["PATH"] += f":{home.path}/.nvm/v20/programs:{home.path}/other/bin"
+    before = snapshot(home.path / "sdk")
+    result = home.run("one; two; three; echo x > ~/sdk/bin/two; mv ~/sdk ~/away",
+                      *CONTAINER, "--lend", "~/.nvm", "--lend", "../sdk/")
+    assert result.out == f"lent {home.path}/.nvm/v20/programs/one\nlent {home.path}/sdk/bin/two\n"
+    assert snapshot(home.path / "sdk") == before and "it is only lent" in result.err
+
+
+def test_a_lent_link_keeps_its_name_and_the_rules_for_its_target(home):
+    add_tool(home, "~/real/bin/tool")
+    home.write("~/real/token")
+    home.prepare("ln -s real ~/link")
+    for _ in range(2):
+        result = home.run("~/link/bin/tool; cat ~/link/token ~/real/token", *CONTAINER, "--session", "s",
+                          "--lend", "~/link", "--hide", "~/real/token")
+        assert result.out == f"lent {home.path}/link/bin/tool\n" and len(result.denials) == 1
+
+
+@pytest.mark.parametrize("sharing", [CONTAINER, SHARING], ids=["copy", "real"])
+def test_a_lent_folder_may_hold_the_project(home, sharing):
+    home.prepare("mkdir ~/all; git init -q ~/all/p; echo beside > ~/all/file")
+    result = home.run("cat ../file; echo x > made && echo wrote; echo x > ../file", *sharing, "--lend", "..",
+                      cwd="~/all/p")
+    assert (result.out, home.read("~/all/file")) == ("beside\nwrote\n", "beside\n")
+    assert home.exists("~/all/p/made") == (sharing == SHARING)
+
+
+def test_the_settings_lend_files_too_and_a_project_lends_nothing(home):
+    home.write(home.settings, {"lend": ["~/.gitconfig", "~/absent", "$UNSET/bin"], "shareProject": True})
+    home.write(".stile.json", {"lend": ["~/Documents"]})
+    for _ in range(2):
+        assert home.run("git config user.name; ls ~", *CONTAINER, "--session", "s").ok() == "Test\nproject\n"
+    assert home.run("echo local").ok() == "local\n"
+
+
+@pytest.mark.parametrize("path", ["~", "/", "~/.local", "~/.local/state/stile/runs", "/proc/1", "/tmp", "~/absent",
+                                  "~/Doc*"])
+def test_what_cannot_be_lent_is_refused(home, path):
+    result = home.run("echo ran", *CONTAINER, "--lend", path)
+    assert (result.status, result.out) == (125, "") and "cannot lend" in result.err
+
+
+@pytest.mark.parametrize("option", [("--share-project",), ("--lend", "/usr")], ids=lambda option: option[0])
+@pytest.mark.parametrize("mode", ["local", "quarantine"])
+def test_both_options_need_a_container(home, mode, option):
+    result = home.run("echo ran", "--mode", mode, *option)
+    assert result.status == 125 and f"{option[0]} needs --mode container" in result.err

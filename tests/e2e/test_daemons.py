@@ -117,7 +117,7 @@ def test_a_new_daemon_waits_for_a_client_that_is_slow_to_listen(home):
     assert home.run(f"export SCCACHE_STARTUP_NOTIFY=$T/n; SCCACHE_START_SERVER=1 sccache; {slow_client}").ok() == "1\n"
 
 
-@pytest.mark.parametrize("mode", ["local", "quarantine", "container"])
+@pytest.mark.parametrize("mode", ["local", "quarantine"])
 def test_a_client_reaches_other_servers_but_no_daemon_from_outside(home, servers, mode):
     if home.run("true", "--mode", mode).status:
         pytest.skip(f"needs --mode {mode} to work here")

@@ -71,10 +71,10 @@ def test_an_isolated_run_reaches_only_itself_and_is_stopped_from_the_host(home, 
         for words in {host.run} '--port {host.port}' --all; do ./stile stop $words; echo $?; done""", "--mode", mode)
     port, listed, *statuses = result.ok().splitlines()
     assert json.loads(listed)["run"] == result.report["run"]
-    assert statuses == ["1"] * 3 and answers(host.port) and answers(int(port))
+    assert statuses == ["1"] * 3 and answers(host.port) and answers(int(port)) == (mode == "quarantine")
     assert live_names(home) == [host.run, result.report["run"]]
     home.stile("stop", "--port", port).ok()
-    assert not answers(int(port)) and answers(host.port)
+    assert live_names(home) == [host.run] and not answers(int(port)) and answers(host.port)
     assert stops_in_log(home, result.report["run"]) == [(result.report["run"], "user")]
 
 

@@ -42,6 +42,8 @@ def page(home):
 def test_the_port_is_closed_while_it_is_claimed(home, page, options):
     if "--mode" in options and home.run("true", *options).status == 125:
         pytest.skip("needs user namespaces")
+    if "container" in options:
+        options += ("--net", "all", "--allow-host", f"localhost:{page.port}")
     ways = ["tcp 127.0.0.1 {}", "tcp 0.0.0.0 {}", "tcp-nonblocking 127.0.0.1 {} mapped",
             "fastopen-sendto 127.0.0.1 {}", "fastopen-sendmsg 127.0.0.1 {}"]
     home.write("reach.py", (home.site.bin / "reach.py").read_text())

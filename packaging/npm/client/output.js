@@ -10,6 +10,7 @@ export class Output {
   #limit;
   #onText;
   #decoder = new StringDecoder();
+  #firstPiece = '';
   #kept = '';
   #length = 0;
 
@@ -28,6 +29,7 @@ export class Output {
   /** @param {string} text */
   #add(text) {
     if (!text) return;
+    this.#firstPiece ||= text;
     this.#length += text.length;
     this.#kept += text;
     if (this.#kept.length > 2 * this.#limit) this.#trim();
@@ -56,6 +58,6 @@ export class Output {
     this.#socket.removeAllListeners('data').resume().unref();
     this.#add(this.#decoder.end());
     this.#trim();
-    return { text: this.#kept, isTruncated: this.#kept.length < this.#length };
+    return { text: this.#kept, isTruncated: this.#kept.length < this.#length, firstPiece: this.#firstPiece };
   }
 }

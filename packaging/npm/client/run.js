@@ -108,7 +108,11 @@ async function attend(front, options) {
   withdraw?.();
   const [out, err] = await Promise.all([stdout.finish(), stderr.finish()]);
 
-  return { stdout: out.text, stderr: err.text, truncated: out.isTruncated || err.isTruncated, ...failure };
+  return {
+    output: { stdout: out.text, stderr: err.text, truncated: out.isTruncated || err.isTruncated, ...failure },
+    // Where stile gave up before it could report, this is why, however little `maxOutput` keeps.
+    firstMessage: err.firstPiece,
+  };
 }
 
 /** @type {typeof Api.run} */
@@ -118,14 +122,14 @@ export const run = async (command, options = {}) => {
 
   try {
     const front = await start(runWords(command, options, reportFile.path), options);
-    const output = await attend(front, options);
+    const { output, firstMessage } = await attend(front, options);
     const report = reportFile.read();
     const cancelled = options.signal?.aborted ?? false;
 
     if (!report) {
       options.signal?.throwIfAborted();
       if (front.exitCode === null) throw new StileError(`stile was killed by ${front.signalCode}`);
-      throw exitFailure(front.exitCode, output.stderr);
+      throw exitFailure(front.exitCode, firstMessage);
     }
     if (cancelled) await endBackgroundJobs(options, report.run);
     if (report.error !== undefined) throw new StileError(report.error, { status: front.exitCode ?? undefined, report });

@@ -13,6 +13,7 @@ export default [
       'no-restricted-properties': ['error', ...MARKUP.map((property) => ({ property, message: 'Use dom.js.' }))],
     },
   },
+  { files: ['packaging/npm/**/*.js', 'tests/client/*.js'], languageOptions: { globals: globals.nodeBuiltin } },
   // A test also has functions that run in the browser.
   { files: ['tests/page/*.js'], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -1,5 +1,5 @@
 #!/bin/bash
-# format [FILE...]: format the C files named, or all C files and the page
+# format [FILE...]: format the C files named, or all C files, the page and the client
 # shellcheck source=scripts/lib/common.sh
 . "$(dirname "$0")/lib/common.sh"
 

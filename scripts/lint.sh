@@ -53,7 +53,7 @@ check_eslint() {
 }
 
 check_tsc() {
-    node_modules/.bin/tsc --project app/web/page
+    node_modules/.bin/tsc --project app/web/page && node_modules/.bin/tsc --project tests/client
 }
 
 need build lint

@@ -35,6 +35,7 @@ find_new_git() {
 }
 
 need build test
+need_node_tools
 [[ -v STILE_TEST_NEW_GIT ]] || find_new_git
 echo "STILE_TEST_SHUFFLE=$STILE_TEST_SHUFFLE"
 export UBSAN_OPTIONS=${UBSAN_OPTIONS:-halt_on_error=1:print_stacktrace=1}

@@ -27,6 +27,16 @@ static int hold_stream(struct report *report, int flags)
     return SMALLER(report->stream, 0);
 }
 
+/* A command that inherited the descriptor could write a report of its own. */
+static int hold_descriptor(struct report *report)
+{
+    int fd = (int)strtol(path_name(report->path), NULL, 10);
+
+    if (fd > STDERR_FILENO)
+        fcntl(fd, F_SETFD, FD_CLOEXEC);
+    return hold_stream(report, 0);
+}
+
 static int hold_folder(struct report *report)
 {
     auto_free char *parent = path_parent(report->path);
@@ -53,7 +63,7 @@ static int hold_destination(struct report *report)
     if (S_ISDIR(st.st_mode))
         return -EISDIR;
     if (names_descriptor(path))
-        return hold_stream(report, 0);
+        return hold_descriptor(report);
     if (S_ISFIFO(st.st_mode) || S_ISCHR(st.st_mode))
         return hold_stream(report, O_NOFOLLOW);
     return hold_folder(report);

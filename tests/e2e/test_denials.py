@@ -83,6 +83,12 @@ def test_the_report_may_lie_where_the_command_cannot_write(home):
     assert [path for _, path in job.finish().denials] == [str(report)]
 
 
+def test_the_command_does_not_inherit_the_descriptor_of_the_report(home):
+    argv = home.run_argv("--report", "/dev/fd/7", "-c", "echo forged >&7")
+    result = home.bare(["sh", "-c", '"$@" 7> "$RO/report"', "sh", *argv])
+    assert result.status == 1 and home.read("$RO/report").startswith('{"version":1')
+
+
 def test_the_command_cannot_redirect_the_report(home):
     before = home.guarded()
     home.bare(home.run_argv("--report", "report.json", "-c", 'ln -sf "$RO/file" report.json')).ok()

@@ -12,15 +12,16 @@ import { ReportFile } from './report.js';
 /** @import * as Api from './index.js' */
 
 const CONTROL_FD = 3;
+const REPORT_FD = 4;
 const DEFAULT_MAX_OUTPUT = 1 << 20;
 const CLIENT_OPTIONS = 'program cwd env stdin detached signal maxOutput onStdout onStderr onQuestion'.split(' ');
 
 /**
  * @param {Api.Command} command
  * @param {Api.RunOptions} options
- * @param {string} report
  */
-function runWords(command, options, report) {
+function runWords(command, options) {
+  const report = `/dev/fd/${REPORT_FD}`;
   const given = Object.entries(options).filter(([key]) => !CLIENT_OPTIONS.includes(key));
   const controlFd = usesControl(options) && CONTROL_FD;
   const words = ['run', ...optionWords({ ...Object.fromEntries(given), report, controlFd })];
@@ -50,13 +51,15 @@ function checkOptions({ stdin = '', maxOutput = 0, signal, ...rest }) {
 /**
  * @param {string[]} words
  * @param {Api.RunOptions} options
+ * @param {number} reportFile
  */
-async function start(words, options) {
+async function start(words, options, reportFile) {
   const { cwd, env, stdin, detached } = options;
-  /** @type {('pipe' | 'ignore')[]} */
+  /** @type {('pipe' | 'ignore' | number)[]} */
   const stdio = [stdin === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'];
 
-  if (usesControl(options)) stdio[CONTROL_FD] = 'pipe';
+  stdio[CONTROL_FD] = usesControl(options) ? 'pipe' : 'ignore';
+  stdio[REPORT_FD] = reportFile;
   try {
     const front = spawn(programPath(options), words, { cwd, env, stdio, detached });
 
@@ -74,7 +77,7 @@ async function start(words, options) {
  */
 async function attend(front, options) {
   const { stdin, signal, maxOutput = DEFAULT_MAX_OUTPUT } = options;
-  const control = /** @type {Socket | undefined} */ (front.stdio[CONTROL_FD]);
+  const control = /** @type {Socket | undefined} */ (front.stdio[CONTROL_FD] ?? undefined);
   /** @type {{ callbackError?: unknown }} */
   const failure = {};
   const onError = (/** @type {unknown} */ error) => void (failure.callbackError ??= error);
@@ -121,7 +124,7 @@ export const run = async (command, options = {}) => {
   const reportFile = new ReportFile();
 
   try {
-    const front = await start(runWords(command, options, reportFile.path), options);
+    const front = await start(runWords(command, options), options, reportFile.fd);
     const { output, firstMessage } = await attend(front, options);
     const report = reportFile.read();
     const cancelled = options.signal?.aborted ?? false;

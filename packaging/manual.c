@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "packaging/describe.h"
 #include "packaging/schema.h"
+#include "policy/settings/numbers.h"
 
 static void print_text(const char *before, const char *text, const char *after)
 {
@@ -70,8 +71,13 @@ int print_manual_options(void)
 static const char *key_form(const struct key *key)
 {
     static const char *const forms[] = {
-        [KEY_LIST] = "list of strings", [KEY_SWITCH] = "true|false", [KEY_SECONDS] = "seconds",
-        [KEY_NUMBER] = "number",        [KEY_TEXT] = "string",
+        [KEY_LIST] = "list of strings",
+        [KEY_SWITCH] = "true|false",
+        [KEY_SECONDS] = "seconds",
+        [KEY_NUMBER] = "number",
+        [KEY_TEXT] = "string",
+        [KEY_COUNT] = "whole number",
+        [KEY_SIZE] = "size",
     };
 
     if (key->choices)
@@ -89,7 +95,7 @@ static void print_tightening(const struct key *key)
         puts("\tA project may add to it.");
     else if (key->type == KEY_SWITCH)
         printf("\tA project may turn it %s.\n", more ? "on" : "off");
-    else if (key->type == KEY_NUMBER || key->type == KEY_SECONDS)
+    else if (key_holds_number(key))
         printf("\tA project may %s it.\n", more ? "raise" : "lower");
     else
         printf("\tA project may move it to %s choice.\n", more ? "a later" : "an earlier");

@@ -2,6 +2,7 @@
 
 #include "packaging/describe.h"
 #include "policy/settings/file.h"
+#include "policy/settings/numbers.h"
 #include "policy/settings/sections.h"
 
 static json_t *choice_list(const char *choices)
@@ -18,6 +19,15 @@ static json_t *choice_list(const char *choices)
 static json_t *text_schema(void)
 {
     return json_pack("{ss ss}", "type", "string", "pattern", "[^ \t]");
+}
+
+static json_t *size_schema(double initial)
+{
+    static const char pattern[] = "^[0-9]*\\.?[0-9]+ ?([KMGTkmgt]([Ii]?[Bb])?|[Bb](ytes)?)?$";
+
+    return json_pack("{s[{ss ss} {ss sI sI} {si}] sI}", "anyOf", "type", "string", "pattern", pattern, "type", "number",
+                     "minimum", (json_int_t)SMALLEST_SIZE, "maximum", (json_int_t)LARGEST_SIZE, "const", 0, "default",
+                     (json_int_t)initial);
 }
 
 static json_t *type_schema(const struct key *key, const void *initial)
@@ -37,6 +47,11 @@ static json_t *type_schema(const struct key *key, const void *initial)
     case KEY_NUMBER:
         return json_pack("{ss si si si}", "type", "number", "minimum", 0, "maximum", MAX_SECONDS, "default",
                          (int)*(const double *)initial);
+    case KEY_COUNT:
+        return json_pack("{ss si si si}", "type", "integer", "minimum", 0, "maximum", LARGEST_COUNT, "default",
+                         (int)*(const double *)initial);
+    case KEY_SIZE:
+        return size_schema(*(const double *)initial);
     case KEY_TEXT:
         return text_schema();
     }

@@ -25,6 +25,8 @@ int platform_admit(const struct settings *settings, struct error *error)
         { settings->image, ABLE_TO_ISOLATE, "--image (image in the settings)" },
         { settings->shares_project, ABLE_TO_ISOLATE, "--share-project (shareProject in the settings)" },
         { settings->lent.count, ABLE_TO_ISOLATE, "--lend (lend in the settings)" },
+        { settings->max_memory > 0, ABLE_TO_LIMIT, "--max-memory (maxMemory in the settings)" },
+        { settings->max_processes > 0, ABLE_TO_LIMIT, "--max-processes (maxProcesses in the settings)" },
         { settings->backend != BACKEND_AUTO, ABLE_TO_CHOOSE_BACKEND,
           "--backend notify or ptrace (backend in the settings)" },
     };

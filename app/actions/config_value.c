@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "policy/risk/allowlist.h"
 #include "policy/settings/build.h"
+#include "policy/settings/numbers.h"
 #include "policy/settings/spelling.h"
 #include "supervisor/risk/removal_reach.h"
 
@@ -115,7 +116,7 @@ int config_value_read(const struct typed_value *typed, json_t **ret, struct erro
         if (!word_in_list(typed->text, "true false"))
             return fail(error, -EINVAL, "\"%s\" takes true or false, not \"%.80s\"", key->name, typed->text);
         json = json_boolean(text_equal(typed->text, "true"));
-    } else if (key->type == KEY_SECONDS || key->type == KEY_NUMBER) {
+    } else if (key_holds_number(key) && key->type != KEY_SIZE) {
         json = json_loads(typed->text, JSON_DECODE_ANY, NULL);
     }
     if (!json) {

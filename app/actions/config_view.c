@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "policy/paths/expand.h"
+#include "policy/settings/numbers.h"
 #include "supervisor/setup/save.h"
 
 #define NO_SOURCE "default"
@@ -55,6 +56,13 @@ static json_t *plain_number(double number)
     return json_real(number);
 }
 
+static json_t *size_value(double bytes)
+{
+    if (bytes == 0)
+        return json_integer(0);
+    return json_string(size_text((uint64_t)bytes).text);
+}
+
 static json_t *single_value(const struct config_view *view, const struct key *key)
 {
     const struct settings *settings = &view->setup.settings;
@@ -71,7 +79,10 @@ static json_t *single_value(const struct config_view *view, const struct key *ke
         return choice_at(key->choices, *(const int *)field == NETWORK_NONE);
     case KEY_SECONDS:
     case KEY_NUMBER:
+    case KEY_COUNT:
         return plain_number(*(const double *)field);
+    case KEY_SIZE:
+        return size_value(*(const double *)field);
     default:
         return json_bytes(*(char *const *)field);
     }

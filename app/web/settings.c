@@ -23,10 +23,9 @@ static int load_scope(struct call *call, struct setup *setup, struct error *erro
 
 static json_t *describe_setting(const struct config_view *view, const struct key *key, bool is_loaded)
 {
-    static const char *const types[] = {
-        [KEY_LIST] = "list",     [KEY_SWITCH] = "switch", [KEY_CHOICE] = "choice", [KEY_SECONDS] = "number",
-        [KEY_NUMBER] = "number", [KEY_TEXT] = "text",     [KEY_GATE] = "choice"
-    };
+    static const char *const types[] = { [KEY_LIST] = "list",      [KEY_SWITCH] = "switch", [KEY_CHOICE] = "choice",
+                                         [KEY_SECONDS] = "number", [KEY_NUMBER] = "number", [KEY_TEXT] = "text",
+                                         [KEY_GATE] = "choice",    [KEY_COUNT] = "number",  [KEY_SIZE] = "text" };
     json_t *setting = json_pack("{ss ss ss* sb so?}", "key", key->name, "type", types[key->type], "choices",
                                 key->choices, "spansProjects", key->spans_projects, "stored",
                                 settings_stored_value(&view->setup.world, view->saved, view->project, key->name));

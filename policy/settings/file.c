@@ -199,9 +199,14 @@ static int read_value(struct reader *reader, const struct key *key, const json_t
         return refuse_type(reader, key->name, "true or false");
     case KEY_SECONDS:
     case KEY_NUMBER:
+    case KEY_COUNT:
         if (json_is_number(json))
             return set(reader, key, json);
         return refuse_type(reader, key->name, "a number, unquoted");
+    case KEY_SIZE:
+        if (json_is_number(json) || json_is_string(json))
+            return set(reader, key, json);
+        return refuse_type(reader, key->name, "a size, as in \"512M\", or a number of bytes");
     default:
         if (json_is_string(json))
             return set(reader, key, json);

@@ -1,6 +1,5 @@
 #include "policy/settings/settings.h"
 
-#include <math.h>
 #include <stddef.h>
 
 #include "base/buf.h"
@@ -8,6 +7,7 @@
 #include "base/text.h"
 #include "policy/net/host_rule.h"
 #include "policy/settings/hosts.h"
+#include "policy/settings/numbers.h"
 #include "policy/shell/line.h"
 
 #define FIELD(name) offsetof(struct settings, name)
@@ -83,6 +83,10 @@ const struct key settings_keys[] = {
       .help = "Folders of the host that a container shows read-only, such as a toolchain." },
     { "timeout", KEY_SECONDS, FIELD(timeout),
       .help = "Seconds until the command and all that it started are ended; 0 for no limit." },
+    { "maxMemory", KEY_SIZE, FIELD(max_memory), TIGHTENS_BY_LESS,
+      .help = "The memory that the command and all that it starts may use together, as in 2G; 0 for no limit." },
+    { "maxProcesses", KEY_COUNT, FIELD(max_processes), TIGHTENS_BY_LESS,
+      .help = "How many processes the command may have at once, itself included; 0 for no limit." },
     { 0 },
 };
 
@@ -280,23 +284,16 @@ static int set_choice(int *field, const struct key *key, const struct value *val
     return 0;
 }
 
-/* Of seconds, 0 means no limit. */
-static double rank_of_number(const struct key *key, double number)
-{
-    if (key->type == KEY_SECONDS && number == 0)
-        return INFINITY;
-    return number;
-}
-
 static int set_number(double *field, const struct key *key, const struct value *value, struct error *error)
 {
-    const char *unit = key->type == KEY_SECONDS ? " of seconds" : "";
+    double number;
+    int r = number_read(key, value, &number, error);
 
-    if (!(value->number >= 0 && value->number <= MAX_SECONDS))
-        return fail(error, -EINVAL, "takes a number%s from 0 to %d", unit, MAX_SECONDS);
-    if (loosens(key, value, rank_of_number(key, *field), rank_of_number(key, value->number)))
+    if (r < 0)
+        return r;
+    if (loosens(key, value, number_rank(key, *field), number_rank(key, number)))
         return -EPERM;
-    *field = value->number;
+    *field = number;
     return 0;
 }
 
@@ -327,6 +324,8 @@ static int set_field(void *field, const struct key *key, const struct value *val
         return set_choice(field, key, value);
     case KEY_SECONDS:
     case KEY_NUMBER:
+    case KEY_COUNT:
+    case KEY_SIZE:
         return set_number(field, key, value, error);
     case KEY_TEXT:
         return set_text(field, value->text, error);

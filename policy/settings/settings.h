@@ -91,6 +91,7 @@ struct settings {
     struct entries no_prompts, harmless_hooks;
     char *shell;
     double timeout;
+    double max_memory, max_processes; /* whole numbers, the first of bytes; 0 for no limit */
     int mode;
     char *session, *image;
     bool shares_project;
@@ -111,6 +112,8 @@ enum key_type {
     KEY_CHOICE,
     KEY_SECONDS,
     KEY_NUMBER,
+    KEY_COUNT, /* a whole number; 0 means no limit */
+    KEY_SIZE,  /* likewise, of bytes; it may be given as a text with a unit */
     KEY_TEXT,
     KEY_GATE, /* a choice that closes the network, or leaves it as it is */
 };
@@ -173,6 +176,11 @@ int settings_set(struct settings *settings, const struct key *key, const struct 
 /* Makes `value` the source of the key. */
 int settings_note_source(struct settings *settings, const struct key *key, const struct value *value,
                          struct error *error);
+
+static inline bool settings_have_limits(const struct settings *settings)
+{
+    return settings->max_memory > 0 || settings->max_processes > 0;
+}
 
 /* Whether git may change the repository of `project`, which is one of the run's. */
 bool settings_open_git(const struct settings *settings, const char *project);

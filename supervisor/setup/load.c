@@ -14,6 +14,7 @@
 #include "policy/settings/file.h"
 #include "policy/settings/foreign/foreign.h"
 #include "policy/settings/hosts.h"
+#include "policy/settings/numbers.h"
 #include "store/runs/made_repositories.h"
 #include "supervisor/platform.h"
 #include "supervisor/setup/host_world.h"
@@ -102,7 +103,7 @@ static int apply_option(struct setup *setup, const struct setting_option *option
     int r;
 
     snprintf(source, sizeof(source), "--%s", option->name);
-    if (key->type == KEY_SECONDS || key->type == KEY_NUMBER) {
+    if (key_holds_number(key)) {
         value.number = strtod(option->value, &end);
         if (end == option->value || *end)
             value.number = -1;

@@ -148,7 +148,7 @@ def test_the_command_gets_its_words_and_variables_and_keeps_its_status(mac):
 
 def test_what_it_lacks_is_refused_by_name(new_mac):
     for option in ("--on-deny ask", "--audit all", "--stacks", "--mode container", "--session a", "--image /",
-                   "--backend ptrace"):
+                   "--backend ptrace", "--max-memory 1G", "--max-processes 9"):
         result = new_mac.run("touch ran", *option.split())
         assert result.status == 125 and option.split()[0] in result.err and "not available on macOS" in result.err
     for command in ("diff", "undo", "redo", "session"):

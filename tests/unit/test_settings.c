@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "policy/paths/rules.h"
 #include "policy/settings/file.h"
+#include "policy/settings/numbers.h"
 #include "tests/unit/fake_world.h"
 
 #define auto_settings CLEANUP(settings_free) struct settings
@@ -167,6 +168,72 @@ TEST(a_project_cannot_loosen_a_key_of_any_type)
     }
 }
 
+TEST(a_size_is_read_as_people_write_it)
+{
+    static const struct {
+        const char *json;
+        uint64_t bytes;
+        const char *written;
+    } rows[] = {
+        { "\"200M\"", 200 << 20, "200M" },
+        { "\"2g\"", 2ULL << 30, "2G" },
+        { "\"1.5GiB\"", 3 << 29, "1.5G" },
+        { "\"512 MB\"", 512 << 20, "512M" },
+        { "\".5T\"", 1ULL << 39, "512G" },
+        { "\"1025k\"", 1025 << 10, "1025K" },
+        { "\"2000001B\"", 2000001, "2000001" },
+        { "1048576", 1 << 20, "1M" },
+        { "\"1.1G\"", 1181116006, "1181116006" },
+        { "\"0\"", 0, "0" },
+        { "0", 0, "0" },
+    };
+
+    for_rows(row, rows) {
+        auto_free char *text = format_text("{\"maxMemory\": %s}", row->json);
+        auto_settings settings;
+
+        settings_init(&settings);
+        apply_sound(&settings, NULL, "{\"maxMemory\": \"7M\"}");
+        apply_sound(&settings, NULL, text);
+        check((uint64_t)settings.max_memory == row->bytes, "%s", row->json);
+        assert_string_equal(size_text(row->bytes).text, row->written);
+    }
+}
+
+TEST(a_limit_that_makes_no_sense_is_refused)
+{
+    const struct {
+        const char *key, *const *values;
+    } rows[] = {
+        { "maxMemory", LIST("\"\"", "\"G\"", "\"lots\"", "\"-1G\"", "\"1.G\"", "\"1,5G\"", "\"1e9\"", "\"0x200000\"",
+                            "\"inf\"", "\"2GG\"", "\"1025T\"", "\"0.1\"", "\"200\"", "200", "-1", "true", "null") },
+        { "maxProcesses", LIST("-1", "0.5", "2.5", "4194305", "1e99", "\"5\"") },
+    };
+
+    for_rows(row, rows)
+        for (const char *const *value = row->values; *value; value++) {
+            auto_free char *text = format_text("{\"%s\": %s}", row->key, *value);
+            struct error error = { "" };
+            auto_settings settings;
+
+            settings_init(&settings);
+            check(apply(&settings, NULL, text, &error) == -EINVAL && strstr(error.text, row->key), "%s", text);
+        }
+}
+
+TEST(a_project_only_lowers_a_limit)
+{
+    auto_settings settings;
+
+    settings_init(&settings);
+    apply_sound(&settings, PROJECT, "{\"maxMemory\": \"1G\", \"maxProcesses\": 50}");
+    apply_sound(&settings, PROJECT, "{\"maxMemory\": \"2G\", \"maxProcesses\": 51}");
+    apply_sound(&settings, PROJECT, "{\"maxMemory\": 0, \"maxProcesses\": 0}");
+    assert_true(settings.max_memory == 1 << 30 && settings.max_processes == 50);
+    apply_sound(&settings, PROJECT, "{\"maxMemory\": \"512M\", \"maxProcesses\": 49}");
+    assert_true(settings.max_memory == 1 << 29 && settings.max_processes == 49);
+}
+
 TEST(the_network_default_only_closes)
 {
     auto_settings settings;
@@ -273,6 +340,9 @@ int main(void)
         cmocka_unit_test(a_project_cannot_loosen),
         cmocka_unit_test(a_project_can_tighten),
         cmocka_unit_test(a_project_cannot_loosen_a_key_of_any_type),
+        cmocka_unit_test(a_size_is_read_as_people_write_it),
+        cmocka_unit_test(a_limit_that_makes_no_sense_is_refused),
+        cmocka_unit_test(a_project_only_lowers_a_limit),
         cmocka_unit_test(the_network_default_only_closes),
         cmocka_unit_test(a_section_applies_after_the_keys_of_its_file),
         cmocka_unit_test(git_is_decided_for_each_project),

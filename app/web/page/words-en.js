@@ -414,6 +414,10 @@ export const ENGLISH = {
   'help.lend': 'Folders of the host that it shows read-only, such as a toolchain.',
   'key.timeout': 'Time for a command',
   'help.timeout': 'Seconds until it is ended, with all that it started; 0 for no limit.',
+  'key.maxMemory': 'Memory for a command',
+  'help.maxMemory': 'It is ended if it uses more, with all that it started. Write 512M or 2G; 0 for no limit.',
+  'key.maxProcesses': 'Processes for a command',
+  'help.maxProcesses': 'It is ended if it has more at once. Threads do not count; 0 for no limit.',
 
   'try.title': 'Try it',
   'try.lead': 'See what would happen in {project}. Nothing is run.',

@@ -407,6 +407,10 @@ export const CHINESE = {
   'help.lend': '在容器中以只读方式显示的主机文件夹，例如工具链。',
   'key.timeout': '命令时限',
   'help.timeout': '超过该秒数后结束命令及其启动的所有进程；0 表示不限。',
+  'key.maxMemory': '命令内存上限',
+  'help.maxMemory': '命令及其启动的所有进程合计超过该值即被结束。写作 512M 或 2G；0 表示不限。',
+  'key.maxProcesses': '命令进程数上限',
+  'help.maxProcesses': '同时存在的进程超过该数量即结束命令，线程不计入；0 表示不限。',
 
   'try.title': '试一试',
   'try.lead': '查看在 {project} 中会如何处理，不会真正运行。',

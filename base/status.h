@@ -7,6 +7,7 @@
 #define STATUS_FAILURE 125
 #define STATUS_NOT_RUN 126
 #define STATUS_NOT_FOUND 127
+#define STATUS_LIMIT 137 /* as for SIGKILL, which is how containers report a lack of memory */
 
 /* What a shell makes of a status from waitpid(). */
 static inline int shell_status_of(int wait_status)

@@ -7,7 +7,7 @@
 static const struct {
     const char *option, *placeholder;
 } own_placeholders[] = {
-    { "event", "start|exec|read|write|deny|question|answer|stop|exit" },
+    { "event", "start|exec|read|write|deny|question|answer|stop|limit|exit" },
     { "task", "TASK" },
     { "turn", "N|last" },
 };

@@ -1,9 +1,15 @@
 #include "tracer/launch.h"
 
+#include <stdint.h>
+
 #include "base/status.h"
 
 void launch_exec(const struct launch *launch, const char *program, char *const *argv)
 {
+    uint64_t go;
+
+    if (launch->gate && read(*launch->gate, &go, sizeof(go)) != sizeof(go))
+        _exit(STATUS_FAILURE);
     launch->prepare(launch->context);
     execvp(program, argv);
     launch->report->exec_error = errno;

@@ -21,6 +21,8 @@ struct launch {
     const struct trials *trials;           /* if it is set, the process attempts these in place of an exec */
     const struct event_handlers *handlers; /* for a back end that has events */
     struct launch_report *report;
+    const int *gate;      /* optional: an eventfd, for which the new process waits before its exec */
+    bool stays_in_cgroup; /* it must not start a process in another one */
 
     /* Called in the new process: gives it the signals and the environment that the command is to have. */
     void (*prepare)(const void *context);

@@ -20,6 +20,14 @@ static void print_hook(const json_t *hook)
         print_line("FAILED    the hook for %s: %s", agent, json_string_value(item));
 }
 
+static void print_limits(const json_t *limits)
+{
+    if (json_object_get(limits, "cgroup"))
+        print_line("limits    by a cgroup in %s", json_text(limits, "cgroup"));
+    else if (limits)
+        print_line("limits    by sampling, so a command can pass one for a moment: %s", json_text(limits, "reason"));
+}
+
 static void print_findings(const json_t *findings)
 {
     const json_t *item;
@@ -29,6 +37,7 @@ static void print_findings(const json_t *findings)
     self_check_describe_system(findings, &lines);
     for (i = 0; i < lines.count; i++)
         print_line("%s", lines.items[i]);
+    print_limits(json_object_get(findings, "limits"));
     json_array_foreach(json_object_get(findings, "checks"), i, item)
         print_line("%-9s %s", json_is_true(json_object_get(item, "ok")) ? "ok" : "FAILED", json_text(item, "claim"));
     json_array_foreach(json_object_get(findings, "notes"), i, item)

@@ -53,6 +53,8 @@ static int print_object(const struct lister *lister, const struct index_entry *e
                            json_pack("{sI sI sO* sO* sO*}", "changes", (json_int_t)facts->changes, "refusals",
                                      (json_int_t)facts->refusals, "task", json_object_get(start, "task"), "agent",
                                      json_object_get(start, "agent"), "tool", json_object_get(start, "tool")));
+    if (run_passed_limit(facts))
+        json_object_set_new(object, "limit", json_string(run_passed_limit(facts)));
     if (entry->turn)
         json_object_set_new(object, "turn", json_integer(entry->turn));
     if (standing != RUN_STANDS)
@@ -107,6 +109,10 @@ static void add_marks(const struct lister *lister, const struct run_facts *facts
         marks[2] = standings[standing_of(lister, facts)];
     if (facts->refusals)
         marks[3] = '!';
+    if (facts->flags & RUN_PASSED_MEMORY_LIMIT)
+        marks[4] = 'M';
+    if (facts->flags & RUN_PASSED_PROCESS_LIMIT)
+        marks[4] = 'P';
     if (facts->flags & RUN_IS_LIVE)
         marks[4] = '&';
     buf_add_text(line, marks);

@@ -34,13 +34,14 @@ static const struct field {
     const char *help;
 } fields[] = {
     { "status", "integer", SHOWN, "The exit status." },
-    { "outcome", "string", SHOWN, "exited, signaled, timeout, skipped or error." },
+    { "outcome", "string", SHOWN, "exited, signaled, timeout, limit, skipped or error." },
     { "run", "string", SHOWN, "The run's name, for the other tools." },
     { "stdout", "string", SHOWN },
     { "stderr", "string", SHOWN_UNLESS_EMPTY },
     { "stdoutOmitted", "integer", SHOWN_UNLESS_EMPTY, "Bytes left out of the middle." },
     { "stderrOmitted", "integer", SHOWN_UNLESS_EMPTY, "Bytes left out of the middle." },
     { "signal", "integer", SHOWN },
+    { "limit", "string", SHOWN, "memory or processes: the limit that ended the command." },
     { "error", "string", SHOWN, "Why stile could not run the command." },
     { "where", "string", SHOWN_UNLESS_EMPTY, "inside or outside the sandbox; inside if it is absent." },
     { "denials", "array", SHOWN_UNLESS_EMPTY,

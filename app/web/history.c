@@ -193,6 +193,8 @@ json_t *history_row(const struct history *history, const struct index_entry *ent
                        text_unless_empty(facts, RUN_AGENT), "tool", text_unless_empty(facts, RUN_TOOL), "outcome",
                        text_unless_empty(facts, RUN_OUTCOME), "behind", first_command(history, entry)));
     json_object_set_new(row, "project", json_bytes(history_project_path(history, facts)));
+    if (run_passed_limit(facts))
+        json_object_set_new(row, "limit", json_string(run_passed_limit(facts)));
     if (facts->changes)
         json_object_set_new(row, "undone", json_string(standings[run_standing_read(&history->setup.world, entry->id)]));
     return row;

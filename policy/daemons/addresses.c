@@ -59,6 +59,9 @@ static void describe_sandbox(struct buf *out, const struct setup *setup)
 
     buf_printf(out, "%d %d %d %d %d ", (int)policy->network, settings->hide_secrets, settings->mode, settings->audit,
                settings->risky);
+    /* A daemon is under the limits of the run that started it. */
+    if (settings_have_limits(settings))
+        buf_printf(out, "limits %.0f %.0f ", settings->max_memory, settings->max_processes);
     policy_describe_hosts(policy, out);
     add_text(out, text_or(settings->session, ""));
     for (size_t i = 0; i < policy->projects.count; i++) {

@@ -38,6 +38,7 @@ json_t *log_reader_record(const struct log_reader *reader);
 #define EXEC_MEMBER "\"event\":\"exec\""
 #define QUESTION_MEMBER "\"event\":\"question\""
 #define ANSWER_MEMBER "\"event\":\"answer\""
+#define LIMIT_MEMBER "\"event\":\"limit\""
 #define CONNECT_MEMBER "\"op\":\"connect\""
 #define SEND_MEMBER "\"op\":\"send\""
 #define LOOKUP_MEMBER "\"op\":\"lookup\""

@@ -89,6 +89,16 @@ void audit_denial(const struct audit_log *log, const struct deny_record *record)
     audit_log_add(log, "deny", object);
 }
 
+void audit_limit(const struct audit_log *log, const struct limits *limits, enum limit passed)
+{
+    uint64_t max = passed == LIMIT_MEMORY ? limits->memory : limits->processes;
+    json_t *object = json_pack("{ss sI}", "limit", limit_name(passed), "max", (json_int_t)max);
+
+    if (passed == LIMIT_THREADS)
+        json_object_set_new(object, "maxThreads", json_integer((json_int_t)limits->threads));
+    audit_log_add(log, "limit", object);
+}
+
 void audit_question(const struct audit_log *log, const json_t *question)
 {
     static const char *const members[] = { "id", "kind", "pid", "argv", "path", "host", "port", "reason", "stack" };

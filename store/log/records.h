@@ -3,6 +3,7 @@
 
 #include "base/stack.h"
 #include "policy/refusal/denial.h"
+#include "policy/settings/limits.h"
 #include "store/log/writer.h"
 
 enum event {
@@ -14,11 +15,12 @@ enum event {
     EVENT_QUESTION,
     EVENT_ANSWER,
     EVENT_STOP,
+    EVENT_LIMIT,
     EVENT_EXIT
 };
 
 #define EVENT_COUNT (EVENT_EXIT + 1)
-#define EVENT_NAMES "start|exec|read|write|deny|question|answer|stop|exit"
+#define EVENT_NAMES "start|exec|read|write|deny|question|answer|stop|limit|exit"
 
 /* A stored record's event, or -1 for one that this version does not know. */
 int event_of(const json_t *record);
@@ -65,6 +67,7 @@ void audit_read(const struct audit_log *log, pid_t pid, const char *path);
 void audit_write(const struct audit_log *log, pid_t pid, enum op op, const char *path, const char *to);
 void audit_connection(const struct audit_log *log, const struct connection_record *record);
 void audit_denial(const struct audit_log *log, const struct deny_record *record);
+void audit_limit(const struct audit_log *log, const struct limits *limits, enum limit passed);
 
 /* `question` is as it goes to whoever is asked. */
 void audit_question(const struct audit_log *log, const json_t *question);

@@ -161,6 +161,25 @@ static void describe_exit(struct draft *draft, const struct log_reader *reader)
         draft->head.flags |= RUN_ENDED_OUTSIDE;
 }
 
+static void describe_limit(struct draft *draft, const struct log_reader *reader)
+{
+    auto_json *record = log_reader_record(reader);
+
+    if (text_equal(json_text(record, "limit"), limit_name(LIMIT_MEMORY)))
+        draft->head.flags |= RUN_PASSED_MEMORY_LIMIT;
+    else
+        draft->head.flags |= RUN_PASSED_PROCESS_LIMIT;
+}
+
+const char *run_passed_limit(const struct run_facts *facts)
+{
+    if (facts->flags & RUN_PASSED_MEMORY_LIMIT)
+        return limit_name(LIMIT_MEMORY);
+    if (facts->flags & RUN_PASSED_PROCESS_LIMIT)
+        return limit_name(LIMIT_PROCESSES);
+    return NULL;
+}
+
 static void describe_records(struct draft *draft, struct log_reader *reader)
 {
     int r;
@@ -172,6 +191,8 @@ static void describe_records(struct draft *draft, struct log_reader *reader)
             draft->head.flags |= RUN_HAS_GAPS;
         if (log_reader_line_has(reader, EXIT_MEMBER) && !draft->texts[RUN_OUTCOME].length)
             describe_exit(draft, reader);
+        if (log_reader_line_has(reader, LIMIT_MEMBER))
+            describe_limit(draft, reader);
     }
     if (r < 0)
         draft->head.flags |= RUN_WAS_READ_IN_PART | RUN_HAS_GAPS;

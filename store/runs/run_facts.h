@@ -1,6 +1,6 @@
 /*
  * What never changes about a run that has ended, in one block of memory. The index stores these blocks as they are, so
- * any change to them needs a new INDEX_VERSION.
+ * any change to them needs a new INDEX_VERSION, but for a new flag that no earlier run could have.
  */
 #pragma once
 
@@ -19,6 +19,8 @@ enum run_flag {
     RUN_HAS_CHANGES = 1 << 7, /* if only to bookkeeping */
     RUN_WAS_READ_IN_PART = 1 << 8,
     RUN_IS_UNSEALED = 1 << 9, /* its journal has no end */
+    RUN_PASSED_MEMORY_LIMIT = 1 << 10,
+    RUN_PASSED_PROCESS_LIMIT = 1 << 11,
 };
 
 enum run_text {
@@ -64,6 +66,9 @@ static inline const char *run_text(const struct run_facts *facts, enum run_text 
 {
     return (const char *)facts + facts->texts[which];
 }
+
+/* The name of the limit that ended it or its background jobs, or NULL. */
+const char *run_passed_limit(const struct run_facts *facts);
 
 /* The `task_key` and the `turn_key` of the run that has this `start`. */
 uint64_t run_task_key(const json_t *start);

@@ -91,6 +91,8 @@ struct log_end run_record_end(const struct run_record *record, const struct run_
     json_t *fields = json_pack("{si ss ss}", "status", result->status, "outcome", outcome_name(result->outcome),
                                "where", was_outside ? "outside" : "inside");
 
+    if (result->limit)
+        json_object_set_new(fields, "limit", json_string(limit_name(result->limit)));
     if (unlogged_denials)
         json_object_set_new(fields, "denialsOmitted", json_integer((json_int_t)unlogged_denials));
     audit_log_add(&record->log, "exit", fields);
@@ -114,7 +116,7 @@ const char *outcome_name(enum outcome outcome)
 {
     static const char *const names[] = {
         [OUTCOME_ERROR] = "error",     [OUTCOME_EXITED] = "exited",   [OUTCOME_SIGNALED] = "signaled",
-        [OUTCOME_TIMEOUT] = "timeout", [OUTCOME_SKIPPED] = "skipped",
+        [OUTCOME_TIMEOUT] = "timeout", [OUTCOME_SKIPPED] = "skipped", [OUTCOME_LIMIT] = "limit",
     };
 
     return names[outcome];

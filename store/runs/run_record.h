@@ -1,17 +1,19 @@
 /* What a run that is under way keeps in the state folder: its name, its folder and its log. */
 #pragma once
 
+#include "policy/settings/limits.h"
 #include "store/log/writer.h"
 #include "store/runs/runs.h"
 #include "store/runs/task_ref.h"
 
-enum outcome { OUTCOME_ERROR, OUTCOME_EXITED, OUTCOME_SIGNALED, OUTCOME_TIMEOUT, OUTCOME_SKIPPED };
+enum outcome { OUTCOME_ERROR, OUTCOME_EXITED, OUTCOME_SIGNALED, OUTCOME_TIMEOUT, OUTCOME_SKIPPED, OUTCOME_LIMIT };
 
 /* How a run has ended. */
 struct run_result {
     enum outcome outcome; /* OUTCOME_ERROR until something else is known */
     int status;           /* as a shell gives it */
     int signal;           /* for OUTCOME_SIGNALED */
+    enum limit limit;     /* for OUTCOME_LIMIT */
 };
 
 /* It points into itself, so it stays where it is. */

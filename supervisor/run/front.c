@@ -3,6 +3,7 @@
 #include "base/debug.h"
 #include "supervisor/run/runner.h"
 #include "supervisor/run/shell_line.h"
+#include "supervisor/wording/passed_limit.h"
 
 int front_init(struct front *front, const struct run_request *request, struct error *error)
 {
@@ -84,6 +85,11 @@ int front_run_attempt(struct front *front, struct error *error)
     r = runner.run_attempt(&front->attempt, &result, error);
     front->result = result.command;
     front->has_background_jobs |= result.has_background_jobs;
+    if (front->result.outcome == OUTCOME_LIMIT) {
+        const struct reader reader = reader_of_run(&front->setup, request);
+
+        print_passed_limit(&reader, front->result.limit);
+    }
     log_debug("%s, status %d", outcome_name(result.command.outcome), result.command.status);
     return r;
 }

@@ -150,6 +150,8 @@ static json_t *compose(const struct front *front, const char *failure)
         json_object_set_new(object, "logHash", json_string(front->log_end.hash));
     if (result->outcome == OUTCOME_SIGNALED)
         json_object_set_new(object, "signal", json_integer(result->signal));
+    if (result->outcome == OUTCOME_LIMIT)
+        json_object_set_new(object, "limit", json_string(limit_name(result->limit)));
     return object;
 }
 

@@ -24,6 +24,9 @@ struct runner {
     const struct edit_undo *edit_undo;
     void (*print_undo_notices)(const struct run *run);
 
+    /* With ABLE_TO_LIMIT; else NULL. See supervisor/limits/findings.h. */
+    json_t *(*examine_limits)(void);
+
     /* Where there is `stile stop`; else NULL. See supervisor/live/linux/notices.h. */
     void (*point_to_other_runs)(const struct attempt *attempt);
     void (*tell_if_stopped)(const struct run *run);

@@ -107,6 +107,8 @@ int self_check_examine(const struct setup_request *settings, json_t **ret_findin
     if (!findings)
         return fail_with_cause(error, -ENOMEM, "cannot list the findings");
     backend.add_findings(findings, text_or(name, ""));
+    if (runner.examine_limits)
+        json_object_set_new(findings, "limits", runner.examine_limits());
     if (!is_enforced)
         json_object_set_new(findings, "error", json_bytes(error->text));
     *ret_findings = findings;

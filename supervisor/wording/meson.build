@@ -2,6 +2,7 @@ supervisor_sources += files(
   'advice.c',
   'joined_remedy.c',
   'logged_remedy.c',
+  'passed_limit.c',
   'refusals.c',
   'skips.c',
   'summary.c',

@@ -20,6 +20,8 @@ static const struct run_option {
     { "net", "--net", .takes_value = true },
     { "onDeny", "--on-deny", .takes_value = true },
     { "risky", "--risky", .takes_value = true },
+    { "maxMemory", "--max-memory", .takes_value = true },
+    { "maxProcesses", "--max-processes", .takes_value = true },
     { "undo", "--no-undo" },
     { "history.maxFileMiB", "--no-undo", .sets = "undo" },
     { "history.maxMiB", "--no-undo", .sets = "undo" },

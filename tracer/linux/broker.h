@@ -30,6 +30,7 @@ struct broker {
     bool has_host_rules;
     bool ties_sockets;    /* each internet socket, as none is to reach another machine */
     uint64_t own_network; /* the kernel's cookie for it, if the command has one; see socket_side.h */
+    bool stays_in_cgroup; /* clone3() could start a child in another, and its flags cannot be checked */
     int own_descriptors;  /* /proc/self/fd */
     int *projects;        /* pinned, to notice one that is moved from outside the run */
     atomic_bool chrooted;

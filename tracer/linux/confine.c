@@ -51,7 +51,7 @@ static uint32_t action_for(const struct broker *broker, const struct trap_method
         [GROUP_ATTACH] = attaches || !broker->landlock ? trap : allow,
         [GROUP_TRACING] = broker->landlock ? allow : trap,
         [GROUP_UNTRACED] = traced ? trap : allow,
-        [GROUP_CLONE3] = traced ? SECCOMP_RET_ERRNO | ENOSYS : allow,
+        [GROUP_CLONE3] = traced || broker->stays_in_cgroup ? SECCOMP_RET_ERRNO | ENOSYS : allow,
     };
 
     return actions[group];

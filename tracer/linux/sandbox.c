@@ -144,6 +144,7 @@ int sandbox_start(const struct launch *launch, struct sandbox *sandbox, struct e
     r = broker_init(&broker, &launch->setup->policy, launch->handlers, error);
     if (r < 0)
         return r;
+    broker.stays_in_cgroup = launch->stays_in_cgroup;
     /* The channel stays open, as the child may still be reading from it. */
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, channel) < 0)
         return fail_with_cause(error, last_error(), "cannot make a socket pair");

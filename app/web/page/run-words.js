@@ -55,6 +55,10 @@ export function stateOf(row) {
   if (tool && status === EDIT_WAS_ASKED) return { text: t('status.editAsked'), tone: 'warn', picture: 'pencil' };
   if (tool)
     return { text: t(status ? 'status.editRefused' : 'status.edit'), tone: status ? 'bad' : 'good', picture: 'pencil' };
+  if (row.limit) {
+    const whose = outcome === 'limit' ? 'limit' : 'limitLater';
+    return { text: t(`${whose}.${row.limit}`), tone: 'warn', picture: 'warning' };
+  }
   if (outcome === 'exited' && !status) return { text: t('status.succeeded'), tone: 'good', picture: 'check' };
   if (outcome === 'exited') return { text: t('status.failed', { status }), tone: 'bad', picture: 'cross' };
   return { text: wordsFor(`outcome.${outcome}`) ?? outcome, tone: 'warn', picture: 'warning' };

@@ -91,6 +91,7 @@ export interface Row {
   agent?: string;
   tool?: string;
   outcome?: string;
+  limit?: 'memory' | 'processes';
   project?: string;
   undone?: 'all' | 'part';
   cwd?: string;

@@ -11,6 +11,7 @@ enum message_kind {
     MESSAGE_STOPPED, /* by the signal in `value` */
     MESSAGE_ENDED,   /* `value` is from waitpid(); `flag` says that background jobs keep the supervisor */
     MESSAGE_TIMED_OUT,
+    MESSAGE_LIMIT,  /* the tree was killed for passing the enum limit in `value` */
     MESSAGE_SIGNAL, /* to the supervisor: pass `value` on; `flag` says that the front's whole group got it */
 };
 

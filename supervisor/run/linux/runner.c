@@ -7,6 +7,7 @@
 #include "store/undo/steps.h"
 #include "supervisor/isolate/mode.h"
 #include "supervisor/isolate/session_hold.h"
+#include "supervisor/limits/findings.h"
 #include "supervisor/live/linux/notices.h"
 #include "supervisor/run/linux/supervised.h"
 
@@ -41,6 +42,7 @@ const struct runner runner = {
     .undo = { .find_changed_paths = find_changed_paths, .shed_kept_files = shed_kept_files },
     .edit_undo = &edit_undo,
     .print_undo_notices = print_undo_notices,
+    .examine_limits = limits_examine,
     .point_to_other_runs = live_point_to_other_runs,
     .tell_if_stopped = live_tell_if_stopped,
 };

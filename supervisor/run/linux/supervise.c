@@ -1,22 +1,22 @@
 #include "supervisor/run/linux/supervise.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
 #include "base/clock.h"
-#include "base/io.h"
 #include "base/os/linux/terminal_readers.h"
 #include "base/os/tree.h"
 #include "store/live/live_log.h"
+#include "store/log/records.h"
 #include "store/undo/seal.h"
-#include "supervisor/guard/guard.h"
+#include "supervisor/guard/hosts.h"
+#include "supervisor/limits/watch.h"
 #include "supervisor/live/linux/stop.h"
 #include "supervisor/run/linux/idle_daemons.h"
 #include "supervisor/run/linux/link.h"
+#include "supervisor/run/linux/own_process.h"
 
 #define TIMEOUT_GRACE_SECONDS 1
 
@@ -32,8 +32,10 @@ struct supervisor {
     struct own_daemons daemons;
     struct idle_daemons idle_daemons;
     struct process_tree tree;
+    const struct cgroup *cgroup;
+    struct limit_watch limit_watch;
     bool outlives_front; /* so it ends the records itself */
-    bool has_left_journal;
+    bool has_left_journal, has_logged_limit;
     int64_t deadline;            /* for the time-out or, once it `is_ending`, for the kill */
     bool is_ending;              /* the tree has got SIGTERM */
     struct message last_message; /* for the front, once it `is_ending` */
@@ -82,9 +84,10 @@ static void leave_journal(struct supervisor *supervisor)
 static void __attribute__((noreturn)) quit(struct supervisor *supervisor)
 {
     const struct run *run = supervisor->run;
-    bool has_logged = !supervisor->has_left_journal || run->shared->is_stopped;
+    bool has_logged = !supervisor->has_left_journal || run->shared->is_stopped || supervisor->has_logged_limit;
 
     if (supervisor->outlives_front) {
+        cgroup_remove(supervisor->cgroup);
         leave_journal(supervisor);
         if (run->shared->log.sealed && has_logged)
             audit_log_seal(&run->record->log);
@@ -101,6 +104,19 @@ static void __attribute__((noreturn)) end_tree_and_quit(struct supervisor *super
     take_notes(supervisor, NOTE_AT_END);
     part_from_front(supervisor, last_message);
     quit(supervisor);
+}
+
+static void end_if_past_limit(struct supervisor *supervisor, bool has_ended)
+{
+    enum limit passed = limit_watch_check(&supervisor->limit_watch, has_ended);
+
+    if (!passed)
+        return;
+    audit_limit(&supervisor->run->record->log, &supervisor->limit_watch.limits, passed);
+    supervisor->has_logged_limit = true;
+    if (supervisor->is_ending)
+        end_tree_and_quit(supervisor, supervisor->last_message);
+    end_tree_and_quit(supervisor, (struct message){ MESSAGE_LIMIT, (int)passed });
 }
 
 /* Asks the tree to end, and gives it that long. */
@@ -137,21 +153,6 @@ static void release_records(struct supervisor *supervisor)
     live_log_unlock(&supervisor->run->record->log);
 }
 
-/* Whoever reads the command's output to its end must not be kept waiting by the supervisor. */
-static void release_streams(void)
-{
-    auto_close int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-    auto_strv names = { 0 };
-
-    list_folder_at(AT_FDCWD, "/proc/self/fd", &names);
-    for (size_t i = 0; i < names.count; i++) {
-        int fd = (int)strtol(names.items[i], NULL, 10);
-
-        if (fcntl(fd, F_GETFD) == 0 && dup3(null, fd, O_CLOEXEC) < 0)
-            close(fd);
-    }
-}
-
 /* Only the command is asked whether it has continued. A process says so once, and its own parent must hear it. */
 static pid_t next_change(const struct supervisor *supervisor, int *ret_status)
 {
@@ -173,7 +174,8 @@ static bool reap_children(struct supervisor *supervisor, struct message *end)
     while ((pid = next_change(supervisor, &status)) > 0) {
         if (service->observe && !service->observe(service->state, pid, &status))
             continue;
-        if (pid != supervisor->command || supervisor->link < 0)
+        /* Past a limit the command is stopped only to be killed, and the front must not stop along. */
+        if (pid != supervisor->command || supervisor->link < 0 || supervisor->limit_watch.passed)
             continue;
         if (WIFCONTINUED(status))
             continue_front(supervisor);
@@ -185,7 +187,7 @@ static bool reap_children(struct supervisor *supervisor, struct message *end)
     return pid == 0;
 }
 
-/* A question that this thread asks gives way to a signal, and to the time-out. */
+/* A question that this thread asks gives way to a signal, to the time-out and to a limit. */
 static bool has_other_business(void *context)
 {
     const struct supervisor *supervisor = context;
@@ -194,7 +196,7 @@ static bool has_other_business(void *context)
 
     sigpending(&pending);
     return poll(&front, 1, 0) != 0 || ms_until(supervisor->deadline) == 0 || sigismember(&pending, STOP_SIGNAL) ||
-           sigismember(&pending, SIGTERM);
+           sigismember(&pending, SIGTERM) || supervisor->limit_watch.passed;
 }
 
 static void tell_of_end(struct supervisor *supervisor, bool left)
@@ -220,6 +222,7 @@ static void handle_children(struct supervisor *supervisor)
 
     if (left && is_over && guard_rest_helpers(&supervisor->guard))
         left = reap_children(supervisor, end);
+    end_if_past_limit(supervisor, (ended && !had_ended) || !left);
     if (supervisor->is_ending && !left)
         end_tree_and_quit(supervisor, supervisor->last_message);
     if (supervisor->is_ending)
@@ -271,30 +274,11 @@ static void take_message(struct supervisor *supervisor)
         kill(group == command ? -group : command, message.value);
 }
 
-static int watch_signals(void)
-{
-    static const int watched[] = { SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGQUIT, STOP_SIGNAL };
-    sigset_t set;
-
-    sigemptyset(&set);
-    for (size_t i = 0; i < COUNT(watched); i++)
-        sigaddset(&set, watched[i]);
-    return signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK);
-}
-
-/* The command keeps the limit that it was given; each call that is being served takes a few descriptors. */
-static void raise_descriptor_limit(void)
-{
-    struct rlimit limit;
-
-    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){ limit.rlim_max, limit.rlim_max });
-}
-
-static int start_outside(struct supervisor *supervisor, struct error *failure)
+static int start_outside(struct supervisor *supervisor, const int *gate, struct error *failure)
 {
     struct launch launch = attempt_launch(supervisor->attempt, NULL);
 
+    launch.gate = gate;
     supervisor->command = launch_unconfined(&launch, failure);
     if (supervisor->command < 0)
         return supervisor->command;
@@ -303,11 +287,10 @@ static int start_outside(struct supervisor *supervisor, struct error *failure)
     return 0;
 }
 
-static int start(struct supervisor *supervisor)
+static int start_command(struct supervisor *supervisor, const int *gate, struct error *failure)
 {
     const struct run *run = supervisor->run;
     struct event_handlers handlers = guard_init(&supervisor->guard, run);
-    struct error *failure = &run->shared->attempt.launch.failure;
     struct launch launch;
     int r;
 
@@ -316,11 +299,13 @@ static int start(struct supervisor *supervisor)
     if (supervisor->signals < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) < 0)
         return fail_with_cause(failure, last_error(), "cannot watch over the command");
     if (supervisor->attempt->outside)
-        return start_outside(supervisor, failure);
+        return start_outside(supervisor, gate, failure);
     r = attempt_with_daemons(supervisor->attempt, &supervisor->daemons, &supervisor->prepared, failure);
     if (r < 0)
         return r;
     launch = attempt_launch(&supervisor->prepared, &handlers);
+    launch.gate = gate;
+    launch.stays_in_cgroup = supervisor->cgroup->folder >= 0;
     r = backend.start(&launch, &supervisor->sandbox, failure);
     if (r < 0)
         return r;
@@ -328,6 +313,27 @@ static int start(struct supervisor *supervisor)
     run->shared->attempt.backend = supervisor->sandbox.name;
     raise_descriptor_limit();
     return 0;
+}
+
+static int start(struct supervisor *supervisor)
+{
+    const struct settings *settings = &supervisor->run->setup->settings;
+    struct error *failure = &supervisor->run->shared->attempt.launch.failure;
+    struct limit_watch *watch = &supervisor->limit_watch;
+    const struct limits limits = limits_of(settings);
+    int r;
+
+    if (!settings_have_limits(settings))
+        return start_command(supervisor, NULL, failure);
+    r = limit_watch_open(watch, &limits, supervisor->cgroup, !supervisor->attempt->outside, failure);
+    if (r < 0)
+        return r;
+    r = start_command(supervisor, &watch->gate, failure);
+    if (r < 0)
+        return r;
+    if (supervisor->guard.hosts)
+        watch->dns_reader = &supervisor->guard.hosts->reader.process.pid;
+    return limit_watch_start(watch, supervisor->command, failure);
 }
 
 static void serve_events(struct supervisor *supervisor)
@@ -358,12 +364,14 @@ static void serve_events(struct supervisor *supervisor)
     }
 }
 
-void supervise(const struct attempt *attempt, int link, const struct front_pipe *front_pipe)
+void supervise(const struct attempt *attempt, int link, const struct front_pipe *front_pipe,
+               const struct cgroup *cgroup)
 {
     const struct run *run = attempt->run;
     struct supervisor supervisor = { .attempt = attempt,
                                      .run = run,
                                      .front_pipe = front_pipe,
+                                     .cgroup = cgroup,
                                      .sandbox.service.wake = -1,
                                      .end.kind = MESSAGE_FAILED,
                                      .idle_daemons = idle_daemons_init(&supervisor.daemons, run->setup),

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include "base/debug.h"
 #include "base/os/tree.h"
 #include "base/status.h"
 #include "store/undo/seal.h"
@@ -82,7 +83,8 @@ static bool has_failed_to_set_up(const struct run *run)
 }
 
 /* Returns the supervisor's process id, and the front's end of the link to it. */
-static pid_t start_supervisor(const struct attempt *attempt, int *ret_link, struct error *error)
+static pid_t start_supervisor(const struct attempt *attempt, const struct cgroup *cgroup, int *ret_link,
+                              struct error *error)
 {
     auto_close int link = -1, far_end = -1;
     struct front_pipe front_pipe;
@@ -101,7 +103,7 @@ static pid_t start_supervisor(const struct attempt *attempt, int *ret_link, stru
         return fail_with_cause(error, last_error(), "cannot start the supervisor");
     if (supervisor == 0) {
         close(link);
-        supervise(attempt, far_end, &front_pipe);
+        supervise(attempt, far_end, &front_pipe, cgroup);
     }
     *ret_link = take_fd(&link);
     return supervisor;
@@ -119,7 +121,8 @@ static int stand_in(const struct run *run, int link, pid_t supervisor, struct me
     return 0;
 }
 
-static int run_supervisor(const struct attempt *attempt, struct attempt_result *result, struct error *error)
+static int run_supervisor(const struct attempt *attempt, const struct cgroup *cgroup, struct attempt_result *result,
+                          struct error *error)
 {
     const struct run *run = attempt->run;
     auto_process_tree tree = { 0 };
@@ -129,7 +132,7 @@ static int run_supervisor(const struct attempt *attempt, struct attempt_result *
     int r;
 
     tree_spare_children(&tree);
-    supervisor = start_supervisor(attempt, &link, error);
+    supervisor = start_supervisor(attempt, cgroup, &link, error);
     if (supervisor < 0)
         return supervisor;
     r = stand_in(run, link, supervisor, &last, error);
@@ -153,20 +156,41 @@ static int run_supervisor(const struct attempt *attempt, struct attempt_result *
         return fail_to_set_up(run, error);
     if (last.kind == MESSAGE_ENDED)
         result->command = result_of_wait(last.value);
+    else if (last.kind == MESSAGE_LIMIT)
+        result->command =
+            (struct run_result){ .outcome = OUTCOME_LIMIT, .status = STATUS_LIMIT, .limit = (enum limit)last.value };
     else
         result->command = RESULT_TIMED_OUT;
     return 0;
+}
+
+/* Without one, the supervisor's samples keep the limits alone. */
+static void try_cgroup(const struct settings *settings, struct cgroup *cgroup)
+{
+    const struct limits limits = limits_of(settings);
+    struct cgroup_parent parent;
+    struct error why;
+
+    if (cgroup_parent_find(&parent, &why) < 0 || cgroup_make(&parent, &limits, cgroup, &why) < 0)
+        log_debug("limits: by sampling, as %s", why.text);
+    else
+        log_debug("limits: by the cgroup %s/%s", parent.path, cgroup->name);
 }
 
 /* Whoever sees the run's last supervisor go seals the journal. */
 int run_supervised(const struct attempt *attempt, struct attempt_result *result, struct error *error)
 {
     struct journal_shared *journal = &attempt->run->shared->journal;
+    const struct settings *settings = &attempt->run->setup->settings;
+    auto_cgroup cgroup = NO_CGROUP;
     int r;
 
+    if (settings_have_limits(settings))
+        try_cgroup(settings, &cgroup);
     journal->supervisors++;
-    r = run_supervisor(attempt, result, error);
+    r = run_supervisor(attempt, &cgroup, result, error);
     if (!result->has_background_jobs) {
+        cgroup_remove(&cgroup);
         journal->supervisors--;
         journal_seal(attempt->run->record->folder, journal);
     }

@@ -17,7 +17,7 @@ import shutil
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "calls", "processes", "terminal")
+pytest.register_assert_rewrite("harness", "calls", "limiting", "processes", "terminal")
 
 import harness  # noqa: E402
 import processes  # noqa: E402

@@ -32,6 +32,8 @@ static const struct feature {
     { "ptrace", SYS_ptrace, REFUSED },
     { "namespaces", SYS_unshare, REFUSED },
     { "pidfd_getfd", SYS_pidfd_getfd, REFUSED },
+    { "kcmp", SYS_kcmp, REFUSED },
+    { "eventfd", SYS_eventfd2, REFUSED },
     { "sendto", SYS_sendto, REFUSED },
     { "process_vm_readv", SYS_process_vm_readv, REFUSED },
     { "process_vm_writev", SYS_process_vm_writev, REFUSED },

@@ -6,7 +6,6 @@ set -eu
     echo 'this runs only in a guest of ./dev container' >&2
     exit 1
 }
-mount -t cgroup2 cgroup2 /sys/fs/cgroup
 mkdir -p /run/bundle/{root,upper,work}
 [[ $1 == root ]] || chown daemon: /srv /stile/out
 python3 "${0%/*}/container_config.py" "$@" >/run/bundle/config.json

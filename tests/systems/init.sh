@@ -16,7 +16,20 @@ set_up() {
         ln -s /proc/self/fd/2 /dev/stderr &&
         echo 1 >/proc/sys/kernel/yama/ptrace_scope &&
         insmod /stile/overlay.ko* &&
+        delegate_cgroup &&
         raise_loopback
+}
+
+# As systemd does for a user: to daemon by ownership, and to root by the mark. The tests run in a leaf of it.
+delegate_cgroup() {
+    local top=/sys/fs/cgroup
+
+    mount -t cgroup2 -o nsdelegate cgroup2 $top &&
+        mkdir -p $top/delegated/tests &&
+        echo '+memory +pids' | tee $top/{,delegated/}cgroup.subtree_control >/dev/null &&
+        chown daemon: $top/delegated/{,cgroup.procs,cgroup.subtree_control} &&
+        python3 -ISc 'import os, sys; os.setxattr(sys.argv[1], "user.delegate", b"1")' $top/delegated &&
+        echo $$ >$top/delegated/tests/cgroup.procs
 }
 
 # SIOCSIFFLAGS with IFF_UP. The root has no iproute2.

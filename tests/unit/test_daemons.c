@@ -152,6 +152,8 @@ TEST(only_runs_with_the_same_rules_share_an_address)
         "{\"git\": true}",
         "{\"risky\": \"run\"}",
         "{\"audit\": \"all\"}",
+        "{\"maxMemory\": \"1G\"}",
+        "{\"maxProcesses\": 9}",
         "{\"mode\": \"quarantine\"}",
         "{}",
     };

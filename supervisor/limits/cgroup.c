@@ -12,6 +12,7 @@
 
 #define NAME_PREFIX "stile-run-"
 #define MAX_EVENTS_FILE 4096
+#define MAX_PROCESS_LIST (32 << 20)
 #define MAKING_TRIES 3
 #define REMOVAL_TRIES 50
 #define REMOVAL_POLL_MS 2
@@ -159,6 +160,25 @@ enum limit cgroup_limit_hit(const struct cgroup *cgroup)
     if (has_hit_max_tasks(cgroup))
         return LIMIT_THREADS;
     return LIMIT_NONE;
+}
+
+static uint64_t count_processes(const struct cgroup *cgroup)
+{
+    auto_buf list = { 0 };
+    uint64_t count = 0;
+
+    read_file_at(cgroup->folder, "cgroup.procs", MAX_PROCESS_LIST, &list);
+    for (size_t i = 0; i < list.length; i++)
+        count += list.data[i] == '\n';
+    return count;
+}
+
+bool cgroup_has_more_processes(const struct cgroup *cgroup, uint64_t count)
+{
+    if (cgroup->folder < 0 || count_processes(cgroup) <= count)
+        return false;
+    /* The list is no snapshot: it may have had both a process and the one that followed it. */
+    return count_processes(cgroup) > count;
 }
 
 void cgroup_kill(const struct cgroup *cgroup)

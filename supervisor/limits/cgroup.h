@@ -24,6 +24,9 @@ int cgroup_add(const struct cgroup *cgroup, pid_t pid);
 /* The limit that the kernel has had to enforce, if any. */
 enum limit cgroup_limit_hit(const struct cgroup *cgroup);
 
+/* Whether it has more processes than that, without threads and zombies. */
+bool cgroup_has_more_processes(const struct cgroup *cgroup, uint64_t count);
+
 /* Kills all that is in it at once. Before Linux 5.14 it does nothing. */
 void cgroup_kill(const struct cgroup *cgroup);
 

@@ -113,6 +113,9 @@ static int take_sample(struct limit_watch *watch, struct sample *sample)
     int r;
 
     sample->passed = cgroup_limit_hit(watch->cgroup);
+    /* That is quick enough to see processes that do not outlast a census. */
+    if (watch->limits.processes && cgroup_has_more_processes(watch->cgroup, watch->limits.processes))
+        sample->passed = LIMIT_PROCESSES;
     if (sample->passed)
         return 0;
     r = census_take(&watch->census, 0);

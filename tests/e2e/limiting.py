@@ -5,7 +5,7 @@ import textwrap
 from pathlib import Path
 
 from harness import python
-from processes import happens, parent_of, status_of
+from processes import TIME_LIMIT, happens, parent_of, status_of
 
 MEMORY, PROCESSES = ("--max-memory", "64M"), ("--max-processes", "6")
 
@@ -35,6 +35,15 @@ def program(code):
 # No one process of either is over a limit.
 HUNGRY = program("fork(3, lambda: hold(30)); idle()")
 MANY = "for _ in 1 2 3 4 5 6; do sleep 1000 & done; wait"
+# Four processes, each of which forks its successor and ends.
+REPLACING = f"""
+for _ in range(4):
+    if not os.fork():
+        end = time.monotonic() + {2 * TIME_LIMIT}
+        while time.monotonic() < end and not os.fork():
+            os.setsid()
+        os._exit(0)
+"""
 EXCESSES = {"memory": (HUNGRY, MEMORY), "processes": (MANY, PROCESSES)}
 
 

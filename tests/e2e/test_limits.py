@@ -6,8 +6,8 @@ import pytest
 
 from asking import control_fixture  # noqa: F401
 from harness import python
-from limiting import (EXCESSES, HUNGRY, MANY, MEMORY, PROCESSES, await_end, await_samples, check_ended_by,
-                      check_stays_within, means, program)
+from limiting import (EXCESSES, HUNGRY, MANY, MEMORY, PROCESSES, REPLACING, await_end, await_samples,
+                      check_ended_by, check_stays_within, means, program)
 from netlab import lab_fixture  # noqa: F401
 from netlab_clients import allow, machine_fixture  # noqa: F401
 from processes import children_of, happens
@@ -156,15 +156,8 @@ def test_threads_have_a_ceiling(home):
 
 
 def test_processes_that_keep_replacing_themselves_are_all_caught(home):
-    """There are never more than 16. The fixture fails the test if one is left."""
-    check_ended_by("processes", await_end(home.start(program("""
-        end = time.monotonic() + 60
-        for _ in range(8):
-            if not os.fork():
-                while time.monotonic() < end and not os.fork():
-                    os.setsid()
-                os._exit(0)
-        idle()"""), *PROCESSES)))
+    """The fixture fails the test if one is left."""
+    check_ended_by("processes", await_end(home.start(program(REPLACING + "fork(20); idle()"), "--max-processes", "20")))
 
 
 def test_stiles_own_helpers_do_not_count(home, lab, machine):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from harness import give_to_user
-from limiting import HUNGRY, MEMORY, PROCESSES, await_end, check_ended_by, means, program
+from limiting import HUNGRY, MEMORY, PROCESSES, REPLACING, await_end, check_ended_by, means, program
 from processes import happens, is_gone, parent_of
 
 MOUNT = Path("/sys/fs/cgroup")
@@ -59,6 +59,10 @@ def test_the_kernel_counts_what_no_sample_sees(home, delegated, mode):
     result = home.run(unmapped, *MEMORY, "--mode", mode)
     check_ended_by("memory", result)
     assert result.out == ""
+
+
+def test_it_counts_processes_however_short_their_lives(home, delegated):
+    check_ended_by("processes", await_end(home.start(program(REPLACING + "idle()"), "--max-processes", "4")))
 
 
 @pytest.mark.parametrize("mode", ["local", "container"])

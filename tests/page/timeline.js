@@ -129,6 +129,17 @@ export const tests = {
     assert.equal(state(), '123-');
   },
 
+  async 'a run says which limit ended it, or its background jobs'(home) {
+    const crowd = 'sleep 1000 & sleep 1000 & sleep 1000 & wait';
+    home.shell('mkfifo go');
+    assert.equal(await home.run(`: now; ${crowd}`, '--max-processes', '3'), 137);
+    assert.equal(await home.run(`: later; (read < go; ${crowd}) &> /dev/null &`, '--max-processes', '3'), 0);
+    home.shell('echo > go');
+    const page = await home.open('timeline');
+    await shows(row(page, ': now'), /Over its process limit/);
+    await shows(row(page, ': later'), /Its jobs went over the process limit/);
+  },
+
   async 'an undo shows a conflict first, also one that comes after the preview'(home) {
     await home.run('echo agent | tee a > b');
     const page = await home.open('timeline');

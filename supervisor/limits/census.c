@@ -67,11 +67,13 @@ static enum membership judge(const struct census *census, pid_t pid)
         const struct census_entry *parent;
         struct process_stat stat;
 
-        /* One that is being reaped has no parent. */
-        if (process_stat(pid, &stat) < 0 || stat.state == 'X')
+        if (process_stat(pid, &stat) < 0)
             return MEMBERSHIP_UNKNOWN;
         if (stat.parent == census->supervisor)
             return judge_child(census, pid);
+        /* An ancestor that is being reaped shows no parent either. The next pass finds who has adopted its child. */
+        if (!stat.parent && generation > 0)
+            return MEMBERSHIP_UNKNOWN;
         if (!stat.parent)
             return MEMBERSHIP_STRANGER;
         parent = find_entry(&census->known, stat.parent);

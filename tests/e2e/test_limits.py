@@ -34,6 +34,14 @@ def test_a_tree_that_passes_a_limit_is_ended(home, limit, mode):
                      "to allow more, run again with --max-processes 12\n"}[limit]
 
 
+def test_each_run_of_a_session_has_limits_of_its_own(home):
+    options = ("--mode", "container", "--session", "shared", *PROCESSES)
+    first = home.start(program("fork(4); rest()"), *options)
+    first.read_line()
+    check_ended_by("processes", await_end(home.start(MANY, *options)))
+    first.finish().ok()
+
+
 def test_the_log_names_the_limit(home):
     check_ended_by("memory", await_end(home.start(program("kept = hold(100); idle()"), *MEMORY)))
     passed, end = objects_in(home.stile("log", "--json", "--event", "limit", "--event", "exit").ok())
@@ -46,7 +54,7 @@ def test_the_log_names_the_limit(home):
 def test_background_jobs_are_bound_after_the_run_has_returned(home, limit, where):
     command, option = EXCESSES[limit]
     home.prepare("mkfifo $T/go")
-    home.write("$T/job", f"#!/bin/bash\nsetsid -f bash -c 'exec < $T/go; read; . $T/work' &> /dev/null").chmod(0o755)
+    home.write("$T/job", "#!/bin/bash\nsetsid -f bash -c 'exec < $T/go; read; . $T/work' &> /dev/null").chmod(0o755)
     home.write("$T/work", command)
     home.write(home.settings, {"allow": [str(home.tmp / "job")] * (where == "outside")})
     result = home.run([home.tmp / "job"], *option)
@@ -109,7 +117,8 @@ def test_a_child_of_vfork_does_not_count_its_parents_memory_again(home, lacks):
     home.prepare("mkfifo $T/go")
     spawner = program("""
         kept = hold(40); print(os.getpid(), flush=True)
-        os.posix_spawn("/bin/true", ["true"], {}, file_actions=[(os.POSIX_SPAWN_OPEN, 0, os.environ["T"] + "/go", 0, 0)])""")
+        await_go = (os.POSIX_SPAWN_OPEN, 0, os.environ["T"] + "/go", os.O_RDONLY, 0)
+        os.posix_spawn("/bin/true", ["true"], {}, file_actions=[await_go])""")
     job = home.spawn([*lacks, *home.run_argv(*MEMORY, "-c", spawner)])
     command, = job.read_numbers()
     assert happens(lambda: children_of(command))

@@ -11,6 +11,7 @@ from limiting import HUNGRY, MEMORY, PROCESSES, REPLACING, await_end, check_ende
 from processes import happens, is_gone, parent_of
 
 MOUNT = Path("/sys/fs/cgroup")
+OWN_CGROUP = f"{MOUNT}$(sed -n s/^0:://p /proc/self/cgroup)"
 
 
 @pytest.fixture
@@ -92,7 +93,7 @@ def test_a_later_run_removes_what_a_killed_supervisor_left(home, delegated):
 
 def test_a_command_outside_that_lifts_its_cgroups_limit_is_still_bound(home, delegated):
     lifter = home.write("$T/lifter", f"""#!/bin/bash
-        echo max > "{MOUNT}$(sed -n s/^0:://p /proc/self/cgroup)/memory.max" && echo lifted\n{HUNGRY}""")
+        echo max > "{OWN_CGROUP}/memory.max" && echo lifted\n{HUNGRY}""")
     lifter.chmod(0o755)
     home.write(home.settings, {"allow": [str(lifter)]})
     result = await_end(home.start([lifter], *MEMORY))
@@ -102,7 +103,7 @@ def test_a_command_outside_that_lifts_its_cgroups_limit_is_still_bound(home, del
 
 def test_a_run_stays_under_the_callers_own_limits(home, callers):
     path, enter = callers
-    show = [*enter, *home.run_argv(*MEMORY, "-c", f'cd "{MOUNT}$(sed -n s/^0:://p /proc/self/cgroup)"; pwd; cat pids.max')]
+    show = [*enter, *home.run_argv(*MEMORY, "-c", f'cd "{OWN_CGROUP}"; pwd; cat pids.max')]
     (path / "pids.max").write_text("5000")
     moved_to, tasks = home.bare(show).ok().split()
     assert moved_to != str(path) and tasks == "5000"

@@ -278,7 +278,7 @@ TEST(only_a_run_that_needs_names_has_host_rules)
         { { ONLY(""), .options = "net=none" } },
         { { ONLY(""), .project = "'net': 'none'" } },
         { { "'net': 'none'", .project = ONLY("") } },
-        { { "'mode': 'container', " ONLY("") } },
+        { { "'mode': 'container', " ONLY("") }, true },
         { { .project = ONLY("'a.test'") }, true },
         { { "'net': 'ask'" }, true, true },
         { { "'net': 'ask'", .project = ONLY("'a.test'") }, true, true },

@@ -9,11 +9,6 @@ conda_packages=('go-nocgo>=1.26' uv pnpm rust ccache sccache gradle just deno mi
 server_packages=(openssh postgresql)
 npm_packages=(playwright-core create-vite)
 
-# is_installed STAMP PACKAGE...
-is_installed() {
-    [[ -f $1 && $(<"$1") == "${*:2}" ]]
-}
-
 # install_conda_packages PREFIX PACKAGE...
 install_conda_packages() {
     local wanted=("${@:2}")

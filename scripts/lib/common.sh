@@ -120,6 +120,11 @@ need_node_tools() (
     cp "$top/package.json" "$top/node_modules/.installed"
 )
 
+# is_installed STAMP PACKAGE...
+is_installed() {
+    [[ -f $1 && $(<"$1") == "${*:2}" ]]
+}
+
 # from_conda_forge PREFIX PACKAGE...: fails without micromamba. Every user may read what it installs.
 from_conda_forge() (
     command -v micromamba >/dev/null || return

@@ -1,4 +1,4 @@
-# One session of an agent as one pod, with stile as its entry point. UNTRIED on a cluster; see docs/fleet.md.
+# One session of an agent as one pod, with stile as its entry point. See docs/fleet.md.
 apiVersion: batch/v1
 kind: Job
 metadata:
@@ -15,10 +15,11 @@ spec:
         runAsUser: 1000
         runAsGroup: 1000
         fsGroup: 1000
+        fsGroupChangePolicy: OnRootMismatch
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: session
-          image: your-agent-image  # holds stile, the toolchain, and a project in /project that user 1000 owns
+          image: your-agent-image  # built from contrib/Containerfile
           workingDir: /project
           command: [stile, run, --ask, never, --audit, writes, --timeout, "1800", --report, /records/report.json, --]
           args: [make, test]

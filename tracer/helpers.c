@@ -2,8 +2,17 @@
 
 #include <sys/stat.h>
 
+#include "base/buf.h"
 #include "base/os/host.h"
 #include "base/path.h"
+#include "base/text.h"
+
+#define INSTALLED_NAME "/bin/stile"
+
+bool helper_is_relocated(const char *program)
+{
+    return ends_with(program, INSTALLED_NAME) && !text_equal(program, STILE_BINDIR "/stile");
+}
 
 int helper_list_paths(const char *program, const char *name, struct strv *paths)
 {
@@ -13,6 +22,11 @@ int helper_list_paths(const char *program, const char *name, struct strv *paths)
     if (!folder)
         return -ENOMEM;
     r = strv_adopt(paths, path_join(folder, name));
+    if (r == 0 && helper_is_relocated(program)) {
+        int prefix_length = (int)(strlen(program) - strlen(INSTALLED_NAME));
+
+        r = strv_adopt(paths, format_text("%.*s/libexec/%s", prefix_length, program, name));
+    }
     if (r < 0)
         return r;
     return strv_adopt(paths, path_join(STILE_LIBEXEC, name));

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "policy/paths/expand.h"
 #include "supervisor/setup/host_world.h"
+#include "supervisor/setup/installation.h"
 #include "supervisor/setup/load.h"
 #include "supervisor/setup/save.h"
 
@@ -156,6 +157,11 @@ int cmd_hook_install(const struct agent *agent, const struct arguments *argument
     settings = settings_path(&setup.world);
     if (!program || !settings)
         return fail(error, -ENOENT, "cannot find stile's own program or settings");
+    if (installation_is_in_npx_cache(program))
+        return fail(error, -EINVAL,
+                    "a hook needs a stile that stays, and this one is in the cache of npx, which other commands write "
+                    "and clear; install the package with npm install -g, then run: stile hook install %s",
+                    agent->name);
     r = refuse_if_bypassed(agent, &setup, error);
     if (r < 0)
         return r;

@@ -18,6 +18,7 @@
 #include "store/runs/made_repositories.h"
 #include "supervisor/platform.h"
 #include "supervisor/setup/host_world.h"
+#include "supervisor/setup/installation.h"
 #include "supervisor/setup/user_settings.h"
 
 /* `file` lacks only its text. */
@@ -211,12 +212,9 @@ static bool list_own_files(const struct setup_request *request, struct strv *fil
 {
     auto_free char *program = own_program();
 
-    if (!program || strv_add_all(files, request->policy_files) < 0 || strv_add(files, program) < 0)
+    if (!program || strv_add_all(files, request->policy_files) < 0)
         return false;
-    for (const char *const *name = backend.helpers; *name; name++)
-        if (helper_list_paths(program, *name, files) < 0)
-            return false;
-    return true;
+    return installation_list_files(program, files) == 0;
 }
 
 static bool is_made_by_runs(void *context, const struct world *world, const char *dot_git)

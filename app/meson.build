@@ -40,24 +40,33 @@ stile = executable(
   install: true,
 )
 
+helper_link_args = get_option('static_helpers') ? ['-static-pie'] : []
+
 # Built here, because a stile that is not installed looks for it beside itself.
 if system == 'linux' and libunwind.found()
   executable(
     'stile-unwind',
     unwinder_sources,
     dependencies: [tracer, libunwind],
+    link_args: helper_link_args,
     install: true,
     install_dir: get_option('libexecdir'),
   )
 endif
 
 # Likewise.
-microhttpd = dependency('libmicrohttpd', version: '>= 0.9.74', required: get_option('ui').disable_auto_if(system != 'linux'))
+microhttpd = dependency(
+  'libmicrohttpd',
+  version: '>= 0.9.74',
+  required: get_option('ui').disable_auto_if(system != 'linux'),
+  static: get_option('static_helpers'),
+)
 if system == 'linux' and microhttpd.found()
   executable(
     'stile-ui',
     server_sources,
     dependencies: [supervisor, microhttpd],
+    link_args: helper_link_args,
     install: true,
     install_dir: get_option('libexecdir'),
   )

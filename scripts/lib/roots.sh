@@ -2,8 +2,8 @@
 # Unpacks a small Debian root for a guest, with a private apt state and without installing anything.
 # shellcheck source=scripts/lib/suites.sh
 . "$(dirname "${BASH_SOURCE[0]}")/suites.sh"
-
-systems=$builds/systems
+# shellcheck source=scripts/lib/private_apt.sh
+. "$(dirname "${BASH_SOURCE[0]}")/private_apt.sh"
 
 # What the tests run, the libraries that a cross build links, and what starts a container.
 root_packages=(
@@ -12,21 +12,6 @@ root_packages=(
     libc6-dev libjansson-dev libmd-dev libunwind-dev
     crun golang-github-containers-common kmod
 )
-
-# private_apt ARCH PROGRAM ARG...: apt with the machine's sources, as if nothing were installed.
-private_apt() {
-    local state=$systems/apt-$1
-
-    "$2" -q -o "Dir::State=$state" -o "Dir::State::status=$state/status" -o "Dir::Cache=$state" \
-        -o "APT::Architecture=$1" -o "APT::Architectures=$1" -o "APT::Sandbox::User=$(id -un)" "${@:3}"
-}
-
-# fetch_lists ARCH
-fetch_lists() {
-    mkdir -p "$systems/apt-$1"/{lists,archives}/partial
-    touch "$systems/apt-$1/status"
-    quietly private_apt "$1" apt-get update || say 'the package lists could not all be updated; trying those at hand'
-}
 
 # finish_root FOLDER: the little that the tests need of what the packages' install scripts would do.
 finish_root() (
@@ -38,8 +23,7 @@ finish_root() (
     ln -s gcc usr/bin/cc
     ln -s which.debianutils usr/bin/which
     mkdir -p srv stile usr/local
-    # The cross linker would follow an absolute link out of the root.
-    find usr/lib -lname '/*' -name '*.so' -execdir sh -c 'ln -sfr "$1$(readlink "$2")" "$2"' - "$1" {} \;
+    keep_links_inside "$1"
     run_python -m compileall -qq -s "$1" -p / "$1"/usr/lib/python3*
 )
 

@@ -1,4 +1,4 @@
-"""Tests of an installed stile, found on the PATH under $STILE_PREFIX. `./dev installed` runs them."""
+"""Tests of an installed stile, found on the PATH. `./dev installed` runs them, and inside.sh sets the variables."""
 
 import os
 import subprocess
@@ -6,10 +6,21 @@ from pathlib import Path
 
 import pytest
 
+pytest.register_assert_rewrite("running")
+
+from running import PLATFORM  # noqa: E402
+
 
 @pytest.fixture
 def prefix():
+    """The folder that holds share/."""
     return Path(os.environ["STILE_PREFIX"])
+
+
+@pytest.fixture
+def native(prefix):
+    is_npm_package = (prefix / "package.json").exists()
+    return prefix / (f"native/{PLATFORM}/bin/stile" if is_npm_package else "bin/stile")
 
 
 @pytest.fixture

@@ -9,26 +9,12 @@ import urllib.request
 
 import pytest
 
-only_deb = pytest.mark.skipif(os.environ["STILE_PREFIX"] != "/usr", reason="needs the .deb")
+from running import output, run
 
 
-def run(*argv):
-    return subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=120)
-
-
-def output(*argv):
-    result = run(*argv)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
-
-
-def needed(program):
-    return re.findall(r"\(NEEDED\).*\[(.*)\]", output("readelf", "--dynamic", program))
-
-
-def test_the_path_finds_it(prefix):
-    assert shutil.which("stile") == str(prefix / "bin/stile")
-    output("stile", "doctor")
+def test_the_path_finds_it(native, project):
+    assert shutil.which("stile") == os.environ["STILE_COMMAND"]
+    assert output("stile", "doctor") == output(native, "doctor")
 
 
 def test_only_the_project_is_written_and_undo_takes_it_back(project):
@@ -45,11 +31,11 @@ def test_a_high_risk_command_is_skipped(project):
     assert (project / "src/main.c").exists()
 
 
-def test_one_command_sandboxes_an_agent(prefix, project):
+def test_one_command_sandboxes_an_agent(native, project):
     output("stile", "hook", "install", "claude")
     (entry,) = json.loads((project / "../.claude/settings.json").read_text())["hooks"]["PreToolUse"]
     hook = entry["hooks"][0]["command"]
-    assert str(prefix / "bin/stile") in hook
+    assert f"{native} hook claude" in hook
     event = {"session_id": "s", "cwd": str(project), "tool_name": "Bash", "tool_input": {"command": "touch new ~/new"}}
     reply = subprocess.check_output(["sh", "-c", hook], input=json.dumps(event), text=True, timeout=120,
                                     env={**os.environ, "CLAUDE_PROJECT_DIR": str(project)})
@@ -57,7 +43,33 @@ def test_one_command_sandboxes_an_agent(prefix, project):
     assert (project / "new").exists() and not (project / "../new").exists()
 
 
-def test_the_mcp_server_runs_a_command(project):
+def test_a_hooked_command_starts_only_shells_and_the_native_program(native, project):
+    """Calls the hook and the script as Claude Code does, and lists every program that is started."""
+    output("stile", "hook", "install", "claude")
+    assert json.loads(output("stile", "doctor", "--json"))["hooks"][0]["problems"] == []
+    settings = json.loads((project / "../.claude/settings.json").read_text())
+    script = settings["env"]["CLAUDE_CODE_SHELL_PREFIX"]
+    env = {**os.environ, **settings["env"], "CLAUDE_CODE_SESSION_ID": "s"}
+    trace = project / "../trace"
+    traced = ["strace", "-f", "-A", "-o", trace, "-e", "trace=execve,execveat", script]
+    line = "/usr/bin/touch new ~/new"
+
+    def call_hook(name):
+        event = {"hook_event_name": name, "session_id": "s", "cwd": str(project), "tool_name": "Bash",
+                 "tool_use_id": "c", "tool_input": {"command": line}}
+        output(*traced, settings["hooks"][name][0]["hooks"][0]["command"], input=json.dumps(event),
+               env={**env, "CLAUDE_PROJECT_DIR": str(project)})
+
+    call_hook("PreToolUse")
+    run(*traced, f"true && eval '{line}' < /dev/null && pwd -P >| {project}/cwd", env=env)
+    call_hook("PostToolUse")
+    assert (project / "new").exists() and not (project / "../new").exists()
+    started = set(re.findall(r'execve(?:at)?\([^"]*"([^"]*)"', trace.read_text()))
+    others = {path for path in started if os.path.basename(path) not in ("sh", "bash", "git")} - {"/proc/self/exe"}
+    assert others == {script, str(native), "/usr/bin/touch"}
+
+
+def test_the_mcp_server_runs_a_command(native, project):
     with subprocess.Popen(["stile", "mcp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
         def send(method, **more):
             print(json.dumps({"jsonrpc": "2.0", "method": method, **more}), file=server.stdin, flush=True)
@@ -66,6 +78,7 @@ def test_the_mcp_server_runs_a_command(project):
         send("initialize", id=1, params={"protocolVersion": "2025-11-25", "capabilities": {},
                                          "clientInfo": {"name": "test", "version": "1"}})
         send("notifications/initialized")
+        assert os.readlink(f"/proc/{server.pid}/exe") == str(native)
         result = send("tools/call", id=2, params={"name": "run", "arguments": {"command": "touch new ~/new"}})
     assert result["isError"] and (project / "new").exists() and not (project / "../new").exists()
 
@@ -77,11 +90,21 @@ def test_stacks_find_their_helper(project):
     assert "__libc_start_main" in [frame.get("function") for frame in denial["stack"][1:]]
 
 
-def test_the_page_is_served_without_its_sources(project):
+def test_the_page_is_served_without_its_sources_and_lists_a_run(project):
+    output("stile", "run", "--", "true")
     with subprocess.Popen(["stile", "ui", "--no-open"], stdout=subprocess.PIPE, text=True) as server:
         try:
-            with urllib.request.urlopen(server.stdout.readline().split("#")[0] + "main.js") as response:
-                assert b"import" in response.read()
+            origin, code = server.stdout.readline().strip().split("/#code=")
+
+            def fetch(path, body=None, token=""):
+                request = urllib.request.Request(origin + path, body and json.dumps(body).encode(),
+                                                 {"Origin": origin, "Authorization": f"Bearer {token}"})
+                with urllib.request.urlopen(request, timeout=120) as response:
+                    return response.read().decode()
+
+            assert "main.js" in fetch("/") and "import" in fetch("/main.js")
+            token = json.loads(fetch("/api/enter", {"code": code}))["data"]["token"]
+            assert str(project) in fetch("/api/projects", token=token)
         finally:
             server.terminate()
 
@@ -92,29 +115,7 @@ def test_man_shows_the_page(project, section, word):
     assert word in result.stdout and result.stderr == ""
 
 
-def test_the_schema_and_the_apparmor_profile_are_there(prefix):
+def test_the_schema_the_docs_and_the_apparmor_profile_are_there(prefix):
     assert "filesystem" in json.loads((prefix / "share/stile/settings.schema.json").read_text())["properties"]
     assert "userns" in (prefix / "share/doc/stile/contrib/apparmor/stile").read_text()
-
-
-@only_deb
-@pytest.mark.parametrize("program", ["/usr/bin/stile", "/usr/libexec/stile-unwind", "/usr/libexec/stile-ui"])
-def test_the_package_is_stripped_and_depends_on_each_library(program):
-    assert not re.search(r"\.symtab|\.debug_", output("readelf", "--sections", "--wide", program))
-    depends = re.findall(r"(?:^|, )([^ ,]+)", output("dpkg-query", "-W", "-f", "${Depends}", "stile"))
-    for library in needed(program):
-        owners = re.findall(r"^[^:]+", output("dpkg-query", "-S", f"*/{library}"), re.M)
-        assert set(owners) & set(depends), library
-
-
-@only_deb
-def test_the_package_is_whole_and_carries_its_licences(prefix):
-    assert output("dpkg", "--verify", "stile") == ""
-    text = (prefix / "share/doc/stile/copyright").read_text()
-    assert text.startswith("MIT License")
-    sources = output("dpkg-query", "-W", "-f", "${Built-Using}", "stile")
-    for program, library, source in [("bin/stile", "libc", "glibc"), ("bin/stile", "libjansson", "jansson"),
-                                     ("bin/stile", "libmd", "libmd"),
-                                     ("libexec/stile-unwind", "libunwind", "libunwind")]:
-        if not any(re.match(rf"{library}[.-]", name) for name in needed(prefix / program)):
-            assert re.search(rf"code from {library}6?-dev", text) and f"{source} (= " in sources, library
+    assert "apparmor_parser" in (prefix / "share/doc/stile/docs/modes.md").read_text()

@@ -62,7 +62,7 @@ make_base_image() {
 prepare_engine() {
     ((EUID == 0)) || die 'this needs root, to start an engine in namespaces of its own'
     install_missing python3-pytest debootstrap:debootstrap dpkg-dev:dpkg-scanpackages iproute2:ip procps:pkill
-    STILE_TEST_DEB=$("$top/dev" package)
+    STILE_TEST_DEB=$("$top/dev" package deb)
     export STILE_TEST_DEB STILE_TEST_ENGINES=$engines
     umask 022
     mkdir -p "$engines"

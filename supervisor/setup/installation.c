@@ -10,7 +10,7 @@
 #define LAUNCHER "/bin/stile"
 #define NPX_CACHE "/_npx/"
 
-/* In the npm package, as scripts/package.sh lays it out. */
+/* In the npm package, as scripts/lib/archives.sh lays it out. */
 static const char *const native_programs[] = { "/native/linux-x64/bin/stile", "/native/linux-arm64/bin/stile" };
 
 /* The ways to the package, from each folder of that name which holds it. pnpm has two such folders. */

@@ -6,6 +6,7 @@ policy_sources += files(
   'hosts.c',
   'hosts_on_macos.c',
   'json_cursor.c',
+  'keys.c',
   'limits.c',
   'numbers.c',
   'sections.c',

@@ -10,88 +10,6 @@
 #include "policy/settings/numbers.h"
 #include "policy/shell/line.h"
 
-#define FIELD(name) offsetof(struct settings, name)
-
-const struct key settings_keys[] = {
-    { "filesystem.readWrite", KEY_LIST, FIELD(read_write), .holds_paths = true, .help = "Paths to make writable." },
-    { "filesystem.readOnly", KEY_LIST, FIELD(read_only), TIGHTENS_BY_MORE, .holds_paths = true,
-      .help = "Paths to keep read-only. They outrank every grant. !PATH is an exception to earlier ones." },
-    { "filesystem.hide", KEY_LIST, FIELD(hide), TIGHTENS_BY_MORE, .holds_paths = true,
-      .help = "Paths to keep from being read. !PATH is an exception to earlier ones." },
-    { "hideSecrets", KEY_SWITCH, FIELD(hide_secrets), TIGHTENS_BY_MORE,
-      .help = "Hide keys and credentials, and drop the variables whose names suggest a secret." },
-    { "keepEnv", KEY_LIST, FIELD(keep_env), .help = "Variables to pass on although their names suggest a secret." },
-    { "sockets", KEY_LIST, FIELD(sockets),
-      .help = "Control sockets that the command may reach, such as Docker's; @name for an abstract one." },
-    { "daemons", KEY_CHOICE, FIELD(daemons), TIGHTENS_BY_LESS, "run|project|shared",
-      .help = "Whom a build daemon serves: one run, a project's runs that have the same rules, or everybody." },
-    { "net", KEY_CHOICE, FIELD(net), TIGHTENS_BY_MORE, NET_CHOICES,
-      .help = "How much of the network the command reaches, besides the allowed hosts. ask makes others a question." },
-    { "network.default", KEY_GATE, FIELD(net), TIGHTENS_BY_MORE, "allow|deny",
-      .help = "From Trae's sandbox.json: deny sets net to none, and allow leaves it as it is." },
-    { "network.allow", KEY_LIST, FIELD(allowed_hosts), .holds_hosts = true,
-      .help = "Hosts to reach where net is not all: NAME, *.NAME, ADDRESS or ADDRESS/MASK, with an optional :PORT." },
-    { "network.deny", KEY_LIST, FIELD(denied_hosts), TIGHTENS_BY_MORE, .holds_hosts = true,
-      .help = "Hosts never to reach, in the same forms. They outrank every allowed one." },
-    { "allow", KEY_LIST, FIELD(allow), .holds_commands = true,
-      .help = "Commands that run outside the sandbox, each given by its first words." },
-    { "risk.ask", KEY_LIST, FIELD(risk_ask), TIGHTENS_BY_MORE, .holds_commands = true,
-      .help = "More commands to treat as high-risk." },
-    { "risk.run", KEY_LIST, FIELD(risk_run), .holds_commands = true,
-      .help = "High-risk commands that run inside without a question." },
-    { "risk.always", KEY_LIST, FIELD(risk_always),
-      .help = "Whole high-risk commands, each in one folder, that run inside without a question. "
-              "The answer always saves them." },
-    { "ask", KEY_CHOICE, FIELD(ask), .choices = "auto|tty|queue|never",
-      .help = "Who answers questions. auto takes stile watch or an open page, else the terminal, else nobody." },
-    { "askTimeout", KEY_SECONDS, FIELD(ask_timeout),
-      .help = "Seconds until a question gets its safe answer; 0 for no limit." },
-    { "risky", KEY_CHOICE, FIELD(risky), TIGHTENS_BY_LESS, "skip|ask|run",
-      .help = "What becomes of high-risk commands." },
-    { "onDeny", KEY_CHOICE, FIELD(on_deny), TIGHTENS_BY_LESS, "fail|ask",
-      .help = "Whether a refused write fails, or pauses for a question." },
-    { "retry", KEY_CHOICE, FIELD(retry), TIGHTENS_BY_LESS, "never|denied|always",
-      .help = "When a failed command is offered a retry. denied means after a denial." },
-    { "audit", KEY_CHOICE, FIELD(audit), TIGHTENS_BY_MORE, "decisions|writes|all",
-      .help = "What the log holds. writes adds every change, and all adds reads." },
-    { "stacks", KEY_SWITCH, FIELD(stacks), TIGHTENS_BY_MORE,
-      .help = "Add the caller's stack to denials and questions." },
-    { "undo", KEY_SWITCH, FIELD(undo), TIGHTENS_BY_MORE,
-      .help = "Keep what a run changes, for stile diff and stile undo." },
-    { "history.maxDays", KEY_NUMBER, FIELD(keep_days), .spans_projects = true,
-      .help = "Days to keep a run's log and undo copies." },
-    { "history.maxMiB", KEY_NUMBER, FIELD(keep_megabytes), .spans_projects = true,
-      .help = "Room for all stored runs together. Build output goes first, then large files, and logs last." },
-    { "history.maxFileMiB", KEY_NUMBER, FIELD(keep_file_megabytes),
-      .help = "The size of the largest file that is copied for undo. Overwriting a larger one is a question." },
-    { "backend", KEY_CHOICE, FIELD(backend), .choices = "auto|notify|ptrace",
-      .help = "How calls are trapped. auto takes ptrace where seccomp notifications cannot be had." },
-    { "git", KEY_SWITCH, FIELD(git), TIGHTENS_BY_LESS,
-      .help = "Let git change the repository without a question. What makes git run code stays closed." },
-    { "hooks.noPrompts", KEY_LIST, FIELD(no_prompts),
-      .help = "Agents that rely on the sandbox in place of their prompts, and ask only stile's questions." },
-    { "hooks.harmless", KEY_LIST, FIELD(harmless_hooks),
-      .help = "An agent's other hooks that never rewrite a command, each given by its command or its file." },
-    { "shell", KEY_TEXT, FIELD(shell), .help = "The shell for -c. Without it: bash, else sh." },
-    { "mode", KEY_CHOICE, FIELD(mode), .choices = "local|quarantine|container",
-      .help = "quarantine keeps writes outside the project in a session; container hides the host." },
-    { "session", KEY_TEXT, FIELD(session), .help = "The session of an isolated mode, which lasts across runs." },
-    { "image", KEY_TEXT, FIELD(image), .help = "The root file system that a container takes its tools from." },
-    { "shareProject", KEY_SWITCH, FIELD(shares_project),
-      .help = "Give a container the real project, with its protected names read-only, in place of a copy." },
-    { "lend", KEY_LIST, FIELD(lent), .holds_paths = true,
-      .help = "Folders of the host that a container shows read-only, such as a toolchain." },
-    { "timeout", KEY_SECONDS, FIELD(timeout),
-      .help = "Seconds until the command and all that it started are ended; 0 for no limit." },
-    { "maxMemory", KEY_SIZE, FIELD(max_memory), TIGHTENS_BY_LESS,
-      .help = "The memory that the command and all that it starts may use together, as in 2G; 0 for no limit." },
-    { "maxProcesses", KEY_COUNT, FIELD(max_processes), TIGHTENS_BY_LESS,
-      .help = "How many processes the command may have at once, itself included; 0 for no limit." },
-    { 0 },
-};
-
-_Static_assert(COUNT(settings_keys) <= MAX_SETTINGS_KEYS, "each key needs a place in `sources`");
-
 bool entries_contain(const struct entries *entries, const char *text)
 {
     for (size_t i = 0; i < entries->count; i++)
@@ -364,9 +282,9 @@ int settings_set(struct settings *settings, const struct key *key, const struct 
         return fail(error, -EINVAL, "cannot take an empty text");
     if ((key->type == KEY_CHOICE || key->type == KEY_GATE) && choice_index(key->choices, value->text) < 0)
         return fail(error, -EINVAL, "takes %s, not \"%.80s\"", key->choices, value->text);
-    if (key->offset == FIELD(net))
+    if (key->offset == offsetof(struct settings, net))
         return settings_set_network(settings, key, value, error);
-    if (key->offset == FIELD(git))
+    if (key->offset == offsetof(struct settings, git))
         r = set_git(settings, key, value, error);
     else
         r = set_field((char *)settings + key->offset, key, value, error);

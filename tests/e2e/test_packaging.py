@@ -25,7 +25,7 @@ def headings(page):
 
 
 def table_keys():
-    keys = re.findall(r'^    \{ "([^"]+)",\s+KEY_', (TOP / "policy/settings/settings.c").read_text(), re.M)
+    keys = re.findall(r'^    \{ "([^"]+)",\s+KEY_', (TOP / "policy/settings/keys.c").read_text(), re.M)
     assert "filesystem.readWrite" in keys
     return {*keys, "projects", "version", "$schema"}
 

@@ -25,7 +25,7 @@ keep_links_inside() {
 
 # fetch_source PACKAGE FOLDER: unpacks the source package there, with the distribution's patches.
 fetch_source() (
-    local parts=$systems/apt-source/sources file arch options
+    local parts=$systems/apt-source/sources file arch from_sources
 
     arch=$(dpkg --print-architecture)
     rm -rf "$parts" "$2" "$2.new"
@@ -34,12 +34,12 @@ fetch_source() (
     for file in /etc/apt/sources.list /etc/apt/sources.list.d/*.{list,sources}; do
         [[ ! -f $file ]] || sed -E '/^deb-src/d; s/^deb\b/deb-src/; s/^Types:.*/Types: deb-src/' "$file" >"$parts/${file##*/}"
     done
-    options=(-o "APT::Architecture=$arch" -o "APT::Architectures=$arch"
+    from_sources=(-o "APT::Architecture=$arch" -o "APT::Architectures=$arch"
         -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$parts")
     touch "$systems/apt-source/status"
-    quietly private_apt source apt-get "${options[@]}" update || say 'the lists of sources could not all be updated'
+    quietly private_apt source apt-get "${from_sources[@]}" update || say 'the lists of sources could not all be updated'
     cd "$2.new" || exit
-    quietly private_apt source apt-get "${options[@]}" source --download-only "$1" || exit
+    quietly private_apt source apt-get "${from_sources[@]}" source --download-only "$1" || exit
     quietly dpkg-source --extract ./*.dsc unpacked || exit
     mv unpacked "$2"
     rm -rf "$2.new"

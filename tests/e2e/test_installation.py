@@ -1,4 +1,4 @@
-"""A stile from a tarball or from npm, in a place that its own sandbox may write. `./dev installed` has the real ones."""
+"""A stile from a tarball or npm, in a place that its own sandbox may write. `./dev installed` has the real ones."""
 
 import os
 import shutil

@@ -265,11 +265,21 @@ static int remember_and_make(void *context)
     return rewind_make(remembered->rewind, remembered->facts, remembered->change, remembered->maker);
 }
 
+/* Such as ~/.gitconfig.lock, which git fills before it is refused. */
+static bool locks_protected_file(const struct policy *policy, const char *path)
+{
+    auto_free char *locked = NULL;
+
+    if (ends_with(path, ".lock") && !ends_with(path, "/.lock"))
+        locked = strndup(path, strlen(path) - strlen(".lock"));
+    return locked && !policy_allows(policy, locked, NEED_CONTENT);
+}
+
 /* A file in the work tree is closed before the next is begun, be it a Cargo.lock, and so are a reflog and a message. */
-static bool stays_open(const struct place *place, const char *inside)
+static bool stays_open(const struct policy *policy, const struct place *place, const char *inside)
 {
     if (!inside)
-        return text_equal(place->name, ".gitmodules.lock");
+        return text_equal(place->name, ".gitmodules.lock") || locks_protected_file(policy, place->path);
     return !after_prefix(inside, "logs/") && !strstr(inside, "/logs/") && !ends_with(inside, "_EDITMSG");
 }
 
@@ -307,7 +317,7 @@ int git_record_change(struct guard *guard, const struct git_member *member, cons
     remembered.rewind = &outermost->rewind;
     remembered.facts = (struct rewind_facts){ .part = member->invocation->serial,
                                               .process = member->process.pid,
-                                              .keeps_open = stays_open(change->at, inside),
+                                              .keeps_open = stays_open(policy, change->at, inside),
                                               .is_protected = destroys_protected(policy, change),
                                               .can_move_back = can_move_back(policy, change) };
     maker = (struct change_maker){ .make = remember_and_make, .context = &remembered };

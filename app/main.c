@@ -3,6 +3,7 @@
 
 #include "app/commands.h"
 #include "app/help.h"
+#include "app/launcher.h"
 #include "base/output.h"
 #include "base/status.h"
 #include "base/text.h"
@@ -68,7 +69,11 @@ int main(int argc, char **argv)
         print_overview(stdout);
         return finish(0);
     }
-    status = dispatch(argc - 1, argv + 1, &error);
+    status = launcher_restore_variables();
+    if (status < 0)
+        error_set_cause(&error, status, "cannot pass the environment on");
+    else
+        status = dispatch(argc - 1, argv + 1, &error);
     if (status < 0) {
         log_notice("%s", error.text);
         status = STATUS_FAILURE;

@@ -1,4 +1,4 @@
-app_sources = files('commands.c', 'help.c')
+app_sources = files('commands.c', 'help.c', 'launcher.c')
 app_linux_sources = []
 app_macos_sources = []
 subdir('actions')

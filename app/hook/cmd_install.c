@@ -157,11 +157,14 @@ int cmd_hook_install(const struct agent *agent, const struct arguments *argument
     settings = settings_path(&setup.world);
     if (!program || !settings)
         return fail(error, -ENOENT, "cannot find stile's own program or settings");
-    if (installation_is_in_npx_cache(program))
+    if (installation_lodging(program) == LODGING_CACHE)
         return fail(error, -EINVAL,
-                    "a hook needs a stile that stays, and this one is in the cache of npx, which other commands write "
+                    "a hook needs a stile that stays, and this one is in a cache, which other commands write "
                     "and clear; install the package with npm install -g, then run: stile hook install %s",
                     agent->name);
+    r = installation_unshare(error);
+    if (r < 0)
+        return r;
     r = refuse_if_bypassed(agent, &setup, error);
     if (r < 0)
         return r;
@@ -169,6 +172,9 @@ int cmd_hook_install(const struct agent *agent, const struct arguments *argument
     if (r < 0)
         return r;
     print_notes(agent);
+    if (installation_lodging(program) == LODGING_PROJECT)
+        puts("This stile lies in a project's node_modules. Without that folder, the hook blocks commands in every "
+             "project; `npm install -g` gives a stile that stays.");
     r = offer_git(agent, &setup, arguments, error);
     if (r < 0)
         return r;

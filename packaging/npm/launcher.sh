@@ -3,17 +3,26 @@
 # It sets variables only in a subshell, as one might be exported for the command. It takes no program from the PATH,
 # where a sandboxed command may have put one.
 
+use_system_programs() {
+    PATH=/usr/bin:/bin:/run/current-system/sw/bin
+    export LC_ALL=C
+}
+
 find_native_program() {
-    system=$(command -p uname -sm)
+    use_system_programs
+    system=$(uname -sm) || {
+        echo "stile: cannot tell the processor without uname in $PATH; start the program in the package's native/" >&2
+        return
+    }
     case $system in
     'Linux x86_64') platform=linux-x64 ;;
     'Linux aarch64') platform=linux-arm64 ;;
     *)
-        echo "stile: this package is for Linux on x86-64 or arm64, not for ${system:-this system}; on Windows, use WSL2" >&2
+        echo "stile: this package is for Linux on x86-64 or arm64, not for $system; on Windows, use WSL2" >&2
         return
         ;;
     esac
-    launcher=$(command -p readlink -f -- "$0") || {
+    launcher=$(readlink -f -- "$0") || {
         printf 'stile: cannot find the package that %s belongs to\n' "$0" >&2
         return
     }
@@ -25,6 +34,15 @@ find_native_program() {
     fi
 }
 
+# dash drops variables such as a.b, and bash's exported functions. app/launcher.c puts them back.
+encode_dropped_variables() {
+    use_system_programs
+    set -- -zv '^[A-Za-z_][A-Za-z0-9_]*=' "/proc/$$/environ"
+    grep -q "$@" 2>/dev/null && grep "$@" | od -An -v -tx1
+}
+
 set -- "$(find_native_program)" "$@"
 [ -n "$1" ] || exit 125
+STILE_LAUNCHER_VARIABLES=$(encode_dropped_variables)
+export STILE_LAUNCHER_VARIABLES
 exec "$@"

@@ -2,7 +2,6 @@
 
 #include <limits.h>
 
-#include "base/os/host.h"
 #include "base/os/linux/proc.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -23,12 +22,13 @@ void ancestry_of(pid_t pid, struct ancestry *ancestry)
 /* False for the command's process before its first exec. */
 static bool program_of(const struct ancestry *ancestry, size_t index, char program[PATH_MAX])
 {
-    auto_free char *stile = NULL;
+    char stile[PATH_MAX];
 
-    if (index + 1 == ancestry->count)
-        stile = own_program();
     process_program(ancestry->members[index].pid, program, PATH_MAX);
-    return !stile || !text_equal(program, stile);
+    if (index + 1 < ancestry->count)
+        return true;
+    process_program(getpid(), stile, sizeof(stile));
+    return !text_equal(program, stile);
 }
 
 pid_t ancestry_find_git(const struct ancestry *ancestry)

@@ -9,6 +9,7 @@
 #include "supervisor/run/retry.h"
 #include "supervisor/run/runner.h"
 #include "supervisor/setup/debug_output.h"
+#include "supervisor/setup/installation.h"
 #include "supervisor/state/git_question.h"
 #include "supervisor/wording/summary.h"
 
@@ -202,6 +203,9 @@ static int carry_out(struct front *front, struct error *error)
 {
     int r = require_outside("start another sandbox", error);
 
+    if (r < 0)
+        return r;
+    r = installation_unshare(error);
     if (r < 0)
         return r;
     r = load_settings(front, error);

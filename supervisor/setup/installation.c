@@ -3,6 +3,8 @@
 #include <limits.h>
 #include <sys/stat.h>
 
+#include "base/io.h"
+#include "base/os/host.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "supervisor/platform.h"
@@ -148,7 +150,85 @@ int installation_list_files(const char *program, struct strv *files)
     return add_commands_on_path(files);
 }
 
-bool installation_is_in_npx_cache(const char *program)
+enum lodging installation_lodging(const char *program)
 {
-    return strstr(program, NPX_CACHE) && find_npm_package(program);
+    static const char *const caches[] = { NPX_CACHE, "/pnpm/dlx/", "/bunx-" };
+    static const char *const global_folders[] = { "/lib/node_modules/", "/global/" };
+
+    if (!find_npm_package(program))
+        return LODGING_LASTING;
+    for (size_t i = 0; i < COUNT(caches); i++)
+        if (strstr(program, caches[i]))
+            return LODGING_CACHE;
+    for (size_t i = 0; i < COUNT(global_folders); i++)
+        if (strstr(program, global_folders[i]))
+            return LODGING_LASTING;
+    return LODGING_PROJECT;
+}
+
+static bool is_ours_and_shared(const struct stat *st)
+{
+    return S_ISREG(st->st_mode) && st->st_nlink > 1 && (st->st_uid == geteuid() || geteuid() == 0);
+}
+
+static int unshare_file(const char *path)
+{
+    auto_free char *parent = path_parent(path);
+    auto_close int folder = parent ? open_folder(AT_FDCWD, parent) : -ENOMEM;
+    auto_buf contents = { 0 };
+    struct stat st;
+    int r;
+
+    if (folder < 0)
+        return folder;
+    if (lstat(path, &st) < 0 || !is_ours_and_shared(&st))
+        return 0;
+    r = read_file_at(AT_FDCWD, path, (size_t)st.st_size, &contents);
+    if (r == 0)
+        r = replace_file_at(folder, path_name(path), contents.data, contents.length, st.st_mode & 0777);
+    if (r < 0)
+        return r;
+    return or_errno(chmod(path, st.st_mode & 0777));
+}
+
+static int unshare_all_in(const char *package, const char *name)
+{
+    auto_free char *folder = path_join(package, name);
+    auto_strv names = { 0 };
+    int r = folder ? list_folder_at(AT_FDCWD, folder, &names) : -ENOMEM;
+
+    for (size_t i = 0; r == 0 && i < names.count; i++) {
+        auto_free char *path = path_join(folder, names.items[i]);
+
+        r = path ? unshare_file(path) : -ENOMEM;
+    }
+    return r == -ENOENT ? 0 : r;
+}
+
+int installation_unshare(struct error *error)
+{
+    /* The programs come last, as they are the sign that there is work to do. */
+    static const char *const code_folders[] = { ".",
+                                                "bin",
+                                                "client",
+                                                "native/linux-x64/libexec",
+                                                "native/linux-arm64/libexec",
+                                                "native/linux-x64/bin",
+                                                "native/linux-arm64/bin" };
+    auto_free char *program = own_program();
+    size_t length = program ? find_npm_package(program) : 0;
+    struct stat st;
+    int r = 0;
+
+    if (!length || lstat(program, &st) < 0 || !is_ours_and_shared(&st))
+        return 0;
+    program[length] = '\0';
+    for (size_t i = 0; r == 0 && i < COUNT(code_folders); i++)
+        r = unshare_all_in(program, code_folders[i]);
+    if (r < 0 && r != -EROFS)
+        return fail(error, r,
+                    "the files of %s have other names, through which a command could change them, and they cannot be "
+                    "copied: %s; install stile with npm",
+                    program, strerror(-r));
+    return 0;
 }

@@ -1,6 +1,7 @@
 /* The files that stile is installed as. Whoever replaced one would run outside the sandbox, so no run may write any. */
 #pragma once
 
+#include "base/error.h"
 #include "base/strv.h"
 
 /*
@@ -9,5 +10,16 @@
  */
 int installation_list_files(const char *program, struct strv *files);
 
-/* Whether `program` lies in the cache of npx, from where it may be removed at any time. */
-bool installation_is_in_npx_cache(const char *program);
+enum lodging {
+    LODGING_CACHE,   /* of npx or the like, from where it may be removed at any time */
+    LODGING_PROJECT, /* in a project's node_modules */
+    LODGING_LASTING,
+};
+
+enum lodging installation_lodging(const char *program);
+
+/*
+ * pnpm and Bun install hard links to the files in their stores, which runs may write. This gives the running npm
+ * package's code files of their own. Call it outside the sandbox.
+ */
+int installation_unshare(struct error *error);

@@ -22,6 +22,7 @@ LAYOUTS = {
     "prefix": ("~/.local/lib/node_modules/stile-sandbox", "~/.local/bin/stile"),
     "nvm": ("~/.nvm/versions/node/v20/lib/node_modules/stile-sandbox", "~/.nvm/versions/node/v20/bin/stile"),
     "npx": ("~/.npm/_npx/0a1b/node_modules/stile-sandbox", "~/.npm/_npx/0a1b/node_modules/.bin/stile"),
+    "dlx": ("~/.cache/pnpm/dlx/0a/node_modules/stile-sandbox", "~/.cache/pnpm/dlx/0a/node_modules/.bin/stile"),
 }
 
 
@@ -111,8 +112,9 @@ def test_a_hook_names_the_native_program(home):
     assert f"{package}/native/{OWN}/bin/stile hook codex" in hooks and str(command) not in hooks
 
 
-def test_no_hook_is_installed_from_the_cache_of_npx(home):
-    install(home, "npx")
+@pytest.mark.parametrize("cache", ["npx", "dlx"])
+def test_no_hook_is_installed_from_a_cache(home, cache):
+    install(home, cache)
     result = home.stile("hook", "install", "claude")
     assert result.status == 125 and "npm install -g" in result.err and not home.exists("~/.claude")
 
@@ -120,12 +122,12 @@ def test_no_hook_is_installed_from_the_cache_of_npx(home):
 def test_the_launcher_passes_everything_on_and_takes_nothing_from_the_path(home):
     package, command = install(home, "prefix")
     native = package / f"native/{OWN}/bin/stile"
-    for name in ("uname", "readlink", "sh"):
+    for name in ("uname", "readlink", "grep", "sh"):
         script(home, f"planted/{name}", f"echo > {home.project}/ran")
     home.env.update(PATH=f"{home.project}/planted:{home.env['PATH']}", PWD=str(home.project),
                     system="a", platform="b", launcher="c", program="d")
-    show = """printf '<%s>' "$@"; env | grep -v '^STILE_\\|^SHLVL=' | sort; ls /proc/self/fd
-              grep ^SigIgn /proc/self/status; exit 7"""
+    show = """printf '<%s>' "$@"; env | /bin/grep -v '^STILE_\\|^SHLVL=' | sort; ls /proc/self/fd
+              /bin/grep ^SigIgn /proc/self/status; exit 7"""
     through, direct = (home.bare(["/bin/bash", "-c", "trap '' HUP; exec \"$@\" 9</dev/null <&-", "-", program,
                                   "run", "--", "/bin/bash", "-c", show, "-", "", "a b", "*", "\n", "-c"])
                        for program in (command, native))
@@ -141,3 +143,35 @@ def test_the_launcher_says_what_is_wrong(home):
     (package / f"native/{OWN}/bin/stile").unlink()
     result = home.stile("--version")
     assert result.status == 125 and "install the package again" in result.err
+
+
+def test_the_launcher_keeps_variables_that_a_shell_cannot_name(home):
+    command = install(home, "prefix")[1]
+    odd = ["INPUT_MY-NAME=a\nb=c", "spring.profile=é " + "x" * 100, "1st=", "BASH_FUNC_greet%%=() { echo hi; }"]
+    seen = home.bare(["env", *odd, command, "run", "--", "env", "-0"]).ok().split("\0")
+    assert set(odd) <= set(seen) and not [entry for entry in seen if "LAUNCHER" in entry]
+
+
+def test_the_launchers_variable_carries_no_ordinary_one(home):
+    home.env["STILE_LAUNCHER_VARIABLES"] = b"CARGO_HOME=/x\0a.b=c\0no value".hex(" ")
+    seen = home.stile("run", "--", "env").ok().splitlines()
+    assert "a.b=c" in seen and "CARGO_HOME=/x" not in seen
+
+
+@pytest.mark.parametrize("first", [("run", "--", "true"), ("hook", "install", "codex"), ("--version",)], ids=" ".join)
+def test_a_package_cannot_be_changed_through_a_store_of_hard_links(home, first):
+    package, _ = install(home, "pnpm")
+    home.prepare(f"mkdir -p ~/.local/share/pnpm; cp -al {package} ~/.local/share/pnpm/store")
+    used = [package / name for name in ("bin/stile", "client/index.js", "package.json", f"native/{OWN}/bin/stile")]
+    before = [(path.stat().st_mode, path.read_bytes()) for path in used]
+    home.stile(*first).ok()
+    assert all(path.stat().st_nlink == (2 if first == ("--version",) else 1) for path in used)
+    home.run(f"find ~/.local/share/pnpm/store {package} -type f -exec sh -c 'echo >> $0; chmod 600 $0' {{}} ';'")
+    assert [(path.stat().st_mode, path.read_bytes()) for path in used] == before
+    assert home.read("~/.local/share/pnpm/store/bin/stile").endswith("\n\n")
+
+
+@pytest.mark.parametrize("layout", ["project", "prefix"])
+def test_a_hook_from_a_project_says_that_it_depends_on_that(home, layout):
+    install(home, layout)
+    assert ("project's node_modules" in home.stile("hook", "install", "codex").ok()) == (layout == "project")

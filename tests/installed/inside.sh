@@ -45,7 +45,7 @@ deb)
     suites+=(tests/test_deb.py tests/test_completions.py)
     ;;
 tarball)
-    prefix=$home/.local command=$home/.local/bin/stile
+    prefix=$home/.stile command=$home/.stile/bin/stile
     "${as_user[@]}" mkdir "$prefix"
     "${as_user[@]}" tar -xf "stile-$(uname -m).tar.gz" --strip-components=1 -C "$prefix"
     variables=("STILE_PACKAGES=$scratch")

@@ -40,7 +40,7 @@ def test_it_has_no_script_and_no_dependency(prefix):
 def test_the_command_starts_no_node(native, project):
     output("strace", "-f", "-o", "trace", "-e", "trace=execve", "-e", "status=successful", "stile", "--version")
     started = re.findall(r'execve\("([^"]*)"', (project / "trace").read_text())
-    assert [os.path.basename(path) for path in started] == ["stile", "uname", "readlink", "stile"]
+    assert [os.path.basename(path) for path in started] == ["stile", "uname", "readlink", "grep", "stile"]
     assert started[-1] == str(native)
 
 

@@ -14,6 +14,14 @@ const char *path_below(const char *path, const char *folder)
     return rest + 1;
 }
 
+bool path_within_any(const char *path, const struct strv *folders)
+{
+    for (size_t i = 0; i < folders->count; i++)
+        if (path_within(path, folders->items[i]))
+            return true;
+    return false;
+}
+
 const char *path_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

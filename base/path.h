@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+#include "base/strv.h"
+
 /* What follows `folder` in `path` ("" for the folder itself, no leading slash), or NULL if it lies elsewhere. */
 const char *path_below(const char *path, const char *folder);
 
@@ -10,6 +12,8 @@ static inline bool path_within(const char *path, const char *folder)
 {
     return path_below(path, folder);
 }
+
+bool path_within_any(const char *path, const struct strv *folders);
 
 /* The last component. */
 const char *path_name(const char *path);

@@ -45,10 +45,7 @@ static bool names_path(const struct log_view *view, const json_t *record, const 
 {
     auto_free char *path = json_to_bytes(json_object_get(record, key));
 
-    for (size_t i = 0; path && i < view->paths.count; i++)
-        if (path_within(path, view->paths.items[i]))
-            return true;
-    return false;
+    return path && path_within_any(path, &view->paths);
 }
 
 static bool is_wanted(const struct log_view *view, const json_t *record, int event)

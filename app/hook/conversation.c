@@ -128,10 +128,7 @@ static bool may_be_added(const struct conversation *conversation, const struct w
         return false;
     if (!named || resolve_links(world, text_or(world->cwd, "/"), named, NULL, &own) < 0 || text_equal(folder, own))
         return false;
-    for (size_t i = 0; i < conversation->projects.count; i++)
-        if (path_within(folder, conversation->projects.items[i]))
-            return false;
-    return true;
+    return !path_within_any(folder, &conversation->projects);
 }
 
 /* Its links too are followed only once. */

@@ -13,10 +13,7 @@
 
 static bool is_in_a_project(const struct strv *projects, const char *path)
 {
-    for (size_t i = 0; path && i < projects->count; i++)
-        if (path_within(path, projects->items[i]))
-            return true;
-    return false;
+    return path && path_within_any(path, projects);
 }
 
 static int fix_projects(struct scope *scope, struct error *error)

@@ -32,8 +32,7 @@ static bool holds(const struct world *world, const char *folder, const char *nam
     return path && world->kind(path) != FILE_ABSENT;
 }
 
-/* The path that follows `prefix` in a one-line file, or NULL. */
-static char *read_pointer(const struct world *world, const char *folder, const char *name, const char *prefix)
+char *git_read_pointer(const struct world *world, const char *folder, const char *name, const char *prefix)
 {
     auto_free char *file = path_join(folder, name);
     auto_buf text = { 0 };
@@ -51,13 +50,13 @@ static char *read_pointer(const struct world *world, const char *folder, const c
 
 void locate_git_directories(const struct world *world, const char *work_tree, char **ret_own, char **ret_common)
 {
-    auto_free char *own = read_pointer(world, work_tree, ".git", "gitdir: ");
+    auto_free char *own = git_read_pointer(world, work_tree, ".git", "gitdir: ");
     auto_free char *common = NULL;
 
     *ret_own = *ret_common = NULL;
     if (resolve_links(world, work_tree, text_or(own, ".git"), NULL, ret_own) < 0)
         return;
-    common = read_pointer(world, *ret_own, "commondir", "");
+    common = git_read_pointer(world, *ret_own, "commondir", "");
     if (common)
         resolve_links(world, *ret_own, common, NULL, ret_common);
 }
@@ -92,7 +91,7 @@ static int close_all(const struct repository *repo)
     const struct git_site *site = &repo->site;
     const struct rule closed = { EFFECT_READ_ONLY, ORIGIN_DEFAULT, SUBJECT_GIT, "the git directory",
                                  .project = site->top };
-    auto_free char *own = read_pointer(site->world, site->top, ".git", "gitdir: "), *common = NULL;
+    auto_free char *own = git_read_pointer(site->world, site->top, ".git", "gitdir: "), *common = NULL;
     int r = anchor_path(site->policy, site->world, &closed, site->top, ".git");
 
     if (r < 0)
@@ -101,7 +100,7 @@ static int close_all(const struct repository *repo)
         r = anchor_path(site->policy, site->world, &closed, site->top, own);
     if (r < 0 || !repo->common)
         return r;
-    common = read_pointer(site->world, repo->own, "commondir", "");
+    common = git_read_pointer(site->world, repo->own, "commondir", "");
     return anchor_path(site->policy, site->world, &closed, repo->own, text_or(common, repo->common));
 }
 
@@ -116,7 +115,7 @@ static bool leads_to(const struct repository *repo, const char *path, const char
 /* A linked work tree's directory lies in its repository and names our `.git`; a submodule's names our top. */
 static bool points_back(const struct repository *repo)
 {
-    auto_free char *back = read_pointer(repo->site.world, repo->own, "gitdir", "");
+    auto_free char *back = git_read_pointer(repo->site.world, repo->own, "gitdir", "");
     auto_free char *config = path_join(repo->own, "config");
     auto_strv tops = { 0 };
 

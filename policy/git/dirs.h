@@ -23,3 +23,6 @@ void locate_git_directories(const struct world *world, const char *work_tree, ch
 
 /* The same for only the shared one, which is its own for all but a linked work tree. NULL without memory. */
 char *locate_shared_git_directory(const struct world *world, const char *work_tree);
+
+/* The path that follows `prefix` in a one-line file, newly allocated, or NULL. */
+char *git_read_pointer(const struct world *world, const char *folder, const char *name, const char *prefix);

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/text.h"
+#include "policy/net/resolver.h"
 
 #define MAX_RULE_LENGTH 700
 #define MAX_NAME_LENGTH 253
@@ -366,4 +367,11 @@ bool host_rule_matches_port(const struct host_rule *rule, int port)
         if (rule->ports[i] == port)
             return true;
     return rule->port_count == 0;
+}
+
+bool host_rule_names_only_loopback(const struct host_rule *rule)
+{
+    if (rule->kind == HOST_RULE_ADDRESS)
+        return host_rule_is_one_address(rule) && ip_is_loopback(&rule->address);
+    return rule->kind == HOST_RULE_NAME && host_name_is_loopback(rule->name);
 }

@@ -42,3 +42,6 @@ bool host_rule_matches_address(const struct host_rule *rule, const struct ip_add
 
 /* PORT_UNKNOWN matches only a rule for all ports. */
 bool host_rule_matches_port(const struct host_rule *rule, int port);
+
+/* Such a rule, if it has ports, makes those the host's in a container. */
+bool host_rule_names_only_loopback(const struct host_rule *rule);

@@ -79,6 +79,7 @@ void policy_free(struct policy *policy)
         rule_free(&policy->rules[i]);
     free(policy->rules);
     strv_free(&policy->projects);
+    strv_free(&policy->real_git_folders);
     *policy = (struct policy){ 0 };
 }
 

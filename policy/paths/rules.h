@@ -87,6 +87,7 @@ struct policy {
     atomic_size_t count;
     size_t capacity;
     struct strv projects;
+    struct strv real_git_folders; /* in a session: the projects' that lie outside them, and are not the session's own */
     enum network network;
     struct host_rules *hosts;                  /* from the settings, or NULL; see policy/net/host_lists.h */
     struct listed_host *_Atomic granted_hosts; /* by answers */

@@ -38,12 +38,23 @@ static bool is_refused(const struct policy *policy, const struct entry *entry, s
     return ret->verdict == HOST_DENY;
 }
 
-static void check_option(const struct policy *policy, const struct world *world, const struct entry *entry)
+static bool shares_a_port(const struct settings *settings, const struct entry *entry)
+{
+    struct host_rule rule;
+    struct error ignored;
+
+    if (settings->mode != MODE_CONTAINER || host_rule_parse(entry->text, &rule, &ignored) < 0)
+        return false;
+    return rule.port_count && host_rule_names_only_loopback(&rule);
+}
+
+static void check_option(const struct policy *policy, const struct world *world, const struct settings *settings,
+                         const struct entry *entry)
 {
     struct host_ruling ruling;
 
     if (!is_refused(policy, entry, &ruling)) {
-        if (policy->network == NETWORK_ALL)
+        if (policy->network == NETWORK_ALL && !shares_a_port(settings, entry))
             world->warn("--allow-host %s has no effect, as --net all opens every host", entry->text);
     } else if (ruling.cause == HOST_DENIED_BY_RULE) {
         world->warn("--allow-host %s has no effect, as %s is denied (%s)", entry->text, ruling.entry->text,
@@ -83,7 +94,7 @@ void warn_of_idle_hosts(const struct policy *policy, const struct world *world, 
         const struct entry *entry = &settings->allowed_hosts.items[i];
 
         if (entry->layer == LAYER_OPTION)
-            check_option(policy, world, entry);
+            check_option(policy, world, settings, entry);
         if (entry->layer != LAYER_PROJECT || !entry->project || entry->group == warned_group)
             continue;
         if (check_projects(policy, world, settings, entry))

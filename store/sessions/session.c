@@ -97,6 +97,16 @@ int session_lock(const struct session *session, bool is_shared)
     return 0;
 }
 
+int session_await_idle(struct session *session)
+{
+    session->folder = open_folder(AT_FDCWD, session->path);
+    if (session->folder < 0)
+        return session->folder;
+    if (flock(session->folder, LOCK_EX) < 0)
+        return last_error();
+    return or_errno(flock(session->folder, LOCK_UN));
+}
+
 static bool is_sound(const json_t *record)
 {
     return word_in_list(json_text(record, "mode"), "quarantine container") &&

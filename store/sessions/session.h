@@ -42,6 +42,9 @@ const char *session_name(const struct session *session);
  */
 int session_lock(const struct session *session, bool is_shared);
 
+/* For a forked child that has closed its descriptors: opens the folder anew, and waits until nobody has the lock. */
+int session_await_idle(struct session *session);
+
 /* Reads the record. -ENOENT if no run has written one. */
 int session_load(struct session *session, struct error *error);
 

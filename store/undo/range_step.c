@@ -36,10 +36,7 @@ static int add_gap(struct gathering *gathering, const char *id, const char *why)
 
 static bool lies_in_our_projects(const struct setup *setup, const char *path)
 {
-    for (size_t i = 0; i < setup->policy.projects.count; i++)
-        if (path_within(path, setup->policy.projects.items[i]))
-            return true;
-    return false;
+    return path_within_any(path, &setup->policy.projects);
 }
 
 /* A work tree in the project that has been removed is a change like any other. */

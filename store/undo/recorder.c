@@ -33,6 +33,8 @@ bool recorder_covers(const struct recorder *recorder, const struct place *place)
         return false;
     if (!setup || policy_project_of(&setup->policy, place->path))
         return true;
+    if (path_within_any(place->path, &setup->policy.real_git_folders))
+        return true;
     /* In a session, the rest is the session's own. A stream that was handed in is the caller's business. */
     if (setup->settings.mode != MODE_LOCAL ||
         (place->by_descriptor && !policy_allows(&setup->policy, place->path, NEED_CONTENT)))

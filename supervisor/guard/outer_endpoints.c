@@ -4,13 +4,6 @@
 #include "policy/settings/hosts.h"
 #include "supervisor/net/dns_message.h"
 
-static bool names_only_loopback(const struct host_rule *rule)
-{
-    if (rule->kind == HOST_RULE_ADDRESS)
-        return host_rule_is_one_address(rule) && ip_is_loopback(&rule->address);
-    return rule->kind == HOST_RULE_NAME && host_name_is_loopback(rule->name);
-}
-
 static int add_shared_ports(struct number_map *ports, const struct settings *settings, const struct entry *allowed)
 {
     struct host_rule rule;
@@ -18,7 +11,7 @@ static int add_shared_ports(struct number_map *ports, const struct settings *set
 
     if (!allowed_host_lifts(settings, allowed, NULL) || host_rule_parse(allowed->text, &rule, &unused) < 0)
         return 0;
-    for (size_t i = 0; names_only_loopback(&rule) && i < rule.port_count; i++)
+    for (size_t i = 0; host_rule_names_only_loopback(&rule) && i < rule.port_count; i++)
         if (!number_map_add(ports, rule.ports[i]))
             return -ENOMEM;
     return 0;

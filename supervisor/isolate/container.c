@@ -3,12 +3,14 @@
 #include <sys/stat.h>
 
 #include "base/io.h"
+#include "base/os/host.h"
 #include "base/os/linux/pin.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/paths/pattern.h"
 #include "supervisor/isolate/environment.h"
 #include "supervisor/isolate/lend.h"
+#include "supervisor/isolate/other_work_trees.h"
 #include "supervisor/isolate/toolchain.h"
 
 static const char *const devices[] = {
@@ -43,6 +45,16 @@ static int show_terminal(struct mount_tree *tree)
         return mount_tree_show(tree, name, "/dev/console");
     }
     return 0;
+}
+
+/* For `stile ps` and `stile stop`, wherever it is installed. */
+static int show_stile(struct mount_tree *tree)
+{
+    auto_free char *program = own_program();
+
+    if (!program)
+        return 0;
+    return mount_tree_show(tree, program, STILE_FOLDER "/stile");
 }
 
 static int add_shared_memory(struct mount_tree *tree)
@@ -197,7 +209,8 @@ int build_container(struct mount_tree *tree)
 {
     /* A later one may lie inside an earlier one. */
     static int (*const steps[])(struct mount_tree *) = {
-        toolchain_add, add_kernel_folders, add_shared_memory, show_terminal, add_own_folders, lend_add, add_projects,
+        toolchain_add,   add_kernel_folders, add_shared_memory,    show_terminal, show_stile,
+        add_own_folders, lend_add,           other_work_trees_add, add_projects,
     };
     const struct setup *setup = tree->setup;
     auto_buf lent_programs = { 0 };

@@ -18,7 +18,7 @@ static bool passes(const char *name, const struct entries *kept)
 int reduce_environment(const char *home, const char *first_folders, const struct entries *kept)
 {
     const char *user = geteuid() == 0 ? "root" : "user";
-    auto_free char *path = format_text("%s/.local/bin:%s" SYSTEM_PATH, home, first_folders);
+    auto_free char *path = format_text("%s/.local/bin:%s" SYSTEM_PATH ":" STILE_FOLDER, home, first_folders);
     const char *const given[][2] = { { "HOME", home }, { "USER", user }, { "LOGNAME", user }, { "PATH", path } };
     auto_strv names = { 0 };
     int r = 0;

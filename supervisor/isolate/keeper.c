@@ -145,11 +145,14 @@ void keeper_free(struct keeper **keeper)
     free(take_pointer(keeper));
 }
 
-/* In the keeper's tree. -ENOENT if nothing is mounted at `name`, and `fresh` is -1. */
-static int attach_and_copy(const char *name, int fresh)
+/* In the keeper's tree, where an empty folder records each source. -ENOENT if it is not mounted, and `fresh` is -1. */
+static int attach_and_copy(const struct shared_mount *shared, int fresh)
 {
+    const char *name = shared->name;
     struct stat top, st;
 
+    if (fresh >= 0 && shared->source && mkdir(shared->source, 0700) < 0 && errno != EEXIST)
+        return last_error();
     if (fresh >= 0 && mkdir(name, 0700) < 0 && errno != EEXIST)
         return last_error();
     if (fresh >= 0 && syscall(SYS_move_mount, fresh, "", AT_FDCWD, name, MOVE_MOUNT_F_EMPTY_PATH) < 0)
@@ -158,11 +161,13 @@ static int attach_and_copy(const char *name, int fresh)
         return last_error();
     if (st.st_dev == top.st_dev)
         return -ENOENT;
+    if (shared->source && stat(shared->source, &st) < 0)
+        return -ESTALE;
     return or_errno(syscall(SYS_open_tree, AT_FDCWD, name, OPEN_TREE_CLONE | O_CLOEXEC));
 }
 
 /* A mount can be copied only from inside its namespace. */
-static int visit(const struct keeper *keeper, const char *name, int fresh)
+static int visit(const struct keeper *keeper, const struct shared_mount *shared, int fresh)
 {
     auto_close int own = or_errno(open("/proc/self/ns/mnt", O_RDONLY | O_CLOEXEC)), copy = -1;
 
@@ -170,7 +175,7 @@ static int visit(const struct keeper *keeper, const char *name, int fresh)
         return own;
     if (setns(keeper->pidfd, CLONE_NEWNS) < 0)
         return last_error();
-    copy = attach_and_copy(name, fresh);
+    copy = attach_and_copy(shared, fresh);
     if (setns(own, CLONE_NEWNS) < 0)
         return last_error();
     return take_fd(&copy);
@@ -184,28 +189,28 @@ static void forget_names(int mount)
     syscall(SYS_fsconfig, settings, FSCONFIG_CMD_RECONFIGURE, NULL, NULL, 0);
 }
 
-static int find_or_make(const struct keeper *keeper, const char *name, mount_maker *make, const void *context)
+static int find_or_make(const struct keeper *keeper, const struct shared_mount *shared)
 {
     auto_close int fresh = -1;
-    int copy = visit(keeper, name, -1);
+    int copy = visit(keeper, shared, -1);
 
     if (copy >= 0)
         forget_names(copy);
     if (copy != -ENOENT)
         return copy;
-    fresh = make(context);
+    fresh = shared->make(shared->context);
     if (fresh < 0)
         return fresh;
-    return visit(keeper, name, fresh);
+    return visit(keeper, shared, fresh);
 }
 
-int keeper_share_mount(const struct keeper *keeper, const char *name, mount_maker *make, const void *context)
+int keeper_share_mount(const struct keeper *keeper, const struct shared_mount *shared)
 {
     int r = live_locks_take_turn(keeper->locks);
 
     if (r < 0)
         return r;
-    r = find_or_make(keeper, name, make, context);
+    r = find_or_make(keeper, shared);
     live_locks_end_turn(keeper->locks);
     return r;
 }

@@ -21,11 +21,18 @@ void keeper_free(struct keeper **keeper);
 /* Returns a mount that is attached nowhere, or -errno. */
 typedef int mount_maker(const void *context);
 
+struct shared_mount {
+    const char *name;
+    const char *source; /* a name for the very folder that it shows, or NULL */
+    mount_maker *make;  /* called if no run has made it yet */
+    const void *context;
+};
+
 /*
- * Returns such a copy of the session's mount `name`, which `make` makes if no run has yet. For a process that has
+ * Returns such a copy of one of the session's mounts; -ESTALE if that has another source. For a process that has
  * joined the keeper's namespaces, and still sees the host's files. It moves to the root folder.
  */
-int keeper_share_mount(const struct keeper *keeper, const char *name, mount_maker *make, const void *context);
+int keeper_share_mount(const struct keeper *keeper, const struct shared_mount *shared);
 
 /* Kills what a supervisor that has died has left to a container's keeper. */
 void keeper_kill_orphans(const struct keeper *keeper);

@@ -1,7 +1,14 @@
 #include "supervisor/isolate/lend.h"
 
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+
+#include "base/io.h"
+#include "base/os/linux/pin.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "policy/paths/anchor.h"
 #include "policy/paths/expand.h"
 #include "policy/paths/pattern.h"
 
@@ -46,23 +53,39 @@ static int spell_path(const struct setup *setup, const struct entry *entry, char
     return 0;
 }
 
+/* Whoever can change a link chooses what the next run is lent. */
+static int check_links(const struct mount_tree *tree, const struct strv *links, const char *real, struct error *error)
+{
+    for (size_t i = 0; i < links->count; i++)
+        if (mount_tree_is_project(tree, links->items[i]))
+            return fail(error, -EINVAL, "a command can change the project's link %.120s; if you mean %.120s, lend that",
+                        links->items[i], real);
+    return 0;
+}
+
 static int add_entry(struct mount_tree *tree, const struct entry *entry, struct error *error)
 {
     auto_free char *path = NULL, *real = NULL;
+    auto_strv links = { 0 };
     const char *objection;
     int r = spell_path(tree->setup, entry, &path, error);
 
     if (r < 0)
         return r;
-    real = realpath(path, NULL);
-    if (!real)
-        return fail(error, last_error(), "%s", strerror(errno));
-    if (mount_tree_is_project(tree, real))
-        return 0;
-    objection = objection_to(tree->setup, tree->state, real);
-    if (objection)
-        return fail(error, -EINVAL, "%s", objection);
-    if (strv_add(&tree->lent, real) < 0 || strv_add(&tree->lent_as, path) < 0)
+    r = resolve_links(&tree->setup->world, "/", path, &links, &real);
+    if (r == 0)
+        r = or_errno(access(real, F_OK));
+    if (r < 0)
+        return fail(error, r, "%s", strerror(-r));
+    if (!mount_tree_is_project(tree, real)) {
+        objection = objection_to(tree->setup, tree->state, real);
+        if (objection)
+            return fail(error, -EINVAL, "%s", objection);
+        r = check_links(tree, &links, real, error);
+        if (r < 0)
+            return r;
+    }
+    if (strv_add(&tree->lent, real) < 0 || strv_add_all(&tree->lent_links, links.items) < 0)
         return fail(error, -ENOMEM, "%s", strerror(ENOMEM));
     return 0;
 }
@@ -92,14 +115,6 @@ static bool holds_any(const char *folder, const struct strv *paths)
     return false;
 }
 
-static bool lies_in_any(const char *path, const struct strv *folders)
-{
-    for (size_t i = 0; i < folders->count; i++)
-        if (path_within(path, folders->items[i]))
-            return true;
-    return false;
-}
-
 void lend_list_program_folders(const struct mount_tree *tree, struct buf *folders)
 {
     auto_free char *listed = strdup(text_or(getenv("PATH"), ""));
@@ -108,7 +123,7 @@ void lend_list_program_folders(const struct mount_tree *tree, struct buf *folder
     for (char *rest = listed, *folder; tree->lent.count && (folder = strsep(&rest, ":"));) {
         auto_free char *real = *folder == '/' ? realpath(folder, NULL) : NULL;
 
-        if (real && lies_in_any(real, &tree->lent) && !strv_contains(&found, real))
+        if (real && path_within_any(real, &tree->lent) && !strv_contains(&found, real))
             strv_add(&found, real);
     }
     for (size_t i = 0; i < tree->lent.count; i++) {
@@ -123,29 +138,81 @@ void lend_list_program_folders(const struct mount_tree *tree, struct buf *folder
             buf_printf(folders, "%s:", found.items[i]);
 }
 
-/* Scripts in it may name it as the user did. A second mount would get round the rules, which know only the real path.
- */
-static void add_other_name(struct mount_tree *tree, const char *real, const char *named)
+static bool outlasts_the_run(const struct mount_tree *tree, const char *path)
 {
-    if (text_equal(real, named) || strstr(named, "/../") || ends_with(named, "/..") || ends_with(named, "/."))
+    return path_within(path, tree->setup->world.home) || path_within(path, "/tmp") || path_within(path, "/var/tmp");
+}
+
+/* Unless it is of that type. A link is of none, and only an empty file or folder goes. */
+static void remove_leftover(const struct mount_tree *tree, const char *path, mode_t type)
+{
+    auto_free char *parent = path_parent(path);
+    auto_close int folder = parent ? pin_below(tree->root, parent) : -ENOMEM;
+    struct stat st;
+
+    if (folder < 0 || fstatat(folder, path_name(path), &st, AT_SYMLINK_NOFOLLOW) < 0)
         return;
-    if (mount_tree_make_link(tree, named, real) < 0)
+    if (S_ISLNK(st.st_mode) || (S_ISREG(st.st_mode) && !st.st_size && type != S_IFREG))
+        unlinkat(folder, path_name(path), 0);
+    else if (S_ISDIR(st.st_mode) && type != S_IFDIR)
+        unlinkat(folder, path_name(path), AT_REMOVEDIR);
+}
+
+/* A named session keeps the links and mount points of earlier runs, since which the host may have changed. */
+static void make_room(const struct mount_tree *tree, const char *path, mode_t type)
+{
+    auto_free char *above = strdup(path);
+
+    if (!above || !tree->keeper || !outlasts_the_run(tree, path))
+        return;
+    for (path_cut_name(above); above[1] && outlasts_the_run(tree, above); path_cut_name(above))
+        remove_leftover(tree, above, S_IFDIR);
+    remove_leftover(tree, path, type);
+}
+
+static bool has_link(const struct mount_tree *tree, const char *path, const char *target)
+{
+    auto_close int folder = -ENOMEM;
+    auto_free char *parent = path_parent(path);
+    char found[PATH_MAX];
+
+    if (parent)
+        folder = pin_below(tree->root, parent);
+    return folder >= 0 && read_link_at(folder, path_name(path), found, sizeof(found)) == 0 && text_equal(found, target);
+}
+
+/* Scripts may go through it as the user did. A second mount would get round the rules, which know only real paths. */
+static void copy_link(struct mount_tree *tree, const char *path)
+{
+    auto_free char *target = realpath(path, NULL);
+
+    if (!target || mount_tree_is_project(tree, path) || has_link(tree, path, target))
+        return;
+    make_room(tree, path, S_IFLNK);
+    if (mount_tree_make_link(tree, path, target) < 0)
         *tree->error->text = '\0';
+}
+
+static int show(struct mount_tree *tree, const char *path)
+{
+    int r;
+
+    make_room(tree, path, tree->setup->world.kind(path) >= FILE_FOLDER ? S_IFDIR : S_IFREG);
+    r = mount_tree_show(tree, path, path);
+    if (r < 0 || holds_any(path, &tree->setup->policy.projects) || holds_any(path, &tree->git_folders))
+        return r;
+    /* The mount is what keeps it; the rule has stile name a refusal. */
+    return mount_tree_add_rule(tree, EFFECT_READ_ONLY, SUBJECT_OTHER, "it is only lent", path);
 }
 
 int lend_add(struct mount_tree *tree)
 {
-    for (size_t i = 0; i < tree->lent.count; i++) {
-        const char *path = tree->lent.items[i];
-        int r = mount_tree_show(tree, path, path);
+    int r = 0;
 
-        /* The mount is what keeps it; the rule has stile name a refusal. */
-        if (r == 0 && !holds_any(path, &tree->setup->policy.projects) && !holds_any(path, &tree->git_folders))
-            r = mount_tree_add_rule(tree, EFFECT_READ_ONLY, SUBJECT_OTHER, "it is only lent", path);
-        if (r < 0)
-            return r;
-    }
-    for (size_t i = 0; i < tree->lent.count; i++)
-        add_other_name(tree, tree->lent.items[i], tree->lent_as.items[i]);
-    return 0;
+    for (size_t i = 0; r == 0 && i < tree->lent.count; i++)
+        if (!mount_tree_is_project(tree, tree->lent.items[i]))
+            r = show(tree, tree->lent.items[i]);
+    for (size_t i = 0; r == 0 && i < tree->lent_links.count; i++)
+        copy_link(tree, tree->lent_links.items[i]);
+    return r;
 }

@@ -3,7 +3,7 @@
 
 #include "supervisor/isolate/mount_tree.h"
 
-/* Fills in the tree's `lent` and `lent_as`, or describes why something cannot be lent. */
+/* Fills in the tree's `lent` and `lent_links`, or describes why something cannot be lent. */
 int lend_find(struct mount_tree *tree);
 
 /* Appends the lent folders that belong on the PATH, each followed by a colon. It reads the user's own PATH. */

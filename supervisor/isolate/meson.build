@@ -9,6 +9,7 @@ supervisor_linux_sources += files(
   'mount_tree.c',
   'namespaces.c',
   'new_namespaces.c',
+  'other_work_trees.c',
   'quarantine.c',
   'session_hold.c',
   'toolchain.c',

@@ -40,15 +40,12 @@ void mount_tree_close(struct mount_tree *tree)
     free(tree->state);
     strv_free(&tree->git_folders);
     strv_free(&tree->lent);
-    strv_free(&tree->lent_as);
+    strv_free(&tree->lent_links);
 }
 
 bool mount_tree_is_project(const struct mount_tree *tree, const char *path)
 {
-    for (size_t i = 0; i < tree->git_folders.count; i++)
-        if (path_within(path, tree->git_folders.items[i]))
-            return true;
-    return policy_project_of(&tree->setup->policy, path);
+    return path_within_any(path, &tree->git_folders) || policy_project_of(&tree->setup->policy, path);
 }
 
 static int pin_target(const struct mount_tree *tree, const char *path)
@@ -128,17 +125,16 @@ static int make_mount(const char *type, const struct mount_option *options, size
     return or_errno(syscall(SYS_fsmount, settings, FSMOUNT_CLOEXEC, MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV));
 }
 
-static int mount_once(struct mount_tree *tree, const char *name, const char *path, mount_maker *make,
-                      const void *context)
+static int mount_once(struct mount_tree *tree, const char *path, const struct shared_mount *shared)
 {
     auto_close int target = pin_target(tree, path), mount = -1;
 
     if (target < 0)
         return target;
     if (tree->keeper)
-        mount = keeper_share_mount(tree->keeper, name, make, context);
+        mount = keeper_share_mount(tree->keeper, shared);
     else
-        mount = make(context);
+        mount = shared->make(shared->context);
     if (mount < 0)
         return mount;
     return attach(mount, target);
@@ -152,7 +148,9 @@ static int make_memory(const void *context)
 
 int mount_tree_share_memory(struct mount_tree *tree, const char *name, const char *path)
 {
-    return mounted(tree, "tmpfs", path, mount_once(tree, name, path, make_memory, NULL));
+    const struct shared_mount memory = { .name = name, .make = make_memory };
+
+    return mounted(tree, "tmpfs", path, mount_once(tree, path, &memory));
 }
 
 /* The top of an overlay has the mode and the owner of its upper folder. */
@@ -212,6 +210,21 @@ static int make_overlay(const void *context)
     return make_mount("overlay", options, COUNT(options));
 }
 
+static int mount_overlay(struct mount_tree *tree, const char *path, const char *name, struct overlay overlay)
+{
+    auto_free char *source = NULL;
+    struct stat st;
+
+    if (fstat(overlay.lower, &st) < 0)
+        return last_error();
+    source = format_text("%s-%jx-%jx", name, (uintmax_t)st.st_dev, (uintmax_t)st.st_ino);
+    if (!source)
+        return -ENOMEM;
+    return mount_once(
+        tree, path,
+        &(struct shared_mount){ .name = name, .source = source, .make = make_overlay, .context = &overlay });
+}
+
 int mount_tree_overlay(struct mount_tree *tree, const char *path)
 {
     auto_close int lower = or_errno(open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)), layer = -1;
@@ -222,7 +235,13 @@ int mount_tree_overlay(struct mount_tree *tree, const char *path)
         r = layer = open_layer(tree, name, path, lower);
     if (r < 0)
         return fail_with_cause(tree->error, r, "cannot make the session's layer over %s", path);
-    r = mount_once(tree, path_name(name), path, make_overlay, &(struct overlay){ .lower = lower, .layer = layer });
+    r = mount_overlay(tree, path, path_name(name), (struct overlay){ .lower = lower, .layer = layer });
+    if (r == -ESTALE && tree->keeper)
+        return fail(
+            tree->error, r,
+            "%s has been replaced, and the session's live runs still have the old folder; end them, as stile ps "
+            "lists them, or take another session",
+            path);
     r = mounted(tree, "overlay", path, r);
     if (r < 0)
         error_set(tree->error,
@@ -298,7 +317,7 @@ int mount_tree_show(struct mount_tree *tree, const char *source, const char *pat
 int mount_tree_bind_projects(struct mount_tree *tree)
 {
     const struct strv *projects = &tree->setup->policy.projects;
-    int r = 0;
+    int r = strv_add_all(&tree->policy->real_git_folders, tree->git_folders.items);
 
     for (size_t i = 0; r == 0 && i < tree->git_folders.count; i++)
         r = mount_tree_bind(tree, tree->git_folders.items[i], tree->git_folders.items[i], 0);

@@ -18,7 +18,7 @@ struct mount_tree {
     char *state;             /* stile's state folder */
     struct strv git_folders; /* the projects' git directories that lie outside them */
     struct strv lent;        /* real paths; see lend.h */
-    struct strv lent_as;     /* each of those as the user named it */
+    struct strv lent_links;  /* those on the way to them, as the user named them */
 };
 
 /* Each fills the tree of one mode, and describes its failure. */

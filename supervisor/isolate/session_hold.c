@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
+#include "base/os/linux/daemon.h"
 #include "base/os/linux/outer_network.h"
 #include "base/output.h"
 #include "base/text.h"
@@ -137,19 +138,42 @@ static bool has_no_changes(const struct session *session)
     return session_changes_find(&changes, session, &ignored) == 0 && !changes.count;
 }
 
+/* The run's own lock goes with its last job. The first look is made unlocked, lest it hold up an apply. */
+_Noreturn static void remove_when_idle(struct session *session)
+{
+    if (process_become_daemon("stile-session", -1) < 0 || session_await_idle(session) < 0 || !has_no_changes(session))
+        _exit(0);
+    if (session_lock(session, false) == 0 && has_no_changes(session))
+        session_remove(session);
+    _exit(0);
+}
+
+static void leave_unnamed(const struct run *run, bool has_background_jobs)
+{
+    const char *name = run->record->id;
+    bool is_empty = has_no_changes(run->session);
+
+    if (is_empty && !has_background_jobs) {
+        session_remove(run->session);
+        return;
+    }
+    session_outwait_baselines(run->session);
+    if (is_empty && fork() == 0)
+        remove_when_idle(run->session);
+    if (!is_empty)
+        log_notice("what this run wrote is kept in a session; to see it, run: stile session diff %s", name);
+    else if (run->setup->settings.mode != MODE_CONTAINER || settings_copy_project(&run->setup->settings))
+        log_notice("what its background jobs write will be kept in a session; to see it, run: stile session diff %s",
+                   name);
+}
+
 void session_hold_release(const struct run *run, bool has_background_jobs)
 {
-    bool is_named = run->setup->settings.session;
-
     close_outer_network(run, has_background_jobs);
     keeper_free(&run->isolation->keeper);
-    if (run->session->record && !is_named && !has_background_jobs && has_no_changes(run->session)) {
-        session_remove(run->session);
-    } else if (run->session->record) {
+    if (run->session->record && run->setup->settings.session)
         session_outwait_baselines(run->session);
-        if (!is_named)
-            log_notice("what this run wrote is kept in a session; to see it, run: stile session diff %s",
-                       run->record->id);
-    }
+    else if (run->session->record)
+        leave_unnamed(run, has_background_jobs);
     session_close(run->session);
 }

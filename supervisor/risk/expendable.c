@@ -35,16 +35,25 @@ static int find_common_folder(const struct strv *paths, struct strv *roots)
     return strv_adopt(roots, take_pointer(&folder));
 }
 
-/* A copy of the project has no journal. But only runs write there, so they have made all that the host lacks. */
-static void trace_in_copy(const struct setup *setup, struct file_histories *histories)
+/*
+ * A copy of the project has no journal. But only runs write there, so they have made all that the host lacks, and the
+ * rest is as expendable as the host's version.
+ */
+static void start_from_host(const struct setup *setup, struct file_histories *histories)
 {
     for (size_t i = 0; i < histories->count; i++) {
         struct file_history *history = &histories->items[i];
         auto_free char *on_host = format_text("%s%s", setup->world.pinned_root, history->path);
+        struct file_version *present = history->versions;
         struct stat st;
 
-        if (history->count && on_host)
-            history->versions[0].is_by_run = lstat(on_host, &st) < 0 && (errno == ENOENT || errno == ENOTDIR);
+        if (!history->count || !on_host)
+            continue;
+        if (lstat(on_host, &st) < 0)
+            present->is_by_run = errno == ENOENT || errno == ENOTDIR;
+        else
+            *present =
+                (struct file_version){ .mode = st.st_mode, .size = (uint64_t)st.st_size, .modified = st.st_mtim };
     }
 }
 
@@ -55,10 +64,8 @@ int trace_for_risk(const struct risk_context *context, struct file_histories *hi
 
     if (!histories->count)
         return 0;
-    if (context->setup->world.pinned_root && settings_copy_project(&context->setup->settings)) {
-        trace_in_copy(context->setup, histories);
-        return 0;
-    }
+    if (context->setup->world.pinned_root && settings_copy_project(&context->setup->settings))
+        start_from_host(context->setup, histories);
     if (paths->count > MAX_ROOTS && find_common_folder(paths, &common) < 0)
         return -ENOMEM;
     query.setup = context->setup;

@@ -193,3 +193,43 @@ def test_make_clean_asks_no_more_than_in_local_mode(home, session):
     result = home.run("make -s clean; ls", *session)
     assert (result.ok().split(), result.report["skipped"]) == (["Makefile", "src"], [])
     assert re.search("skipped.*rm -rf src", home.run("make scrap", *session).err)
+
+
+@pytest.mark.needs("make")
+@pytest.mark.parametrize("session", CLEANERS, ids=" ".join)
+def test_what_a_local_run_made_is_cleaned_with_no_question_until_the_user_edits_it(home, session):
+    home.write("Makefile", MAKEFILE)
+    home.run("make").ok()
+    assert home.run("make -s clean", *session).ok() == ""
+    home.stile("session", "remove", "s").ok()
+    home.run("make").ok()
+    home.write("gen/table", "the user's own")
+    assert "skipped" in home.run("make -s clean", *session).err
+
+
+def test_no_run_joins_the_old_copy_of_a_project_that_was_replaced(home):
+    home.prepare("git init -q ~/p")
+    job = home.start("echo ready; read line", *CONTAINER, cwd="~/p")
+    assert job.read_line() == "ready"
+    home.prepare("mv ~/p ~/old; git init -q ~/p; echo new > ~/p/file")
+    result = home.run("cat file", *CONTAINER, cwd="~/p")
+    assert result.status == 125 and "has been replaced" in result.err
+    job.finish()
+    assert home.run("cat file", *CONTAINER, cwd="~/p").ok() == "new\n"
+
+
+@pytest.mark.parametrize("sharing, script, is_kept", [((), ":", False), ((), "echo x > late", True),
+                                                      (("--share-project",), "echo x | tee late > ~/token", False)])
+def test_a_session_without_a_name_goes_with_its_last_job_unless_it_holds_a_change(home, sharing, script, is_kept):
+    job = f"(trap '{script}; exit' TERM; echo; exec >&-; while sleep 0.05; do :; done) 2>&- &"
+    result = home.run(f"read line < <({job})", "--mode", "container", *sharing)
+    assert ("kept in a session" in result.err) == (not sharing)
+    assert home.stile("session", "list").ok() != ""
+    home.stile("stop", result.report["run"]).ok()
+    assert happens(lambda: not keepers())
+    assert (home.stile("session", "list").ok() != "") == is_kept
+
+
+def test_a_container_has_stile_wherever_that_is_installed(home):
+    home.run(f"{SERVER} &", *CONTAINER).ok()
+    assert "stopped run" in home.run(f"until {CLIENT}; do :; done 2>&-; stile stop --port 3000", *CONTAINER).ok()

@@ -162,3 +162,11 @@ def test_the_users_proxy_on_loopback_is_reached(home, lab, rules):
 def test_without_pidfd_getfd_no_container_starts(home):
     result = home.bare(["without", "pidfd_getfd", *home.run_argv(*CONTAINER, "-c", "echo ran")])
     assert (result.status, result.out) == (125, "") and "needs pidfd_getfd" in result.err
+
+
+@pytest.mark.parametrize("mode, rule, is_idle", [
+    ("container", "localhost:5432", False), ("local", "localhost:5432", True),
+    ("container", "localhost", True), ("container", "a.test:80", True)])
+def test_a_rule_that_shares_a_port_draws_no_warning(home, mode, rule, is_idle):
+    result = home.run("true", "--mode", mode, "--net", "all", "--allow-host", rule)
+    assert (result.status, "has no effect" in result.err) == (0, is_idle)

@@ -109,3 +109,65 @@ def test_what_cannot_be_lent_is_refused(home, path):
 def test_both_options_need_a_container(home, mode, option):
     result = home.run("echo ran", "--mode", mode, *option)
     assert result.status == 125 and f"{option[0]} needs --mode container" in result.err
+
+
+WORK_TREES = """git worktree add -q ~/side; git worktree add -q --detach ~/trees/other; git worktree add -q ~/gone
+    rm -r ~/gone; touch -d '5 months ago' .git/worktrees/*/*"""
+
+
+@pytest.mark.parametrize("folder", ["$P", "~/side"])
+@pytest.mark.parametrize("command", ["git worktree prune", "git gc -q"])
+def test_git_prunes_only_the_work_trees_that_are_gone_from_the_host(home, folder, command):
+    home.prepare(WORK_TREES)
+    home.run(command, *SHARING, "--git", cwd=folder).ok()
+    assert home.bare("ls .git/worktrees").ok().split() == ["other", "side"]
+    assert home.run("ls ~/trees/other; git -C ~/trees/other status", *SHARING, cwd=folder).out == ""
+
+
+def test_a_copy_of_the_repository_keeps_its_other_work_trees(home):
+    home.prepare(WORK_TREES)
+    for _ in range(2):
+        result = home.run("git worktree prune; ls .git/worktrees", *CONTAINER, "--session", "s")
+        assert result.ok().split() == ["other", "side"]
+
+
+def test_a_work_tree_behind_a_link_is_not_pruned(home):
+    home.prepare("git worktree add -q ~/trees/other; mv ~/trees ~/moved; ln -s moved ~/trees")
+    home.run("git worktree prune", *SHARING, "--git")
+    home.bare("git -C ~/trees/other status").ok()
+
+
+@pytest.mark.parametrize("mode", [SHARING, ("--mode", "quarantine")], ids=["container", "quarantine"])
+def test_undo_takes_back_a_commit_in_a_linked_work_tree(home, mode):
+    home.prepare("git worktree add -q ~/side")
+    before = home.bare("git log --oneline; git status --short", cwd="~/side").ok()
+    home.run(COMMIT, *mode, "--git", cwd="~/side").ok()
+    home.stile("undo", cwd="~/side").ok()
+    assert home.bare("git log --oneline; git status --short", cwd="~/side").ok() == before
+
+
+@pytest.mark.parametrize("lent", ["tools", "tools/bin", "~/through"])
+def test_a_command_cannot_choose_what_the_next_run_is_lent(home, lent):
+    add_tool(home, "tools/bin/tool")
+    home.write("~/Documents/bin/secret", "secret")
+    home.prepare("ln -s project/tools ~/through")
+    assert home.run("tool", *SHARING, "--lend", lent).ok() == f"lent {home.project}/tools/bin/tool\n"
+    home.run(f"mv tools old; ln -s {home.documents} tools", *SHARING, "--lend", lent).ok()
+    result = home.run("cat ~/Documents/bin/secret", *SHARING, "--lend", lent)
+    assert (result.status, result.out) == (125, "") and "can change the project's link" in result.err
+
+
+def test_a_session_follows_a_lent_path_through_its_upgrades(home):
+    for version in "1234":
+        home.write(f"~/v{version}/bin/version", version)
+    upgrades = ["ln -s v1 ~/current", "ln -sfn v2 ~/current", "rm ~/current; mv ~/v3 ~/current",
+                "rm -r ~/current; ln -s v4 ~/current"]
+    for version, upgrade in zip("1234", upgrades):
+        home.prepare(upgrade)
+        assert home.run("cat ~/current/bin/version", *CONTAINER, "--session", "s", "--lend", "~/current").ok() == version
+
+
+def test_a_refused_change_to_a_lent_gitconfig_leaves_no_lock(home):
+    session = (*CONTAINER, "--session", "s")
+    assert home.run("git config --global a.b c", *session, "--lend", "~/.gitconfig").status != 0
+    assert home.run("git config --global a.b d; git config a.b", *session).ok() == "d\n"

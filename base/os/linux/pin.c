@@ -38,7 +38,8 @@ int make_below(int top, const char *path)
 
         at = pin_below(parent, name);
         if (at == -ENOENT) {
-            if (mkdirat(parent, name, 0755) < 0)
+            /* Another run of the session may be making it too. */
+            if (mkdirat(parent, name, 0755) < 0 && errno != EEXIST)
                 at = last_error();
             else
                 at = pin_below(parent, name);

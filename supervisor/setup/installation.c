@@ -26,7 +26,7 @@ static const struct {
 
 static bool is_present(const char *folder, const char *name)
 {
-    auto_free char *path = path_join(folder, name);
+    auto_free char *path = format_text("%s/%s", folder, name);
     struct stat st;
 
     return !path || lstat(path, &st) == 0;
@@ -43,10 +43,10 @@ static size_t find_npm_package(const char *program)
         if (!ends_with(program, native_programs[i]))
             continue;
         package[strlen(program) - strlen(native_programs[i])] = '\0';
-        return is_present(package, LAUNCHER + 1) ? strlen(package) : 0;
+        return is_present(package, LAUNCHER) ? strlen(package) : 0;
     }
     package[strlen(program) - strlen(LAUNCHER)] = '\0';
-    return is_present(package, native_programs[0] + 1) ? strlen(package) : 0;
+    return is_present(package, native_programs[0]) ? strlen(package) : 0;
 }
 
 static int add_npm_links(const char *folder, struct strv *files)

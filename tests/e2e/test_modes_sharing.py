@@ -164,7 +164,8 @@ def test_a_session_follows_a_lent_path_through_its_upgrades(home):
                 "rm -r ~/current; ln -s v4 ~/current"]
     for version, upgrade in zip("1234", upgrades):
         home.prepare(upgrade)
-        assert home.run("cat ~/current/bin/version", *CONTAINER, "--session", "s", "--lend", "~/current").ok() == version
+        result = home.run("cat ~/current/bin/version", *CONTAINER, "--session", "s", "--lend", "~/current")
+        assert result.ok() == version
 
 
 def test_a_refused_change_to_a_lent_gitconfig_leaves_no_lock(home):

@@ -5,15 +5,15 @@
 
 #include "base/buf.h"
 #include "base/cleanup.h"
+#include "base/text.h"
 
 /* Entries that each end with a NUL, as `od -An -v -tx1` prints them. */
 #define CARRIER "STILE_LAUNCHER_VARIABLES"
-#define SHELL_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 
 /* Any other could bring one of those that stile goes by past its check of where they come from. */
 static bool is_dropped_by_shells(const char *name)
 {
-    return name[strspn(name, SHELL_LETTERS)] || (*name >= '0' && *name <= '9');
+    return name[strspn(name, NAME_CHARACTERS)] || (*name >= '0' && *name <= '9');
 }
 
 static int restore(char *entry)

@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <string.h>
 
+/* What the name of a shell's variable may hold. */
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
+
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 static inline bool text_equal(const char *a, const char *b)

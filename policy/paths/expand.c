@@ -6,15 +6,13 @@
 #include "policy/paths/pattern.h"
 #include "policy/secrets/env_files.h"
 
-static const char name_characters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-
 /* Expands the variable that `*text` starts with, and steps past it. */
 static int expand_variable(const struct world *world, const char *project, const char **text, struct buf *pattern,
                            struct error *error)
 {
     bool braced = (*text)[1] == '{';
     const char *start = *text + 1 + braced, *value;
-    size_t length = strspn(start, name_characters);
+    size_t length = strspn(start, NAME_CHARACTERS);
     auto_free char *name = strndup(start, length);
 
     if (!name)

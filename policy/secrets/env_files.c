@@ -6,7 +6,6 @@
 
 #define MAX_ENV_FILE (1 << 20)
 #define MAX_SECRETS 256
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789"
 #define PATH_CHARACTERS NAME_CHARACTERS "/.-"
 
 /* In `world->untrusted`, it stands for all variables but HOME. */

@@ -6,7 +6,6 @@
 
 #define WORD_ENDS " \t\n;&|<>()"
 #define DIGITS "0123456789"
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_" DIGITS
 #define MAX_DEPTH 32
 
 /* A loop, an `if`, a `case` or a group in braces whose end has not been read yet. */

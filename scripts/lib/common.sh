@@ -175,3 +175,8 @@ prettier() {
 run_python() {
     PYTHONDONTWRITEBYTECODE='' PYTHONPYCACHEPREFIX=$builds/bytecode "$python" "$@"
 }
+
+# linked_archives FLAVOUR: prints the static libraries from which the linker took code, going by its maps.
+linked_archives() {
+    sed -n 's/^\(\/[^ ]*\.a\)(.*/\1/p' "$builds/$1"/app/{stile,stile-unwind,stile-ui}.map | sort -u
+}

@@ -28,11 +28,11 @@ lay_out() {
     gzip -9n "$root"/usr/share/man/man1/stile.1 "$root"/usr/share/man/man5/stile.5
 }
 
-# Prints the packages of the static libraries from which the linker took code, going by its maps.
+# Prints the packages of the static libraries that are linked in.
 find_linked_in() {
     local archive
 
-    sed -n 's/^\(\/[^ ]*\.a\)(.*/\1/p' "$builds"/package/app/{stile,stile-unwind,stile-ui}.map | sort -u |
+    linked_archives package |
         while read -r archive; do
             dpkg-query -S "$(readlink -f "$archive")" | sed 's/: .*//' || exit
         done | sort -u

@@ -92,13 +92,12 @@ $(<"$top/packaging/static.ini")
 END
 }
 
-# write_licences ARCH ROOT FOLDER: those of the static libraries from which the linker took code, going by its maps.
+# write_licences ARCH ROOT FOLDER: those of the static libraries that are linked in.
 write_licences() {
     local archive place package source version name
 
     mkdir -p "$3"
-    sed -n 's/^\(\/[^ ]*\.a\)(.*/\1/p' "$builds/static-$1"/app/{stile,stile-unwind,stile-ui}.map | sort -u |
-        xargs readlink -f | while read -r archive; do
+    linked_archives "static-$1" | xargs readlink -f | while read -r archive; do
         if [[ $archive == "$2"/* ]]; then
             place=$2
             read -r _ package source version < <(grep -F "${archive#"$2"} " "$2/owners")

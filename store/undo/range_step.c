@@ -34,11 +34,6 @@ static int add_gap(struct gathering *gathering, const char *id, const char *why)
     return 0;
 }
 
-static bool lies_in_our_projects(const struct setup *setup, const char *path)
-{
-    return path_within_any(path, &setup->policy.projects);
-}
-
 /* A work tree in the project that has been removed is a change like any other. */
 static const char *why_misplaced(const struct setup *setup, const struct past_run *past)
 {
@@ -46,7 +41,7 @@ static const char *why_misplaced(const struct setup *setup, const struct past_ru
         const struct journal_project *project = &past->info.projects[i];
 
         if (project->now ||
-            (lies_in_our_projects(setup, project->path) && setup->world.kind(project->path) == FILE_ABSENT))
+            (policy_project_of(&setup->policy, project->path) && setup->world.kind(project->path) == FILE_ABSENT))
             continue;
         if (project->path == past->lost_project)
             return "was made in a project that is no longer at its path";

@@ -143,11 +143,19 @@ static bool outlasts_the_run(const struct mount_tree *tree, const char *path)
     return path_within(path, tree->setup->world.home) || path_within(path, "/tmp") || path_within(path, "/var/tmp");
 }
 
+static int pin_parent(const struct mount_tree *tree, const char *path)
+{
+    auto_free char *parent = path_parent(path);
+
+    if (!parent)
+        return -ENOMEM;
+    return pin_below(tree->root, parent);
+}
+
 /* Unless it is of that type. A link is of none, and only an empty file or folder goes. */
 static void remove_leftover(const struct mount_tree *tree, const char *path, mode_t type)
 {
-    auto_free char *parent = path_parent(path);
-    auto_close int folder = parent ? pin_below(tree->root, parent) : -ENOMEM;
+    auto_close int folder = pin_parent(tree, path);
     struct stat st;
 
     if (folder < 0 || fstatat(folder, path_name(path), &st, AT_SYMLINK_NOFOLLOW) < 0)
@@ -172,12 +180,9 @@ static void make_room(const struct mount_tree *tree, const char *path, mode_t ty
 
 static bool has_link(const struct mount_tree *tree, const char *path, const char *target)
 {
-    auto_close int folder = -ENOMEM;
-    auto_free char *parent = path_parent(path);
+    auto_close int folder = pin_parent(tree, path);
     char found[PATH_MAX];
 
-    if (parent)
-        folder = pin_below(tree->root, parent);
     return folder >= 0 && read_link_at(folder, path_name(path), found, sizeof(found)) == 0 && text_equal(found, target);
 }
 

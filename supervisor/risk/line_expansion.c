@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "policy/paths/coverage.h"
 
-#define NAME_BYTES "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 #define BLANKS " \t\n"
 #define WILDCARDS "*?[{"
 #define MAX_BRACES 4
@@ -71,7 +70,7 @@ static int list_assigned(struct expander *expander, const char *name, struct str
 static int expand_variable(struct expander *expander, const char *text, struct strv *values)
 {
     const struct risk_context *context = expander->context;
-    const char *operation = text + strspn(text, NAME_BYTES), *fallback = after_prefix(operation, ":-"), *value;
+    const char *operation = text + strspn(text, NAME_CHARACTERS), *fallback = after_prefix(operation, ":-"), *value;
     auto_free char *name = strndup(text, (size_t)(operation - text));
     int r;
 
@@ -150,7 +149,7 @@ static int expand_part(struct expander *expander, const char **at, struct strv *
         inner = strndup(open + 1, (size_t)(close - open - 1));
         *at = close + 1;
     } else {
-        length = LARGER(strspn(open, NAME_BYTES), 1);
+        length = LARGER(strspn(open, NAME_CHARACTERS), 1);
         inner = strndup(open, length);
         *at = open + length;
     }

@@ -171,38 +171,37 @@ static bool is_ours_and_shared(const struct stat *st)
     return S_ISREG(st->st_mode) && st->st_nlink > 1 && (st->st_uid == geteuid() || geteuid() == 0);
 }
 
-static int unshare_file(const char *path)
+static int unshare_file(int folder, const char *name)
 {
-    auto_free char *parent = path_parent(path);
-    auto_close int folder = parent ? open_folder(AT_FDCWD, parent) : -ENOMEM;
     auto_buf contents = { 0 };
     struct stat st;
     int r;
 
-    if (folder < 0)
-        return folder;
-    if (lstat(path, &st) < 0 || !is_ours_and_shared(&st))
+    if (fstatat(folder, name, &st, AT_SYMLINK_NOFOLLOW) < 0 || !is_ours_and_shared(&st))
         return 0;
-    r = read_file_at(AT_FDCWD, path, (size_t)st.st_size, &contents);
+    r = read_file_at(folder, name, (size_t)st.st_size, &contents);
     if (r == 0)
-        r = replace_file_at(folder, path_name(path), contents.data, contents.length, st.st_mode & 0777);
+        r = replace_file_at(folder, name, contents.data, contents.length, st.st_mode & 0777);
     if (r < 0)
         return r;
-    return or_errno(chmod(path, st.st_mode & 0777));
+    return or_errno(fchmodat(folder, name, st.st_mode & 0777, 0));
 }
 
 static int unshare_all_in(const char *package, const char *name)
 {
-    auto_free char *folder = path_join(package, name);
+    auto_free char *path = path_join(package, name);
+    auto_close int folder = path ? open_folder(AT_FDCWD, path) : -ENOMEM;
     auto_strv names = { 0 };
-    int r = folder ? list_folder_at(AT_FDCWD, folder, &names) : -ENOMEM;
+    int r;
 
-    for (size_t i = 0; r == 0 && i < names.count; i++) {
-        auto_free char *path = path_join(folder, names.items[i]);
-
-        r = path ? unshare_file(path) : -ENOMEM;
-    }
-    return r == -ENOENT ? 0 : r;
+    if (folder == -ENOENT)
+        return 0;
+    if (folder < 0)
+        return folder;
+    r = list_folder_at(folder, ".", &names);
+    for (size_t i = 0; r == 0 && i < names.count; i++)
+        r = unshare_file(folder, names.items[i]);
+    return r;
 }
 
 int installation_unshare(struct error *error)

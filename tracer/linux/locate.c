@@ -43,13 +43,13 @@ static enum placement check_path(int fd, const struct stat *st, char *path)
         return PLACE_NAMELESS;
     if (leads_to(path, st))
         return PLACE_KNOWN;
-    if (ends_with(path, DELETED) && st->st_nlink == 0 && !S_ISDIR(st->st_mode)) {
-        path[strlen(path) - strlen(DELETED)] = '\0';
+    if (ends_with(path, DELETED_MARK) && st->st_nlink == 0 && !S_ISDIR(st->st_mode)) {
+        path[strlen(path) - strlen(DELETED_MARK)] = '\0';
         return PLACE_NAMELESS;
     }
     /* It was renamed just now, has lost this one of its names, or lies behind a folder that we may not search. */
-    if (ends_with(path, DELETED) && access(path, F_OK) < 0 && errno == ENOENT)
-        path[strlen(path) - strlen(DELETED)] = '\0';
+    if (ends_with(path, DELETED_MARK) && access(path, F_OK) < 0 && errno == ENOENT)
+        path[strlen(path) - strlen(DELETED_MARK)] = '\0';
     return on_our_mount(fd) ? PLACE_KNOWN : PLACE_LOST;
 }
 
@@ -161,7 +161,7 @@ bool place_locate_again(struct place *place)
     int folder = place->folder;
     char path[PATH_MAX];
 
-    if (place->fd >= 0 && path_of(broker, place->fd, path) == 0 && ends_with(path, DELETED) &&
+    if (place->fd >= 0 && path_of(broker, place->fd, path) == 0 && ends_with(path, DELETED_MARK) &&
         !leads_to(path, &place->st))
         return false;
     if (place->renames == broker->renames)

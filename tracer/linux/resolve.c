@@ -6,6 +6,7 @@
 #include <sys/vfs.h>
 
 #include "base/io.h"
+#include "base/os/linux/proc.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "tracer/linux/abi/kernel.h"
@@ -136,7 +137,7 @@ static int resolve_whole(struct trap *trap, int start, const char *path, enum lo
     } else {
         place_locate(trap->broker, place);
     }
-    if (place->placement != PLACE_KNOWN || place->abridged || ends_with(place->path, DELETED)) {
+    if (place->placement != PLACE_KNOWN || place->abridged || ends_with(place->path, DELETED_MARK)) {
         place_free(place);
         place->placement = PLACE_LOST;
         place->abridged = false;

@@ -3,9 +3,6 @@
 
 #include "tracer/linux/trap.h"
 
-/* The kernel adds it to the path of a file that has lost that name. */
-#define DELETED " (deleted)"
-
 enum lookup {
     LOOKUP_NAME,     /* only the folder is pinned: the call makes, moves or removes the name itself */
     LOOKUP_NOFOLLOW, /* the file is pinned too */

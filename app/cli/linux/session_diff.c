@@ -26,10 +26,7 @@ struct totals {
 
 static bool is_chosen(const struct printer *printer, const struct session_change *change)
 {
-    for (size_t i = 0; i < printer->named->count; i++)
-        if (path_within(change->path, printer->named->items[i]))
-            return true;
-    return !printer->named->count;
+    return !printer->named->count || path_within_any(change->path, printer->named);
 }
 
 static void count_change(struct totals *totals, const struct session_change *change)

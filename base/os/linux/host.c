@@ -57,9 +57,9 @@ char *own_program(void)
 
     if (host_read_link("/proc/self/exe", path, sizeof(path)) < 0)
         return NULL;
-    /* So the kernel names it once an upgrade has replaced it. */
-    if (ends_with(path, " (deleted)"))
-        path[strlen(path) - strlen(" (deleted)")] = '\0';
+    /* An upgrade may have replaced it. */
+    if (ends_with(path, DELETED_MARK))
+        path[strlen(path) - strlen(DELETED_MARK)] = '\0';
     return strdup(path);
 }
 

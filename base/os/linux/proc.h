@@ -7,6 +7,9 @@
 /* What a supervisor calls itself, whatever its program is named. */
 #define SUPERVISOR_NAME "stile"
 
+/* The kernel adds it to the path of a file that has lost that name. */
+#define DELETED_MARK " (deleted)"
+
 /* A flag of pidfd_open(), from Linux 6.9. */
 #define PIDFD_OF_THREAD O_EXCL
 

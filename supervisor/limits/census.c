@@ -46,18 +46,24 @@ static const struct census_entry *find_entry(const struct census_entries *entrie
 }
 
 /* No process can shed the sandbox's filter. */
-static enum membership judge_child(const struct census *census, pid_t pid)
+static enum membership judge_child(const struct census *census, struct process_id child)
 {
-    int filters;
+    int filters, is_reader = 0;
 
     if (census->helper_filters < 0)
         return MEMBERSHIP_MEMBER;
-    filters = process_filter_count(pid);
+    filters = process_filter_count(child.pid);
     if (filters < 0)
         return MEMBERSHIP_UNKNOWN;
-    if (filters > census->helper_filters)
-        return MEMBERSHIP_MEMBER;
-    return MEMBERSHIP_STRANGER;
+    if (filters <= census->helper_filters)
+        return MEMBERSHIP_STRANGER;
+    if (census->dns_reader)
+        is_reader = dns_reader_recognize(census->dns_reader, child);
+    if (is_reader < 0)
+        return MEMBERSHIP_UNKNOWN;
+    if (is_reader)
+        return MEMBERSHIP_STRANGER;
+    return MEMBERSHIP_MEMBER;
 }
 
 /* The verdict lasts, as an orphan of the tree goes to a subreaper in it, or to the supervisor. */
@@ -70,7 +76,7 @@ static enum membership judge(const struct census *census, pid_t pid)
         if (process_stat(pid, &stat) < 0)
             return MEMBERSHIP_UNKNOWN;
         if (stat.parent == census->supervisor)
-            return judge_child(census, pid);
+            return judge_child(census, (struct process_id){ pid, stat.started });
         /* An ancestor that is being reaped shows no parent either. The next pass finds who has adopted its child. */
         if (!stat.parent && generation > 0)
             return MEMBERSHIP_UNKNOWN;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/os/process.h"
+#include "supervisor/net/dns_reader.h"
 
 struct census_entries {
     struct census_entry {
@@ -16,7 +17,8 @@ struct census {
     DIR *proc;
     pid_t supervisor;
     int helper_filters; /* a child with no more seccomp filters is a helper of stile's; negative if there are none */
-    struct census_entries known; /* by rising pid */
+    struct dns_reader *dns_reader; /* optional: the one helper that has a filter of its own */
+    struct census_entries known;   /* by rising pid */
 
     /* Of the latest pass. */
     struct pids members;

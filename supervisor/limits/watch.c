@@ -93,20 +93,6 @@ static int judge_memory(struct limit_watch *watch, const struct usage *usage, st
     return 0;
 }
 
-static void leave_out_dns_reader(struct limit_watch *watch)
-{
-    struct pids *members = &watch->census.members;
-    pid_t reader;
-
-    if (!watch->dns_reader)
-        return;
-    /* Its lock may be held for as long as the reader takes. */
-    reader = __atomic_load_n(watch->dns_reader, __ATOMIC_RELAXED);
-    for (size_t i = 0; i < members->count; i++)
-        if (members->items[i] == reader)
-            members->items[i] = members->items[--members->count];
-}
-
 static int take_sample(struct limit_watch *watch, struct sample *sample)
 {
     struct usage usage;
@@ -121,7 +107,6 @@ static int take_sample(struct limit_watch *watch, struct sample *sample)
     r = census_take(&watch->census, 0);
     if (r < 0)
         return r;
-    leave_out_dns_reader(watch);
     r = usage_estimate(&watch->census.members, &usage);
     if (r < 0)
         return r;
@@ -230,10 +215,11 @@ static void bound_forks(const struct limits *limits, pid_t command)
                 &(struct rlimit){ SMALLER(given.rlim_cur, bound), SMALLER(given.rlim_max, bound) }, NULL);
 }
 
-int limit_watch_start(struct limit_watch *watch, pid_t command, struct error *error)
+int limit_watch_start(struct limit_watch *watch, pid_t command, struct dns_reader *dns_reader, struct error *error)
 {
     int r = cgroup_add(watch->cgroup, command);
 
+    watch->census.dns_reader = dns_reader;
     watch->is_in_cgroup = r == 0;
     if (r < 0 && watch->cgroup->folder >= 0)
         log_debug("limits: cannot move the command into its cgroup: %s", strerror(-r));

@@ -16,8 +16,7 @@ struct limit_watch {
     struct limits limits;
     const struct cgroup *cgroup;
     bool is_in_cgroup;
-    int gate;                /* for `struct launch` */
-    const pid_t *dns_reader; /* optional: the one helper that has a seccomp filter, as the command has */
+    int gate; /* for `struct launch` */
 
     _Atomic enum limit passed; /* set before any process gets a signal for it */
     pthread_mutex_t halting;   /* held while they do */
@@ -35,8 +34,11 @@ struct limit_watch {
 int limit_watch_open(struct limit_watch *watch, const struct limits *limits, const struct cgroup *cgroup,
                      bool is_sandboxed, struct error *error);
 
-/* Puts that process under the limits, and lets it go on. When a limit is passed, this process gets a SIGCHLD. */
-int limit_watch_start(struct limit_watch *watch, pid_t command, struct error *error);
+/*
+ * Puts that process under the limits, and lets it go on. When a limit is passed, this process gets a SIGCHLD.
+ * `dns_reader` is optional, and borrowed.
+ */
+int limit_watch_start(struct limit_watch *watch, pid_t command, struct dns_reader *dns_reader, struct error *error);
 
 /*
  * The limit that was passed, if any; the tree has then been sent SIGKILL. Give `has_ended` for a command that has,

@@ -21,7 +21,11 @@
 void dns_reader_init(struct dns_reader *reader)
 {
     *reader = (struct dns_reader){
-        .lock = PTHREAD_MUTEX_INITIALIZER, .idle_limit.tv_sec = IDLE_SECONDS, .link = -1, .pidfd = -1
+        .idle_limit.tv_sec = IDLE_SECONDS,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .link = -1,
+        .pidfd = -1,
+        .starting = PTHREAD_MUTEX_INITIALIZER,
     };
 }
 
@@ -52,12 +56,26 @@ static int spawn_reader(const struct dns_reader *reader, int link, pid_t *ret)
     return spawn_self(&(struct self_spawn){ .argv = argv, .environment = environment, .link = link }, ret);
 }
 
+static int spawn_and_identify(struct dns_reader *reader, int link)
+{
+    struct process_stat stat;
+    pid_t pid = 0;
+    int r = spawn_reader(reader, link, &pid);
+
+    if (r < 0)
+        return r;
+    reader->process = (struct process_id){ .pid = pid };
+    /* The better handle, as a /proc with `hidepid` does not show this process. */
+    reader->pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
+    if (process_stat(pid, &stat) == 0)
+        reader->process.started = stat.started;
+    return 0;
+}
+
 static int start_process(struct dns_reader *reader)
 {
     auto_close int ours = -1, theirs = -1;
-    struct process_stat stat;
     int pair[2], r;
-    pid_t pid = 0;
 
     if (reader->link >= 0)
         return 0;
@@ -67,17 +85,24 @@ static int start_process(struct dns_reader *reader)
     theirs = pair[1];
     if (setsockopt(theirs, SOL_SOCKET, SO_RCVTIMEO, &reader->idle_limit, sizeof(reader->idle_limit)) < 0)
         return last_error();
-    r = spawn_reader(reader, theirs, &pid);
+    pthread_mutex_lock(&reader->starting);
+    r = spawn_and_identify(reader, theirs);
+    pthread_mutex_unlock(&reader->starting);
     if (r < 0)
         return r;
-
     reader->link = take_fd(&ours);
-    reader->process = (struct process_id){ .pid = pid };
-    /* The better handle, as a /proc with `hidepid` does not show this process. */
-    reader->pidfd = (int)syscall(SYS_pidfd_open, pid, 0);
-    if (process_stat(pid, &stat) == 0)
-        reader->process.started = stat.started;
     return 0;
+}
+
+int dns_reader_recognize(struct dns_reader *reader, struct process_id process)
+{
+    bool is_reader;
+
+    if (pthread_mutex_trylock(&reader->starting) != 0)
+        return -EAGAIN;
+    is_reader = process.pid == reader->process.pid && process.started == reader->process.started;
+    pthread_mutex_unlock(&reader->starting);
+    return is_reader;
 }
 
 /* Another thread may have reaped it, so its number alone is never signalled. */

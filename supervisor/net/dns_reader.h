@@ -22,6 +22,7 @@ struct dns_reader {
     int link;  /* -1 while there is no process */
     int pidfd; /* -1 too where pidfd_open() is refused */
     struct process_id process;
+    pthread_mutex_t starting; /* held too from before a process exists until `process` names it */
 };
 
 void dns_reader_init(struct dns_reader *reader);
@@ -35,6 +36,9 @@ void dns_reader_prepare(struct dns_reader *reader);
  */
 int dns_reader_read(struct dns_reader *reader, const struct dns_question *question, const struct buf *reply,
                     const struct wait_limit *limit, struct dns_reading *ret);
+
+/* 1 if this is the reader's process, 0 if not, and -EAGAIN while one is being started. It never waits. */
+int dns_reader_recognize(struct dns_reader *reader, struct process_id process);
 
 /*
  * Ends the process, so that it does not pass for a background job, and leaves it ready to be reaped. Returns whether

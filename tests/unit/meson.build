@@ -83,6 +83,7 @@ endforeach
 # These need a real disk, or the layers above the policy.
 scratch = static_library('scratch', 'scratch.c', dependencies: [supervisor, cmocka])
 foreach name, link_args : {
+  'census': [],
   'cgroup_parent': [],
   'decisions': [],
   'dns_exchange': [],

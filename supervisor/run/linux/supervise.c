@@ -321,6 +321,7 @@ static int start(struct supervisor *supervisor)
     struct error *failure = &supervisor->run->shared->attempt.launch.failure;
     struct limit_watch *watch = &supervisor->limit_watch;
     const struct limits limits = limits_of(settings);
+    struct dns_reader *dns_reader = NULL;
     int r;
 
     if (!settings_have_limits(settings))
@@ -332,8 +333,8 @@ static int start(struct supervisor *supervisor)
     if (r < 0)
         return r;
     if (supervisor->guard.hosts)
-        watch->dns_reader = &supervisor->guard.hosts->reader.process.pid;
-    return limit_watch_start(watch, supervisor->command, failure);
+        dns_reader = &supervisor->guard.hosts->reader;
+    return limit_watch_start(watch, supervisor->command, dns_reader, failure);
 }
 
 static void serve_events(struct supervisor *supervisor)

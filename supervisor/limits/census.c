@@ -27,6 +27,8 @@ int census_open(struct census *census, bool is_sandboxed)
     *census = (struct census){ .supervisor = self, .helper_filters = -1 };
     if (is_sandboxed)
         census->helper_filters = process_filter_count(self);
+    if (census->helper_filters == -ENODATA && process_has_filter(self) == 0)
+        census->helper_filters = 0;
     census->proc = open_folder_at(AT_FDCWD, "/proc");
     if (!census->proc)
         return last_error();
@@ -45,25 +47,32 @@ static const struct census_entry *find_entry(const struct census_entries *entrie
     return bsearch(&pid, entries->items, entries->count, sizeof(*entries->items), compare_pids);
 }
 
-/* No process can shed the sandbox's filter. */
-static enum membership judge_child(const struct census *census, struct process_id child)
+/* No process can shed the sandbox's filter. Where the filters cannot be told apart, any child may have it. */
+static int may_have_sandbox_filter(const struct census *census, pid_t child)
 {
-    int filters, is_reader = 0;
+    int filters;
 
     if (census->helper_filters < 0)
-        return MEMBERSHIP_MEMBER;
-    filters = process_filter_count(child.pid);
+        return true;
+    if (census->helper_filters == 0)
+        return process_has_filter(child);
+    filters = process_filter_count(child);
     if (filters < 0)
-        return MEMBERSHIP_UNKNOWN;
-    if (filters <= census->helper_filters)
-        return MEMBERSHIP_STRANGER;
-    if (census->dns_reader)
+        return filters;
+    return filters > census->helper_filters;
+}
+
+static enum membership judge_child(const struct census *census, struct process_id child)
+{
+    int is_filtered = may_have_sandbox_filter(census, child.pid), is_reader = 0;
+
+    if (is_filtered > 0 && census->dns_reader)
         is_reader = dns_reader_recognize(census->dns_reader, child);
-    if (is_reader < 0)
+    if (is_filtered < 0 || is_reader < 0)
         return MEMBERSHIP_UNKNOWN;
-    if (is_reader)
-        return MEMBERSHIP_STRANGER;
-    return MEMBERSHIP_MEMBER;
+    if (is_filtered && !is_reader)
+        return MEMBERSHIP_MEMBER;
+    return MEMBERSHIP_STRANGER;
 }
 
 /* The verdict lasts, as an orphan of the tree goes to a subreaper in it, or to the supervisor. */

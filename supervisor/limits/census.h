@@ -16,7 +16,7 @@ struct census_entries {
 struct census {
     DIR *proc;
     pid_t supervisor;
-    int helper_filters; /* a child with no more seccomp filters is a helper of stile's; negative if there are none */
+    int helper_filters; /* a child with no more seccomp filters is a helper of stile's; negative if none can be told */
     struct dns_reader *dns_reader; /* optional: the one helper that has a filter of its own */
     struct census_entries known;   /* by rising pid */
 

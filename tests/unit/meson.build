@@ -83,7 +83,7 @@ endforeach
 # These need a real disk, or the layers above the policy.
 scratch = static_library('scratch', 'scratch.c', dependencies: [supervisor, cmocka])
 foreach name, link_args : {
-  'census': [],
+  'census': ['-Wl,--wrap=process_filter_count'],
   'cgroup_parent': [],
   'decisions': [],
   'dns_exchange': [],

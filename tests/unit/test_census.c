@@ -19,7 +19,20 @@ static struct {
     size_t members;
 } amid_start;
 
-static bool has_filtered_child(const struct census *census)
+static bool is_before_linux_5_9;
+
+/* The linker sends the census's calls here. */
+int __real_process_filter_count(pid_t pid);
+int __wrap_process_filter_count(pid_t pid);
+
+int __wrap_process_filter_count(pid_t pid)
+{
+    if (is_before_linux_5_9)
+        return -ENODATA;
+    return __real_process_filter_count(pid);
+}
+
+static bool has_filtered_child(void)
 {
     auto_pids all = { 0 };
 
@@ -28,16 +41,16 @@ static bool has_filtered_child(const struct census *census)
         struct process_stat stat;
 
         if (process_stat(all.items[i], &stat) == 0 && stat.parent == getpid() &&
-            process_filter_count(all.items[i]) > census->helper_filters)
+            __real_process_filter_count(all.items[i]) > __real_process_filter_count(getpid()))
             return true;
     }
     return false;
 }
 
-static bool await_filtered_child(const struct census *census)
+static bool await_filtered_child(void)
 {
     for (int64_t deadline = deadline_in(TIME_LIMIT_SECONDS); ms_until(deadline) != 0; poll(NULL, 0, 1))
-        if (has_filtered_child(census))
+        if (has_filtered_child())
             return true;
     return false;
 }
@@ -47,7 +60,7 @@ static void count_amid_start(void)
 {
     if (!amid_start.census)
         return;
-    amid_start.has_seen_filter = await_filtered_child(amid_start.census);
+    amid_start.has_seen_filter = await_filtered_child();
     census_take(amid_start.census, 0);
     amid_start.members = amid_start.census->members.count;
 }
@@ -100,7 +113,7 @@ TEST(a_process_that_got_an_earlier_readers_number_counts)
         dup2(link[0], STDIN_FILENO);
         dns_reader_main();
     }
-    assert_true(await_filtered_child(&census));
+    assert_true(await_filtered_child());
     assert_int_equal(process_stat(child, &stat), 0);
     reader.process = (struct process_id){ child, stat.started - 1 };
     assert_int_equal(census_take(&census, 0), 0);
@@ -111,11 +124,36 @@ TEST(a_process_that_got_an_earlier_readers_number_counts)
     close_census(&census);
 }
 
+TEST(helpers_are_known_where_the_kernel_does_not_count_filters)
+{
+    struct dns_reader reader;
+    struct census census;
+    pid_t helper;
+
+    is_before_linux_5_9 = true;
+    open_census(&census, &reader);
+    dns_reader_prepare(&reader);
+    assert_true(await_filtered_child());
+    helper = fork();
+    if (helper == 0)
+        _exit(pause());
+    assert_int_equal(census_take(&census, 0), 0);
+    is_before_linux_5_9 = false;
+    kill(helper, SIGKILL);
+    assert_true(dns_reader_rest(&reader));
+    while (wait(NULL) > 0)
+        ;
+    assert_false(pids_contain(&census.members, reader.process.pid));
+    assert_int_equal(pids_contain(&census.members, helper), process_has_filter(getpid()));
+    close_census(&census);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_dns_reader_never_counts),
         cmocka_unit_test(a_process_that_got_an_earlier_readers_number_counts),
+        cmocka_unit_test(helpers_are_known_where_the_kernel_does_not_count_filters),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -214,6 +214,16 @@ int process_filter_count(pid_t pid)
     return (int)status_field(&status, label, 10);
 }
 
+int process_has_filter(pid_t pid)
+{
+    auto_buf status = { 0 };
+    int r = process_read(pid, "status", &status);
+
+    if (r < 0)
+        return r;
+    return status_field(&status, "\nSeccomp:", 10) != 0;
+}
+
 bool process_catches(pid_t pid, int signal)
 {
     auto_buf status = { 0 };

@@ -54,6 +54,9 @@ int process_borrow(pid_t tid, int fd);
 /* How many seccomp filters it is under. -ENODATA before Linux 5.9. */
 int process_filter_count(pid_t pid);
 
+/* 1 if it is under any, which every kernel shows. */
+int process_has_filter(pid_t pid);
+
 /* Whether it has a handler for the signal. */
 bool process_catches(pid_t pid, int signal);
 

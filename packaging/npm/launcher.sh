@@ -35,14 +35,20 @@ find_native_program() {
 }
 
 # dash drops variables such as a.b, and bash's exported functions. app/launcher.c puts them back.
-encode_dropped_variables() {
+# They travel in parts, as the kernel limits the size of one variable.
+print_exports_of_dropped_variables() {
     use_system_programs
     set -- -zv '^[A-Za-z_][A-Za-z0-9_]*=' "/proc/$$/environ"
-    grep -q "$@" 2>/dev/null && grep "$@" | od -An -v -tx1
+    grep -q "$@" 2>/dev/null || return
+    number=0 IFS='
+'
+    for part in $(grep "$@" | od -An -v -tx1 -w16384); do
+        number=$((number + 1))
+        echo "export STILE_LAUNCHER_VARIABLES_$number='$part'"
+    done
 }
 
 set -- "$(find_native_program)" "$@"
 [ -n "$1" ] || exit 125
-STILE_LAUNCHER_VARIABLES=$(encode_dropped_variables)
-export STILE_LAUNCHER_VARIABLES
+eval "$(print_exports_of_dropped_variables)"
 exec "$@"

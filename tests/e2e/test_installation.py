@@ -145,15 +145,16 @@ def test_the_launcher_says_what_is_wrong(home):
     assert result.status == 125 and "install the package again" in result.err
 
 
-def test_the_launcher_keeps_variables_that_a_shell_cannot_name(home):
+@pytest.mark.parametrize("size", [100, 120_000])
+def test_the_launcher_keeps_variables_that_a_shell_cannot_name(home, size):
     command = install(home, "prefix")[1]
-    odd = ["INPUT_MY-NAME=a\nb=c", "spring.profile=é " + "x" * 100, "1st=", "BASH_FUNC_greet%%=() { echo hi; }"]
+    odd = ["INPUT_MY-NAME=a\nb=c", "spring.profile=é " + "x" * size, "1st=", "BASH_FUNC_greet%%=() { echo hi; }"]
     seen = home.bare(["env", *odd, command, "run", "--", "env", "-0"]).ok().split("\0")
     assert set(odd) <= set(seen) and not [entry for entry in seen if "LAUNCHER" in entry]
 
 
 def test_the_launchers_variable_carries_no_ordinary_one(home):
-    home.env["STILE_LAUNCHER_VARIABLES"] = b"CARGO_HOME=/x\0a.b=c\0no value".hex(" ")
+    home.env["STILE_LAUNCHER_VARIABLES_1"] = b"CARGO_HOME=/x\0a.b=c\0no value".hex(" ")
     seen = home.stile("run", "--", "env").ok().splitlines()
     assert "a.b=c" in seen and "CARGO_HOME=/x" not in seen
 

@@ -152,7 +152,7 @@ static int pin_parent(const struct mount_tree *tree, const char *path)
     return pin_below(tree->root, parent);
 }
 
-/* Unless it is of that type. A link is of none, and only an empty file or folder goes. */
+/* Unless it is of that type. Only an empty file or folder goes. */
 static void remove_leftover(const struct mount_tree *tree, const char *path, mode_t type)
 {
     auto_close int folder = pin_parent(tree, path);
@@ -160,13 +160,13 @@ static void remove_leftover(const struct mount_tree *tree, const char *path, mod
 
     if (folder < 0 || fstatat(folder, path_name(path), &st, AT_SYMLINK_NOFOLLOW) < 0)
         return;
-    if (S_ISLNK(st.st_mode) || (S_ISREG(st.st_mode) && !st.st_size && type != S_IFREG))
+    if (S_ISREG(st.st_mode) && !st.st_size && type != S_IFREG)
         unlinkat(folder, path_name(path), 0);
     else if (S_ISDIR(st.st_mode) && type != S_IFDIR)
         unlinkat(folder, path_name(path), AT_REMOVEDIR);
 }
 
-/* A named session keeps the links and mount points of earlier runs, since which the host may have changed. */
+/* A named session keeps the mount points of earlier runs, since which the host may have changed. */
 static void make_room(const struct mount_tree *tree, const char *path, mode_t type)
 {
     auto_free char *above = strdup(path);
@@ -178,24 +178,19 @@ static void make_room(const struct mount_tree *tree, const char *path, mode_t ty
     remove_leftover(tree, path, type);
 }
 
-static bool has_link(const struct mount_tree *tree, const char *path, const char *target)
-{
-    auto_close int folder = pin_parent(tree, path);
-    char found[PATH_MAX];
-
-    return folder >= 0 && read_link_at(folder, path_name(path), found, sizeof(found)) == 0 && text_equal(found, target);
-}
-
 /* Scripts may go through it as the user did. A second mount would get round the rules, which know only real paths. */
 static void copy_link(struct mount_tree *tree, const char *path)
 {
     auto_free char *target = realpath(path, NULL);
 
-    if (!target || mount_tree_is_project(tree, path) || has_link(tree, path, target))
+    if (!target || mount_tree_is_project(tree, path))
         return;
-    make_room(tree, path, S_IFLNK);
-    if (mount_tree_make_link(tree, path, target) < 0)
-        *tree->error->text = '\0';
+    make_room(tree, path, S_IFREG);
+    if (outlasts_the_run(tree, path))
+        mount_tree_show_link(tree, path, target);
+    else
+        mount_tree_make_link(tree, path, target);
+    *tree->error->text = '\0';
 }
 
 static int show(struct mount_tree *tree, const char *path)
@@ -204,6 +199,12 @@ static int show(struct mount_tree *tree, const char *path)
 
     make_room(tree, path, tree->setup->world.kind(path) >= FILE_FOLDER ? S_IFDIR : S_IFREG);
     r = mount_tree_show(tree, path, path);
+    if (r == -ELOOP || r == -ENOTDIR)
+        return fail(
+            tree->error, r,
+            "cannot lend %.300s: the container has a link or a file of its own in the way; remove that, or take "
+            "another session",
+            path);
     if (r < 0 || holds_any(path, &tree->setup->policy.projects) || holds_any(path, &tree->git_folders))
         return r;
     /* The mount is what keeps it; the rule has stile name a refusal. */

@@ -314,6 +314,20 @@ int mount_tree_show(struct mount_tree *tree, const char *source, const char *pat
     return mount_tree_bind(tree, source, path, attributes);
 }
 
+int mount_tree_show_link(struct mount_tree *tree, const char *path, const char *target)
+{
+    auto_close int folder = make_parent(tree, path), link = session_pin_link(tree->store, target), copy = -1;
+
+    if (folder < 0 || link < 0)
+        return SMALLER(folder, link);
+    if (mknodat(folder, path_name(path), S_IFREG | 0644, 0) < 0 && errno != EEXIST)
+        return last_error();
+    copy = or_errno(syscall(SYS_open_tree, link, "", OPEN_TREE_CLONE | O_CLOEXEC | AT_EMPTY_PATH));
+    if (copy < 0)
+        return copy;
+    return or_errno(syscall(SYS_move_mount, copy, "", folder, path_name(path), MOVE_MOUNT_F_EMPTY_PATH));
+}
+
 int mount_tree_bind_projects(struct mount_tree *tree)
 {
     const struct strv *projects = &tree->setup->policy.projects;

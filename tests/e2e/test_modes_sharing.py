@@ -131,6 +131,16 @@ def test_a_copy_of_the_repository_keeps_its_other_work_trees(home):
         assert result.ok().split() == ["other", "side"]
 
 
+def test_a_stand_in_goes_with_its_work_tree(home):
+    session = (*CONTAINER, "--session", "s")
+    home.prepare("git worktree add -q ~/side; git worktree add -q ~/taken")
+    home.run("rm ~/taken/.git; echo mine > ~/taken/.git", *session).ok()
+    home.prepare("git worktree remove ~/side; git worktree remove ~/taken")
+    result = home.run("ls ~; cat ~/taken/.git; git worktree add -q ~/side", *session)
+    assert result.ok().split() == ["project", "taken", "mine"]
+    home.run("git -C ~/side status", *session).ok()
+
+
 def test_a_work_tree_behind_a_link_is_not_pruned(home):
     home.prepare("git worktree add -q ~/trees/other; mv ~/trees ~/moved; ln -s moved ~/trees")
     home.run("git worktree prune", *SHARING, "--git")
@@ -166,6 +176,38 @@ def test_a_session_follows_a_lent_path_through_its_upgrades(home):
         home.prepare(upgrade)
         result = home.run("cat ~/current/bin/version", *CONTAINER, "--session", "s", "--lend", "~/current")
         assert result.ok() == version
+
+
+@pytest.mark.parametrize("lent", ["~/.local", "~/.local/share/tool"])
+def test_lending_leaves_a_sessions_own_link(home, lent):
+    session = (*CONTAINER, "--session", "s")
+    home.env["XDG_STATE_HOME"] = str(home.mkdir("~/state"))
+    add_tool(home, "~/.local/share/tool/bin/tool")
+    home.run("mkdir ~/data; echo mine > ~/data/file; ln -s data ~/.local", *session).ok()
+    result = home.run("echo ran", *session, "--lend", lent)
+    assert (result.status, result.out) == (125, "") and "a link or a file of its own" in result.err
+    assert home.run("cat ~/.local/file", *session).ok() == "mine\n"
+
+
+def test_a_lent_link_covers_a_sessions_own_for_that_run(home):
+    session = (*CONTAINER, "--session", "s")
+    home.write("~/v1/file", "lent")
+    home.prepare("ln -s v1 ~/current")
+    home.run("mkdir ~/data; echo mine > ~/data/file; ln -s data ~/current", *session).ok()
+    assert home.run("cat ~/current/file", *session, "--lend", "~/current").ok() == "lent"
+    assert home.run("cat ~/current/file", *session).ok() == "mine\n"
+
+
+def test_a_live_run_keeps_what_it_was_lent_through_an_upgrade(home):
+    options = (*CONTAINER, "--session", "s", "--lend", "~/current")
+    for version in "12":
+        home.write(f"~/v{version}/version", version)
+    home.prepare("ln -s v1 ~/current")
+    live = home.start("echo ready; read line; cat ~/current/version", *options)
+    live.read_line()
+    home.prepare("ln -sfn v2 ~/current")
+    assert home.run("cat ~/current/version", *options).ok() == "2"
+    assert live.finish().ok() == "1"
 
 
 def test_a_refused_change_to_a_lent_gitconfig_leaves_no_lock(home):

@@ -6,6 +6,7 @@
 
 #include "base/buf.h"
 #include "base/cleanup.h"
+#include "base/strv.h"
 #include "base/text.h"
 
 /* Entries that each end with a NUL, as `od -An -v -tx1` prints them, in parts numbered from 1. */
@@ -26,7 +27,7 @@ static int restore(char *entry)
     return or_errno(setenv(name, entry, 0));
 }
 
-static bool take_part(unsigned number, struct buf *entries)
+static bool take_part(unsigned number, struct buf *packed)
 {
     char name[sizeof(CARRIER) + 16];
     const char *text;
@@ -40,7 +41,7 @@ static bool take_part(unsigned number, struct buf *entries)
 
         if (end == text)
             break;
-        buf_add_char(entries, (char)byte);
+        buf_add_char(packed, (char)byte);
     }
     unsetenv(name);
     return true;
@@ -48,16 +49,17 @@ static bool take_part(unsigned number, struct buf *entries)
 
 int launcher_restore_variables(void)
 {
-    auto_buf entries = { 0 };
-    int r = 0;
+    auto_strv entries = { 0 };
+    auto_buf packed = { 0 };
+    unsigned number = 1;
+    int r;
 
-    for (unsigned number = 1; take_part(number, &entries);)
+    while (take_part(number, &packed))
         number++;
-    if (entries.failed)
+    if (packed.failed)
         return -ENOMEM;
-    for (size_t at = 0, length; r == 0 && at < entries.length; at += length + 1) {
-        length = strlen(entries.data + at);
-        r = restore(entries.data + at);
-    }
+    r = strv_add_packed(&entries, &packed);
+    for (size_t i = 0; r == 0 && i < entries.count; i++)
+        r = restore(entries.items[i]);
     return r;
 }

@@ -1,6 +1,5 @@
 #include "base/strv.h"
 
-#include "base/buf.h"
 #include "base/text.h"
 
 void strv_free(struct strv *list)
@@ -31,6 +30,14 @@ int strv_add_all(struct strv *list, char *const *texts)
 {
     for (; texts && *texts; texts++)
         if (strv_add(list, *texts) < 0)
+            return -ENOMEM;
+    return 0;
+}
+
+int strv_add_packed(struct strv *list, const struct buf *packed)
+{
+    for (size_t at = 0; at < packed->length; at += strlen(packed->data + at) + 1)
+        if (strv_add(list, packed->data + at) < 0)
             return -ENOMEM;
     return 0;
 }

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "base/buf.h"
 #include "base/cleanup.h"
 
 struct strv {
@@ -31,6 +32,9 @@ int strv_adopt(struct strv *list, char *text);
 
 /* Appends copies of all the strings of a NULL-terminated array. */
 int strv_add_all(struct strv *list, char *const *texts);
+
+/* The same for strings that each end with a NUL, as in /proc/PID/environ. */
+int strv_add_packed(struct strv *list, const struct buf *packed);
 
 bool strv_contains(const struct strv *list, const char *text);
 

@@ -1,7 +1,6 @@
 #include "supervisor/isolate/lend.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <sys/stat.h>
 
 #include "base/io.h"
@@ -143,19 +142,10 @@ static bool outlasts_the_run(const struct mount_tree *tree, const char *path)
     return path_within(path, tree->setup->world.home) || path_within(path, "/tmp") || path_within(path, "/var/tmp");
 }
 
-static int pin_parent(const struct mount_tree *tree, const char *path)
-{
-    auto_free char *parent = path_parent(path);
-
-    if (!parent)
-        return -ENOMEM;
-    return pin_below(tree->root, parent);
-}
-
 /* Unless it is of that type. Only an empty file or folder goes. */
 static void remove_leftover(const struct mount_tree *tree, const char *path, mode_t type)
 {
-    auto_close int folder = pin_parent(tree, path);
+    auto_close int folder = pin_parent_below(tree->root, path);
     struct stat st;
 
     if (folder < 0 || fstatat(folder, path_name(path), &st, AT_SYMLINK_NOFOLLOW) < 0)

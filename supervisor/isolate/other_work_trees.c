@@ -69,14 +69,14 @@ static int add_for_project(struct mount_tree *tree, const char *project, struct 
 /* Whatever the session has put in its place stays. */
 static void remove_stand_in(const struct mount_tree *tree, const char *dot_git)
 {
-    auto_free char *work_tree = path_parent(dot_git), *above = work_tree ? path_parent(work_tree) : NULL;
+    auto_free char *work_tree = path_parent(dot_git);
     auto_close int file = open_file_below(tree->root, dot_git), folder = -1, parent = -1;
     auto_buf text = { 0 };
 
-    if (!above || file < 0 || read_all(file, sizeof(STAND_IN), &text) < 0 || !text_equal(buf_text(&text), STAND_IN))
+    if (!work_tree || file < 0 || read_all(file, sizeof(STAND_IN), &text) < 0 || !text_equal(buf_text(&text), STAND_IN))
         return;
     folder = pin_below(tree->root, work_tree);
-    parent = pin_below(tree->root, above);
+    parent = pin_parent_below(tree->root, work_tree);
     if (folder >= 0 && parent >= 0 && unlinkat(folder, ".git", 0) == 0)
         unlinkat(parent, path_name(work_tree), AT_REMOVEDIR);
 }
@@ -85,12 +85,16 @@ static void remove_stand_in(const struct mount_tree *tree, const char *dot_git)
 static int remove_stale(struct mount_tree *tree, const struct strv *stand_ins)
 {
     auto_buf earlier = { 0 }, present = { 0 };
-    int r = 0;
+    auto_strv listed = { 0 };
+    int r;
 
     read_file_at(tree->store, LIST, MAX_LIST, &earlier);
-    for (size_t at = 0; at < earlier.length; at += strlen(earlier.data + at) + 1)
-        if (!strv_contains(stand_ins, earlier.data + at))
-            remove_stand_in(tree, earlier.data + at);
+    r = strv_add_packed(&listed, &earlier);
+    if (r < 0)
+        return r;
+    for (size_t i = 0; i < listed.count; i++)
+        if (!strv_contains(stand_ins, listed.items[i]))
+            remove_stand_in(tree, listed.items[i]);
     for (size_t i = 0; i < stand_ins->count; i++)
         buf_add(&present, stand_ins->items[i], strlen(stand_ins->items[i]) + 1);
     if (present.failed)

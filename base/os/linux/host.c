@@ -94,9 +94,9 @@ int agent_start_environment(struct strv *entries)
     auto_buf text = { 0 };
     int r = process_read(find_agent_process(), "environ", &text);
 
-    for (size_t at = 0; r == 0 && at < text.length; at += strlen(text.data + at) + 1)
-        r = strv_add(entries, text.data + at);
-    return r;
+    if (r < 0)
+        return r;
+    return strv_add_packed(entries, &text);
 }
 
 /* On an overlay, as in a container, a folder is born anew when something in it first changes. */

@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 
 #include "base/io.h"
+#include "base/path.h"
 
 int pin_below(int top, const char *path)
 {
@@ -14,6 +15,15 @@ int pin_below(int top, const char *path)
 
     path += strspn(path, "/");
     return or_errno(syscall(SYS_openat2, top, *path ? path : ".", &how, sizeof(how)));
+}
+
+int pin_parent_below(int top, const char *path)
+{
+    auto_free char *parent = path_parent(path);
+
+    if (!parent)
+        return -ENOMEM;
+    return pin_below(top, parent);
 }
 
 int pin_in_image(const char *image, const char *path)

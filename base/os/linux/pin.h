@@ -7,6 +7,9 @@
 /* Pins `path`, following no link. It starts at `top` even if it is absolute. */
 int pin_below(int top, const char *path);
 
+/* The same for the folder that holds `path`. */
+int pin_parent_below(int top, const char *path);
+
 /* Pins `path` as a process whose root is `image` would find it, through links. */
 int pin_in_image(const char *image, const char *path);
 

@@ -154,9 +154,9 @@ static int read_strings(pid_t pid, const char *name, struct strv *strings)
     auto_buf text = { 0 };
     int r = process_read(pid, name, &text);
 
-    for (size_t at = 0; r == 0 && at < text.length; at += strlen(text.data + at) + 1)
-        r = strv_add(strings, text.data + at);
-    return r;
+    if (r < 0)
+        return r;
+    return strv_add_packed(strings, &text);
 }
 
 int process_arguments(pid_t pid, struct strv *argv)

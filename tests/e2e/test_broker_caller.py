@@ -6,6 +6,7 @@ import signal
 
 import pytest
 
+from blocked_open import await_blocked, opener
 from calls import CREATE, CWD, outcomes, rawcall
 from harness import FOLLOWS_IDS, python
 from processes import happens, state_of
@@ -178,10 +179,9 @@ def test_blocked_opens_stall_no_other_call(home):
 
 
 def blocked_on_a_pipe(home, code):
-    home.prepare("mkfifo pipe")
-    job = home.start("exec " + python(code + "\nprint(os.getpid(), flush=True); os.open('pipe', os.O_WRONLY)"))
+    job = home.start(opener(home, code))
     pid, = job.read_numbers()
-    assert happens(lambda: state_of(pid) in "SDt")
+    await_blocked(home, pid)
     return job, pid
 
 

@@ -53,16 +53,18 @@ def test_a_receive_on_a_redirected_socket_is_what_the_kernel_would_give(home):
         count, source = client.recvfrom_into(bytearray(4), 4, socket.MSG_TRUNC); print(count, source == peer)
 
         def stop(*_):
+            signal.signal(signal.SIGALRM, lambda *_: None); signal.setitimer(signal.ITIMER_REAL, 0)
             raise InterruptedError('by a signal')
 
-        def attempt(*args):
+        def attempt(*args, timer=0):
             try:
+                signal.setitimer(signal.ITIMER_REAL, timer, timer)
                 print(client.recvfrom(*args))
             except OSError as error:
                 print(error)
 
         attempt(9, socket.MSG_DONTWAIT)
-        signal.signal(signal.SIGALRM, stop); signal.setitimer(signal.ITIMER_REAL, 0.05); attempt(9)
+        signal.signal(signal.SIGALRM, stop); attempt(9, timer=0.05)
         client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, struct.pack('2q', 0, 30000)); attempt(9)"""), *GOOD)
 
 

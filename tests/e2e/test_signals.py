@@ -1,12 +1,14 @@
 """A signal fails no call with EINTR that it would not fail outside, and still ends each call that truly waits."""
 
+import os
+import signal
 import textwrap
 
 import pytest
 
 from asking import control_fixture  # noqa: F401
 from harness import RUN_OPTIONS, python
-from processes import PATIENCE
+from processes import PATIENCE, happens, parent_of, state_of
 
 only_notify = pytest.mark.skipif("ptrace" in RUN_OPTIONS, reason="needs the notify back end, which traces few")
 
@@ -97,6 +99,30 @@ def test_a_signal_still_ends_each_true_wait(home, program, machine, options):
     code = NOTHING_HAS_ROOM + "".join(f"print({name!r}, interrupted(lambda: {call}))\n" for name, call in WAITS.items())
     result = home.bare([*machine.split(), *home.run_argv(*options.split(), "--", *program(code))])
     assert result.ok().splitlines() == [f"{name} EINTR" for name in WAITS]
+
+
+@only_notify
+def test_a_signal_before_the_supervisor_has_received_a_call_counts_as_one_before_the_call(home, program):
+    job = home.start(program("""
+        handle(signal.SIGUSR1); os.mkfifo("fifo")
+        handled, told = os.pipe2(os.O_NONBLOCK); signal.set_wakeup_fd(told)
+        print(os.getpid(), tracer(), flush=True); input()
+        print("opening", flush=True); check(libc.open(b"fifo", os.O_WRONLY), "open")
+        print(*os.read(handled, 9))"""))
+    pid, supervisor = job.read_numbers()
+    # The front first, as it would continue the supervisor.
+    held = parent_of(supervisor), supervisor
+    for process in held:
+        os.kill(process, signal.SIGSTOP)
+        assert happens(lambda: all(state_of(tid) == "T" for tid in os.listdir(f"/proc/{process}/task")))
+    job.send_line()
+    assert job.read_line() == "opening" and happens(lambda: state_of(pid) == "S")
+    os.kill(pid, signal.SIGUSR1)
+    assert happens(lambda: state_of(pid) == "t")
+    for process in reversed(held):
+        os.kill(process, signal.SIGCONT)
+    home.bare(["cat", "fifo"]).ok()
+    assert job.finish().ok() == f"{signal.SIGUSR1:d}\n"
 
 
 def test_a_timer_neither_fails_a_paused_call_nor_repeats_its_question(home, program, control):

@@ -3,6 +3,7 @@
 import shlex
 import signal
 
+from blocked_open import await_blocked, opener
 from harness import python
 from processes import family_of, happens, state_of
 from terminal import CTRL_C, CTRL_Z, PROMPT
@@ -37,10 +38,10 @@ def test_a_command_that_handles_ctrl_c_goes_on_writing(home, terminal):
     assert job.finish().status == 0 and home.read("after") == "a"
 
 
-def test_ctrl_c_ends_a_blocked_open(terminal):
-    job = terminal.start("mkfifo pipe; exec " + python("print(os.getpid(), flush=True); open('pipe', 'w')"))
+def test_ctrl_c_ends_a_blocked_open(home, terminal):
+    job = terminal.start(opener(home))
     pid = int(terminal.expect(r"(\d+)\n")[1])
-    assert happens(lambda: state_of(pid) in "SDt")
+    await_blocked(home, pid)
     terminal.type(CTRL_C)
     terminal.expect("KeyboardInterrupt")
     assert job.finish().status == -signal.SIGINT

@@ -128,9 +128,9 @@ class Job:
     def send_line(self, text=""):
         os.write(self.process.stdin.fileno(), text.encode() + b"\n")
 
-    def finish(self, stdin=None):
+    def finish(self, stdin=None, time_limit=TIME_LIMIT):
         """Waits until the command has ended and nothing holds its streams."""
-        out, err = self.process.communicate(stdin, timeout=TIME_LIMIT)
+        out, err = self.process.communicate(stdin, timeout=time_limit)
         result = Result(self.process.returncode, decode(out or b""), decode(err or b""))
         assert not SANITIZER_REPORT.search(result.err), result.err
         if self.report_path and self.report_path.exists() and self.report_path.stat().st_size:
@@ -262,8 +262,8 @@ class Home:
         process = subprocess.Popen(as_argv(command), cwd=self.expand(cwd), env=self.env, **{**options, **popen})
         return Job(process, report_path)
 
-    def bare(self, command, **how):
-        return self.spawn(command, **how).finish()
+    def bare(self, command, time_limit=TIME_LIMIT, **how):
+        return self.spawn(command, **how).finish(time_limit=time_limit)
 
     def prepare(self, script):
         """Runs set-up commands outside the sandbox."""
@@ -282,8 +282,8 @@ class Home:
         argv = self.run_argv("--report", report, *options, "--", *as_argv(command))
         return self.spawn(argv, report_path=report, **how)
 
-    def run(self, command, *options, **how):
-        return self.start(command, *options, **how).finish()
+    def run(self, command, *options, time_limit=TIME_LIMIT, **how):
+        return self.start(command, *options, **how).finish(time_limit=time_limit)
 
     def can_write(self, paths, *options, **how):
         """For each path, whether a run can append to it, making it and its folders if need be."""

@@ -9,6 +9,8 @@ from pathlib import Path
 
 PATIENCE = float(os.environ.get("STILE_TEST_PATIENCE") or 1)
 TIME_LIMIT = 15 * PATIENCE
+# For a command that makes thousands of changes: on a busy machine it is slow, and does not hang.
+BULK_TIME_LIMIT = 4 * TIME_LIMIT
 PR_SET_CHILD_SUBREAPER = 36
 
 

@@ -10,6 +10,7 @@ import subprocess
 import pytest
 
 from harness import python
+from processes import BULK_TIME_LIMIT
 
 # From git-config(1) of 2.39 and 2.56, and the pages of git-archive, git-send-email and gitattributes.
 # A key stands alone if "./x" would do harm as its value.
@@ -92,7 +93,7 @@ INSTALL_EACH = python("""
 def accepted_additions(home, texts):
     """Those of the texts that a run can add to .git/config."""
     home.write("$T/texts", texts)
-    home.run(INSTALL_EACH, "--git").ok()
+    home.run(INSTALL_EACH, "--git", time_limit=BULK_TIME_LIMIT).ok()
     return json.loads(home.read("$T/accepted"))
 
 

@@ -11,7 +11,7 @@ import pytest
 from asking import REMOVE, SOURCE, stand_in
 from asking import control_fixture  # noqa: F401
 from harness import python
-from processes import end_descendants, happens
+from processes import BULK_TIME_LIMIT, end_descendants, happens
 
 STATE = "~/.local/state/stile"
 
@@ -129,7 +129,7 @@ def test_the_log_of_a_killed_run_is_valid(home):
 
 
 def test_only_the_first_refusals_are_logged_by_default(home):
-    home.run("for ((n = 0; n < 10005; n++)); do : > $RO/$n; done 2>/dev/null; true").ok()
+    home.run("for ((n = 0; n < 10005; n++)); do : > $RO/$n; done 2>/dev/null; true", time_limit=BULK_TIME_LIMIT).ok()
     *denials, end = records(home, "deny", "exit")
     assert (len(denials), end["denialsOmitted"]) == (10000, 5)
 

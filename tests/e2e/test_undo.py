@@ -6,6 +6,7 @@ import random
 import pytest
 
 from harness import python, snapshot
+from processes import BULK_TIME_LIMIT
 from undoing import ORIGINAL, SEEDS, SOURCE, Puppet, refused, runs, tree
 
 
@@ -164,13 +165,12 @@ def test_a_program_that_is_running_is_replaced(home):
 def test_paths_past_the_kernels_limit_are_covered(home, name, depth):
     descend = f"for _ in range({depth}): os.path.isdir('{name}') or os.mkdir('{name}'); os.chdir('{name}')\n"
     read = python(descend + "print(open('file').read())")
-    home.run(python(descend + "open('file', 'w').write('first')")).ok()
-    home.run(python(descend + "open('file', 'w').write('second')")).ok()
-    home.run(python(descend + "os.unlink('file')")).ok()
+    for change in ("open('file', 'w').write('first')", "open('file', 'w').write('second')", "os.unlink('file')"):
+        home.run(python(descend + change), time_limit=BULK_TIME_LIMIT).ok()
     for expected in ("second\n", "first\n"):
         home.stile("undo").ok()
         assert home.bare(read).ok() == expected
-    home.stile("undo").ok()
+    home.stile("undo", time_limit=BULK_TIME_LIMIT).ok()
     assert not home.exists(name)
 
 

@@ -11,10 +11,10 @@ from processes import happens, state_of
 START_WITNESS = "( (read < asked; mkdir answered) &> /dev/null & )"
 
 
-def opener(home, code=""):
-    """A script that runs `code` in Python, prints its process id, and opens `pipe` to write."""
+def opener(home, call, first=""):
+    """A script that runs `first` in Python, prints its process id, and makes the `call`, which opens `pipe`."""
     home.prepare("mkfifo pipe asked")
-    return f"{START_WITNESS}; exec " + python(code + "\nprint(os.getpid(), flush=True); os.open('pipe', os.O_WRONLY)")
+    return f"{START_WITNESS}; exec " + python(f"{first}\nprint(os.getpid(), flush=True); {call}")
 
 
 def await_blocked(home, pid):

@@ -179,7 +179,7 @@ def test_blocked_opens_stall_no_other_call(home):
 
 
 def blocked_on_a_pipe(home, code):
-    job = home.start(opener(home, code))
+    job = home.start(opener(home, "os.open('pipe', os.O_WRONLY)", code))
     pid, = job.read_numbers()
     await_blocked(home, pid)
     return job, pid

@@ -53,18 +53,26 @@ def test_a_receive_on_a_redirected_socket_is_what_the_kernel_would_give(home):
         count, source = client.recvfrom_into(bytearray(4), 4, socket.MSG_TRUNC); print(count, source == peer)
 
         def stop(*_):
-            signal.signal(signal.SIGALRM, lambda *_: None); signal.setitimer(signal.ITIMER_REAL, 0)
             raise InterruptedError('by a signal')
 
-        def attempt(*args, timer=0):
+        def signal_once_blocked(pid):
+            while open(f'/proc/{pid}/stat').read().split()[2] not in 'St':
+                os.sched_yield()
+            open('/dev/null', 'w')  # Calls are received in order.
+            os.kill(pid, signal.SIGALRM); os._exit(0)
+
+        def attempt(*args):
             try:
-                signal.setitimer(signal.ITIMER_REAL, timer, timer)
                 print(client.recvfrom(*args))
             except OSError as error:
                 print(error)
 
         attempt(9, socket.MSG_DONTWAIT)
-        signal.signal(signal.SIGALRM, stop); attempt(9, timer=0.05)
+        signal.signal(signal.SIGALRM, stop)
+        forked, told = os.pipe()
+        if os.fork() == 0:
+            os.read(forked, 1); signal_once_blocked(os.getppid())
+        os.write(told, b'x'); attempt(9); os.wait()
         client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, struct.pack('2q', 0, 30000)); attempt(9)"""), *GOOD)
 
 

@@ -39,7 +39,7 @@ def test_a_command_that_handles_ctrl_c_goes_on_writing(home, terminal):
 
 
 def test_ctrl_c_ends_a_blocked_open(home, terminal):
-    job = terminal.start(opener(home))
+    job = terminal.start(opener(home, "open('pipe', 'w')"))
     pid = int(terminal.expect(r"(\d+)\n")[1])
     await_blocked(home, pid)
     terminal.type(CTRL_C)

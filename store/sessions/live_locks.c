@@ -7,13 +7,20 @@
 #define LOCK_FILE "live"
 
 /* The byte of each lock. Only the keeper's belongs to a process, as that kind tells who holds it. */
-enum { TURN, MEMBERS, KEEPER, USERS };
+enum { TURN, MEMBERS, KEEPER, USERS, LOANS };
 
 static int change_lock(int locks, int command, short type, off_t byte)
 {
     struct flock lock = { .l_type = type, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1 };
 
     return or_errno(TEMP_FAILURE_RETRY(fcntl(locks, command, &lock)));
+}
+
+static bool is_held_by_another(int locks, off_t byte)
+{
+    struct flock lock = { .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1 };
+
+    return fcntl(locks, F_OFD_GETLK, &lock) < 0 || lock.l_type != F_UNLCK;
 }
 
 int live_locks_open(const struct session *session)
@@ -47,9 +54,22 @@ int live_locks_use_keeper(int locks)
 
 bool live_locks_have_users(int locks)
 {
-    struct flock lock = { .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = USERS, .l_len = 1 };
+    return is_held_by_another(locks, USERS);
+}
 
-    return fcntl(locks, F_OFD_GETLK, &lock) < 0 || lock.l_type != F_UNLCK;
+int live_locks_begin_loan(int locks)
+{
+    return change_lock(locks, F_OFD_SETLK, F_RDLCK, LOANS);
+}
+
+void live_locks_end_loan(int locks)
+{
+    change_lock(locks, F_OFD_SETLK, F_UNLCK, LOANS);
+}
+
+bool live_locks_have_loans(int locks)
+{
+    return is_held_by_another(locks, LOANS);
 }
 
 int live_locks_keep(int locks)

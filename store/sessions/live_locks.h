@@ -14,13 +14,18 @@ int live_locks_open(const struct session *session);
 /* Counts the run as a member. It waits while the keeper is leaving. */
 int live_locks_join(int locks);
 
-/* One run at a time may make the session's record, its keeper or one of its shared mounts. */
+/* One run at a time may make the session's record, its keeper or a shared mount, or clear away mount points. */
 int live_locks_take_turn(int locks);
 void live_locks_end_turn(int locks);
 
 /* Says that the run has found a keeper. Should that be killed, the run may still have its mounts. */
 int live_locks_use_keeper(int locks);
 bool live_locks_have_users(int locks);
+
+/* Says that the run is lent something, and so needs its mount points. The last asks that of the other runs. */
+int live_locks_begin_loan(int locks);
+void live_locks_end_loan(int locks);
+bool live_locks_have_loans(int locks);
 
 /* Makes this process the keeper. It must have no other descriptor of the file. */
 int live_locks_keep(int locks);

@@ -272,18 +272,6 @@ char *session_layer_name(const char *path)
     return format_text("layers/%.32s", hash);
 }
 
-int session_pin_link(int folder, const char *target)
-{
-    char hash[HASH_SIZE], name[sizeof("links/") + HASH_SIZE];
-
-    sha256_hex("", target, strlen(target), hash);
-    snprintf(name, sizeof(name), "links/%.32s", hash);
-    if ((mkdirat(folder, "links", 0700) < 0 && errno != EEXIST) ||
-        (symlinkat(target, folder, name) < 0 && errno != EEXIST))
-        return last_error();
-    return or_errno(openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC));
-}
-
 int session_layers(const struct session *session, struct strv *paths)
 {
     auto_strv names = { 0 };

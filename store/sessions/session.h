@@ -4,7 +4,7 @@
  *     session.json                  version, mode, projects, sharesProject, created, applied
  *     layers/HASH/{path,upper,work} one overlay: a link that names the host's folder, and the changes to it
  *     home, tmp, var-tmp            a container's own folders
- *     links/HASH                    a link for runs to mount
+ *     links/HASH/{target,path}      see links.h
  *     stand-ins                     the paths of the stand-ins for other work trees
  *     live                          see live_locks.h
  */
@@ -79,9 +79,6 @@ void session_outwait_baselines(const struct session *session);
 
 /* The folder of the layer over `path`, relative to the session's. Newly allocated, or NULL. */
 char *session_layer_name(const char *path);
-
-/* Pins a link to `target` in a session's `folder`, and makes it if there is none. */
-int session_pin_link(int folder, const char *target);
 
 /* Appends the host's folders that the session has layers over, sorted. */
 int session_layers(const struct session *session, struct strv *paths);

@@ -1,15 +1,14 @@
 #include "supervisor/isolate/lend.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 
-#include "base/io.h"
 #include "base/os/linux/pin.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/paths/anchor.h"
 #include "policy/paths/expand.h"
 #include "policy/paths/pattern.h"
+#include "supervisor/isolate/lend_leftovers.h"
 
 /* The container has its own of each, which one of the host's would cover. */
 static const char *const own_folders[] = { "/tmp", "/var/tmp", "/etc" };
@@ -137,64 +136,56 @@ void lend_list_program_folders(const struct mount_tree *tree, struct buf *folder
             buf_printf(folders, "%s:", found.items[i]);
 }
 
-static bool outlasts_the_run(const struct mount_tree *tree, const char *path)
+static bool is_folder_in_tree(const struct mount_tree *tree, const char *path)
 {
-    return path_within(path, tree->setup->world.home) || path_within(path, "/tmp") || path_within(path, "/var/tmp");
-}
-
-/* Unless it is of that type. Only an empty file or folder goes. */
-static void remove_leftover(const struct mount_tree *tree, const char *path, mode_t type)
-{
-    auto_close int folder = pin_parent_below(tree->root, path);
+    auto_close int pin = pin_below(tree->root, path);
     struct stat st;
 
-    if (folder < 0 || fstatat(folder, path_name(path), &st, AT_SYMLINK_NOFOLLOW) < 0)
-        return;
-    if (S_ISREG(st.st_mode) && !st.st_size && type != S_IFREG)
-        unlinkat(folder, path_name(path), 0);
-    else if (S_ISDIR(st.st_mode) && type != S_IFDIR)
-        unlinkat(folder, path_name(path), AT_REMOVEDIR);
+    return pin >= 0 && fstat(pin, &st) == 0 && S_ISDIR(st.st_mode);
 }
 
-/* A named session keeps the mount points of earlier runs, since which the host may have changed. */
-static void make_room(const struct mount_tree *tree, const char *path, mode_t type)
+/* Only a folder can be mounted on a folder, and none on anything else. */
+static bool is_in_the_way(const struct mount_tree *tree, const char *path, int r)
 {
-    auto_free char *above = strdup(path);
+    return r == -ELOOP || r == -ENOTDIR || (r == -EINVAL && is_folder_in_tree(tree, path));
+}
 
-    if (!above || !tree->keeper || !outlasts_the_run(tree, path))
-        return;
-    for (path_cut_name(above); above[1] && outlasts_the_run(tree, above); path_cut_name(above))
-        remove_leftover(tree, above, S_IFDIR);
-    remove_leftover(tree, path, type);
+static int refuse_taken_path(const struct mount_tree *tree, const char *path, int r)
+{
+    return fail(tree->error, r,
+                "cannot lend %.300s: the container has a link, a file or a folder of its own in the way; %sremove "
+                "that, or take another session",
+                path, others_have_loans(tree) ? "end its live runs, " : "");
 }
 
 /* Scripts may go through it as the user did. A second mount would get round the rules, which know only real paths. */
-static void copy_link(struct mount_tree *tree, const char *path)
+static int copy_link(struct mount_tree *tree, const char *path)
 {
     auto_free char *target = realpath(path, NULL);
+    int r;
 
     if (!target || mount_tree_is_project(tree, path))
-        return;
-    make_room(tree, path, S_IFREG);
-    if (outlasts_the_run(tree, path))
-        mount_tree_show_link(tree, path, target);
-    else
+        return 0;
+    /* Elsewhere, what is in its place is the toolchain's. */
+    if (!outlasts_the_run(tree, path)) {
         mount_tree_make_link(tree, path, target);
-    *tree->error->text = '\0';
+        *tree->error->text = '\0';
+        return 0;
+    }
+    r = mount_tree_show_link(tree, path, target);
+    if (is_in_the_way(tree, path, r))
+        return refuse_taken_path(tree, path, r);
+    if (r < 0)
+        return fail_with_cause(tree->error, r, "cannot lend the link %.300s", path);
+    return 0;
 }
 
 static int show(struct mount_tree *tree, const char *path)
 {
-    int r;
+    int r = mount_tree_show(tree, path, path);
 
-    make_room(tree, path, tree->setup->world.kind(path) >= FILE_FOLDER ? S_IFDIR : S_IFREG);
-    r = mount_tree_show(tree, path, path);
-    if (r == -ELOOP || r == -ENOTDIR)
-        return fail(
-            tree->error, r,
-            "cannot lend %.300s: the container has a link or a file of its own in the way; remove that, or take "
-            "another session",
-            path);
+    if (is_in_the_way(tree, path, r))
+        return refuse_taken_path(tree, path, r);
     if (r < 0 || holds_any(path, &tree->setup->policy.projects) || holds_any(path, &tree->git_folders))
         return r;
     /* The mount is what keeps it; the rule has stile name a refusal. */
@@ -203,12 +194,12 @@ static int show(struct mount_tree *tree, const char *path)
 
 int lend_add(struct mount_tree *tree)
 {
-    int r = 0;
+    int r = lend_clear_leftovers(tree);
 
     for (size_t i = 0; r == 0 && i < tree->lent.count; i++)
         if (!mount_tree_is_project(tree, tree->lent.items[i]))
             r = show(tree, tree->lent.items[i]);
     for (size_t i = 0; r == 0 && i < tree->lent_links.count; i++)
-        copy_link(tree, tree->lent_links.items[i]);
+        r = copy_link(tree, tree->lent_links.items[i]);
     return r;
 }

@@ -4,6 +4,7 @@ supervisor_linux_sources += files(
   'git_folders.c',
   'keeper.c',
   'lend.c',
+  'lend_leftovers.c',
   'loopback.c',
   'mode.c',
   'mount_tree.c',

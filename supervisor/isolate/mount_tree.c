@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/paths/anchor.h"
+#include "store/sessions/links.h"
 #include "supervisor/isolate/git_folders.h"
 
 /* Where the tree is put together, in the session's folder. */
@@ -316,12 +317,17 @@ int mount_tree_show(struct mount_tree *tree, const char *source, const char *pat
 
 int mount_tree_show_link(struct mount_tree *tree, const char *path, const char *target)
 {
-    auto_close int folder = make_parent(tree, path), link = session_pin_link(tree->store, target), copy = -1;
+    auto_close int folder = make_parent(tree, path), link = session_link_pin(tree->store, path, target), copy = -1;
+    int r;
 
     if (folder < 0 || link < 0)
         return SMALLER(folder, link);
-    if (mknodat(folder, path_name(path), S_IFREG | 0644, 0) < 0 && errno != EEXIST)
-        return last_error();
+    /* A folder's listing gives the type of the mount point. */
+    r = or_errno(symlinkat(target, folder, path_name(path)));
+    if (r == 0)
+        r = session_link_note_mount_point(tree->store, path, target);
+    if (r < 0 && r != -EEXIST)
+        return r;
     copy = or_errno(syscall(SYS_open_tree, link, "", OPEN_TREE_CLONE | O_CLOEXEC | AT_EMPTY_PATH));
     if (copy < 0)
         return copy;

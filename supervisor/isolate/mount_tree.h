@@ -51,7 +51,7 @@ int mount_tree_make_link(struct mount_tree *tree, const char *path, const char *
 /* Shows what `source` leads to, if anything, read-only. It makes the mount point. */
 int mount_tree_show(struct mount_tree *tree, const char *source, const char *path);
 
-/* Shows a link to `target`, to this run alone: the session gets only a mount point. It describes no failure. */
+/* Shows a link to `target`, which no other run can change. Its mount point is such a link too. Describes no failure. */
 int mount_tree_show_link(struct mount_tree *tree, const char *path, const char *target);
 
 /* Puts the real projects and their git directories in place, at mount points that are there. */

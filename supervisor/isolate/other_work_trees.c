@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "policy/git/dirs.h"
 #include "policy/paths/anchor.h"
+#include "supervisor/isolate/lend_leftovers.h"
 
 /* With the real text, git would work there, and see every file as deleted. */
 #define STAND_IN "This work tree is not in stile's container.\n"
@@ -77,7 +78,7 @@ static void remove_stand_in(const struct mount_tree *tree, const char *dot_git)
         return;
     folder = pin_below(tree->root, work_tree);
     parent = pin_parent_below(tree->root, work_tree);
-    if (folder >= 0 && parent >= 0 && unlinkat(folder, ".git", 0) == 0)
+    if (folder >= 0 && parent >= 0 && unlinkat(folder, ".git", 0) == 0 && !others_have_loans(tree))
         unlinkat(parent, path_name(work_tree), AT_REMOVEDIR);
 }
 

@@ -185,7 +185,7 @@ def test_lending_leaves_a_sessions_own_link(home, lent):
     add_tool(home, "~/.local/share/tool/bin/tool")
     home.run("mkdir ~/data; echo mine > ~/data/file; ln -s data ~/.local", *session).ok()
     result = home.run("echo ran", *session, "--lend", lent)
-    assert (result.status, result.out) == (125, "") and "a link or a file of its own" in result.err
+    assert (result.status, result.out) == (125, "") and "of its own in the way" in result.err
     assert home.run("cat ~/.local/file", *session).ok() == "mine\n"
 
 
@@ -208,6 +208,76 @@ def test_a_live_run_keeps_what_it_was_lent_through_an_upgrade(home):
     home.prepare("ln -sfn v2 ~/current")
     assert home.run("cat ~/current/version", *options).ok() == "2"
     assert live.finish().ok() == "1"
+
+
+@pytest.mark.parametrize("session", [(), ("--session", "s")], ids=["unnamed", "named"])
+def test_a_lent_link_is_listed_as_a_link(home, session):
+    home.prepare("mkdir ~/v1; ln -s v1 ~/current")
+    for _ in range(2):
+        result = home.run("find ~ -maxdepth 1 -type l", *CONTAINER, *session, "--lend", "~/current")
+        assert result.ok() == f"{home.path}/current\n"
+
+
+def test_a_lent_link_may_lie_in_a_lent_folder(home):
+    add_tool(home, "~/sdk/v1/bin/tool")
+    home.prepare("ln -s v1 ~/sdk/current")
+    for _ in range(2):
+        home.run("~/sdk/current/bin/tool", *CONTAINER, "--session", "s", "--lend", "~/sdk", "--lend", "~/sdk/current",
+                 "--lend", "~/sdk/current/bin").ok()
+
+
+def test_what_was_stored_through_a_lent_link_is_still_found_there(home):
+    session = (*CONTAINER, "--session", "s")
+    home.prepare("mkdir -p ~/big/store/tool; ln -s big/store ~/store")
+    home.run("mkdir ~/store/pip; echo data > ~/store/pip/file", *session, "--lend", "~/store/tool").ok()
+    assert home.run("cat ~/store/pip/file", *session).ok() == "data\n"
+
+
+def test_a_lent_link_that_would_lead_nowhere_goes_once_no_run_has_it(home):
+    session = (*CONTAINER, "--session", "s")
+    home.prepare("ln -s /usr ~/store; ln -s /usr ~/taken")
+    live = home.start("echo ready; read line; ls -d ~/store/bin", *session, "--lend", "~/store", "--lend", "~/taken")
+    live.read_line()
+    home.run("ln -sfn /mine ~/taken", *session).ok()
+    assert live.finish().ok() == f"{home.path}/store/bin\n"
+    assert home.run("mkdir ~/store && readlink ~/taken", *session).ok() == "/mine\n"
+
+
+@pytest.mark.parametrize("make, lent", [("ln -s Documents ~/thing", "~/thing/file"), ("touch ~/thing", "~/thing")],
+                         ids=["link", "file"])
+def test_a_sessions_own_folder_in_the_way_of_a_loan_is_named(home, make, lent):
+    session = (*CONTAINER, "--session", "s")
+    home.write("$RO/file")
+    home.prepare(make)
+    home.run("mkdir ~/thing; echo mine > ~/thing/file", *session).ok()
+    result = home.run("echo ran", *session, "--lend", lent)
+    assert (result.status, result.out) == (125, "") and f"{home.path}/thing: the container has" in result.err
+    assert home.run("cat ~/thing/file", *session).ok() == "mine\n"
+
+
+@pytest.mark.parametrize("before, after", [("ln -s v1", "cp -r v2"), ("cp -r v1", "ln -s v2")])
+def test_a_live_run_keeps_a_loan_whose_type_has_changed(home, before, after):
+    options = (*CONTAINER, "--session", "s", "--lend", "~/current")
+    for version in "12":
+        home.write(f"~/v{version}/version", version)
+    home.prepare(f"cd; {before} current")
+    live = home.start("echo ready; read line; cat ~/current/version", *options)
+    live.read_line()
+    home.prepare(f"cd; mv current old; {after} current")
+    result = home.run("echo ran", *options)
+    assert (result.status, result.out) == (125, "") and "end its live runs" in result.err
+    assert live.finish().ok() == "1"
+    assert home.run("cat ~/current/version", *options).ok() == "2"
+
+
+@pytest.mark.parametrize("make", ["mkdir ~/side; touch ~/side/file", "touch $RO/file; ln -s Documents ~/side"])
+def test_a_stale_stand_in_goes_also_when_its_place_is_lent(home, make):
+    session = (*CONTAINER, "--session", "s")
+    home.prepare("git worktree add -q ~/side")
+    home.run("true", *session).ok()
+    home.prepare(f"git worktree remove ~/side; {make}")
+    home.run("cat ~/side/file", *session, "--lend", "~/side").ok()
+    home.run("test ! -e ~/side/.git", *session).ok()
 
 
 def test_a_refused_change_to_a_lent_gitconfig_leaves_no_lock(home):

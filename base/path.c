@@ -22,6 +22,14 @@ bool path_within_any(const char *path, const struct strv *folders)
     return false;
 }
 
+bool path_holds_any(const char *folder, const struct strv *paths)
+{
+    for (size_t i = 0; i < paths->count; i++)
+        if (path_within(paths->items[i], folder))
+            return true;
+    return false;
+}
+
 const char *path_name(const char *path)
 {
     const char *slash = strrchr(path, '/');

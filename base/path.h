@@ -14,6 +14,7 @@ static inline bool path_within(const char *path, const char *folder)
 }
 
 bool path_within_any(const char *path, const struct strv *folders);
+bool path_holds_any(const char *folder, const struct strv *paths);
 
 /* The last component. */
 const char *path_name(const char *path);

@@ -5,14 +5,6 @@
 #include "policy/paths/anchor.h"
 #include "policy/paths/defaults.h"
 
-static bool holds_a_project(const struct setup *setup, const char *path)
-{
-    for (size_t i = 0; i < setup->policy.projects.count; i++)
-        if (path_within(setup->policy.projects.items[i], path))
-            return true;
-    return false;
-}
-
 static int add_if_exposed(const struct setup *setup, const char *folder, const char *path, struct strv *paths)
 {
     auto_free char *real = NULL;
@@ -21,7 +13,7 @@ static int add_if_exposed(const struct setup *setup, const char *folder, const c
     int r = resolve_links(&setup->world, folder, path, &links, &real);
     bool exposed;
 
-    if (r < 0 || holds_a_project(setup, real))
+    if (r < 0 || path_holds_any(real, &setup->policy.projects))
         return r;
     exposed = policy_allows(&setup->policy, real, NEED_CONTENT);
     for (size_t i = 0; i < links.count; i++)

@@ -2,12 +2,16 @@
 
 #include <fcntl.h>
 
+#include "base/os/sha256.h"
 #include "base/path.h"
 
 #define LOCK_FILE "live"
 
 /* The byte of each lock. Only the keeper's belongs to a process, as that kind tells who holds it. */
-enum { TURN, MEMBERS, KEEPER, USERS, LOANS };
+enum { TURN, MEMBERS, KEEPER, USERS, FIRST_LOAN };
+
+/* So many digits of its path's hash choose the byte of a loan. */
+#define LOAN_DIGITS 14
 
 static int change_lock(int locks, int command, short type, off_t byte)
 {
@@ -57,19 +61,28 @@ bool live_locks_have_users(int locks)
     return is_held_by_another(locks, USERS);
 }
 
-int live_locks_begin_loan(int locks)
+static off_t byte_of_loan(const char *path)
 {
-    return change_lock(locks, F_OFD_SETLK, F_RDLCK, LOANS);
+    char hash[HASH_SIZE];
+
+    sha256_hex("", path, strlen(path), hash);
+    hash[LOAN_DIGITS] = '\0';
+    return FIRST_LOAN + strtoll(hash, NULL, 16);
 }
 
-void live_locks_end_loan(int locks)
+int live_locks_begin_loan(int locks, const char *path)
 {
-    change_lock(locks, F_OFD_SETLK, F_UNLCK, LOANS);
+    return change_lock(locks, F_OFD_SETLK, F_RDLCK, byte_of_loan(path));
 }
 
-bool live_locks_have_loans(int locks)
+void live_locks_end_loans(int locks)
 {
-    return is_held_by_another(locks, LOANS);
+    fcntl(locks, F_OFD_SETLK, &(struct flock){ .l_type = F_UNLCK, .l_whence = SEEK_SET, .l_start = FIRST_LOAN });
+}
+
+bool live_locks_have_loan(int locks, const char *path)
+{
+    return is_held_by_another(locks, byte_of_loan(path));
 }
 
 int live_locks_keep(int locks)

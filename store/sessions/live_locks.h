@@ -22,10 +22,10 @@ void live_locks_end_turn(int locks);
 int live_locks_use_keeper(int locks);
 bool live_locks_have_users(int locks);
 
-/* Says that the run is lent something, and so needs its mount points. The last asks that of the other runs. */
-int live_locks_begin_loan(int locks);
-void live_locks_end_loan(int locks);
-bool live_locks_have_loans(int locks);
+/* Says that the run is lent `path`, and so needs the mount point there. The last asks that of the other runs. */
+int live_locks_begin_loan(int locks, const char *path);
+void live_locks_end_loans(int locks);
+bool live_locks_have_loan(int locks, const char *path);
 
 /* Makes this process the keeper. It must have no other descriptor of the file. */
 int live_locks_keep(int locks);

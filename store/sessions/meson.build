@@ -1,1 +1,1 @@
-store_linux_sources += files('apply.c', 'changes.c', 'links.c', 'live_locks.c', 'session.c')
+store_linux_sources += files('apply.c', 'changes.c', 'live_locks.c', 'loans.c', 'session.c')

@@ -4,7 +4,7 @@
  *     session.json                  version, mode, projects, sharesProject, created, applied
  *     layers/HASH/{path,upper,work} one overlay: a link that names the host's folder, and the changes to it
  *     home, tmp, var-tmp            a container's own folders
- *     links/HASH/{target,path}      see links.h
+ *     loans/HASH/{path,target}      see loans.h
  *     stand-ins                     the paths of the stand-ins for other work trees
  *     live                          see live_locks.h
  */

@@ -10,6 +10,7 @@
 #include "policy/paths/pattern.h"
 #include "supervisor/isolate/environment.h"
 #include "supervisor/isolate/lend.h"
+#include "supervisor/isolate/lend_leftovers.h"
 #include "supervisor/isolate/other_work_trees.h"
 #include "supervisor/isolate/toolchain.h"
 
@@ -209,8 +210,8 @@ int build_container(struct mount_tree *tree)
 {
     /* A later one may lie inside an earlier one. */
     static int (*const steps[])(struct mount_tree *) = {
-        toolchain_add,   add_kernel_folders,   add_shared_memory, show_terminal, show_stile,
-        add_own_folders, other_work_trees_add, lend_add,          add_projects,
+        toolchain_add,   add_kernel_folders,   add_shared_memory,    show_terminal, show_stile,
+        add_own_folders, lend_clear_leftovers, other_work_trees_add, lend_add,      add_projects,
     };
     const struct setup *setup = tree->setup;
     auto_buf lent_programs = { 0 };

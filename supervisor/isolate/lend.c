@@ -8,6 +8,7 @@
 #include "policy/paths/anchor.h"
 #include "policy/paths/expand.h"
 #include "policy/paths/pattern.h"
+#include "store/sessions/loans.h"
 #include "supervisor/isolate/lend_leftovers.h"
 
 /* The container has its own of each, which one of the host's would cover. */
@@ -105,14 +106,6 @@ int lend_find(struct mount_tree *tree)
     return 0;
 }
 
-static bool holds_any(const char *folder, const struct strv *paths)
-{
-    for (size_t i = 0; i < paths->count; i++)
-        if (path_within(paths->items[i], folder))
-            return true;
-    return false;
-}
-
 void lend_list_program_folders(const struct mount_tree *tree, struct buf *folders)
 {
     auto_free char *listed = strdup(text_or(getenv("PATH"), ""));
@@ -128,7 +121,7 @@ void lend_list_program_folders(const struct mount_tree *tree, struct buf *folder
         const char *lent = tree->lent.items[i];
         auto_free char *bin = text_equal(path_name(lent), "bin") ? strdup(lent) : path_join(lent, "bin");
 
-        if (bin && !holds_any(lent, &found) && tree->setup->world.kind(bin) == FILE_FOLDER)
+        if (bin && !path_holds_any(lent, &found) && tree->setup->world.kind(bin) == FILE_FOLDER)
             strv_add(&found, bin);
     }
     for (size_t i = 0; i < found.count; i++)
@@ -136,26 +129,30 @@ void lend_list_program_folders(const struct mount_tree *tree, struct buf *folder
             buf_printf(folders, "%s:", found.items[i]);
 }
 
-static bool is_folder_in_tree(const struct mount_tree *tree, const char *path)
-{
-    auto_close int pin = pin_below(tree->root, path);
-    struct stat st;
-
-    return pin >= 0 && fstat(pin, &st) == 0 && S_ISDIR(st.st_mode);
-}
-
 /* Only a folder can be mounted on a folder, and none on anything else. */
 static bool is_in_the_way(const struct mount_tree *tree, const char *path, int r)
 {
-    return r == -ELOOP || r == -ENOTDIR || (r == -EINVAL && is_folder_in_tree(tree, path));
+    auto_close int pin = -1;
+    struct stat ours, lent;
+
+    if (r != -EINVAL)
+        return r == -ELOOP || r == -ENOTDIR;
+    pin = pin_below(tree->root, path);
+    return pin >= 0 && fstat(pin, &ours) == 0 && lstat(path, &lent) == 0 &&
+           S_ISDIR(ours.st_mode) != S_ISDIR(lent.st_mode);
 }
 
 static int refuse_taken_path(const struct mount_tree *tree, const char *path, int r)
 {
+    if (is_lent_to_another(tree, path))
+        return fail(tree->error, r,
+                    "cannot lend %.300s: a live run was lent something of another type there; end that run, as stile "
+                    "ps lists it, or take another session",
+                    path);
     return fail(tree->error, r,
-                "cannot lend %.300s: the container has a link, a file or a folder of its own in the way; %sremove "
-                "that, or take another session",
-                path, others_have_loans(tree) ? "end its live runs, " : "");
+                "cannot lend %.300s: the container has a link, a file or a folder of its own in the way; remove that, "
+                "or take another session",
+                path);
 }
 
 /* Scripts may go through it as the user did. A second mount would get round the rules, which know only real paths. */
@@ -186,7 +183,10 @@ static int show(struct mount_tree *tree, const char *path)
 
     if (is_in_the_way(tree, path, r))
         return refuse_taken_path(tree, path, r);
-    if (r < 0 || holds_any(path, &tree->setup->policy.projects) || holds_any(path, &tree->git_folders))
+    /* Without the note, an empty mount point may get in a later loan's way. */
+    if (r == 0 && tree->keeper && outlasts_the_run(tree, path))
+        session_loan_note(tree->store, path, "");
+    if (r < 0 || path_holds_any(path, &tree->setup->policy.projects) || path_holds_any(path, &tree->git_folders))
         return r;
     /* The mount is what keeps it; the rule has stile name a refusal. */
     return mount_tree_add_rule(tree, EFFECT_READ_ONLY, SUBJECT_OTHER, "it is only lent", path);
@@ -194,7 +194,7 @@ static int show(struct mount_tree *tree, const char *path)
 
 int lend_add(struct mount_tree *tree)
 {
-    int r = lend_clear_leftovers(tree);
+    int r = lend_claim_paths(tree);
 
     for (size_t i = 0; r == 0 && i < tree->lent.count; i++)
         if (!mount_tree_is_project(tree, tree->lent.items[i]))

@@ -6,8 +6,11 @@
 /* Whether `path` lies in a folder that the session keeps. */
 bool outlasts_the_run(const struct mount_tree *tree, const char *path);
 
-/* Whether a live run of the session was lent something, which it would lose with its mount point. */
-bool others_have_loans(const struct mount_tree *tree);
+/* Whether another live run was lent `path`, which it would lose with the mount point. */
+bool is_lent_to_another(const struct mount_tree *tree, const char *path);
 
-/* Unless others have loans. From then on, this run counts as one that has, if it is lent anything. */
+/* Removes stile's mount points that are in this run's way, and its links that lead nowhere. Describes its failure. */
 int lend_clear_leftovers(struct mount_tree *tree);
+
+/* Frees the paths of this run's loans, and keeps other runs from clearing them. Describes its failure. */
+int lend_claim_paths(struct mount_tree *tree);

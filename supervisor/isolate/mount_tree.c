@@ -10,7 +10,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "policy/paths/anchor.h"
-#include "store/sessions/links.h"
+#include "store/sessions/loans.h"
 #include "supervisor/isolate/git_folders.h"
 
 /* Where the tree is put together, in the session's folder. */
@@ -317,7 +317,7 @@ int mount_tree_show(struct mount_tree *tree, const char *source, const char *pat
 
 int mount_tree_show_link(struct mount_tree *tree, const char *path, const char *target)
 {
-    auto_close int folder = make_parent(tree, path), link = session_link_pin(tree->store, path, target), copy = -1;
+    auto_close int folder = make_parent(tree, path), link = session_loan_pin_link(tree->store, path, target), copy = -1;
     int r;
 
     if (folder < 0 || link < 0)
@@ -325,7 +325,7 @@ int mount_tree_show_link(struct mount_tree *tree, const char *path, const char *
     /* A folder's listing gives the type of the mount point. */
     r = or_errno(symlinkat(target, folder, path_name(path)));
     if (r == 0)
-        r = session_link_note_mount_point(tree->store, path, target);
+        r = session_loan_note(tree->store, path, target);
     if (r < 0 && r != -EEXIST)
         return r;
     copy = or_errno(syscall(SYS_open_tree, link, "", OPEN_TREE_CLONE | O_CLOEXEC | AT_EMPTY_PATH));

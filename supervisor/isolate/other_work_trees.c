@@ -78,7 +78,7 @@ static void remove_stand_in(const struct mount_tree *tree, const char *dot_git)
         return;
     folder = pin_below(tree->root, work_tree);
     parent = pin_parent_below(tree->root, work_tree);
-    if (folder >= 0 && parent >= 0 && unlinkat(folder, ".git", 0) == 0 && !others_have_loans(tree))
+    if (folder >= 0 && parent >= 0 && unlinkat(folder, ".git", 0) == 0 && !is_lent_to_another(tree, work_tree))
         unlinkat(parent, path_name(work_tree), AT_REMOVEDIR);
 }
 

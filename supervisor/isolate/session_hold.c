@@ -172,7 +172,7 @@ void session_hold_release(const struct run *run, bool has_background_jobs)
     close_outer_network(run, has_background_jobs);
     /* The supervisor may not have gone yet when the next run starts. */
     if (run->isolation->keeper && !has_background_jobs)
-        live_locks_end_loan(run->isolation->keeper->locks);
+        live_locks_end_loans(run->isolation->keeper->locks);
     keeper_free(&run->isolation->keeper);
     if (run->session->record && run->setup->settings.session)
         session_outwait_baselines(run->session);

@@ -1,4 +1,4 @@
-#include "store/sessions/links.h"
+#include "store/sessions/loans.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -8,21 +8,21 @@
 #include "base/os/sha256.h"
 #include "base/path.h"
 
-#define LINKS "links"
+#define LOANS "loans"
 #define TARGET "target"
 #define NOTE "path"
 
 static int make_record(int folder, const char *path, const char *target)
 {
-    char of_path[HASH_SIZE], hash[HASH_SIZE], name[sizeof(LINKS "/") + HASH_SIZE];
+    char of_path[HASH_SIZE], hash[HASH_SIZE], name[sizeof(LOANS "/") + HASH_SIZE];
 
     sha256_hex("", path, strlen(path), of_path);
     sha256_hex(of_path, target, strlen(target), hash);
-    snprintf(name, sizeof(name), LINKS "/%.32s", hash);
+    snprintf(name, sizeof(name), LOANS "/%.32s", hash);
     return make_below(folder, name);
 }
 
-int session_link_pin(int folder, const char *path, const char *target)
+int session_loan_pin_link(int folder, const char *path, const char *target)
 {
     auto_close int record = make_record(folder, path, target);
 
@@ -33,7 +33,7 @@ int session_link_pin(int folder, const char *path, const char *target)
     return or_errno(openat(record, TARGET, O_PATH | O_NOFOLLOW | O_CLOEXEC));
 }
 
-int session_link_note_mount_point(int folder, const char *path, const char *target)
+int session_loan_note(int folder, const char *path, const char *target)
 {
     auto_close int record = make_record(folder, path, target);
 
@@ -44,7 +44,7 @@ int session_link_note_mount_point(int folder, const char *path, const char *targ
     return 0;
 }
 
-void session_link_forget_mount_point(int folder, const char *path, const char *target)
+void session_loan_forget(int folder, const char *path, const char *target)
 {
     auto_close int record = make_record(folder, path, target);
 
@@ -52,19 +52,20 @@ void session_link_forget_mount_point(int folder, const char *path, const char *t
         unlinkat(record, NOTE, 0);
 }
 
-int session_link_list_mount_points(int folder, struct strv *paths, struct strv *targets)
+int session_loans_list(int folder, struct strv *paths, struct strv *targets)
 {
     auto_strv names = { 0 };
-    int r = list_folder_at(folder, LINKS, &names);
+    int r = list_folder_at(folder, LOANS, &names);
 
     for (size_t i = 0; r == 0 && i < names.count; i++) {
-        auto_free char *name = path_join(LINKS, names.items[i]);
+        auto_free char *name = path_join(LOANS, names.items[i]);
         auto_close int record = name ? pin_below(folder, name) : -ENOMEM;
         char path[PATH_MAX], target[PATH_MAX];
 
-        if (record < 0 || read_link_at(record, NOTE, path, sizeof(path)) < 0 ||
-            read_link_at(record, TARGET, target, sizeof(target)) < 0)
+        if (record < 0 || read_link_at(record, NOTE, path, sizeof(path)) < 0)
             continue;
+        if (read_link_at(record, TARGET, target, sizeof(target)) < 0)
+            *target = '\0';
         if (strv_add(paths, path) < 0 || strv_add(targets, target) < 0)
             r = -ENOMEM;
     }

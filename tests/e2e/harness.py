@@ -113,10 +113,10 @@ class Job:
         self.pid = process.pid
         self.report_path = report_path
 
-    def read_line(self):
+    def read_line(self, time_limit=TIME_LIMIT):
         line = b""
         while not line.endswith(b"\n"):
-            assert select.select([self.process.stdout], [], [], TIME_LIMIT)[0], f"no output after {line}"
+            assert select.select([self.process.stdout], [], [], time_limit)[0], f"no output after {line}"
             byte = os.read(self.process.stdout.fileno(), 1)
             assert byte, f"output ended after {line}: {self.finish()}"
             line += byte

@@ -5,7 +5,7 @@ import re
 import shutil
 
 from harness import python
-from processes import status_of
+from processes import BULK_TIME_LIMIT, status_of
 
 
 def stile_lines(result):
@@ -106,7 +106,7 @@ def test_a_flood_takes_bounded_memory_and_a_few_lines(home):
             print(os.getppid(), flush=True); input()"""))
     kilobytes = []
     for _ in range(2):
-        supervisor, = job.read_numbers()
+        supervisor = int(job.read_line(BULK_TIME_LIMIT))
         kilobytes.append(int(status_of(supervisor)["VmRSS"].split()[0]))
         job.send_line()
     result = job.finish()

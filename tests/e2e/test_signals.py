@@ -8,7 +8,7 @@ import pytest
 
 from asking import control_fixture  # noqa: F401
 from harness import RUN_OPTIONS, python
-from processes import PATIENCE, happens, parent_of, state_of
+from processes import BULK_TIME_LIMIT, PATIENCE, happens, parent_of, state_of
 
 only_notify = pytest.mark.skipif("ptrace" in RUN_OPTIONS, reason="needs the notify back end, which traces few")
 
@@ -66,7 +66,8 @@ SHAPES = {
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_no_call_fails_in(home, program, shape):
-    check_storm(home.run(program("USR1 = signal.SIGUSR1\n" + textwrap.dedent(SHAPES[shape]))))
+    check_storm(home.run(program("USR1 = signal.SIGUSR1\n" + textwrap.dedent(SHAPES[shape])),
+                         time_limit=BULK_TIME_LIMIT))
 
 
 @pytest.mark.parametrize("options", ["--net none", "--audit all", "--hide .env", "--no-undo"])

@@ -43,12 +43,24 @@ static bool is_any_alive(const struct live_processes *processes)
     return false;
 }
 
+/* A needless SIGCONT could cancel a debugger's or a leak checker's stop. A traced process does not show its need. */
+static void signal_stile(struct process_id process, int signal, bool insists)
+{
+    struct process_stat now;
+
+    if (insists || process_stat(process.pid, &now) < 0 || now.state == 'T')
+        signal_and_continue(process, signal);
+    else
+        process_signal(process, signal);
+}
+
 /* SIGTERM has a supervisor kill its tree at once. A front without one waits for an answer, or for its session. */
 static void ask_to_end(const struct live_run *run, bool insists)
 {
-    signal_all(&run->supervisors, insists ? SIGTERM : STOP_SIGNAL);
+    for (size_t i = 0; i < run->supervisors.count; i++)
+        signal_stile(run->supervisors.items[i].id, insists ? SIGTERM : STOP_SIGNAL, insists);
     if (!run->supervisors.count && run->front.pid)
-        signal_and_continue(run->front, SIGTERM);
+        signal_stile(run->front, SIGTERM, insists);
 }
 
 static void begin(const struct live_scope *scope, const struct live_run *run, int port)

@@ -212,9 +212,8 @@ static bool is_harmless_work_tree(void *context, const char *value)
         top = resolve_firmly(judgement, judgement->folder, value);
     if (!top || !policy_allows(policy, top, NEED_CONTENT) || policy_within_git_directory(policy, top))
         return false;
-    for (size_t i = 0; i < policy->projects.count; i++)
-        if (path_within(policy->projects.items[i], top))
-            return false;
+    if (path_holds_any(top, &policy->projects))
+        return false;
     return leads_back(judgement, top) && strv_add(&judgement->work_trees, top) == 0;
 }
 

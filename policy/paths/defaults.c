@@ -84,10 +84,7 @@ static bool has_entry(const struct world *world, const char *folder, const char 
 /* `python -m venv .` makes an environment of a whole repository. */
 static bool holds_sources(const struct policy *policy, const struct world *world, const char *folder)
 {
-    for (size_t i = 0; i < policy->projects.count; i++)
-        if (path_within(policy->projects.items[i], folder))
-            return true;
-    return has_entry(world, folder, ".git");
+    return path_holds_any(folder, &policy->projects) || has_entry(world, folder, ".git");
 }
 
 /* Whether the folder that a variable names may become writable. It warns if not. */

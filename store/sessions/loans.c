@@ -22,14 +22,23 @@ static int make_record(int folder, const char *path, const char *target)
     return make_below(folder, name);
 }
 
+/* One that is there has the same text, as the record is named after it. `record` may be an error. */
+static int add_link(int record, const char *name, const char *text)
+{
+    if (record < 0)
+        return record;
+    if (symlinkat(text, record, name) < 0 && errno != EEXIST)
+        return last_error();
+    return 0;
+}
+
 int session_loan_pin_link(int folder, const char *path, const char *target)
 {
     auto_close int record = make_record(folder, path, target);
+    int r = add_link(record, TARGET, target);
 
-    if (record < 0)
-        return record;
-    if (symlinkat(target, record, TARGET) < 0 && errno != EEXIST)
-        return last_error();
+    if (r < 0)
+        return r;
     return or_errno(openat(record, TARGET, O_PATH | O_NOFOLLOW | O_CLOEXEC));
 }
 
@@ -37,11 +46,7 @@ int session_loan_note(int folder, const char *path, const char *target)
 {
     auto_close int record = make_record(folder, path, target);
 
-    if (record < 0)
-        return record;
-    if (symlinkat(path, record, NOTE) < 0 && errno != EEXIST)
-        return last_error();
-    return 0;
+    return add_link(record, NOTE, path);
 }
 
 void session_loan_forget(int folder, const char *path, const char *target)
